@@ -1,0 +1,52 @@
+project(
+  'clew',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+i18n = import('i18n')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGETTEXT_PACKAGE="clew"',
+  '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wimplicit-fallthrough',
+    '-Wmissing-declarations',
+    '-Wmissing-prototypes',
+    '-Wold-style-definition',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    # Callbacks have fixed signatures, and tables leave trailing fields zero.
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+# As system headers, so that the strict warnings judge only this project's code.
+glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+gio_dep = dependency('gio-2.0', include_type: 'system')
+math_dep = cc.find_library('m', required: false)
+
+# Each folder uses only folders above it.
+subdir('src/trace')
+subdir('src/model')
+subdir('src/cli')
+
+# The programs stand side by side in the build folder, as they do once installed.
+clew = executable('clew', clew_main, dependencies: cli_dep, install: true)
+
+subdir('po')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,35 @@
+/* What the subcommands share. */
+#pragma once
+
+#include "clew-base.h"
+
+#include <stdio.h>
+
+typedef enum
+{
+  CLEW_EXIT_OK = 0,
+  CLEW_EXIT_FAILED = 1,
+  CLEW_EXIT_BAD_INPUT = 2,
+} ClewExit;
+
+typedef struct
+{
+  const char *name;
+  const char *arguments; /* the strings are marked with N_ */
+  const char *summary;
+  const char *example;
+  const GOptionEntry *options;
+  int min_operands;
+  int max_operands; /* or -1 for a command line, whose own options are left alone */
+  /* @operands is what the options left, ended by NULL. Returns: the exit status. */
+  int (*run) (char **operands);
+} ClewCommand;
+
+/* Prints @error, made safe for a terminal. Returns: CLEW_EXIT_BAD_INPUT. */
+int clew_cli_fail (const GError *error);
+
+/* Prints "clew: " and the message. Returns: CLEW_EXIT_BAD_INPUT. */
+int clew_cli_refuse (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Writes @text, made safe for a terminal, to @stream. */
+void clew_cli_write (FILE *stream, const char *text);

@@ -1,0 +1,4 @@
+/* The subcommands, one file each. */
+#pragma once
+
+#include "clew-cli.h"

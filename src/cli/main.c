@@ -1,0 +1,83 @@
+#include "clew-commands.h"
+
+#include <errno.h>
+
+static const ClewCommand *const commands[] = {
+  NULL,
+};
+
+static void
+print_usage (FILE *stream)
+{
+  fputs (_("Usage: clew COMMAND [ARGUMENT...]\n\n"
+           "An event-based debugger and trace visualizer for MPI programs.\n\n"),
+            stream);
+  for (const ClewCommand *const *command = commands; *command != NULL; command++)
+    fprintf (stream, "  %-9s%s\n", (*command)->name, _((*command)->summary));
+  fputs (_("\n\"clew COMMAND --help\" gives a command's options and an example.\n"), stream);
+}
+
+static int
+run_command (const ClewCommand *command, char **argv)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (_(command->arguments));
+  g_autofree char *program = g_strconcat ("clew ", command->name, NULL);
+  g_autofree char *example = g_strdup_printf (_("Example:\n  %s\n"), command->example);
+  g_auto (GStrv) arguments = g_strdupv (argv);
+  g_autoptr (GError) error = NULL;
+  char **operands;
+  int n_operands;
+
+  g_set_prgname (program);
+  g_option_context_set_summary (context, _(command->summary));
+  g_option_context_set_description (context, example);
+  g_option_context_set_strict_posix (context, command->max_operands < 0);
+  if (command->options != NULL)
+    g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
+  if (!g_option_context_parse_strv (context, &arguments, &error))
+    return clew_cli_refuse (_("%s; see \"%s --help\""), error->message, program);
+
+  /* GLib leaves the "--" in place when an option follows it. */
+  operands = arguments + 1 + (g_strcmp0 (arguments[1], "--") == 0);
+  n_operands = g_strv_length (operands);
+  if (n_operands < command->min_operands
+      || (command->max_operands >= 0 && n_operands > command->max_operands))
+    return clew_cli_refuse (_("usage: %s %s"), program, _(command->arguments));
+  return command->run (operands);
+}
+
+static int
+dispatch (char **argv)
+{
+  if (argv[0] == NULL)
+    {
+      print_usage (stderr);
+      return CLEW_EXIT_BAD_INPUT;
+    }
+  if (g_strv_contains ((const char *[]){ "--help", "-h", "help", NULL }, argv[0]))
+    {
+      print_usage (stdout);
+      return CLEW_EXIT_OK;
+    }
+  if (g_str_equal (argv[0], "--version"))
+    {
+      puts ("clew " CLEW_VERSION);
+      return CLEW_EXIT_OK;
+    }
+  for (const ClewCommand *const *command = commands; *command != NULL; command++)
+    if (g_str_equal (argv[0], (*command)->name))
+      return run_command (*command, argv);
+  return clew_cli_refuse (_("there is no command \"%s\"; see \"clew --help\""), argv[0]);
+}
+
+int
+main (int argc, char **argv)
+{
+  int status;
+
+  clew_init_locale ();
+  status = dispatch (argv + 1);
+  if (fflush (stdout) != 0 || ferror (stdout))
+    return clew_cli_refuse (_("cannot write the output: %s"), g_strerror (errno));
+  return status;
+}

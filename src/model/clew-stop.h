@@ -1,0 +1,42 @@
+/* Where the ranks stand at a breakpoint or at the end of a run, in words and as source lines. */
+#pragma once
+
+#include "clew-cut.h"
+
+/* Ranks at one call site. */
+typedef struct
+{
+  guint32 site;  /* 0 where the trace has none */
+  GArray *ranks; /* guint32, ascending */
+} ClewSiteRanks;
+
+/* Ranks with one sentence of the report. */
+typedef struct
+{
+  char *text;    /* "Process 1,2 stopped after ...", with every rank */
+  char *folded;  /* the same in one short line, however many ranks there are */
+  GArray *ranks; /* guint32, ascending */
+} ClewStopLine;
+
+/* It never changes, and any thread may read it. */
+typedef struct
+{
+  ClewTrace *trace;
+  ClewCutRank *cut; /* for each rank */
+  GArray *lines;    /* ClewStopLine, by lowest rank */
+  GArray *sites;    /* ClewSiteRanks, by lowest rank: the calls that the lines speak of */
+} ClewStop;
+
+/* Returns: (transfer full): the stop at a breakpoint around @events, which must not be empty. */
+ClewStop *clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events);
+
+/* Returns: (transfer full): where the trace ends: for each rank, the call that it is inside and
+ * what that call waits for, or else its last call. It explains a hung run with no model. */
+ClewStop *clew_stop_new_at_end (ClewTrace *trace);
+
+ClewStop *clew_stop_ref (ClewStop *stop);
+void clew_stop_unref (ClewStop *stop);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewStop, clew_stop_unref)
+
+/* Returns: (transfer full) (element-type ClewSiteRanks): the sites of @events, by lowest rank. */
+GArray *clew_sites_of_events (const ClewTrace *trace, const GArray *events);

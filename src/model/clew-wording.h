@@ -1,0 +1,14 @@
+/* The phrases for events and sites that all reports share. */
+#pragma once
+
+#include "clew-trace.h"
+
+/* Appends "sending message to process 3", "collective barrier", and so on. */
+void clew_append_deed (GString *out, const ClewTrace *trace, guint32 event);
+
+/* Appends "W_pivot to process 3", "R_7 from process 2", "C_barrier", and so on. */
+void clew_append_event (GString *out, const ClewTrace *trace, guint32 event);
+
+/* Appends "gauss.c:41", or else the function, or else the module.
+ * Returns: whether the site has any of them. */
+gboolean clew_append_site (GString *out, const ClewTrace *trace, guint32 site);

@@ -1,0 +1,1 @@
+model_dep = declare_dependency(include_directories: '.', dependencies: trace_dep)

@@ -1,0 +1,164 @@
+#include "clew-base.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+
+GQuark
+clew_error_quark (void)
+{
+  return g_quark_from_static_string ("clew-error");
+}
+
+char *
+clew_program_folder (void)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+
+  return g_path_get_dirname (program != NULL ? program : ".");
+}
+
+void
+clew_init_locale (void)
+{
+  g_autofree char *folder = clew_program_folder ();
+  g_autofree char *translations = g_build_filename (folder, "..", "share", "locale", NULL);
+
+  setlocale (LC_ALL, "");
+  setlocale (LC_NUMERIC, "C");
+  /* Models and names are UTF-8, also under a batch system that sets no locale. */
+  if (!g_get_charset (NULL))
+    setlocale (LC_CTYPE, "C.UTF-8");
+  bindtextdomain (GETTEXT_PACKAGE, translations);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+}
+
+ClewScalar
+clew_scalar_parse (const char *text)
+{
+  /* The C library would also take spaces, hexadecimal and "nan". */
+  if (*text != '\0' && text[strspn (text, "0123456789+-.eE")] == '\0')
+    {
+      char *end;
+      gint64 integer;
+      double real;
+
+      errno = 0;
+      integer = g_ascii_strtoll (text, &end, 10);
+      if (*end == '\0' && errno == 0)
+        return CLEW_INTEGER (integer);
+      real = g_ascii_strtod (text, &end);
+      if (*end == '\0' && isfinite (real))
+        return CLEW_REAL (real);
+    }
+  return CLEW_STRING (clew_intern (text));
+}
+
+static void
+append_real (GString *out, double real)
+{
+  static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, formats[i], real), NULL) == real)
+      break;
+  g_string_append (out, text);
+  if (strpbrk (text, ".en") == NULL)
+    g_string_append (out, ".0");
+}
+
+void
+clew_scalar_append (GString *out, ClewScalar scalar)
+{
+  if (scalar.type == CLEW_SCALAR_INTEGER)
+    g_string_append_printf (out, "%" G_GINT64_FORMAT, scalar.integer);
+  else if (scalar.type == CLEW_SCALAR_REAL)
+    append_real (out, scalar.real);
+  else
+    g_string_append (out, scalar.string);
+}
+
+/* Wide enough for both kinds of number, where a double would round a large integer. */
+static long double
+widen (ClewScalar number)
+{
+  return number.type == CLEW_SCALAR_REAL ? (long double) number.real : (long double) number.integer;
+}
+
+int
+clew_scalar_compare (ClewScalar a, ClewScalar b)
+{
+  if (a.type == CLEW_SCALAR_INTEGER && b.type == CLEW_SCALAR_INTEGER)
+    return (a.integer > b.integer) - (a.integer < b.integer);
+  if (a.type == CLEW_SCALAR_STRING && b.type == CLEW_SCALAR_STRING)
+    return a.string == b.string ? 0 : strcmp (a.string, b.string);
+  if (a.type == CLEW_SCALAR_STRING || b.type == CLEW_SCALAR_STRING)
+    return a.type == CLEW_SCALAR_STRING ? 1 : -1;
+  return (widen (a) > widen (b)) - (widen (a) < widen (b));
+}
+
+const char *
+clew_intern (const char *text)
+{
+  g_autofree char *mended = NULL;
+
+  if (text != NULL && !g_utf8_validate (text, -1, NULL))
+    text = mended = g_utf8_make_valid (text, -1);
+  return g_intern_string (text);
+}
+
+char *
+clew_printable (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  GString *out = g_string_sized_new (strlen (valid));
+
+  for (const char *at = valid; *at != '\0'; at = g_utf8_next_char (at))
+    {
+      gunichar c = g_utf8_get_char (at);
+
+      g_string_append_unichar (out, g_unichar_iscntrl (c) && c != '\n' && c != '\t' ? 0xFFFD : c);
+    }
+  return g_string_free (out, FALSE);
+}
+
+int
+clew_compare_indices (gconstpointer a, gconstpointer b)
+{
+  guint32 left = *(const guint32 *) a;
+  guint32 right = *(const guint32 *) b;
+
+  return (left > right) - (left < right);
+}
+
+guint32
+clew_count_below (const guint32 *indices, guint32 n_indices, guint32 limit)
+{
+  guint32 low = 0;
+  guint32 high = n_indices;
+
+  while (low < high)
+    {
+      guint32 middle = low + (high - low) / 2;
+
+      if (indices[middle] < limit)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
+void
+clew_indices_sort_unique (GArray *indices)
+{
+  guint kept = 0;
+
+  g_array_sort (indices, clew_compare_indices);
+  for (guint i = 0; i < indices->len; i++)
+    if (kept == 0 || CLEW_INDEX (indices, i) != CLEW_INDEX (indices, kept - 1))
+      CLEW_INDEX (indices, kept++) = CLEW_INDEX (indices, i);
+  g_array_set_size (indices, kept);
+}

@@ -1,0 +1,95 @@
+/* What every part of the core shares: errors, the null index, and scalar values. */
+#pragma once
+
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+
+/* No such call, event, site or node. */
+#define CLEW_NONE G_MAXUINT32
+
+/* Sets the locale, keeping numbers as in C, and finds the translations beside the program. */
+void clew_init_locale (void);
+
+/* Returns: (transfer full): the folder that holds the running program. */
+char *clew_program_folder (void);
+
+/* Bad input. The message is complete, and starts with "file:line:column: " where there is one. */
+#define CLEW_ERROR (clew_error_quark ())
+GQuark clew_error_quark (void);
+
+typedef enum
+{
+  CLEW_ERROR_TRACE,
+  CLEW_ERROR_MODEL,
+  CLEW_ERROR_USAGE,
+} ClewError;
+
+typedef enum
+{
+  CLEW_SCALAR_INTEGER,
+  CLEW_SCALAR_REAL,
+  CLEW_SCALAR_STRING,
+} ClewScalarType;
+
+typedef struct
+{
+  ClewScalarType type;
+  union
+  {
+    gint64 integer;
+    double real;
+    const char *string; /* interned, valid UTF-8 */
+  };
+} ClewScalar;
+
+#define CLEW_INTEGER(value) ((ClewScalar){ .type = CLEW_SCALAR_INTEGER, .integer = (value) })
+#define CLEW_REAL(value) ((ClewScalar){ .type = CLEW_SCALAR_REAL, .real = (value) })
+#define CLEW_STRING(value) ((ClewScalar){ .type = CLEW_SCALAR_STRING, .string = (value) })
+
+/* Returns: an integer or a finite real where @text reads as one, and otherwise a string. */
+ClewScalar clew_scalar_parse (const char *text);
+
+/* Appends the shortest text that reads back as @scalar, in any locale. Strings are not quoted. */
+void clew_scalar_append (GString *out, ClewScalar scalar);
+
+/* A total order: numbers by value, then strings. */
+int clew_scalar_compare (ClewScalar a, ClewScalar b);
+
+static inline double
+clew_scalar_to_real (ClewScalar number)
+{
+  return number.type == CLEW_SCALAR_REAL ? number.real : (double) number.integer;
+}
+
+/* Returns: (transfer none) (nullable): @text interned, with invalid UTF-8 replaced.
+ * Names in traces and trees are all interned, so they compare as pointers. */
+const char *clew_intern (const char *text);
+
+/* Returns: (transfer full): @text with control characters replaced, safe for a terminal.
+ * Newlines and tabs stay. */
+char *clew_printable (const char *text);
+
+/* Orders two guint32s, for qsort and g_array_sort. */
+int clew_compare_indices (gconstpointer a, gconstpointer b);
+
+/* Returns: how many of the ascending @indices are below @limit. */
+guint32 clew_count_below (const guint32 *indices, guint32 n_indices, guint32 limit);
+
+/* Returns: (transfer full): an empty array of guint32. */
+static inline GArray *
+clew_indices_new (void)
+{
+  return g_array_new (FALSE, FALSE, sizeof (guint32));
+}
+
+static inline void
+clew_indices_add (GArray *indices, guint32 index)
+{
+  g_array_append_val (indices, index);
+}
+
+#define CLEW_INDEX(indices, i) g_array_index (indices, guint32, i)
+#define CLEW_INDICES(indices) ((guint32 *) (void *) (indices)->data)
+
+/* Sorts an array of guint32 and drops its repeats. */
+void clew_indices_sort_unique (GArray *indices);

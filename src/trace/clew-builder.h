@@ -1,0 +1,79 @@
+/* How readers make a trace.
+ *
+ * A builder holds what the ranks share, and any thread may add to it. Each rank has a log, which
+ * one thread fills, so ranks can be read in parallel. Tables give equal entries the same index.
+ * Readers check their input: a rank, call or table index out of range here is a bug. Strings
+ * inside the structs passed in must come from clew_intern. */
+#pragma once
+
+#include "clew-trace.h"
+
+typedef struct _ClewBuilder ClewBuilder;
+typedef struct _ClewLog ClewLog;
+
+/* @format names the kind of file for the user. The world, communicator 0, is already there. */
+ClewBuilder *clew_builder_new (guint32 n_ranks, const char *format);
+void clew_builder_free (ClewBuilder *builder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewBuilder, clew_builder_free)
+
+guint32 clew_builder_add_site (ClewBuilder *builder, const ClewSite *site);
+guint32 clew_builder_add_list (ClewBuilder *builder, const guint32 *ranks, guint32 n_ranks);
+guint32 clew_builder_add_fields (ClewBuilder *builder, const ClewField *fields, guint32 n_fields);
+
+/* Returns: the index of a new communicator, whatever its members. */
+guint32 clew_builder_add_comm (ClewBuilder *builder, const ClewComm *comm);
+void clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name);
+void clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast);
+void clew_builder_set_command (ClewBuilder *builder, const char *command);
+
+/* The same note is kept once. */
+void clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+
+/* Returns: (transfer none) */
+ClewLog *clew_builder_get_log (ClewBuilder *builder, guint32 rank);
+
+/* Returns: (transfer none): the rank, for the reader to set .host and .finalized, and to correct
+ * the .begin of its calls. */
+ClewRank *clew_log_get_rank (ClewLog *log);
+
+guint32 clew_log_add_signature (ClewLog *log, const ClewSignature *signature);
+guint32 clew_log_add_shape (ClewLog *log, const ClewShape *shape);
+
+/* Returns: the index of a new call, of unknown duration. */
+guint32 clew_log_begin_call (ClewLog *log, guint32 signature, gint64 begin);
+
+/* Sets what is known only once @call has returned. @duration is CLEW_NO_TIME or not negative. */
+void clew_log_end_call (ClewLog *log, guint32 call, guint32 signature, gint64 duration,
+                        guint64 repeats);
+
+/* Appends an event, and returns its index on this rank.
+ *
+ * MPI pairs receives and collectives in the order in which they were posted, which @order gives:
+ * any number that grows with each post on this rank; equal ones keep the order of the events. A
+ * probe takes a number as a post does; a matched probe shares its number with its receive, and a
+ * CLEW_ASIDE_STARTED with its C. With CLEW_SHAPE_PLACED, @order is instead the very place, from 0,
+ * among the receives of its channel or the collectives of its communicator. */
+guint32 clew_log_add_event (ClewLog *log, guint32 shape, guint32 call, guint32 other_call,
+                            guint32 order);
+
+/* Names the call that completed, or awaits, the send at @index. */
+void clew_log_set_other_call (ClewLog *log, guint32 index, guint32 other_call);
+
+/* Turns the send at @index into a CLEW_ASIDE_CANCELLED. Indices stay as they are until the end. */
+void clew_log_cancel_send (ClewLog *log, guint32 index, guint32 other_call);
+
+void clew_log_add_aside (ClewLog *log, const ClewAside *aside);
+guint32 clew_log_get_n_events (const ClewLog *log);
+
+/* The event that makes a trace impossible. */
+typedef struct
+{
+  guint32 rank;
+  guint32 index;
+} ClewCulprit;
+
+/* Pairs the events, orders them, and applies the tags. The builder can then only be freed.
+ * Returns: (transfer full): the trace, or NULL if it has a cycle of messages or places that
+ * clash; @culprit (optional) then says where, and the caller prefixes the file to @error. */
+ClewTrace *clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error);

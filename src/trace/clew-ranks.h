@@ -1,0 +1,18 @@
+/* Sets of ranks as text. */
+#pragma once
+
+#include "clew-base.h"
+
+/* Appends ascending @ranks as "0,1,4..9": five or more consecutive ranks are a range. */
+void clew_ranks_append (GString *out, const guint32 *ranks, guint n_ranks);
+
+/* The same for any number of ranks in one short line: strides fold to "0..998 by 2", and what
+ * is left after @max_parts parts is counted. */
+void clew_ranks_append_folded (GString *out, const guint32 *ranks, guint n_ranks, guint max_parts);
+
+/* Returns: (transfer full): clew_ranks_append_folded's text for an array of guint32. */
+char *clew_ranks_to_text (const GArray *ranks, guint max_parts);
+
+/* Reads "3", "0,2,4..9", "{0..8 by 2}" or "all".
+ * Returns: (transfer full) (element-type guint32): the ranks, ascending. */
+GArray *clew_ranks_parse (const char *text, guint32 n_ranks, GError **error);

@@ -1,0 +1,312 @@
+/* A run in memory: each rank's calls, and the events that those calls made.
+ *
+ * Runs repeat themselves, so a call or an event is 16 bytes that point into a table of the
+ * distinct ones: signatures for calls, shapes for events. A finished trace never changes, and
+ * any thread may read it. All strings in it are interned, and all ranks are world ranks. */
+#pragma once
+
+#include "clew-tags.h"
+
+#define CLEW_MAX_RANKS (1u << 22)
+
+/* Times are nanoseconds. */
+#define CLEW_NO_TIME G_MININT64
+
+/* Special values of ClewShape.peer and .tag. */
+#define CLEW_NO_PEER (-1)
+#define CLEW_NO_TAG (-1)
+
+/* A place in the program. Site 0 is the unknown one. */
+typedef struct
+{
+  const char *file;     /* nullable; as the compiler saw it, so usually absolute */
+  const char *function; /* nullable; demangled */
+  const char *module;   /* nullable; the program or library */
+  guint32 line;         /* 0 if unknown */
+  guint32 caller;       /* the site one frame up, always a lower one; 0 if none was kept */
+} ClewSite;
+
+typedef enum
+{
+  CLEW_CALL_OPEN = 1 << 0,        /* it never returned: the rank is still inside */
+  CLEW_CALL_FAILED_POLL = 1 << 1, /* a test or probe that found nothing */
+  CLEW_CALL_ERROR = 1 << 2,       /* it returned an error; the detail is its class */
+} ClewCallFlags;
+
+typedef struct
+{
+  const char *name; /* "MPI_Send"; NULL where the trace has only the event */
+  guint32 site;
+  guint32 thread; /* 0 is the one that initialised MPI */
+  guint32 flags;  /* ClewCallFlags */
+  gint32 detail;  /* an error's class, or the level of MPI_Pcontrol */
+} ClewSignature;
+
+/* Calls stand in the order in which they were entered. Read them through clew_trace_call. */
+typedef struct
+{
+  gint64 begin;
+  guint32 signature;
+  guint32 extent; /* the duration, or with CLEW_EXTENT_APART an index into the extents */
+} ClewPackedCall;
+
+#define CLEW_EXTENT_APART (1u << 31)
+
+typedef struct
+{
+  gint64 duration;
+  guint64 repeats;
+} ClewExtent;
+
+typedef struct
+{
+  const ClewSignature *signature;
+  gint64 begin;    /* or CLEW_NO_TIME */
+  gint64 duration; /* or CLEW_NO_TIME; for folded polls, from the first's entry to the last's end */
+  guint64 repeats; /* 1, or the number of failed polls that it stands for */
+} ClewCall;
+
+typedef enum
+{
+  CLEW_KIND_SEND,
+  CLEW_KIND_RECEIVE,
+  CLEW_KIND_MULTICAST,
+  CLEW_KIND_COLLECTIVE,
+  CLEW_KIND_USER,
+  CLEW_N_KINDS,
+} ClewKind;
+
+/* The letter of each ClewKind. */
+#define CLEW_KIND_LETTERS "WRMCU"
+
+typedef enum
+{
+  CLEW_SHAPE_ANY_SOURCE = 1 << 0,      /* posted with MPI_ANY_SOURCE */
+  CLEW_SHAPE_ANY_TAG = 1 << 1,         /* posted with MPI_ANY_TAG */
+  CLEW_SHAPE_PROBED_WILDCARD = 1 << 2, /* first found by a wildcard probe; pairing sets it */
+  CLEW_SHAPE_SYNCHRONOUS = 1 << 3,     /* the send modes */
+  CLEW_SHAPE_BUFFERED = 1 << 4,
+  CLEW_SHAPE_READY = 1 << 5,
+  CLEW_SHAPE_NONBLOCKING = 1 << 6,
+  CLEW_SHAPE_PLACED = 1 << 7, /* its order is its very place: see clew_log_add_event */
+  CLEW_SHAPE_WILDCARD = CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_ANY_TAG | CLEW_SHAPE_PROBED_WILDCARD,
+} ClewShapeFlags;
+
+/* All that alike events of one rank have in common. It has no padding, so that it can be hashed. */
+typedef struct
+{
+  guint16 kind;  /* ClewKind */
+  guint16 flags; /* ClewShapeFlags */
+  guint32 rank;  /* the builder sets it */
+  gint32 peer;   /* W: destination; R: source; C: root; else CLEW_NO_PEER */
+  gint32 tag;    /* CLEW_NO_TAG where there is only a word */
+  guint32 comm;  /* an index into the communicators; 0 is the world */
+  guint32 list;  /* M: destinations, ascending; C: neighbours heard from; U: fields; 0 is empty */
+  guint64 size;  /* bytes */
+  /* The tag's name: "bcast", "barrier", a user event's name. For a numbered tag, readers leave it
+   * NULL, and the trace fills it in from its ClewTags. */
+  const char *word;
+  const char *name; /* "W_pivot"; the trace sets it */
+} ClewShape;
+
+/* Events are numbered through the whole trace, rank after rank. */
+typedef struct
+{
+  guint32 shape;
+  guint32 call; /* among its rank's calls: where a W or M is posted, and an R or C completes */
+  /* The operation's other call: the one that completed (or, if open, awaits) a send, or posted
+   * a receive or collective. It is .call for a blocking one, and CLEW_NONE if there is none. */
+  guint32 other_call;
+  /* W, R: the event at the other end, or CLEW_NONE. M: see clew_trace_receives.
+   * C: an index into the trace's parts. */
+  guint32 partner;
+} ClewEvent;
+
+typedef enum
+{
+  CLEW_ASIDE_UNFINISHED, /* a receive, probe or collective that was posted and never completed */
+  CLEW_ASIDE_STARTED,    /* the start of a nonblocking collective that did complete */
+  CLEW_ASIDE_PROBE,      /* a successful probe, with the shape of an R */
+  CLEW_ASIDE_CANCELLED,
+  CLEW_ASIDE_NULL_PEER, /* a send to or receive from MPI_PROC_NULL */
+} ClewAsideKind;
+
+/* An operation that is no event. Its shape holds what was posted, so a wildcard that never
+ * completed has CLEW_NO_PEER or CLEW_NO_TAG. */
+typedef struct
+{
+  ClewAsideKind kind;
+  guint32 shape;
+  guint32 call;       /* that posted it */
+  guint32 other_call; /* that completed, freed or (if open) awaits it, or CLEW_NONE */
+  guint32 position;   /* how many events of its rank come before it */
+  guint32 order;      /* as for clew_log_add_event; in a finished trace, its place */
+  guint32 send;       /* the send that a probe found or a receive would meet; pairing sets it */
+} ClewAside;
+
+typedef struct
+{
+  const char *name;
+  ClewScalar value;
+} ClewField;
+
+typedef struct
+{
+  guint32 id;          /* what users see; 0 is the world */
+  guint32 members;     /* a list, in the communicator's order; both groups of an intercomm */
+  guint32 first_group; /* the size of an intercommunicator's first group, else 0 */
+  const char *name;    /* nullable */
+} ClewComm;
+
+typedef struct
+{
+  const char *host;   /* nullable */
+  gboolean finalized; /* it reached MPI_Finalize */
+  guint32 n_calls;
+  ClewPackedCall *calls;
+  ClewSignature *signatures;
+  ClewExtent *extents;
+} ClewRank;
+
+typedef enum
+{
+  CLEW_NOTE_REMARK,
+  CLEW_NOTE_LACKS_RECORDS, /* the tracer left records out: unpaired messages prove nothing */
+  CLEW_NOTE_DAMAGED,       /* part of the trace was lost or cut short */
+  CLEW_NOTE_DISORDER,      /* a collective orders nothing */
+} ClewNoteKind;
+
+/* A sentence for the user on what the trace lacks. */
+typedef struct
+{
+  ClewNoteKind kind;
+  const char *text;
+} ClewNote;
+
+/* One member's share in a collective. */
+typedef struct
+{
+  guint32 collective;
+  guint32 event; /* CLEW_NONE if it never completed */
+  guint32 aside; /* where it started, if it is nonblocking or unfinished; else CLEW_NONE */
+} ClewPart;
+
+typedef struct _ClewOrder ClewOrder;
+typedef struct _ClewTrace ClewTrace;
+
+struct _ClewTrace
+{
+  /* What naming tags leaves alone. It belongs to .plain. */
+  guint32 n_ranks;
+  ClewRank *ranks;
+  GArray *sites;         /* ClewSite */
+  GArray *comms;         /* ClewComm */
+  GPtrArray *field_sets; /* GArray of ClewField; ClewShape.list of a U */
+  const char *format;    /* "recording", "XML", "OTF2" */
+  const char *command;   /* nullable; the recorded command line, quoted for a shell */
+
+  /* The same run with no sends merged into multicasts, which is what writers store. */
+  ClewTrace *plain;
+
+  ClewTags *tags;
+  GPtrArray *lists; /* GArray of guint32 ranks */
+  GArray *notes;    /* ClewNote */
+  guint32 n_events;
+  ClewEvent *events;
+  guint32 *first_event; /* for each rank, and one past the last */
+  guint32 n_shapes;
+  ClewShape *shapes;
+  GArray *asides;      /* ClewAside, by rank and then as they were added */
+  GArray *fan_out;     /* guint32: the receives of multicasts */
+  GArray *parts;       /* ClewPart, by collective and then in the communicator's order */
+  GArray *collectives; /* guint32: each one's first part, and one past the last */
+  /* Nullable, and only in .plain: each R's place among its channel's receives and each C's among
+   * its communicator's collectives, where some are not in the order of the events. */
+  guint32 *places;
+  ClewOrder *order;
+};
+
+ClewTrace *clew_trace_ref (ClewTrace *trace);
+void clew_trace_unref (ClewTrace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewTrace, clew_trace_unref)
+
+/* Returns: (transfer full): the same run under @tags in place of its own, with the sends of
+ * multicast tags merged and the events numbered anew. */
+ClewTrace *clew_trace_new_with_tags (ClewTrace *trace, const ClewTags *tags);
+
+ClewCall clew_trace_call (const ClewTrace *trace, guint32 rank, guint32 call);
+
+/* Returns: the call that made @event. */
+ClewCall clew_trace_event_call (const ClewTrace *trace, guint32 event);
+
+/* Returns: (transfer none): the receives of a W or M, one for each destination in ascending
+ * order, with CLEW_NONE for a missing one. */
+const guint32 *clew_trace_receives (const ClewTrace *trace, guint32 event, guint32 *n_receives);
+
+/* Returns: whether a W, M or R lacks no partner. Other events lack none. */
+gboolean clew_trace_is_paired (const ClewTrace *trace, guint32 event);
+
+/* Returns: how long @event's call waited for other ranks on its behalf, or CLEW_NO_TIME. */
+gint64 clew_trace_idle (const ClewTrace *trace, guint32 event);
+
+typedef struct
+{
+  guint64 calls; /* folded polls count singly */
+  guint64 messages;
+  guint64 unpaired_sends; /* one for each missing receive */
+  guint64 unpaired_receives;
+  gboolean complete;
+} ClewTotals;
+
+ClewTotals clew_trace_totals (const ClewTrace *trace);
+
+static inline const ClewShape *
+clew_trace_shape (const ClewTrace *trace, guint32 event)
+{
+  return &trace->shapes[trace->events[event].shape];
+}
+
+static inline guint32
+clew_trace_rank_of (const ClewTrace *trace, guint32 event)
+{
+  return clew_trace_shape (trace, event)->rank;
+}
+
+/* Returns: @event's number on its own rank. */
+static inline guint32
+clew_trace_index_of (const ClewTrace *trace, guint32 event)
+{
+  return event - trace->first_event[clew_trace_rank_of (trace, event)];
+}
+
+static inline guint32
+clew_trace_n_events_on (const ClewTrace *trace, guint32 rank)
+{
+  return trace->first_event[rank + 1] - trace->first_event[rank];
+}
+
+static inline const ClewSite *
+clew_trace_site (const ClewTrace *trace, guint32 site)
+{
+  return &g_array_index (trace->sites, ClewSite, site);
+}
+
+static inline const ClewComm *
+clew_trace_comm (const ClewTrace *trace, guint32 comm)
+{
+  return &g_array_index (trace->comms, ClewComm, comm);
+}
+
+/* Returns: (transfer none) (element-type guint32) */
+static inline const GArray *
+clew_trace_list (const ClewTrace *trace, guint32 list)
+{
+  return g_ptr_array_index (trace->lists, list);
+}
+
+/* Returns: (transfer none) (element-type ClewField): the fields of a U; none for other kinds. */
+static inline const GArray *
+clew_trace_fields (const ClewTrace *trace, const ClewShape *shape)
+{
+  return g_ptr_array_index (trace->field_sets, shape->kind == CLEW_KIND_USER ? shape->list : 0);
+}

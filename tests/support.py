@@ -1,0 +1,38 @@
+"""Runs the built programs as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("CLEW_BUILD", SOURCE / "build")).resolve()
+CLEW = BUILD / "clew"
+CONFORMANCE = SOURCE / "tests" / "conformance"
+
+if os.geteuid() == 0:
+    os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+
+
+def clew(*arguments, status=0, timeout=180, **options):
+    """Runs clew, checks its exit status (unless None), and returns the finished process."""
+    done = subprocess.run([CLEW, *map(str, arguments)], capture_output=True, text=True,
+                          timeout=timeout, **options)
+    assert status is None or done.returncode == status, done.stdout[-2000:] + done.stderr[-2000:]
+    return done
+
+
+def clew_json(*arguments, **options):
+    return json.loads(clew(*arguments, "--json", **options).stdout)
+
+
+def mpirun(ranks, *command, seconds=150):
+    """The command line of a time-limited Open MPI job on this machine."""
+    return ["mpirun.openmpi", "--timeout", str(seconds), "--oversubscribe", "--bind-to", "none",
+            "--mca", "mpi_yield_when_idle", "1", "--mca", "btl", "self,vader",
+            "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *map(str, command)]
+
+
+def record(trace, ranks, *command, **options):
+    """Records a job into the folder `trace`, and returns the finished process."""
+    return clew("record", "-o", trace, "--", *mpirun(ranks, *command), **options)
