@@ -40,6 +40,7 @@ math_dep = cc.find_library('m', required: false)
 
 # Each folder uses only folders above it.
 subdir('src/trace')
+subdir('src/trace_io')
 subdir('src/model')
 subdir('src/cli')
 

@@ -1,5 +1,7 @@
 #include "clew-cli.h"
 
+#include "clew-trace-io.h"
+
 void
 clew_cli_write (FILE *stream, const char *text)
 {
@@ -27,4 +29,27 @@ clew_cli_refuse (const char *format, ...)
   va_end (arguments);
   g_prefix_error (&error, "clew: ");
   return clew_cli_fail (error);
+}
+
+void
+clew_cli_warn (const char *path, const char *text)
+{
+  g_autofree char *line = g_strdup_printf (_("%s: warning: %s\n"), path, text);
+
+  clew_cli_write (stderr, line);
+}
+
+ClewTrace *
+clew_cli_open_trace (const char *path, GError **error)
+{
+  ClewTrace *trace = clew_trace_open (path, NULL, error);
+
+  for (guint i = 0; trace != NULL && i < trace->notes->len; i++)
+    {
+      const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
+
+      if (note->kind != CLEW_NOTE_REMARK)
+        clew_cli_warn (path, note->text);
+    }
+  return trace;
 }

@@ -1,7 +1,7 @@
 /* What the subcommands share. */
 #pragma once
 
-#include "clew-base.h"
+#include "clew-trace.h"
 
 #include <stdio.h>
 
@@ -33,3 +33,10 @@ int clew_cli_refuse (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* Writes @text, made safe for a terminal, to @stream. */
 void clew_cli_write (FILE *stream, const char *text);
+
+/* Prints "PATH: warning: TEXT" on standard error, made safe for a terminal. */
+void clew_cli_warn (const char *path, const char *text);
+
+/* Opens the trace at @path, and prints its notes, remarks aside, as warnings.
+ * Returns: (transfer full): the trace, or NULL with an @error for clew_cli_fail. */
+ClewTrace *clew_cli_open_trace (const char *path, GError **error);
