@@ -42,6 +42,8 @@ math_dep = cc.find_library('m', required: false)
 subdir('src/trace')
 subdir('src/trace_io')
 subdir('src/model')
+subdir('src/tree_compress')
+subdir('src/draw')
 subdir('src/cli')
 
 # The programs stand side by side in the build folder, as they do once installed.

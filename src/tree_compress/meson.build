@@ -1,0 +1,1 @@
+tree_compress_dep = declare_dependency(include_directories: '.', dependencies: model_dep)
