@@ -8,6 +8,7 @@
 #include "clew-tags.h"
 
 #define CLEW_MAX_RANKS (1u << 22)
+#define CLEW_MAX_EVENTS (1u << 30)
 
 /* Times are nanoseconds. */
 #define CLEW_NO_TIME G_MININT64
@@ -51,6 +52,7 @@ typedef struct
 } ClewPackedCall;
 
 #define CLEW_EXTENT_APART (1u << 31)
+#define CLEW_EXTENT_UNKNOWN G_MAXUINT32
 
 typedef struct
 {
@@ -224,6 +226,9 @@ struct _ClewTrace
    * its communicator's collectives, where some are not in the order of the events. */
   guint32 *places;
   ClewOrder *order;
+
+  /*< private >*/
+  gint64 *idle;
 };
 
 ClewTrace *clew_trace_ref (ClewTrace *trace);
@@ -289,6 +294,12 @@ static inline const ClewSite *
 clew_trace_site (const ClewTrace *trace, guint32 site)
 {
   return &g_array_index (trace->sites, ClewSite, site);
+}
+
+static inline ClewAside *
+clew_trace_aside (const ClewTrace *trace, guint32 aside)
+{
+  return &g_array_index (trace->asides, ClewAside, aside);
 }
 
 static inline const ClewComm *

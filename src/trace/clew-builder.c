@@ -1,0 +1,378 @@
+#include "clew-order.h"
+#include "clew-trace-private.h"
+
+/* In a log's events, the shape of a send that was cancelled. */
+#define WITHDRAWN CLEW_NONE
+
+struct _ClewLog
+{
+  guint32 number;
+  ClewRank *rank;
+  ClewTable *signature_table;
+  ClewTable *shape_table;
+  GArray *signatures;
+  GArray *shapes;
+  GArray *calls;
+  GArray *extents;
+  GArray *events;
+  GArray *asides;
+  GArray *withdrawn; /* indices of events */
+};
+
+struct _ClewBuilder
+{
+  GMutex mutex;
+  ClewTrace *trace;
+  ClewLog **logs; /* made on demand, as a sparse trace may declare millions of ranks */
+  guint32 n_logs;
+  ClewTable *site_table;
+  ClewTable *list_table;
+  ClewTable *note_table;
+};
+
+static GArray *
+array_of (gsize item_size)
+{
+  return g_array_new (FALSE, FALSE, item_size);
+}
+
+/* The rank keeps its calls, signatures and extents. */
+static void
+free_log (ClewLog *log)
+{
+  clew_table_free (log->signature_table);
+  clew_table_free (log->shape_table);
+  log->rank->signatures = (void *) g_array_free (log->signatures, FALSE);
+  log->rank->calls = (void *) g_array_free (log->calls, FALSE);
+  log->rank->extents = (void *) g_array_free (log->extents, FALSE);
+  g_array_unref (log->shapes);
+  g_array_unref (log->events);
+  g_array_unref (log->asides);
+  g_array_unref (log->withdrawn);
+  g_free (log);
+}
+
+ClewBuilder *
+clew_builder_new (guint32 n_ranks, const char *format)
+{
+  ClewBuilder *builder = g_new0 (ClewBuilder, 1);
+  ClewTrace *trace = clew_trace_allocate ();
+  g_autofree guint32 *world = g_new (guint32, n_ranks);
+
+  g_assert (n_ranks > 0 && n_ranks <= CLEW_MAX_RANKS);
+  trace->plain = trace;
+  trace->n_ranks = n_ranks;
+  trace->ranks = g_new0 (ClewRank, n_ranks);
+  trace->sites = array_of (sizeof (ClewSite));
+  trace->comms = array_of (sizeof (ClewComm));
+  trace->field_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  trace->format = clew_intern (format);
+  trace->tags = clew_tags_new ();
+  trace->lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  trace->notes = array_of (sizeof (ClewNote));
+  trace->asides = array_of (sizeof (ClewAside));
+
+  g_mutex_init (&builder->mutex);
+  builder->trace = trace;
+  builder->logs = g_new0 (ClewLog *, n_ranks);
+  builder->n_logs = n_ranks;
+  builder->site_table = clew_table_new ();
+  builder->list_table = clew_table_new ();
+  builder->note_table = clew_table_new ();
+
+  for (guint32 rank = 0; rank < n_ranks; rank++)
+    world[rank] = rank;
+  g_ptr_array_add (trace->field_sets, array_of (sizeof (ClewField)));
+  clew_builder_add_site (builder, &(ClewSite){ 0 });
+  clew_builder_add_list (builder, NULL, 0);
+  clew_builder_add_comm (builder,
+                         &(ClewComm){ .members = clew_builder_add_list (builder, world, n_ranks) });
+  return builder;
+}
+
+void
+clew_builder_free (ClewBuilder *builder)
+{
+  for (guint32 rank = 0; rank < builder->n_logs; rank++)
+    g_clear_pointer (&builder->logs[rank], free_log);
+  g_free (builder->logs);
+  clew_table_free (builder->site_table);
+  clew_table_free (builder->list_table);
+  clew_table_free (builder->note_table);
+  clew_trace_unref (builder->trace);
+  g_mutex_clear (&builder->mutex);
+  g_free (builder);
+}
+
+guint32
+clew_builder_add_site (ClewBuilder *builder, const ClewSite *site)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+
+  return clew_table_add_item (builder->site_table, builder->trace->sites, site);
+}
+
+guint32
+clew_builder_add_list (ClewBuilder *builder, const guint32 *ranks, guint32 n_ranks)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+
+  return clew_trace_add_list (builder->trace, builder->list_table, ranks, n_ranks);
+}
+
+guint32
+clew_builder_add_fields (ClewBuilder *builder, const ClewField *fields, guint32 n_fields)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  GPtrArray *sets = builder->trace->field_sets;
+
+  if (n_fields == 0)
+    return 0;
+  g_ptr_array_add (sets, g_array_append_vals (array_of (sizeof (ClewField)), fields, n_fields));
+  return sets->len - 1;
+}
+
+guint32
+clew_builder_add_comm (ClewBuilder *builder, const ClewComm *comm)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+
+  return g_array_append_vals (builder->trace->comms, comm, 1)->len - 1;
+}
+
+void
+clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+
+  g_array_index (builder->trace->comms, ClewComm, comm).name = clew_intern (name);
+}
+
+void
+clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+
+  clew_tags_set (builder->trace->tags, tag, name, multicast);
+}
+
+void
+clew_builder_set_command (ClewBuilder *builder, const char *command)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+
+  builder->trace->command = clew_intern (command);
+}
+
+void
+clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  g_autofree char *text = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  if (clew_table_add (builder->note_table, text, strlen (text)) == builder->trace->notes->len)
+    clew_trace_add_note (builder->trace, kind, text);
+}
+
+ClewLog *
+clew_builder_get_log (ClewBuilder *builder, guint32 rank)
+{
+  g_assert (rank < builder->n_logs);
+  if (builder->logs[rank] == NULL)
+    {
+      builder->logs[rank] = g_new (ClewLog, 1);
+      *builder->logs[rank] = (ClewLog){
+        .number = rank,
+        .rank = &builder->trace->ranks[rank],
+        .signature_table = clew_table_new (),
+        .shape_table = clew_table_new (),
+        .signatures = array_of (sizeof (ClewSignature)),
+        .shapes = array_of (sizeof (ClewShape)),
+        .calls = array_of (sizeof (ClewPackedCall)),
+        .extents = array_of (sizeof (ClewExtent)),
+        .events = array_of (sizeof (ClewEvent)),
+        .asides = array_of (sizeof (ClewAside)),
+        .withdrawn = clew_indices_new (),
+      };
+    }
+  return builder->logs[rank];
+}
+
+ClewRank *
+clew_log_get_rank (ClewLog *log)
+{
+  return log->rank;
+}
+
+guint32
+clew_log_add_signature (ClewLog *log, const ClewSignature *signature)
+{
+  return clew_table_add_item (log->signature_table, log->signatures, signature);
+}
+
+guint32
+clew_log_add_shape (ClewLog *log, const ClewShape *shape)
+{
+  ClewShape own = *shape;
+
+  own.rank = log->number;
+  own.name = NULL;
+  return clew_table_add_item (log->shape_table, log->shapes, &own);
+}
+
+guint32
+clew_log_begin_call (ClewLog *log, guint32 signature, gint64 begin)
+{
+  ClewPackedCall call = { .begin = begin, .signature = signature, .extent = CLEW_EXTENT_UNKNOWN };
+
+  g_array_append_val (log->calls, call);
+  log->rank->calls = (void *) log->calls->data;
+  return log->rank->n_calls++;
+}
+
+void
+clew_log_end_call (ClewLog *log, guint32 call, guint32 signature, gint64 duration, guint64 repeats)
+{
+  ClewPackedCall *packed = &log->rank->calls[call];
+  ClewExtent extent = { .duration = duration, .repeats = repeats };
+
+  packed->signature = signature;
+  if (repeats == 1 && duration == CLEW_NO_TIME)
+    packed->extent = CLEW_EXTENT_UNKNOWN;
+  else if (repeats == 1 && duration >= 0 && duration < CLEW_EXTENT_APART)
+    packed->extent = duration;
+  else
+    packed->extent = CLEW_EXTENT_APART | (g_array_append_val (log->extents, extent)->len - 1);
+}
+
+guint32
+clew_log_add_event (ClewLog *log, guint32 shape, guint32 call, guint32 other_call, guint32 order)
+{
+  ClewEvent event = { .shape = shape, .call = call, .other_call = other_call, .partner = order };
+
+  return g_array_append_val (log->events, event)->len - 1;
+}
+
+void
+clew_log_set_other_call (ClewLog *log, guint32 index, guint32 other_call)
+{
+  g_array_index (log->events, ClewEvent, index).other_call = other_call;
+}
+
+void
+clew_log_cancel_send (ClewLog *log, guint32 index, guint32 other_call)
+{
+  ClewEvent *send = &g_array_index (log->events, ClewEvent, index);
+
+  if (send->shape == WITHDRAWN)
+    return;
+  clew_log_add_aside (log, &(ClewAside){ .kind = CLEW_ASIDE_CANCELLED,
+                                         .shape = send->shape,
+                                         .call = send->call,
+                                         .other_call = other_call,
+                                         .position = index });
+  send->shape = WITHDRAWN;
+  clew_indices_add (log->withdrawn, index);
+}
+
+void
+clew_log_add_aside (ClewLog *log, const ClewAside *aside)
+{
+  g_array_append_vals (log->asides, aside, 1);
+}
+
+guint32
+clew_log_get_n_events (const ClewLog *log)
+{
+  return log->events->len;
+}
+
+/* Moves a log to the end of the trace's arrays, where its shapes have other numbers. */
+static void
+append_log (ClewTrace *trace, ClewLog *log)
+{
+  guint32 first_shape = trace->n_shapes;
+
+  for (guint i = 0; i < log->shapes->len; i++)
+    trace->shapes[trace->n_shapes++] = g_array_index (log->shapes, ClewShape, i);
+  for (guint i = 0; i < log->events->len; i++)
+    {
+      ClewEvent event = g_array_index (log->events, ClewEvent, i);
+
+      if (event.shape == WITHDRAWN)
+        continue;
+      event.shape += first_shape;
+      trace->events[trace->n_events++] = event;
+    }
+  g_array_sort (log->withdrawn, clew_compare_indices);
+  for (guint i = 0; i < log->asides->len; i++)
+    {
+      ClewAside aside = g_array_index (log->asides, ClewAside, i);
+
+      g_assert (aside.position <= log->events->len);
+      aside.shape += first_shape;
+      aside.position -=
+          clew_count_below (CLEW_INDICES (log->withdrawn), log->withdrawn->len, aside.position);
+      aside.send = CLEW_NONE;
+      g_array_append_val (trace->asides, aside);
+    }
+}
+
+static gboolean
+join_logs (ClewBuilder *builder, GError **error)
+{
+  ClewTrace *trace = builder->trace;
+  guint64 n_events = 0;
+  guint64 n_shapes = 0;
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    if (builder->logs[rank] != NULL)
+      {
+        n_events += builder->logs[rank]->events->len;
+        n_shapes += builder->logs[rank]->shapes->len;
+      }
+  if (MAX (n_events, n_shapes) > CLEW_MAX_EVENTS)
+    {
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+                   _("the trace has more than %u events"), CLEW_MAX_EVENTS);
+      return FALSE;
+    }
+
+  trace->events = g_new (ClewEvent, n_events);
+  trace->shapes = g_new (ClewShape, n_shapes);
+  trace->first_event = g_new0 (guint32, trace->n_ranks + 1);
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    {
+      if (builder->logs[rank] != NULL)
+        append_log (trace, builder->logs[rank]);
+      g_clear_pointer (&builder->logs[rank], free_log);
+      trace->first_event[rank + 1] = trace->n_events;
+    }
+  return TRUE;
+}
+
+ClewTrace *
+clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error)
+{
+  ClewTrace *trace = builder->trace;
+  guint32 event = CLEW_NONE;
+
+  if (join_logs (builder, error) && clew_trace_pair (trace, &event, error)
+      && clew_trace_gather_collectives (trace, error)
+      && (trace->order = clew_order_new (trace, &event, error)) != NULL)
+    {
+      clew_trace_name_shapes (trace);
+      return clew_trace_new_with_tags (trace, trace->tags);
+    }
+
+  if (culprit != NULL && event != CLEW_NONE)
+    *culprit =
+        (ClewCulprit){ clew_trace_rank_of (trace, event), clew_trace_index_of (trace, event) };
+  else if (culprit != NULL)
+    *culprit = (ClewCulprit){ 0, 0 };
+  return NULL;
+}

@@ -1,0 +1,124 @@
+#include "clew-edges.h"
+
+#include "clew-bits.h"
+#include "clew-collective.h"
+
+typedef struct
+{
+  const ClewTrace *trace;
+  GArray *edges;
+  guint32 n_nodes;
+  gboolean nonblocking; /* the collective at hand */
+} Lister;
+
+static void
+add_edge (Lister *lister, guint32 from, guint32 to)
+{
+  ClewEdge edge = { from, to };
+
+  if (from != CLEW_NONE && to != CLEW_NONE)
+    g_array_append_val (lister->edges, edge);
+}
+
+/* Returns: the event from which a member's edges leave, or CLEW_NONE. */
+static guint32
+source_of (const Lister *lister, const ClewPart *part)
+{
+  const ClewTrace *trace = lister->trace;
+  guint32 first = trace->first_event[clew_part_shape (trace, part)->rank];
+  guint32 start;
+
+  if (!lister->nonblocking)
+    return part->event;
+  start = part->aside != CLEW_NONE ? first + clew_trace_aside (trace, part->aside)->position
+                                   : part->event;
+  return start > first ? start - 1 : CLEW_NONE;
+}
+
+static void
+add_pair (const ClewPart *from, const ClewPart *to, gpointer lister)
+{
+  add_edge (lister, source_of (lister, from), to->event);
+}
+
+static void
+add_hub (Lister *lister, const ClewCollective *collective)
+{
+  guint32 n_completed = 0;
+
+  for (guint32 i = 0; i < collective->n_parts; i++)
+    n_completed += collective->parts[i].event != CLEW_NONE;
+  /* Alone, a member would reach itself through the hub. */
+  if (n_completed < (collective->nonblocking ? 1 : 2))
+    return;
+  for (guint32 i = 0; i < collective->n_parts; i++)
+    {
+      add_edge (lister, source_of (lister, &collective->parts[i]), lister->n_nodes);
+      add_edge (lister, lister->n_nodes, collective->parts[i].event);
+    }
+  lister->n_nodes++;
+}
+
+/* A chain of hubs, each of which has heard from all the members below it. */
+static void
+add_ladder (Lister *lister, const ClewCollective *collective)
+{
+  for (guint32 i = 1; i < collective->n_parts; i++)
+    {
+      guint32 hub = lister->n_nodes++;
+
+      add_edge (lister, i > 1 ? hub - 1 : CLEW_NONE, hub);
+      add_edge (lister, source_of (lister, &collective->parts[i - 1]), hub);
+      add_edge (lister, hub, collective->parts[i].event);
+    }
+}
+
+static void
+add_collectives (Lister *lister, const guint64 *silent)
+{
+  g_autofree guint32 *scratch = g_new0 (guint32, lister->trace->n_ranks);
+
+  for (guint32 i = 0; i < clew_trace_n_collectives (lister->trace); i++)
+    {
+      ClewCollective collective = clew_trace_collective (lister->trace, i);
+
+      lister->nonblocking = collective.nonblocking;
+      if (clew_bits_get (silent, i))
+        continue;
+      if (collective.flow == CLEW_FLOW_ALL)
+        add_hub (lister, &collective);
+      else if (collective.flow == CLEW_FLOW_UPWARD)
+        add_ladder (lister, &collective);
+      else
+        clew_collective_foreach_pair (lister->trace, &collective, scratch, add_pair, lister);
+    }
+}
+
+static void
+add_probes (Lister *lister)
+{
+  const ClewTrace *trace = lister->trace;
+
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      guint32 rank = trace->shapes[aside->shape].rank;
+
+      if (aside->kind == CLEW_ASIDE_PROBE && aside->position < clew_trace_n_events_on (trace, rank))
+        add_edge (lister, aside->send, trace->first_event[rank] + aside->position);
+    }
+}
+
+GArray *
+clew_edges_list (const ClewTrace *trace, const guint64 *silent, guint32 *n_nodes)
+{
+  Lister lister = { trace, g_array_new (FALSE, FALSE, sizeof (ClewEdge)), trace->n_events };
+
+  for (guint32 event = 0; event < trace->n_events; event++)
+    if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE)
+      add_edge (&lister, trace->events[event].partner, event);
+  add_probes (&lister);
+  add_collectives (&lister, silent);
+  *n_nodes = lister.n_nodes;
+  return lister.edges;
+}

@@ -1,0 +1,14 @@
+/* Lists the edges of happened-before that cross between ranks. */
+#pragma once
+
+#include "clew-trace.h"
+
+typedef struct
+{
+  guint32 from;
+  guint32 to;
+} ClewEdge;
+
+/* Leaves out the collectives in the bitset @silent.
+ * Returns: (transfer full) (element-type ClewEdge): edges between @n_nodes events and hubs. */
+GArray *clew_edges_list (const ClewTrace *trace, const guint64 *silent, guint32 *n_nodes);

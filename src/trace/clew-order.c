@@ -1,0 +1,284 @@
+#include "clew-order.h"
+
+#include "clew-collective.h"
+#include "clew-edges.h"
+#include "clew-trace-private.h"
+
+/* Returns: (transfer full): for each node, the .from of the edges that end at it. */
+static ClewLinks *
+link_edges (const GArray *edges, guint32 n_nodes)
+{
+  const ClewEdge *all = (const void *) edges->data;
+  ClewLinks *links = g_new (ClewLinks, 1);
+
+  links->first = g_new0 (guint32, n_nodes + 1);
+  links->nodes = g_new (guint32, edges->len);
+  for (guint i = 0; i < edges->len; i++)
+    links->first[all[i].to]++;
+  for (guint32 node = 0; node < n_nodes; node++)
+    links->first[node + 1] += links->first[node];
+  for (guint i = edges->len; i-- > 0;)
+    links->nodes[--links->first[all[i].to]] = all[i].from;
+  return links;
+}
+
+static void
+free_links (ClewLinks *links)
+{
+  g_free (links->first);
+  g_free (links->nodes);
+  g_free (links);
+}
+
+const ClewLinks *
+clew_order_get_links (const ClewOrder *order, ClewDirection direction)
+{
+  ClewLinks **links = (ClewLinks **) &order->links[direction];
+
+  if (g_once_init_enter (links))
+    {
+      const ClewLinks *past = order->links[CLEW_PAST];
+      g_autoptr (GArray) reversed = g_array_new (FALSE, FALSE, sizeof (ClewEdge));
+
+      for (guint32 node = 0; node < order->n_nodes; node++)
+        for (guint32 link = past->first[node]; link < past->first[node + 1]; link++)
+          g_array_append_vals (reversed, (&(ClewEdge){ node, past->nodes[link] }), 1);
+      g_once_init_leave (links, link_edges (reversed, order->n_nodes));
+    }
+  return *links;
+}
+
+void
+clew_order_free (ClewOrder *order)
+{
+  g_clear_pointer (&order->links[CLEW_PAST], free_links);
+  g_clear_pointer (&order->links[CLEW_FUTURE], free_links);
+  g_free (order->heads);
+  g_free (order->levels);
+  g_free (order);
+}
+
+/* Tarjan's search for strongly connected components, backwards along the edges, so that they
+ * close in causal order and their numbers serve as levels. Until a node's component closes, its
+ * level holds its low link. */
+
+typedef struct
+{
+  guint32 node;
+  guint32 number;
+  guint32 next_link;
+} Frame;
+
+typedef struct
+{
+  const ClewTrace *trace;
+  ClewOrder *order;
+  guint64 *closed;
+  Frame *frames;
+  guint32 n_frames;
+  guint32 *open;
+  guint32 n_open;
+  guint32 n_visited;
+  guint32 n_closed;
+  GArray *tangled; /* events on a cycle that is more than one collective's instant */
+} Search;
+
+static guint32
+collective_of (const ClewTrace *trace, guint32 event)
+{
+  if (clew_trace_shape (trace, event)->kind != CLEW_KIND_COLLECTIVE)
+    return CLEW_NONE;
+  return g_array_index (trace->parts, ClewPart, trace->events[event].partner).collective;
+}
+
+static gboolean
+is_one_instant (const ClewTrace *trace, const guint32 *nodes, guint32 n_nodes)
+{
+  guint32 common = CLEW_NONE;
+
+  for (guint32 i = 0; i < n_nodes; i++)
+    if (nodes[i] < trace->n_events)
+      {
+        guint32 collective = collective_of (trace, nodes[i]);
+
+        if (collective == CLEW_NONE || (common != CLEW_NONE && collective != common))
+          return FALSE;
+        common = collective;
+      }
+  return TRUE;
+}
+
+static void
+close_component (Search *search, guint32 root)
+{
+  guint32 end = search->n_open;
+  guint32 node;
+
+  search->n_closed++;
+  do
+    {
+      node = search->open[--search->n_open];
+      search->order->levels[node] = search->n_closed;
+      clew_bits_set (search->closed, node);
+    }
+  while (node != root);
+
+  if (end - search->n_open > 1
+      && !is_one_instant (search->trace, search->open + search->n_open, end - search->n_open))
+    for (guint32 i = search->n_open; i < end; i++)
+      if (search->open[i] < search->trace->n_events)
+        clew_indices_add (search->tangled, search->open[i]);
+}
+
+static void
+open_node (Search *search, guint32 node)
+{
+  search->order->levels[node] = ++search->n_visited;
+  search->open[search->n_open++] = node;
+  search->frames[search->n_frames++] =
+      (Frame){ node, search->n_visited, search->order->links[CLEW_PAST]->first[node] };
+}
+
+static void
+search_from (Search *search, guint32 start)
+{
+  const ClewLinks *links = search->order->links[CLEW_PAST];
+  guint32 *levels = search->order->levels;
+
+  open_node (search, start);
+  while (search->n_frames > 0)
+    {
+      Frame *frame = &search->frames[search->n_frames - 1];
+      guint32 end = links->first[frame->node + 1];
+      guint32 cause;
+
+      if (frame->next_link > end)
+        {
+          if (levels[frame->node] == frame->number)
+            close_component (search, frame->node);
+          search->n_frames--;
+          continue;
+        }
+      /* The edge along the rank counts as one more link. A link is passed only once its cause
+       * has been searched. */
+      cause = frame->next_link < end ? links->nodes[frame->next_link]
+                                     : clew_order_along (search->order, CLEW_PAST, frame->node);
+      if (cause != CLEW_NONE && levels[cause] == 0)
+        {
+          open_node (search, cause);
+          continue;
+        }
+      if (cause != CLEW_NONE && !clew_bits_get (search->closed, cause))
+        levels[frame->node] = MIN (levels[frame->node], levels[cause]);
+      frame->next_link++;
+    }
+}
+
+static void
+find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
+{
+  g_autofree guint64 *closed = clew_bits_new (order->n_nodes);
+  /* Only the part that the search reaches is ever touched. */
+  g_autofree Frame *frames = g_new (Frame, order->n_nodes);
+  g_autofree guint32 *open = g_new (guint32, order->n_nodes);
+  Search search = { trace, order, closed, .frames = frames, .open = open, .tangled = tangled };
+
+  order->levels = g_new0 (guint32, order->n_nodes);
+  for (guint32 node = 0; node < order->n_nodes; node++)
+    if (order->levels[node] == 0)
+      search_from (&search, node);
+}
+
+static ClewOrder *
+build_order (const ClewTrace *trace, const guint64 *silent, GArray *tangled)
+{
+  ClewOrder *order = g_new0 (ClewOrder, 1);
+  GArray *edges = clew_edges_list (trace, silent, &order->n_nodes);
+
+  order->links[CLEW_PAST] = link_edges (edges, order->n_nodes);
+  g_array_unref (edges);
+
+  order->heads = clew_bits_new (order->n_nodes + 1);
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    clew_bits_set (order->heads, trace->first_event[rank]);
+  for (guint32 hub = trace->n_events; hub <= order->n_nodes; hub++)
+    clew_bits_set (order->heads, hub);
+
+  g_array_set_size (tangled, 0);
+  find_levels (trace, order, tangled);
+  return order;
+}
+
+#define MOST_DISORDER_NOTES 5
+
+static void
+note_disorder (ClewTrace *trace, const guint64 *silent)
+{
+  guint32 n_noted = 0;
+
+  for (guint32 i = 0; i < clew_trace_n_collectives (trace); i++)
+    {
+      ClewCollective collective = clew_trace_collective (trace, i);
+      const ClewPart *part = collective.parts;
+      g_autofree char *text = NULL;
+
+      if (collective.flow != CLEW_FLOW_MISMATCH && !clew_bits_get (silent, i))
+        continue;
+      if (++n_noted > MOST_DISORDER_NOTES)
+        continue;
+      while (part->event == CLEW_NONE)
+        part++;
+      text = g_strdup_printf (
+          collective.flow == CLEW_FLOW_MISMATCH
+          ? _("The collective %s, event %u of process %u, orders nothing: its members "
+                  "disagree on its operation or root.")
+          : _("The collective %s, event %u of process %u, orders nothing: it lies on a cycle "
+                  "with other events."),
+               clew_part_shape (trace, part)->word, clew_trace_index_of (trace, part->event),
+               clew_trace_rank_of (trace, part->event));
+      clew_trace_add_note (trace, CLEW_NOTE_DISORDER, text);
+    }
+
+  if (n_noted > MOST_DISORDER_NOTES)
+    {
+      guint32 n_more = n_noted - MOST_DISORDER_NOTES;
+      g_autofree char *text =
+          g_strdup_printf (ngettext ("%u more collective orders nothing.",
+                                     "%u more collectives order nothing.", n_more),
+                           n_more);
+
+      clew_trace_add_note (trace, CLEW_NOTE_DISORDER, text);
+    }
+}
+
+ClewOrder *
+clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error)
+{
+  g_autofree guint64 *silent = clew_bits_new (clew_trace_n_collectives (trace));
+  g_autoptr (GArray) tangled = clew_indices_new ();
+  g_autoptr (ClewOrder) order = build_order (trace, silent, tangled);
+
+  if (tangled->len > 0)
+    {
+      for (guint i = 0; i < tangled->len; i++)
+        if (collective_of (trace, CLEW_INDEX (tangled, i)) != CLEW_NONE)
+          clew_bits_set (silent, collective_of (trace, CLEW_INDEX (tangled, i)));
+      clew_order_free (order);
+      order = build_order (trace, silent, tangled);
+    }
+
+  if (tangled->len > 0)
+    {
+      clew_indices_sort_unique (tangled);
+      *culprit = CLEW_INDEX (tangled, 0);
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+                   _("messages form a cycle: event %u of process %u waits for a message that is "
+                     "sent only after it"),
+                      clew_trace_index_of (trace, *culprit), clew_trace_rank_of (trace, *culprit));
+      return NULL;
+    }
+
+  if (trace->plain == trace)
+    note_disorder (trace, silent);
+  return g_steal_pointer (&order);
+}

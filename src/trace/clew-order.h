@@ -1,0 +1,74 @@
+/* Happened-before, as a graph.
+ *
+ * Its nodes are the events and, after them, hubs: a collective's members meet in a hub, so that
+ * it costs two edges for each member and not one for each pair. Edges along a rank are implied. */
+#pragma once
+
+#include "clew-bits.h"
+#include "clew-trace.h"
+
+typedef enum
+{
+  CLEW_PAST,
+  CLEW_FUTURE,
+} ClewDirection;
+
+/* The edges between ranks, in one direction. */
+typedef struct
+{
+  guint32 *first; /* for each node, and one past the last */
+  guint32 *nodes;
+} ClewLinks;
+
+struct _ClewOrder
+{
+  guint32 n_nodes;
+  guint64 *heads;  /* the nodes with none before them on a rank, and .n_nodes itself */
+  guint32 *levels; /* they never fall along an edge */
+
+  /*< private >*/
+  ClewLinks *links[2];
+};
+
+/* Notes the collectives that order nothing in @trace, if it is a plain one.
+ * Returns: (transfer full): the order, or NULL if messages form a cycle through @culprit. */
+ClewOrder *clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error);
+void clew_order_free (ClewOrder *order);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewOrder, clew_order_free)
+
+/* Returns: (transfer none): the links, of which the future's are made on first use. */
+const ClewLinks *clew_order_get_links (const ClewOrder *order, ClewDirection direction);
+
+/* Returns: the event beside @node on its rank, or CLEW_NONE. */
+static inline guint32
+clew_order_along (const ClewOrder *order, ClewDirection direction, guint32 node)
+{
+  if (direction == CLEW_PAST)
+    return clew_bits_get (order->heads, node) ? CLEW_NONE : node - 1;
+  return clew_bits_get (order->heads, node + 1) ? CLEW_NONE : node + 1;
+}
+
+/* Says whether a walk goes on through @node. It must do so at most once for each node. */
+typedef gboolean (*ClewEnterFunc) (guint32 node, gpointer data);
+
+/* Walks breadth first. From @first on, @queue holds the nodes to start from, which are not
+ * themselves entered, and gains each node that is. The walk ends early once *@stop (optional) is
+ * set. It is inline so that @enter is too. */
+static inline void
+clew_order_walk (const ClewOrder *order, ClewDirection direction, GArray *queue, guint first,
+                 ClewEnterFunc enter, gpointer data, const gboolean *stop)
+{
+  const ClewLinks *links = clew_order_get_links (order, direction);
+
+  for (guint at = first; at < queue->len && (stop == NULL || !*stop); at++)
+    {
+      guint32 node = CLEW_INDEX (queue, at);
+      guint32 beside = clew_order_along (order, direction, node);
+
+      if (beside != CLEW_NONE && enter (beside, data))
+        clew_indices_add (queue, beside);
+      for (guint32 link = links->first[node]; link < links->first[node + 1]; link++)
+        if (enter (links->nodes[link], data))
+          clew_indices_add (queue, links->nodes[link]);
+    }
+}

@@ -1,0 +1,407 @@
+/* MPI keeps order within a channel, so the k-th send meets the k-th receive that was posted. */
+
+#include "clew-trace-private.h"
+
+/* The collectives of one rank on one communicator count as a channel too, with no sender. */
+typedef struct
+{
+  gint32 sender;
+  guint32 receiver;
+  guint32 comm;
+  gint32 tag;
+  const char *word;
+} ChannelKey;
+
+typedef struct
+{
+  guint32 n_sends;
+  guint32 first_send; /* in Pairing.sends */
+  guint32 n_posts;
+  guint32 last_order;
+  gboolean needs_sorting;
+} Channel;
+
+/* A receive, collective or aside on a channel whose events are not in posting order. */
+typedef struct
+{
+  guint32 channel;
+  guint32 order;
+  guint32 event; /* or CLEW_NONE */
+  guint32 aside;
+  gboolean takes_place; /* a probe or a start only looks at the next one */
+  gboolean placed;
+} Post;
+
+typedef struct
+{
+  ClewTrace *trace;
+  guint32 *shape_channels; /* a channel; for an M, where its channels start in .fan_channels */
+  GArray *fan_channels;
+  Channel *channels;
+  guint32 n_channels;
+  guint32 *sends; /* channel after channel */
+} Pairing;
+
+static void
+clear_pairing (Pairing *pairing)
+{
+  g_free (pairing->shape_channels);
+  g_array_unref (pairing->fan_channels);
+  g_free (pairing->channels);
+  g_free (pairing->sends);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pairing, clear_pairing)
+
+static guint32
+find_channel (ClewTable *table, const ClewShape *shape, gint32 sender, guint32 receiver)
+{
+  ChannelKey key = { sender, receiver, shape->comm, shape->tag, NULL };
+
+  if (sender == CLEW_NO_PEER)
+    key.tag = CLEW_NO_TAG;
+  else if (shape->tag == CLEW_NO_TAG)
+    key.word = shape->word;
+  return clew_table_add (table, &key, sizeof key);
+}
+
+static guint32
+channel_of_shape (Pairing *pairing, ClewTable *table, const ClewShape *shape)
+{
+  const GArray *destinations;
+
+  switch (shape->kind)
+    {
+    case CLEW_KIND_SEND:
+      return find_channel (table, shape, shape->rank, shape->peer);
+    case CLEW_KIND_RECEIVE:
+      if (shape->peer == CLEW_NO_PEER)
+        return CLEW_NONE;
+      return find_channel (table, shape, shape->peer, shape->rank);
+    case CLEW_KIND_COLLECTIVE:
+      return find_channel (table, shape, CLEW_NO_PEER, shape->rank);
+    case CLEW_KIND_MULTICAST:
+      destinations = clew_trace_list (pairing->trace, shape->list);
+      for (guint i = 0; i < destinations->len; i++)
+        clew_indices_add (pairing->fan_channels,
+                          find_channel (table, shape, shape->rank, CLEW_INDEX (destinations, i)));
+      return pairing->fan_channels->len - destinations->len;
+    default:
+      return CLEW_NONE;
+    }
+}
+
+static void
+find_channels (Pairing *pairing)
+{
+  const ClewTrace *trace = pairing->trace;
+  g_autoptr (ClewTable) table = clew_table_new ();
+
+  pairing->shape_channels = g_new (guint32, trace->n_shapes);
+  for (guint32 shape = 0; shape < trace->n_shapes; shape++)
+    pairing->shape_channels[shape] = channel_of_shape (pairing, table, &trace->shapes[shape]);
+  pairing->n_channels = clew_table_size (table);
+  pairing->channels = g_new0 (Channel, pairing->n_channels + 1);
+}
+
+/* Returns: the channels on which an event of this shape sends. */
+static const guint32 *
+sending_channels (const Pairing *pairing, guint32 shape, guint32 *n_channels)
+{
+  const ClewShape *own = &pairing->trace->shapes[shape];
+
+  *n_channels = own->kind == CLEW_KIND_SEND;
+  if (own->kind == CLEW_KIND_MULTICAST)
+    *n_channels = clew_trace_list (pairing->trace, own->list)->len;
+  if (own->kind == CLEW_KIND_MULTICAST && *n_channels > 0)
+    return &CLEW_INDEX (pairing->fan_channels, pairing->shape_channels[shape]);
+  return &pairing->shape_channels[shape];
+}
+
+/* Returns: the channel on which an event or aside of this shape is posted, or CLEW_NONE. */
+static guint32
+posting_channel (const Pairing *pairing, guint32 shape)
+{
+  ClewKind kind = pairing->trace->shapes[shape].kind;
+
+  if (kind != CLEW_KIND_RECEIVE && kind != CLEW_KIND_COLLECTIVE)
+    return CLEW_NONE;
+  return pairing->shape_channels[shape];
+}
+
+static void
+survey_events (Pairing *pairing)
+{
+  const ClewTrace *trace = pairing->trace;
+
+  for (const ClewEvent *event = trace->events; event < trace->events + trace->n_events; event++)
+    {
+      guint32 posted = posting_channel (pairing, event->shape);
+      guint32 n_sent;
+      const guint32 *sent = sending_channels (pairing, event->shape, &n_sent);
+
+      for (guint32 i = 0; i < n_sent; i++)
+        pairing->channels[sent[i]].n_sends++;
+      if (posted != CLEW_NONE)
+        {
+          Channel *channel = &pairing->channels[posted];
+
+          channel->needs_sorting |= event->partner < channel->last_order
+                                    || (trace->shapes[event->shape].flags & CLEW_SHAPE_PLACED);
+          channel->last_order = event->partner;
+        }
+    }
+}
+
+static void
+add_post (const Pairing *pairing, GArray *posts, guint32 shape, Post post)
+{
+  post.channel = posting_channel (pairing, shape);
+  post.placed = (pairing->trace->shapes[shape].flags & CLEW_SHAPE_PLACED) != 0;
+  pairing->channels[post.channel].needs_sorting = TRUE;
+  g_array_append_val (posts, post);
+}
+
+static void
+collect_asides (const Pairing *pairing, GArray *posts)
+{
+  for (guint32 i = 0; i < pairing->trace->asides->len; i++)
+    {
+      ClewAside *aside = clew_trace_aside (pairing->trace, i);
+      gboolean unfinished = aside->kind == CLEW_ASIDE_UNFINISHED;
+      gboolean in_line =
+          unfinished || aside->kind == CLEW_ASIDE_PROBE || aside->kind == CLEW_ASIDE_STARTED;
+
+      if (in_line && posting_channel (pairing, aside->shape) != CLEW_NONE)
+        add_post (pairing, posts, aside->shape,
+                  (Post){ 0, aside->order, CLEW_NONE, i, unfinished });
+    }
+}
+
+/* Lists the sends by channel, and gives each R and C its place, unless it must be sorted. */
+static void
+line_up_events (Pairing *pairing, GArray *posts)
+{
+  ClewTrace *trace = pairing->trace;
+  guint32 n_sends = 0;
+
+  for (Channel *each = pairing->channels; each < pairing->channels + pairing->n_channels; each++)
+    {
+      each->first_send = n_sends;
+      n_sends += each->n_sends;
+      each->n_sends = 0;
+    }
+  pairing->sends = g_new (guint32, n_sends + 1);
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    {
+      ClewEvent *event = &trace->events[id];
+      guint32 posted = posting_channel (pairing, event->shape);
+      guint32 n_sent;
+      const guint32 *sent = sending_channels (pairing, event->shape, &n_sent);
+
+      if (posted != CLEW_NONE && pairing->channels[posted].needs_sorting)
+        add_post (pairing, posts, event->shape, (Post){ 0, event->partner, id, CLEW_NONE, TRUE });
+      else
+        event->partner = posted != CLEW_NONE ? pairing->channels[posted].n_posts++ : CLEW_NONE;
+
+      for (guint32 i = 0; i < n_sent; i++)
+        {
+          Channel *channel = &pairing->channels[sent[i]];
+
+          pairing->sends[channel->first_send + channel->n_sends++] = id;
+        }
+      if (trace->shapes[event->shape].kind == CLEW_KIND_MULTICAST)
+        {
+          event->partner = trace->fan_out->len;
+          for (guint32 i = 0; i < n_sent; i++)
+            clew_indices_add (trace->fan_out, CLEW_NONE);
+        }
+    }
+}
+
+static int
+compare_posts (gconstpointer a, gconstpointer b)
+{
+  const Post *left = a;
+  const Post *right = b;
+
+  if (left->channel != right->channel)
+    return clew_compare_indices (&left->channel, &right->channel);
+  if (left->order != right->order)
+    return clew_compare_indices (&left->order, &right->order);
+  return left->takes_place - right->takes_place;
+}
+
+/* Returns: why two events that are next to each other once sorted cannot both stand, or NULL. */
+static const char *
+find_clash (const Post *before, const Post *post)
+{
+  if (before == NULL || before->channel != post->channel)
+    return NULL;
+  if (before->placed != post->placed)
+    return _("\"seq\" must be on all or none of a channel's receives");
+  if (post->placed && before->order == post->order)
+    return _("two receives of one channel have the same \"seq\"");
+  return NULL;
+}
+
+static gboolean
+place_posts (Pairing *pairing, GArray *posts, guint32 *culprit, GError **error)
+{
+  ClewTrace *trace = pairing->trace;
+  const Post *before = NULL;
+
+  g_array_sort (posts, compare_posts);
+  for (guint i = 0; i < posts->len; i++)
+    {
+      const Post *post = &g_array_index (posts, Post, i);
+      Channel *channel = &pairing->channels[post->channel];
+      guint32 place = post->placed ? post->order : channel->n_posts;
+      const char *clash;
+
+      channel->n_posts += post->takes_place;
+      if (post->event == CLEW_NONE)
+        {
+          clew_trace_aside (trace, post->aside)->order = place;
+          continue;
+        }
+      if ((clash = find_clash (before, post)) != NULL)
+        {
+          *culprit = MAX (before->event, post->event);
+          g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, clash);
+          return FALSE;
+        }
+      trace->events[post->event].partner = place;
+      before = post;
+    }
+  return TRUE;
+}
+
+static void
+keep_places (const Pairing *pairing)
+{
+  ClewTrace *trace = pairing->trace;
+
+  trace->places = g_new0 (guint32, trace->n_events);
+  for (guint32 id = 0; id < trace->n_events; id++)
+    if (posting_channel (pairing, trace->events[id].shape) != CLEW_NONE)
+      trace->places[id] = trace->events[id].partner;
+}
+
+static guint32
+send_at (const Pairing *pairing, guint32 shape, guint32 place)
+{
+  guint32 channel = posting_channel (pairing, shape);
+
+  if (channel == CLEW_NONE || place >= pairing->channels[channel].n_sends)
+    return CLEW_NONE;
+  return pairing->sends[pairing->channels[channel].first_send + place];
+}
+
+/* Returns: where @send keeps its receive on @rank. */
+static guint32 *
+receive_of (ClewTrace *trace, guint32 send, guint32 rank)
+{
+  const ClewShape *shape = clew_trace_shape (trace, send);
+  const GArray *destinations;
+
+  if (shape->kind == CLEW_KIND_SEND)
+    return &trace->events[send].partner;
+  destinations = clew_trace_list (trace, shape->list);
+  return &CLEW_INDEX (trace->fan_out, trace->events[send].partner
+                                          + clew_count_below (CLEW_INDICES (destinations),
+                                                              destinations->len, rank));
+}
+
+static void
+join_messages (const Pairing *pairing)
+{
+  ClewTrace *trace = pairing->trace;
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    {
+      ClewEvent *event = &trace->events[id];
+      const ClewShape *shape = &trace->shapes[event->shape];
+
+      if (shape->kind != CLEW_KIND_RECEIVE)
+        continue;
+      event->partner = send_at (pairing, event->shape, event->partner);
+      if (event->partner != CLEW_NONE)
+        *receive_of (trace, event->partner, shape->rank) = id;
+    }
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      ClewAside *aside = clew_trace_aside (trace, i);
+
+      if (aside->kind == CLEW_ASIDE_PROBE || aside->kind == CLEW_ASIDE_UNFINISHED)
+        aside->send = send_at (pairing, aside->shape, aside->order);
+    }
+}
+
+/* Returns: the shape that is @shape with CLEW_SHAPE_PROBED_WILDCARD, remembered in @twins. */
+static guint32
+probed_twin (GArray *shapes, guint32 *twins, guint32 shape)
+{
+  if (twins[shape] == 0)
+    {
+      ClewShape twin = g_array_index (shapes, ClewShape, shape);
+
+      twin.flags |= CLEW_SHAPE_PROBED_WILDCARD;
+      twins[shape] = g_array_append_val (shapes, twin)->len - 1;
+    }
+  return twins[shape];
+}
+
+/* The sorted @posts have a receive just after the probes that found its message. */
+static void
+mark_probed_receives (ClewTrace *trace, const GArray *posts)
+{
+  g_autofree guint32 *twins = g_new0 (guint32, trace->n_shapes);
+  GArray *shapes = g_array_new (FALSE, FALSE, sizeof (ClewShape));
+  const Post *first_probe = NULL;
+
+  g_array_append_vals (shapes, trace->shapes, trace->n_shapes);
+  for (guint i = 0; i < posts->len; i++)
+    {
+      const Post *post = &g_array_index (posts, Post, i);
+
+      if (first_probe != NULL && first_probe->channel != post->channel)
+        first_probe = NULL;
+      if (!post->takes_place)
+        {
+          first_probe = first_probe != NULL ? first_probe : post;
+          continue;
+        }
+      if (first_probe != NULL && post->event != CLEW_NONE
+          && trace->shapes[clew_trace_aside (trace, first_probe->aside)->shape].flags
+                 & CLEW_SHAPE_WILDCARD)
+        trace->events[post->event].shape =
+            probed_twin (shapes, twins, trace->events[post->event].shape);
+      first_probe = NULL;
+    }
+  g_free (trace->shapes);
+  trace->n_shapes = shapes->len;
+  trace->shapes = (void *) g_array_free (shapes, FALSE);
+}
+
+gboolean
+clew_trace_pair (ClewTrace *trace, guint32 *culprit, GError **error)
+{
+  g_auto (Pairing) pairing = { .trace = trace, .fan_channels = clew_indices_new () };
+  g_autoptr (GArray) posts = g_array_new (FALSE, FALSE, sizeof (Post));
+
+  trace->fan_out = clew_indices_new ();
+  find_channels (&pairing);
+  survey_events (&pairing);
+  collect_asides (&pairing, posts);
+  line_up_events (&pairing, posts);
+  if (!place_posts (&pairing, posts, culprit, error))
+    return FALSE;
+  if (posts->len > 0)
+    keep_places (&pairing);
+  join_messages (&pairing);
+  if (posts->len > 0)
+    mark_probed_receives (trace, posts);
+  return TRUE;
+}
