@@ -49,9 +49,11 @@ typedef struct
   guint32 parent; /* an item; CLEW_NONE for the root */
   guint32 end;    /* one past the last item below it */
   guint32 depth;
-  guint32 node;  /* of a run, its first */
-  guint32 last;  /* a run's last node; otherwise .node */
-  guint32 count; /* the siblings that it stands for: 1, a representative's class, or a run */
+  guint32 node;        /* of a run, its first */
+  guint32 last;        /* a run's last node; otherwise .node */
+  guint32 count;       /* the siblings that it stands for: 1, a representative's class, or a run */
+  guint32 ordinal;     /* CLEW_NONE where no sibling has its name */
+  const GArray *alike; /* nullable; guint32: the class that it represents, owned by the outline */
   ClewMarks marks;
   guint32 hidden_failures; /* among the nodes that it counts or folds away */
 
@@ -98,6 +100,10 @@ void clew_outline_fold (ClewOutline *outline, guint32 node, ClewFold fold, guint
 
 /* Keeps the child of @node at @position in sight, in place of the one last scrolled to. */
 void clew_outline_scroll (ClewOutline *outline, guint32 node, guint32 position);
+
+/* Scrolls the siblings of the hidden @run of @items by @steps, so that one that was hidden comes
+ * into sight. Returns: FALSE if there is none in that direction. */
+gboolean clew_outline_step (ClewOutline *outline, const GArray *items, guint32 run, int steps);
 
 /* Returns: the position last scrolled to among the children of @node, or CLEW_NONE. */
 guint32 clew_outline_get_position (const ClewOutline *outline, guint32 node);
