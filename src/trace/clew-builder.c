@@ -178,6 +178,13 @@ clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *form
     clew_trace_add_note (builder->trace, kind, text);
 }
 
+void
+clew_builder_finalize_all (ClewBuilder *builder)
+{
+  for (guint32 rank = 0; rank < builder->n_logs; rank++)
+    builder->trace->ranks[rank].finalized = TRUE;
+}
+
 ClewLog *
 clew_builder_get_log (ClewBuilder *builder, guint32 rank)
 {

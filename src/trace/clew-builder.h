@@ -30,6 +30,9 @@ void clew_builder_set_command (ClewBuilder *builder, const char *command);
 void clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
+/* Marks every rank as having reached MPI_Finalize, for formats that tell only of exceptions. */
+void clew_builder_finalize_all (ClewBuilder *builder);
+
 /* Returns: (transfer none) */
 ClewLog *clew_builder_get_log (ClewBuilder *builder, guint32 rank);
 

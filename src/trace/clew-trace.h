@@ -13,6 +13,9 @@
 /* Times are nanoseconds. */
 #define CLEW_NO_TIME G_MININT64
 
+/* A time and a duration of this size still add up within 64 bits. */
+#define CLEW_MAX_TIME G_GINT64_CONSTANT (4000000000000000000)
+
 /* Special values of ClewShape.peer and .tag. */
 #define CLEW_NO_PEER (-1)
 #define CLEW_NO_TAG (-1)
