@@ -2,3 +2,7 @@
 #pragma once
 
 #include "clew-cli.h"
+
+extern const ClewCommand clew_convert_command;
+extern const ClewCommand clew_events_command;
+extern const ClewCommand clew_info_command;

@@ -3,6 +3,9 @@
 #include <errno.h>
 
 static const ClewCommand *const commands[] = {
+  &clew_info_command,
+  &clew_events_command,
+  &clew_convert_command,
   NULL,
 };
 

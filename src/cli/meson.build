@@ -5,7 +5,14 @@ cli_deps = [
 cli_lib = static_library(
   'cli',
   'clew-cli.c',
+  'clew-convert.c',
+  'clew-describe.c',
+  'clew-events-summary.c',
+  'clew-events.c',
+  'clew-grid.c',
+  'clew-info.c',
   'clew-json.c',
+  'clew-last-calls.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

@@ -1,5 +1,7 @@
 #include "clew-trace-io.h"
 
+#include "clew-xml.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 
@@ -11,6 +13,7 @@ typedef struct
 } Reader;
 
 static const Reader readers[] = {
+  { clew_xml_sniff, clew_xml_read },
   { NULL },
 };
 

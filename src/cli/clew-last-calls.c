@@ -1,0 +1,258 @@
+#include "clew-last-calls.h"
+
+#include "clew-ranks.h"
+
+#define MAX_ROWS 32
+#define MAX_AWAITED 3
+
+typedef enum
+{
+  STATE_INSIDE,
+  STATE_POLLING,
+  STATE_AFTER,
+} State;
+
+static const struct
+{
+  const char *key;
+  const char *text;
+} states[] = {
+  [STATE_INSIDE] = { "inside", N_("inside") },
+                     [STATE_POLLING] = { "polling", N_("polling") },
+                                         [STATE_AFTER] = { "after", N_("after") },
+                                         };
+
+typedef struct
+{
+  guint32 rank;
+  guint32 call;
+  State state;
+  const ClewSignature *signature;
+  GArray *awaited; /* shapes */
+} LastCall;
+
+/* Last calls that read alike. */
+typedef struct
+{
+  const LastCall *example;
+  char *awaited;
+  GArray *ranks;
+} Row;
+
+typedef struct
+{
+  const ClewTrace *trace;
+  GPtrArray *rows;
+} Listing;
+
+static void
+clear_last_call (gpointer data)
+{
+  g_array_unref (((LastCall *) data)->awaited);
+}
+
+static void
+add_last_call (GArray *calls, const ClewTrace *trace, guint32 rank, guint32 call, State state)
+{
+  LastCall last = { rank, call, state, clew_trace_call (trace, rank, call).signature,
+                    clew_indices_new () };
+
+  for (guint32 i = trace->first_event[rank]; i < trace->first_event[rank + 1]; i++)
+    if (state == STATE_INSIDE && trace->events[i].other_call == call
+        && clew_trace_shape (trace, i)->kind != CLEW_KIND_RECEIVE)
+      clew_indices_add (last.awaited, trace->events[i].shape);
+  g_array_append_val (calls, last);
+}
+
+/* Adds each thread's open call or, if there is none, the last one that returned. */
+static void
+add_rank (GArray *calls, const ClewTrace *trace, guint32 rank)
+{
+  const ClewRank *log = &trace->ranks[rank];
+  guint n_before = calls->len;
+  guint32 flags = 0;
+
+  for (guint32 call = 0; call < log->n_calls; call++)
+    {
+      flags = log->signatures[log->calls[call].signature].flags;
+      if (flags & CLEW_CALL_OPEN)
+        add_last_call (calls, trace, rank, call, STATE_INSIDE);
+    }
+  if (calls->len == n_before && log->n_calls > 0 && !log->finalized)
+    add_last_call (calls, trace, rank, log->n_calls - 1,
+                   flags & CLEW_CALL_FAILED_POLL ? STATE_POLLING : STATE_AFTER);
+}
+
+/* Both the asides and @calls are in the order of their ranks. */
+static void
+add_unfinished_asides (GArray *calls, const ClewTrace *trace)
+{
+  guint first = 0;
+
+  for (guint i = 0; i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = &g_array_index (trace->asides, ClewAside, i);
+      guint32 rank = trace->shapes[aside->shape].rank;
+
+      while (first < calls->len && g_array_index (calls, LastCall, first).rank < rank)
+        first++;
+      for (guint j = first; j < calls->len && g_array_index (calls, LastCall, j).rank == rank; j++)
+        {
+          LastCall *last = &g_array_index (calls, LastCall, j);
+
+          if (aside->kind == CLEW_ASIDE_UNFINISHED
+              && (aside->call == last->call || aside->other_call == last->call
+                  || (last->state == STATE_POLLING && aside->other_call == CLEW_NONE)))
+            clew_indices_add (last->awaited, aside->shape);
+        }
+    }
+}
+
+/* Returns: (transfer full) (element-type LastCall) */
+static GArray *
+find_last_calls (const ClewTrace *trace, const GArray *ranks)
+{
+  GArray *calls = g_array_new (FALSE, FALSE, sizeof (LastCall));
+
+  g_array_set_clear_func (calls, clear_last_call);
+  for (guint i = 0; i < ranks->len; i++)
+    add_rank (calls, trace, CLEW_INDEX (ranks, i));
+  add_unfinished_asides (calls, trace);
+  return calls;
+}
+
+static char *
+describe_awaited (const ClewTrace *trace, const GArray *shapes)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (shapes->len, MAX_AWAITED); i++)
+    {
+      const ClewShape *shape = &trace->shapes[CLEW_INDEX (shapes, i)];
+
+      g_string_append (text, i > 0 ? ", " : "");
+      if (shape->tag == CLEW_NO_TAG && shape->word == NULL)
+        g_string_append_c (text, CLEW_KIND_LETTERS[shape->kind]);
+      else
+        g_string_append (text, shape->name);
+      g_string_append_c (text, ' ');
+      clew_append_peers (text, trace, shape);
+      g_string_set_size (text, strlen (g_strchomp (text->str)));
+      if (shape->comm != 0)
+        g_string_append_printf (text, _(" on comm %u"), clew_trace_comm (trace, shape->comm)->id);
+    }
+  if (shapes->len > MAX_AWAITED)
+    g_string_append_printf (text,
+                            ngettext (" and %u more", " and %u more", shapes->len - MAX_AWAITED),
+                            shapes->len - MAX_AWAITED);
+  return g_string_free (text, FALSE);
+}
+
+static void
+row_free (gpointer data)
+{
+  Row *row = data;
+
+  g_array_unref (row->ranks);
+  g_free (row->awaited);
+  g_free (row);
+}
+
+/* Returns: (transfer full) (element-type Row) */
+static GPtrArray *
+group_calls (const ClewTrace *trace, const GArray *calls, gboolean tell_awaited)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GPtrArray *rows = g_ptr_array_new_with_free_func (row_free);
+
+  for (guint i = 0; i < calls->len; i++)
+    {
+      const LastCall *last = &g_array_index (calls, LastCall, i);
+      g_autofree char *awaited =
+          tell_awaited ? describe_awaited (trace, last->awaited) : g_strdup ("");
+      g_autofree char *key = g_strdup_printf ("%d %p %u %s", last->state, last->signature->name,
+                                              last->signature->site, awaited);
+      Row *row = g_hash_table_lookup (known, key);
+
+      if (row == NULL)
+        {
+          row = g_new (Row, 1);
+          *row = (Row){ last, g_steal_pointer (&awaited), clew_indices_new () };
+          g_ptr_array_add (rows, row);
+          g_hash_table_insert (known, g_steal_pointer (&key), row);
+        }
+      if (row->ranks->len == 0 || CLEW_INDEX (row->ranks, row->ranks->len - 1) != last->rank)
+        clew_indices_add (row->ranks, last->rank);
+    }
+  return rows;
+}
+
+static void
+fill_grid (ClewGrid *grid, gconstpointer data)
+{
+  const Listing *listing = data;
+
+  for (guint i = 0; i < listing->rows->len; i++)
+    {
+      const Row *row = g_ptr_array_index (listing->rows, i);
+
+      clew_ranks_append_folded (clew_grid_cell (grid), CLEW_INDICES (row->ranks), row->ranks->len,
+                                CLEW_GRID_RANK_PARTS);
+      clew_grid_text (grid, _(states[row->example->state].text));
+      clew_grid_text (grid, row->example->signature->name);
+      clew_grid_text (grid, row->awaited);
+      clew_grid_site (grid, clew_trace_site (listing->trace, row->example->signature->site));
+      clew_grid_end_row (grid);
+    }
+}
+
+void
+clew_last_calls_print (const ClewTrace *trace, const GArray *ranks)
+{
+  static const ClewColumn columns[] = {
+    { N_("ranks") },  { N_("state") },    { N_("call") }, { N_("waits for") },
+                                                               { N_("source") }, { N_("function") }, { NULL },
+                                                               };
+  g_autoptr (GArray) calls = find_last_calls (trace, ranks);
+  g_autoptr (GPtrArray) rows = group_calls (trace, calls, TRUE);
+
+  if (rows->len == 0)
+    return;
+  /* In a large job every rank may wait for another peer, and yet all at a few lines. */
+  if (rows->len > MAX_ROWS)
+    {
+      g_ptr_array_unref (rows);
+      rows = group_calls (trace, calls, FALSE);
+    }
+  printf ("\n%s\n", _("Where the trace ends:"));
+  clew_grid_print (columns, fill_grid, &(Listing){ trace, rows });
+}
+
+void
+clew_last_calls_to_json (ClewJson *json, const ClewTrace *trace, const GArray *ranks)
+{
+  g_autoptr (GArray) calls = find_last_calls (trace, ranks);
+
+  clew_json_begin_array (json, "last_calls");
+  for (guint i = 0; i < calls->len; i++)
+    {
+      const LastCall *last = &g_array_index (calls, LastCall, i);
+
+      clew_json_begin_object (json, NULL);
+      clew_json_unsigned (json, "rank", last->rank);
+      clew_json_unsigned (json, "thread", last->signature->thread);
+      clew_json_string (json, "state", states[last->state].key);
+      clew_json_string (json, "call", last->signature->name);
+      clew_json_site (json, trace, last->signature->site);
+      clew_json_begin_array (json, "waits_for");
+      for (guint j = 0; j < last->awaited->len; j++)
+        {
+          clew_json_begin_object (json, NULL);
+          clew_json_shape (json, trace, &trace->shapes[CLEW_INDEX (last->awaited, j)]);
+          clew_json_end_object (json);
+        }
+      clew_json_end_array (json);
+      clew_json_end_object (json);
+    }
+  clew_json_end_array (json);
+}

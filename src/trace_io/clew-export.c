@@ -1,0 +1,76 @@
+#include "clew-export.h"
+
+#include "clew-table.h"
+
+gboolean
+clew_export_fail (int code, GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
+  return FALSE;
+}
+
+GArray *
+clew_export_take_asides (const ClewTrace *plain, guint32 rank, guint32 *next)
+{
+  GArray *asides = g_array_new (FALSE, FALSE, sizeof (ClewAside));
+
+  for (; *next < plain->asides->len; ++*next)
+    {
+      const ClewAside *aside = &g_array_index (plain->asides, ClewAside, *next);
+
+      if (plain->shapes[aside->shape].rank != rank)
+        break;
+      g_array_append_vals (asides, aside, 1);
+    }
+  return asides;
+}
+
+static gboolean
+has_place (const ClewShape *shape)
+{
+  return shape->kind == CLEW_KIND_RECEIVE || shape->kind == CLEW_KIND_COLLECTIVE;
+}
+
+static guint32
+find_channel (ClewTable *channels, const ClewShape *shape)
+{
+  ClewShape key = { .kind = shape->kind, .rank = shape->rank, .comm = shape->comm };
+
+  if (shape->kind == CLEW_KIND_RECEIVE)
+    {
+      key.peer = shape->peer;
+      key.tag = shape->tag;
+      key.word = shape->word;
+    }
+  return clew_table_add (channels, &key, sizeof key);
+}
+
+guint8 *
+clew_export_find_placed_shapes (const ClewTrace *plain)
+{
+  g_autoptr (ClewTable) table = clew_table_new ();
+  g_autofree guint32 *channels = g_new (guint32, plain->n_shapes);
+  g_autofree guint32 *n_posts = g_new0 (guint32, plain->n_shapes);
+  g_autofree guint8 *is_placed = g_new0 (guint8, plain->n_shapes);
+  guint8 *shapes = g_new0 (guint8, plain->n_shapes);
+
+  if (plain->places == NULL)
+    return shapes;
+  for (guint32 shape = 0; shape < plain->n_shapes; shape++)
+    channels[shape] = find_channel (table, &plain->shapes[shape]);
+  for (guint32 event = 0; event < plain->n_events; event++)
+    {
+      guint32 channel = channels[plain->events[event].shape];
+
+      is_placed[channel] |= plain->places[event] != n_posts[channel]++;
+    }
+  for (guint i = 0; i < plain->asides->len; i++)
+    {
+      const ClewAside *aside = &g_array_index (plain->asides, ClewAside, i);
+
+      is_placed[channels[aside->shape]] |= aside->kind != CLEW_ASIDE_CANCELLED;
+    }
+  for (guint32 shape = 0; shape < plain->n_shapes; shape++)
+    shapes[shape] = has_place (&plain->shapes[shape]) && is_placed[channels[shape]];
+  return shapes;
+}

@@ -1,0 +1,353 @@
+/* The XML reader's ranks: their calls, events and asides. */
+#include "clew-decimal.h"
+#include "clew-xml-reader.h"
+
+/* An "other" that names a call further down. */
+typedef struct
+{
+  gboolean is_aside;
+  guint32 index; /* among the rank's events or asides */
+  guint32 id;
+  ClewXmlPlace place;
+} Promise;
+
+/* An event or aside, until its element ends. */
+typedef struct
+{
+  ClewShape shape;
+  guint32 call;
+  guint32 other_call;
+  guint32 order;
+} Operation;
+
+struct _ClewXmlRank
+{
+  guint32 id;
+  ClewLog *log;
+  GHashTable *calls; /* id -> index */
+  GArray *promises;
+  GArray *asides; /* held back until the promises are kept */
+  guint32 n_posts;
+  Operation event;
+  GArray *fields;
+};
+
+void
+clew_xml_start_rank (ClewXmlReader *reader)
+{
+  gint32 id = clew_xml_get_rank (reader, "id");
+  ClewXmlRank *rank;
+
+  clew_xml_require (reader->xml, "id");
+  if (!g_hash_table_add (reader->seen_ranks, GINT_TO_POINTER (id)))
+    clew_xml_fail (reader->xml, "id", _("rank %d has a second <rank> element"), id);
+  if (clew_xml_failed (reader->xml))
+    return;
+
+  reader->rank = rank = g_new0 (ClewXmlRank, 1);
+  rank->id = id;
+  rank->log = clew_builder_get_log (reader->builder, id);
+  rank->calls = g_hash_table_new (NULL, NULL);
+  rank->promises = g_array_new (FALSE, FALSE, sizeof (Promise));
+  rank->asides = g_array_new (FALSE, FALSE, sizeof (ClewAside));
+  rank->fields = g_array_new (FALSE, FALSE, sizeof (ClewField));
+  clew_log_get_rank (rank->log)->host = clew_xml_get_name (reader, "host");
+  clew_log_get_rank (rank->log)->finalized = clew_xml_boolean (reader->xml, "finalized", TRUE);
+}
+
+void
+clew_xml_rank_free (ClewXmlRank *rank)
+{
+  g_hash_table_unref (rank->calls);
+  g_array_unref (rank->promises);
+  g_array_unref (rank->asides);
+  g_array_unref (rank->fields);
+  g_free (rank);
+}
+
+static guint32
+find_call (const ClewXmlRank *rank, guint32 id)
+{
+  gpointer index;
+
+  if (!g_hash_table_lookup_extended (rank->calls, GUINT_TO_POINTER (id), NULL, &index))
+    return CLEW_NONE;
+  return GPOINTER_TO_UINT (index);
+}
+
+void
+clew_xml_end_rank (ClewXmlReader *reader)
+{
+  ClewXmlRank *rank = reader->rank;
+
+  for (guint i = 0; i < rank->promises->len; i++)
+    {
+      const Promise *promise = &g_array_index (rank->promises, Promise, i);
+      guint32 call = find_call (rank, promise->id);
+
+      if (call == CLEW_NONE)
+        clew_xml_fail_at (reader->xml, promise->place,
+                          _("rank %u has no call %u"), rank->id, promise->id);
+      else if (promise->is_aside)
+        g_array_index (rank->asides, ClewAside, promise->index).other_call = call;
+      else
+        clew_log_set_other_call (rank->log, promise->index, call);
+    }
+  for (guint i = 0; i < rank->asides->len; i++)
+    clew_log_add_aside (rank->log, &g_array_index (rank->asides, ClewAside, i));
+  g_clear_pointer (&reader->rank, clew_xml_rank_free);
+}
+
+static guint32
+get_flags (ClewXmlParser *xml, const ClewXmlFlag *table)
+{
+  guint32 flags = 0;
+
+  for (; table->attribute != NULL; table++)
+    flags |= clew_xml_boolean (xml, table->attribute, FALSE) ? table->flag : 0;
+  return flags;
+}
+
+static gint64
+get_time (ClewXmlParser *xml, const char *attribute)
+{
+  const char *text = clew_xml_text (xml, attribute);
+  gint64 time = CLEW_NO_TIME;
+
+  if (text != NULL && !clew_decimal_parse_seconds (text, CLEW_MAX_TIME, &time))
+    clew_xml_fail (xml, attribute,
+                   _("%s=\"%.40s\" is not a number of seconds from -4e9 to 4e9"), attribute, text);
+  return time;
+}
+
+/* Reads the attributes of a call, and adds it if @is_new. Returns: its index, or CLEW_NONE. */
+static guint32
+read_call (ClewXmlReader *reader, const char *name_attribute, gboolean is_new)
+{
+  ClewXmlParser *xml = reader->xml;
+  ClewLog *log = reader->rank->log;
+  ClewSignature signature = {
+    .name = clew_xml_get_name (reader, name_attribute),
+    .site = clew_xml_get_site (reader),
+    .thread = (guint32) clew_xml_integer (xml, "thread", 0, G_MAXUINT32, 0),
+    .flags = get_flags (xml, clew_xml_call_flags),
+    .detail = (gint32) clew_xml_integer (xml, "detail", G_MININT32, G_MAXINT32, 0),
+  };
+  gint64 begin = get_time (xml, "time");
+  gint64 duration = get_time (xml, "duration");
+  gint64 repeats = clew_xml_integer (xml, "repeats", 1, G_MAXINT64, 1);
+  guint32 index;
+  guint32 call;
+
+  if (duration < 0 && duration != CLEW_NO_TIME)
+    clew_xml_fail (xml, "duration", _("a duration cannot be negative"));
+  if (!is_new || clew_xml_failed (xml))
+    return CLEW_NONE;
+  index = clew_log_add_signature (log, &signature);
+  call = clew_log_begin_call (log, index, begin);
+  clew_log_end_call (log, call, index, duration, repeats);
+  return call;
+}
+
+static guint32
+get_call_id (ClewXmlParser *xml, const char *attribute)
+{
+  return (guint32) clew_xml_integer (xml, attribute, 0, CLEW_NONE - 1, CLEW_NONE);
+}
+
+void
+clew_xml_start_call (ClewXmlReader *reader)
+{
+  guint32 id = get_call_id (reader->xml, "id");
+  guint32 call = read_call (reader, "name", TRUE);
+
+  if (id != CLEW_NONE
+      && !g_hash_table_insert (reader->rank->calls, GUINT_TO_POINTER (id), GUINT_TO_POINTER (call)))
+    clew_xml_fail (reader->xml, "id", _("rank %u has two calls %u"), reader->rank->id, id);
+}
+
+/* Sets @operation's two calls. The other one may stand further down. */
+static void
+read_calls (ClewXmlReader *reader, Operation *operation, gboolean is_aside)
+{
+  ClewXmlParser *xml = reader->xml;
+  ClewXmlRank *rank = reader->rank;
+  guint32 id = get_call_id (xml, "in");
+
+  operation->call = read_call (reader, "call", id == CLEW_NONE);
+  if (id != CLEW_NONE && (operation->call = find_call (rank, id)) == CLEW_NONE)
+    clew_xml_fail (xml, "in", _("there is no call %u above this on rank %u"), id, rank->id);
+
+  operation->other_call = CLEW_NONE;
+  if (g_strcmp0 (clew_xml_text (xml, "other"), "none") == 0)
+    return;
+  id = get_call_id (xml, "other");
+  operation->other_call = id == CLEW_NONE ? operation->call : find_call (rank, id);
+  if (id != CLEW_NONE && operation->other_call == CLEW_NONE)
+    {
+      guint32 index = is_aside ? rank->asides->len : clew_log_get_n_events (rank->log);
+      Promise promise = { is_aside, index, id, clew_xml_place (xml, "other") };
+
+      g_array_append_val (rank->promises, promise);
+    }
+}
+
+static guint32
+add_rank_set (ClewXmlReader *reader, const char *attribute)
+{
+  g_autoptr (GArray) ranks = NULL;
+
+  if (clew_xml_text (reader->xml, attribute) == NULL)
+    return 0;
+  ranks = clew_xml_get_rank_set (reader, attribute);
+  return clew_builder_add_list (reader->builder, CLEW_INDICES (ranks), ranks->len);
+}
+
+static void
+require_membership (ClewXmlReader *reader, const ClewXmlComm *comm)
+{
+  const char *id = clew_xml_text (reader->xml, "comm");
+
+  if (comm->index == 0)
+    return;
+  if (comm->members == NULL)
+    {
+      reader->needs_passes = TRUE;
+      clew_xml_fail (reader->xml, "comm", _("no <comm> gives the members of communicator %s"), id);
+    }
+  else if (!g_array_binary_search (comm->members, &reader->rank->id, clew_compare_indices, NULL))
+    clew_xml_fail (reader->xml, "comm",
+                   _("rank %u is no member of communicator %s"), reader->rank->id, id);
+}
+
+static void
+read_shape (ClewXmlReader *reader, ClewShape *shape, gboolean is_aside)
+{
+  ClewXmlParser *xml = reader->xml;
+  const char *partner = clew_xml_partners[shape->kind];
+  const ClewXmlComm *comm = clew_xml_get_comm (reader);
+
+  shape->comm = comm->index;
+  shape->size = clew_xml_count (xml, "size", 0);
+  shape->flags = get_flags (xml, clew_xml_shape_flags);
+  if (clew_xml_boolean (xml, "wildcard", FALSE) && !(shape->flags & CLEW_SHAPE_WILDCARD))
+    shape->flags |= CLEW_SHAPE_ANY_SOURCE;
+
+  if (shape->kind == CLEW_KIND_MULTICAST)
+    shape->list = add_rank_set (reader, partner);
+  else
+    shape->peer = clew_xml_get_rank (reader, partner);
+  if (shape->kind == CLEW_KIND_COLLECTIVE)
+    {
+      clew_xml_require (xml, "op");
+      require_membership (reader, comm);
+      shape->list = add_rank_set (reader, "neighbours");
+    }
+  clew_xml_get_tag (reader, shape, is_aside);
+}
+
+static Operation
+read_operation (ClewXmlReader *reader, ClewKind kind, gboolean is_aside)
+{
+  Operation operation = { { .kind = kind, .peer = CLEW_NO_PEER, .tag = CLEW_NO_TAG } };
+
+  if (kind == CLEW_KIND_USER)
+    {
+      clew_xml_require (reader->xml, "name");
+      operation.shape.word = clew_xml_get_name (reader, "name");
+    }
+  else
+    read_shape (reader, &operation.shape, is_aside);
+  read_calls (reader, &operation, is_aside);
+
+  operation.order = CLEW_NONE;
+  if (is_aside || kind == CLEW_KIND_RECEIVE || kind == CLEW_KIND_COLLECTIVE)
+    operation.order = (guint32) clew_xml_integer (reader->xml, "seq", 0, CLEW_NONE - 1, CLEW_NONE);
+  if (operation.order == CLEW_NONE)
+    operation.order = reader->rank->n_posts++;
+  else
+    operation.shape.flags |= CLEW_SHAPE_PLACED;
+  return operation;
+}
+
+void
+clew_xml_start_event (ClewXmlReader *reader)
+{
+  ClewXmlRank *rank = reader->rank;
+  ClewKind kind = 0;
+
+  while (!g_str_equal (clew_xml_kinds[kind], clew_xml_element (reader->xml)))
+    kind++;
+  if (kind != CLEW_KIND_COLLECTIVE && kind != CLEW_KIND_USER)
+    clew_xml_require (reader->xml, clew_xml_partners[kind]);
+  if (rank->id == reader->culprit.rank
+      && clew_log_get_n_events (rank->log) == reader->culprit.index)
+    clew_xml_fail (reader->xml, NULL, "%s", reader->accusation);
+  rank->event = read_operation (reader, kind, FALSE);
+}
+
+void
+clew_xml_start_field (ClewXmlReader *reader)
+{
+  ClewXmlParser *xml = reader->xml;
+  ClewField field = { clew_xml_get_name (reader, "name") };
+  const char *text = clew_xml_text (xml, "value");
+  ClewScalarType type;
+
+  clew_xml_require (xml, "name");
+  clew_xml_require (xml, "value");
+  if (text == NULL)
+    return;
+  field.value = clew_scalar_parse (text);
+  type = clew_xml_choice (xml, "type", clew_xml_scalar_types, field.value.type);
+  if (type == CLEW_SCALAR_STRING)
+    field.value = CLEW_STRING (clew_xml_get_name (reader, "value"));
+  else if (type != field.value.type)
+    {
+      char *end;
+
+      field.value = CLEW_REAL (g_ascii_strtod (text, &end));
+      if (type != CLEW_SCALAR_REAL || end == text || *end != '\0')
+        clew_xml_fail (xml, "value",
+                       _("\"%.40s\" is not of the type %s"), text, clew_xml_scalar_types[type]);
+    }
+  g_array_append_val (reader->rank->fields, field);
+}
+
+void
+clew_xml_end_event (ClewXmlReader *reader)
+{
+  ClewXmlRank *rank = reader->rank;
+  Operation *event = &rank->event;
+
+  if (rank->fields->len > 0)
+    {
+      event->shape.list = clew_builder_add_fields (
+          reader->builder, &g_array_index (rank->fields, ClewField, 0), rank->fields->len);
+      g_array_set_size (rank->fields, 0);
+    }
+  clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &event->shape), event->call,
+                      event->other_call, event->order);
+}
+
+void
+clew_xml_start_aside (ClewXmlReader *reader)
+{
+  ClewXmlRank *rank = reader->rank;
+  ClewKind kind = clew_xml_choice (reader->xml, "of", clew_xml_kinds, CLEW_KIND_RECEIVE);
+  ClewAside aside = { clew_xml_choice (reader->xml, "kind", clew_xml_aside_kinds, 0) };
+  Operation operation;
+
+  clew_xml_require (reader->xml, "kind");
+  clew_xml_require (reader->xml, "of");
+  operation = read_operation (reader, kind, TRUE);
+  if (clew_xml_failed (reader->xml))
+    return;
+  aside.shape = clew_log_add_shape (rank->log, &operation.shape);
+  aside.call = operation.call;
+  aside.other_call = operation.other_call;
+  aside.position = clew_log_get_n_events (rank->log);
+  aside.order = operation.order;
+  aside.send = CLEW_NONE;
+  g_array_append_val (rank->asides, aside);
+}
