@@ -1,2 +1,19 @@
 draw_deps = [tree_compress_dep, dependency('pangocairo', include_type: 'system')]
-draw_dep = declare_dependency(include_directories: '.', dependencies: draw_deps)
+draw_lib = static_library(
+  'draw',
+  'clew-axis.c',
+  'clew-diagram.c',
+  'clew-diagram-paint.c',
+  'clew-legend.c',
+  'clew-palette.c',
+  'clew-pen.c',
+  'clew-picture.c',
+  'clew-plot.c',
+  'clew-poster.c',
+  dependencies: draw_deps,
+)
+draw_dep = declare_dependency(
+  link_with: draw_lib,
+  include_directories: '.',
+  dependencies: draw_deps,
+)

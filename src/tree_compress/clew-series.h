@@ -53,3 +53,13 @@ clew_span_is_empty (ClewSpan span)
 {
   return span.low > span.high;
 }
+
+/* Returns: where @level lies, from 0 at the low end to 1 at the high; 0.5 if the ends are one. */
+static inline double
+clew_span_fraction (ClewSpan span, double level)
+{
+  /* Halved, so that no difference overflows. */
+  double length = span.high / 2 - span.low / 2;
+
+  return length > 0 ? (level / 2 - span.low / 2) / length : 0.5;
+}
