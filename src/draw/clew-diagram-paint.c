@@ -3,8 +3,6 @@
 #include <math.h>
 
 #define CORNER 7
-#define MIN_BAR_PITCH 2
-#define MAX_BAR_PITCH 9
 
 typedef struct
 {
@@ -338,7 +336,6 @@ paint_number (const Painter *painter, guint32 index, ClewPartKind part)
                  rect);
 }
 
-/* Where items outnumber the bars, a bar is the highest of those that it stands for. */
 static void
 paint_strip (const Painter *painter, guint32 index, ClewPartKind part)
 {
@@ -346,20 +343,17 @@ paint_strip (const Painter *painter, guint32 index, ClewPartKind part)
   const ClewSeries *series = clew_diagram_strip_series (painter->diagram);
   ClewSpan scale = { MIN (series->whole.low, 0), series->whole.high };
   ClewRect strip = figure->parts[part];
-  guint64 n_points = figure->end_point - figure->first_point;
-  guint n_bars = MIN (n_points, (guint) strip.width / MIN_BAR_PITCH);
-  double pitch = MIN (floor (strip.width / n_bars), MAX_BAR_PITCH);
-  double left = floor (clew_rect_centre_x (strip) - pitch * n_bars / 2);
+  ClewBars bars = figure->bars;
   double base = strip.y + strip.height - 1;
   cairo_t *cr = painter->cr;
 
   clew_set_colour (cr, clew_grey (painter->palette, 0.22));
   cairo_rectangle (cr, strip.x, base, strip.width, 1);
   cairo_fill (cr);
-  for (guint bar = 0; bar < n_bars; bar++)
+  for (guint bar = 0; bar < bars.n_bars; bar++)
     {
-      ClewSpan span = clew_series_span (series, figure->first_point + n_points * bar / n_bars,
-                                        figure->first_point + n_points * (bar + 1) / n_bars);
+      ClewSpan span =
+          clew_series_span (series, clew_bars_start (bars, bar), clew_bars_start (bars, bar + 1));
       double fraction;
 
       if (clew_span_is_empty (span))
@@ -368,7 +362,7 @@ paint_strip (const Painter *painter, guint32 index, ClewPartKind part)
       clew_set_colour (cr, series == painter->diagram->scene->colours
                                ? clew_colour_of_level (series, span.high)
                                : clew_grey (painter->palette, 0.55));
-      cairo_rectangle (cr, left + pitch * bar, base, pitch - (pitch > MIN_BAR_PITCH),
+      cairo_rectangle (cr, clew_figure_bar_x (figure, bar), base, MAX (bars.pitch - 1, 2),
                        -round (2 + (strip.height - 3) * fraction));
       cairo_fill (cr);
     }

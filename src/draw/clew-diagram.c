@@ -14,6 +14,8 @@
 #define STRIP_HEIGHT 20
 #define STRIP_GAP 5
 #define MIN_STRIP_WIDTH 44
+#define MIN_BAR_PITCH 2
+#define MAX_BAR_PITCH 9
 #define NUMBER_HEIGHT 17
 #define SIBLING_GAP 10
 #define COUSIN_GAP 20
@@ -60,14 +62,14 @@ size_body (ClewFigure *figure, ClewPen *pen, gboolean is_run)
   double below = MAX (clew_pen_measure (pen, CLEW_FONT_SMALL, label->caption),
                       clew_pen_measure (pen, CLEW_FONT_SMALL, label->note));
   double width = MAX (title + 2 * (is_run ? BUTTON_WIDTH : TEXT_MARGIN), below + 2 * TEXT_MARGIN);
-  double title_end = CLEW_BODY_PADDING + CLEW_TITLE_HEIGHT;
-  double end = title_end + CLEW_LINE_HEIGHT * ((label->caption != NULL) + (label->note != NULL));
+  double end = CLEW_BODY_PADDING + CLEW_TITLE_HEIGHT
+               + CLEW_LINE_HEIGHT * ((label->caption != NULL) + (label->note != NULL));
   ClewRect body = centred (0, MAX (width, MIN_BODY_WIDTH), end + CLEW_BODY_PADDING);
 
   if (is_run)
     {
-      parts[CLEW_PART_BACK] = (ClewRect){ body.x, 0, BUTTON_WIDTH, title_end };
-      parts[CLEW_PART_FORWARD] = (ClewRect){ -body.x - BUTTON_WIDTH, 0, BUTTON_WIDTH, title_end };
+      parts[CLEW_PART_BACK] = (ClewRect){ body.x, 0, BUTTON_WIDTH, end };
+      parts[CLEW_PART_FORWARD] = (ClewRect){ -body.x - BUTTON_WIDTH, 0, BUTTON_WIDTH, end };
       parts[CLEW_PART_SLIDER] = centred (end, body.width - 2 * TEXT_MARGIN, SLIDER_HEIGHT);
       body.height += SLIDER_HEIGHT - 2;
     }
@@ -79,19 +81,22 @@ size_strip (ClewFigure *figure, const ClewDiagram *diagram, const ClewItem *item
 {
   const ClewSeries *series = clew_diagram_strip_series (diagram);
   gboolean is_run = item->kind == CLEW_ITEM_HIDDEN;
+  guint width = MAX (figure->parts[CLEW_PART_BODY].width, MIN_STRIP_WIDTH);
+  ClewBars *bars = &figure->bars;
   /* A run of classes is no stretch of the tree. */
   gboolean has_strip = is_run ? CLEW_ITEM (diagram->items, item->parent)->fold == CLEW_FOLD_OPEN
                               : item->fold == CLEW_FOLD_CLOSED;
 
   if (series == NULL || !has_strip)
     return;
-  figure->first_point = clew_series_count_before (series, item->node + !is_run);
-  figure->end_point =
-      clew_series_count_before (series, diagram->scene->tree->nodes[item->last].end);
-  if (figure->first_point < figure->end_point)
-    figure->parts[CLEW_PART_STRIP] =
-        centred (bottom_of (figure) + STRIP_GAP,
-                 MAX (figure->parts[CLEW_PART_BODY].width, MIN_STRIP_WIDTH), STRIP_HEIGHT);
+  bars->first_point = clew_series_count_before (series, item->node + !is_run);
+  bars->n_points = clew_series_count_before (series, diagram->scene->tree->nodes[item->last].end)
+                   - bars->first_point;
+  if (bars->n_points == 0)
+    return;
+  bars->n_bars = MIN (bars->n_points, width / MIN_BAR_PITCH);
+  bars->pitch = MIN (width / bars->n_bars, MAX_BAR_PITCH);
+  figure->parts[CLEW_PART_STRIP] = centred (bottom_of (figure) + STRIP_GAP, width, STRIP_HEIGHT);
 }
 
 static void
@@ -342,6 +347,42 @@ clew_diagram_shows (const ClewDiagram *diagram, guint32 node)
   const ClewItem *item = CLEW_ITEM (diagram->items, clew_diagram_find (diagram, node));
 
   return item->kind == CLEW_ITEM_NODE && item->node == node;
+}
+
+guint32
+clew_diagram_find_bar (const ClewDiagram *diagram, guint32 item, double x)
+{
+  const ClewSeries *series = clew_diagram_strip_series (diagram);
+  const ClewFigure *figure = &diagram->figures[item];
+  double place = (x - clew_figure_bar_x (figure, 0)) / figure->bars.pitch;
+  guint bar = CLAMP (place, 0, figure->bars.n_bars - 1);
+  guint32 first = clew_bars_start (figure->bars, bar);
+  guint32 end = clew_bars_start (figure->bars, bar + 1);
+
+  if (clew_span_is_empty (clew_series_span (series, first, end)))
+    return CLEW_NONE;
+  return CLEW_INDEX (series->nodes, clew_series_find_extreme (series, first, end, TRUE));
+}
+
+guint32
+clew_diagram_find_run (const ClewDiagram *diagram, guint32 node, guint32 position)
+{
+  guint32 parent = clew_diagram_find (diagram, node);
+  guint32 found = CLEW_NONE;
+
+  if (!clew_diagram_shows (diagram, node))
+    return CLEW_NONE;
+  CLEW_FOREACH_ITEM (i, diagram->items, parent)
+    {
+      const ClewItem *item = CLEW_ITEM (diagram->items, i);
+
+      if (item->kind != CLEW_ITEM_HIDDEN)
+        continue;
+      found = i;
+      if (position < item->position + item->n_positions)
+        break;
+    }
+  return found;
 }
 
 guint32

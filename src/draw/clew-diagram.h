@@ -26,14 +26,22 @@ typedef struct
 
 #define CLEW_NO_SPOT ((ClewSpot){ CLEW_NONE, CLEW_PART_NONE })
 
+/* The bars of a strip. Where points outnumber them, a bar is the highest of its points. */
+typedef struct
+{
+  guint32 first_point; /* of clew_diagram_strip_series */
+  guint32 n_points;
+  guint n_bars;
+  guint pitch;
+} ClewBars;
+
 /* How one item is drawn. */
 typedef struct
 {
   ClewLabel label;
   ClewFont font;
   ClewRect parts[CLEW_N_PARTS]; /* of no width where it lacks one */
-  guint32 first_point;          /* what the strip shows of clew_diagram_strip_series */
-  guint32 end_point;
+  ClewBars bars;
 } ClewFigure;
 
 typedef struct
@@ -66,6 +74,13 @@ guint32 clew_diagram_find (const ClewDiagram *diagram, guint32 node);
 /* Returns: whether that item is @node itself. */
 gboolean clew_diagram_shows (const ClewDiagram *diagram, guint32 node);
 
+/* Returns: the node that gives its height to the bar at @x in the strip of @item, or CLEW_NONE. */
+guint32 clew_diagram_find_bar (const ClewDiagram *diagram, guint32 item, double x);
+
+/* Returns: the run of hidden children of @node at or after @position, else the last, else
+ * CLEW_NONE. */
+guint32 clew_diagram_find_run (const ClewDiagram *diagram, guint32 node, guint32 position);
+
 /* Returns: the position among @n_siblings that @x stands for on the track of a @slider. */
 guint32 clew_slider_position (ClewRect slider, guint32 n_siblings, double x);
 
@@ -97,4 +112,18 @@ static inline gboolean
 clew_spot_equal (ClewSpot a, ClewSpot b)
 {
   return a.item == b.item && a.part == b.part;
+}
+
+static inline guint32
+clew_bars_start (ClewBars bars, guint bar)
+{
+  return bars.first_point + (guint64) bars.n_points * bar / bars.n_bars;
+}
+
+static inline double
+clew_figure_bar_x (const ClewFigure *figure, guint bar)
+{
+  guint half = figure->bars.pitch * figure->bars.n_bars / 2;
+
+  return clew_rect_centre_x (figure->parts[CLEW_PART_STRIP]) - half + figure->bars.pitch * bar;
 }

@@ -40,9 +40,9 @@ typedef enum
 typedef struct
 {
   ClewPalette palette;
+  char *family;
 
   /*< private >*/
-  char *family;
   PangoContext *context;
   GHashTable *layouts[CLEW_N_FONTS];
 } ClewPen;

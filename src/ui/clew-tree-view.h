@@ -13,7 +13,8 @@
  *   role          name                      states
  *   tree item     "iter[0]"                 selected, expandable, expanded
  *   toggle button "iter[0] box 1,1"         checked, while it is shaded
- *   slider        "96 hidden in gauss"      (its ends are buttons; the wheel scrolls it)
+ *   slider        "96 hidden in gauss"
+ *   push button   "Previous in gauss", "Next in gauss": the ends of the slider before them
  * A child's description is its tooltip, which says what failed there. */
 #pragma once
 
