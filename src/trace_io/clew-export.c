@@ -1,7 +1,5 @@
 #include "clew-export.h"
 
-#include "clew-table.h"
-
 gboolean
 clew_export_fail (int code, GError **error)
 {
@@ -31,8 +29,8 @@ has_place (const ClewShape *shape)
   return shape->kind == CLEW_KIND_RECEIVE || shape->kind == CLEW_KIND_COLLECTIVE;
 }
 
-static guint32
-find_channel (ClewTable *channels, const ClewShape *shape)
+guint32
+clew_export_find_channel (ClewTable *channels, const ClewShape *shape)
 {
   ClewShape key = { .kind = shape->kind, .rank = shape->rank, .comm = shape->comm };
 
@@ -57,7 +55,7 @@ clew_export_find_placed_shapes (const ClewTrace *plain)
   if (plain->places == NULL)
     return shapes;
   for (guint32 shape = 0; shape < plain->n_shapes; shape++)
-    channels[shape] = find_channel (table, &plain->shapes[shape]);
+    channels[shape] = clew_export_find_channel (table, &plain->shapes[shape]);
   for (guint32 event = 0; event < plain->n_events; event++)
     {
       guint32 channel = channels[plain->events[event].shape];

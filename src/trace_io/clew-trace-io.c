@@ -1,5 +1,6 @@
 #include "clew-trace-io.h"
 
+#include "clew-otf2.h"
 #include "clew-xml.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@ typedef struct
 } Reader;
 
 static const Reader readers[] = {
+  { clew_otf2_sniff, clew_otf2_read },
   { clew_xml_sniff, clew_xml_read },
   { NULL },
 };

@@ -1,5 +1,6 @@
 /* A writer fills a scratch folder beside its target, and only a finished trace is moved out. */
 #include "clew-export.h"
+#include "clew-otf2.h"
 #include "clew-trace-io.h"
 #include "clew-xml.h"
 
@@ -17,6 +18,7 @@ typedef struct
 
 static const Writer writers[] = {
   { ".xml", clew_xml_write },
+  { ".otf2", clew_otf2_write, clew_otf2_check_room },
 };
 
 static const Writer *

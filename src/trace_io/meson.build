@@ -1,6 +1,8 @@
 trace_io_sources = files(
+  'clew-clocks.c',
   'clew-decimal.c',
   'clew-export.c',
+  'clew-otf2-files.c',
   'clew-trace-io.c',
   'clew-trace-save.c',
   'clew-xml-declarations.c',
@@ -16,6 +18,31 @@ trace_io_deps = [
   dependency('libxml-2.0', include_type: 'system'),
   trace_dep,
 ]
+
+otf2_dep = dependency(
+  'otf2',
+  version: '>= 3.0',
+  required: get_option('otf2'),
+  include_type: 'system',
+)
+if otf2_dep.found()
+  trace_io_deps += otf2_dep
+  trace_io_sources += files(
+    'clew-otf2-calls.c',
+    'clew-otf2-common.c',
+    'clew-otf2-definitions.c',
+    'clew-otf2-functions.c',
+    'clew-otf2-messages.c',
+    'clew-otf2-read.c',
+    'clew-otf2-records.c',
+    'clew-otf2-write-definitions.c',
+    'clew-otf2-write-events.c',
+    'clew-otf2-write-items.c',
+    'clew-otf2-write.c',
+  )
+else
+  trace_io_sources += files('clew-otf2-absent.c')
+endif
 
 trace_io_lib = static_library('trace_io', trace_io_sources, dependencies: trace_io_deps)
 trace_io_dep = declare_dependency(

@@ -1,0 +1,300 @@
+/* Turns a rank's records of communication into events. */
+#include "clew-otf2-rank.h"
+
+typedef struct
+{
+  guint64 id; /* first, as it is the key */
+  gboolean is_send;
+  guint32 call;
+  guint32 position; /* of a send's event, or of the events that followed a post */
+  guint32 order;
+} Request;
+
+static void
+open_request (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
+{
+  Request *request = g_hash_table_lookup (rank->requests, &record->request);
+
+  if (request == NULL)
+    {
+      request = g_new (Request, 1);
+      request->id = record->request;
+      g_hash_table_add (rank->requests, request);
+    }
+  else
+    rank->flaws[CLEW_OTF2_LOST_COMPLETIONS] += !request->is_send;
+  *request = (Request){ record->request, record->type == CLEW_OTF2_SEND, call,
+                        clew_log_get_n_events (rank->log), rank->n_posts++ };
+}
+
+/* Returns: whether @record ends an open request, which it then puts in @closed. */
+static gboolean
+close_request (ClewOtf2Rank *rank, const ClewOtf2Record *record, Request *closed)
+{
+  const Request *request =
+      record->has_request ? g_hash_table_lookup (rank->requests, &record->request) : NULL;
+
+  if (request == NULL)
+    return FALSE;
+  *closed = *request;
+  return g_hash_table_remove (rank->requests, request);
+}
+
+void
+clew_otf2_rank_end_requests (ClewOtf2Rank *rank)
+{
+  GHashTableIter iter;
+  gpointer request;
+
+  g_hash_table_iter_init (&iter, rank->requests);
+  while (g_hash_table_iter_next (&iter, &request, NULL))
+    rank->flaws[CLEW_OTF2_LOST_COMPLETIONS] += !((const Request *) request)->is_send;
+}
+
+/* MPI_COMM_SELF is defined once, and is another communicator on each rank. */
+static guint32
+get_comm_index (ClewOtf2Rank *rank, const ClewOtf2Comm *comm)
+{
+  ClewBuilder *builder = rank->import->builder;
+  guint32 index;
+
+  if (comm->index != CLEW_NONE)
+    return comm->index;
+  index = GPOINTER_TO_UINT (g_hash_table_lookup (rank->own_comms, comm));
+  if (index == 0)
+    {
+      ClewComm own = { comm->id + rank->number, clew_builder_add_list (builder, &rank->number, 1) };
+
+      index = clew_builder_add_comm (builder, &own);
+      g_hash_table_insert (rank->own_comms, (gpointer) comm, GUINT_TO_POINTER (index));
+    }
+  return index;
+}
+
+static guint32
+find_member (const guint32 *members, guint32 n_members, guint32 rank)
+{
+  for (guint32 i = 0; i < n_members; i++)
+    if (members[i] == rank)
+      return i;
+  return CLEW_NONE;
+}
+
+/* Returns: (transfer none): the ranks that this one can address on @comm. */
+static const guint32 *
+get_peers (const ClewOtf2Rank *rank, const ClewOtf2Comm *comm, guint32 *n_peers)
+{
+  const guint32 *members = CLEW_INDICES (comm->members);
+
+  *n_peers = comm->index == CLEW_NONE ? 1 : comm->members->len;
+  if (comm->index == CLEW_NONE)
+    return &rank->number;
+  if (comm->first_group == 0)
+    return members;
+  if (find_member (members, comm->first_group, rank->number) == CLEW_NONE)
+    {
+      *n_peers = comm->first_group;
+      return members;
+    }
+  *n_peers -= comm->first_group;
+  return members + comm->first_group;
+}
+
+static gint32
+to_world (const ClewOtf2Rank *rank, const ClewOtf2Comm *comm, guint32 peer)
+{
+  guint32 n_peers;
+  const guint32 *peers = get_peers (rank, comm, &n_peers);
+
+  if (comm->has_world_peers)
+    return peer < rank->import->n_ranks ? (gint32) peer : CLEW_NO_PEER;
+  return peer < n_peers ? (gint32) peers[peer] : CLEW_NO_PEER;
+}
+
+static void
+add_aside (ClewOtf2Rank *rank, ClewAsideKind kind, const ClewShape *shape, const Request *post,
+           guint32 other_call)
+{
+  clew_log_add_aside (rank->log,
+                      &(ClewAside){ kind, clew_log_add_shape (rank->log, shape), post->call,
+                                    other_call, post->position, post->order });
+}
+
+/* Returns: the post of what completes in @call: its request, or else that call itself. */
+static Request
+find_post (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
+{
+  Request post = { .call = call, .position = clew_log_get_n_events (rank->log) };
+
+  if (record->type == CLEW_OTF2_SEND || !close_request (rank, record, &post))
+    post.order = rank->n_posts++;
+  return post;
+}
+
+static void
+add_message (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm *comm,
+             const ClewOtf2Record *record)
+{
+  gboolean is_send = record->type == CLEW_OTF2_SEND;
+  Request post = find_post (rank, context.call, record);
+  ClewShape shape = {
+    .kind = is_send ? CLEW_KIND_SEND : CLEW_KIND_RECEIVE,
+    .flags = record->flags,
+    .peer = to_world (rank, comm, record->peer),
+    .tag = record->tag <= G_MAXINT32 ? (gint32) record->tag : CLEW_NO_TAG,
+    .comm = get_comm_index (rank, comm),
+    .size = is_send ? record->sent : record->received,
+  };
+
+  if (record->has_request && (is_send || post.call != context.call))
+    shape.flags |= CLEW_SHAPE_NONBLOCKING;
+  if (is_send && context.function != NULL)
+    shape.flags |= context.function->send_flags;
+  /* MPI_PROC_NULL is negative in every MPI. */
+  if (record->peer > G_MAXINT32)
+    add_aside (rank, CLEW_ASIDE_NULL_PEER, &shape, &post, context.call);
+  else if (shape.peer == CLEW_NO_PEER || shape.tag == CLEW_NO_TAG)
+    rank->flaws[CLEW_OTF2_BAD_RECORDS]++;
+  else
+    {
+      if (is_send && record->has_request)
+        {
+          open_request (rank, context.call, record);
+          post.call = CLEW_NONE;
+        }
+      clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &shape), context.call,
+                          post.call, post.order);
+    }
+}
+
+/* Returns: (nullable): the collective's name, or NULL if it is no event. */
+static const char *
+name_collective (const ClewOtf2Rank *rank, const ClewOtf2Function *function,
+                 const ClewOtf2Record *record)
+{
+  const char *word = clew_otf2_operation_word (record->tag);
+  g_autofree char *nonblocking = NULL;
+
+  if (rank->import->is_own)
+    return record->word != NULL ? record->word : g_intern_static_string (word);
+  if (word != NULL)
+    {
+      /* Some tracers write MPI_Ibarrier and its like as if they were blocking. */
+      if (function != NULL && !record->has_request
+          && (g_str_equal (function->word, word) || g_str_has_prefix (function->word, "neighbor_")
+              || (function->word[0] == 'i' && g_str_equal (function->word + 1, word))))
+        return function->word;
+      return g_intern_string (record->has_request ? nonblocking = g_strconcat ("i", word, NULL)
+                                                  : word);
+    }
+  if (record->tag != OTF2_COLLECTIVE_OP_CREATE_HANDLE
+      && record->tag != OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE)
+    return NULL;
+  if (record->has_request || function == NULL)
+    return g_intern_static_string (record->has_request ? "comm_idup" : "comm_create");
+  return function->initializes ? NULL : function->word;
+}
+
+/* Makes a broadcast's or a scatter's @shape the root's M or a member's R. */
+static void
+make_multicast (ClewOtf2Rank *rank, const ClewOtf2Comm *comm, const ClewOtf2Record *record,
+                ClewShape *shape)
+{
+  g_autoptr (GArray) others = NULL;
+  const guint32 *peers;
+  guint32 n_peers;
+
+  /* Score-P counts what a root sends once for each member. */
+  shape->size = record->received > 0 ? record->received : record->sent;
+  shape->kind = CLEW_KIND_RECEIVE;
+  if (shape->peer != (gint32) rank->number)
+    return;
+  others = clew_indices_new ();
+  peers = get_peers (rank, comm, &n_peers);
+  for (guint32 i = 0; i < n_peers; i++)
+    if (peers[i] != rank->number)
+      clew_indices_add (others, peers[i]);
+  clew_indices_sort_unique (others);
+  shape->kind = CLEW_KIND_MULTICAST;
+  shape->peer = CLEW_NO_PEER;
+  shape->list = clew_builder_add_list (rank->import->builder, CLEW_INDICES (others), others->len);
+}
+
+static gboolean
+is_member (const ClewOtf2Rank *rank, const ClewOtf2Comm *comm)
+{
+  return comm->index == 0 || comm->index == CLEW_NONE
+         || find_member (CLEW_INDICES (comm->members), comm->members->len, rank->number)
+                != CLEW_NONE;
+}
+
+static void
+add_collective (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm *comm,
+                const ClewOtf2Record *record)
+{
+  Request post = find_post (rank, context.call, record);
+  ClewShape shape = {
+    .kind = CLEW_KIND_COLLECTIVE,
+    .flags = post.call != context.call ? CLEW_SHAPE_NONBLOCKING : 0,
+    .peer = record->peer == OTF2_COLLECTIVE_ROOT_SELF ? (gint32) rank->number
+                                                      : to_world (rank, comm, record->peer),
+    .tag = CLEW_NO_TAG,
+    .comm = get_comm_index (rank, comm),
+    .size = record->sent,
+    .word = name_collective (rank, context.function, record),
+  };
+
+  if (shape.word == NULL)
+    return;
+  if (!is_member (rank, comm))
+    {
+      rank->flaws[CLEW_OTF2_BAD_RECORDS]++;
+      return;
+    }
+  if (record->word == NULL && shape.word[0] != 'i' && clew_otf2_is_multicast (record->tag))
+    {
+      /* The root's own group takes no part on an intercommunicator. */
+      if (shape.peer == CLEW_NO_PEER)
+        return;
+      make_multicast (rank, comm, record, &shape);
+    }
+  else if (shape.flags & CLEW_SHAPE_NONBLOCKING)
+    add_aside (rank, CLEW_ASIDE_STARTED, &shape, &post, context.call);
+  clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &shape), context.call, post.call,
+                      post.order);
+}
+
+static void
+end_request (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
+{
+  static const ClewShape unknown = { CLEW_KIND_RECEIVE, CLEW_SHAPE_NONBLOCKING,
+                                     .peer = CLEW_NO_PEER, .tag = CLEW_NO_TAG };
+  gboolean is_cancelled = record->type == CLEW_OTF2_CANCELLED;
+  Request request;
+
+  if (!close_request (rank, record, &request))
+    return;
+  if (request.is_send)
+    (is_cancelled ? clew_log_cancel_send : clew_log_set_other_call) (rank->log, request.position,
+                                                                     call);
+  else if (is_cancelled)
+    add_aside (rank, CLEW_ASIDE_CANCELLED, &unknown, &request, call);
+}
+
+void
+clew_otf2_rank_communicate (ClewOtf2Rank *rank, ClewOtf2Context context,
+                            const ClewOtf2Record *record)
+{
+  const ClewOtf2Comm *comm;
+
+  if (record->type == CLEW_OTF2_POST)
+    open_request (rank, context.call, record);
+  else if (record->type == CLEW_OTF2_SEND_COMPLETE || record->type == CLEW_OTF2_CANCELLED)
+    end_request (rank, context.call, record);
+  else if ((comm = clew_otf2_look_up (rank->import->comms, record->subject)) == NULL)
+    rank->flaws[CLEW_OTF2_BAD_RECORDS]++;
+  else if (record->type == CLEW_OTF2_COLLECTIVE)
+    add_collective (rank, context, comm, record);
+  else
+    add_message (rank, context, comm, record);
+}

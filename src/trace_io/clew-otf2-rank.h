@@ -1,0 +1,36 @@
+/* One rank while it is imported: the calls that its regions make, and the events within them. */
+#pragma once
+
+#include "clew-otf2-reader.h"
+
+struct _ClewOtf2Rank
+{
+  ClewOtf2Import *import;
+  guint32 number;
+  ClewLog *log;
+  guint64 flaws[CLEW_OTF2_N_FLAWS];
+
+  GPtrArray *stacks; /* the open regions of each thread */
+  gboolean initialized;
+  gboolean finalized;
+  gboolean is_paused;
+  gboolean has_exited;
+
+  GHashTable *requests;
+  GHashTable *own_comms;
+  guint32 n_posts;
+};
+
+/* Where a record stands. */
+typedef struct
+{
+  guint32 call;
+  const ClewOtf2Function *function; /* nullable */
+} ClewOtf2Context;
+
+/* Adds what a record of communication says. */
+void clew_otf2_rank_communicate (ClewOtf2Rank *rank, ClewOtf2Context context,
+                                 const ClewOtf2Record *record);
+
+/* Counts the requests that were left open. */
+void clew_otf2_rank_end_requests (ClewOtf2Rank *rank);

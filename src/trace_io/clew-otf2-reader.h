@@ -1,0 +1,127 @@
+/* What the parts of the OTF2 reader share: definitions, then each rank's records, then its log. */
+#pragma once
+
+#include "clew-builder.h"
+#include "clew-otf2-common.h"
+
+/* An MPI function. A tracer may define many regions for one. */
+typedef struct
+{
+  const char *name;
+  const char *word;   /* "comm_split" */
+  guint32 send_flags; /* ClewShapeFlags */
+  gboolean communicates;
+  gboolean initializes;
+  gboolean finalizes;
+  int was_called; /* atomic, as is the next */
+  int has_records;
+} ClewOtf2Function;
+
+typedef struct
+{
+  ClewOtf2Function *function; /* NULL for the user's own regions */
+  gboolean is_user_event;
+  ClewSite site;
+} ClewOtf2Region;
+
+typedef struct
+{
+  guint32 index;       /* in the builder; CLEW_NONE if each rank has its own */
+  guint32 id;          /* what users see; for one of each rank, that of rank 0 */
+  GArray *members;     /* world ranks */
+  guint32 first_group; /* as in ClewComm */
+  gboolean has_world_peers;
+} ClewOtf2Comm;
+
+/* Counts of what the records lack. */
+typedef enum
+{
+  CLEW_OTF2_LOST_COMPLETIONS,
+  CLEW_OTF2_OPEN_CALLS,
+  CLEW_OTF2_PAUSES,
+  CLEW_OTF2_BAD_RECORDS,
+  CLEW_OTF2_N_FLAWS,
+} ClewOtf2Flaw;
+
+/* Once the definitions are read, threads share it. Its tables go by OTF2's references. */
+typedef struct
+{
+  char *anchor;
+  GCancellable *cancellable;
+  ClewBuilder *builder;
+  guint32 n_ranks;
+  gboolean is_own;     /* Clew wrote it */
+  gboolean is_untimed; /* its times are made up */
+  guint64 first_tick;
+  guint64 ticks_per_second;
+  GHashTable *strings;    /* interned */
+  GHashTable *regions;    /* ClewOtf2Region */
+  GHashTable *comms;      /* ClewOtf2Comm */
+  GHashTable *attributes; /* their names */
+  GHashTable *sources;    /* ClewSite */
+  GHashTable *functions;  /* ClewOtf2Function, by name */
+  GPtrArray *threads;     /* for each rank, a GArray of OTF2_LocationRef */
+
+  GMutex mutex; /* guards the rest */
+  guint64 flaws[CLEW_OTF2_N_FLAWS];
+  GArray *damaged_ranks;
+} ClewOtf2Import;
+
+static inline gpointer
+clew_otf2_look_up (GHashTable *table, guint32 reference)
+{
+  return g_hash_table_lookup (table, GUINT_TO_POINTER (reference));
+}
+
+/* Fills @import's tables, and makes its builder. */
+gboolean clew_otf2_read_definitions (ClewOtf2Import *import, OTF2_Reader *reader, GError **error);
+
+/* Returns: (transfer none) (nullable): the MPI function that a region named @name stands for. */
+ClewOtf2Function *clew_otf2_get_function (ClewOtf2Import *import, const char *name);
+
+typedef enum
+{
+  CLEW_OTF2_NOTHING,
+  CLEW_OTF2_ENTER,
+  CLEW_OTF2_LEAVE,
+  CLEW_OTF2_SEND,
+  CLEW_OTF2_SEND_COMPLETE,
+  CLEW_OTF2_POST, /* of a receive or a collective */
+  CLEW_OTF2_RECEIVE,
+  CLEW_OTF2_COLLECTIVE,
+  CLEW_OTF2_CANCELLED,
+  CLEW_OTF2_PAUSE,
+  CLEW_OTF2_EXIT,
+} ClewOtf2RecordType;
+
+typedef struct
+{
+  ClewOtf2RecordType type;
+  gboolean has_request;
+  guint64 tick;
+  guint64 request;
+  guint32 subject; /* a region or a communicator */
+  guint32 peer;    /* or root */
+  guint32 tag;     /* or operation */
+  guint64 sent;
+  guint64 received;
+
+  /* From its attributes. */
+  guint32 flags; /* ClewShapeFlags */
+  guint32 fields;
+  guint64 failed_polls;
+  const ClewSite *source;
+  const char *word;
+} ClewOtf2Record;
+
+/* Reads all the threads of a rank into its log, in the order of their times. */
+void clew_otf2_read_rank (ClewOtf2Import *import, guint32 number);
+
+/* Turns one rank's records into calls and events. */
+typedef struct _ClewOtf2Rank ClewOtf2Rank;
+
+ClewOtf2Rank *clew_otf2_rank_new (ClewOtf2Import *import, guint32 number, guint n_threads);
+void clew_otf2_rank_add (ClewOtf2Rank *rank, guint thread, const ClewOtf2Record *record);
+
+/* Frees @rank. */
+void clew_otf2_rank_finish (ClewOtf2Rank *rank, gboolean is_damaged);
