@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clew-match.h"
+#include "clew-partition.h"
 #include "clew-stop.h"
 
 typedef enum
@@ -15,17 +16,6 @@ typedef enum
   CLEW_RESULT_SELECT,
   CLEW_RESULT_BREAK,
 } ClewResultKind;
-
-/* The children of some nodes, in groups of equal value. */
-typedef struct
-{
-  const char *name;
-  GArray *parents;     /* guint32, ascending */
-  GArray *ends;        /* guint32: where each parent's groups end */
-  ClewColumn *groups;  /* each group's value; its node is its parent */
-  GArray *members;     /* guint32: the children, group after group */
-  GArray *member_ends; /* guint32: where each group's members end */
-} ClewPartition;
 
 /* Nodes are always those of .match->tree. */
 typedef struct

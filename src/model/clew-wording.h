@@ -12,3 +12,9 @@ void clew_append_event (GString *out, const ClewTrace *trace, guint32 event);
 /* Appends "gauss.c:41", or else the function, or else the module.
  * Returns: whether the site has any of them. */
 gboolean clew_append_site (GString *out, const ClewTrace *trace, guint32 site);
+
+/* Appends " at gauss.c:41", or nothing for an unknown site. */
+void clew_append_at_site (GString *out, const ClewTrace *trace, guint32 site);
+
+/* Appends "R_7 from process 2 at ring.c:9". */
+void clew_append_event_and_site (GString *out, const ClewTrace *trace, guint32 event);

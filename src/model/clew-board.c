@@ -1,0 +1,166 @@
+#include "clew-board.h"
+
+#define VERDICT_BITS 12
+
+/* A remembered result of a condition. Most depend only on an event's shape and call site, of
+ * which a run has few. */
+typedef struct _ClewVerdict
+{
+  const ClewPattern *pattern;
+  guint64 key;
+  gboolean holds;
+} ClewVerdict;
+
+static void
+free_sight (gpointer data)
+{
+  ClewSight *sight = data;
+
+  g_free (sight->visible);
+  clew_set_clear (&sight->untaken);
+  clew_set_clear (&sight->in_the_way);
+  g_free (sight);
+}
+
+void
+clew_board_init (ClewBoard *board, ClewTrace *trace, const ClewTree *within, GPtrArray *diagnostics)
+{
+  *board = (ClewBoard){
+    .trace = trace,
+    .taken = clew_bits_new (trace->n_events),
+    .cursors = g_memdup2 (trace->first_event, trace->n_ranks * sizeof (guint32)),
+    .sights = g_ptr_array_new_with_free_func (free_sight),
+    .in_the_way = clew_indices_new (),
+    .evaluator = clew_evaluator_new_for_events (trace),
+    .diagnostics = diagnostics,
+    .verdicts = g_new0 (ClewVerdict, 1 << VERDICT_BITS),
+  };
+  if (within == NULL)
+    return;
+  for (guint32 event = 0; event < trace->n_events; event++)
+    clew_bits_set (board->taken, event);
+  for (guint32 node = 0; node < within->n_nodes; node++)
+    if (within->nodes[node].type == 0)
+      clew_bits_clear (board->taken, within->nodes[node].datum);
+}
+
+void
+clew_board_clear (ClewBoard *board)
+{
+  g_free (board->taken);
+  g_free (board->cursors);
+  g_ptr_array_unref (board->sights);
+  g_array_unref (board->in_the_way);
+  clew_evaluator_free (board->evaluator);
+  g_free (board->verdicts);
+}
+
+static gboolean
+evaluate_condition (ClewBoard *board, const ClewPattern *pattern, guint32 event)
+{
+  g_auto (ClewFault) fault = { 0 };
+  ClewValue value;
+
+  if (clew_evaluate (board->evaluator, pattern->expr, event, &value, &fault))
+    return value.length > 0 && !clew_value_has_zero (value);
+  if (!pattern->warned)
+    clew_diagnostics_warn (board->diagnostics, fault.span,
+                           _("this condition does not hold for event %u of process %u: %s"),
+                              clew_trace_index_of (board->trace, event),
+                              clew_trace_rank_of (board->trace, event), fault.cause);
+  ((ClewPattern *) pattern)->warned = TRUE;
+  return FALSE;
+}
+
+gboolean
+clew_board_meets_condition (ClewBoard *board, const ClewPattern *pattern, guint32 event)
+{
+  const ClewEvent *own = &board->trace->events[event];
+  const ClewRank *rank = &board->trace->ranks[board->trace->shapes[own->shape].rank];
+  guint64 key = (guint64) own->shape << 32 | rank->calls[own->call].signature;
+  ClewVerdict *verdict =
+      &board->verdicts[(key ^ (guintptr) pattern << 8) * 0x9E3779B97F4A7C15 >> (64 - VERDICT_BITS)];
+
+  if (pattern->varies)
+    return evaluate_condition (board, pattern, event);
+  if (verdict->pattern != pattern || verdict->key != key)
+    *verdict = (ClewVerdict){ pattern, key, evaluate_condition (board, pattern, event) };
+  return verdict->holds;
+}
+
+static gboolean
+passes_filter (ClewBoard *board, const ClewPattern *filter, guint32 event)
+{
+  for (guint i = 0; filter != NULL && i < filter->n_parts; i++)
+    if (clew_board_fits (board, filter->parts[i], event))
+      return TRUE;
+  return filter == NULL;
+}
+
+static ClewSight *
+new_sight (ClewBoard *board, const ClewPattern *filter)
+{
+  ClewSight *sight = g_new (ClewSight, 1);
+
+  sight->filter = filter;
+  sight->visible = clew_bits_new (board->trace->n_events);
+  clew_set_init (&sight->untaken, board->trace->n_events);
+  clew_set_init (&sight->in_the_way, board->trace->n_events);
+  for (guint32 event = 0; event < board->trace->n_events; event++)
+    if (passes_filter (board, filter, event))
+      {
+        clew_bits_set (sight->visible, event);
+        if (!clew_bits_get (board->taken, event))
+          clew_set_add (&sight->untaken, event);
+      }
+  for (guint i = 0; i < board->in_the_way->len; i++)
+    if (clew_bits_get (sight->visible, CLEW_INDEX (board->in_the_way, i)))
+      clew_set_add (&sight->in_the_way, CLEW_INDEX (board->in_the_way, i));
+  return sight;
+}
+
+ClewSight *
+clew_board_get_sight (ClewBoard *board, const ClewPattern *filter)
+{
+  for (guint i = 0; i < board->sights->len; i++)
+    if (((ClewSight *) board->sights->pdata[i])->filter == filter)
+      return board->sights->pdata[i];
+  g_ptr_array_add (board->sights, new_sight (board, filter));
+  return board->sights->pdata[board->sights->len - 1];
+}
+
+void
+clew_board_release (ClewBoard *board, guint32 event)
+{
+  clew_bits_clear (board->taken, event);
+  for (guint i = 0; i < board->sights->len; i++)
+    {
+      ClewSight *sight = board->sights->pdata[i];
+
+      if (clew_bits_get (sight->visible, event))
+        clew_set_add (&sight->untaken, event);
+    }
+}
+
+void
+clew_board_put_in_the_way (ClewBoard *board, guint32 event)
+{
+  clew_indices_add (board->in_the_way, event);
+  for (guint i = 0; i < board->sights->len; i++)
+    {
+      ClewSight *sight = board->sights->pdata[i];
+
+      if (clew_bits_get (sight->visible, event))
+        clew_set_add (&sight->in_the_way, event);
+    }
+}
+
+void
+clew_board_clear_the_way (ClewBoard *board)
+{
+  for (guint i = 0; i < board->in_the_way->len; i++)
+    for (guint sight = 0; sight < board->sights->len; sight++)
+      clew_set_remove (&((ClewSight *) board->sights->pdata[sight])->in_the_way,
+                       CLEW_INDEX (board->in_the_way, i));
+  g_array_set_size (board->in_the_way, 0);
+}

@@ -1,0 +1,153 @@
+#include "clew-ranks.h"
+#include "clew-stop-private.h"
+#include "clew-wording.h"
+
+#define MOST_PARTS 8
+
+static void
+clear_line (gpointer data)
+{
+  ClewStopLine *line = data;
+
+  g_free (line->text);
+  g_free (line->folded);
+  g_array_unref (line->ranks);
+}
+
+static void
+clear_site (gpointer data)
+{
+  g_array_unref (((ClewSiteRanks *) data)->ranks);
+}
+
+static GArray *
+new_sites (void)
+{
+  GArray *sites = g_array_new (FALSE, FALSE, sizeof (ClewSiteRanks));
+
+  g_array_set_clear_func (sites, clear_site);
+  return sites;
+}
+
+/* Ranks must come in ascending order. */
+static void
+add_to_site (GArray *sites, ClewTable *table, guint32 site, guint32 rank)
+{
+  guint32 index = clew_table_add (table, &site, sizeof site);
+  GArray *ranks;
+
+  if (index == sites->len)
+    g_array_append_vals (sites, (&(ClewSiteRanks){ site, clew_indices_new () }), 1);
+  ranks = g_array_index (sites, ClewSiteRanks, index).ranks;
+  if (ranks->len == 0 || CLEW_INDEX (ranks, ranks->len - 1) != rank)
+    clew_indices_add (ranks, rank);
+}
+
+GArray *
+clew_sites_of_events (const ClewTrace *trace, const GArray *events)
+{
+  g_autoptr (GArray) by_rank = g_array_copy ((GArray *) events);
+  g_autoptr (ClewTable) table = clew_table_new ();
+  GArray *sites = new_sites ();
+
+  clew_indices_sort_unique (by_rank);
+  for (guint i = 0; i < by_rank->len; i++)
+    add_to_site (sites, table,
+                 clew_trace_event_call (trace, CLEW_INDEX (by_rank, i)).signature->site,
+                 clew_trace_rank_of (trace, CLEW_INDEX (by_rank, i)));
+  return sites;
+}
+
+ClewStopDraft
+clew_stop_draft (ClewTrace *trace, ClewCutRank *cut)
+{
+  ClewStop *stop = g_atomic_rc_box_new (ClewStop);
+
+  *stop = (ClewStop){ clew_trace_ref (trace), cut,
+                      g_array_new (FALSE, FALSE, sizeof (ClewStopLine)), new_sites () };
+  g_array_set_clear_func (stop->lines, clear_line);
+  return (ClewStopDraft){ stop, clew_table_new (), clew_table_new () };
+}
+
+void
+clew_stop_draft_add (ClewStopDraft *draft, guint32 rank, const char *predicate, guint32 site)
+{
+  GArray *lines = draft->stop->lines;
+  guint32 index = clew_table_add (draft->sentences, predicate, strlen (predicate));
+
+  if (index == lines->len)
+    g_array_append_vals (lines,
+                         (&(ClewStopLine){ g_strdup (predicate), NULL, clew_indices_new () }), 1);
+  clew_indices_add (g_array_index (lines, ClewStopLine, index).ranks, rank);
+  if (site != CLEW_NONE)
+    add_to_site (draft->stop->sites, draft->sites, site, rank);
+}
+
+ClewStop *
+clew_stop_draft_finish (ClewStopDraft *draft)
+{
+  for (guint i = 0; i < draft->stop->lines->len; i++)
+    {
+      ClewStopLine *line = &g_array_index (draft->stop->lines, ClewStopLine, i);
+      g_autofree char *predicate = line->text;
+      g_autofree char *folded = clew_ranks_to_text (line->ranks, MOST_PARTS);
+      g_autoptr (GString) all = g_string_new (NULL);
+
+      clew_ranks_append (all, CLEW_INDICES (line->ranks), line->ranks->len);
+      line->text = g_strdup_printf (_("Process %s %s."), all->str, predicate);
+      line->folded = g_strdup_printf (_("Process %s %s."), folded, predicate);
+    }
+  clew_table_free (draft->sentences);
+  clew_table_free (draft->sites);
+  return draft->stop;
+}
+
+ClewStop *
+clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
+{
+  ClewStopDraft draft = clew_stop_draft (trace, clew_cut_new (trace, kind, events));
+  g_autoptr (GString) deed = g_string_new (NULL);
+  g_autoptr (GString) predicate = g_string_new (NULL);
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    {
+      ClewCutRank own = draft.stop->cut[rank];
+      gboolean after = own.done > 0 && !own.lowered && !(own.core && kind == CLEW_BREAK_BEFORE);
+      guint32 event = trace->first_event[rank] + own.done - after;
+
+      if (event == trace->first_event[rank + 1])
+        {
+          clew_stop_draft_add (&draft, rank, _("stopped before its end"), CLEW_NONE);
+          continue;
+        }
+      clew_append_deed (g_string_truncate (deed, 0), trace, event);
+      g_string_printf (predicate,
+                       after ? _("stopped after %s") : _("stopped before %s"), deed->str);
+      clew_stop_draft_add (&draft, rank, predicate->str,
+                           clew_trace_event_call (trace, event).signature->site);
+    }
+  return clew_stop_draft_finish (&draft);
+}
+
+ClewStop *
+clew_stop_ref (ClewStop *stop)
+{
+  return g_atomic_rc_box_acquire (stop);
+}
+
+static void
+clear_stop (gpointer data)
+{
+  ClewStop *stop = data;
+
+  clew_trace_unref (stop->trace);
+  g_free (stop->cut);
+  g_array_unref (stop->lines);
+  g_array_unref (stop->sites);
+}
+
+void
+clew_stop_unref (ClewStop *stop)
+{
+  g_atomic_rc_box_release_full (stop, clear_stop);
+}

@@ -1,0 +1,239 @@
+#include "clew-tree-private.h"
+
+#include "clew-lexer.h"
+#include "clew-table.h"
+
+ClewTree *
+clew_tree_new (ClewTrace *trace, GArray *types, ClewNode *nodes, guint32 n_nodes)
+{
+  ClewTree *tree = g_atomic_rc_box_new0 (ClewTree);
+
+  tree->trace = clew_trace_ref (trace);
+  tree->types = g_array_copy (types);
+  tree->nodes = nodes;
+  tree->n_nodes = n_nodes;
+  return tree;
+}
+
+ClewTree *
+clew_tree_ref (ClewTree *tree)
+{
+  return g_atomic_rc_box_acquire (tree);
+}
+
+static void
+clear_tree (gpointer data)
+{
+  ClewTree *tree = data;
+
+  clew_trace_unref (tree->trace);
+  g_array_unref (tree->types);
+  g_clear_pointer (&tree->original, clew_tree_unref);
+  g_clear_pointer (&tree->groups, clew_column_unref);
+  g_free (tree->nodes);
+  g_free (tree->origins);
+  g_free (tree->images);
+  g_free (tree->shapes);
+  g_free (tree->ordinals);
+}
+
+void
+clew_tree_unref (ClewTree *tree)
+{
+  g_atomic_rc_box_release_full (tree, clear_tree);
+}
+
+void
+clew_tree_collect_events (const ClewTree *tree, guint32 node, GArray *events)
+{
+  guint32 length = events->len;
+
+  g_array_set_size (events, length + tree->nodes[node].end - node);
+  for (guint32 below = node; below < tree->nodes[node].end; below++)
+    if (tree->nodes[below].type == 0)
+      CLEW_INDEX (events, length++) = tree->nodes[below].datum;
+  g_array_set_size (events, length);
+}
+
+/* Returns: (transfer full): for each node, the number of its name in @table. */
+static guint32 *
+number_names (const ClewTree *tree, ClewTable *table)
+{
+  const ClewTrace *trace = tree->trace;
+  /* One past the number, for each node type and then each shape; 0 until it is met. */
+  g_autofree guint32 *known = g_new0 (guint32, tree->types->len + trace->n_shapes);
+  guint32 *numbers = g_new (guint32, tree->n_nodes);
+
+  for (guint32 node = 0; node < tree->n_nodes; node++)
+    {
+      const ClewNode *own = &tree->nodes[node];
+      guint32 *slot =
+          &known[own->type != 0 ? own->type : tree->types->len + trace->events[own->datum].shape];
+
+      if (*slot == 0)
+        {
+          const char *name = clew_tree_name (tree, node);
+
+          *slot = clew_table_add (table, name, strlen (name)) + 1;
+        }
+      numbers[node] = *slot - 1;
+    }
+  return numbers;
+}
+
+static guint32 *
+find_shapes (const ClewTree *tree)
+{
+  g_autoptr (ClewTable) names = clew_table_new ();
+  g_autoptr (ClewTable) subtrees = clew_table_new ();
+  guint32 *shapes = number_names (tree, names);
+  guint32 n_names = clew_table_size (names);
+  /* Only as much of it as the largest family needs is ever touched. */
+  g_autofree guint32 *key = g_new (guint32, tree->n_nodes);
+
+  for (guint32 node = tree->n_nodes; node-- > 0;)
+    if (tree->nodes[node].type != 0)
+      {
+        guint32 length = 0;
+
+        key[length++] = shapes[node];
+        CLEW_FOREACH_CHILD (child, tree, node)
+          key[length++] = shapes[child];
+        shapes[node] = n_names + clew_table_add (subtrees, key, length * sizeof *key);
+      }
+  return shapes;
+}
+
+const guint32 *
+clew_tree_get_shapes (const ClewTree *tree)
+{
+  guint32 **shapes = (guint32 **) &tree->shapes;
+
+  if (g_once_init_enter (shapes))
+    g_once_init_leave (shapes, find_shapes (tree));
+  return *shapes;
+}
+
+guint32 *
+clew_tree_find_namesakes (const ClewTree *tree)
+{
+  g_autoptr (ClewTable) names = clew_table_new ();
+  guint32 *namesakes = number_names (tree, names);
+  /* The root is nobody's sibling, so it can stand for "none yet". */
+  g_autofree guint32 *latest = g_new0 (guint32, clew_table_size (names) + 1);
+
+  for (guint32 node = 0; node < tree->n_nodes; node++)
+    CLEW_FOREACH_CHILD (child, tree, node)
+      {
+        guint32 *before = &latest[namesakes[child]];
+
+        namesakes[child] = tree->nodes[*before].parent == node ? *before : CLEW_NONE;
+        *before = child;
+      }
+  namesakes[0] = CLEW_NONE;
+  return namesakes;
+}
+
+const guint32 *
+clew_tree_get_ordinals (const ClewTree *tree)
+{
+  guint32 **ordinals = (guint32 **) &tree->ordinals;
+
+  if (g_once_init_enter (ordinals))
+    {
+      guint32 *found = clew_tree_find_namesakes (tree);
+
+      for (guint32 node = 0; node < tree->n_nodes; node++)
+        found[node] = found[node] != CLEW_NONE ? found[found[node]] + 1 : 0;
+      g_once_init_leave (ordinals, found);
+    }
+  return *ordinals;
+}
+
+GPtrArray *
+clew_tree_classes (const ClewTree *tree, guint32 node)
+{
+  const guint32 *shapes = clew_tree_get_shapes (tree);
+  g_autoptr (GHashTable) by_shape = g_hash_table_new (g_int_hash, g_int_equal);
+  GPtrArray *classes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+
+  CLEW_FOREACH_CHILD (child, tree, node)
+    {
+      GArray *members = g_hash_table_lookup (by_shape, &shapes[child]);
+
+      if (members == NULL)
+        {
+          g_ptr_array_add (classes, members = clew_indices_new ());
+          g_hash_table_insert (by_shape, (gpointer) &shapes[child], members);
+        }
+      clew_indices_add (members, child);
+    }
+  return classes;
+}
+
+/* Prepends the step that picks @node among its parent's descendants. */
+static void
+prepend_step (GString *place, const ClewTree *tree, guint32 node)
+{
+  const char *name = clew_tree_name (tree, node);
+  gboolean is_event = tree->nodes[node].type == 0;
+  gboolean as_any = is_event && !clew_is_word (name);
+  guint32 index = 0;
+  g_autofree char *step = NULL;
+
+  /* A definition hides the events of the same name. */
+  for (guint type = 1; is_event && type < tree->types->len; type++)
+    as_any |= g_array_index (tree->types, ClewNodeType, type).name == name;
+  for (guint32 other = tree->nodes[node].parent + 1; other < node; other++)
+    index +=
+        as_any ? tree->nodes[other].type == 0
+               : (tree->nodes[other].type == 0) == is_event && clew_tree_name (tree, other) == name;
+  step = g_strdup_printf (".%s[%u]", as_any ? "any" : name, index);
+  g_string_prepend (place, step);
+}
+
+char *
+clew_tree_place (const ClewTree *tree, guint32 node)
+{
+  GString *place = g_string_new (NULL);
+
+  for (; node != 0; node = tree->nodes[node].parent)
+    prepend_step (place, tree, node);
+  return g_string_free (g_string_prepend (place, clew_tree_name (tree, 0)), FALSE);
+}
+
+static void
+append_shape (GString *out, const ClewTree *tree, guint32 node, gsize limit)
+{
+  const guint32 *shapes = clew_tree_get_shapes (tree);
+  guint32 end = tree->nodes[node].end;
+
+  g_string_append (out, clew_tree_name (tree, node));
+  if (tree->nodes[node].type == 0)
+    return;
+  g_string_append (out, " (");
+  for (guint32 child = node + 1, next; child < end; child = next)
+    {
+      guint32 run = 0;
+
+      if (child > node + 1)
+        g_string_append_c (out, ' ');
+      if (out->len >= limit)
+        {
+          g_string_append (out, "...");
+          break;
+        }
+      for (next = child; next < end && shapes[next] == shapes[child]; next = tree->nodes[next].end)
+        run++;
+      append_shape (out, tree, child, limit);
+      if (run > 1)
+        g_string_append_printf (out, "^%u", run);
+    }
+  g_string_append_c (out, ')');
+}
+
+void
+clew_tree_append_shape (GString *out, const ClewTree *tree, guint32 node, guint max_length)
+{
+  append_shape (out, tree, node, out->len + max_length);
+}
