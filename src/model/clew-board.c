@@ -12,14 +12,14 @@ typedef struct _ClewVerdict
 } ClewVerdict;
 
 static void
-free_sight (gpointer data)
+free_lens (gpointer data)
 {
-  ClewSight *sight = data;
+  ClewLens *lens = data;
 
-  g_free (sight->visible);
-  clew_set_clear (&sight->untaken);
-  clew_set_clear (&sight->in_the_way);
-  g_free (sight);
+  g_free (lens->visible);
+  clew_set_clear (&lens->untaken);
+  clew_set_clear (&lens->in_the_way);
+  g_free (lens);
 }
 
 void
@@ -29,7 +29,7 @@ clew_board_init (ClewBoard *board, ClewTrace *trace, const ClewTree *within, GPt
     .trace = trace,
     .taken = clew_bits_new (trace->n_events),
     .cursors = g_memdup2 (trace->first_event, trace->n_ranks * sizeof (guint32)),
-    .sights = g_ptr_array_new_with_free_func (free_sight),
+    .lenses = g_ptr_array_new_with_free_func (free_lens),
     .in_the_way = clew_indices_new (),
     .evaluator = clew_evaluator_new_for_events (trace),
     .diagnostics = diagnostics,
@@ -49,7 +49,7 @@ clew_board_clear (ClewBoard *board)
 {
   g_free (board->taken);
   g_free (board->cursors);
-  g_ptr_array_unref (board->sights);
+  g_ptr_array_unref (board->lenses);
   g_array_unref (board->in_the_way);
   clew_evaluator_free (board->evaluator);
   g_free (board->verdicts);
@@ -97,48 +97,48 @@ passes_filter (ClewBoard *board, const ClewPattern *filter, guint32 event)
   return filter == NULL;
 }
 
-static ClewSight *
-new_sight (ClewBoard *board, const ClewPattern *filter)
+static ClewLens *
+new_lens (ClewBoard *board, const ClewPattern *filter)
 {
-  ClewSight *sight = g_new (ClewSight, 1);
+  ClewLens *lens = g_new (ClewLens, 1);
 
-  sight->filter = filter;
-  sight->visible = clew_bits_new (board->trace->n_events);
-  clew_set_init (&sight->untaken, board->trace->n_events);
-  clew_set_init (&sight->in_the_way, board->trace->n_events);
+  lens->filter = filter;
+  lens->visible = clew_bits_new (board->trace->n_events);
+  clew_set_init (&lens->untaken, board->trace->n_events);
+  clew_set_init (&lens->in_the_way, board->trace->n_events);
   for (guint32 event = 0; event < board->trace->n_events; event++)
     if (passes_filter (board, filter, event))
       {
-        clew_bits_set (sight->visible, event);
+        clew_bits_set (lens->visible, event);
         if (!clew_bits_get (board->taken, event))
-          clew_set_add (&sight->untaken, event);
+          clew_set_add (&lens->untaken, event);
       }
   for (guint i = 0; i < board->in_the_way->len; i++)
-    if (clew_bits_get (sight->visible, CLEW_INDEX (board->in_the_way, i)))
-      clew_set_add (&sight->in_the_way, CLEW_INDEX (board->in_the_way, i));
-  return sight;
+    if (clew_bits_get (lens->visible, CLEW_INDEX (board->in_the_way, i)))
+      clew_set_add (&lens->in_the_way, CLEW_INDEX (board->in_the_way, i));
+  return lens;
 }
 
-ClewSight *
-clew_board_get_sight (ClewBoard *board, const ClewPattern *filter)
+ClewLens *
+clew_board_get_lens (ClewBoard *board, const ClewPattern *filter)
 {
-  for (guint i = 0; i < board->sights->len; i++)
-    if (((ClewSight *) board->sights->pdata[i])->filter == filter)
-      return board->sights->pdata[i];
-  g_ptr_array_add (board->sights, new_sight (board, filter));
-  return board->sights->pdata[board->sights->len - 1];
+  for (guint i = 0; i < board->lenses->len; i++)
+    if (((ClewLens *) board->lenses->pdata[i])->filter == filter)
+      return board->lenses->pdata[i];
+  g_ptr_array_add (board->lenses, new_lens (board, filter));
+  return board->lenses->pdata[board->lenses->len - 1];
 }
 
 void
 clew_board_release (ClewBoard *board, guint32 event)
 {
   clew_bits_clear (board->taken, event);
-  for (guint i = 0; i < board->sights->len; i++)
+  for (guint i = 0; i < board->lenses->len; i++)
     {
-      ClewSight *sight = board->sights->pdata[i];
+      ClewLens *lens = board->lenses->pdata[i];
 
-      if (clew_bits_get (sight->visible, event))
-        clew_set_add (&sight->untaken, event);
+      if (clew_bits_get (lens->visible, event))
+        clew_set_add (&lens->untaken, event);
     }
 }
 
@@ -146,12 +146,12 @@ void
 clew_board_put_in_the_way (ClewBoard *board, guint32 event)
 {
   clew_indices_add (board->in_the_way, event);
-  for (guint i = 0; i < board->sights->len; i++)
+  for (guint i = 0; i < board->lenses->len; i++)
     {
-      ClewSight *sight = board->sights->pdata[i];
+      ClewLens *lens = board->lenses->pdata[i];
 
-      if (clew_bits_get (sight->visible, event))
-        clew_set_add (&sight->in_the_way, event);
+      if (clew_bits_get (lens->visible, event))
+        clew_set_add (&lens->in_the_way, event);
     }
 }
 
@@ -159,8 +159,8 @@ void
 clew_board_clear_the_way (ClewBoard *board)
 {
   for (guint i = 0; i < board->in_the_way->len; i++)
-    for (guint sight = 0; sight < board->sights->len; sight++)
-      clew_set_remove (&((ClewSight *) board->sights->pdata[sight])->in_the_way,
+    for (guint lens = 0; lens < board->lenses->len; lens++)
+      clew_set_remove (&((ClewLens *) board->lenses->pdata[lens])->in_the_way,
                        CLEW_INDEX (board->in_the_way, i));
   g_array_set_size (board->in_the_way, 0);
 }

@@ -12,14 +12,14 @@ typedef struct
   guint64 *visible;
   ClewSet untaken;    /* visible ones only, as are the */
   ClewSet in_the_way; /* ones that a lower rank took in this instance */
-} ClewSight;
+} ClewLens;
 
 typedef struct
 {
   ClewTrace *trace;
   guint64 *taken;
   guint32 *cursors; /* for each rank, an event or the rank's end */
-  GPtrArray *sights;
+  GPtrArray *lenses;
   GArray *in_the_way;
 
   ClewEvaluator *evaluator;
@@ -33,7 +33,7 @@ void clew_board_init (ClewBoard *board, ClewTrace *trace, const ClewTree *within
 void clew_board_clear (ClewBoard *board);
 
 /* Returns: (transfer none) */
-ClewSight *clew_board_get_sight (ClewBoard *board, const ClewPattern *filter);
+ClewLens *clew_board_get_lens (ClewBoard *board, const ClewPattern *filter);
 
 gboolean clew_board_meets_condition (ClewBoard *board, const ClewPattern *pattern, guint32 event);
 
@@ -48,8 +48,8 @@ static inline void
 clew_board_take (ClewBoard *board, guint32 event)
 {
   clew_bits_set (board->taken, event);
-  for (guint i = 0; i < board->sights->len; i++)
-    clew_set_remove (&((ClewSight *) board->sights->pdata[i])->untaken, event);
+  for (guint i = 0; i < board->lenses->len; i++)
+    clew_set_remove (&((ClewLens *) board->lenses->pdata[i])->untaken, event);
 }
 
 void clew_board_release (ClewBoard *board, guint32 event);
@@ -60,9 +60,9 @@ void clew_board_clear_the_way (ClewBoard *board);
 
 /* Returns: the first visible, untaken event of @rank at or after @from, or CLEW_NONE. */
 static inline guint32
-clew_board_next (const ClewBoard *board, const ClewSight *sight, guint32 rank, guint32 from)
+clew_board_next (const ClewBoard *board, const ClewLens *lens, guint32 rank, guint32 from)
 {
-  guint32 event = clew_set_next (&sight->untaken, from);
+  guint32 event = clew_set_next (&lens->untaken, from);
 
   return event < board->trace->first_event[rank + 1] ? event : CLEW_NONE;
 }

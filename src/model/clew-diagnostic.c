@@ -6,7 +6,7 @@
 #define LONGEST_COMPARED 64
 
 char *
-clew_span_text (ClewSpan span)
+clew_span_text (ClewTextSpan span)
 {
   GString *out = g_string_new (NULL);
 
@@ -19,7 +19,7 @@ clew_span_text (ClewSpan span)
 }
 
 void
-clew_fault_set (ClewFault *fault, ClewSpan span, const char *format, ...)
+clew_fault_set (ClewFault *fault, ClewTextSpan span, const char *format, ...)
 {
   va_list arguments;
 
@@ -67,7 +67,7 @@ append_excerpt (GString *out, const ClewDiagnostic *diagnostic, const char *line
 }
 
 static const ClewDiagnostic *
-add_diagnostic (GPtrArray *diagnostics, gboolean is_error, ClewSpan span, const char *cause)
+add_diagnostic (GPtrArray *diagnostics, gboolean is_error, ClewTextSpan span, const char *cause)
 {
   ClewDiagnostic *diagnostic = g_new (ClewDiagnostic, 1);
   const char *line = span.source->text;
@@ -91,7 +91,7 @@ add_diagnostic (GPtrArray *diagnostics, gboolean is_error, ClewSpan span, const 
 }
 
 void
-clew_diagnostics_warn (GPtrArray *diagnostics, ClewSpan span, const char *format, ...)
+clew_diagnostics_warn (GPtrArray *diagnostics, ClewTextSpan span, const char *format, ...)
 {
   g_autofree char *cause = NULL;
   va_list arguments;

@@ -15,15 +15,15 @@ typedef struct
   const ClewSource *source;
   guint32 start;
   guint32 end;
-} ClewSpan;
+} ClewTextSpan;
 
 /* Returns: (transfer full): the span's text on one line. */
-char *clew_span_text (ClewSpan span);
+char *clew_span_text (ClewTextSpan span);
 
 /* An error on its way up. It is no GError because a condition's error becomes a warning. */
 typedef struct
 {
-  ClewSpan span;
+  ClewTextSpan span;
   char *cause;
 } ClewFault;
 
@@ -35,7 +35,7 @@ clew_fault_clear (ClewFault *fault)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewFault, clew_fault_clear)
 
-void clew_fault_set (ClewFault *fault, ClewSpan span, const char *format, ...) G_GNUC_PRINTF (3, 4);
+void clew_fault_set (ClewFault *fault, ClewTextSpan span, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* Sets the fault, and is FALSE. */
 #define clew_fail(...) (clew_fault_set (__VA_ARGS__), FALSE)
@@ -43,7 +43,7 @@ void clew_fault_set (ClewFault *fault, ClewSpan span, const char *format, ...) G
 /* Returns: (transfer full): an array for ClewDiagnostics. */
 GPtrArray *clew_diagnostics_new (void);
 
-void clew_diagnostics_warn (GPtrArray *diagnostics, ClewSpan span, const char *format, ...)
+void clew_diagnostics_warn (GPtrArray *diagnostics, ClewTextSpan span, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
 /* Adds @fault as an error, and sets @error to its text. */

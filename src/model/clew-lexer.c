@@ -23,10 +23,10 @@ typedef struct
   ClewFault *fault;
 } Lexer;
 
-static ClewSpan
+static ClewTextSpan
 span_between (const Lexer *lexer, const char *start, const char *end)
 {
-  return (ClewSpan){ lexer->source, start - lexer->source->text, end - lexer->source->text };
+  return (ClewTextSpan){ lexer->source, start - lexer->source->text, end - lexer->source->text };
 }
 
 static gboolean
@@ -135,7 +135,7 @@ read_symbol (Lexer *lexer, ClewToken *token)
   const char *start = lexer->at;
   const char *end = g_utf8_next_char (start);
   gunichar c = g_utf8_get_char (start);
-  ClewSpan span = span_between (lexer, start, end);
+  ClewTextSpan span = span_between (lexer, start, end);
 
   for (gsize i = 0; i < G_N_ELEMENTS (symbols); i++)
     if (strncmp (start, symbols[i], strlen (symbols[i])) == 0)

@@ -15,7 +15,7 @@ typedef enum
 typedef struct
 {
   ClewTokenKind kind;
-  ClewSpan span;
+  ClewTextSpan span;
   const char *text; /* interned; NULL for a literal and the end */
   ClewScalar value; /* of a literal */
 } ClewToken;

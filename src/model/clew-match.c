@@ -26,12 +26,12 @@ clew_match_unref (ClewMatch *match)
 static void
 count_leftovers (ClewMatch *match, ClewBoard *board, const ClewPattern *filter)
 {
-  const ClewSight *sight = clew_board_get_sight (board, filter);
+  const ClewLens *lens = clew_board_get_lens (board, filter);
 
   for (guint32 event = 0; event < board->trace->n_events; event++)
     if (clew_bits_get (board->taken, event))
       continue;
-    else if (clew_bits_get (sight->visible, event)
+    else if (clew_bits_get (lens->visible, event)
              && event >= board->cursors[clew_trace_rank_of (board->trace, event)])
       match->unmatched++;
     else

@@ -38,10 +38,10 @@ clew_parser_take (ClewParser *parser)
 }
 
 /* Returns: the span from @first to the last token passed. */
-static inline ClewSpan
+static inline ClewTextSpan
 clew_parser_span_from (const ClewParser *parser, const ClewToken *first)
 {
-  return (ClewSpan){ first->span.source, first->span.start, parser->token[-1].span.end };
+  return (ClewTextSpan){ first->span.source, first->span.start, parser->token[-1].span.end };
 }
 
 /* Faults at the next token, saying that @wanted should stand there. */

@@ -40,7 +40,7 @@ clew_retries_clear (ClewRetries *retries)
 
 ClewRoster *
 clew_retries_get_roster (ClewRetries *retries, const ClewDefinition *p_chain,
-                         const ClewSight *sight)
+                         const ClewLens *lens)
 {
   const ClewTrace *trace = retries->board->trace;
   ClewRoster *roster;
@@ -48,12 +48,12 @@ clew_retries_get_roster (ClewRetries *retries, const ClewDefinition *p_chain,
   for (guint i = 0; i < retries->rosters->len; i++)
     {
       roster = retries->rosters->pdata[i];
-      if (roster->p_chain == p_chain && roster->sight == sight)
+      if (roster->p_chain == p_chain && roster->lens == lens)
         return roster;
     }
 
   roster = g_new (ClewRoster, 1);
-  *roster = (ClewRoster){ p_chain, sight, clew_bits_new (trace->n_ranks) };
+  *roster = (ClewRoster){ p_chain, lens, clew_bits_new (trace->n_ranks) };
   clew_set_init (&roster->awake, trace->n_ranks);
   for (guint32 i = 0; i < p_chain->n_ranks; i++)
     {
@@ -118,13 +118,13 @@ clew_retries_note_released (ClewRetries *retries, guint32 event)
     return;
   wake_watchers (retries, event);
   /* A head that passed over the event was looking at the next untaken one. */
-  for (guint i = 0; i < board->sights->len; i++)
+  for (guint i = 0; i < board->lenses->len; i++)
     {
-      const ClewSight *sight = board->sights->pdata[i];
+      const ClewLens *lens = board->lenses->pdata[i];
 
-      if (clew_bits_get (sight->visible, event))
+      if (clew_bits_get (lens->visible, event))
         wake_watchers (retries, clew_spot (board->trace, rank,
-                                           clew_board_next (board, sight, rank, event + 1)));
+                                           clew_board_next (board, lens, rank, event + 1)));
     }
 }
 

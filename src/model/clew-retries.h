@@ -8,7 +8,7 @@
 typedef struct
 {
   const ClewDefinition *p_chain;
-  const ClewSight *sight;
+  const ClewLens *lens;
   guint64 *members;
   ClewSet awake;
 } ClewRoster;
@@ -34,7 +34,7 @@ void clew_retries_clear (ClewRetries *retries);
 
 /* Returns: (transfer none) */
 ClewRoster *clew_retries_get_roster (ClewRetries *retries, const ClewDefinition *p_chain,
-                                     const ClewSight *sight);
+                                     const ClewLens *lens);
 
 /* Puts @rank to sleep, watching @spots (element-type guint32). */
 void clew_retries_sleep (ClewRetries *retries, ClewRoster *roster, guint32 rank,

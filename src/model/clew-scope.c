@@ -169,7 +169,7 @@ list_tag_names (const ClewTrace *trace)
 }
 
 void
-clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewSpan span)
+clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewTextSpan span)
 {
   static const char *const multicasts[] = { "bcast", "scatter", "scatterv", NULL };
   g_autoptr (GPtrArray) known = NULL;

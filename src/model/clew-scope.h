@@ -71,7 +71,7 @@ GPtrArray *clew_scope_list_words (const ClewScope *scope, const ClewSubject *sub
 gboolean clew_event_name_parse (const char *text, ClewEventName *name);
 
 /* Warns if the event's tag has a name that can match nothing. */
-void clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewSpan span);
+void clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewTextSpan span);
 
 gboolean clew_resolve_node_name (ClewScope *scope, const ClewSubject *subject, ClewName name,
                                  ClewNodeName *resolved, ClewFault *fault);

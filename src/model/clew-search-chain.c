@@ -26,26 +26,26 @@ end_with (ClewSearch *search, ClewHead head)
 }
 
 static guint32
-find_event (ClewSearch *search, const ClewSight *sight, ClewHead head)
+find_event (ClewSearch *search, const ClewLens *lens, ClewHead head)
 {
   /* A head that has just followed a message sees its receive whatever the filter. */
   if (!head.at_home && head.last == CLEW_NONE
       && !clew_bits_get (search->board.taken, head.position))
     return head.position;
-  return clew_board_next (&search->board, sight, head.rank, head.position);
+  return clew_board_next (&search->board, lens, head.rank, head.position);
 }
 
 static gboolean
-match_event (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_event (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   ClewBoard *board = &search->board;
-  guint32 event = find_event (search, sight, head);
+  guint32 event = find_event (search, lens, head);
   ClewNode leaf = { search->progress.open_node, search->nodes.length + 1, 0, event };
 
   look_at (search, head.rank, event);
   if (head.at_home && board->in_the_way->len > 0)
     {
-      guint32 obstacle = clew_set_next (&sight->in_the_way, head.position);
+      guint32 obstacle = clew_set_next (&lens->in_the_way, head.position);
 
       if (obstacle < MIN (event, board->trace->first_event[head.rank + 1]))
         {
@@ -65,7 +65,7 @@ match_event (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, C
 }
 
 static gboolean
-match_follow (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_follow (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   const ClewTrace *trace = search->board.trace;
   guint32 n_receives = 0;
@@ -86,12 +86,12 @@ match_follow (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, 
 }
 
 static gboolean
-match_use (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_use (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   const ClewDefinition *chain = pattern->definition;
 
   clew_search_open_node (search, chain->node_type, head.rank);
-  if (!clew_search_chain (search, chain->pattern, clew_search_sight_of (search, chain, sight),
+  if (!clew_search_chain (search, chain->pattern, clew_search_lens_of (search, chain, lens),
                           head))
     return FALSE;
   clew_search_close_node (search, TRUE);
@@ -99,24 +99,24 @@ match_use (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, Cle
 }
 
 static gboolean
-match_return (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_return (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   guint32 n_heads = search->heads.length;
 
-  if (!clew_search_chain (search, pattern->parts[0], sight, head))
+  if (!clew_search_chain (search, pattern->parts[0], lens, head))
     return FALSE;
   search->heads.length = n_heads;
   return end_with (search, head);
 }
 
 static gboolean
-match_choice (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_choice (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   ClewMark mark = clew_search_mark (search);
 
   for (guint i = 0; i < pattern->n_parts; i++)
     {
-      if (clew_search_chain (search, pattern->parts[i], sight, head))
+      if (clew_search_chain (search, pattern->parts[i], lens, head))
         return TRUE;
       clew_search_release (search, &mark, FALSE);
     }
@@ -137,23 +137,23 @@ typedef enum
 typedef struct
 {
   const ClewPattern *pattern;
-  ClewSight *sight;
+  ClewLens *lens;
   gint64 count;
   guint *order; /* for `&`: the parts as this head has used them, and then the rest */
 } Rounds;
 
 static Round
-require (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+require (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
-  return clew_search_chain (search, pattern, sight, head) ? ROUND_MOVED : ROUND_FAILED;
+  return clew_search_chain (search, pattern, lens, head) ? ROUND_MOVED : ROUND_FAILED;
 }
 
 /* Keeps the round only if it takes an event. */
 static Round
-attempt (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+attempt (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   ClewMark mark = clew_search_mark (search);
-  gboolean matched = clew_search_chain (search, pattern, sight, head);
+  gboolean matched = clew_search_chain (search, pattern, lens, head);
 
   if (matched && search->progress.n_taken > mark.progress.n_taken)
     return ROUND_MOVED;
@@ -166,7 +166,7 @@ play_counted (ClewSearch *search, const Rounds *rounds, ClewHead head)
 {
   ClewMark mark = clew_search_mark (search);
 
-  if (require (search, rounds->pattern->parts[0], rounds->sight, head) == ROUND_FAILED)
+  if (require (search, rounds->pattern->parts[0], rounds->lens, head) == ROUND_FAILED)
     return ROUND_FAILED;
   if (search->progress.n_taken > mark.progress.n_taken || search->heads.length != mark.n_heads + 1
       || memcmp (&search->heads.items[mark.n_heads], &head, sizeof head) != 0)
@@ -188,7 +188,7 @@ play_any_order (ClewSearch *search, const Rounds *rounds, ClewHead head, guint n
   for (guint i = 0; i < pattern->n_parts - n_used; i++)
     {
       guint part = left[i];
-      Round round = attempt (search, pattern->parts[part], rounds->sight, head);
+      Round round = attempt (search, pattern->parts[part], rounds->lens, head);
 
       if (round == ROUND_MOVED)
         {
@@ -210,14 +210,14 @@ play_round (ClewSearch *search, const Rounds *rounds, ClewHead head, gint64 prog
   if (progress == rounds->count)
     return ROUND_FINISHED;
   if (pattern->kind == CLEW_PATTERN_SEQUENCE)
-    return require (search, pattern->parts[progress], rounds->sight, head);
+    return require (search, pattern->parts[progress], rounds->lens, head);
   if (pattern->kind == CLEW_PATTERN_COUNT)
     return play_counted (search, rounds, head);
   if (rounds->order != NULL)
     return play_any_order (search, rounds, head, progress);
   if (pattern->kind == CLEW_PATTERN_PLUS && progress == 0)
-    return require (search, pattern->parts[0], rounds->sight, head);
-  return attempt (search, pattern->parts[0], rounds->sight, head) == ROUND_MOVED ? ROUND_MOVED
+    return require (search, pattern->parts[0], rounds->lens, head);
+  return attempt (search, pattern->parts[0], rounds->lens, head) == ROUND_MOVED ? ROUND_MOVED
                                                                                  : ROUND_FINISHED;
 }
 
@@ -254,9 +254,9 @@ play_rounds (ClewSearch *search, const Rounds *rounds, ClewHead head)
 }
 
 static gboolean
-match_in_rounds (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_in_rounds (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
-  Rounds rounds = { pattern, sight, .count = G_MAXINT64 };
+  Rounds rounds = { pattern, lens, .count = G_MAXINT64 };
 
   if (pattern->kind == CLEW_PATTERN_SEQUENCE)
     rounds.count = pattern->n_parts;
@@ -269,19 +269,19 @@ match_in_rounds (ClewSearch *search, const ClewPattern *pattern, ClewSight *sigh
 }
 
 static gboolean
-match_any_order (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+match_any_order (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
   g_autofree guint *order = g_new (guint, pattern->n_parts);
 
   for (guint i = 0; i < pattern->n_parts; i++)
     order[i] = i;
-  return play_rounds (search, &(Rounds){ pattern, sight, pattern->n_parts, order }, head);
+  return play_rounds (search, &(Rounds){ pattern, lens, pattern->n_parts, order }, head);
 }
 
 gboolean
-clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight, ClewHead head)
+clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewHead head)
 {
-  static gboolean (*const matchers[]) (ClewSearch *, const ClewPattern *, ClewSight *, ClewHead) = {
+  static gboolean (*const matchers[]) (ClewSearch *, const ClewPattern *, ClewLens *, ClewHead) = {
     [CLEW_PATTERN_EVENT] = match_event,         [CLEW_PATTERN_USE] = match_use,
     [CLEW_PATTERN_SEQUENCE] = match_in_rounds,  [CLEW_PATTERN_CHOICE] = match_choice,
     [CLEW_PATTERN_ANY_ORDER] = match_any_order, [CLEW_PATTERN_STAR] = match_in_rounds,
@@ -290,5 +290,5 @@ clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewSight *si
     [CLEW_PATTERN_RETURN] = match_return,
   };
 
-  return clew_search_tick (search) && matchers[pattern->kind](search, pattern, sight, head);
+  return clew_search_tick (search) && matchers[pattern->kind](search, pattern, lens, head);
 }

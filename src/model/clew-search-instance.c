@@ -65,14 +65,14 @@ keep_try (ClewSearch *search, guint32 rank, guint32 first_node)
 }
 
 static gboolean
-try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight, guint32 rank)
+try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewLens *lens, guint32 rank)
 {
   ClewMark mark = clew_search_mark (search);
   ClewHead head = { rank, search->board.cursors[rank], CLEW_NONE, .at_home = TRUE };
 
   search->progress.home_end = 0;
   clew_search_open_node (search, p_chain->behaviour_type, rank);
-  if (!clew_search_chain (search, p_chain->pattern, sight, head)
+  if (!clew_search_chain (search, p_chain->pattern, lens, head)
       || (!p_chain->on_all && search->progress.n_taken == mark.progress.n_taken))
     {
       clew_search_release (search, &mark, FALSE);
@@ -85,18 +85,18 @@ try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight, g
 }
 
 static gboolean
-try_all (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight)
+try_all (ClewSearch *search, const ClewDefinition *p_chain, ClewLens *lens)
 {
   for (guint32 i = 0; i < p_chain->n_ranks; i++)
-    if (!try_rank (search, p_chain, sight, p_chain->ranks[i]))
+    if (!try_rank (search, p_chain, lens, p_chain->ranks[i]))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight)
+try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewLens *lens)
 {
-  ClewRoster *roster = clew_retries_get_roster (&search->retries, p_chain, sight);
+  ClewRoster *roster = clew_retries_get_roster (&search->retries, p_chain, lens);
 
   for (guint32 rank = clew_set_next (&roster->awake, 0); rank != CLEW_NONE;
        rank = clew_set_next (&roster->awake, rank + 1))
@@ -104,7 +104,7 @@ try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight)
       search->looked_at = g_array_set_size (search->spots, 0);
       search->met_obstacle = FALSE;
       /* An obstacle is gone with the instance, so it is no reason to sleep. */
-      if (!try_rank (search, p_chain, sight, rank) && !search->met_obstacle)
+      if (!try_rank (search, p_chain, lens, rank) && !search->met_obstacle)
         clew_retries_sleep (&search->retries, roster, rank, search->looked_at);
     }
   search->looked_at = NULL;
@@ -113,7 +113,7 @@ try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight)
 
 /* The instance is known to fail. Where no try is to blame, all are. */
 static gboolean
-explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight, GArray *misses)
+explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewLens *lens, GArray *misses)
 {
   g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewMiss));
   g_autoptr (GPtrArray) expected = g_ptr_array_new ();
@@ -126,7 +126,7 @@ explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sig
 
       g_ptr_array_set_size (expected, 0);
       search->witness = &witness;
-      kept = try_rank (search, p_chain, sight, rank);
+      kept = try_rank (search, p_chain, lens, rank);
       witness.miss.expected = join_expected (expected);
       g_array_append_val (kept ? idle : misses, witness.miss);
     }
@@ -137,7 +137,7 @@ explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sig
 }
 
 gboolean
-clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight,
+clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewLens *lens,
                       GArray *misses)
 {
   ClewMark mark = clew_search_mark (search);
@@ -148,9 +148,9 @@ clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewSig
                                   _("the tree has grown past %u nodes"), MOST_NODES);
   clew_search_open_node (search, p_chain->node_type, 0);
   if (misses != NULL)
-    matched = explain_tries (search, p_chain, sight, misses);
+    matched = explain_tries (search, p_chain, lens, misses);
   else
-    matched = (p_chain->on_all ? try_all : try_some) (search, p_chain, sight);
+    matched = (p_chain->on_all ? try_all : try_some) (search, p_chain, lens);
   clew_board_clear_the_way (&search->board);
 
   if (!matched || search->progress.n_taken == mark.progress.n_taken)

@@ -142,20 +142,20 @@ clew_search_close_node (ClewSearch *search, gboolean drop_empty)
 /* Returns: (transfer full): the tree as it stands, with its open nodes closed. */
 ClewTree *clew_search_copy_tree (const ClewSearch *search);
 
-static inline ClewSight *
-clew_search_sight_of (ClewSearch *search, const ClewDefinition *definition, ClewSight *outer)
+static inline ClewLens *
+clew_search_lens_of (ClewSearch *search, const ClewDefinition *definition, ClewLens *outer)
 {
-  return definition->filter != NULL ? clew_board_get_sight (&search->board, definition->filter)
+  return definition->filter != NULL ? clew_board_get_lens (&search->board, definition->filter)
                                     : outer;
 }
 
 /* Pushes the heads that @pattern ends with. After a failure, the caller releases. */
-gboolean clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewSight *sight,
+gboolean clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens,
                             ClewHead head);
 
 /* Matches one instance of a p-chain, or else takes nothing. With @misses (nullable,
  * element-type ClewMiss) it tries every rank, and adds why each one failed. */
-gboolean clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewSight *sight,
+gboolean clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewLens *lens,
                                GArray *misses);
 
 /* Runs the whole search. The root is left open. */

@@ -22,7 +22,7 @@ clew_arena_allocate (GPtrArray *arena, gsize size)
 typedef struct
 {
   const char *text; /* interned */
-  ClewSpan span;
+  ClewTextSpan span;
 } ClewName;
 
 #define CLEW_ANY_KIND CLEW_N_KINDS
@@ -91,7 +91,7 @@ typedef struct _ClewExpr ClewExpr;
 struct _ClewExpr
 {
   ClewExprKind kind;
-  ClewSpan span;
+  ClewTextSpan span;
   ClewName name;
   guint depth;
   guint n_operands;
@@ -131,7 +131,7 @@ typedef struct _ClewPattern ClewPattern;
 struct _ClewPattern
 {
   ClewPatternKind kind;
-  ClewSpan span;
+  ClewTextSpan span;
   gboolean parenthesized;
   guint n_parts;
   ClewPattern **parts;
@@ -160,7 +160,7 @@ struct _ClewRange
 
 typedef struct
 {
-  ClewSpan span;
+  ClewTextSpan span;
   ClewName name; /* a set's name, "PROCS", or NULL with ranges */
   ClewRange *ranges;
 } ClewSetSyntax;
@@ -207,7 +207,7 @@ typedef enum
 typedef struct
 {
   ClewStatementKind kind;
-  ClewSpan span;
+  ClewTextSpan span;
   ClewName name;  /* what it defines; for a view, the partition */
   ClewName tree;  /* the match that a query or view is on, or that a match is narrowed to */
   ClewName nodes; /* that a query acts on */

@@ -1,0 +1,60 @@
+#include "clew-script-options.h"
+
+ClewScriptOptions clew_script_options;
+
+static gboolean
+run_all (ClewScript *script, const char *model_name, const char *model, GError **error)
+{
+  for (char **each = clew_script_options.overrides; each != NULL && *each != NULL; each++)
+    if (!clew_script_override (script, *each, error))
+      return FALSE;
+  if (model != NULL && !clew_script_run (script, model_name, model, NULL, error))
+    return FALSE;
+  for (char **each = clew_script_options.statements; each != NULL && *each != NULL; each++)
+    {
+      g_autofree char *text = clew_source_decode ("-e", *each, strlen (*each), error);
+
+      if (text == NULL || !clew_script_run (script, "-e", text, NULL, error))
+        return FALSE;
+    }
+  return clew_script_check_overrides (script, error);
+}
+
+static void
+print_warnings (const GPtrArray *diagnostics)
+{
+  for (guint i = 0; i < diagnostics->len; i++)
+    {
+      const ClewDiagnostic *diagnostic = g_ptr_array_index (diagnostics, i);
+
+      if (diagnostic->is_error)
+        continue;
+      clew_cli_write (stderr, diagnostic->text);
+      fputc ('\n', stderr);
+    }
+}
+
+gboolean
+clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript **script,
+                     GError **error)
+{
+  g_autoptr (ClewTrace) trace = NULL;
+  g_autofree char *model = NULL;
+  gboolean ran;
+
+  *script = NULL;
+  if (model_path == NULL && clew_script_options.statements == NULL)
+    {
+      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+                           _("clew: give a MODEL, or statements with -e"));
+      return FALSE;
+    }
+  /* The model first: a mistyped name should not wait for a large trace. */
+  if ((model_path != NULL && (model = clew_source_load (model_path, error)) == NULL)
+      || (trace = clew_cli_open_trace (trace_path, error)) == NULL)
+    return FALSE;
+  *script = clew_script_new (trace);
+  ran = run_all (*script, model_path, model, error);
+  print_warnings (clew_script_get_diagnostics (*script));
+  return ran;
+}
