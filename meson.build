@@ -49,6 +49,7 @@ subdir('src/cli')
 # The programs stand side by side in the build folder, as they do once installed.
 clew = executable('clew', clew_main, dependencies: cli_dep, install: true)
 
+subdir('examples')
 subdir('po')
 if get_option('tests')
   subdir('tests')

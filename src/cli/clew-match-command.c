@@ -14,10 +14,9 @@ static gboolean strict;
 static const GOptionEntry options[] = {
   CLEW_SCRIPT_OPTION_ENTRIES,
   { "strict", 0, 0, G_OPTION_ARG_NONE, &strict, N_ ("Fail on unmatched or unpaired events too") },
-  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the results as one JSON object") },
-  { "full", 0, 0, G_OPTION_ARG_NONE, &full, N_ ("With --json, print whole trees") },
-  { NULL },
-};
+    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the results as one JSON object") },
+      { "full", 0, 0, G_OPTION_ARG_NONE, &full, N_ ("With --json, print whole trees") }, { NULL },
+    };
 
 static void
 print_tree (const GPtrArray *results, guint index)
@@ -84,10 +83,8 @@ run (char **operands)
 const ClewCommand clew_match_command = {
   .name = "match",
   .arguments = N_ ("TRACE [MODEL]"),
-  .summary = N_ ("Match a model against a trace, and report where they differ"),
-  .example = "clew match gauss.trace gauss.clew -e 'break after failure;'",
-  .options = options,
-  .min_operands = 1,
-  .max_operands = 2,
-  .run = run,
-};
+                   .summary =
+                       N_ ("Match a model against a trace, and report where they differ"),
+                           .example = "clew match gauss.trace gauss.clew -e 'break after failure;'",
+                           .options = options, .min_operands = 1, .max_operands = 2, .run = run,
+                   };

@@ -39,8 +39,8 @@ static void
 write_classes (ClewJson *json, const ClewTree *shown, guint32 instance)
 {
   const ClewTree *tree = shown->original != NULL ? shown->original : shown;
-  g_autoptr (GPtrArray) classes
-      = clew_tree_classes (tree, shown != tree ? shown->origins[instance] : instance);
+  g_autoptr (GPtrArray) classes =
+      clew_tree_classes (tree, shown != tree ? shown->origins[instance] : instance);
 
   clew_json_begin_array (json, "classes");
   for (guint i = 0; i < classes->len; i++)
@@ -79,7 +79,8 @@ write_hidden (ClewJson *json, guint32 count)
 }
 
 static void
-write_item (ClewJson *json, const char *key, const ClewTree *tree, const GArray *items, guint32 index)
+write_item (ClewJson *json, const char *key, const ClewTree *tree, const GArray *items,
+            guint32 index)
 {
   const ClewItem *item = CLEW_ITEM (items, index);
   ClewNodeKind kind = clew_tree_kind (tree, item->node);
@@ -93,7 +94,8 @@ write_item (ClewJson *json, const char *key, const ClewTree *tree, const GArray 
   if (item->boxed)
     clew_json_indices (json, "label", (const guint32[]){ item->n, item->k }, 2);
   /* An instance stays closed, unless a view has put its groups there. */
-  if (kind != CLEW_NODE_EVENT && (kind != CLEW_NODE_INSTANCE || (tree->original != NULL && !folded)))
+  if (kind != CLEW_NODE_EVENT
+      && (kind != CLEW_NODE_INSTANCE || (tree->original != NULL && !folded)))
     {
       clew_json_begin_array (json, "children");
       if (folded && item->n > 0)

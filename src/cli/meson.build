@@ -1,5 +1,5 @@
 cli_deps = [
-  model_dep,
+  tree_compress_dep,
   trace_io_dep,
 ]
 cli_lib = static_library(
@@ -13,6 +13,9 @@ cli_lib = static_library(
   'clew-info.c',
   'clew-json.c',
   'clew-last-calls.c',
+  'clew-match-command.c',
+  'clew-match-json.c',
+  'clew-script-options.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

@@ -35,7 +35,8 @@ clew_fault_clear (ClewFault *fault)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewFault, clew_fault_clear)
 
-void clew_fault_set (ClewFault *fault, ClewTextSpan span, const char *format, ...) G_GNUC_PRINTF (3, 4);
+void clew_fault_set (ClewFault *fault, ClewTextSpan span, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
 
 /* Sets the fault, and is FALSE. */
 #define clew_fail(...) (clew_fault_set (__VA_ARGS__), FALSE)

@@ -39,8 +39,7 @@ clew_retries_clear (ClewRetries *retries)
 }
 
 ClewRoster *
-clew_retries_get_roster (ClewRetries *retries, const ClewDefinition *p_chain,
-                         const ClewLens *lens)
+clew_retries_get_roster (ClewRetries *retries, const ClewDefinition *p_chain, const ClewLens *lens)
 {
   const ClewTrace *trace = retries->board->trace;
   ClewRoster *roster;

@@ -91,8 +91,7 @@ match_use (ClewSearch *search, const ClewPattern *pattern, ClewLens *lens, ClewH
   const ClewDefinition *chain = pattern->definition;
 
   clew_search_open_node (search, chain->node_type, head.rank);
-  if (!clew_search_chain (search, chain->pattern, clew_search_lens_of (search, chain, lens),
-                          head))
+  if (!clew_search_chain (search, chain->pattern, clew_search_lens_of (search, chain, lens), head))
     return FALSE;
   clew_search_close_node (search, TRUE);
   return TRUE;
@@ -218,7 +217,7 @@ play_round (ClewSearch *search, const Rounds *rounds, ClewHead head, gint64 prog
   if (pattern->kind == CLEW_PATTERN_PLUS && progress == 0)
     return require (search, pattern->parts[0], rounds->lens, head);
   return attempt (search, pattern->parts[0], rounds->lens, head) == ROUND_MOVED ? ROUND_MOVED
-                                                                                 : ROUND_FINISHED;
+                                                                                : ROUND_FINISHED;
 }
 
 static gboolean

@@ -139,6 +139,18 @@ clew_scene_new (GPtrArray *results, ClewMatch *match, ClewSceneParts parts)
 }
 
 ClewScene *
+clew_scene_new_for_result (const GPtrArray *results, guint index)
+{
+  g_autoptr (GPtrArray) relevant = g_ptr_array_new ();
+
+  for (guint i = 0; i < results->len; i++)
+    if (i == index || ((const ClewResult *) results->pdata[i])->kind != CLEW_RESULT_VIEW)
+      g_ptr_array_add (relevant, results->pdata[i]);
+  return clew_scene_new (relevant, ((const ClewResult *) results->pdata[index])->match,
+                         CLEW_SCENE_VIEW);
+}
+
+ClewScene *
 clew_scene_ref (ClewScene *scene)
 {
   return g_atomic_rc_box_acquire (scene);

@@ -47,6 +47,10 @@ typedef struct
  * Returns: (transfer full) (nullable): the scene, or NULL if there is no such match. */
 ClewScene *clew_scene_new (GPtrArray *results, ClewMatch *match, ClewSceneParts parts);
 
+/* Returns: (transfer full): the scene of the `match` or `view` at @index, with only the failures
+ * and the selection from the other @results. */
+ClewScene *clew_scene_new_for_result (const GPtrArray *results, guint index);
+
 ClewScene *clew_scene_ref (ClewScene *scene);
 void clew_scene_unref (ClewScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewScene, clew_scene_unref)
