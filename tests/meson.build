@@ -15,6 +15,8 @@ c_tests = {}
 python_tests = []
 
 subdir('trace')
+subdir('trace_io')
+subdir('cli')
 
 foreach name, dependencies : c_tests
   program = executable(name.underscorify(), name + '.c', dependencies: dependencies)

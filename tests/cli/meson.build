@@ -1,0 +1,2 @@
+c_tests += {'cli/test-json': [cli_dep]}
+python_tests += ['cli/test_listings']

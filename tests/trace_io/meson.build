@@ -1,0 +1,13 @@
+c_tests += {
+  'trace_io/test-decimal': [trace_io_dep],
+  'trace_io/test-round-trip': [
+    trace_io_dep,
+    declare_dependency(compile_args: otf2_dep.found() ? ['-DHAVE_OTF2'] : []),
+  ],
+}
+python_tests += ['trace_io/test_xml']
+
+if otf2_dep.found()
+  c_tests += {'trace_io/test-otf2-import': [trace_io_dep]}
+  python_tests += ['trace_io/test_otf2']
+endif

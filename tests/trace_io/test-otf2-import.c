@@ -1,0 +1,324 @@
+/* Archives as untidy as other tools' are written here through libotf2, and imported. */
+#include "clew-trace-io.h"
+
+#include <otf2/otf2.h>
+
+#define N_RANKS 3
+#define SECOND_THREAD N_RANKS /* of rank 0 */
+#define LOCATION(index) ((index) *1000003u)
+#define PROC_NULL 4294967294u
+#define START 5000 /* the first tick; a tick is a microsecond */
+
+enum
+{
+  SOLVE,
+  HALO,
+  SEND,
+  RECV,
+  ISEND,
+  IRECV,
+  WAIT,
+  SENDRECV,
+  BCAST,
+  SPLIT,
+  INIT,
+  FINALIZE,
+  N_REGIONS
+};
+
+static const char *const region_names[] = {
+  "solve",    "mpi_halo",     "mpi_ssend_", "MPI_Recv",       "MPI_Isend", "MPI_Irecv",
+  "MPI_Wait", "MPI_Sendrecv", "MPI_Bcast",  "MPI_Comm_split", "MPI_Init",  "MPI_Finalize",
+};
+
+/* The world is not the first. ROW is ranks 2 and 0, and BRIDGE joins them to rank 1. */
+enum
+{
+  ROW,
+  WORLD,
+  SELF,
+  BRIDGE
+};
+
+typedef struct
+{
+  OTF2_Archive *archive;
+  OTF2_EvtWriter *writers[N_RANKS + 1];
+  guint64 tick;
+  ClewTrace *trace;
+} Fixture;
+
+/* Writes a record on a location, one tick after the last. */
+#define PUT(location, record, ...)                                                                 \
+  OTF2_EvtWriter_##record (f->writers[location], NULL, f->tick++, __VA_ARGS__)
+#define CALL(location, region, ...)                                                                \
+  (PUT (location, Enter, region), PUT (location, __VA_ARGS__), PUT (location, Leave, region))
+
+static OTF2_FlushType
+flush (void *data, OTF2_FileType type, OTF2_LocationRef location, void *caller, bool is_last)
+{
+  return OTF2_FLUSH;
+}
+
+static void
+set_up (Fixture *f, gconstpointer data)
+{
+  static const OTF2_FlushCallbacks flushing = { flush };
+
+  f->archive = OTF2_Archive_Open (g_get_user_cache_dir (), "any name", OTF2_FILEMODE_WRITE,
+                                  OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX,
+                                  OTF2_COMPRESSION_NONE);
+  OTF2_Archive_SetFlushCallbacks (f->archive, &flushing, NULL);
+  OTF2_Archive_SetSerialCollectiveCallbacks (f->archive);
+  OTF2_Archive_OpenEvtFiles (f->archive);
+  for (guint i = 0; i < G_N_ELEMENTS (f->writers); i++)
+    f->writers[i] = OTF2_Archive_GetEvtWriter (f->archive, LOCATION (i));
+  f->tick = START;
+}
+
+static void
+tear_down (Fixture *f, gconstpointer data)
+{
+  clew_trace_unref (f->trace);
+}
+
+static void
+define_group (OTF2_GlobalDefWriter *out, OTF2_GroupRef self, OTF2_GroupType type, guint32 size,
+              const uint64_t *members)
+{
+  OTF2_GlobalDefWriter_WriteGroup (out, self, OTF2_UNDEFINED_STRING, type, OTF2_PARADIGM_MPI, 0,
+                                   size, members);
+}
+
+/* Everything is used before it is defined, and group 0 is defined twice. */
+static void
+define (OTF2_GlobalDefWriter *out)
+{
+  const OTF2_StringRef none = OTF2_UNDEFINED_STRING;
+
+  OTF2_GlobalDefWriter_WriteComm (out, ROW, none, 1, WORLD, 0);
+  OTF2_GlobalDefWriter_WriteComm (out, WORLD, none, 0, OTF2_UNDEFINED_COMM, 0);
+  OTF2_GlobalDefWriter_WriteComm (out, SELF, none, 2, OTF2_UNDEFINED_COMM, 0);
+  OTF2_GlobalDefWriter_WriteInterComm (out, BRIDGE, none, 1, 3, WORLD, 0);
+  define_group (out, 0, OTF2_GROUP_TYPE_COMM_GROUP, 3, (uint64_t[]){ 0, 1, 2 });
+  define_group (out, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, 3,
+                (uint64_t[]){ LOCATION (0), LOCATION (1), LOCATION (2) });
+  define_group (out, 1, OTF2_GROUP_TYPE_COMM_GROUP, 2, (uint64_t[]){ 2, 0 });
+  define_group (out, 2, OTF2_GROUP_TYPE_COMM_SELF, 0, NULL);
+  define_group (out, 3, OTF2_GROUP_TYPE_COMM_GROUP, 1, (uint64_t[]){ 1 });
+  for (guint i = N_RANKS + 1; i-- > 0;)
+    OTF2_GlobalDefWriter_WriteLocation (out, LOCATION (i), none, OTF2_LOCATION_TYPE_CPU_THREAD, 2,
+                                        i % N_RANKS);
+  for (guint i = 0; i < N_REGIONS; i++)
+    {
+      OTF2_GlobalDefWriter_WriteRegion (out, i, i, i, none, OTF2_REGION_ROLE_FUNCTION,
+                                        OTF2_PARADIGM_USER, 0, i, 0, 0);
+      OTF2_GlobalDefWriter_WriteString (out, i, region_names[i]);
+    }
+  OTF2_GlobalDefWriter_WriteClockProperties (out, 1000000, START, 1, OTF2_UNDEFINED_TIMESTAMP);
+}
+
+static const ClewTrace *
+import (Fixture *f)
+{
+  g_autoptr (GError) error = NULL;
+
+  OTF2_Archive_CloseEvtFiles (f->archive);
+  define (OTF2_Archive_GetGlobalDefWriter (f->archive));
+  OTF2_Archive_Close (f->archive);
+  f->trace = clew_trace_open (g_get_user_cache_dir (), NULL, &error);
+  g_assert_no_error (error);
+  return f->trace;
+}
+
+/* Returns: (nullable): the note of @kind that holds @text. */
+static const char *
+find_note (const ClewTrace *trace, ClewNoteKind kind, const char *text)
+{
+  for (guint i = 0; i < trace->notes->len; i++)
+    {
+      const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
+
+      if (note->kind == kind && strstr (note->text, text) != NULL)
+        return note->text;
+    }
+  return NULL;
+}
+
+/* @expected has "RANK:NAME/PEER@COMM" for each event, and "<EVENT" after a paired receive. */
+static void
+assert_events (const ClewTrace *trace, const char *expected)
+{
+  g_autoptr (GString) found = g_string_new (NULL);
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    {
+      const ClewShape *shape = clew_trace_shape (trace, id);
+
+      g_string_append_printf (found, " %u:%s/%d@%u", shape->rank, shape->name, shape->peer,
+                              clew_trace_comm (trace, shape->comm)->id);
+      if (shape->kind == CLEW_KIND_RECEIVE && clew_trace_is_paired (trace, id))
+        g_string_append_printf (found, "<%u", trace->events[id].partner);
+    }
+  g_assert_cmpstr (g_strchug (found->str), ==, expected);
+}
+
+static void
+test_communicators (Fixture *f, gconstpointer data)
+{
+  CALL (0, SEND, MpiSend, 0, ROW, 1, 8);
+  CALL (0, SEND, MpiSend, 0, BRIDGE, 2, 8);
+  CALL (1, RECV, MpiRecv, 1, BRIDGE, 2, 8);
+  CALL (1, SEND, MpiSend, 0, SELF, 3, 8);
+  CALL (1, RECV, MpiRecv, 0, SELF, 3, 8);
+  CALL (2, RECV, MpiRecv, 1, ROW, 1, 8);
+  CALL (2, SEND, MpiSend, 0, SELF, 3, 8);
+  CALL (2, SEND, MpiSend, PROC_NULL, WORLD, 3, 8);
+  assert_events (import (f),
+                 "0:W_1/2@1 0:W_2/1@3 1:R_2/0@3<1 1:W_3/1@5 1:R_3/1@5<3 2:R_1/0@1<0 2:W_3/2@6");
+  g_assert_cmpint (g_array_index (f->trace->asides, ClewAside, 0).kind, ==, CLEW_ASIDE_NULL_PEER);
+  g_assert_null (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, ""));
+  g_assert_null (find_note (f->trace, CLEW_NOTE_DAMAGED, ""));
+}
+
+static void
+test_collectives (Fixture *f, gconstpointer data)
+{
+  const guint32 no_root = OTF2_COLLECTIVE_ROOT_NONE;
+
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    {
+      CALL (rank, INIT, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_CREATE_HANDLE, WORLD, no_root, 0, 0);
+      CALL (rank, SPLIT, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_CREATE_HANDLE, WORLD, no_root, 0, 0);
+    }
+  CALL (2, BCAST, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_BCAST, ROW, 0, 16, 8);
+  CALL (0, BCAST, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_BCAST, ROW, 0, 0, 8);
+  CALL (0, FINALIZE, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_DESTROY_HANDLE, WORLD, no_root, 0, 0);
+  assert_events (
+      import (f),
+      "0:C_comm_split/-1@0 0:R_bcast/2@1<4 1:C_comm_split/-1@0 2:C_comm_split/-1@0 2:M_bcast/-1@1");
+  g_assert_cmpuint (clew_trace_shape (f->trace, 4)->size, ==, 8);
+  g_assert_true (f->trace->ranks[0].finalized);
+  g_assert_false (f->trace->ranks[1].finalized);
+}
+
+static void
+test_requests (Fixture *f, gconstpointer data)
+{
+  for (guint i = 0; i < 3; i++)
+    CALL (0, ISEND, MpiIsend, 1, WORLD, 0, i, 70 + i);
+  CALL (0, WAIT, MpiRequestCancelled, 70);
+  CALL (0, WAIT, MpiIsendComplete, 72);
+  CALL (1, IRECV, MpiIrecvRequest, 70);
+  CALL (1, IRECV, MpiIrecvRequest, 71);
+  CALL (1, WAIT, MpiIrecv, 0, WORLD, 0, 2, 71);
+  CALL (1, WAIT, MpiIrecv, 0, WORLD, 0, 1, 70);
+  assert_events (import (f), "0:W_0/1@0 0:W_0/1@0 1:R_0/0@0<1 1:R_0/0@0<0");
+  g_assert_cmpuint (f->trace->events[0].other_call, ==, CLEW_NONE);
+  g_assert_cmpuint (f->trace->events[1].other_call, ==, 4);
+  g_assert_cmpuint (f->trace->events[2].other_call, ==, 1);
+  g_assert_null (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, ""));
+}
+
+static void
+test_lacking_records (Fixture *f, gconstpointer data)
+{
+  CALL (0, IRECV, MpiIrecvRequest, 9);
+  CALL (0, IRECV, MpiIrecvRequest, 9);
+  PUT (0, Enter, SENDRECV);
+  PUT (0, Leave, SENDRECV);
+  PUT (1, MeasurementOnOff, OTF2_MEASUREMENT_OFF);
+  PUT (2, Enter, 999);
+  CALL (2, SEND, MpiSend, 2, ROW, 0, 0);
+  CALL (2, SEND, MpiSend, 0, 999, 0, 0);
+  assert_events (import (f), "");
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "completions of 2 "));
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "no events: MPI_Sendrecv."));
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "switched off"));
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_DAMAGED, "3 records"));
+}
+
+static const ClewSite *
+site_of_call (const ClewTrace *trace, guint32 rank, guint32 call)
+{
+  return clew_trace_site (trace, clew_trace_call (trace, rank, call).signature->site);
+}
+
+static void
+test_regions (Fixture *f, gconstpointer data)
+{
+  const ClewTrace *trace;
+
+  PUT (1, Leave, HALO);
+  PUT (1, Enter, SOLVE);
+  PUT (1, Enter, HALO);
+  PUT (1, Enter, HALO);
+  CALL (1, SEND, MpiSend, 2, WORLD, 0, 0);
+  PUT (1, Leave, SOLVE);
+  PUT (1, MpiSend, 2, WORLD, 0, 0);
+  PUT (2, Enter, SOLVE);
+  PUT (2, Enter, WAIT);
+  PUT (2, Leave, SOLVE);
+  trace = import (f);
+
+  g_assert_cmpstr (clew_trace_call (trace, 1, 0).signature->name, ==, "MPI_Ssend");
+  g_assert_cmpint (clew_trace_call (trace, 1, 0).begin, ==, 4000);
+  g_assert_cmpint (clew_trace_call (trace, 1, 0).duration, ==, 2000);
+  g_assert_cmpuint (clew_trace_shape (trace, 0)->flags, ==, CLEW_SHAPE_SYNCHRONOUS);
+  g_assert_cmpstr (site_of_call (trace, 1, 0)->function, ==, "mpi_halo");
+  g_assert_null (site_of_call (trace, 1, 0)->file);
+  g_assert_cmpstr (clew_trace_site (trace, site_of_call (trace, 1, 0)->caller)->function, ==,
+                   "solve");
+  g_assert_null (site_of_call (trace, 1, 1)->function);
+  g_assert_true (trace->ranks[1].finalized);
+  g_assert_cmpuint (clew_trace_call (trace, 2, 0).signature->flags, ==, CLEW_CALL_OPEN);
+  g_assert_false (trace->ranks[2].finalized);
+}
+
+static void
+test_threads (Fixture *f, gconstpointer data)
+{
+  PUT (0, Enter, RECV);
+  CALL (SECOND_THREAD, SEND, MpiSend, 0, WORLD, 1, 0);
+  PUT (0, MpiRecv, 0, WORLD, 1, 0);
+  PUT (0, Leave, RECV);
+  CALL (SECOND_THREAD, SEND, MpiSend, 1, WORLD, 2, 0);
+  assert_events (import (f), "0:W_1/0@0 0:R_1/0@0<0 0:W_2/1@0");
+  g_assert_cmpuint (f->trace->events[1].call, ==, 0);
+  g_assert_cmpuint (clew_trace_event_call (f->trace, 0).signature->thread, ==, 1);
+}
+
+/* Each rank's clock is 28 ms behind that of the rank that sends to it. */
+static void
+test_clocks (Fixture *f, gconstpointer data)
+{
+  CALL (0, RECV, MpiRecv, 1, WORLD, 0, 0);
+  f->tick += 28000;
+  CALL (1, RECV, MpiRecv, 2, WORLD, 0, 0);
+  CALL (1, SEND, MpiSend, 0, WORLD, 0, 0);
+  f->tick += 28000;
+  CALL (2, SEND, MpiSend, 1, WORLD, 0, 0);
+  import (f);
+  for (guint32 receive = 0; receive < 2; receive++)
+    {
+      ClewCall call = clew_trace_event_call (f->trace, receive);
+      ClewCall send = clew_trace_event_call (f->trace, f->trace->events[receive].partner);
+
+      g_assert_cmpint (call.begin + call.duration, ==, send.begin);
+    }
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_REMARK, "56 ms"));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_add ("/otf2/communicators", Fixture, NULL, set_up, test_communicators, tear_down);
+  g_test_add ("/otf2/collectives", Fixture, NULL, set_up, test_collectives, tear_down);
+  g_test_add ("/otf2/requests", Fixture, NULL, set_up, test_requests, tear_down);
+  g_test_add ("/otf2/lacking-records", Fixture, NULL, set_up, test_lacking_records, tear_down);
+  g_test_add ("/otf2/regions", Fixture, NULL, set_up, test_regions, tear_down);
+  g_test_add ("/otf2/threads", Fixture, NULL, set_up, test_threads, tear_down);
+  g_test_add ("/otf2/clocks", Fixture, NULL, set_up, test_clocks, tear_down);
+  return g_test_run ();
+}
