@@ -17,6 +17,8 @@ python_tests = []
 subdir('trace')
 subdir('trace_io')
 subdir('cli')
+subdir('tree_compress')
+subdir('draw')
 
 foreach name, dependencies : c_tests
   program = executable(name.underscorify(), name + '.c', dependencies: dependencies)

@@ -7,3 +7,4 @@ extern const ClewCommand clew_convert_command;
 extern const ClewCommand clew_events_command;
 extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_match_command;
+extern const ClewCommand clew_render_command;

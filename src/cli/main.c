@@ -6,6 +6,7 @@ static const ClewCommand *const commands[] = {
   &clew_info_command,
   &clew_events_command,
   &clew_match_command,
+  &clew_render_command,
   &clew_convert_command,
   NULL,
 };

@@ -1,5 +1,5 @@
 cli_deps = [
-  tree_compress_dep,
+  draw_dep,
   trace_io_dep,
 ]
 cli_lib = static_library(
@@ -15,6 +15,7 @@ cli_lib = static_library(
   'clew-last-calls.c',
   'clew-match-command.c',
   'clew-match-json.c',
+  'clew-render.c',
   'clew-script-options.c',
   dependencies: cli_deps,
 )

@@ -28,7 +28,7 @@ clew_ticks_within (ClewSpan span, guint max_ticks, gboolean integral)
     return (ClewTicks){ span.low, 1, 1 };
   first = ceil (span.low / step - slack);
   count = floor (span.high / step + slack) - first + 1;
-  return (ClewTicks){ first * step, step, CLAMP (count, 0, max_ticks) };
+  return (ClewTicks){ first, step, CLAMP (count, 0, max_ticks) };
 }
 
 char *
@@ -37,8 +37,5 @@ clew_ticks_label (ClewTicks ticks, guint index)
   double value = clew_ticks_value (ticks, index);
   char number[G_ASCII_DTOSTR_BUF_SIZE];
 
-  /* Sums of tenths miss zero by a hair. */
-  if (fabs (value) < ticks.step * 1e-6)
-    value = 0;
   return g_strdup (g_ascii_formatd (number, sizeof number, "%.12g", value));
 }

@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  double first;
+  double first; /* in steps from zero */
   double step;
   guint n_ticks;
 } ClewTicks;
@@ -17,7 +17,7 @@ ClewTicks clew_ticks_within (ClewSpan span, guint max_ticks, gboolean integral);
 static inline double
 clew_ticks_value (ClewTicks ticks, guint index)
 {
-  return ticks.first + ticks.step * index;
+  return (ticks.first + index) * ticks.step;
 }
 
 /* Returns: (transfer full): a tick's value, without the noise of binary fractions. */

@@ -42,11 +42,10 @@ is_at (ClewSpot spot, guint32 index, ClewPartKind part)
   return spot.item == index && spot.part == part;
 }
 
-static gboolean
-is_group (const Painter *painter, guint32 index)
+static ClewNodeKind
+kind_at (const Painter *painter, guint32 index)
 {
-  return clew_tree_kind (painter->diagram->scene->tree, item_at (painter, index)->node)
-         == CLEW_NODE_GROUP;
+  return clew_tree_kind (painter->diagram->scene->tree, item_at (painter, index)->node);
 }
 
 /* Edges */
@@ -75,7 +74,7 @@ paint_edges (const Painter *painter, guint32 index)
 {
   static const double dashes[] = { 4, 3 };
   const ClewItem *item = item_at (painter, index);
-  gboolean dashed = is_group (painter, index) || is_group (painter, index + 1);
+  gboolean dashed = kind_at (painter, index) == CLEW_NODE_GROUP || kind_at (painter, index + 1) == CLEW_NODE_GROUP;
   double top = rect_of (painter, index + 1, CLEW_PART_BODY).y;
   double bar = top - CLEW_ROW_GAP / 2.0 + 0.5;
   double stem = axis_of (painter, index);
@@ -110,7 +109,7 @@ look_of_kind (const Painter *painter, guint32 index)
   const ClewPalette *palette = painter->palette;
   const ClewScene *scene = painter->diagram->scene;
   const ClewItem *item = item_at (painter, index);
-  ClewNodeKind kind = clew_tree_kind (scene->tree, item->node);
+  ClewNodeKind kind = kind_at (painter, index);
   ClewColour muted = clew_grey (palette, CLEW_GREY_MUTED);
   Look look = { palette->background, clew_grey (palette, CLEW_GREY_LINE), 1, palette->text, muted };
 
@@ -185,7 +184,7 @@ static double
 radius_of (const Painter *painter, ClewSpot spot)
 {
   const ClewItem *item = item_at (painter, spot.item);
-  ClewNodeKind kind = clew_tree_kind (painter->diagram->scene->tree, item->node);
+  ClewNodeKind kind = kind_at (painter, spot.item);
 
   if (spot.part == CLEW_PART_BOX)
     return 3;
@@ -239,7 +238,7 @@ write_centred (const Painter *painter, ClewFont font, const char *text, ClewRect
                   clew_rect_centre_y (rect), CLEW_ALIGN_CENTRE);
 }
 
-/* A box with several classes is a stack of cards. */
+/* A box with several classes is a stack of cards. That is news only under an instance. */
 static void
 paint_box (const Painter *painter, guint32 index, ClewPartKind part)
 {
@@ -247,9 +246,10 @@ paint_box (const Painter *painter, guint32 index, ClewPartKind part)
   ClewRect body = rect_of (painter, index, CLEW_PART_BODY);
   ClewRect box = rect_of (painter, index, part);
   gboolean mixed = item_at (painter, index)->k > 1;
-  ClewColour ink = mixed ? palette->warning : clew_grey (palette, CLEW_GREY_MUTED);
-  ClewColour border = mixed ? ink : clew_grey (palette, CLEW_GREY_LINE);
-  ClewColour fill = clew_tint (palette, ink, mixed ? 0.12 : 0);
+  gboolean odd = mixed && kind_at (painter, index) == CLEW_NODE_INSTANCE;
+  ClewColour ink = odd ? palette->warning : clew_grey (palette, CLEW_GREY_MUTED);
+  ClewColour border = odd ? ink : clew_grey (palette, CLEW_GREY_LINE);
+  ClewColour fill = clew_tint (palette, ink, odd ? 0.12 : 0);
   cairo_t *cr = painter->cr;
 
   if (is_at (painter->highlights.selected, index, part))
@@ -269,7 +269,7 @@ paint_box (const Painter *painter, guint32 index, ClewPartKind part)
                      palette->background, border, 1);
   clew_paint_card (cr, box, 3, fill, border, 1);
   clew_set_colour (cr, ink);
-  write_centred (painter, mixed ? CLEW_FONT_SMALL_BOLD : CLEW_FONT_SMALL,
+  write_centred (painter, odd ? CLEW_FONT_SMALL_BOLD : CLEW_FONT_SMALL,
                  painter->diagram->figures[index].label.box, box);
 }
 

@@ -181,8 +181,7 @@ clew_legend_paint (const ClewScene *scene, ClewPen *pen, cairo_t *cr, double x, 
 char *
 clew_legend_title (const ClewResult *result)
 {
-  /* Translators: an expression, and the name of the nodes that it is taken at. */
-  return g_strdup_printf (_("%s of %s"), result->expression, result->node_name);
+  return g_strdup_printf ("%s: %s", result->node_name, result->expression);
 }
 
 char *

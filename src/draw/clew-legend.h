@@ -8,7 +8,7 @@
 double clew_legend_paint (const ClewScene *scene, ClewPen *pen, cairo_t *cr, double x, double y,
                           double width);
 
-/* Returns: (transfer full): "size of msg", for a `print` or `show`. */
+/* Returns: (transfer full): "msg: size", for a `print` or `show`. */
 char *clew_legend_title (const ClewResult *result);
 
 /* Returns: (transfer full): a level of @series as a short number, or its category. */

@@ -33,7 +33,7 @@ clew_colour_is_dark (ClewColour colour)
   /* Luminance, with squaring in place of the sRGB curve. */
   return 0.2126 * colour.red * colour.red + 0.7152 * colour.green * colour.green
              + 0.0722 * colour.blue * colour.blue
-         < 0.24;
+         < 0.3;
 }
 
 ClewColour

@@ -50,6 +50,12 @@ clew_pen_free (ClewPen *pen)
   g_free (pen);
 }
 
+void
+clew_pen_snap_letters (ClewPen *pen)
+{
+  pango_context_set_round_glyph_positions (pen->context, TRUE);
+}
+
 static PangoLayout *
 create_layout (ClewPen *pen, ClewFont font, const char *text)
 {

@@ -52,6 +52,10 @@ ClewPen *clew_pen_new (ClewPalette palette, const char *family);
 void clew_pen_free (ClewPen *pen);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewPen, clew_pen_free)
 
+/* Spaces letters by whole pixels, which is more even on a bitmap at the natural size and less so
+ * on anything else. Call it before measuring. */
+void clew_pen_snap_letters (ClewPen *pen);
+
 /* Returns: the width of @text on one line, shortened if it is very long; 0 for NULL. */
 double clew_pen_measure (ClewPen *pen, ClewFont font, const char *text);
 

@@ -55,6 +55,14 @@ clew_picture_check_path (const char *path, GError **error)
   return find_format (path, error) != NULL;
 }
 
+gboolean
+clew_picture_is_bitmap (const char *path)
+{
+  const Format *format = find_format (path, NULL);
+
+  return format != NULL && format->encode != NULL;
+}
+
 static cairo_status_t
 append_bytes (void *bytes, const unsigned char *data, unsigned int length)
 {

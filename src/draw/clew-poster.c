@@ -37,16 +37,18 @@ inner_width (const ClewPoster *poster)
   return poster->width - 2 * MARGIN;
 }
 
-/* Returns: (transfer full): the first line of @text. @body gets up to @max_lines more. */
+/* Returns: (transfer full): the first line of @text. @body gets up to @max_lines more, moved
+ * left as far as the first of them allows. */
 static char *
 split_report (const char *text, guint max_lines, GString *body)
 {
   g_auto (GStrv) lines = g_strsplit (text, "\n", max_lines + 2);
+  gsize indent = lines[0] != NULL && lines[1] != NULL ? strspn (lines[1], " ") : 0;
 
   for (guint i = 1; lines[0] != NULL && lines[i] != NULL; i++)
     if (*lines[i] != '\0')
       g_string_append_printf (body, "%s%s", body->len > 0 ? "\n" : "",
-                              i > max_lines ? "…" : lines[i]);
+                              i > max_lines ? "…" : lines[i] + MIN (strspn (lines[i], " "), indent));
   return g_strdup (lines[0] != NULL ? lines[0] : "");
 }
 

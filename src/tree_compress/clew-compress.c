@@ -257,10 +257,41 @@ show_classes (Chooser *chooser, ClewShown *shown, guint limit)
 }
 
 static void
+open_any (Chooser *chooser, ClewShown *shown)
+{
+  if (should_open (chooser, shown))
+    show_classes (chooser, shown, FEW_CHILDREN);
+}
+
+static void
 open_explored (Chooser *chooser, ClewShown *shown)
 {
-  if (shown->explored && should_open (chooser, shown))
-    show_classes (chooser, shown, FEW_CHILDREN);
+  if (shown->explored)
+    open_any (chooser, shown);
+}
+
+/* The odd children mean little unless a usual one is open beside them. */
+static void
+open_usual_child (Chooser *chooser, ClewShown *shown)
+{
+  const guint32 *shapes = clew_tree_get_shapes (chooser->scene->tree);
+  const ClewFamily *family = shown->family;
+  guint32 usual;
+
+  if (!is_open (shown) || family->largest == 1)
+    return;
+  usual = CLEW_INDEX (family->representatives,
+                      CLEW_INDEX (family->by_size, family->by_size->len - 1));
+  for (guint i = 0; i < shown->children->len; i++)
+    {
+      ClewShown *child = clew_shown_child (shown, i);
+
+      if (shapes[child->state.node] == shapes[usual])
+        {
+          open_any (chooser, child);
+          return;
+        }
+    }
 }
 
 /* One open example of each shape says more than several of one. */
@@ -271,13 +302,6 @@ open_example (Chooser *chooser, ClewShown *shown)
 
   if (should_open (chooser, shown)
       && (g_hash_table_add (chooser->opened_shapes, GUINT_TO_POINTER (shape)) || is_open (shown)))
-    show_classes (chooser, shown, FEW_CHILDREN);
-}
-
-static void
-open_any (Chooser *chooser, ClewShown *shown)
-{
-  if (should_open (chooser, shown))
     show_classes (chooser, shown, FEW_CHILDREN);
 }
 
@@ -367,6 +391,7 @@ clew_outline_compress (ClewOutline *outline, guint columns)
   show_oddities (&chooser);
   chooser.budget = columns;
   run_pass (&chooser, show_ends);
+  run_pass (&chooser, open_usual_child);
   run_pass (&chooser, open_example);
   show_oddities (&chooser);
   show_repeated_oddities (&chooser);

@@ -135,8 +135,8 @@ choose_classes (const ClewFamily *family)
   return chosen;
 }
 
-char *
-clew_describe_classes (const ClewTree *tree, guint32 node)
+static char *
+describe_classes (const ClewTree *tree, guint32 node)
 {
   g_autoptr (ClewFamily) family = clew_family_new (tree, node);
   g_autoptr (GArray) chosen = choose_classes (family);
@@ -145,7 +145,7 @@ clew_describe_classes (const ClewTree *tree, guint32 node)
   GString *out = g_string_new (NULL);
 
   append_place (out, tree, node);
-  if (clew_tree_kind (tree, node) == CLEW_NODE_INSTANCE && tree->original == NULL)
+  if (clew_tree_kind (tree, node) == CLEW_NODE_INSTANCE)
     g_string_append_printf (out, ngettext (": %u behaviour", ": %u behaviours", n), n);
   else
     g_string_append_printf (out, ngettext (": %u child", ": %u children", n), n);
@@ -157,6 +157,14 @@ clew_describe_classes (const ClewTree *tree, guint32 node)
   if (k > 0)
     g_string_append_printf (out, ngettext ("and %u more class\n", "and %u more classes\n", k), k);
   return g_string_free (out, FALSE);
+}
+
+char *
+clew_describe_classes (const ClewTree *tree, guint32 node)
+{
+  if (tree->original != NULL && clew_tree_kind (tree, node) == CLEW_NODE_INSTANCE)
+    return describe_classes (tree->original, tree->origins[node]);
+  return describe_classes (tree, node);
 }
 
 static void

@@ -15,6 +15,17 @@ compare_sizes (gconstpointer a, gconstpointer b, gpointer family)
   return clew_compare_indices (&size_a, &size_b);
 }
 
+static void
+set_label (ClewFamily *family, const ClewTree *tree, guint32 node)
+{
+  g_autoptr (ClewFamily) original = NULL;
+
+  if (tree->original != NULL && clew_tree_kind (tree, node) == CLEW_NODE_INSTANCE)
+    original = clew_family_new (tree->original, tree->origins[node]);
+  family->n = original != NULL ? original->n : family->children->len;
+  family->k = original != NULL ? original->k : family->classes->len;
+}
+
 ClewFamily *
 clew_family_new (const ClewTree *tree, guint32 node)
 {
@@ -46,6 +57,7 @@ clew_family_new (const ClewTree *tree, guint32 node)
         g_hash_table_add (family->repeated, name);
     }
   g_array_sort_with_data (family->by_size, compare_sizes, family);
+  set_label (family, tree, node);
   return family;
 }
 

@@ -12,6 +12,8 @@ typedef struct
   GArray *totals;          /* guint32: how many children the classes before each one hold */
   guint32 largest;         /* the size of the largest class */
   GHashTable *repeated;    /* the names that several children have */
+  guint32 n; /* the label; an instance keeps its own when a view puts groups below it */
+  guint32 k;
 } ClewFamily;
 
 ClewFamily *clew_family_new (const ClewTree *tree, guint32 node);

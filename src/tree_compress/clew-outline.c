@@ -3,6 +3,15 @@
 
 const char *const clew_fold_names[CLEW_N_FOLDS] = { "automatic", "closed", "classes", "open" };
 
+ClewFold
+clew_usual_fold (const ClewTree *tree, guint32 node)
+{
+  gboolean has_behaviours = clew_tree_kind (tree, node) == CLEW_NODE_INSTANCE
+                            && clew_tree_kind (tree, node + 1) == CLEW_NODE_BEHAVIOUR;
+
+  return has_behaviours ? CLEW_FOLD_CLASSES : CLEW_FOLD_OPEN;
+}
+
 ClewOutline *
 clew_outline_new (ClewScene *scene)
 {
@@ -68,15 +77,11 @@ ClewFoldState
 clew_outline_resolve (const ClewOutline *outline, guint32 node, guint32 parent_levels)
 {
   ClewFoldState state = get_state (outline, node);
-  gboolean is_instance = clew_tree_kind (outline->scene->tree, node) == CLEW_NODE_INSTANCE;
 
   if (state.fold != CLEW_FOLD_AUTOMATIC || parent_levels == 0)
     return state;
   state.levels = parent_levels - 1;
-  if (state.levels == 0)
-    state.fold = CLEW_FOLD_CLOSED;
-  else
-    state.fold = is_instance ? CLEW_FOLD_CLASSES : CLEW_FOLD_OPEN;
+  state.fold = state.levels > 0 ? clew_usual_fold (outline->scene->tree, node) : CLEW_FOLD_CLOSED;
   return state;
 }
 

@@ -18,6 +18,9 @@ extern const char *const clew_fold_names[CLEW_N_FOLDS];
 
 #define CLEW_ALL_LEVELS G_MAXUINT32
 
+/* Returns: how @node opens unless the user says otherwise. */
+ClewFold clew_usual_fold (const ClewTree *tree, guint32 node);
+
 /* What the user has done to one node. */
 typedef struct
 {

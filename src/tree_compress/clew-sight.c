@@ -184,7 +184,9 @@ item_for_child (const ClewScene *scene, const ClewShown *shown)
       guint32 ordinal = clew_tree_get_ordinals (scene->match->tree)[origin];
       const char *name = clew_tree_name (scene->tree, item.node);
 
-      if (ordinal > 0 || g_hash_table_contains (family->repeated, name))
+      /* A group may have parted it from its namesakes. */
+      if (ordinal > 0 || clew_tree_kind (scene->tree, shown->parent->state.node) == CLEW_NODE_GROUP
+ || g_hash_table_contains (family->repeated, name))
         item.ordinal = ordinal;
     }
   if (shown->parent->state.fold == CLEW_FOLD_CLASSES)
@@ -204,8 +206,8 @@ describe_children (ClewItem *item, const ClewScene *scene, const ClewShown *show
     item->fold = shown->state.fold == CLEW_FOLD_CLASSES ? CLEW_FOLD_CLASSES : CLEW_FOLD_OPEN;
   item->boxed = item->fold != CLEW_FOLD_OPEN
                 || clew_tree_kind (scene->tree, item->node) == CLEW_NODE_INSTANCE;
-  item->n = shown->family->children->len;
-  item->k = shown->family->classes->len;
+  item->n = shown->family->n;
+  item->k = shown->family->k;
 }
 
 static void

@@ -165,13 +165,12 @@ void
 clew_tree_view_toggle (ClewTreeView *self, guint32 item)
 {
   const ClewItem *toggled = clew_tree_view_item (self, item);
-  ClewNodeKind kind = clew_tree_kind (self->diagram->scene->tree, toggled->node);
-  ClewFold fold = kind == CLEW_NODE_INSTANCE ? CLEW_FOLD_CLASSES : CLEW_FOLD_OPEN;
+  ClewFold fold = CLEW_FOLD_CLOSED;
 
   if (toggled->n == 0)
     return;
-  if (toggled->fold != CLEW_FOLD_CLOSED)
-    fold = CLEW_FOLD_CLOSED;
+  if (toggled->fold == CLEW_FOLD_CLOSED)
+    fold = clew_usual_fold (self->diagram->scene->tree, toggled->node);
   if (toggled->node != clew_tree_view_get_selected_shown (self))
     clew_tree_view_pick_node (self, toggled->node, FALSE);
   clew_tree_view_fold (self, fold, 0);

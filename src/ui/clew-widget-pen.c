@@ -20,6 +20,7 @@ clew_widget_create_pen (GtkWidget *widget)
   ClewColour background =
       look_up (widget, "theme_base_color", clew_palette_default (FALSE).background);
   ClewPalette palette = clew_palette_default (clew_colour_is_dark (background));
+  ClewPen *pen;
 
   palette.background = background;
   palette.text = look_up (widget, "theme_text_color", palette.text);
@@ -27,8 +28,11 @@ clew_widget_create_pen (GtkWidget *widget)
   /* A dark theme's accent is made to lie behind text, and is too dim for thin lines. */
   if (palette.dark && clew_colour_is_dark (palette.accent))
     palette.accent = clew_colour_mix (palette.accent, palette.text, 0.4);
-  return clew_pen_new (
+  pen = clew_pen_new (
       palette, pango_font_description_get_family (pango_context_get_font_description (context)));
+  if (gtk_widget_get_scale_factor (widget) == 1)
+    clew_pen_snap_letters (pen);
+  return pen;
 }
 
 double

@@ -1,0 +1,94 @@
+"""clew render, as a user runs it."""
+
+import os
+import struct
+from xml.etree import ElementTree
+
+import pytest
+from support import CONFORMANCE, clew
+
+RACE = [CONFORMANCE / "traces/gauss-race.xml", CONFORMANCE / "cases/gauss-race.clew"]
+RING = [CONFORMANCE / "traces/ring.xml", "-e",
+        "let n = 1; pch swap = W @ R onall PROCS; match run = swap^n;"]
+NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def render(path, *arguments):
+    fails = RACE[1] in arguments or any("assert 0" in str(word) for word in arguments)
+    clew("render", *arguments, "-o", path, env=NO_DISPLAY, status=int(fails))
+    return path.read_bytes()
+
+
+def png_size(data):
+    assert data.startswith(b"\x89PNG\r\n")
+    return struct.unpack(">II", data[16:24])
+
+
+def count_glyphs(data):
+    return len(ElementTree.fromstring(data).findall(f".//{SVG}use"))
+
+
+def test_each_format(tmp_path):
+    assert png_size(render(tmp_path / "tree.png", *RACE))[0] == 1200
+    assert render(tmp_path / "tree.PDF", *RACE).startswith(b"%PDF")
+    assert count_glyphs(render(tmp_path / "tree.svg", *RACE)) > 100
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_size_and_scale(tmp_path):
+    picture = render(tmp_path / "tree.png", *RACE, "--width", 500, "--height", 200, "--scale", 1.5)
+    assert png_size(picture) == (750, 300)
+
+
+def test_dark(tmp_path):
+    white = b"rgb(100%,100%,100%)"
+    assert white in render(tmp_path / "light.svg", *RACE).replace(b" ", b"")
+    assert white not in render(tmp_path / "dark.svg", *RACE, "--dark").replace(b" ", b"")
+
+
+@pytest.mark.parametrize("statement, sign", [
+    ("with run show pid wrt proc;", b"linearGradient"),
+    ("view run through partition default;", b"stroke-dasharray"),
+])
+def test_colour_scale_and_dashed_partition(tmp_path, statement, sign):
+    assert sign not in render(tmp_path / "plain.svg", *RING)
+    assert sign in render(tmp_path / "tree.svg", *RING, "-e", statement)
+
+
+@pytest.mark.parametrize("options", [
+    ["-D", "n=2"],
+    ["-e", "with run foreach swap print 12345;"],
+    ["-e", "with run foreach swap assert 0;"],
+    ["-e", "select run.swap[0];"],
+    ["-e", "with run show kind wrt any;"],
+    ["-e", "with run show root wrt any;"],
+    ["-e", "with run show 1.5 * pow(10, 18) * (pid - 1) wrt proc;"],
+])
+def test_statements_add_to_the_picture(tmp_path, options):
+    plain = render(tmp_path / "plain.svg", *RING)
+    assert count_glyphs(render(tmp_path / "tree.svg", *RING, *options)) > count_glyphs(plain)
+
+
+def test_names_stay_text(tmp_path):
+    trace = tmp_path / "names.xml"
+    trace.write_text('<trace version="1" ranks="1"><rank id="0"><user name="&lt;b&gt;&amp;%s">'
+                     '<field name="f" value="&lt;/svg&gt;&#10;"/></user></rank></trace>')
+    model = "pch p = U onall PROCS; match m = p; with m show f wrt U; with m foreach U print f;"
+    assert count_glyphs(render(tmp_path / "names.svg", trace, "-e", model)) > 30
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (RACE, "-o FILE"),
+    ([*RACE, "-o", "tree.gif"], "tree.gif: a picture's name must end in"),
+    ([*RACE, "-o", "missing/tree.png"], "missing/tree.png"),
+    ([*RACE, "-o", "tree.png", "--width", "5"], "--width"),
+    ([*RACE, "-o", "tree.png", "--scale", "nan"], "--scale"),
+    ([*RACE, "-o", "tree.png", "--width", "20000", "--height", "20000"], "cannot draw"),
+    ([RACE[0], "-e", "let n = 1;", "-o", "tree.png"], "no match statement"),
+    ([RACE[0], "-e", "match m = nothing;", "-o", "tree.png"], ":1:11:"),
+])
+def test_refusals_leave_the_old_picture(tmp_path, arguments, cause):
+    (tmp_path / "tree.png").write_text("old")
+    assert cause in clew("render", *arguments, status=2, cwd=tmp_path).stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
