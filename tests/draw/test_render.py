@@ -9,7 +9,8 @@ from support import CONFORMANCE, clew
 
 RACE = [CONFORMANCE / "traces/gauss-race.xml", CONFORMANCE / "cases/gauss-race.clew"]
 RING = [CONFORMANCE / "traces/ring.xml", "-e",
-        "let n = 1; pch swap = W @ R onall PROCS; match run = swap^n;"]
+        "let n = 1; pch swap = W @ R onall PROCS; pch total = C onall PROCS;"
+        "match run = (swap total)^n;"]
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
 SVG = "{http://www.w3.org/2000/svg}"
 
