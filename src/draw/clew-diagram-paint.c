@@ -74,7 +74,8 @@ paint_edges (const Painter *painter, guint32 index)
 {
   static const double dashes[] = { 4, 3 };
   const ClewItem *item = item_at (painter, index);
-  gboolean dashed = kind_at (painter, index) == CLEW_NODE_GROUP || kind_at (painter, index + 1) == CLEW_NODE_GROUP;
+  gboolean dashed = kind_at (painter, index) == CLEW_NODE_GROUP
+                    || kind_at (painter, index + 1) == CLEW_NODE_GROUP;
   double top = rect_of (painter, index + 1, CLEW_PART_BODY).y;
   double bar = top - CLEW_ROW_GAP / 2.0 + 0.5;
   double stem = axis_of (painter, index);

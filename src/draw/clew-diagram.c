@@ -261,14 +261,20 @@ place_figures (ClewDiagram *diagram)
     }
 }
 
+typedef struct
+{
+  guint columns;
+  guint extra;
+} Budget;
+
 static ClewDiagram *
-lay_out (ClewOutline *outline, ClewPen *pen, guint columns)
+lay_out (ClewOutline *outline, ClewPen *pen, Budget budget)
 {
   ClewDiagram *diagram = g_new0 (ClewDiagram, 1);
 
   diagram->outline = outline;
   diagram->scene = clew_outline_get_scene (outline);
-  diagram->items = clew_outline_compress (outline, columns);
+  diagram->items = clew_outline_compress_deeper (outline, budget.columns, budget.extra);
   diagram->figures = g_new0 (ClewFigure, diagram->items->len);
   for (guint i = 0; i < diagram->items->len; i++)
     size_figure (&diagram->figures[i], diagram, CLEW_ITEM (diagram->items, i), pen);
@@ -276,33 +282,46 @@ lay_out (ClewOutline *outline, ClewPen *pen, guint columns)
   return diagram;
 }
 
-ClewDiagram *
-clew_diagram_new (ClewOutline *outline, ClewPen *pen, double width)
+/* Raises @part, a field of @budget, as far as the diagram stays within @width.
+ * Returns: (transfer full): that diagram, in place of @best, which is the one for @budget. */
+static ClewDiagram *
+grow (ClewDiagram *best, ClewPen *pen, double width, const Budget *budget, guint *part)
 {
-  ClewDiagram *best = lay_out (outline, pen, 1);
-  guint enough = 1;
   guint too_many = CLAMP (width / MIN_BODY_WIDTH, 2, MAX_COLUMNS);
+  guint enough = *part;
 
-  /* Where the least is too wide already, use the room that it takes anyway. */
-  width = MAX (width, best->width);
   while (too_many - enough > 1)
     {
-      guint columns = (enough + too_many) / 2;
-      ClewDiagram *diagram = lay_out (outline, pen, columns);
+      ClewDiagram *diagram;
 
+      *part = (enough + too_many) / 2;
+      diagram = lay_out (best->outline, pen, *budget);
       if (diagram->width <= width)
         {
           clew_diagram_free (best);
           best = diagram;
-          enough = columns;
+          enough = *part;
         }
       else
         {
           clew_diagram_free (diagram);
-          too_many = columns;
+          too_many = *part;
         }
     }
+  *part = enough;
   return best;
+}
+
+ClewDiagram *
+clew_diagram_new (ClewOutline *outline, ClewPen *pen, double width)
+{
+  Budget budget = { .columns = 1 };
+  ClewDiagram *diagram = lay_out (outline, pen, budget);
+
+  /* Where the least is too wide already, use the room that it takes anyway. */
+  width = MAX (width, diagram->width);
+  diagram = grow (diagram, pen, width, &budget, &budget.columns);
+  return grow (diagram, pen, width, &budget, &budget.extra);
 }
 
 void

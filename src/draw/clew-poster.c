@@ -48,7 +48,8 @@ split_report (const char *text, guint max_lines, GString *body)
   for (guint i = 1; lines[0] != NULL && lines[i] != NULL; i++)
     if (*lines[i] != '\0')
       g_string_append_printf (body, "%s%s", body->len > 0 ? "\n" : "",
-                              i > max_lines ? "…" : lines[i] + MIN (strspn (lines[i], " "), indent));
+                              i > max_lines ? "…"
+                                            : lines[i] + MIN (strspn (lines[i], " "), indent));
   return g_strdup (lines[0] != NULL ? lines[0] : "");
 }
 

@@ -264,6 +264,13 @@ open_any (Chooser *chooser, ClewShown *shown)
 }
 
 static void
+open_if_closed (Chooser *chooser, ClewShown *shown)
+{
+  if (!is_open (shown))
+    open_any (chooser, shown);
+}
+
+static void
 open_explored (Chooser *chooser, ClewShown *shown)
 {
   if (shown->explored)
@@ -280,8 +287,8 @@ open_usual_child (Chooser *chooser, ClewShown *shown)
 
   if (!is_open (shown) || family->largest == 1)
     return;
-  usual = CLEW_INDEX (family->representatives,
-                      CLEW_INDEX (family->by_size, family->by_size->len - 1));
+  usual =
+      CLEW_INDEX (family->representatives, CLEW_INDEX (family->by_size, family->by_size->len - 1));
   for (guint i = 0; i < shown->children->len; i++)
     {
       ClewShown *child = clew_shown_child (shown, i);
@@ -368,7 +375,7 @@ run_pass (Chooser *chooser, Pass pass)
 }
 
 GArray *
-clew_outline_compress (ClewOutline *outline, guint columns)
+clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
 {
   static const Pass fillers[] = {
     open_any, show_all_children, open_to_all_classes, show_second_child, replace_runs_of_one,
@@ -398,5 +405,17 @@ clew_outline_compress (ClewOutline *outline, guint columns)
 
   for (gsize i = 0; i < G_N_ELEMENTS (fillers); i++)
     run_pass (&chooser, fillers[i]);
+
+  if (extra > 0)
+    {
+      chooser.budget = sight->columns + extra;
+      run_pass (&chooser, open_if_closed);
+    }
   return clew_sight_to_items (sight);
+}
+
+GArray *
+clew_outline_compress (ClewOutline *outline, guint columns)
+{
+  return clew_outline_compress_deeper (outline, columns, 0);
 }

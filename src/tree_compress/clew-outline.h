@@ -94,6 +94,10 @@ ClewScene *clew_outline_get_scene (const ClewOutline *outline);
  * Returns: (transfer full) (element-type ClewItem) */
 GArray *clew_outline_compress (ClewOutline *outline, guint columns);
 
+/* The same, and then spends @extra columns on opening the nodes that were left closed. In a
+ * picture, their children often fit below their siblings at no cost in width. */
+GArray *clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra);
+
 /* Keeps @node in sight, and undoes the folds that hide it. CLEW_NONE selects nothing. */
 void clew_outline_select (ClewOutline *outline, guint32 node);
 guint32 clew_outline_get_selected (const ClewOutline *outline);

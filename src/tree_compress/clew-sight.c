@@ -186,7 +186,7 @@ item_for_child (const ClewScene *scene, const ClewShown *shown)
 
       /* A group may have parted it from its namesakes. */
       if (ordinal > 0 || clew_tree_kind (scene->tree, shown->parent->state.node) == CLEW_NODE_GROUP
- || g_hash_table_contains (family->repeated, name))
+          || g_hash_table_contains (family->repeated, name))
         item.ordinal = ordinal;
     }
   if (shown->parent->state.fold == CLEW_FOLD_CLASSES)

@@ -2,6 +2,10 @@
 
 #include "clew-label.h"
 
+/* Lines with nothing below them. */
+#define LINES 20
+#define EXTRA_LINES 12
+
 typedef struct
 {
   const char *branch;
@@ -48,7 +52,7 @@ clew_scene_to_text (ClewScene *scene, gboolean unicode)
 {
   const Strokes *strokes = unicode ? &unicode_strokes : &ascii_strokes;
   g_autoptr (ClewOutline) outline = clew_outline_new (scene);
-  g_autoptr (GArray) items = clew_outline_compress (outline, CLEW_TEXT_COLUMNS);
+  g_autoptr (GArray) items = clew_outline_compress_deeper (outline, LINES, EXTRA_LINES);
   GString *out = g_string_new (NULL);
 
   for (guint i = 0; i < items->len; i++)

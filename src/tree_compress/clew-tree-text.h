@@ -3,8 +3,7 @@
 
 #include "clew-outline.h"
 
-/* Budgets for clew_outline_compress where there is no width to go by. */
-#define CLEW_TEXT_COLUMNS 20
+/* The budget for clew_outline_compress where there is no width to go by. */
 #define CLEW_JSON_COLUMNS 48
 
 /* Returns: (transfer full): the compressed tree as indented lines, drawn in ASCII unless

@@ -44,10 +44,10 @@ test_figures_never_collide (void)
 
   for (int round = 0; round < 100; round++)
     {
-      g_autoptr (ClewDiagram) diagram
-          = clew_diagram_new (outline, pen, g_rand_int_range (rand, 0, 2000));
-      const ClewItem *item = CLEW_ITEM (diagram->items,
-                                        g_rand_int_range (rand, 0, diagram->items->len));
+      g_autoptr (ClewDiagram) diagram =
+          clew_diagram_new (outline, pen, g_rand_int_range (rand, 0, 2000));
+      const ClewItem *item =
+          CLEW_ITEM (diagram->items, g_rand_int_range (rand, 0, diagram->items->len));
 
       for (guint32 i = 0; i < diagram->items->len; i++)
         assert_tidy (diagram, i);
@@ -68,6 +68,25 @@ test_wider_shows_more_and_still_fits (void)
   g_assert_true (clew_diagram_shows (narrow, nth_child (scene->tree, 0, 11)));
   g_assert_cmpfloat (wide->width, <=, 2000);
   g_assert_cmpuint (wide->items->len, ==, 21);
+}
+
+static void
+test_room_below_is_used (void)
+{
+  g_autoptr (ClewScene) scene =
+      scene_of_steps ("erarararararararararAbrararararararararara", SCENE_NESTED);
+  g_autoptr (ClewOutline) outline = clew_outline_new (scene);
+  g_autoptr (ClewDiagram) least = clew_diagram_new (outline, pen, 0);
+  g_autoptr (ClewDiagram) diagram = clew_diagram_new (outline, pen, 900);
+
+  g_assert_cmpuint (least->items->len, <, diagram->items->len);
+  for (guint i = 0; i < diagram->items->len; i++)
+    {
+      const ClewItem *item = CLEW_ITEM (diagram->items, i);
+
+      if (item->boxed)
+        g_assert_cmpint (clew_tree_kind (scene->tree, item->node), ==, CLEW_NODE_INSTANCE);
+    }
 }
 
 static void
@@ -94,7 +113,8 @@ test_a_strip_leads_to_its_peak (void)
   ClewRect strip = clew_diagram_rect (diagram, (ClewSpot){ run, CLEW_PART_STRIP });
   gboolean found = FALSE;
 
-  g_assert_cmpuint (diagram->figures[run].bars.n_points, ==, CLEW_ITEM (diagram->items, run)->count);
+  g_assert_cmpuint (diagram->figures[run].bars.n_points, ==,
+                    CLEW_ITEM (diagram->items, run)->count);
   for (int x = 0; x < strip.width; x++)
     found |= clew_diagram_find_bar (diagram, run, strip.x + x) == nth_child (scene->tree, 0, 2500);
   g_assert_true (found);
@@ -103,8 +123,8 @@ test_a_strip_leads_to_its_peak (void)
 static void
 test_a_lone_peak_can_be_clicked (void)
 {
-  g_autoptr (ClewScene) scene
-      = scene_of_long_run (20000, 12345, SCENE_FLAT "with run show classes wrt a;");
+  g_autoptr (ClewScene) scene =
+      scene_of_long_run (20000, 12345, SCENE_FLAT "with run show classes wrt a;");
   ClewPlot plot = clew_plot_lay_out (scene, pen, (ClewRect){ 0, 0, 500, 200 });
 
   g_assert_cmpuint (plot.n_bins, <, 500);
@@ -154,6 +174,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/diagram/no-collisions", test_figures_never_collide);
   g_test_add_func ("/diagram/fits", test_wider_shows_more_and_still_fits);
+  g_test_add_func ("/diagram/room-below", test_room_below_is_used);
   g_test_add_func ("/diagram/failing-pair", test_failing_pair_is_bold_italic);
   g_test_add_func ("/diagram/strip", test_a_strip_leads_to_its_peak);
   g_test_add_func ("/plot/lone-peak", test_a_lone_peak_can_be_clicked);

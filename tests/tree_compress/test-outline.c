@@ -148,8 +148,8 @@ test_folds_are_restored (void)
 static void
 test_view_opens_to_its_groups (void)
 {
-  g_autoptr (ClewScene) scene
-      = scene_of_steps ("A", SCENE_FLAT "view run through partition default;");
+  g_autoptr (ClewScene) scene =
+      scene_of_steps ("A", SCENE_FLAT "view run through partition default;");
   g_autoptr (ClewOutline) outline = clew_outline_new (scene);
   g_autofree char *text = clew_scene_to_text (scene, FALSE);
 
@@ -176,12 +176,12 @@ test_classes_in_words (void)
 static void
 test_scene_takes_the_latest_of_its_match (void)
 {
-  g_autoptr (GPtrArray) results
-      = results_of_steps ("aAab", SCENE_FLAT "with run foreach a print 1; match other = a;"
-                                             "with run foreach a print 2;"
-                                             "with run show kind wrt any;"
-                                             "view run through partition default;"
-                                             "with other foreach a print 3;");
+  g_autoptr (GPtrArray) results =
+      results_of_steps ("aAab", SCENE_FLAT "with run foreach a print 1; match other = a;"
+                                           "with run foreach a print 2;"
+                                           "with run show kind wrt any;"
+                                           "view run through partition default;"
+                                           "with other foreach a print 3;");
   const ClewResult *other = results->pdata[2];
   g_autoptr (ClewScene) scene = clew_scene_new (results, NULL, CLEW_SCENE_ALL);
   g_autoptr (ClewScene) bare = clew_scene_new (results, NULL, 0);
@@ -200,8 +200,8 @@ test_scene_takes_the_latest_of_its_match (void)
 static void
 test_failures_go_round (void)
 {
-  g_autoptr (ClewScene) scene
-      = scene_of_steps ("aAaAa", SCENE_FLAT "with run foreach a assert classes == 1;");
+  g_autoptr (ClewScene) scene =
+      scene_of_steps ("aAaAa", SCENE_FLAT "with run foreach a assert classes == 1;");
   guint32 first = nth_child (scene->tree, 0, 1);
   guint32 second = nth_child (scene->tree, 0, 3);
 

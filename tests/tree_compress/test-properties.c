@@ -48,8 +48,8 @@ random_scene (GRand *rand)
      "view run through partition thirds;"),
   };
   g_autofree char *steps = random_steps (rand);
-  g_autofree char *model
-      = g_strconcat (SCENE_NESTED, queries[below (rand, G_N_ELEMENTS (queries))], NULL);
+  g_autofree char *model =
+      g_strconcat (SCENE_NESTED, queries[below (rand, G_N_ELEMENTS (queries))], NULL);
 
   return scene_of_steps (steps, model);
 }
@@ -193,7 +193,7 @@ test_shown_plus_counted_is_all (void)
           g_autoptr (GArray) items = NULL;
 
           clew_outline_select (outline, selected);
-          items = clew_outline_compress (outline, 1 + below (rand, 40));
+          items = clew_outline_compress_deeper (outline, 1 + below (rand, 40), round % 4 * 3);
           assert_nothing_lost (scene, items);
           g_assert_true (selected == CLEW_NONE || shows (items, selected));
           act_at_random (rand, outline, items);
