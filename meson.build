@@ -38,11 +38,37 @@ glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio_dep = dependency('gio-2.0', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
 
+public_include = include_directories('include')
+install_headers('include/clew.h')
+
+# The MPIs to build recorders for, by the name that the shim knows each by.
+mpis = {}
+foreach name, package : {'openmpi': 'ompi-c', 'mpich': 'mpich'}
+  found = dependency(
+    package,
+    required: get_option('mpi').disabled() ? get_option('mpi') : false,
+    include_type: 'system',
+  )
+  if found.found()
+    mpis += {name: found}
+  endif
+endforeach
+get_option('mpi').require(
+  mpis.keys() != [],
+  error_message: 'pkg-config finds neither ompi-c nor mpich',
+)
+recorder_dir = get_option('libdir') / 'clew'
+
 # Each folder uses only folders above it.
+subdir('src/format')
+if mpis.keys() != []
+  subdir('src/record')
+endif
 subdir('src/trace')
 subdir('src/trace_io')
 subdir('src/model')
 subdir('src/tree_compress')
+subdir('src/control')
 subdir('src/draw')
 subdir('src/cli')
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 static const ClewCommand *const commands[] = {
+  &clew_record_command,
   &clew_info_command,
   &clew_events_command,
   &clew_match_command,

@@ -1,5 +1,8 @@
 cli_deps = [
   draw_dep,
+  tree_compress_dep,
+  control_dep,
+  model_dep,
   trace_io_dep,
 ]
 cli_lib = static_library(
@@ -17,6 +20,7 @@ cli_lib = static_library(
   'clew-match-json.c',
   'clew-render.c',
   'clew-script-options.c',
+  'clew-record.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

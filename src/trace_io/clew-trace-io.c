@@ -1,6 +1,7 @@
 #include "clew-trace-io.h"
 
 #include "clew-otf2.h"
+#include "clew-recording.h"
 #include "clew-xml.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ typedef struct
 } Reader;
 
 static const Reader readers[] = {
+  { clew_recording_sniff, clew_recording_read },
   { clew_otf2_sniff, clew_otf2_read },
   { clew_xml_sniff, clew_xml_read },
   { NULL },

@@ -1,8 +1,21 @@
 trace_io_sources = files(
   'clew-clocks.c',
+  'clew-debug-info.c',
   'clew-decimal.c',
   'clew-export.c',
+  'clew-lines.c',
   'clew-otf2-files.c',
+  'clew-recording-calls.c',
+  'clew-recording-clocks.c',
+  'clew-recording-comms.c',
+  'clew-recording-facts.c',
+  'clew-recording-file.c',
+  'clew-recording-frames.c',
+  'clew-recording-ledger.c',
+  'clew-recording-manifest.c',
+  'clew-recording-notes.c',
+  'clew-recording-operation.c',
+  'clew-recording.c',
   'clew-trace-io.c',
   'clew-trace-save.c',
   'clew-xml-declarations.c',
@@ -15,7 +28,11 @@ trace_io_sources = files(
   'clew-xml-write.c',
 )
 trace_io_deps = [
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  dependency('libdw', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
   dependency('libxml-2.0', include_type: 'system'),
+  format_dep,
   trace_dep,
 ]
 

@@ -1,0 +1,132 @@
+/* clew.h: tell Clew what your MPI program means.
+ *
+ *   clew_name_tag (PIVOT, "pivot", CLEW_MULTICAST);
+ *   clew_name_comm (rows, "rows");
+ *   clew_event ("merge", clew_int ("level", level), clew_string ("side", "left"));
+ *
+ * There is no library to link. Under `clew record` these calls go into the recording; otherwise
+ * they do nothing. Any thread may make them, and Clew copies what it is given. For C99 and C++11
+ * and later; with a glibc before 2.34, link with -ldl.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef CLEW_H
+#define CLEW_H
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <string.h>
+
+/* A named value of a user event. Make one with clew_int, clew_real or clew_string. */
+typedef struct
+{
+  const char *name;
+  int type;
+  long long integer;
+  double real;
+  const char *string;
+} clew_field;
+
+/* The flags of clew_name_tag. */
+enum
+{
+  CLEW_MULTICAST = 1 /* adjacent sends with this tag are one hand-written broadcast */
+};
+
+/* Private: how these functions reach the recorder. Built programs rely on it, so it only grows. */
+enum
+{
+  CLEW_PRIVATE_INT,
+  CLEW_PRIVATE_REAL,
+  CLEW_PRIVATE_STRING
+};
+
+enum
+{
+  CLEW_PRIVATE_EVENT,
+  CLEW_PRIVATE_NAME_TAG,
+  CLEW_PRIVATE_NAME_COMM
+};
+
+typedef int (*clew_private_hook) (int request, const char *name, const void *data, long number,
+                                  const void *caller);
+
+static inline int
+clew_private_call (int request, const char *name, const void *data, long number, const void *caller)
+{
+  /* Its own address marks a search that found nothing. */
+  static void *found;
+  void *symbol = __atomic_load_n (&found, __ATOMIC_RELAXED);
+  clew_private_hook hook;
+
+  if (symbol == NULL)
+    {
+      symbol = dlsym (NULL, "clew_hook");
+      symbol = symbol != NULL ? symbol : &found;
+      __atomic_store_n (&found, symbol, __ATOMIC_RELAXED);
+    }
+  if (symbol == &found)
+    return 0;
+  memcpy (&hook, &symbol, sizeof hook);
+  return hook (request, name, data, number, caller);
+}
+
+static inline clew_field
+clew_int (const char *name, long long value)
+{
+  clew_field field = { name, CLEW_PRIVATE_INT, value, 0, NULL };
+
+  return field;
+}
+
+static inline clew_field
+clew_real (const char *name, double value)
+{
+  clew_field field = { name, CLEW_PRIVATE_REAL, 0, value, NULL };
+
+  return field;
+}
+
+static inline clew_field
+clew_string (const char *name, const char *value)
+{
+  clew_field field = { name, CLEW_PRIVATE_STRING, 0, 0, value };
+
+  return field;
+}
+
+/* Records the event U_name with an array of fields. Not inlined: its caller is the event's site. */
+static __attribute__ ((noinline, unused)) void
+clew_event_with_fields (const char *name, const clew_field *fields, size_t n_fields)
+{
+  clew_private_call (CLEW_PRIVATE_EVENT, name, fields, (long) n_fields,
+                     __builtin_return_address (0));
+}
+
+/* clew_event (name, field...) records the event U_name, with any number of fields. */
+#define clew_event(...) CLEW_PRIVATE_EMIT (__VA_ARGS__, clew_int (NULL, 0))
+#define CLEW_PRIVATE_EMIT(name, ...)                                                               \
+  do                                                                                               \
+    {                                                                                              \
+      const clew_field clew_fields_[] = { __VA_ARGS__ };                                           \
+      clew_event_with_fields (name, clew_fields_, sizeof clew_fields_ / sizeof *clew_fields_ - 1); \
+    }                                                                                              \
+  while (0)
+
+/* Names a message tag for the whole run; one rank's call is enough. @flags is 0 or CLEW_MULTICAST.
+ * @name may be NULL, to give only the flags. */
+static inline void
+clew_name_tag (int tag, const char *name, int flags)
+{
+  clew_private_call (CLEW_PRIVATE_NAME_TAG, name, &flags, tag, NULL);
+}
+
+/* clew_name_comm (comm, name) names an MPI_Comm in the recording; one member's call is enough. */
+#define clew_name_comm(comm, name)                                                                 \
+  do                                                                                               \
+    {                                                                                              \
+      MPI_Comm clew_comm_ = (comm);                                                                \
+      clew_private_call (CLEW_PRIVATE_NAME_COMM, name, &clew_comm_, 0, NULL);                      \
+    }                                                                                              \
+  while (0)
+
+#endif

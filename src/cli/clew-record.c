@@ -1,0 +1,138 @@
+#include "clew-commands.h"
+#include "clew-job.h"
+#include "clew-launch.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static char *output;
+static gboolean force;
+static int stack;
+static char *timeout;
+static char *max_size;
+
+static volatile pid_t child;
+
+/* What the terminal sends has reached the child already, and mpirun takes a second SIGINT badly. */
+static void
+pass_on (int number, siginfo_t *info, void *context)
+{
+  if (info->si_code != SI_KERNEL && child > 0)
+    kill (child, number);
+}
+
+/* Clew stays until the job has ended, to finish the recording. */
+static void
+pass_signals_on (GSubprocess *process)
+{
+  static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+  const struct sigaction action = { .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART };
+  const char *identifier = g_subprocess_get_identifier (process);
+
+  child = identifier != NULL ? atoi (identifier) : 0;
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    sigaction (numbers[i], &action, NULL);
+}
+
+static gboolean
+parse_seconds (const char *text, double *seconds)
+{
+  char *end;
+
+  *seconds = g_ascii_strtod (text, &end);
+  return *end == '\0' && isfinite (*seconds) && *seconds > 0;
+}
+
+/* Reads "500000", "64k", "1.5G" or "200MB". */
+static gboolean
+parse_size (const char *text, guint64 *size)
+{
+  static const char units[] = "KMGT";
+  char *end;
+  double bytes = g_ascii_strtod (text, &end);
+  const char *unit = *end != '\0' ? strchr (units, g_ascii_toupper (*end)) : NULL;
+
+  if (unit != NULL)
+    {
+      bytes = ldexp (bytes, 10 * (unit - units + 1));
+      end += end[1] == 'i' ? 2 : 1;
+    }
+  end += g_ascii_toupper (*end) == 'B';
+  if (*end != '\0' || !(bytes >= 1 && bytes < 0x1p63))
+    return FALSE;
+  *size = bytes;
+  return TRUE;
+}
+
+static void
+say (const char *message)
+{
+  g_autofree char *line = message != NULL ? g_strconcat ("clew: ", message, "\n", NULL) : NULL;
+
+  if (line != NULL)
+    clew_cli_write (stderr, line);
+}
+
+static int
+run (char **operands)
+{
+  ClewLaunchOptions launch_options = {
+    .command = (const char *const *) operands,
+    .folder = output,
+    .force = force,
+    .stack = stack,
+    /* Launchers talk to their ranks through inherited descriptors. */
+    .flags = G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS,
+  };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClewLaunch) launch = NULL;
+  ClewOutcome outcome;
+
+  if (output == NULL || output[0] == '\0')
+    return clew_cli_refuse (_("say where to record: -o NAME.trace"));
+  if (stack < 0 || stack > CLEW_MAX_STACK)
+    return clew_cli_refuse (_("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
+  if (timeout != NULL && !parse_seconds (timeout, &launch_options.timeout))
+    return clew_cli_refuse (_("--timeout takes a number of seconds, not \"%s\""), timeout);
+  if (max_size != NULL && !parse_size (max_size, &launch_options.max_size))
+    return clew_cli_refuse (_("--max-size takes a size such as 500M, not \"%s\""), max_size);
+
+  launch = clew_launch_start (&launch_options, &error);
+  if (launch == NULL)
+    return clew_cli_refuse ("%s", error->message);
+  pass_signals_on (clew_launch_get_process (launch));
+  say (clew_launch_get_warning (launch));
+  outcome = clew_launch_wait (launch, NULL);
+  child = 0;
+  say (outcome.message);
+  g_free (outcome.message);
+  return outcome.status;
+}
+
+/* clang-format off */
+static const GOptionEntry options[] = {
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+    N_("The folder to record into, by habit NAME.trace"), N_("DIR") },
+  { "force", 'f', 0, G_OPTION_ARG_NONE, &force,
+    N_("Replace a recording that is already there") },
+  { "stack", 0, 0, G_OPTION_ARG_INT, &stack,
+    N_("Keep N callers above each call, for programs that use MPI through a library"), "N" },
+  { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
+    N_("End the job after this long, with exit status 124"), N_("SECONDS") },
+  { "max-size", 0, 0, G_OPTION_ARG_STRING, &max_size,
+    N_("Stop recording at this size for all ranks together, such as 500M"), N_("SIZE") },
+  G_OPTION_ENTRY_NULL,
+};
+
+const ClewCommand clew_record_command = {
+  .name = "record",
+  .arguments = N_("-o DIR -- COMMAND..."),
+  .summary = N_("Run an MPI program and record its communication"),
+  .example = "clew record -o gauss.trace -- mpirun -n 8 ./gauss",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = -1,
+  .run = run,
+};
+/* clang-format on */

@@ -1,0 +1,323 @@
+#include "clew-launch.h"
+
+#include "clew-debug-info.h"
+#include "clew-format.h"
+#include "clew-job.h"
+#include "clew-process-tree.h"
+#include "clew-recording.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#define FORK_AGENT "OMPI_MCA_orte_fork_agent"
+
+/* Less than this and the recorder could not even start a file. */
+#define MIN_FILE_SIZE CLEW_BLOCK_SIZE
+
+struct _ClewLaunch
+{
+  GSubprocess *process;
+  GStrv command;
+  char *directory;
+  char *folder;
+  int rank; /* or -1 when this process started the launcher */
+  guint64 run;
+  double timeout;
+  gboolean is_recording;
+  char *warning;
+};
+
+void
+clew_launch_free (ClewLaunch *launch)
+{
+  g_clear_object (&launch->process);
+  g_strfreev (launch->command);
+  g_free (launch->directory);
+  g_free (launch->folder);
+  g_free (launch->warning);
+  g_free (launch);
+}
+
+/* An interactive job step looks like a rank too, but nobody makes a rank run a launcher. */
+static int
+find_rank (const char *program)
+{
+  static const char *const launchers[] = { "mpirun*", "mpiexec*", "orterun", "prterun", "srun" };
+  g_autofree char *name = g_path_get_basename (program);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (launchers); i++)
+    if (g_pattern_match_simple (launchers[i], name))
+      return -1;
+  return clew_job_rank ();
+}
+
+/* Whether this process is the one that speaks, and looks after the whole folder. */
+static gboolean
+is_first (const ClewLaunch *launch)
+{
+  return launch->rank <= 0;
+}
+
+/* Returns: (transfer full) (nullable): the file that running @word would run. */
+static char *
+find_program (const ClewLaunch *launch, const char *word)
+{
+  g_autofree char *path = g_canonicalize_filename (word, launch->directory);
+
+  return g_find_program_in_path (strchr (word, '/') != NULL ? path : word);
+}
+
+/* Returns: (transfer full): the program that preloads the recorder, installed or just built. */
+static char *
+find_preloader (GError **error)
+{
+  static const char *const places[] = { CLEW_RECORDER_FOLDER, "src/record" };
+  g_autofree char *home = clew_program_folder ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (places); i++)
+    {
+      g_autofree char *relative = g_build_filename (places[i], "clew-preload", NULL);
+      g_autofree char *path = g_canonicalize_filename (relative, home);
+
+      if (g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
+        return g_steal_pointer (&path);
+    }
+  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+                       _("this Clew has no recorder: it was built without MPI"));
+  return NULL;
+}
+
+static void
+remove_file (const ClewLaunch *launch, const char *name)
+{
+  g_autofree char *path = g_build_filename (launch->folder, name, NULL);
+
+  g_unlink (path);
+}
+
+/* When the launcher starts `clew record`, all ranks meet one folder, so a file of this very run is
+ * a sibling's. Old files are unlinked, never truncated: a process may still have one mapped. */
+static gboolean
+clear_folder (const ClewLaunch *launch, const ClewLaunchOptions *options, GError **error)
+{
+  g_autoptr (GArray) ranks = clew_recording_list_ranks (launch->folder);
+
+  for (guint i = 0; i < ranks->len; i++)
+    {
+      g_autofree char *path = clew_recording_rank_path (launch->folder, CLEW_INDEX (ranks, i));
+
+      if (launch->run != 0
+          && clew_recording_rank_run (launch->folder, CLEW_INDEX (ranks, i)) == launch->run)
+        continue;
+      if (!options->force)
+        {
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                       _("%s already holds a recording; --force replaces it"), options->folder);
+          return FALSE;
+        }
+      g_unlink (path);
+    }
+  if (is_first (launch))
+    {
+      remove_file (launch, CLEW_LINES_FILE);
+      remove_file (launch, CLEW_NOTICE_FILE);
+    }
+  return TRUE;
+}
+
+static gboolean
+prepare_folder (const ClewLaunch *launch, GError **error)
+{
+  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0 };
+  struct rlimit limit;
+  int cause = 0;
+
+  if (g_mkdir_with_parents (launch->folder, 0777) != 0 || g_access (launch->folder, W_OK) != 0)
+    cause = errno;
+  else if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < MIN_FILE_SIZE)
+    cause = EFBIG;
+  if (cause == 0)
+    return !is_first (launch) || clew_manifest_save (&manifest, launch->folder, error);
+  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (cause), g_strerror (cause));
+  return FALSE;
+}
+
+static void
+set_number (GSubprocessLauncher *launcher, const char *name, guint64 number)
+{
+  g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT, number);
+
+  g_subprocess_launcher_setenv (launcher, name, text, TRUE);
+}
+
+static void
+set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
+                 const ClewLaunchOptions *options, const char *preloader)
+{
+  g_autofree char *agent = g_strjoin (" ", preloader, g_getenv (FORK_AGENT), NULL);
+
+  g_subprocess_launcher_setenv (launcher, CLEW_SETTING_FOLDER, launch->folder, TRUE);
+  set_number (launcher, CLEW_SETTING_RUN, launch->run);
+  set_number (launcher, CLEW_SETTING_FORCE, options->force);
+  set_number (launcher, CLEW_SETTING_STACK, options->stack);
+  set_number (launcher, CLEW_SETTING_MAX_SIZE, options->max_size);
+  /* Open MPI does not hand LD_PRELOAD on to other hosts. It splits this setting at spaces. */
+  if (launch->rank < 0 && strchr (preloader, ' ') == NULL)
+    g_subprocess_launcher_setenv (launcher, FORK_AGENT, agent, TRUE);
+}
+
+static void
+end_with_parent (gpointer signal_number)
+{
+  prctl (PR_SET_PDEATHSIG, GPOINTER_TO_INT (signal_number));
+}
+
+static GSubprocess *
+spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *preloader,
+       GError **error)
+{
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (options->flags);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) command = NULL;
+
+  if (launch->is_recording)
+    {
+      set_environment (launcher, launch, options, preloader);
+      g_strv_builder_add (words, preloader);
+    }
+  g_strv_builder_addv (words, (const char **) launch->command);
+  command = g_strv_builder_end (words);
+  if (options->directory != NULL)
+    g_subprocess_launcher_set_cwd (launcher, launch->directory);
+  /* A launcher needs the chance to end its ranks. */
+  g_subprocess_launcher_set_child_setup (
+      launcher, end_with_parent, GINT_TO_POINTER (launch->rank < 0 ? SIGTERM : SIGKILL), NULL);
+  return g_subprocess_launcher_spawnv (launcher, (const char *const *) command, error);
+}
+
+static ClewLaunch *
+launch_new (const ClewLaunchOptions *options)
+{
+  ClewLaunch *launch = g_new0 (ClewLaunch, 1);
+
+  launch->command = g_strdupv ((char **) options->command);
+  launch->directory =
+      g_canonicalize_filename (options->directory != NULL ? options->directory : ".", NULL);
+  launch->folder = g_path_is_absolute (options->folder)
+                       ? g_strdup (options->folder)
+                       : g_build_filename (launch->directory, options->folder, NULL);
+  launch->rank = find_rank (options->command[0]);
+  launch->run = launch->rank >= 0 ? clew_job_identity ()
+                                  : (guint64) g_random_int () << 32 | g_random_int () | 1;
+  launch->timeout = options->timeout;
+  return launch;
+}
+
+ClewLaunch *
+clew_launch_start (const ClewLaunchOptions *options, GError **error)
+{
+  g_autoptr (ClewLaunch) launch = launch_new (options);
+  g_autofree char *program = find_program (launch, options->command[0]);
+  g_autofree char *preloader = NULL;
+  g_autoptr (GError) obstacle = NULL;
+
+  if (program == NULL)
+    {
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+                   _("cannot run %s: there is no such program, or it is not executable"),
+                      options->command[0]);
+      return NULL;
+    }
+  preloader = find_preloader (error);
+  if (preloader == NULL || !clear_folder (launch, options, error))
+    return NULL;
+  launch->is_recording = prepare_folder (launch, &obstacle);
+  if (!launch->is_recording && is_first (launch))
+    launch->warning = g_strdup_printf (_("cannot write to %s, so the program runs unrecorded: %s"),
+                                          options->folder, obstacle->message);
+  launch->process = spawn (launch, options, preloader, error);
+  return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
+}
+
+GSubprocess *
+clew_launch_get_process (ClewLaunch *launch)
+{
+  return launch->process;
+}
+
+const char *
+clew_launch_get_warning (ClewLaunch *launch)
+{
+  return launch->warning;
+}
+
+/* Returns: (transfer full) */
+static char *
+guess_why_empty (const ClewLaunch *launch)
+{
+  for (char **word = launch->command; *word != NULL; word++)
+    {
+      g_autofree char *program = find_program (launch, *word);
+
+      if (program != NULL && clew_program_is_static (program))
+        return g_strdup_printf (
+            _("%s is linked statically, so the recorder cannot be loaded into it"), *word);
+    }
+  return g_strdup (_("the program never called MPI_Init, or never came back from it (or its ranks "
+                     "ran on hosts that do not share this folder)"));
+}
+
+/* Returns: (transfer full) (nullable): the explanation, unless a rank has given one. */
+static char *
+explain_emptiness (const ClewLaunch *launch)
+{
+  g_autofree char *notice = g_build_filename (launch->folder, CLEW_NOTICE_FILE, NULL);
+  g_autofree char *cause = NULL;
+
+  if (g_file_test (notice, G_FILE_TEST_EXISTS))
+    return NULL;
+  cause = guess_why_empty (launch);
+  g_file_set_contents (notice, cause, -1, NULL);
+  return g_strdup_printf (_("the recording is empty: %s"), cause);
+}
+
+/* Returns: (transfer full) (nullable): a message for the user. */
+static char *
+finish_recording (const ClewLaunch *launch)
+{
+  g_autoptr (GArray) ranks = NULL;
+
+  if (launch->rank >= 0)
+    clew_recording_seal_rank (launch->folder, launch->rank);
+  if (!is_first (launch))
+    return NULL;
+  ranks = clew_recording_list_ranks (launch->folder);
+  for (guint i = 0; i < ranks->len && launch->rank < 0; i++)
+    clew_recording_seal_rank (launch->folder, CLEW_INDEX (ranks, i));
+  clew_recording_keep_lines (launch->folder);
+  return ranks->len == 0 ? explain_emptiness (launch) : NULL;
+}
+
+ClewOutcome
+clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
+{
+  gboolean has_ended = clew_process_wait (launch->process, launch->timeout, cancellable);
+  ClewOutcome outcome = { 0 };
+
+  if (!has_ended)
+    clew_process_tree_end (launch->process);
+  outcome.status = g_subprocess_get_if_exited (launch->process)
+                       ? g_subprocess_get_exit_status (launch->process)
+                       : 128 + g_subprocess_get_term_sig (launch->process);
+  if (launch->is_recording)
+    outcome.message = finish_recording (launch);
+  if (has_ended || g_cancellable_is_cancelled (cancellable))
+    return outcome;
+  outcome.status = CLEW_STATUS_TIMEOUT;
+  if (outcome.message == NULL && is_first (launch))
+    outcome.message =
+        g_strdup_printf (_("the job was ended at its timeout of %g s"), launch->timeout);
+  return outcome;
+}

@@ -1,0 +1,46 @@
+/* Runs a command under the recorder. */
+#pragma once
+
+#include "clew-base.h"
+
+typedef struct _ClewLaunch ClewLaunch;
+
+typedef struct
+{
+  const char *const *command; /* a launcher and its job, or one rank's program */
+  const char *directory;      /* to run it in; NULL for the current one */
+  const char *folder;         /* of the recording */
+  gboolean force;             /* replace a recording that is there */
+  guint stack;                /* how many callers to keep above each call site */
+  guint64 max_size;           /* bytes for all ranks together; 0 for no limit */
+  double timeout;             /* seconds; 0 for none */
+  GSubprocessFlags flags;     /* what becomes of the standard streams */
+} ClewLaunchOptions;
+
+/* The status of a job that was ended for taking too long, as with timeout(1). */
+#define CLEW_STATUS_TIMEOUT 124
+
+typedef struct
+{
+  int status;    /* as a shell gives it */
+  char *message; /* nullable; what the user should be told, beyond what the ranks have said */
+} ClewOutcome;
+
+/* A folder that cannot be written does not stop the job: it runs unrecorded. The job is asked to
+ * end if the calling thread does.
+ * Returns: (transfer full): the running job, or NULL if its program is missing, or if the folder
+ * holds a recording (G_IO_ERROR_EXISTS). */
+ClewLaunch *clew_launch_start (const ClewLaunchOptions *options, GError **error);
+void clew_launch_free (ClewLaunch *launch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLaunch, clew_launch_free)
+
+/* Returns: (transfer none): the process, for its streams and for signals. */
+GSubprocess *clew_launch_get_process (ClewLaunch *launch);
+
+/* Returns: (transfer none) (nullable): why the job runs unrecorded. */
+const char *clew_launch_get_warning (ClewLaunch *launch);
+
+/* Blocks until the job ends, and finishes the recording. Cancelling ends the job, as its timeout
+ * does, and keeps what was recorded. Any one thread may call it, once.
+ * Returns: the outcome, whose message the caller frees. */
+ClewOutcome clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable);

@@ -1,0 +1,144 @@
+#include "clew-process-tree.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+/* How long a launcher gets to end its ranks on other hosts. */
+#define GRACE (5 * G_TIME_SPAN_SECOND)
+#define GLANCE (10 * G_TIME_SPAN_MILLISECOND)
+
+/* Fields of /proc/PID/stat, counted from the one after the command's name. */
+enum
+{
+  STAT_STATE = 0,
+  STAT_PARENT = 1,
+  STAT_THREADS = 17,
+  STAT_START = 19,
+};
+
+typedef struct
+{
+  pid_t pid;
+  pid_t parent;
+  guint64 start; /* tells it from a later process with the same number */
+} Process;
+
+static void
+note_ended (GObject *process, GAsyncResult *result, gpointer answer)
+{
+  *(GAsyncResult **) answer = g_object_ref (result);
+}
+
+static gboolean
+cancel (gpointer cancellable)
+{
+  g_cancellable_cancel (cancellable);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+pass_on_cancel (GCancellable *outer, gpointer inner)
+{
+  g_cancellable_cancel (inner);
+}
+
+gboolean
+clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellable)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GMainContextPusher) pusher = g_main_context_pusher_new (context);
+  g_autoptr (GSource) timer = g_timeout_source_new (MIN (seconds * 1000, G_MAXUINT));
+  g_autoptr (GCancellable) patience = g_cancellable_new ();
+  g_autoptr (GAsyncResult) result = NULL;
+  gulong handler = 0;
+
+  g_source_set_callback (timer, cancel, patience, NULL);
+  if (seconds > 0)
+    g_source_attach (timer, context);
+  g_subprocess_wait_async (process, patience, note_ended, &result);
+  if (cancellable != NULL)
+    handler = g_cancellable_connect (cancellable, G_CALLBACK (pass_on_cancel), patience, NULL);
+  while (result == NULL)
+    g_main_context_iteration (context, TRUE);
+  g_cancellable_disconnect (cancellable, handler);
+  g_source_destroy (timer);
+  return g_subprocess_wait_finish (process, result, NULL);
+}
+
+/* Returns: whether @pid is a process that still runs. */
+static gboolean
+read_process (pid_t pid, Process *process)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/stat", pid);
+  g_autofree char *text = NULL;
+  g_auto (GStrv) fields = NULL;
+
+  if (pid <= 0 || !g_file_get_contents (path, &text, NULL, NULL) || strrchr (text, ')') == NULL)
+    return FALSE;
+  fields = g_strsplit (g_strchug (strrchr (text, ')') + 1), " ", -1);
+  if (g_strv_length (fields) <= STAT_START)
+    return FALSE;
+  *process = (Process){ pid, atoi (fields[STAT_PARENT]), strtoull (fields[STAT_START], NULL, 10) };
+  /* A zombie's other threads may still hold its files. */
+  return fields[STAT_STATE][0] != 'Z' || atoi (fields[STAT_THREADS]) > 1;
+}
+
+/* Returns: (transfer full) (element-type Process): @root and its descendants, parents first. */
+static GArray *
+list_tree (pid_t root)
+{
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Process));
+  g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
+  GArray *tree = g_array_new (FALSE, FALSE, sizeof (Process));
+  const char *name;
+  Process process;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    if (read_process (atoi (name), &process))
+      g_array_append_val (process.pid == root ? tree : all, process);
+  for (guint parent = 0; parent < tree->len; parent++)
+    for (guint i = 0; i < all->len; i++)
+      if (g_array_index (all, Process, i).parent == g_array_index (tree, Process, parent).pid)
+        g_array_append_val (tree, g_array_index (all, Process, i));
+  return tree;
+}
+
+/* Returns: how many of @tree still ran. Signal 0 only counts them. */
+static guint
+signal_tree (const GArray *tree, int signal_number)
+{
+  guint n_running = 0;
+
+  for (guint i = 0; i < tree->len; i++)
+    {
+      const Process *known = &g_array_index (tree, Process, i);
+      Process now;
+
+      if (read_process (known->pid, &now) && now.start == known->start)
+        n_running += kill (known->pid, signal_number) == 0;
+    }
+  return n_running;
+}
+
+/* Only a parent can wait for a process; the others have to be watched. */
+static void
+signal_and_watch (const GArray *tree, int signal_number)
+{
+  gint64 deadline = g_get_monotonic_time () + GRACE;
+
+  signal_tree (tree, signal_number);
+  while (signal_tree (tree, 0) > 0 && g_get_monotonic_time () < deadline)
+    g_usleep (GLANCE);
+}
+
+void
+clew_process_tree_end (GSubprocess *process)
+{
+  const char *identifier = g_subprocess_get_identifier (process);
+  g_autoptr (GArray) tree = list_tree (identifier != NULL ? atoi (identifier) : 0);
+
+  signal_and_watch (tree, SIGTERM);
+  signal_and_watch (tree, SIGKILL);
+  g_subprocess_force_exit (process);
+  g_subprocess_wait (process, NULL, NULL);
+}

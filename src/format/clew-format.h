@@ -1,0 +1,198 @@
+/* The bytes of a recording. docs/recording-format.md describes them for other readers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "recordings are little-endian");
+
+#define CLEW_FORMAT_VERSION 1
+#define CLEW_FORMAT_MAGIC "CLEWRANK"
+
+/* The files of a recording's folder. */
+#define CLEW_RANK_FILE_PREFIX "rank-"
+#define CLEW_RANK_FILE_SUFFIX ".rec"
+#define CLEW_RANK_FILE CLEW_RANK_FILE_PREFIX "%u" CLEW_RANK_FILE_SUFFIX
+#define CLEW_MANIFEST_FILE "recording.ini"
+#define CLEW_LINES_FILE "lines.ini"
+#define CLEW_NOTICE_FILE "notice.txt"
+
+/* One moment on both of a host's clocks. */
+typedef struct
+{
+  uint64_t ticks;
+  int64_t nanoseconds; /* CLOCK_MONOTONIC */
+} ClewInstant;
+
+typedef struct
+{
+  char magic[8];
+  uint32_t version;
+  uint32_t rank;
+  uint32_t n_ranks;
+  uint32_t reserved;
+  uint64_t run;   /* tells one `clew record` from another */
+  uint64_t job;   /* tells one job from another within it; 0 if the launcher does not say */
+  uint64_t clock; /* equal for ranks that read the same clocks */
+  ClewInstant start;
+  int64_t wall; /* CLOCK_REALTIME at .start */
+  char host[80];
+  uint64_t checksum; /* of all the above */
+} ClewFileHeader;
+
+/* Block k ends at most k + 1 times this far into the file. The first follows the file's header. */
+#define CLEW_BLOCK_SIZE 65536
+
+typedef enum
+{
+  CLEW_BLOCK_OPEN,   /* still being written, or its rank died; it has no checksum */
+  CLEW_BLOCK_FULL,   /* another follows */
+  CLEW_BLOCK_LAST,   /* the process ended */
+  CLEW_BLOCK_LIMIT,  /* the recording stopped at --max-size */
+  CLEW_BLOCK_FAILED, /* the recording stopped for .error */
+} ClewBlockState;
+
+typedef struct
+{
+  uint32_t used;  /* bytes of .frames */
+  uint16_t state; /* ClewBlockState */
+  uint16_t error; /* an errno */
+  uint64_t checksum;
+  ClewInstant instant;
+  uint8_t frames[];
+} ClewBlock;
+
+/* The blocks' frames, joined, are one stream. A frame starts with a varint: */
+typedef enum
+{
+  CLEW_FRAME_DEFINE,     /* a record, ticks: uses a new record, which takes the next number */
+  CLEW_FRAME_FORGET,     /* numbering starts again */
+  CLEW_FRAME_FACT,       /* a record that has no time and takes no number */
+  CLEW_FRAME_TALLY,      /* a record's number, ticks, a ClewTally */
+  CLEW_FRAME_WTIME,      /* a thread, the signed change in the bits of MPI_Wtime's value */
+  CLEW_FRAME_RECORD = 8, /* plus a record's number; ticks: uses that record */
+} ClewFrameKind;
+
+/* More failures of the poll that a record last entered. It is updated in place. */
+typedef struct
+{
+  uint32_t count;
+  uint32_t ticks; /* from the stream's time to the end of the last one */
+} ClewTally;
+
+/* A record is a count of words and the words, which form items: a head, then its arguments.
+ * Readers skip items that they do not know, and arguments beyond those that they know. */
+typedef int64_t ClewWord;
+
+#define CLEW_ITEM_KINDS 64
+#define CLEW_ITEM_HEAD(kind, n_arguments) ((ClewWord) (n_arguments) *CLEW_ITEM_KINDS + (kind))
+
+/* Peers are ranks in the communicator. A text is its length and then its bytes, eight a word. */
+typedef enum
+{
+  /* The first item of a timed record. */
+  CLEW_ITEM_ENTER,  /* thread, call, site */
+  CLEW_ITEM_RETURN, /* thread */
+
+  /* What a call was asked to do. */
+  CLEW_ITEM_SEND,       /* comm, peer, tag, bytes */
+  CLEW_ITEM_RECEIVE,    /* comm, peer, tag, bytes */
+  CLEW_ITEM_PROBE,      /* comm, peer, tag, 0 */
+  CLEW_ITEM_COLLECTIVE, /* comm, root, 0, bytes */
+  CLEW_ITEM_AWAIT,      /* a slot or CLEW_NO_SLOT for each request */
+  CLEW_ITEM_START,      /* likewise */
+  CLEW_ITEM_CANCEL,     /* slot */
+  CLEW_ITEM_FREE,       /* slot */
+  CLEW_ITEM_TAKE,       /* the slot of a matched probe's message */
+  CLEW_ITEM_LEVEL,      /* MPI_Pcontrol's level, or MPI_Abort's code */
+  CLEW_ITEM_FIELD,      /* ClewFieldType, name, value */
+  CLEW_ITEM_EVENT,      /* a user event's name, after its fields */
+
+  /* What came of it. A position counts in the call's AWAIT; CLEW_OWN is the call's own receive. */
+  CLEW_ITEM_ERROR,     /* MPI's error class */
+  CLEW_ITEM_NOTHING,   /* the poll failed */
+  CLEW_ITEM_SLOT,      /* the slot that now holds the call's operation */
+  CLEW_ITEM_DONE,      /* position */
+  CLEW_ITEM_RECEIVED,  /* position, source, tag, bytes */
+  CLEW_ITEM_CANCELLED, /* position */
+  CLEW_ITEM_MADE,      /* comm */
+
+  /* Facts. Modules, sites and communicators are numbered from 1 as they come. */
+  CLEW_ITEM_MODULE,     /* path, identity */
+  CLEW_ITEM_SITE,       /* module or 0, return address within it, calling site or 0 */
+  CLEW_ITEM_COMM,       /* parent or CLEW_NO_COMM, tag, local size, remote size, members */
+  CLEW_ITEM_NEIGHBOURS, /* comm, the peers that it hears from */
+  CLEW_ITEM_COMM_NAME,  /* comm, name */
+  CLEW_ITEM_TAG_NAME,   /* tag, whether it is a multicast, name */
+  CLEW_N_ITEMS,
+} ClewItemKind;
+
+typedef enum
+{
+  CLEW_FIELD_INTEGER,
+  CLEW_FIELD_REAL, /* the value is its bits */
+  CLEW_FIELD_TEXT,
+} ClewFieldType;
+
+enum
+{
+  CLEW_PEER_ANY = -1,
+  CLEW_PEER_NULL = -2,
+  CLEW_PEER_ROOT = -3, /* MPI_ROOT */
+  CLEW_PEER_NONE = -4, /* no root, or no legal rank */
+  CLEW_TAG_ANY = -1,
+  CLEW_TAG_NONE = -2,
+  CLEW_NO_SLOT = -1,
+  CLEW_NO_COMM = -1,
+  CLEW_OWN = -1,
+  CLEW_OUTSIDER = -1, /* a member from another MPI_COMM_WORLD */
+};
+
+#define CLEW_VARINT_MAX 10
+
+/* Returns: the end of what it wrote. */
+static inline uint8_t *
+clew_varint_put (uint8_t *out, uint64_t value)
+{
+  for (; value >= 0x80; value >>= 7)
+    *out++ = (uint8_t) (value | 0x80);
+  *out++ = (uint8_t) value;
+  return out;
+}
+
+/* Moves the sign to the lowest bit, so that small negative numbers make short varints. */
+static inline uint64_t
+clew_zigzag (int64_t value)
+{
+  return ((uint64_t) value << 1) ^ (uint64_t) (value >> 63);
+}
+
+static inline int64_t
+clew_unzigzag (uint64_t value)
+{
+  return (int64_t) ((value >> 1) ^ -(value & 1));
+}
+
+/* Any change within one eight-byte word changes the result. */
+uint64_t clew_checksum (uint64_t seed, const void *bytes, size_t length);
+
+uint64_t clew_header_checksum (const ClewFileHeader *header);
+
+/* Covers the file and the block's place in it too, so that no block passes for another. */
+uint64_t clew_block_checksum (const ClewFileHeader *header, uint64_t number, const ClewBlock *head,
+                              const uint8_t *frames);
+
+/* Returns: where block @number starts in its file. */
+static inline uint64_t
+clew_block_offset (uint64_t number)
+{
+  return number == 0 ? sizeof (ClewFileHeader) : number * CLEW_BLOCK_SIZE;
+}
+
+/* The room that clew_build_id_identity and clew_file_identity need. */
+#define CLEW_IDENTITY_SIZE 129
+
+/* A module's identity tells one build from another: its build ID, or else its size and time. */
+void clew_build_id_identity (char *identity, const uint8_t *build_id, size_t length);
+void clew_file_identity (char *identity, const char *path);

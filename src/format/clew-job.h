@@ -1,0 +1,30 @@
+/* What `clew record`, the MPI launcher and the ranks tell each other. */
+#pragma once
+
+#include <stdint.h>
+
+/* The recorder's settings are environment variables. Open MPI hands a variable on to other hosts
+ * only if it has this prefix; Hydra and srun hand on all. */
+#define CLEW_SETTING_FOLDER "OMPI_CLEW_FOLDER" /* absolute; without it, nothing is recorded */
+#define CLEW_SETTING_RUN "OMPI_CLEW_RUN"
+#define CLEW_SETTING_FORCE "OMPI_CLEW_FORCE"
+#define CLEW_SETTING_STACK "OMPI_CLEW_STACK"
+#define CLEW_SETTING_MAX_SIZE "OMPI_CLEW_MAX_SIZE"
+
+#define CLEW_MAX_STACK 64
+
+/* Returns: the number in the variable @name, or 0. */
+uint64_t clew_job_setting (const char *name);
+
+/* Returns: the rank that a launcher gave this process, or -1 if none started it. */
+int clew_job_rank (void);
+
+/* Returns: a number that all ranks of this job share, or 0 if the launcher offers none. */
+uint64_t clew_job_identity (void);
+
+/* Makes the recording's folder and its parents, where they are missing. */
+void clew_job_make_folder (void);
+
+/* Says on standard error why the recording stops or stays empty, and keeps that in its folder.
+ * Of all the ranks that try, one speaks. */
+void clew_job_notify (const char *format, ...) __attribute__ ((format (printf, 1, 2)));

@@ -1,0 +1,182 @@
+"""Writes C from the table of MPI calls: generate.py TABLE OUTPUT...
+
+An output's file name chooses what goes into it.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# The least that a forwarder passes on: every register, in case a function of some other library
+# has the name of a Fortran binding.
+REGISTER_WORDS = 6
+
+
+@dataclass
+class Call:
+    number: int
+    name: str
+    family: str
+    parameters: list[str]
+    traits: list[str]
+
+    @property
+    def constant(self) -> str:
+        return f"CLEW_MPI_{self.name.upper()}"
+
+
+@dataclass
+class Table:
+    traits: dict[str, str] = field(default_factory=dict)
+    types: dict[str, str] = field(default_factory=dict)
+    families: dict[str, list[Call]] = field(default_factory=dict)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for calls in self.families.values() for call in calls]
+
+    def declare(self, parameter: str) -> str:
+        return f"{self.types[parameter]} {parameter}".replace("* ", "*")
+
+
+def read_table(path: Path) -> Table:
+    table = Table()
+    section = ""
+    for line in path.read_text(encoding="utf-8").splitlines():
+        words = line.partition("#")[0].split()
+        if not words:
+            continue
+        if line.startswith("["):
+            section = line.strip("[]")
+        elif section == "traits":
+            table.traits[words[0]] = " ".join(words[1:])
+        elif section == "types":
+            length = (words[0] == "const") + 1 + ("*" in line)
+            table.types.update(dict.fromkeys(words[length:], " ".join(words[:length])))
+        else:
+            row, _, traits = line.partition(":")
+            number, name, *parameters = row.split()
+            call = Call(int(number), name, section, parameters, traits.split())
+            table.families.setdefault(section, []).append(call)
+    if len({call.number for call in table.calls}) != len(table.calls):
+        sys.exit(f"{path}: two calls have the same number")
+    return table
+
+
+def numbers(table: Table) -> Iterator[str]:
+    yield "#pragma once\n\ntypedef enum\n{\n  CLEW_USER_EVENT = 0,"
+    yield from (f"  {call.constant} = {call.number}," for call in table.calls)
+    yield f"  CLEW_N_MPI_CALLS = {max(call.number for call in table.calls) + 1},"
+    yield "} ClewMpiCall;\n\ntypedef enum\n{\n  CLEW_FAMILY_USER,"
+    yield from (f"  CLEW_FAMILY_{family.upper()}," for family in table.families)
+    yield "} ClewMpiFamily;\n\ntypedef enum\n{"
+    for bit, (trait, meaning) in enumerate(table.traits.items()):
+        yield f"  CLEW_TRAIT_{trait.upper()} = 1 << {bit}, /* {meaning} */"
+    yield "} ClewMpiTraits;"
+
+
+def descriptions(table: Table) -> Iterator[str]:
+    yield '#include "clew-mpi-calls.h"\n'
+    yield "const ClewMpiCallInfo clew_mpi_calls[CLEW_N_MPI_CALLS] = {"
+    yield '  [CLEW_USER_EVENT] = { "clew_event", "event", CLEW_FAMILY_USER, 0 },'
+    for call in table.calls:
+        traits = " | ".join(f"CLEW_TRAIT_{trait.upper()}" for trait in call.traits) or "0"
+        yield (f'  [{call.constant}] = {{ "MPI_{call.name}", "{call.name.lower()}", '
+               f"CLEW_FAMILY_{call.family.upper()}, {traits} }},")
+    yield "};"
+
+
+def fortran_spellings(name: str, has_buffer: bool, has_cptr: bool) -> Iterator[str]:
+    for form in [name, f"{name}_cptr"] if has_cptr else [name]:
+        yield from (f"mpi_{form.lower()}{tail}" for tail in ("", "_", "__"))
+        yield from (f"MPI_{form.upper()}", f"MPI_{form}_f", f"MPI_{form}_f08")
+    yield f"mpi_{name.lower()}_f08_"
+    if has_buffer:
+        yield f"mpi_{name.lower()}_f08ts_"
+
+
+def word_lists(count: int) -> str:
+    words = [f"a{i}" for i in range(max(count, 1))]
+    return f"({', '.join(f'ClewArgument {word}' for word in words)}), {', '.join(words)}"
+
+
+def entries(table: Table) -> Iterator[str]:
+    yield '#include "clew-shim.h"\n'
+    for call in table.calls:
+        yield f"CLEW_C_ENTRIES (MPI_{call.name}, {call.constant}, {word_lists(len(call.parameters))})"
+        # Fortran adds the error code, and the length of each string.
+        count = len(call.parameters) + 1 + sum("char" in table.types[p] for p in call.parameters)
+        has_buffer = bool({"sendbuf", "recvbuf", "base"} & set(call.parameters))
+        for symbol in fortran_spellings(call.name, has_buffer, "cptr" in call.traits):
+            words = word_lists(max(count, REGISTER_WORDS))
+            yield f"CLEW_FORTRAN_ENTRY ({symbol}, {call.constant}, {words})"
+    for symbol in fortran_spellings("Wtime", False, False):
+        yield f"CLEW_FORTRAN_WTIME ({symbol})"
+
+
+def arguments_type(family: str) -> str:
+    return f"Clew{family.capitalize()}Arguments"
+
+
+def cores(table: Table) -> Iterator[str]:
+    yield '#pragma once\n\n#include "clew-invocation.h"\n\n#include <mpi.h>'
+    for family, calls in table.families.items():
+        parameters = dict.fromkeys(p for call in calls for p in call.parameters)
+        yield "\ntypedef struct\n{"
+        yield from [f"  {table.declare(p)};" for p in parameters] or ["  char none;"]
+        yield f"}} {arguments_type(family)};\n"
+        yield f"int clew_wrap_{family} (ClewInvocation *call, {arguments_type(family)} *a);"
+
+
+def binding(table: Table, call: Call) -> str:
+    struct = arguments_type(call.family)
+    declarations = "".join(f"{table.declare(p)}, " for p in call.parameters)
+    return f"""
+static int
+invoke_{call.name} (const void *arguments)
+{{
+  __attribute__ ((unused)) const {struct} *a = arguments;
+
+  return PMPI_{call.name} ({", ".join(f"a->{p}" for p in call.parameters)});
+}}
+
+static int
+bind_{call.name} ({declarations or "int none, "}const void *caller)
+{{
+  {struct} a = {{ {", ".join(f".{p} = {p}" for p in call.parameters) or "0"} }};
+  ClewInvocation call;
+
+  if (!clew_invocation_init (&call, {call.constant}, caller, invoke_{call.name}, &a))
+    return invoke_{call.name} (&a);
+  return clew_wrap_{call.family} (&call, &a);
+}}"""
+
+
+def bindings(table: Table) -> Iterator[str]:
+    yield '#include "clew-cores.h"\n#include "clew-recorder.h"'
+    yield from (binding(table, call) for call in table.calls)
+    yield "\nconst ClewFunction clew_bindings[CLEW_N_MPI_CALLS] = {"
+    yield from (f"  [{call.constant}] = (ClewFunction) bind_{call.name}," for call in table.calls)
+    yield "};"
+
+
+WRITERS: dict[str, Callable[[Table], Iterator[str]]] = {
+    "clew-mpi-numbers.h": numbers,
+    "clew-mpi-calls.c": descriptions,
+    "clew-entries.c": entries,
+    "clew-cores.h": cores,
+    "clew-bindings.c": bindings,
+}
+
+
+def main() -> None:
+    source, *outputs = map(Path, sys.argv[1:])
+    table = read_table(source)
+    for output in outputs:
+        lines = [f"/* Generated from {source.name}. */", *WRITERS[output.name](table)]
+        output.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

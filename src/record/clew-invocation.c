@@ -1,0 +1,291 @@
+#include "clew-invocation.h"
+
+#include "clew-clock.h"
+#include "clew-recorder.h"
+#include "clew-sites.h"
+
+#include <mpi.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+/* A spell is a stretch in which a thread does nothing but fail polls. The first failure of each
+ * distinct poll in a spell is written as a call; the others only raise its tally. */
+struct _ClewThread
+{
+  uint32_t number;
+  bool has_lock;
+  bool has_failed;               /* the call that is ending is a failed poll */
+  const ClewMpiCallInfo *inside; /* the call that MPI is running for it, or NULL */
+  ClewInvocation *unwritten;     /* a poll that has failed before, and is likely to again */
+  uint64_t spell;
+  ClewRecord record;
+};
+
+static CLEW_THREAD_LOCAL ClewThread *this_thread;
+static pthread_key_t thread_key;
+static uint32_t n_threads;
+static bool is_locked;
+
+/* A spin lock: it is held for nanoseconds, and a mutex would cost twice as much. */
+static inline void
+lock (ClewThread *thread)
+{
+  thread->has_lock = true;
+  while (__atomic_exchange_n (&is_locked, true, __ATOMIC_ACQUIRE))
+    sched_yield ();
+}
+
+static inline void
+unlock (ClewThread *thread)
+{
+  __atomic_store_n (&is_locked, false, __ATOMIC_RELEASE);
+  thread->has_lock = false;
+}
+
+static void
+free_thread (void *data)
+{
+  ClewThread *thread = data;
+
+  this_thread = NULL;
+  free (thread->record.words);
+  free (thread);
+}
+
+static __attribute__ ((noinline)) ClewThread *
+add_thread (void)
+{
+  this_thread = calloc (1, sizeof *this_thread);
+  if (this_thread == NULL)
+    return NULL;
+  this_thread->number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
+  this_thread->spell = 1;
+  pthread_setspecific (thread_key, this_thread);
+  return this_thread;
+}
+
+/* Returns: NULL if a signal or error handler has interrupted the recorder on this thread. */
+static inline ClewThread *
+get_thread (void)
+{
+  ClewThread *thread = this_thread != NULL ? this_thread : add_thread ();
+
+  return thread != NULL && !thread->has_lock ? thread : NULL;
+}
+
+static void
+leave_file_to_parent (void)
+{
+  is_locked = false;
+  clew_output_disown ();
+}
+
+static inline void
+write_entry (ClewInvocation *call)
+{
+  call->entry = clew_stream_write (&call->thread->record, call->ticks);
+  call->epoch = clew_stream_epoch;
+  call->thread->unwritten = NULL;
+}
+
+static inline ClewRecord *
+start_record (ClewThread *thread)
+{
+  if (thread->unwritten != NULL)
+    write_entry (thread->unwritten);
+  thread->record.length = thread->record.head = 0;
+  return &thread->record;
+}
+
+static __attribute__ ((noinline)) uint32_t
+lock_and_find_callers (const ClewInvocation *call)
+{
+  uint32_t site = 0;
+  ClewStack stack;
+
+  clew_sites_unwind (call->caller, &stack);
+  lock (call->thread);
+  while (stack.depth > 0)
+    site = clew_sites_find (stack.frames[--stack.depth], site);
+  return site;
+}
+
+static bool
+has_failed_in_spell (ClewInvocation *call)
+{
+  call->entry = clew_stream_find (&call->thread->record);
+  call->epoch = clew_stream_epoch;
+  return call->entry != NULL && call->entry->spell == call->thread->spell;
+}
+
+void
+clew_invocation_start (void)
+{
+  pthread_key_create (&thread_key, free_thread);
+  pthread_atfork (NULL, NULL, leave_file_to_parent);
+  clew_stream_start ();
+  clew_sites_start ();
+}
+
+bool
+clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *caller,
+                      int (*invoke) (const void *arguments), void *arguments)
+{
+  ClewThread *thread = get_thread ();
+
+  /* A call within a call comes from the program's callbacks, except that MPI-IO is built on MPI. */
+  if (thread == NULL || (thread->inside != NULL && thread->inside->family == CLEW_FAMILY_FILE))
+    return false;
+  call->number = number;
+  call->info = &clew_mpi_calls[number];
+  call->caller = caller;
+  call->thread = thread;
+  call->invoke = invoke;
+  call->arguments = arguments;
+  return true;
+}
+
+ClewRecord *
+clew_invocation_begin (ClewInvocation *call)
+{
+  ClewRecord *record;
+  uint32_t site = 0;
+
+  if (clew_sites_depth > 0)
+    site = lock_and_find_callers (call);
+  else
+    lock (call->thread);
+  site = clew_sites_find (call->caller, site);
+  record = start_record (call->thread);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_ENTER, call->thread->number, call->number, site);
+  return record;
+}
+
+int
+clew_invocation_run (ClewInvocation *call)
+{
+  ClewThread *thread = call->thread;
+  const ClewMpiCallInfo *outer = thread->inside;
+  int result;
+
+  call->ticks = clew_clock_ticks ();
+  if (clew_invocation_is (call, CLEW_TRAIT_POLL) && has_failed_in_spell (call))
+    thread->unwritten = call;
+  else
+    write_entry (call);
+  unlock (thread);
+
+  thread->inside = call->info;
+  result = call->invoke (call->arguments);
+  thread->inside = outer;
+  return result;
+}
+
+ClewRecord *
+clew_invocation_resume (ClewInvocation *call, int result)
+{
+  ClewRecord *record;
+
+  lock (call->thread);
+  call->result = result;
+  record = start_record (call->thread);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, call->thread->number);
+  if (result != MPI_SUCCESS)
+    CLEW_RECORD_ADD (record, CLEW_ITEM_ERROR, clew_error_class (result));
+  return record;
+}
+
+void
+clew_invocation_resume_failed (ClewInvocation *call)
+{
+  lock (call->thread);
+  call->result = MPI_SUCCESS;
+  call->thread->has_failed = true;
+}
+
+static void
+write_failure (ClewInvocation *call)
+{
+  ClewThread *thread = call->thread;
+  ClewRecord *record;
+
+  thread->has_failed = false;
+  if (thread->unwritten == call && call->epoch == clew_stream_epoch)
+    {
+      thread->unwritten = NULL;
+      clew_stream_tally (call->entry, clew_clock_ticks ());
+      return;
+    }
+  record = start_record (thread);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, thread->number);
+  clew_record_open_item (record, CLEW_ITEM_NOTHING);
+  clew_stream_write (record, clew_clock_ticks ());
+  if (call->epoch == clew_stream_epoch)
+    {
+      call->entry->spell = thread->spell;
+      call->entry->tally = NULL;
+    }
+}
+
+int
+clew_invocation_end (ClewInvocation *call)
+{
+  ClewThread *thread = call->thread;
+
+  if (thread->has_failed)
+    write_failure (call);
+  else
+    {
+      clew_stream_write (&thread->record, clew_clock_ticks ());
+      thread->spell++;
+    }
+  unlock (thread);
+  return call->result;
+}
+
+int
+clew_invocation_finish (ClewInvocation *call)
+{
+  clew_invocation_resume (call, clew_invocation_run (call));
+  return clew_invocation_end (call);
+}
+
+bool
+clew_invocation_lock (void)
+{
+  ClewThread *thread = get_thread ();
+
+  if (thread != NULL)
+    lock (thread);
+  return thread != NULL;
+}
+
+void
+clew_invocation_unlock (void)
+{
+  unlock (this_thread);
+}
+
+void
+clew_invocation_note_wtime (double value)
+{
+  ClewThread *thread = get_thread ();
+
+  if (thread == NULL || thread->inside != NULL)
+    return;
+  lock (thread);
+  if (!clew_output_is_crowded ())
+    clew_stream_write_wtime (thread->number, value);
+  unlock (thread);
+}
+
+int
+clew_error_class (int result)
+{
+  int class = result;
+
+  if (result != MPI_SUCCESS)
+    PMPI_Error_class (result, &class);
+  return class;
+}

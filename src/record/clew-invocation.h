@@ -1,0 +1,68 @@
+/* One MPI call on its way through the recorder. Every core takes the same steps:
+ *
+ *   record = clew_invocation_begin (call);            takes the lock; say what the call is to do
+ *   result = clew_invocation_run (call);              writes that, unlocks, and calls MPI
+ *   record = clew_invocation_resume (call, result);   takes the lock; say what came of it
+ *   return clew_invocation_end (call);                writes that, and unlocks
+ *
+ * The entry is in the file before MPI is called, so a rank that never returns is explained. */
+#pragma once
+
+#include "clew-mpi-calls.h"
+#include "clew-stream.h"
+
+typedef struct _ClewThread ClewThread;
+
+typedef struct
+{
+  ClewMpiCall number;
+  const ClewMpiCallInfo *info;
+  const void *caller;
+  ClewThread *thread;
+
+  /* Calls MPI with the arguments as they then are: a core may change them first. */
+  int (*invoke) (const void *arguments);
+  void *arguments;
+  int result;
+
+  /* Private. */
+  ClewPhrase *entry;
+  uint64_t epoch;
+  uint64_t ticks;
+} ClewInvocation;
+
+void clew_invocation_start (void);
+
+/* Returns: whether the call is to be recorded. MPI's own calls to itself are not. */
+bool clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *caller,
+                           int (*invoke) (const void *arguments), void *arguments);
+
+/* Both return: (transfer none): the record, to add items to. */
+ClewRecord *clew_invocation_begin (ClewInvocation *call);
+ClewRecord *clew_invocation_resume (ClewInvocation *call, int result);
+
+/* Both return: MPI's result. */
+int clew_invocation_run (ClewInvocation *call);
+int clew_invocation_end (ClewInvocation *call);
+
+/* Takes the place of clew_invocation_resume for a poll that found nothing. */
+void clew_invocation_resume_failed (ClewInvocation *call);
+
+/* The last three steps, for a call with no more to say. Returns: MPI's result. */
+int clew_invocation_finish (ClewInvocation *call);
+
+/* For work outside these steps. Returns: false, without the lock, if this thread already has it. */
+bool clew_invocation_lock (void);
+void clew_invocation_unlock (void);
+
+/* Keeps a value that MPI_Wtime gave the program. */
+void clew_invocation_note_wtime (double value);
+
+/* Returns: the class of the MPI error code @result. */
+int clew_error_class (int result);
+
+static inline bool
+clew_invocation_is (const ClewInvocation *call, unsigned traits)
+{
+  return clew_mpi_call_is (call->info, traits);
+}

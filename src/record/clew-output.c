@@ -1,0 +1,279 @@
+#include "clew-output.h"
+
+#include "clew-clock.h"
+#include "clew-job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Not an errno: the reason when --max-size stops the recording. */
+#define AT_LIMIT (-1)
+
+/* A smaller block is not worth starting. */
+#define MIN_BLOCK_SIZE 256
+
+ClewOutput clew_output;
+
+static struct
+{
+  ClewFileHeader header;
+  char path[PATH_MAX];
+  int fd;
+  bool is_waiting; /* for MPI_Init to give the rank */
+  uint64_t limit;  /* this rank's share of --max-size */
+  uint64_t number; /* of the current block */
+  uint8_t *mapping;
+} file = { .fd = -1 };
+
+/* Stands in for the file before it opens and after it closes. */
+static _Alignas(ClewBlock) uint8_t spare[CLEW_BLOCK_SIZE - sizeof (ClewFileHeader)];
+
+static void
+write_to (uint8_t *start, uint8_t *end)
+{
+  ClewBlock *block = (ClewBlock *) start;
+
+  clew_output = (ClewOutput){ block, block->frames + block->used, end, clew_output.serial + 1 };
+}
+
+static void
+write_to_spare (void)
+{
+  memset (spare, 0, sizeof (ClewBlock));
+  write_to (spare, spare + sizeof spare);
+}
+
+/* Returns: how much of block @number's stretch of the file the limit allows. */
+static size_t
+allowed_size (uint64_t number)
+{
+  uint64_t start = number * CLEW_BLOCK_SIZE;
+  uint64_t left = file.limit > start ? file.limit - start : 0;
+
+  return left < CLEW_BLOCK_SIZE ? left : CLEW_BLOCK_SIZE;
+}
+
+/* Allocates before it maps, or a full disk would be a SIGBUS. Returns: 0, an errno or AT_LIMIT. */
+static int
+map_block (uint64_t number, uint8_t **mapping)
+{
+  off_t start = number * CLEW_BLOCK_SIZE;
+  size_t size = allowed_size (number);
+  struct rlimit limit;
+  int error;
+
+  if (size < MIN_BLOCK_SIZE)
+    return AT_LIMIT;
+  /* Going past `ulimit -f` would kill the program with SIGXFSZ. */
+  if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && start + size > limit.rlim_cur)
+    return EFBIG;
+  do
+    error = posix_fallocate (file.fd, start, size);
+  while (error == EINTR);
+  if (error != 0)
+    return error;
+  *mapping = mmap (NULL, CLEW_BLOCK_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file.fd, start);
+  return *mapping == MAP_FAILED ? errno : 0;
+}
+
+/* A reader that sees the new state must see the checksum too, so the state is stored last. */
+static void
+seal_block (ClewBlockState state, int error)
+{
+  ClewBlock *block = clew_output.block;
+  ClewBlock head = { .used = block->used, .state = state, .error = error };
+
+  head.instant = block->instant = clew_clock_instant ();
+  block->error = error;
+  block->checksum = clew_block_checksum (&file.header, file.number, &head, block->frames);
+  __atomic_store_n (&block->state, state, __ATOMIC_RELEASE);
+}
+
+static void
+finish (ClewBlockState state, int error)
+{
+  if (file.mapping != NULL)
+    {
+      off_t length = file.number * CLEW_BLOCK_SIZE + (clew_output.cursor - file.mapping);
+
+      seal_block (state, error);
+      while (ftruncate (file.fd, length) != 0 && errno == EINTR)
+        continue;
+    }
+  clew_output_disown ();
+}
+
+static void
+report (int error)
+{
+  if (error == AT_LIMIT)
+    clew_job_notify ("the recording stops at the limit of --max-size; the program goes on");
+  else if (error == EEXIST)
+    clew_job_notify ("%s is from another job, so this one runs unrecorded", file.path);
+  else
+    clew_job_notify ("the recording stops, and the program goes on: cannot write %s: %s", file.path,
+                     strerror (error));
+}
+
+/* `clew record --force` cannot clear the folders of hosts that share no file system with it. */
+static void
+remove_older_run (void)
+{
+  ClewFileHeader old = { 0 };
+  int fd = open (file.path, O_RDONLY | O_CLOEXEC);
+
+  if (fd < 0)
+    return;
+  if (read (fd, &old, sizeof old) != sizeof old || old.run != file.header.run)
+    unlink (file.path);
+  close (fd);
+}
+
+/* Returns: 0, an errno or AT_LIMIT. */
+static int
+create_file (void)
+{
+  size_t waiting = clew_output.cursor - spare;
+  uint8_t *mapping = NULL;
+  int error;
+
+  clew_job_make_folder ();
+  if (clew_job_setting (CLEW_SETTING_FORCE))
+    remove_older_run ();
+  file.fd = open (file.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file.fd < 0)
+    return errno;
+  /* The lock tells readers that the rank is alive. */
+  flock (file.fd, LOCK_EX);
+  error = sizeof file.header + waiting > allowed_size (0) ? AT_LIMIT : map_block (0, &mapping);
+  if (error != 0)
+    {
+      unlink (file.path);
+      return error;
+    }
+  file.mapping = mapping;
+  clew_output.block->instant = clew_clock_instant ();
+  memcpy (mapping + sizeof file.header, spare, waiting);
+  memcpy (mapping, &file.header, sizeof file.header);
+  write_to (mapping + sizeof file.header, mapping + allowed_size (0));
+  return 0;
+}
+
+uint64_t
+clew_output_start (void)
+{
+  clew_clock_start (&file.header);
+  file.header.job = clew_job_identity ();
+  file.is_waiting = true;
+  write_to_spare ();
+  return file.header.start.ticks;
+}
+
+void
+clew_output_open (uint32_t rank, uint32_t n_ranks)
+{
+  uint64_t max_size = clew_job_setting (CLEW_SETTING_MAX_SIZE);
+  int error;
+
+  memcpy (file.header.magic, CLEW_FORMAT_MAGIC, sizeof file.header.magic);
+  file.header.version = CLEW_FORMAT_VERSION;
+  file.header.rank = rank;
+  file.header.n_ranks = n_ranks;
+  file.header.run = clew_job_setting (CLEW_SETTING_RUN);
+  file.header.checksum = clew_header_checksum (&file.header);
+  file.limit = max_size != 0 ? max_size / n_ranks : UINT64_MAX;
+  snprintf (file.path, sizeof file.path, "%s/" CLEW_RANK_FILE, getenv (CLEW_SETTING_FOLDER), rank);
+
+  error = file.is_waiting ? create_file () : ENOBUFS;
+  file.is_waiting = false;
+  if (error != 0)
+    {
+      report (error);
+      clew_output_disown ();
+    }
+}
+
+void
+clew_output_close (void)
+{
+  finish (CLEW_BLOCK_LAST, 0);
+}
+
+void
+clew_output_fail (int error)
+{
+  if (file.mapping != NULL)
+    report (error);
+  if (error == AT_LIMIT)
+    finish (CLEW_BLOCK_LIMIT, 0);
+  else
+    finish (CLEW_BLOCK_FAILED, error);
+}
+
+void
+clew_output_disown (void)
+{
+  if (file.mapping != NULL)
+    munmap (file.mapping, CLEW_BLOCK_SIZE);
+  if (file.fd >= 0)
+    close (file.fd);
+  file.mapping = NULL;
+  file.fd = -1;
+  file.is_waiting = false;
+  write_to_spare ();
+}
+
+bool
+clew_output_is_crowded (void)
+{
+  return file.is_waiting && clew_output.block->used > sizeof spare / 2;
+}
+
+void
+clew_output_next_block (void)
+{
+  uint8_t *next = NULL;
+  int error = file.mapping != NULL ? map_block (file.number + 1, &next) : ENOBUFS;
+
+  if (error != 0 || next == NULL)
+    {
+      clew_output_fail (error);
+      return;
+    }
+  seal_block (CLEW_BLOCK_FULL, 0);
+  munmap (file.mapping, CLEW_BLOCK_SIZE);
+  file.mapping = next;
+  file.number++;
+  write_to (next, next + allowed_size (file.number));
+}
+
+bool
+clew_grow (void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+  size_t larger = *capacity != 0 ? *capacity : 64;
+  void **pointer = items;
+  char *moved;
+
+  if (needed <= *capacity)
+    return true;
+  while (larger < needed)
+    larger *= 2;
+  moved = reallocarray (*pointer, larger, item_size);
+  if (moved == NULL)
+    {
+      clew_output_fail (ENOMEM);
+      return false;
+    }
+  memset (moved + *capacity * item_size, 0, (larger - *capacity) * item_size);
+  *pointer = moved;
+  *capacity = larger;
+  return true;
+}

@@ -1,0 +1,25 @@
+/* What the shim, which knows no MPI, asks of the recorder that was built for the program's. */
+#pragma once
+
+#include "clew-mpi-calls.h"
+#include "clew.h"
+
+#define CLEW_EXPORT __attribute__ ((visibility ("default")))
+
+/* Initial-exec, because the general model costs a function call for each use. */
+#define CLEW_THREAD_LOCAL __thread __attribute__ ((tls_model ("initial-exec")))
+
+typedef void (*ClewFunction) (void);
+
+typedef struct
+{
+  /* For each ClewMpiCall: takes the call's arguments, and then its return address. */
+  const ClewFunction *bindings;
+  double (*wtime) (void);
+  clew_private_hook hook;
+} ClewRecorder;
+
+extern const ClewFunction clew_bindings[CLEW_N_MPI_CALLS];
+
+/* A recorder's only exported symbol. The shim calls it once. */
+CLEW_EXPORT const ClewRecorder *clew_recorder_start (void);

@@ -1,0 +1,26 @@
+/* Numbers call sites, and notes the modules that they lie in. Source lines are found later, outside
+ * the ranks. */
+#pragma once
+
+#include "clew-job.h"
+
+#include <stddef.h>
+
+/* The callers of a call site, innermost first. */
+typedef struct
+{
+  size_t depth;
+  const void *frames[CLEW_MAX_STACK];
+} ClewStack;
+
+/* How many callers --stack asks for. */
+extern size_t clew_sites_depth;
+
+void clew_sites_start (void);
+
+/* Fills @stack with the callers of the frame that returns to @caller. Needs no lock. */
+void clew_sites_unwind (const void *caller, ClewStack *stack);
+
+/* Returns: the site of the return address @address, when reached from the site @caller (or 0).
+ * Needs the recorder's lock. */
+uint32_t clew_sites_find (const void *address, uint32_t caller);

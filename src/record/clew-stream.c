@@ -1,0 +1,204 @@
+#include "clew-stream.h"
+
+#include <string.h>
+
+/* With its head, a record's number then fits two bytes. */
+#define MAX_PHRASES (16384 - CLEW_FRAME_RECORD)
+#define MAX_WORDS (1 << 18)
+#define BUCKET_BITS 15
+#define N_BUCKETS (1 << BUCKET_BITS)
+
+uint64_t clew_stream_epoch;
+
+static struct
+{
+  uint64_t ticks;
+  uint64_t wtime_bits;
+  ClewRecord fact;
+  uint32_t n_phrases;
+  uint32_t n_words;
+  uint16_t buckets[N_BUCKETS]; /* a phrase's number plus one */
+  ClewPhrase phrases[MAX_PHRASES];
+  ClewWord words[MAX_WORDS];
+} stream;
+
+static void
+put (uint64_t value)
+{
+  clew_output_commit (clew_varint_put (clew_output_reserve (CLEW_VARINT_MAX), value));
+}
+
+static void
+put_record (ClewFrameKind kind, const ClewRecord *record)
+{
+  put (kind);
+  put (record->length);
+  for (size_t i = 0; i < record->length; i++)
+    put (clew_zigzag (record->words[i]));
+}
+
+/* Returns: the ticks since the last record. Time never runs back, whatever the threads read. */
+static inline uint64_t
+advance (uint64_t ticks)
+{
+  uint64_t elapsed = ticks > stream.ticks ? ticks - stream.ticks : 0;
+
+  stream.ticks += elapsed;
+  return elapsed;
+}
+
+static inline uint64_t
+hash_record (const ClewRecord *record)
+{
+  uint64_t hash = 0;
+
+  for (size_t i = 0; i < record->length; i++)
+    hash = (hash << 11 | hash >> 53) + (uint64_t) record->words[i];
+  return (hash ^ hash >> 32) * UINT64_C (0x9e3779b97f4a7c15);
+}
+
+static inline bool
+says (const ClewPhrase *phrase, const ClewRecord *record, uint64_t hash)
+{
+  const ClewWord *words = stream.words + phrase->start;
+
+  if (phrase->hash != hash || phrase->length != record->length)
+    return false;
+  /* Word by word: the wide loads of memcmp would stall on words that were only just stored. */
+  for (size_t i = 0; i < record->length; i++)
+    if (words[i] != record->words[i])
+      return false;
+  return true;
+}
+
+/* Returns: the bucket that holds @record, or the empty one where it belongs. */
+static inline uint16_t *
+find_bucket (const ClewRecord *record, uint64_t hash)
+{
+  size_t i = hash >> (64 - BUCKET_BITS);
+
+  while (stream.buckets[i] != 0 && !says (&stream.phrases[stream.buckets[i] - 1], record, hash))
+    i = (i + 1) % N_BUCKETS;
+  return &stream.buckets[i];
+}
+
+static void
+forget (void)
+{
+  put (CLEW_FRAME_FORGET);
+  memset (stream.buckets, 0, sizeof stream.buckets);
+  stream.n_phrases = 0;
+  stream.n_words = 0;
+  clew_stream_epoch++;
+}
+
+static __attribute__ ((noinline)) ClewPhrase *
+define (const ClewRecord *record, uint64_t hash, uint64_t ticks)
+{
+  ClewPhrase *phrase;
+
+  if (stream.n_phrases == MAX_PHRASES || stream.n_words + record->length > MAX_WORDS)
+    forget ();
+  phrase = &stream.phrases[stream.n_phrases++];
+  *phrase = (ClewPhrase){ .start = stream.n_words, .length = record->length, .hash = hash };
+  if (record->length <= MAX_WORDS)
+    {
+      *find_bucket (record, hash) = stream.n_phrases;
+      memcpy (stream.words + stream.n_words, record->words, record->length * sizeof (ClewWord));
+      stream.n_words += record->length;
+    }
+  put_record (CLEW_FRAME_DEFINE, record);
+  put (advance (ticks));
+  return phrase;
+}
+
+void
+clew_stream_start (void)
+{
+  stream.ticks = clew_output_start ();
+}
+
+ClewPhrase *
+clew_stream_find (const ClewRecord *record)
+{
+  uint16_t found = *find_bucket (record, hash_record (record));
+
+  return found != 0 ? &stream.phrases[found - 1] : NULL;
+}
+
+ClewPhrase *
+clew_stream_write (const ClewRecord *record, uint64_t ticks)
+{
+  uint64_t hash = hash_record (record);
+  uint16_t found = *find_bucket (record, hash);
+  uint8_t *out;
+
+  if (found == 0)
+    return define (record, hash, ticks);
+  out = clew_output_reserve (2 * CLEW_VARINT_MAX);
+  out = clew_varint_put (out, CLEW_FRAME_RECORD + found - 1);
+  clew_output_commit (clew_varint_put (out, advance (ticks)));
+  return &stream.phrases[found - 1];
+}
+
+/* Returns: whether @phrase has a tally that can take one more. */
+static bool
+raise_tally (const ClewPhrase *phrase, uint64_t ticks)
+{
+  uint64_t elapsed = ticks > phrase->tally_ticks ? ticks - phrase->tally_ticks : 0;
+  ClewTally tally;
+
+  if (phrase->tally == NULL || phrase->tally_serial != clew_output.serial)
+    return false;
+  memcpy (&tally, phrase->tally, sizeof tally);
+  if (tally.count == UINT32_MAX || elapsed > UINT32_MAX)
+    return false;
+  tally = (ClewTally){ tally.count + 1, elapsed };
+  memcpy (phrase->tally, &tally, sizeof tally);
+  return true;
+}
+
+void
+clew_stream_tally (ClewPhrase *phrase, uint64_t ticks)
+{
+  const ClewTally first = { 1, 0 };
+  uint8_t *out;
+
+  if (raise_tally (phrase, ticks))
+    return;
+  out = clew_output_reserve (3 * CLEW_VARINT_MAX + sizeof first);
+  out = clew_varint_put (out, CLEW_FRAME_TALLY);
+  out = clew_varint_put (out, phrase - stream.phrases);
+  out = clew_varint_put (out, advance (ticks));
+  memcpy (out, &first, sizeof first);
+  clew_output_commit (out + sizeof first);
+  phrase->tally = out;
+  phrase->tally_serial = clew_output.serial;
+  phrase->tally_ticks = stream.ticks;
+}
+
+void
+clew_stream_write_wtime (uint32_t thread, double value)
+{
+  uint8_t *out = clew_output_reserve (3 * CLEW_VARINT_MAX);
+  uint64_t bits;
+
+  memcpy (&bits, &value, sizeof bits);
+  out = clew_varint_put (out, CLEW_FRAME_WTIME);
+  out = clew_varint_put (out, thread);
+  clew_output_commit (clew_varint_put (out, clew_zigzag (bits - stream.wtime_bits)));
+  stream.wtime_bits = bits;
+}
+
+ClewRecord *
+clew_stream_begin_fact (void)
+{
+  stream.fact.length = stream.fact.head = 0;
+  return &stream.fact;
+}
+
+void
+clew_stream_end_fact (void)
+{
+  put_record (CLEW_FRAME_FACT, &stream.fact);
+}

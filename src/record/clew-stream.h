@@ -1,0 +1,40 @@
+/* Turns records into frames. Calls repeat, so a record is written out once and then goes by its
+ * number. Callers hold the recorder's lock. */
+#pragma once
+
+#include "clew-record.h"
+
+/* A record that the stream remembers. */
+typedef struct
+{
+  uint32_t start; /* among the remembered words */
+  uint32_t length;
+  uint64_t hash;
+  uint64_t spell; /* the caller's own mark; 0 at first */
+
+  /* Where its latest failures as a poll are counted. */
+  uint8_t *tally;
+  uint64_t tally_serial;
+  uint64_t tally_ticks;
+} ClewPhrase;
+
+/* Changes when the stream forgets all phrases, which bounds its memory. */
+extern uint64_t clew_stream_epoch;
+
+void clew_stream_start (void);
+
+/* Returns: (transfer none) (nullable): the phrase that equals @record. */
+ClewPhrase *clew_stream_find (const ClewRecord *record);
+
+/* Writes @record, which happened at @ticks.
+ * Returns: (transfer none): its phrase, good for this epoch. */
+ClewPhrase *clew_stream_write (const ClewRecord *record, uint64_t ticks);
+
+/* Counts another failure, ending at @ticks, of the poll that @phrase last entered. */
+void clew_stream_tally (ClewPhrase *phrase, uint64_t ticks);
+
+void clew_stream_write_wtime (uint32_t thread, double value);
+
+/* Returns: (transfer none): an empty record, for clew_stream_end_fact to write. */
+ClewRecord *clew_stream_begin_fact (void);
+void clew_stream_end_fact (void);

@@ -1,0 +1,65 @@
+# What is loaded into ranks. It never takes a sanitizer: the program has no runtime for one.
+rank_options = ['b_sanitize=none']
+rank_deps = [format_dep, cc.find_library('dl', required: false), dependency('threads')]
+
+record_generated = custom_target(
+  input: mpi_calls,
+  output: ['clew-entries.c', 'clew-cores.h', 'clew-bindings.c'],
+  command: generate_calls,
+)
+
+executable(
+  'clew-preload',
+  'clew-preload.c',
+  override_options: rank_options,
+  install: true,
+  install_dir: recorder_dir,
+)
+
+shared_library(
+  'clew-shim',
+  'clew-shim.c',
+  record_generated[0],
+  # Thousands of one-line forwarders: their debug information would outweigh all the rest.
+  c_args: '-g0',
+  link_args: '-Wl,-Bsymbolic-functions',
+  dependencies: rank_deps,
+  include_directories: public_include,
+  gnu_symbol_visibility: 'hidden',
+  override_options: rank_options,
+  install: true,
+  install_dir: recorder_dir,
+)
+
+recorder_sources = files(
+  'clew-clock.c',
+  'clew-comms.c',
+  'clew-invocation.c',
+  'clew-output.c',
+  'clew-record.c',
+  'clew-recorder.c',
+  'clew-sites.c',
+  'clew-slots.c',
+  'clew-stream.c',
+  'clew-user.c',
+  'clew-wrap-collective.c',
+  'clew-wrap-handle.c',
+  'clew-wrap-request.c',
+  'clew-wrap-transfer.c',
+)
+
+# One recorder for each MPI, from its headers alone: at run time it takes the program's library.
+foreach name, mpi : mpis
+  shared_module(
+    'clew-' + name,
+    recorder_sources,
+    record_generated[1],
+    record_generated[2],
+    dependencies: [rank_deps, mpi.partial_dependency(compile_args: true, includes: true)],
+    include_directories: public_include,
+    gnu_symbol_visibility: 'hidden',
+    override_options: rank_options,
+    install: true,
+    install_dir: recorder_dir,
+  )
+endforeach

@@ -1,0 +1,287 @@
+#include "clew-debug-info.h"
+
+#include "clew-format.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <libiberty/demangle.h>
+#include <unistd.h>
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+#define MAX_NESTING 256
+
+typedef struct
+{
+  int fd;
+  Elf *elf;
+} Binary;
+
+struct _ClewDebugInfo
+{
+  Binary *program;
+  Binary *separate; /* nullable; the debug information, where it was split off */
+  Dwarf *dwarf;     /* nullable */
+};
+
+static void
+close_binary (Binary *binary)
+{
+  elf_end (binary->elf);
+  close (binary->fd);
+  g_free (binary);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Binary, close_binary)
+
+static Binary *
+open_binary (const char *path)
+{
+  int fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+  g_autoptr (Binary) binary = NULL;
+
+  if (fd < 0)
+    return NULL;
+  elf_version (EV_CURRENT);
+  binary = g_new (Binary, 1);
+  *binary = (Binary){ fd, elf_begin (fd, ELF_C_READ_MMAP, NULL) };
+  return elf_kind (binary->elf) == ELF_K_ELF ? g_steal_pointer (&binary) : NULL;
+}
+
+static Binary *
+open_build (const char *path, const char *identity)
+{
+  g_autoptr (Binary) binary = open_binary (path);
+  char actual[CLEW_IDENTITY_SIZE];
+  const void *build_id;
+  gssize length;
+
+  if (binary == NULL)
+    return NULL;
+  length = dwelf_elf_gnu_build_id (binary->elf, &build_id);
+  if (length > 0)
+    clew_build_id_identity (actual, build_id, length);
+  else
+    clew_file_identity (actual, path);
+  return g_str_equal (actual, identity) ? g_steal_pointer (&binary) : NULL;
+}
+
+/* In the places where gdb looks. */
+static Binary *
+open_separate (const char *path, const char *identity, Elf *program)
+{
+  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *folder = g_path_get_dirname (path);
+  const char *link = dwelf_elf_gnu_debuglink (program, &(GElf_Word){ 0 });
+  Binary *binary = NULL;
+
+  if (strlen (identity) > 2)
+    g_ptr_array_add (places, g_strdup_printf (SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
+                                              identity, identity + 2));
+  if (link != NULL)
+    {
+      g_ptr_array_add (places, g_build_filename (folder, link, NULL));
+      g_ptr_array_add (places, g_build_filename (folder, ".debug", link, NULL));
+      g_ptr_array_add (places, g_build_filename (SYSTEM_DEBUG_FOLDER, folder, link, NULL));
+    }
+  for (guint i = 0; i < places->len && binary == NULL; i++)
+    binary = open_build (g_ptr_array_index (places, i), identity);
+  return binary;
+}
+
+ClewDebugInfo *
+clew_debug_info_open (const char *path, const char *identity)
+{
+  Binary *program = open_build (path, identity);
+  ClewDebugInfo *info;
+
+  if (program == NULL)
+    return NULL;
+  info = g_new0 (ClewDebugInfo, 1);
+  info->program = program;
+  info->dwarf = dwarf_begin_elf (program->elf, DWARF_C_READ, NULL);
+  if (info->dwarf == NULL)
+    info->separate = open_separate (path, identity, program->elf);
+  if (info->separate != NULL)
+    info->dwarf = dwarf_begin_elf (info->separate->elf, DWARF_C_READ, NULL);
+  return info;
+}
+
+void
+clew_debug_info_free (ClewDebugInfo *info)
+{
+  dwarf_end (info->dwarf);
+  g_clear_pointer (&info->separate, close_binary);
+  close_binary (info->program);
+  g_free (info);
+}
+
+/* Without parameters, and without what the optimiser appends to its copies of a function. */
+static const char *
+name_of_symbol (const char *symbol)
+{
+  g_autofree char *plain = g_strndup (symbol, strcspn (symbol, ".@"));
+  g_autofree char *demangled = cplus_demangle (plain, DMGL_AUTO);
+
+  return plain[0] != '\0' ? clew_intern (demangled != NULL ? demangled : plain) : NULL;
+}
+
+static const char *
+find_symbol (Elf *elf, guint64 address)
+{
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
+    {
+      GElf_Shdr header;
+      GElf_Sym symbol;
+      Elf_Data *data;
+
+      if (gelf_getshdr (section, &header) == NULL
+          || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+        continue;
+      data = elf_getdata (section, NULL);
+      for (int i = 0; gelf_getsym (data, i, &symbol) != NULL; i++)
+        if (GELF_ST_TYPE (symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF
+            && address - symbol.st_value < symbol.st_size)
+          return elf_strptr (elf, header.sh_link, symbol.st_name);
+    }
+  return NULL;
+}
+
+static const char *
+function_at (const ClewDebugInfo *info, guint64 address)
+{
+  const char *symbol = find_symbol (info->program->elf, address);
+
+  if (symbol == NULL && info->separate != NULL)
+    symbol = find_symbol (info->separate->elf, address);
+  return symbol != NULL ? name_of_symbol (symbol) : NULL;
+}
+
+/* Not every compiler writes the index of address ranges. */
+static gboolean
+find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit)
+{
+  if (dwarf == NULL)
+    return FALSE;
+  if (dwarf_addrdie (dwarf, address, unit) != NULL)
+    return TRUE;
+  for (Dwarf_CU *each = NULL; dwarf_get_units (dwarf, each, &each, NULL, NULL, unit, NULL) == 0;)
+    if (dwarf_haspc (unit, address) > 0)
+      return TRUE;
+  return FALSE;
+}
+
+static const char *
+string_of (Dwarf_Die *die, guint name)
+{
+  return dwarf_formstring (dwarf_attr_integrate (die, name, &(Dwarf_Attribute){ 0 }));
+}
+
+static guint64
+number_of (Dwarf_Die *die, guint name)
+{
+  Dwarf_Word number = 0;
+
+  dwarf_formudata (dwarf_attr (die, name, &(Dwarf_Attribute){ 0 }), &number);
+  return number;
+}
+
+static const char *
+path_in (Dwarf_Die *unit, const char *file)
+{
+  const char *folder = string_of (unit, DW_AT_comp_dir);
+  g_autofree char *path = NULL;
+
+  if (file == NULL || (!g_path_is_absolute (file) && (folder == NULL || folder[0] != '/')))
+    return clew_intern (file);
+  path = g_canonicalize_filename (file, g_path_is_absolute (file) ? "/" : folder);
+  return clew_intern (path);
+}
+
+/* @symbol (nullable) names the same function. C++ needs a mangled name to give the scopes too. */
+static const char *
+name_of_function (Dwarf_Die *function, const char *symbol)
+{
+  const char *mangled = string_of (function, DW_AT_linkage_name);
+  const char *name = string_of (function, DW_AT_name);
+
+  if (mangled != NULL && g_str_has_prefix (mangled, "_Z"))
+    return name_of_symbol (mangled);
+  if (name == NULL || (symbol != NULL && strstr (symbol, "::") != NULL))
+    return symbol;
+  return name_of_symbol (name);
+}
+
+/* Appends the functions under @parent that hold @address, outermost first. One may be declared
+ * inside a function, class or module that does not hold it. Returns: whether there were any. */
+static gboolean
+find_functions (Dwarf_Die *parent, guint64 address, guint depth, GArray *functions)
+{
+  Dwarf_Die die;
+
+  if (depth > MAX_NESTING || dwarf_child (parent, &die) != 0)
+    return FALSE;
+  do
+    {
+      int tag = dwarf_tag (&die);
+      gboolean holds = (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+                       && dwarf_haspc (&die, address) > 0;
+
+      if (holds)
+        g_array_append_val (functions, die);
+      if (find_functions (&die, address, depth + 1, functions) || holds)
+        return TRUE;
+    }
+  while (dwarf_siblingof (&die, &die) == 0);
+  return FALSE;
+}
+
+void
+clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames)
+{
+  g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
+  const char *symbol = function_at (info, address);
+  ClewSite site = { .function = symbol };
+  Dwarf_Files *files = NULL;
+  Dwarf_Die unit;
+
+  if (find_unit (info->dwarf, address, &unit))
+    {
+      Dwarf_Line *line = dwarf_getsrc_die (&unit, address);
+      int number = 0;
+
+      dwarf_lineno (line, &number);
+      site.line = MAX (number, 0);
+      site.file = path_in (&unit, dwarf_linesrc (line, NULL, NULL));
+      dwarf_getsrcfiles (&unit, &files, NULL);
+      find_functions (&unit, address, 0, functions);
+    }
+  if (functions->len == 0)
+    g_array_append_val (frames, site);
+  for (guint i = functions->len; i > 0; i--)
+    {
+      Dwarf_Die *function = &g_array_index (functions, Dwarf_Die, i - 1);
+
+      site.function = name_of_function (function, i == 1 ? symbol : NULL);
+      g_array_append_val (frames, site);
+      site.file =
+          path_in (&unit, dwarf_filesrc (files, number_of (function, DW_AT_call_file), NULL, NULL));
+      site.line = number_of (function, DW_AT_call_line);
+    }
+}
+
+gboolean
+clew_program_is_static (const char *path)
+{
+  g_autoptr (Binary) binary = open_binary (path);
+  GElf_Phdr segment;
+
+  if (binary == NULL || g_pattern_match_simple ("*.so*", path))
+    return FALSE;
+  for (int i = 0; gelf_getphdr (binary->elf, i, &segment) != NULL; i++)
+    if (segment.p_type == PT_INTERP)
+      return FALSE;
+  return TRUE;
+}

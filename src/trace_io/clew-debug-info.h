@@ -1,0 +1,17 @@
+/* What a binary's DWARF and symbol tables say of an address. It never asks the network. */
+#pragma once
+
+#include "clew-trace.h"
+
+typedef struct _ClewDebugInfo ClewDebugInfo;
+
+/* Returns: (transfer full) (nullable): NULL unless the file at @path is the build @identity. */
+ClewDebugInfo *clew_debug_info_open (const char *path, const char *identity);
+void clew_debug_info_free (ClewDebugInfo *info);
+
+/* Appends to @frames (element-type ClewSite) the place of @address, however little is known of it,
+ * and then the place of each call that it was inlined through. */
+void clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames);
+
+/* Returns: whether @path is a program that loads no libraries, and so no recorder. */
+gboolean clew_program_is_static (const char *path);

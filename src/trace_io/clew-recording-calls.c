@@ -1,0 +1,509 @@
+/* Follows one rank's entries and returns, and fills its log. */
+#include "clew-recording-operation.h"
+
+/* Far more than callbacks ever nest. */
+#define MAX_DEPTH 1024
+
+/* A call that has not returned yet. */
+typedef struct
+{
+  const ClewMpiCallInfo *info;
+  guint32 call;
+  gint64 begin;
+  guint32 signature;
+  ClewOperation send;
+  ClewOperation own;  /* what its own result is about: a receive, probe or collective */
+  guint32 first_slot; /* of those that it awaits, in its thread's .slots */
+  guint32 n_slots;
+} Activation;
+
+typedef struct
+{
+  guint32 number;
+  Activation *stack;
+  guint32 depth;
+  guint32 capacity;
+  GArray *slots;  /* guint32; it only grows */
+  guint32 spell;  /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
+  GArray *probes; /* ClewOperation: the failed probes of that run */
+} Thread;
+
+typedef struct
+{
+  guint32 position; /* first, so that outcomes sort as indices */
+  ClewItemKind kind;
+  const ClewWord *status;
+} Outcome;
+
+typedef struct
+{
+  guint32 flags; /* ClewCallFlags */
+  gint32 error;
+} Ending;
+
+typedef struct
+{
+  ClewLedger ledger;
+  GPtrArray *threads;
+  GHashTable *threads_by_number;
+  Thread *latest;
+  GArray *operations; /* ClewOperation, by slot */
+  GArray *outcomes;
+} Reader;
+
+static void
+free_thread (gpointer data)
+{
+  Thread *thread = data;
+
+  g_free (thread->stack);
+  g_array_unref (thread->slots);
+  g_array_unref (thread->probes);
+  g_free (thread);
+}
+
+static inline Thread *
+find_thread (Reader *reader, guint32 number)
+{
+  Thread *thread = reader->latest;
+
+  if (G_LIKELY (thread != NULL && thread->number == number))
+    return thread;
+  thread = g_hash_table_lookup (reader->threads_by_number, GUINT_TO_POINTER (number));
+  if (thread == NULL)
+    {
+      thread = g_new0 (Thread, 1);
+      thread->number = number;
+      thread->slots = clew_indices_new ();
+      thread->spell = CLEW_NONE;
+      thread->probes = g_array_new (FALSE, FALSE, sizeof (ClewOperation));
+      g_ptr_array_add (reader->threads, thread);
+      g_hash_table_insert (reader->threads_by_number, GUINT_TO_POINTER (number), thread);
+    }
+  return reader->latest = thread;
+}
+
+/* Returns: (transfer none) (nullable) */
+static inline ClewOperation *
+find_operation (const Reader *reader, guint64 slot)
+{
+  return slot < reader->operations->len ? &g_array_index (reader->operations, ClewOperation, slot)
+                                        : NULL;
+}
+
+static inline void
+await_slots (Reader *reader, Thread *thread, Activation *active, const ClewItem *item)
+{
+  active->n_slots = item->length;
+  if (thread->slots->len < active->first_slot + item->length)
+    g_array_set_size (thread->slots, active->first_slot + item->length);
+  for (gsize i = 0; i < item->length; i++)
+    {
+      ClewOperation *operation = find_operation (reader, item->arguments[i]);
+
+      CLEW_INDEX (thread->slots, active->first_slot + i) =
+          operation != NULL ? item->arguments[i] : CLEW_NONE;
+      if (operation == NULL)
+        continue;
+      operation->awaited = active->call;
+      operation->awaiting_thread = thread->number;
+    }
+}
+
+static void
+start_slots (Reader *reader, const ClewItem *item, guint32 call)
+{
+  for (gsize i = 0; i < item->length; i++)
+    {
+      ClewOperation *operation = find_operation (reader, item->arguments[i]);
+
+      if (operation == NULL || operation->is_pending)
+        continue;
+      operation->order = CLEW_NONE;
+      clew_operation_post (operation, &reader->ledger, call);
+    }
+}
+
+/* The receive keeps the place of the probe that matched its message. */
+static void
+take_message (Reader *reader, Activation *active, ClewOperation *message)
+{
+  if (message == NULL)
+    return;
+  active->own = *message;
+  message->is_pending = FALSE;
+  if (clew_mpi_call_is (active->info, CLEW_TRAIT_NONBLOCKING))
+    active->own.shape.flags |= CLEW_SHAPE_NONBLOCKING;
+  clew_operation_post (&active->own, &reader->ledger, active->call);
+}
+
+static inline void
+post (Reader *reader, const Activation *active, ClewOperation *operation, const ClewItem *item)
+{
+  clew_operation_init (operation, &reader->ledger, item, active->info);
+  if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PERSISTENT))
+    clew_operation_post (operation, &reader->ledger, active->call);
+}
+
+static inline void
+read_intent (Reader *reader, Thread *thread, Activation *active, const ClewItem *item)
+{
+  ClewOperation *freed;
+
+  switch (item->kind)
+    {
+    case CLEW_ITEM_SEND:
+      post (reader, active, &active->send, item);
+      break;
+    case CLEW_ITEM_RECEIVE:
+    case CLEW_ITEM_PROBE:
+    case CLEW_ITEM_COLLECTIVE:
+      post (reader, active, &active->own, item);
+      break;
+    case CLEW_ITEM_AWAIT:
+      await_slots (reader, thread, active, item);
+      break;
+    case CLEW_ITEM_START:
+      start_slots (reader, item, active->call);
+      break;
+    case CLEW_ITEM_FREE:
+      if ((freed = find_operation (reader, item->arguments[0])) != NULL)
+        clew_operation_abandon (freed, &reader->ledger, active->call);
+      break;
+    case CLEW_ITEM_TAKE:
+      take_message (reader, active, find_operation (reader, item->arguments[0]));
+      break;
+    case CLEW_ITEM_FIELD:
+      clew_ledger_add_field (&reader->ledger, item);
+      break;
+    case CLEW_ITEM_EVENT:
+      clew_ledger_add_user_event (&reader->ledger, item, active->call);
+      break;
+    default:
+      break;
+    }
+}
+
+static inline Activation *
+push (Thread *thread)
+{
+  Activation *active;
+
+  if (thread->depth == thread->capacity)
+    thread->stack = g_renew (Activation, thread->stack, ++thread->capacity);
+  active = &thread->stack[thread->depth++];
+  active->first_slot = thread->depth > 1 ? active[-1].first_slot + active[-1].n_slots : 0;
+  active->n_slots = 0;
+  active->send.role = active->own.role = CLEW_ROLE_NONE;
+  active->send.is_pending = active->own.is_pending = FALSE;
+  return active;
+}
+
+static inline gboolean
+read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
+{
+  ClewLedger *ledger = &reader->ledger;
+  Thread *thread = find_thread (reader, enter->arguments[0]);
+  ClewEntry *entry = frame->entry;
+  guint64 number = enter->arguments[1];
+  Activation *active;
+  ClewItem item;
+
+  if (number >= CLEW_N_MPI_CALLS || clew_mpi_calls[number].name == NULL
+      || thread->depth == MAX_DEPTH)
+    return FALSE;
+  if (entry->signature == 0)
+    {
+      entry->signature = clew_ledger_add_signature (ledger, enter, frame->items) + 1;
+      ledger->source->traits |= clew_mpi_calls[number].traits;
+      clew_log_get_rank (ledger->log)->finalized |= number == CLEW_MPI_FINALIZE;
+    }
+  active = push (thread);
+  active->info = &clew_mpi_calls[number];
+  active->signature = entry->signature - 1;
+  active->begin = clew_scale_time (&ledger->source->scale, frame->ticks);
+  active->call = entry->call = clew_log_begin_call (ledger->log, active->signature, active->begin);
+  entry->failures = 1;
+  while (clew_items_next (&frame->items, &item))
+    read_intent (reader, thread, active, &item);
+  return TRUE;
+}
+
+static gboolean
+fill_slot (Reader *reader, Activation *active, guint64 slot)
+{
+  ClewOperation *operation = active->send.role != CLEW_ROLE_NONE ? &active->send : &active->own;
+
+  /* A new slot is the lowest free one. */
+  if (slot > reader->operations->len)
+    return FALSE;
+  if (slot == reader->operations->len)
+    g_array_set_size (reader->operations, slot + 1);
+  /* A matched probe's message is as good as posted: no other receive can take it. */
+  if (active->info->family == CLEW_FAMILY_PROBE)
+    operation->is_pending = operation->role == CLEW_ROLE_RECEIVE;
+  clew_operation_abandon (find_operation (reader, slot), &reader->ledger, CLEW_NONE);
+  *find_operation (reader, slot) = *operation;
+  operation->is_pending = FALSE;
+  return TRUE;
+}
+
+/* Joining two groups is a collective of both, though each entered it by its own communicator. */
+static void
+widen_collective (const Reader *reader, Activation *active, guint64 made)
+{
+  const GArray *comms = reader->ledger.source->comms;
+  const ClewLocalComm *comm;
+
+  if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PARENTLESS) || made >= comms->len)
+    return;
+  comm = &g_array_index (comms, ClewLocalComm, made);
+  if (comm->has_outsiders)
+    reader->ledger.source->traits |= CLEW_TRAIT_OUTSIDE;
+  else if (comm->index != CLEW_NONE && active->own.role == CLEW_ROLE_COLLECTIVE)
+    active->own.shape.comm = comm->index;
+}
+
+static inline void
+apply_outcome (Reader *reader, const Thread *thread, const Activation *active,
+               const Outcome *outcome)
+{
+  ClewOperation *operation;
+
+  if (outcome->position >= active->n_slots)
+    return;
+  operation =
+      find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot + outcome->position));
+  if (operation != NULL && outcome->kind == CLEW_ITEM_CANCELLED)
+    clew_operation_cancel (operation, &reader->ledger, active->call);
+  else if (operation != NULL)
+    clew_operation_complete (operation, &reader->ledger, active->call, outcome->status);
+}
+
+static inline Outcome
+outcome_of (const ClewItem *item)
+{
+  return (Outcome){ item->arguments[0], item->kind,
+                    item->kind == CLEW_ITEM_RECEIVED ? item->arguments + 1 : NULL };
+}
+
+/* Returns: FALSE if the item makes no sense. */
+static inline gboolean
+read_result (Reader *reader, Thread *thread, Activation *active, const ClewItem *item,
+             Ending *ending)
+{
+  Outcome outcome;
+
+  switch (item->kind)
+    {
+    case CLEW_ITEM_ERROR:
+      *ending = (Ending){ CLEW_CALL_ERROR, item->arguments[0] };
+      return TRUE;
+    case CLEW_ITEM_NOTHING:
+      ending->flags = CLEW_CALL_FAILED_POLL;
+      return TRUE;
+    case CLEW_ITEM_SLOT:
+      return fill_slot (reader, active, item->arguments[0]);
+    case CLEW_ITEM_MADE:
+      widen_collective (reader, active, item->arguments[0]);
+      return TRUE;
+    case CLEW_ITEM_DONE:
+    case CLEW_ITEM_RECEIVED:
+    case CLEW_ITEM_CANCELLED:
+      outcome = outcome_of (item);
+      if (item->arguments[0] == CLEW_OWN)
+        {
+          clew_operation_complete (&active->send, &reader->ledger, active->call, NULL);
+          clew_operation_complete (&active->own, &reader->ledger, active->call, outcome.status);
+        }
+      else if (clew_mpi_call_is (active->info, CLEW_TRAIT_SOME))
+        g_array_append_val (reader->outcomes, outcome);
+      else
+        apply_outcome (reader, thread, active, &outcome);
+      return TRUE;
+    default:
+      return TRUE;
+    }
+}
+
+/* Events stand in the order of the request array, in whatever order MPI gave the indices. */
+static void
+apply_in_order (Reader *reader, const Thread *thread, const Activation *active)
+{
+  g_array_sort (reader->outcomes, clew_compare_indices);
+  for (guint i = 0; i < reader->outcomes->len; i++)
+    apply_outcome (reader, thread, active, &g_array_index (reader->outcomes, Outcome, i));
+  g_array_set_size (reader->outcomes, 0);
+}
+
+static inline void
+settle (Reader *reader, Thread *thread, Activation *active, guint32 flags)
+{
+  if (flags == CLEW_CALL_FAILED_POLL)
+    {
+      thread->spell = MIN (thread->spell, active->call);
+      if (active->own.role == CLEW_ROLE_PROBE)
+        g_array_append_val (thread->probes, active->own);
+      return;
+    }
+  if (thread->spell != CLEW_NONE)
+    g_array_set_size (thread->probes, 0);
+  thread->spell = CLEW_NONE;
+  if (flags == CLEW_CALL_ERROR)
+    {
+      clew_operation_cancel (&active->send, &reader->ledger, active->call);
+      clew_operation_cancel (&active->own, &reader->ledger, active->call);
+      return;
+    }
+  clew_operation_complete (&active->send, &reader->ledger, active->call, NULL);
+  clew_operation_complete (&active->own, &reader->ledger, active->call, NULL);
+}
+
+static inline gboolean
+read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
+{
+  ClewLedger *ledger = &reader->ledger;
+  Thread *thread = find_thread (reader, first->arguments[0]);
+  gint64 end = clew_scale_time (&ledger->source->scale, frame->ticks);
+  gboolean is_sound = TRUE;
+  Ending ending = { 0 };
+  Activation *active;
+  ClewItem item;
+
+  if (thread->depth == 0)
+    return FALSE;
+  active = &thread->stack[--thread->depth];
+  while (is_sound && clew_items_next (&frame->items, &item))
+    is_sound = read_result (reader, thread, active, &item, &ending);
+  if (reader->outcomes->len > 0)
+    apply_in_order (reader, thread, active);
+  settle (reader, thread, active, ending.flags);
+  if (ending.flags != 0)
+    active->signature =
+        clew_ledger_mark_signature (ledger, active->signature, ending.flags, ending.error);
+  clew_log_end_call (ledger->log, active->call, active->signature, MAX (end - active->begin, 0), 1);
+  return is_sound;
+}
+
+static gboolean
+read_tally (Reader *reader, const ClewFrame *frame)
+{
+  ClewLedger *ledger = &reader->ledger;
+  ClewEntry *entry = frame->entry;
+  gint64 end = clew_scale_time (&ledger->source->scale, frame->ticks);
+  const ClewPackedCall *call;
+
+  if (entry->signature == 0)
+    return FALSE;
+  call = &clew_log_get_rank (ledger->log)->calls[entry->call];
+  entry->failures += frame->count;
+  clew_log_end_call (ledger->log, entry->call, call->signature, MAX (end - call->begin, 0),
+                     entry->failures);
+  return TRUE;
+}
+
+static inline gboolean
+read_frame (Reader *reader, ClewFrame *frame)
+{
+  ClewItem first;
+
+  if (frame->kind == CLEW_FRAME_TALLY)
+    return read_tally (reader, frame);
+  if (frame->kind != CLEW_FRAME_RECORD || !clew_items_next (&frame->items, &first))
+    return TRUE;
+  if (first.kind == CLEW_ITEM_ENTER)
+    return read_entry (reader, frame, &first);
+  return first.kind != CLEW_ITEM_RETURN || read_return (reader, frame, &first);
+}
+
+/* Returns: the call in which a thread is waiting for @operation or polling it, or CLEW_NONE. */
+static guint32
+find_waiter (Reader *reader, const ClewOperation *operation)
+{
+  const Thread *thread;
+
+  if (operation->awaited == CLEW_NONE)
+    return CLEW_NONE;
+  thread = find_thread (reader, operation->awaiting_thread);
+  for (guint32 i = 0; i < thread->depth; i++)
+    if (thread->stack[i].call == operation->awaited)
+      return operation->awaited;
+  return operation->awaited >= thread->spell ? operation->awaited : CLEW_NONE;
+}
+
+static void
+leave_thread_waiting (Reader *reader, Thread *thread)
+{
+  ClewLedger *ledger = &reader->ledger;
+
+  for (guint i = 0; i < thread->probes->len; i++)
+    {
+      ClewOperation *probe = &g_array_index (thread->probes, ClewOperation, i);
+
+      clew_operation_abandon (probe, ledger, probe->call);
+    }
+  for (Activation *active = thread->stack; active < thread->stack + thread->depth; active++)
+    {
+      clew_operation_abandon (&active->send, ledger, active->call);
+      clew_operation_abandon (&active->own, ledger, active->call);
+      clew_log_end_call (ledger->log, active->call,
+                         clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, 0),
+                         CLEW_NO_TIME, 1);
+    }
+}
+
+/* Says what the rank was waiting for when its recording ends. */
+static void
+leave_waiting (Reader *reader)
+{
+  for (guint slot = 0; slot < reader->operations->len; slot++)
+    {
+      ClewOperation *operation = find_operation (reader, slot);
+
+      if (operation->is_pending)
+        clew_operation_abandon (operation, &reader->ledger, find_waiter (reader, operation));
+    }
+  for (guint i = 0; i < reader->threads->len; i++)
+    leave_thread_waiting (reader, g_ptr_array_index (reader->threads, i));
+}
+
+static void
+read_frames (Reader *reader, GCancellable *cancellable)
+{
+  ClewRankFile *file = &reader->ledger.source->file;
+  g_auto (ClewDecoder) decoder;
+  ClewFrame frame;
+
+  clew_decoder_init (&decoder, file);
+  for (guint16 count = 0; !decoder.is_damaged && clew_decoder_next (&decoder, &frame); count++)
+    {
+      if (count == 0 && g_cancellable_is_cancelled (cancellable))
+        return;
+      decoder.is_damaged = !read_frame (reader, &frame);
+    }
+  if (decoder.is_damaged)
+    file->ending = CLEW_ENDING_DAMAGED;
+  /* Where the rest of the run is lost, nothing says that an open call never returned. */
+  if (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_RUNNING)
+    leave_waiting (reader);
+}
+
+void
+clew_source_read_calls (ClewSource *source, ClewReading *reading)
+{
+  g_autoptr (GPtrArray) threads = g_ptr_array_new_with_free_func (free_thread);
+  g_autoptr (GHashTable) threads_by_number = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) operations = g_array_new (FALSE, TRUE, sizeof (ClewOperation));
+  g_autoptr (GArray) outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
+  Reader reader = {
+    .threads = threads,
+    .threads_by_number = threads_by_number,
+    .operations = operations,
+    .outcomes = outcomes,
+  };
+
+  clew_ledger_init (&reader.ledger, source, reading);
+  read_frames (&reader, reading->cancellable);
+  source->has_threads = threads->len > 1;
+  clew_ledger_clear (&reader.ledger);
+}

@@ -1,0 +1,220 @@
+#include "clew-recording-file.h"
+
+#include "clew-recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *
+clew_recording_rank_path (const char *path, guint32 rank)
+{
+  return g_strdup_printf ("%s/" CLEW_RANK_FILE, path, rank);
+}
+
+GArray *
+clew_recording_list_ranks (const char *path)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  GArray *ranks = clew_indices_new ();
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    if (g_str_has_prefix (name, CLEW_RANK_FILE_PREFIX))
+      {
+        guint32 rank = g_ascii_strtoull (name + strlen (CLEW_RANK_FILE_PREFIX), NULL, 10);
+        g_autofree char *expected = g_strdup_printf (CLEW_RANK_FILE, rank);
+
+        if (g_str_equal (name, expected))
+          clew_indices_add (ranks, rank);
+      }
+  clew_indices_sort_unique (ranks);
+  return ranks;
+}
+
+/* Without blocking, in case someone has put a pipe there. */
+static int
+open_rank (const char *path, guint32 rank, int mode)
+{
+  g_autofree char *name = clew_recording_rank_path (path, rank);
+
+  return open (name, mode | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* Returns: how many bytes there were. */
+static gsize
+read_at (int fd, void *buffer, gsize size, off_t offset)
+{
+  gsize done = 0;
+
+  while (done < size)
+    {
+      gssize count = pread (fd, (char *) buffer + done, size - done, offset + done);
+
+      if (count == 0 || (count < 0 && errno != EINTR))
+        break;
+      done += MAX (count, 0);
+    }
+  return done;
+}
+
+static ClewEnding
+read_header (int fd, guint32 rank, ClewFileHeader *header)
+{
+  gsize size = read_at (fd, header, sizeof *header, 0);
+
+  if (size < offsetof (ClewFileHeader, rank)
+      || memcmp (header->magic, CLEW_FORMAT_MAGIC, sizeof header->magic) != 0)
+    return CLEW_ENDING_UNREADABLE;
+  if (header->version > CLEW_FORMAT_VERSION)
+    return CLEW_ENDING_LATER;
+  if (size < sizeof *header || header->checksum != clew_header_checksum (header)
+      || header->rank != rank || rank >= header->n_ranks || header->n_ranks > CLEW_MAX_RANKS
+      || header->host[sizeof header->host - 1] != '\0')
+    return CLEW_ENDING_UNREADABLE;
+  return CLEW_ENDING_WHOLE;
+}
+
+/* A rank holds its file locked for as long as it writes. */
+static gboolean
+is_in_use (int fd)
+{
+  return flock (fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+static gsize
+block_capacity (guint64 number)
+{
+  return (number + 1) * CLEW_BLOCK_SIZE - clew_block_offset (number) - sizeof (ClewBlock);
+}
+
+/* Appends the frames of block @number, if it is sound, and sets the file's ending if it is the
+ * last. The head is read first, so a living rank has written all that it counts.
+ * Returns: whether another block follows. */
+static gboolean
+read_block (ClewRankFile *file, int fd, guint64 number, gsize file_size, ClewBlock *head)
+{
+  static const ClewEnding endings[] = {
+    [CLEW_BLOCK_LIMIT] = CLEW_ENDING_LIMIT,
+    [CLEW_BLOCK_FAILED] = CLEW_ENDING_FAILED,
+  };
+  gsize start = clew_block_offset (number) + sizeof *head;
+  guint8 *frames = file->frames + file->length;
+  gsize size;
+
+  file->ending = CLEW_ENDING_CUT;
+  if (start > file_size || read_at (fd, head, sizeof *head, start - sizeof *head) < sizeof *head)
+    return FALSE;
+  file->ending = CLEW_ENDING_DAMAGED;
+  if (head->state > CLEW_BLOCK_FAILED || head->used > block_capacity (number))
+    return FALSE;
+  size = read_at (fd, frames, MIN (head->used, file_size - start), start);
+  if (size == head->used && head->state != CLEW_BLOCK_OPEN
+      && head->checksum != clew_block_checksum (&file->header, number, head, frames))
+    return FALSE;
+  /* Only the block after an open one can have been allocated already. */
+  if (head->state == CLEW_BLOCK_OPEN && file_size > (number + 2) * CLEW_BLOCK_SIZE)
+    return FALSE;
+
+  file->length += size;
+  file->ending = size < head->used ? CLEW_ENDING_CUT : endings[head->state];
+  file->error = head->error;
+  if (head->instant.ticks > file->latest.ticks)
+    file->latest = head->instant;
+  return size == head->used && head->state == CLEW_BLOCK_FULL;
+}
+
+static void
+read_blocks (ClewRankFile *file, int fd)
+{
+  gboolean is_running = is_in_use (fd);
+  struct stat status;
+  ClewBlock head;
+
+  file->frames = fstat (fd, &status) == 0 ? g_try_malloc (status.st_size) : NULL;
+  if (file->frames == NULL)
+    {
+      file->ending = CLEW_ENDING_UNREADABLE;
+      file->error = ENOMEM;
+      return;
+    }
+  file->latest = file->header.start;
+  for (guint64 number = 0; read_block (file, fd, number, status.st_size, &head); number++)
+    continue;
+  if (is_running && (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_CUT))
+    file->ending = CLEW_ENDING_RUNNING;
+}
+
+void
+clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank)
+{
+  int fd = open_rank (path, rank, O_RDONLY);
+
+  *file = (ClewRankFile){ .ending = CLEW_ENDING_UNREADABLE, .error = fd < 0 ? errno : 0 };
+  if (fd < 0)
+    return;
+  file->ending = read_header (fd, rank, &file->header);
+  if (file->ending == CLEW_ENDING_WHOLE)
+    read_blocks (file, fd);
+  close (fd);
+}
+
+void
+clew_rank_file_clear (ClewRankFile *file)
+{
+  g_clear_pointer (&file->frames, g_free);
+  file->length = 0;
+}
+
+guint64
+clew_recording_rank_run (const char *path, guint32 rank)
+{
+  int fd = open_rank (path, rank, O_RDONLY);
+  ClewFileHeader header;
+  gboolean is_sound = fd >= 0 && read_header (fd, rank, &header) == CLEW_ENDING_WHOLE;
+
+  if (fd >= 0)
+    close (fd);
+  return is_sound ? header.run : 0;
+}
+
+/* Returns: whether block @number was open, and now ends the file. */
+static gboolean
+seal_block (int fd, const ClewFileHeader *header, guint64 number)
+{
+  g_autofree guint8 *frames = g_malloc (CLEW_BLOCK_SIZE);
+  off_t offset = clew_block_offset (number);
+  ClewBlock head;
+
+  if (read_at (fd, &head, sizeof head, offset) < sizeof head || head.state != CLEW_BLOCK_OPEN
+      || head.used > block_capacity (number)
+      || read_at (fd, frames, head.used, offset + sizeof head) < head.used)
+    return FALSE;
+  head.state = CLEW_BLOCK_LAST;
+  head.checksum = clew_block_checksum (header, number, &head, frames);
+  return pwrite (fd, &head, sizeof head, offset) == sizeof head
+         && ftruncate (fd, offset + sizeof head + head.used) == 0;
+}
+
+void
+clew_recording_seal_rank (const char *path, guint32 rank)
+{
+  int fd = open_rank (path, rank, O_RDWR);
+  ClewFileHeader header;
+  struct stat status;
+
+  if (fd < 0)
+    return;
+  /* Without a lock nothing shows that the rank is dead, and a live one would get SIGBUS. */
+  if (flock (fd, LOCK_SH | LOCK_NB) == 0 && read_header (fd, rank, &header) == CLEW_ENDING_WHOLE
+      && fstat (fd, &status) == 0)
+    {
+      guint64 last = (status.st_size - 1) / CLEW_BLOCK_SIZE;
+
+      if (last == 0 || !seal_block (fd, &header, last - 1))
+        seal_block (fd, &header, last);
+    }
+  close (fd);
+}

@@ -1,0 +1,222 @@
+#include "clew-recording-frames.h"
+
+static const guint8 fixed_arguments[CLEW_N_ITEMS] = {
+  [CLEW_ITEM_ENTER] = 3,      [CLEW_ITEM_RETURN] = 1,    [CLEW_ITEM_SEND] = 4,
+  [CLEW_ITEM_RECEIVE] = 4,    [CLEW_ITEM_PROBE] = 4,     [CLEW_ITEM_COLLECTIVE] = 4,
+  [CLEW_ITEM_CANCEL] = 1,     [CLEW_ITEM_FREE] = 1,      [CLEW_ITEM_TAKE] = 1,
+  [CLEW_ITEM_LEVEL] = 1,      [CLEW_ITEM_FIELD] = 3,     [CLEW_ITEM_ERROR] = 1,
+  [CLEW_ITEM_SLOT] = 1,       [CLEW_ITEM_DONE] = 1,      [CLEW_ITEM_RECEIVED] = 4,
+  [CLEW_ITEM_CANCELLED] = 1,  [CLEW_ITEM_MADE] = 1,      [CLEW_ITEM_SITE] = 3,
+  [CLEW_ITEM_COMM] = 4,       [CLEW_ITEM_COMM_NAME] = 1, [CLEW_ITEM_TAG_NAME] = 2,
+  [CLEW_ITEM_NEIGHBOURS] = 1,
+};
+
+void
+clew_decoder_init (ClewDecoder *decoder, const ClewRankFile *file)
+{
+  *decoder = (ClewDecoder){
+    .next = file->frames,
+    .end = file->frames + file->length,
+    .words = g_array_sized_new (FALSE, FALSE, sizeof (ClewWord), 256),
+    .entries = g_array_new (FALSE, FALSE, sizeof (ClewEntry)),
+  };
+}
+
+void
+clew_decoder_clear (ClewDecoder *decoder)
+{
+  g_clear_pointer (&decoder->words, g_array_unref);
+  g_clear_pointer (&decoder->entries, g_array_unref);
+}
+
+static gboolean
+damage (ClewDecoder *decoder)
+{
+  decoder->is_damaged = TRUE;
+  return FALSE;
+}
+
+static inline gboolean
+read_varint (ClewDecoder *decoder, guint64 *value)
+{
+  *value = 0;
+  for (guint shift = 0; decoder->next < decoder->end; shift += 7)
+    {
+      guint8 byte = *decoder->next++;
+
+      if (shift >= 64)
+        return damage (decoder);
+      *value |= (guint64) (byte & 0x7f) << shift;
+      if (byte < 0x80)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static inline ClewItems
+items_of (const ClewDecoder *decoder, const ClewEntry *entry)
+{
+  const ClewWord *words = &g_array_index (decoder->words, ClewWord, entry->start);
+
+  return (ClewItems){ words, words + entry->length };
+}
+
+static gboolean
+are_items (ClewItems items)
+{
+  while (items.next < items.end)
+    {
+      guint64 kind = (guint64) *items.next % CLEW_ITEM_KINDS;
+      guint64 length = (guint64) *items.next / CLEW_ITEM_KINDS;
+
+      if (length >= (guint64) (items.end - items.next)
+          || (kind < CLEW_N_ITEMS && length < fixed_arguments[kind]))
+        return FALSE;
+      items.next += 1 + length;
+    }
+  return TRUE;
+}
+
+/* Puts a record's words after those of the numbered ones. */
+static gboolean
+read_record (ClewDecoder *decoder, ClewEntry *entry)
+{
+  GArray *entries = decoder->entries;
+  guint64 length;
+  guint64 word;
+
+  *entry = (ClewEntry){ 0 };
+  if (entries->len > 0)
+    {
+      const ClewEntry *last = &g_array_index (entries, ClewEntry, entries->len - 1);
+
+      entry->start = last->start + last->length;
+    }
+  if (!read_varint (decoder, &length) || length > (guint64) (decoder->end - decoder->next))
+    return FALSE;
+  if (entry->start + length > G_MAXINT32)
+    return damage (decoder);
+  entry->length = length;
+  g_array_set_size (decoder->words, entry->start + length);
+  for (gsize i = 0; i < length; i++)
+    {
+      if (!read_varint (decoder, &word))
+        return FALSE;
+      g_array_index (decoder->words, ClewWord, entry->start + i) = clew_unzigzag (word);
+    }
+  return are_items (items_of (decoder, entry)) || damage (decoder);
+}
+
+static inline gboolean
+read_use (ClewDecoder *decoder, guint64 number, ClewFrame *frame)
+{
+  guint64 elapsed;
+
+  if (number >= decoder->entries->len)
+    return damage (decoder);
+  if (!read_varint (decoder, &elapsed))
+    return FALSE;
+  frame->ticks = decoder->ticks += elapsed;
+  frame->entry = &g_array_index (decoder->entries, ClewEntry, number);
+  frame->items = items_of (decoder, frame->entry);
+  return TRUE;
+}
+
+static gboolean
+read_tally (ClewDecoder *decoder, ClewFrame *frame)
+{
+  ClewTally tally;
+  guint64 number;
+
+  if (!read_varint (decoder, &number) || !read_use (decoder, number, frame)
+      || (gsize) (decoder->end - decoder->next) < sizeof tally)
+    return FALSE;
+  memcpy (&tally, decoder->next, sizeof tally);
+  decoder->next += sizeof tally;
+  frame->count = tally.count;
+  frame->ticks += tally.ticks;
+  return TRUE;
+}
+
+static gboolean
+read_wtime (ClewDecoder *decoder, ClewFrame *frame)
+{
+  guint64 thread;
+  guint64 change;
+
+  if (!read_varint (decoder, &thread) || !read_varint (decoder, &change))
+    return FALSE;
+  decoder->wtime_bits += clew_unzigzag (change);
+  memcpy (&frame->wtime, &decoder->wtime_bits, sizeof frame->wtime);
+  frame->thread = thread;
+  frame->ticks = decoder->ticks;
+  return TRUE;
+}
+
+static gboolean
+read_rare_frame (ClewDecoder *decoder, ClewFrameKind kind, ClewFrame *frame)
+{
+  ClewEntry entry;
+
+  frame->kind = kind == CLEW_FRAME_DEFINE ? CLEW_FRAME_RECORD : kind;
+  switch (kind)
+    {
+    case CLEW_FRAME_DEFINE:
+      return read_record (decoder, &entry)
+             && read_use (decoder, g_array_append_val (decoder->entries, entry)->len - 1, frame);
+    case CLEW_FRAME_FACT:
+      if (!read_record (decoder, &entry))
+        return FALSE;
+      frame->items = items_of (decoder, &entry);
+      frame->ticks = decoder->ticks;
+      return TRUE;
+    case CLEW_FRAME_TALLY:
+      return read_tally (decoder, frame);
+    case CLEW_FRAME_WTIME:
+      return read_wtime (decoder, frame);
+    default:
+      return damage (decoder);
+    }
+}
+
+gboolean
+clew_decoder_next (ClewDecoder *decoder, ClewFrame *frame)
+{
+  guint64 head;
+
+  while (read_varint (decoder, &head))
+    {
+      if (G_LIKELY (head >= CLEW_FRAME_RECORD))
+        {
+          frame->kind = CLEW_FRAME_RECORD;
+          return read_use (decoder, head - CLEW_FRAME_RECORD, frame);
+        }
+      if (head != CLEW_FRAME_FORGET)
+        return read_rare_frame (decoder, head, frame);
+      g_array_set_size (decoder->entries, 0);
+    }
+  return FALSE;
+}
+
+char *
+clew_item_dup_text (const ClewItem *item, gsize *index)
+{
+  gsize start = *index + 1;
+  guint64 length = start <= item->length ? (guint64) item->arguments[*index] : G_MAXUINT64;
+
+  if (start > item->length || length > (item->length - start) * sizeof (ClewWord))
+    {
+      *index = item->length;
+      return g_strdup ("");
+    }
+  *index = start + (length + sizeof (ClewWord) - 1) / sizeof (ClewWord);
+  return g_strndup ((const char *) (item->arguments + start), length);
+}
+
+const char *
+clew_item_text (const ClewItem *item, gsize *index)
+{
+  g_autofree char *text = clew_item_dup_text (item, index);
+
+  return clew_intern (text);
+}

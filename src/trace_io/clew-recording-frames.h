@@ -1,0 +1,77 @@
+/* Decodes a rank's stream of frames, and the items of its records. */
+#pragma once
+
+#include "clew-recording-file.h"
+
+/* Each kind of item that clew-format.h knows has at least its fixed arguments. */
+typedef struct
+{
+  ClewItemKind kind;
+  const ClewWord *arguments;
+  gsize length;
+} ClewItem;
+
+typedef struct
+{
+  const ClewWord *next;
+  const ClewWord *end;
+} ClewItems;
+
+/* A numbered record. The rest is the caller's to use, and is zero at first. */
+typedef struct
+{
+  gsize start;
+  gsize length;
+  guint32 signature; /* plus one */
+  guint32 call;
+  guint64 failures;
+} ClewEntry;
+
+typedef struct
+{
+  ClewFrameKind kind; /* RECORD, FACT, TALLY or WTIME: the decoder deals with the others */
+  guint64 ticks;      /* since the file's start; for a tally, when its last poll ended */
+  ClewItems items;    /* not of WTIME */
+  ClewEntry *entry;   /* of RECORD and TALLY */
+  guint32 count;      /* of TALLY */
+  guint32 thread;     /* of WTIME */
+  double wtime;
+} ClewFrame;
+
+typedef struct
+{
+  const guint8 *next;
+  const guint8 *end;
+  guint64 ticks;
+  guint64 wtime_bits;
+  GArray *words;
+  GArray *entries;
+  gboolean is_damaged;
+} ClewDecoder;
+
+void clew_decoder_init (ClewDecoder *decoder, const ClewRankFile *file);
+void clew_decoder_clear (ClewDecoder *decoder);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewDecoder, clew_decoder_clear)
+
+/* What @frame points to is good until the next call. A frame that the stream's end cuts in two is
+ * no damage. Returns: FALSE at the end, or with .is_damaged set. */
+gboolean clew_decoder_next (ClewDecoder *decoder, ClewFrame *frame);
+
+static inline gboolean
+clew_items_next (ClewItems *items, ClewItem *item)
+{
+  if (items->next == items->end)
+    return FALSE;
+  item->kind = (guint64) *items->next % CLEW_ITEM_KINDS;
+  item->length = (guint64) *items->next / CLEW_ITEM_KINDS;
+  item->arguments = items->next + 1;
+  items->next += 1 + item->length;
+  return TRUE;
+}
+
+/* Reads the text at argument *@index of @item, and moves @index past it.
+ * Returns: (transfer full): the text, which is empty if the item has none there. */
+char *clew_item_dup_text (const ClewItem *item, gsize *index);
+
+/* Returns: (transfer none): the same, interned. */
+const char *clew_item_text (const ClewItem *item, gsize *index);

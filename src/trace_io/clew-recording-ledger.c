@@ -1,0 +1,170 @@
+#include "clew-recording-ledger.h"
+
+#include <math.h>
+
+void
+clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *reading)
+{
+  *ledger = (ClewLedger){
+    .source = source,
+    .builder = reading->builder,
+    .log = clew_builder_get_log (reading->builder, source->rank),
+    .by_completion = reading->by_completion && source->has_threads,
+    .signatures = g_array_new (FALSE, FALSE, sizeof (ClewSignature)),
+    .fields = g_array_new (FALSE, FALSE, sizeof (ClewField)),
+    .field_sets = clew_table_new (),
+    .field_set_numbers = clew_indices_new (),
+  };
+  clew_log_get_rank (ledger->log)->host = clew_intern (source->file.header.host);
+}
+
+void
+clew_ledger_clear (ClewLedger *ledger)
+{
+  g_array_unref (ledger->signatures);
+  g_array_unref (ledger->fields);
+  clew_table_free (ledger->field_sets);
+  g_array_unref (ledger->field_set_numbers);
+}
+
+guint32
+clew_ledger_add_shape (ClewLedger *ledger, const ClewShape *shape)
+{
+  guint64 hash = shape->size + ((guint64) shape->peer << 24) + ((guint64) shape->tag << 40)
+                 + ((guint64) shape->comm << 16) + ((guint64) shape->kind << 13) + shape->flags
+                 + GPOINTER_TO_SIZE (shape->word);
+  guint slot = (hash * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 48) % CLEW_SHAPE_CACHE_SIZE;
+
+  if (ledger->shape_numbers[slot] == 0 || memcmp (&ledger->shapes[slot], shape, sizeof *shape) != 0)
+    {
+      ledger->shapes[slot] = *shape;
+      ledger->shape_numbers[slot] = clew_log_add_shape (ledger->log, shape) + 1;
+    }
+  return ledger->shape_numbers[slot] - 1;
+}
+
+static guint32
+add_signature (ClewLedger *ledger, const ClewSignature *signature)
+{
+  guint32 number = clew_log_add_signature (ledger->log, signature);
+
+  if (number == ledger->signatures->len)
+    g_array_append_vals (ledger->signatures, signature, 1);
+  return number;
+}
+
+/* The thread that initialised MPI and the recorder's first one change places. */
+static guint32
+renumber_thread (const ClewSource *source, guint32 thread)
+{
+  if (thread == source->main_thread)
+    return 0;
+  return thread == 0 ? source->main_thread : thread;
+}
+
+guint32
+clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems rest)
+{
+  const ClewSource *source = ledger->source;
+  const char **name = &ledger->names[enter->arguments[1]];
+  guint64 site = enter->arguments[2];
+  ClewSignature signature = {
+    .name =
+        *name != NULL ? *name : (*name = clew_intern (clew_mpi_calls[enter->arguments[1]].name)),
+    .site = site < source->sites->len ? CLEW_INDEX (source->sites, site) : 0,
+    .thread = renumber_thread (source, enter->arguments[0]),
+  };
+  ClewItem item;
+
+  while (clew_items_next (&rest, &item))
+    if (item.kind == CLEW_ITEM_LEVEL)
+      signature.detail = item.arguments[0];
+  return add_signature (ledger, &signature);
+}
+
+guint32
+clew_ledger_mark_signature (ClewLedger *ledger, guint32 signature, guint32 flags, gint32 error)
+{
+  ClewSignature marked = g_array_index (ledger->signatures, ClewSignature, signature);
+
+  marked.flags = flags;
+  if (flags & CLEW_CALL_ERROR)
+    marked.detail = error;
+  return add_signature (ledger, &marked);
+}
+
+const char *
+clew_ledger_word (ClewLedger *ledger, const ClewMpiCallInfo *info)
+{
+  const char **word = &ledger->words[info - clew_mpi_calls];
+
+  return *word != NULL ? *word : (*word = clew_intern (info->word));
+}
+
+/* The language has only finite numbers. */
+static ClewScalar
+scalar_of_real (ClewWord bits)
+{
+  double real;
+
+  memcpy (&real, &bits, sizeof real);
+  if (isfinite (real))
+    return CLEW_REAL (real);
+  return CLEW_STRING (clew_intern (isnan (real) ? "nan" : real > 0 ? "inf" : "-inf"));
+}
+
+void
+clew_ledger_add_field (ClewLedger *ledger, const ClewItem *item)
+{
+  gsize index = 1;
+  const char *name = clew_item_text (item, &index);
+  ClewWord word = index < item->length ? item->arguments[index] : 0;
+  ClewScalar value = CLEW_INTEGER (word);
+  ClewField field;
+
+  if (item->arguments[0] == CLEW_FIELD_TEXT)
+    value = CLEW_STRING (clew_item_text (item, &index));
+  else if (item->arguments[0] == CLEW_FIELD_REAL)
+    value = scalar_of_real (word);
+
+  /* Its padding too is part of a key. */
+  memset (&field, 0, sizeof field);
+  field.name = name;
+  field.value.type = value.type;
+  field.value.integer = value.integer;
+  if (name[0] != '\0')
+    g_array_append_val (ledger->fields, field);
+}
+
+/* Events with equal fields share them, and so share their shape. */
+static guint32
+take_fields (ClewLedger *ledger)
+{
+  const ClewField *fields = (void *) ledger->fields->data;
+  guint32 n_fields = ledger->fields->len;
+  guint32 set;
+
+  if (n_fields == 0)
+    return 0;
+  set = clew_table_add (ledger->field_sets, fields, n_fields * sizeof *fields);
+  if (set == ledger->field_set_numbers->len)
+    clew_indices_add (ledger->field_set_numbers,
+                      clew_builder_add_fields (ledger->builder, fields, n_fields));
+  g_array_set_size (ledger->fields, 0);
+  return CLEW_INDEX (ledger->field_set_numbers, set);
+}
+
+void
+clew_ledger_add_user_event (ClewLedger *ledger, const ClewItem *item, guint32 call)
+{
+  const char *name = clew_item_text (item, &(gsize){ 0 });
+  ClewShape shape = {
+    .kind = CLEW_KIND_USER,
+    .peer = CLEW_NO_PEER,
+    .tag = CLEW_NO_TAG,
+    .list = take_fields (ledger),
+    .word = name[0] != '\0' ? name : clew_ledger_word (ledger, &clew_mpi_calls[CLEW_USER_EVENT]),
+  };
+
+  clew_log_add_event (ledger->log, clew_ledger_add_shape (ledger, &shape), call, call, 0);
+}

@@ -1,0 +1,81 @@
+#include "clew-format.h"
+#include "clew-recording.h"
+
+#define GROUP "Recording"
+
+/* Arguments and paths are bytes, and a key file holds only UTF-8. */
+static char *
+escape (const char *bytes)
+{
+  return g_uri_escape_string (bytes, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " ", TRUE);
+}
+
+static gboolean
+unescape (char **text)
+{
+  g_autofree char *escaped = *text;
+
+  *text = escaped != NULL ? g_uri_unescape_string (escaped, NULL) : NULL;
+  return *text != NULL;
+}
+
+ClewManifest *
+clew_manifest_load (const char *path)
+{
+  g_autofree char *file = g_build_filename (path, CLEW_MANIFEST_FILE, NULL);
+  g_autoptr (GKeyFile) keys = g_key_file_new ();
+  g_autoptr (ClewManifest) manifest = g_new0 (ClewManifest, 1);
+  g_autofree char *command = NULL;
+
+  if (!g_file_test (file, G_FILE_TEST_IS_REGULAR)
+      || !g_key_file_load_from_file (keys, file, G_KEY_FILE_NONE, NULL)
+      || g_key_file_get_integer (keys, GROUP, "Version", NULL) != CLEW_FORMAT_VERSION)
+    return NULL;
+  command = g_key_file_get_string (keys, GROUP, "Command", NULL);
+  manifest->directory = g_key_file_get_string (keys, GROUP, "Directory", NULL);
+  manifest->is_one_rank = g_key_file_get_boolean (keys, GROUP, "OneRank", NULL);
+  if (!unescape (&command) || !unescape (&manifest->directory)
+      || !g_shell_parse_argv (command, NULL, &manifest->command, NULL))
+    return NULL;
+  return g_steal_pointer (&manifest);
+}
+
+gboolean
+clew_manifest_save (const ClewManifest *manifest, const char *path, GError **error)
+{
+  g_autofree char *file = g_build_filename (path, CLEW_MANIFEST_FILE, NULL);
+  g_autofree char *text = clew_command_to_text ((const char *const *) manifest->command);
+  g_autofree char *command = escape (text);
+  g_autofree char *directory = escape (manifest->directory);
+  g_autoptr (GKeyFile) keys = g_key_file_new ();
+
+  g_key_file_set_integer (keys, GROUP, "Version", CLEW_FORMAT_VERSION);
+  g_key_file_set_string (keys, GROUP, "Command", command);
+  g_key_file_set_string (keys, GROUP, "Directory", directory);
+  g_key_file_set_boolean (keys, GROUP, "OneRank", manifest->is_one_rank);
+  return g_key_file_save_to_file (keys, file, error);
+}
+
+void
+clew_manifest_free (ClewManifest *manifest)
+{
+  g_strfreev (manifest->command);
+  g_free (manifest->directory);
+  g_free (manifest);
+}
+
+char *
+clew_command_to_text (const char *const *command)
+{
+  static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
+  GString *text = g_string_new (NULL);
+
+  for (const char *const *word = command; *word != NULL; word++)
+    {
+      gboolean is_plain = **word != '\0' && (*word)[strspn (*word, plain)] == '\0';
+      g_autofree char *quoted = is_plain ? g_strdup (*word) : g_shell_quote (*word);
+
+      g_string_append_printf (text, "%s%s", word == command ? "" : " ", quoted);
+    }
+  return g_string_free (text, FALSE);
+}

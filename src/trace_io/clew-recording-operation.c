@@ -1,0 +1,240 @@
+#include "clew-recording-operation.h"
+
+static inline gint32
+world_rank (const ClewLocalComm *comm, ClewWord peer)
+{
+  G_STATIC_ASSERT (CLEW_OUTSIDER == CLEW_NO_PEER);
+  return (guint64) peer < comm->n_peers ? comm->peers[peer] : CLEW_NO_PEER;
+}
+
+static inline gint32
+tag_of (ClewWord tag)
+{
+  return (guint64) tag <= G_MAXINT32 ? tag : CLEW_NO_TAG;
+}
+
+static inline guint16
+flags_of (const ClewMpiCallInfo *info)
+{
+  return (info->traits & CLEW_TRAIT_SYNCHRONOUS ? CLEW_SHAPE_SYNCHRONOUS : 0)
+         | (info->traits & CLEW_TRAIT_BUFFERED ? CLEW_SHAPE_BUFFERED : 0)
+         | (info->traits & CLEW_TRAIT_READY ? CLEW_SHAPE_READY : 0)
+         | (info->traits & (CLEW_TRAIT_NONBLOCKING | CLEW_TRAIT_PERSISTENT) ? CLEW_SHAPE_NONBLOCKING
+                                                                            : 0);
+}
+
+static inline ClewRole
+init_transfer (ClewShape *shape, const ClewLocalComm *comm, ClewItemKind kind, ClewWord peer,
+               ClewWord tag)
+{
+  gboolean sends = kind == CLEW_ITEM_SEND;
+
+  shape->kind = sends ? CLEW_KIND_SEND : CLEW_KIND_RECEIVE;
+  shape->tag = tag_of (tag);
+  if (!sends)
+    shape->flags |= (peer == CLEW_PEER_ANY ? CLEW_SHAPE_ANY_SOURCE : 0)
+                    | (tag == CLEW_TAG_ANY ? CLEW_SHAPE_ANY_TAG : 0);
+  if (peer == CLEW_PEER_NULL)
+    return CLEW_ROLE_NULL;
+  if (shape->peer == CLEW_NO_PEER && !(shape->flags & CLEW_SHAPE_ANY_SOURCE))
+    return (guint64) peer < comm->n_peers ? CLEW_ROLE_NONE : CLEW_ROLE_INVALID;
+  if (shape->tag == CLEW_NO_TAG && !(shape->flags & CLEW_SHAPE_ANY_TAG))
+    return CLEW_ROLE_INVALID;
+  return sends ? CLEW_ROLE_SEND : kind == CLEW_ITEM_PROBE ? CLEW_ROLE_PROBE : CLEW_ROLE_RECEIVE;
+}
+
+static guint32
+list_others (ClewLedger *ledger, ClewLocalComm *comm)
+{
+  g_autoptr (GArray) ranks = NULL;
+
+  if (comm->others != CLEW_NONE)
+    return comm->others;
+  ranks = clew_indices_new ();
+  for (guint32 i = 0; i < comm->n_peers; i++)
+    if (comm->peers[i] != CLEW_OUTSIDER && (guint32) comm->peers[i] != ledger->source->rank)
+      clew_indices_add (ranks, comm->peers[i]);
+  clew_indices_sort_unique (ranks);
+  return comm->others = clew_builder_add_list (ledger->builder, CLEW_INDICES (ranks), ranks->len);
+}
+
+static ClewRole
+init_collective (ClewShape *shape, ClewLedger *ledger, ClewLocalComm *comm, ClewWord root,
+                 const ClewMpiCallInfo *info)
+{
+  gint32 me = ledger->source->rank;
+
+  shape->kind = CLEW_KIND_COLLECTIVE;
+  shape->word = clew_ledger_word (ledger, info);
+  shape->peer = root == CLEW_PEER_ROOT ? me : shape->peer;
+  if (clew_mpi_call_is (info, CLEW_TRAIT_NEIGHBOURS))
+    shape->list = comm->neighbours;
+  if (comm->has_outsiders && (comm->is_inter || (root >= 0 && shape->peer == CLEW_NO_PEER)))
+    return CLEW_ROLE_NONE;
+  if (!clew_mpi_call_is (info, CLEW_TRAIT_MULTICAST) || (shape->flags & CLEW_SHAPE_NONBLOCKING))
+    return CLEW_ROLE_COLLECTIVE;
+
+  shape->kind = CLEW_KIND_RECEIVE;
+  if (shape->peer == CLEW_NO_PEER)
+    return root == CLEW_PEER_NULL ? CLEW_ROLE_NULL : CLEW_ROLE_INVALID;
+  if (shape->peer != me)
+    return CLEW_ROLE_RECEIVE;
+  shape->kind = CLEW_KIND_MULTICAST;
+  shape->peer = CLEW_NO_PEER;
+  shape->list = list_others (ledger, comm);
+  return CLEW_ROLE_SEND;
+}
+
+void
+clew_operation_init (ClewOperation *operation, ClewLedger *ledger, const ClewItem *item,
+                     const ClewMpiCallInfo *info)
+{
+  GArray *comms = ledger->source->comms;
+  const ClewWord *arguments = item->arguments;
+  ClewShape *shape = &operation->shape;
+  ClewLocalComm *comm;
+
+  operation->role = CLEW_ROLE_NONE;
+  operation->is_pending = FALSE;
+  operation->order = CLEW_NONE;
+  if ((guint64) arguments[0] >= comms->len)
+    return;
+  operation->comm = comm = &g_array_index (comms, ClewLocalComm, arguments[0]);
+  if (comm->index == CLEW_NONE)
+    return;
+  *shape = (ClewShape){
+    .flags = flags_of (info),
+    .peer = world_rank (comm, arguments[1]),
+    .tag = CLEW_NO_TAG,
+    .comm = comm->index,
+    .size = MAX (arguments[3], 0),
+  };
+  operation->role = item->kind == CLEW_ITEM_COLLECTIVE
+                        ? init_collective (shape, ledger, comm, arguments[1], info)
+                        : init_transfer (shape, comm, item->kind, arguments[1], arguments[2]);
+}
+
+static inline guint32
+take_order (ClewOperation *operation, ClewLedger *ledger)
+{
+  if (operation->order == CLEW_NONE)
+    operation->order = ledger->next_order++;
+  return operation->order;
+}
+
+static void
+add_aside (ClewOperation *operation, ClewLedger *ledger, ClewAsideKind kind, guint32 other_call)
+{
+  clew_log_add_aside (ledger->log, &(ClewAside){
+                                       .kind = kind,
+                                       .shape = clew_ledger_add_shape (ledger, &operation->shape),
+                                       .call = operation->call,
+                                       .other_call = other_call,
+                                       .position = operation->position,
+                                       .order = take_order (operation, ledger),
+                                   });
+}
+
+void
+clew_operation_post (ClewOperation *operation, ClewLedger *ledger, guint32 call)
+{
+  gboolean blocks = !(operation->shape.flags & CLEW_SHAPE_NONBLOCKING);
+
+  operation->is_pending = operation->role != CLEW_ROLE_NONE;
+  operation->call = call;
+  operation->awaited = CLEW_NONE;
+  if (operation->role == CLEW_ROLE_SEND)
+    {
+      operation->position =
+          clew_log_add_event (ledger->log, clew_ledger_add_shape (ledger, &operation->shape), call,
+                              blocks ? call : CLEW_NONE, 0);
+      return;
+    }
+  operation->position = clew_log_get_n_events (ledger->log);
+  /* A blocking call takes its place when it ends. On one thread that comes to the same; among
+   * threads it is the better guess, and can never pair a receive with a later send. */
+  if (!blocks && !(ledger->by_completion && operation->role == CLEW_ROLE_RECEIVE))
+    take_order (operation, ledger);
+}
+
+/* Returns: whether the message is from this world. */
+static inline gboolean
+apply_status (ClewShape *shape, const ClewLocalComm *comm, const ClewWord *status)
+{
+  if (status != NULL)
+    {
+      shape->peer = world_rank (comm, status[0]);
+      shape->tag = tag_of (status[1]);
+      shape->size = MAX (status[2], 0);
+    }
+  return shape->peer != CLEW_NO_PEER && (shape->tag != CLEW_NO_TAG || shape->word != NULL);
+}
+
+static void
+complete_probe (ClewOperation *operation, ClewLedger *ledger, guint32 call, const ClewWord *status)
+{
+  operation->role = CLEW_ROLE_NONE;
+  if (!apply_status (&operation->shape, operation->comm, status))
+    return;
+  operation->position = clew_log_get_n_events (ledger->log);
+  add_aside (operation, ledger, CLEW_ASIDE_PROBE, call);
+  operation->role = CLEW_ROLE_RECEIVE;
+  operation->shape.flags = 0;
+}
+
+void
+clew_operation_complete (ClewOperation *operation, ClewLedger *ledger, guint32 call,
+                         const ClewWord *status)
+{
+  ClewShape shape;
+
+  if (!operation->is_pending)
+    return;
+  operation->is_pending = FALSE;
+  switch (operation->role)
+    {
+    case CLEW_ROLE_SEND:
+      clew_log_set_other_call (ledger->log, operation->position, call);
+      return;
+    case CLEW_ROLE_NULL:
+      add_aside (operation, ledger, CLEW_ASIDE_NULL_PEER, call);
+      return;
+    case CLEW_ROLE_PROBE:
+      complete_probe (operation, ledger, call, status);
+      return;
+    case CLEW_ROLE_RECEIVE:
+      shape = operation->shape;
+      if (!apply_status (&shape, operation->comm, status))
+        return;
+      break;
+    case CLEW_ROLE_COLLECTIVE:
+      shape = operation->shape;
+      if (shape.flags & CLEW_SHAPE_NONBLOCKING)
+        add_aside (operation, ledger, CLEW_ASIDE_STARTED, call);
+      break;
+    default:
+      return;
+    }
+  clew_log_add_event (ledger->log, clew_ledger_add_shape (ledger, &shape), call, operation->call,
+                      take_order (operation, ledger));
+}
+
+void
+clew_operation_cancel (ClewOperation *operation, ClewLedger *ledger, guint32 call)
+{
+  if (operation->is_pending && operation->role == CLEW_ROLE_SEND)
+    clew_log_cancel_send (ledger->log, operation->position, call);
+  else if (operation->is_pending)
+    add_aside (operation, ledger, CLEW_ASIDE_CANCELLED, call);
+  operation->is_pending = FALSE;
+}
+
+void
+clew_operation_abandon (ClewOperation *operation, ClewLedger *ledger, guint32 call)
+{
+  if (operation->role == CLEW_ROLE_SEND || operation->role == CLEW_ROLE_NULL)
+    clew_operation_complete (operation, ledger, call, NULL);
+  else if (operation->is_pending)
+    add_aside (operation, ledger, CLEW_ASIDE_UNFINISHED, call);
+  operation->is_pending = FALSE;
+}

@@ -1,0 +1,102 @@
+/* What the parts of the recording's reader share. It works in four steps:
+ *
+ *   1. each rank's file is loaded and its facts are gathered, in parallel;
+ *   2. the ranks' sites, communicators and clocks are merged, in an order that is always the same;
+ *   3. each rank's calls become a log, in parallel;
+ *   4. the trace is paired, and the clocks of different hosts are set right by its messages. */
+#pragma once
+
+#include "clew-builder.h"
+#include "clew-lines.h"
+#include "clew-recording-frames.h"
+
+/* Some seventy years. It keeps nonsense from overflowing. */
+#define CLEW_LATEST_TIME (G_GINT64_CONSTANT (1) << 61)
+
+/* A communicator as one of its members knows it. */
+typedef struct
+{
+  guint32 index; /* in the trace */
+  gboolean is_inter;
+  gboolean has_outsiders;
+  const gint32 *peers; /* world ranks or CLEW_OUTSIDER: the remote group, if there is one */
+  guint32 n_peers;
+  guint32 neighbours; /* a list */
+  guint32 others;     /* a list of the peers but for this rank; CLEW_NONE until it is needed */
+} ClewLocalComm;
+
+/* Turns one host's ticks into the trace's time. */
+typedef struct
+{
+  double start;       /* when the first rank on the host started */
+  guint64 first_tick; /* how much later this rank did */
+  double nanoseconds_per_tick;
+} ClewScale;
+
+typedef struct
+{
+  guint32 rank;
+  ClewRankFile file;
+  GArray *facts;       /* ClewWord: the items of all its facts */
+  guint32 main_thread; /* the one that initialised MPI */
+
+  GArray *sites; /* guint32: for each of its own numbers, the trace's */
+  GArray *comms; /* ClewLocalComm, by its own numbers */
+  ClewScale scale;
+  guint32 clock; /* a number from 0, shared by the ranks that read the same clocks */
+
+  guint32 traits;       /* the ClewMpiTraits of all its calls */
+  gboolean has_threads; /* more than one made calls */
+} ClewSource;
+
+typedef struct
+{
+  const char *path;
+  GCancellable *cancellable;
+  ClewSource *sources; /* for each file, by rank */
+  guint32 n_sources;
+  guint32 n_ranks;
+  guint32 n_clocks;
+  gboolean by_completion; /* ranks with threads pair receives as they complete, not as posted */
+  ClewBuilder *builder;
+  GPtrArray *groups; /* owns each ClewLocalComm.peers */
+} ClewReading;
+
+/* Only sources with a usable file. */
+#define CLEW_FOREACH_SOURCE(source, reading)                                                       \
+  for (ClewSource *source = (reading)->sources;                                                    \
+       source < (reading)->sources + (reading)->n_sources; source++)                               \
+    if (clew_rank_file_is_usable (&source->file))
+
+static inline ClewItems
+clew_source_facts (const ClewSource *source)
+{
+  const ClewWord *words = &g_array_index (source->facts, ClewWord, 0);
+
+  return (ClewItems){ words, words + source->facts->len };
+}
+
+static inline gint64
+clew_scale_time (const ClewScale *scale, guint64 ticks)
+{
+  double time = scale->start + (double) (scale->first_tick + ticks) * scale->nanoseconds_per_tick;
+
+  return time < CLEW_LATEST_TIME ? (gint64) time : CLEW_LATEST_TIME;
+}
+
+/* Step 1. */
+void clew_source_gather_facts (ClewSource *source);
+
+/* Step 2. Sites are looked up in any case, and added if there is a builder. */
+void clew_reading_merge_sites (ClewReading *reading);
+void clew_reading_merge_comms (ClewReading *reading);
+void clew_reading_merge_tags (ClewReading *reading);
+void clew_reading_scale_clocks (ClewReading *reading);
+
+/* Step 3. */
+void clew_source_read_calls (ClewSource *source, ClewReading *reading);
+void clew_reading_add_notes (ClewReading *reading);
+
+/* Step 4. */
+void clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace);
+void clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace);

@@ -1,0 +1,44 @@
+/* Recordings: the folders that `clew record` writes. */
+#pragma once
+
+#include "clew-trace.h"
+
+gboolean clew_recording_sniff (const char *path);
+
+/* Reads as much as is sound, also of a job that is still running; notes say what is missing.
+ * Returns: (transfer full): the trace, or NULL with an @error that names the file. */
+ClewTrace *clew_recording_read (const char *path, GCancellable *cancellable, GError **error);
+
+/* Returns: (transfer full) (element-type guint32): the ranks that have a file, ascending. */
+GArray *clew_recording_list_ranks (const char *path);
+
+/* Returns: (transfer full): the path of @rank's file. */
+char *clew_recording_rank_path (const char *path, guint32 rank);
+
+/* Returns: the run that wrote @rank's file, or 0 if that cannot be told. */
+guint64 clew_recording_rank_run (const char *path, guint32 rank);
+
+/* Seals the file of a rank that died, and gives back the space that it had allocated ahead. A
+ * file that is finished, or still in use, stays as it is. */
+void clew_recording_seal_rank (const char *path, guint32 rank);
+
+/* Finds the source lines of all call sites and keeps them in the recording, so that it outlives
+ * the program's binaries. */
+void clew_recording_keep_lines (const char *path);
+
+/* How a recording was made. Nothing in it may be run without the user's consent. */
+typedef struct
+{
+  GStrv command;
+  char *directory;
+  gboolean is_one_rank; /* the command is a rank's own: the launcher started `clew record` */
+} ClewManifest;
+
+/* Returns: (transfer full) (nullable): the manifest of the recording at @path. */
+ClewManifest *clew_manifest_load (const char *path);
+gboolean clew_manifest_save (const ClewManifest *manifest, const char *path, GError **error);
+void clew_manifest_free (ClewManifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewManifest, clew_manifest_free)
+
+/* Returns: (transfer full): @command as one would type it into a shell. */
+char *clew_command_to_text (const char *const *command);
