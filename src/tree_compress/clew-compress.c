@@ -106,6 +106,18 @@ show_user_choices (Chooser *chooser)
     clew_sight_reveal (chooser->sight, chooser->sight->outline->selected);
 }
 
+/* Returns: the first node at which an assertion failed, or CLEW_NONE if it had nothing to test. */
+static guint32
+first_failed (const ClewScene *scene, guint index)
+{
+  const ClewResult *assertion = scene->assertions->pdata[index];
+
+  if (assertion->failed_at->len == 0)
+    return CLEW_NONE;
+  return clew_scene_to_shown (
+      scene, CLEW_INDEX (assertion->values->nodes, CLEW_INDEX (assertion->failed_at, 0)));
+}
+
 static void
 show_first_failures (Chooser *chooser)
 {
@@ -119,16 +131,11 @@ show_first_failures (Chooser *chooser)
   if (scene->stopped != CLEW_NONE)
     clew_sight_reveal (chooser->sight, clew_scene_to_shown (scene, scene->stopped));
   for (guint i = 0; i < scene->assertions->len; i++)
-    {
-      const ClewResult *assertion = scene->assertions->pdata[i];
-      guint32 node;
-
-      if (assertion->failed_at->len == 0)
-        continue;
-      node = CLEW_INDEX (assertion->values->nodes, CLEW_INDEX (assertion->failed_at, 0));
-      clew_sight_reveal (chooser->sight, clew_scene_to_shown (scene, node));
-      break;
-    }
+    if (first_failed (scene, i) != CLEW_NONE)
+      {
+        clew_sight_reveal (chooser->sight, first_failed (scene, i));
+        break;
+      }
 }
 
 /* A lone setup phase may be the most unusual node; go on to the first that is truly rare. */
@@ -152,6 +159,9 @@ show_subjects (Chooser *chooser)
   const ClewSeries *colours = scene->colours;
   guint32 node = 0;
 
+  for (guint i = 0; i < scene->assertions->len; i++)
+    if (first_failed (scene, i) != CLEW_NONE)
+      try_reveal (chooser, first_failed (scene, i));
   if (scene->groups->len > 0)
     try_reveal (chooser, CLEW_INDEX (scene->groups, 0));
   if (scene->numbers != NULL && scene->numbers->nodes->len > 0)

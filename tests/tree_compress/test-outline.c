@@ -82,6 +82,18 @@ test_long_run_keeps_its_odd_step (void)
 }
 
 static void
+test_one_assertion_does_not_crowd_out_another (void)
+{
+  g_autoptr (ClewScene) scene =
+      scene_of_long_run (1000, CLEW_NONE,
+                         SCENE_FLAT "with run foreach a assert ordinal > 500;"
+                                    "with run foreach a assert ordinal != 900;");
+  g_autoptr (ClewOutline) outline = clew_outline_new (scene);
+
+  ASSERT_SKETCH (outline, 7, "run (a[0] a[1] a[2] +897 a[900] +98 a[999])");
+}
+
+static void
 test_folds (void)
 {
   g_autoptr (ClewScene) scene = scene_of_steps ("aAa", SCENE_FLAT);
@@ -218,6 +230,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/outline/opens-down-to-instances", test_opens_down_to_instances);
   g_test_add_func ("/outline/long-run", test_long_run_keeps_its_odd_step);
+  g_test_add_func ("/outline/assertions", test_one_assertion_does_not_crowd_out_another);
   g_test_add_func ("/outline/folds", test_folds);
   g_test_add_func ("/outline/scrolling", test_scrolling_meets_every_sibling);
   g_test_add_func ("/outline/folds-are-restored", test_folds_are_restored);
