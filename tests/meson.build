@@ -19,6 +19,8 @@ subdir('trace_io')
 subdir('cli')
 subdir('tree_compress')
 subdir('draw')
+subdir('model')
+subdir('conformance')
 
 foreach name, dependencies : c_tests
   program = executable(name.underscorify(), name + '.c', dependencies: dependencies)

@@ -337,6 +337,19 @@ parse_break (ClewParser *parser, ClewStatement *statement)
   return TRUE;
 }
 
+/* A forgotten semicolon is missing where the line ends, not where the next one begins. */
+static gboolean
+expect_semicolon (ClewParser *parser)
+{
+  ClewTextSpan gap = parser->token[-1].span;
+
+  gap.start = gap.end;
+  if (!clew_token_is (parser->token, ";")
+      && memchr (gap.source->text + gap.end, '\n', parser->token->span.start - gap.end) != NULL)
+    return clew_fail (parser->fault, gap, _("expected \";\" to end the statement"));
+  return clew_parser_expect (parser, ";");
+}
+
 static gboolean
 parse_statement (ClewParser *parser, ClewStatement *statement)
 {
@@ -361,7 +374,7 @@ parse_statement (ClewParser *parser, ClewStatement *statement)
   if (!parse_form (parser, statement, forms, _("a statement, such as \"pch\" or \"match\"")))
     return FALSE;
   /* The last semicolon may be left out. */
-  if (parser->token->kind != CLEW_TOKEN_END && !clew_parser_expect (parser, ";"))
+  if (parser->token->kind != CLEW_TOKEN_END && !expect_semicolon (parser))
     return FALSE;
   statement->span = clew_parser_span_from (parser, first);
   return TRUE;

@@ -48,10 +48,10 @@ append_relation (GString *out, const ClewMatch *match)
 {
   static const char *const findings[] = {
     [CLEW_PARALLEL] = N_ ("they are parallel: no chain of messages leads from one to the other"),
-        [CLEW_PRECEDES] = N_ ("it precedes it"),
-            [CLEW_FOLLOWS] = N_ ("it follows it"),
+        [CLEW_PRECEDES] = N_ ("the first precedes the second"),
+            [CLEW_FOLLOWS] = N_ ("the first follows the second"),
                 [CLEW_OVERLAPS] =
-                    N_ ("it overlaps it: each has an event that happened before one of the other"),
+                    N_ ("they overlap: each has an event that happened before one of the other"),
                 };
   g_autofree char *earlier = clew_tree_place (match->tree, match->earlier);
   g_autofree char *later = clew_tree_place (match->tree, match->later);

@@ -103,9 +103,11 @@ append_groups (GString *out, const ClewPartition *partition, guint32 parent)
 
   for (guint32 group = first; group < first + MIN (n_groups, MOST_GROUPS); group++)
     {
-      g_string_append_printf (out, _("%s %u with "), group > first ? "," : ":",
-                                      CLEW_INDEX (partition->member_ends, group)
-                                          - clew_start_of (partition->member_ends, group));
+      guint32 size = CLEW_INDEX (partition->member_ends, group)
+                     - clew_start_of (partition->member_ends, group);
+
+      g_string_append_printf (out, ngettext ("%s %u child with ", "%s %u children with ", size),
+                              group > first ? "," : ":", size);
       clew_value_append (out, clew_column_value (partition->groups, group), MOST_GROUPS);
     }
   g_string_append (out, n_groups > MOST_GROUPS ? ", ...\n" : "\n");

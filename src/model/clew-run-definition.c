@@ -50,7 +50,7 @@ clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fau
   tags = clew_tags_copy (script->tags != NULL ? script->tags : scope->trace->tags);
   for (const ClewRange *range = statement->set.ranges; range != NULL; range = range->next)
     {
-      Bounds bounds;
+      Bounds bounds = { 0 };
 
       if (!evaluate_range (scope, range, &bounds, fault))
         return FALSE;
@@ -133,7 +133,7 @@ define_ranks (ClewScope *scope, const ClewSetSyntax *set, ClewDefinition *defini
 
   for (const ClewRange *range = set->ranges; range != NULL; range = range->next)
     {
-      Bounds bounds;
+      Bounds bounds = { 0 };
 
       if (!evaluate_range (scope, range, &bounds, fault))
         return FALSE;

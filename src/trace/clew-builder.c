@@ -4,6 +4,9 @@
 /* In a log's events, the shape of a send that was cancelled. */
 #define WITHDRAWN CLEW_NONE
 
+#define LOCK_UNTIL_RETURN(builder)                                                                 \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(builder)->mutex)
+
 struct _ClewLog
 {
   guint32 number;
@@ -107,7 +110,7 @@ clew_builder_free (ClewBuilder *builder)
 guint32
 clew_builder_add_site (ClewBuilder *builder, const ClewSite *site)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
 
   return clew_table_add_item (builder->site_table, builder->trace->sites, site);
 }
@@ -115,7 +118,7 @@ clew_builder_add_site (ClewBuilder *builder, const ClewSite *site)
 guint32
 clew_builder_add_list (ClewBuilder *builder, const guint32 *ranks, guint32 n_ranks)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
 
   return clew_trace_add_list (builder->trace, builder->list_table, ranks, n_ranks);
 }
@@ -123,7 +126,7 @@ clew_builder_add_list (ClewBuilder *builder, const guint32 *ranks, guint32 n_ran
 guint32
 clew_builder_add_fields (ClewBuilder *builder, const ClewField *fields, guint32 n_fields)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
   GPtrArray *sets = builder->trace->field_sets;
 
   if (n_fields == 0)
@@ -135,7 +138,7 @@ clew_builder_add_fields (ClewBuilder *builder, const ClewField *fields, guint32 
 guint32
 clew_builder_add_comm (ClewBuilder *builder, const ClewComm *comm)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
 
   return g_array_append_vals (builder->trace->comms, comm, 1)->len - 1;
 }
@@ -143,7 +146,7 @@ clew_builder_add_comm (ClewBuilder *builder, const ClewComm *comm)
 void
 clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
 
   g_array_index (builder->trace->comms, ClewComm, comm).name = clew_intern (name);
 }
@@ -151,7 +154,7 @@ clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name)
 void
 clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
 
   clew_tags_set (builder->trace->tags, tag, name, multicast);
 }
@@ -159,7 +162,7 @@ clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gbool
 void
 clew_builder_set_command (ClewBuilder *builder, const char *command)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
 
   builder->trace->command = clew_intern (command);
 }
@@ -167,7 +170,7 @@ clew_builder_set_command (ClewBuilder *builder, const char *command)
 void
 clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&builder->mutex);
+  LOCK_UNTIL_RETURN (builder);
   g_autofree char *text = NULL;
   va_list arguments;
 

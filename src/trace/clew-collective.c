@@ -255,7 +255,7 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
 {
   g_autoptr (GArray) parts = list_parts (trace);
   g_autoptr (GArray) starts = number_parts (trace, parts);
-  g_autofree ClewPart *sorted = g_new (ClewPart, parts->len + 1);
+  g_autofree ClewPart *sorted = g_new0 (ClewPart, parts->len + 1);
   g_autofree guint32 *positions = g_new0 (guint32, trace->n_ranks);
   MemberOrder order = { .trace = trace, .positions = positions };
   guint32 first = 0;

@@ -1,0 +1,1 @@
+python_tests += ['model/test_random']
