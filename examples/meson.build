@@ -4,11 +4,12 @@ if not examples_mpi_dep.found()
 endif
 
 # Unoptimised, so that each call keeps its own line and function.
-foreach name : ['gauss']
+foreach name : ['farm', 'fft', 'gauss', 'merge', 'probe', 'ring', 'scatter']
   executable(
     name,
     name / name + '.c',
     dependencies: [examples_mpi_dep, math_dep],
+    include_directories: '../include',
     override_options: ['optimization=0', 'debug=true'],
   )
 endforeach

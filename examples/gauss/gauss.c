@@ -4,11 +4,9 @@
  * broadcast is slow, later pivots overtake it, and the answer is wrong. With --fixed, each
  * receive names the rank that it expects. */
 
+#include "../example.h"
+
 #include <math.h>
-#include <mpi.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum
@@ -59,8 +57,9 @@ apply_pivot (double row[WIDTH], int rank, int source)
     }
 }
 
-static void
-print_solution (double rows[N][WIDTH])
+/* Returns: whether the solution is right. */
+static bool
+substitute_back (double rows[N][WIDTH])
 {
   double x[N];
   double error = 0;
@@ -76,36 +75,24 @@ print_solution (double rows[N][WIDTH])
   printf ("x =");
   for (int i = 0; i < N; i++)
     printf (" %.3f", x[i]);
-  printf ("\nThe solution is %s.\n", error < 1e-9 ? "right" : "WRONG");
+  printf ("\n");
+  return error < 1e-9;
 }
 
 int
 main (int argc, char **argv)
 {
-  bool fixed = argc > 1 && strcmp (argv[1], "--fixed") == 0;
+  Example example = start_example (argc, argv, N);
   double row[WIDTH];
   double rows[N][WIDTH];
-  int rank, n_ranks;
 
-  MPI_Init (&argc, &argv);
-  MPI_Comm_rank (MPI_COMM_WORLD, &rank);
-  MPI_Comm_size (MPI_COMM_WORLD, &n_ranks);
-  if (n_ranks != N)
-    {
-      fprintf (stderr, "gauss needs %d ranks\n", N);
-      MPI_Abort (MPI_COMM_WORLD, 2);
-    }
-
-  make_row (row, rank);
+  make_row (row, example.rank);
   for (int step = 0; step < N - 1; step++)
-    if (step == rank)
-      broadcast_pivot (row, rank);
+    if (step == example.rank)
+      broadcast_pivot (row, example.rank);
     else
-      apply_pivot (row, rank, fixed ? step : MPI_ANY_SOURCE);
+      apply_pivot (row, example.rank, example.fixed ? step : MPI_ANY_SOURCE);
 
   MPI_Gather (row, WIDTH, MPI_DOUBLE, rows, WIDTH, MPI_DOUBLE, 0, MPI_COMM_WORLD);
-  if (rank == 0)
-    print_solution (rows);
-  MPI_Finalize ();
-  return 0;
+  return finish_example (example, example.rank == 0 && substitute_back (rows));
 }
