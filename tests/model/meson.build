@@ -1,1 +1,1 @@
-python_tests += ['model/test_random']
+python_tests += ['model/test_messages', 'model/test_random']

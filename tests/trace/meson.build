@@ -1,0 +1,1 @@
+c_tests += {'trace/test-order': trace_dep}
