@@ -105,7 +105,8 @@ clew_scope_expect (const ClewScope *scope, ClewName name, ClewStatementKind kind
 
   if (definition != NULL && definition->kind == kind)
     return definition;
-  clew_scope_reject (scope, name, describe_kind (kind), 1u << kind, 0, NULL, fault);
+  clew_scope_reject (scope, name, describe_kind (kind), 1u << kind,
+                     kind == CLEW_STATEMENT_SET ? CLEW_WORDS_KEYWORDS : 0, NULL, fault);
   return NULL;
 }
 

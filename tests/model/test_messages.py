@@ -196,7 +196,7 @@ def test_long_token_ring(tmp_path):
         (f'<recv from="{r - 1}"/>' if r else "") + (f'<send to="{r + 1}"/>' if r < n - 1 else "")
         for r in range(n)])
     script = ("pch hop = W @ R onsome PROCS; pch never = U onsome PROCS;"
-              "match m = < (hop never | hop end?)* > end;"
+              "match m = < (hop never | hop (end)?)* > end;"
               "with m foreach hop assert precedes(hop, right(hop)); break after m.hop[-1];")
     match, assertion, stop = clew_json("match", trace, "-e", script, timeout=60)["results"]
     assert match["instances"] == n - 1 and assertion["holds"] and sum(stop["done"]) == 2 * n - 2
