@@ -21,6 +21,7 @@ subdir('tree_compress')
 subdir('draw')
 subdir('model')
 subdir('conformance')
+subdir('acceptance')
 
 foreach name, dependencies : c_tests
   program = executable(name.underscorify(), name + '.c', dependencies: dependencies)
