@@ -2,124 +2,221 @@
 
 #include "clew-collective.h"
 #include "clew-order.h"
-#include "clew-trace-private.h"
+#include "clew-table.h"
 
-/* Clocks that need more rounds than this run at different speeds, and no shift will do. */
+/* Offsets that still move after this many rounds are drifting. */
 #define MAX_ROUNDS 16
+
+/* Clock .to must stand at least .least ahead of where it is, relative to clock .from. */
+typedef struct
+{
+  guint32 from;
+  guint32 to;
+  gint64 least;
+} Bound;
 
 typedef struct
 {
   const ClewTrace *trace;
-  gint64 *shifts;
-  gboolean has_changed;
-} Alignment;
+  const guint32 *clock_of; /* for each rank */
+  ClewTable *pairs;
+  GArray *bounds;
+} Survey;
 
 static gint64
-shifted_begin (const Alignment *alignment, guint32 event)
+begin_of (const ClewTrace *trace, guint32 event)
 {
-  gint64 begin = clew_trace_event_call (alignment->trace, event).begin;
+  return trace->ranks[clew_trace_rank_of (trace, event)].calls[trace->events[event].call].begin;
+}
 
-  if (begin == CLEW_NO_TIME)
-    return CLEW_NO_TIME;
-  return begin + alignment->shifts[clew_trace_rank_of (alignment->trace, event)];
+static gint64
+end_of_call (ClewCall call)
+{
+  return call.begin + MAX (call.duration, 0);
 }
 
 static void
-end_no_sooner (Alignment *alignment, guint32 event, gint64 time)
+add_bound (Survey *survey, guint32 earlier, guint32 later)
 {
-  ClewCall call = clew_trace_event_call (alignment->trace, event);
-  gint64 *shift = &alignment->shifts[clew_trace_rank_of (alignment->trace, event)];
-  gint64 end;
+  const ClewTrace *trace = survey->trace;
+  Bound bound = {
+    survey->clock_of[clew_trace_rank_of (trace, earlier)],
+    survey->clock_of[clew_trace_rank_of (trace, later)],
+    begin_of (trace, earlier) - end_of_call (clew_trace_event_call (trace, later)),
+  };
+  Bound *known;
+  guint32 pair;
 
-  if (call.begin == CLEW_NO_TIME || call.duration == CLEW_NO_TIME)
+  if (bound.from == bound.to)
     return;
-  end = call.begin + call.duration;
-  if (time != CLEW_NO_TIME && time - *shift > end)
-    {
-      *shift = MIN (time - end, CLEW_MAX_TIME / 4);
-      alignment->has_changed = TRUE;
-    }
+  pair = clew_table_add (survey->pairs, &bound, offsetof (Bound, least));
+  if (pair == survey->bounds->len)
+    g_array_append_val (survey->bounds, bound);
+  known = &g_array_index (survey->bounds, Bound, pair);
+  known->least = MAX (known->least, bound.least);
 }
 
-/* Whether no member can have left before the last one came. */
-static gboolean
-synchronizes (const ClewCollective *collective)
+/* Nobody leaves these before all have entered. Each member is compared with the first. */
+static void
+survey_collective (Survey *survey, const ClewCollective *collective)
 {
-  const char *word = collective->shape->word;
+  const ClewShape *shape = collective->shape;
+  guint32 first = collective->parts[0].event;
 
-  return collective->flow == CLEW_FLOW_ALL && !collective->nonblocking
-         && (g_str_equal (word, "barrier")
-             || (g_str_equal (word, "allreduce") && collective->shape->size > 0));
+  if (collective->flow != CLEW_FLOW_ALL || collective->nonblocking || first == CLEW_NONE
+      || clew_trace_comm (survey->trace, shape->comm)->first_group > 0
+      || !(g_str_equal (shape->word, "barrier")
+           || (g_str_equal (shape->word, "allreduce") && shape->size > 0)))
+    return;
+  for (guint32 i = 1; i < collective->n_parts; i++)
+    if (collective->parts[i].event != CLEW_NONE)
+      {
+        add_bound (survey, first, collective->parts[i].event);
+        add_bound (survey, collective->parts[i].event, first);
+      }
+}
+
+static guint32
+send_of (const ClewTrace *trace, guint32 event)
+{
+  return clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE ? trace->events[event].partner
+                                                                    : CLEW_NONE;
+}
+
+/* Returns: (transfer full) (element-type Bound) */
+static GArray *
+measure_bounds (const ClewTrace *trace, const guint32 *clock_of)
+{
+  g_autoptr (ClewTable) pairs = clew_table_new ();
+  Survey survey = { trace, clock_of, pairs, g_array_new (FALSE, FALSE, sizeof (Bound)) };
+
+  for (guint32 event = 0; event < trace->n_events; event++)
+    if (send_of (trace, event) != CLEW_NONE)
+      add_bound (&survey, send_of (trace, event), event);
+  for (guint32 i = 0; i < clew_trace_n_collectives (trace); i++)
+    {
+      ClewCollective collective = clew_trace_collective (trace, i);
+
+      survey_collective (&survey, &collective);
+    }
+  return survey.bounds;
 }
 
 static void
-align_collective (Alignment *alignment, ClewCollective collective)
+meet_bounds (const GArray *bounds, gint64 *offsets)
 {
-  const ClewPart *end = collective.parts + (synchronizes (&collective) ? collective.n_parts : 0);
-  gint64 latest = CLEW_NO_TIME;
+  gboolean moved = TRUE;
 
-  for (const ClewPart *part = collective.parts; part < end; part++)
-    if (part->event != CLEW_NONE)
-      latest = MAX (latest, shifted_begin (alignment, part->event));
-  for (const ClewPart *part = collective.parts; part < end; part++)
-    if (part->event != CLEW_NONE)
-      end_no_sooner (alignment, part->event, latest);
-}
-
-/* Returns: whether any shift had to grow. */
-static gboolean
-run_round (Alignment *alignment)
-{
-  const ClewTrace *trace = alignment->trace;
-
-  alignment->has_changed = FALSE;
-  for (guint32 i = 0; i < clew_trace_n_collectives (trace); i++)
-    align_collective (alignment, clew_trace_collective (trace, i));
-  for (guint32 event = 0; event < trace->n_events; event++)
-    if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE
-        && trace->events[event].partner != CLEW_NONE)
-      end_no_sooner (alignment, event, shifted_begin (alignment, trace->events[event].partner));
-  return alignment->has_changed;
-}
-
-/* Returns: the largest shift. */
-static gint64
-apply_shifts (ClewTrace *plain, const gint64 *shifts)
-{
-  gint64 largest = 0;
-
-  for (guint32 rank = 0; rank < plain->n_ranks; rank++)
+  for (int round = 0; round < MAX_ROUNDS && moved; round++)
     {
-      ClewPackedCall *calls = plain->ranks[rank].calls;
+      moved = FALSE;
+      for (guint i = 0; i < bounds->len; i++)
+        {
+          const Bound *bound = &g_array_index (bounds, Bound, i);
+          gint64 least = MIN (offsets[bound->from] + bound->least, CLEW_LATEST_TIME);
 
-      for (guint32 call = 0; call < plain->ranks[rank].n_calls; call++)
-        if (calls[call].begin != CLEW_NO_TIME)
-          calls[call].begin += shifts[rank];
-      largest = MAX (largest, shifts[rank]);
+          moved |= offsets[bound->to] < least;
+          offsets[bound->to] = MAX (offsets[bound->to], least);
+        }
     }
-  return largest;
 }
 
 void
-clew_clocks_align (ClewTrace *plain)
+clew_clocks_fit_offsets (const ClewTrace *plain, const guint32 *clock_of, gint64 *offsets)
 {
-  g_autofree gint64 *shifts = g_new0 (gint64, plain->n_ranks);
-  g_autofree char *note = NULL;
-  Alignment alignment = { plain, shifts };
-  guint n_rounds = 0;
+  g_autoptr (GArray) bounds = measure_bounds (plain, clock_of);
 
-  while (n_rounds < MAX_ROUNDS && run_round (&alignment))
-    n_rounds++;
-  if (n_rounds == MAX_ROUNDS)
-    note = g_strdup (
-        _("The ranks' clocks drift apart, so some receives are shown before their sends."));
-  else if (n_rounds > 0)
-    note =
-        g_strdup_printf (_("The ranks' clocks disagree. Their times were moved by up to %.3g ms, "
-                              "so that no receive ends before its send."),
-                            (double) apply_shifts (plain, shifts) / 1e6);
-  if (note != NULL)
-    clew_trace_add_note (plain, CLEW_NOTE_REMARK, note);
+  meet_bounds (bounds, offsets);
+}
+
+typedef struct
+{
+  guint32 event; /* the next to place */
+  guint32 call;  /* the next to move */
+  gint64 shift;
+} Lane;
+
+static void
+move_calls (ClewRank *rank, Lane *lane, guint32 end)
+{
+  for (; lane->call < end; lane->call++)
+    rank->calls[lane->call].begin =
+        MIN (rank->calls[lane->call].begin + lane->shift, CLEW_LATEST_TIME);
+}
+
+/* Makes @call end @delay later. Its begin stays if it can: it may have sent something too. */
+static void
+delay_end (ClewRank *rank, guint32 call, gint64 delay)
+{
+  ClewPackedCall *packed = &rank->calls[call];
+
+  if (packed->extent != CLEW_EXTENT_UNKNOWN && (packed->extent & CLEW_EXTENT_APART))
+    rank->extents[packed->extent & ~CLEW_EXTENT_APART].duration += delay;
+  else if (packed->extent + delay < CLEW_EXTENT_APART)
+    packed->extent += delay;
+  else
+    packed->begin += delay;
+}
+
+/* Places @rank's events before @end. Returns: a send that must be placed first, or CLEW_NONE. */
+static guint32
+advance_lane (ClewTrace *trace, Lane *lanes, guint32 rank, guint32 end)
+{
+  Lane *lane = &lanes[rank];
+
+  for (; lane->event < end; lane->event++)
+    {
+      guint32 send = send_of (trace, lane->event);
+      guint32 call = trace->events[lane->event].call;
+      gint64 delay;
+
+      move_calls (&trace->ranks[rank], lane, call + 1);
+      if (send == CLEW_NONE)
+        continue;
+      if (send >= lanes[clew_trace_rank_of (trace, send)].event)
+        return send;
+      delay = begin_of (trace, send) - end_of_call (clew_trace_call (trace, rank, call));
+      if (delay > 0)
+        {
+          delay_end (&trace->ranks[rank], call, delay);
+          lane->shift = MIN (lane->shift + delay, CLEW_LATEST_TIME);
+        }
+    }
+  return CLEW_NONE;
+}
+
+/* Clocks drift, so no fixed offset may suit a whole run. A receive that still ends before its send
+ * is held back, and the rest of its rank with it. Messages form no cycle, so this ends. */
+static void
+move_lanes (ClewTrace *trace, Lane *lanes)
+{
+  g_autoptr (GArray) goals = clew_indices_new ();
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    if (clew_trace_n_events_on (trace, rank) > 0)
+      clew_indices_add (goals, trace->first_event[rank + 1] - 1);
+  while (goals->len > 0)
+    {
+      guint32 goal = CLEW_INDEX (goals, goals->len - 1);
+      guint32 needed = advance_lane (trace, lanes, clew_trace_rank_of (trace, goal), goal + 1);
+
+      if (needed != CLEW_NONE)
+        clew_indices_add (goals, needed);
+      else
+        g_array_set_size (goals, goals->len - 1);
+    }
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    move_calls (&trace->ranks[rank], &lanes[rank], trace->ranks[rank].n_calls);
+}
+
+void
+clew_clocks_shift (ClewTrace *plain, const gint64 *shifts)
+{
+  g_autofree Lane *lanes = g_new (Lane, plain->n_ranks);
+
+  for (guint32 rank = 0; rank < plain->n_ranks; rank++)
+    lanes[rank] = (Lane){ .event = plain->first_event[rank], .shift = shifts[rank] };
+  move_lanes (plain, lanes);
 }
 
 static int

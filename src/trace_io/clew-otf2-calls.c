@@ -1,4 +1,5 @@
 /* Turns a rank's regions into calls. ENTER and LEAVE need not balance. */
+#include "clew-clocks.h"
 #include "clew-otf2-rank.h"
 
 #define SECOND 1000000000
@@ -61,8 +62,8 @@ to_time (const ClewOtf2Import *import, guint64 tick)
   if (import->is_untimed)
     return CLEW_NO_TIME;
   time = (double) ticks * SECOND / (double) import->ticks_per_second;
-  if (ABS (time) > CLEW_MAX_TIME)
-    return CLEW_NO_TIME;
+  if (ABS (time) >= (double) CLEW_LATEST_TIME)
+    return time > 0 ? CLEW_LATEST_TIME : -CLEW_LATEST_TIME;
   return import->ticks_per_second == SECOND ? ticks : (gint64) time;
 }
 
@@ -190,9 +191,7 @@ leave (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
       gint64 end = to_time (rank->import, record->tick);
 
       clew_log_end_call (rank->log, frame->call, frame->signature_index,
-                         begin == CLEW_NO_TIME || end == CLEW_NO_TIME ? CLEW_NO_TIME
-                                                                      : MAX (0, end - begin),
-                         frame->repeats);
+                         end == CLEW_NO_TIME ? CLEW_NO_TIME : MAX (0, end - begin), frame->repeats);
       if (stack->open_call == frame->call)
         stack->open_call = CLEW_NONE;
     }

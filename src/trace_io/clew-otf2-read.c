@@ -1,6 +1,7 @@
 #include "clew-clocks.h"
 #include "clew-otf2-reader.h"
 #include "clew-ranks.h"
+#include "clew-trace-private.h"
 
 #define MAX_RANK_PARTS 8
 
@@ -232,6 +233,27 @@ add_notes (ClewOtf2Import *import)
         _("The trace lacks source lines. A call's function is the region around it."));
 }
 
+/* Some tracers start each rank's clock at 0. */
+static void
+align_clocks (ClewTrace *plain)
+{
+  g_autoptr (GArray) clock_of = clew_ranks_parse ("all", plain->n_ranks, NULL);
+  g_autofree gint64 *offsets = g_new0 (gint64, plain->n_ranks);
+  g_autofree char *note = NULL;
+  gint64 largest = 0;
+
+  clew_clocks_fit_offsets (plain, CLEW_INDICES (clock_of), offsets);
+  for (guint32 rank = 0; rank < plain->n_ranks; rank++)
+    largest = MAX (largest, offsets[rank]);
+  if (largest == 0)
+    return;
+  clew_clocks_shift (plain, offsets);
+  note = g_strdup_printf (_("The ranks' clocks are about %.3g ms apart. Their times were moved so "
+                            "that no receive ends before its send."),
+                             (double) largest / 1e6);
+  clew_trace_add_note (plain, CLEW_NOTE_REMARK, note);
+}
+
 static ClewTrace *
 read_archive (ClewOtf2Import *import, GError **error)
 {
@@ -255,8 +277,8 @@ read_archive (ClewOtf2Import *import, GError **error)
     return NULL;
   add_notes (import);
   trace = clew_builder_finish (import->builder, NULL, error);
-  if (trace != NULL && !import->is_own)
-    clew_clocks_align (trace->plain);
+  if (trace != NULL && !import->is_own && !import->is_untimed)
+    align_clocks (trace->plain);
   return trace;
 }
 

@@ -2,7 +2,6 @@
  *
  * Ranks on one host read one counter, so one scale serves them all and their order is exact.
  * Between hosts, the run's own messages measure the offsets: none can arrive before it was sent. */
-#include "clew-collective.h"
 #include "clew-recording-private.h"
 #include "clew-table.h"
 
@@ -11,9 +10,6 @@
 
 /* A day. A larger offset will be corrected in any case, and would cost precision. */
 #define MAX_WALL_OFFSET 864e11
-
-/* Offsets that still move after this many rounds are drifting. */
-#define MAX_ROUNDS 16
 
 /* Returns: the time of @source's start by the wall clock, from that of @first's. */
 static double
@@ -74,101 +70,6 @@ clew_reading_scale_clocks (ClewReading *reading)
     }
 }
 
-/* Clock .to must stand at least .least ahead of where it is, relative to clock .from. */
-typedef struct
-{
-  guint32 from;
-  guint32 to;
-  gint64 least;
-} Bound;
-
-typedef struct
-{
-  ClewTrace *trace;
-  guint32 *clock_of; /* for each rank */
-  ClewTable *pairs;
-  GArray *bounds;
-} Survey;
-
-static gint64
-begin_of (const ClewTrace *trace, guint32 event)
-{
-  return trace->ranks[clew_trace_rank_of (trace, event)].calls[trace->events[event].call].begin;
-}
-
-static gint64
-end_of_call (ClewCall call)
-{
-  return call.begin + MAX (call.duration, 0);
-}
-
-static void
-add_bound (Survey *survey, guint32 earlier, guint32 later)
-{
-  const ClewTrace *trace = survey->trace;
-  Bound bound = {
-    survey->clock_of[clew_trace_rank_of (trace, earlier)],
-    survey->clock_of[clew_trace_rank_of (trace, later)],
-    begin_of (trace, earlier) - end_of_call (clew_trace_event_call (trace, later)),
-  };
-  Bound *known;
-  guint32 pair;
-
-  if (bound.from == bound.to)
-    return;
-  pair = clew_table_add (survey->pairs, &bound, offsetof (Bound, least));
-  if (pair == survey->bounds->len)
-    g_array_append_val (survey->bounds, bound);
-  known = &g_array_index (survey->bounds, Bound, pair);
-  known->least = MAX (known->least, bound.least);
-}
-
-/* Nobody leaves these before all have entered. Each member is compared with the first. */
-static void
-survey_collective (Survey *survey, const ClewCollective *collective)
-{
-  const ClewShape *shape = collective->shape;
-  guint32 first = collective->parts[0].event;
-
-  if (collective->flow != CLEW_FLOW_ALL || collective->nonblocking || first == CLEW_NONE
-      || clew_trace_comm (survey->trace, shape->comm)->first_group > 0
-      || !(g_str_equal (shape->word, "barrier")
-           || (g_str_equal (shape->word, "allreduce") && shape->size > 0)))
-    return;
-  for (guint32 i = 1; i < collective->n_parts; i++)
-    if (collective->parts[i].event != CLEW_NONE)
-      {
-        add_bound (survey, first, collective->parts[i].event);
-        add_bound (survey, collective->parts[i].event, first);
-      }
-}
-
-static guint32
-send_of (const ClewTrace *trace, guint32 event)
-{
-  return clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE ? trace->events[event].partner
-                                                                    : CLEW_NONE;
-}
-
-/* Returns: (transfer full) (element-type Bound) */
-static GArray *
-measure_bounds (ClewTrace *trace, guint32 *clock_of)
-{
-  g_autoptr (ClewTable) pairs = clew_table_new ();
-  Survey survey = { trace, clock_of, pairs, g_array_new (FALSE, FALSE, sizeof (Bound)) };
-
-  for (guint32 event = 0; event < trace->n_events; event++)
-    if (send_of (trace, event) != CLEW_NONE)
-      add_bound (&survey, send_of (trace, event), event);
-  for (guint32 i = 0; i < clew_trace_n_collectives (trace); i++)
-    {
-      ClewCollective collective = clew_trace_collective (trace, i);
-
-      survey_collective (&survey, &collective);
-    }
-  return survey.bounds;
-}
-
 static gint64
 end_of_init (const ClewTrace *trace, guint32 rank)
 {
@@ -177,7 +78,7 @@ end_of_init (const ClewTrace *trace, guint32 rank)
       ClewCall call = clew_trace_call (trace, rank, i);
 
       if (g_str_has_prefix (call.signature->name, "MPI_Init"))
-        return end_of_call (call);
+        return call.begin + MAX (call.duration, 0);
     }
   return G_MAXINT64;
 }
@@ -203,112 +104,12 @@ guess_offsets (const ClewReading *reading, const ClewTrace *trace, gint64 *offse
     }
 }
 
-static void
-meet_bounds (const GArray *bounds, gint64 *offsets)
-{
-  gboolean moved = TRUE;
-
-  for (int round = 0; round < MAX_ROUNDS && moved; round++)
-    {
-      moved = FALSE;
-      for (guint i = 0; i < bounds->len; i++)
-        {
-          const Bound *bound = &g_array_index (bounds, Bound, i);
-          gint64 least = MIN (offsets[bound->from] + bound->least, CLEW_LATEST_TIME);
-
-          moved |= offsets[bound->to] < least;
-          offsets[bound->to] = MAX (offsets[bound->to], least);
-        }
-    }
-}
-
-typedef struct
-{
-  guint32 event; /* the next to place */
-  guint32 call;  /* the next to move */
-  gint64 shift;
-} Lane;
-
-static void
-move_calls (ClewRank *rank, Lane *lane, guint32 end)
-{
-  for (; lane->call < end; lane->call++)
-    rank->calls[lane->call].begin =
-        MIN (rank->calls[lane->call].begin + lane->shift, CLEW_LATEST_TIME);
-}
-
-/* Makes @call end @delay later. Its begin stays if it can: it may have sent something too. */
-static void
-delay_end (ClewRank *rank, guint32 call, gint64 delay)
-{
-  ClewPackedCall *packed = &rank->calls[call];
-
-  if (packed->extent != CLEW_EXTENT_UNKNOWN && (packed->extent & CLEW_EXTENT_APART))
-    rank->extents[packed->extent & ~CLEW_EXTENT_APART].duration += delay;
-  else if (packed->extent + delay < CLEW_EXTENT_APART)
-    packed->extent += delay;
-  else
-    packed->begin += delay;
-}
-
-/* Places @rank's events before @end. Returns: a send that must be placed first, or CLEW_NONE. */
-static guint32
-advance_lane (ClewTrace *trace, Lane *lanes, guint32 rank, guint32 end)
-{
-  Lane *lane = &lanes[rank];
-
-  for (; lane->event < end; lane->event++)
-    {
-      guint32 send = send_of (trace, lane->event);
-      guint32 call = trace->events[lane->event].call;
-      gint64 delay;
-
-      move_calls (&trace->ranks[rank], lane, call + 1);
-      if (send == CLEW_NONE)
-        continue;
-      if (send >= lanes[clew_trace_rank_of (trace, send)].event)
-        return send;
-      delay = begin_of (trace, send) - end_of_call (clew_trace_call (trace, rank, call));
-      if (delay > 0)
-        {
-          delay_end (&trace->ranks[rank], call, delay);
-          lane->shift = MIN (lane->shift + delay, CLEW_LATEST_TIME);
-        }
-    }
-  return CLEW_NONE;
-}
-
-/* Clocks drift, so no fixed offset may suit a whole run. A receive that still ends before its send
- * is held back, and the rest of its rank with it. Messages form no cycle, so this ends. */
-static void
-move_lanes (ClewTrace *trace, Lane *lanes)
-{
-  g_autoptr (GArray) goals = clew_indices_new ();
-
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (clew_trace_n_events_on (trace, rank) > 0)
-      clew_indices_add (goals, trace->first_event[rank + 1] - 1);
-  while (goals->len > 0)
-    {
-      guint32 goal = CLEW_INDEX (goals, goals->len - 1);
-      guint32 needed = advance_lane (trace, lanes, clew_trace_rank_of (trace, goal), goal + 1);
-
-      if (needed != CLEW_NONE)
-        clew_indices_add (goals, needed);
-      else
-        g_array_set_size (goals, goals->len - 1);
-    }
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    move_calls (&trace->ranks[rank], &lanes[rank], trace->ranks[rank].n_calls);
-}
-
 void
 clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace)
 {
   g_autofree guint32 *clock_of = NULL;
   g_autofree gint64 *offsets = NULL;
-  g_autofree Lane *lanes = NULL;
-  g_autoptr (GArray) bounds = NULL;
+  g_autofree gint64 *shifts = NULL;
   gint64 origin = G_MAXINT64;
 
   if (reading->n_clocks < 2)
@@ -318,17 +119,14 @@ clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace)
     clock_of[source->rank] = source->clock;
   offsets = g_new (gint64, reading->n_clocks);
   guess_offsets (reading, trace, offsets);
-  bounds = measure_bounds (trace, clock_of);
-  meet_bounds (bounds, offsets);
+  clew_clocks_fit_offsets (trace, clock_of, offsets);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (trace->ranks[rank].n_calls > 0)
       origin = MIN (origin, trace->ranks[rank].calls[0].begin + offsets[clock_of[rank]]);
-  lanes = g_new (Lane, trace->n_ranks);
+  shifts = g_new0 (gint64, trace->n_ranks);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    lanes[rank] = (Lane){
-      .event = trace->first_event[rank],
-      .shift = trace->ranks[rank].n_calls > 0 ? offsets[clock_of[rank]] - origin : 0,
-    };
-  move_lanes (trace, lanes);
+    if (trace->ranks[rank].n_calls > 0)
+      shifts[rank] = offsets[clock_of[rank]] - origin;
+  clew_clocks_shift (trace, shifts);
 }

@@ -7,11 +7,9 @@
 #pragma once
 
 #include "clew-builder.h"
+#include "clew-clocks.h"
 #include "clew-lines.h"
 #include "clew-recording-frames.h"
-
-/* Some seventy years. It keeps nonsense from overflowing. */
-#define CLEW_LATEST_TIME (G_GINT64_CONSTANT (1) << 61)
 
 /* A communicator as one of its members knows it. */
 typedef struct

@@ -288,6 +288,15 @@ test_threads (Fixture *f, gconstpointer data)
   g_assert_cmpuint (clew_trace_event_call (f->trace, 0).signature->thread, ==, 1);
 }
 
+static gint64
+flight_of (const ClewTrace *trace, guint32 receive)
+{
+  ClewCall call = clew_trace_event_call (trace, receive);
+
+  return call.begin + call.duration
+         - clew_trace_event_call (trace, trace->events[receive].partner).begin;
+}
+
 /* Each rank's clock is 28 ms behind that of the rank that sends to it. */
 static void
 test_clocks (Fixture *f, gconstpointer data)
@@ -300,13 +309,23 @@ test_clocks (Fixture *f, gconstpointer data)
   CALL (2, SEND, MpiSend, 1, WORLD, 0, 0);
   import (f);
   for (guint32 receive = 0; receive < 2; receive++)
-    {
-      ClewCall call = clew_trace_event_call (f->trace, receive);
-      ClewCall send = clew_trace_event_call (f->trace, f->trace->events[receive].partner);
-
-      g_assert_cmpint (call.begin + call.duration, ==, send.begin);
-    }
+    g_assert_cmpint (flight_of (f->trace, receive), ==, 0);
   g_assert_nonnull (find_note (f->trace, CLEW_NOTE_REMARK, "56 ms"));
+}
+
+/* The reply is stamped before the request, so no fixed offset suits both. */
+static void
+test_drift (Fixture *f, gconstpointer data)
+{
+  CALL (1, RECV, MpiRecv, 0, WORLD, 0, 0);
+  f->tick += 100;
+  CALL (0, SEND, MpiSend, 1, WORLD, 0, 0);
+  CALL (0, RECV, MpiRecv, 1, WORLD, 0, 0);
+  f->tick += 100;
+  CALL (1, SEND, MpiSend, 0, WORLD, 0, 0);
+  assert_events (import (f), "0:W_0/1@0 0:R_0/1@0<3 1:R_0/0@0<0 1:W_0/0@0");
+  for (guint32 receive = 1; receive < 3; receive++)
+    g_assert_cmpint (flight_of (f->trace, receive), >=, 0);
 }
 
 int
@@ -320,5 +339,6 @@ main (int argc, char **argv)
   g_test_add ("/otf2/regions", Fixture, NULL, set_up, test_regions, tear_down);
   g_test_add ("/otf2/threads", Fixture, NULL, set_up, test_threads, tear_down);
   g_test_add ("/otf2/clocks", Fixture, NULL, set_up, test_clocks, tear_down);
+  g_test_add ("/otf2/drift", Fixture, NULL, set_up, test_drift, tear_down);
   return g_test_run ();
 }
