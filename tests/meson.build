@@ -22,6 +22,7 @@ subdir('draw')
 subdir('model')
 subdir('conformance')
 subdir('acceptance')
+subdir('examples')
 
 foreach name, dependencies : c_tests
   program = executable(name.underscorify(), name + '.c', dependencies: dependencies)

@@ -1,0 +1,30 @@
+"""Runs the commands of docs/tutorial.md, and checks what the page says that they print."""
+
+import os
+import re
+import subprocess
+
+from support import BUILD, SOURCE, mpirun
+
+
+def test_tutorial(tmp_path):
+    (tmp_path / "examples").symlink_to(SOURCE / "examples")
+    environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
+    page = (SOURCE / "docs" / "tutorial.md").read_text()
+    blocks = re.findall(r"^```(\w+)(?: (\S+))?\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    assert len(blocks) > 8
+
+    for language, file_name, text in blocks:
+        if language == "clew":
+            with open(tmp_path / file_name, "a") as model:
+                model.write(text)
+        for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+            command, *promised = step.splitlines()
+            command = command.replace("mpirun --oversubscribe -n 8", " ".join(mpirun(8)))
+            done = subprocess.run(command.replace("mpicc ", "mpicc.openmpi "), shell=True,
+                                  cwd=tmp_path, env=environment, capture_output=True, text=True,
+                                  timeout=180)
+            assert done.returncode in (0, 1), done.stderr
+            printed = iter(done.stdout.splitlines())
+            for line in promised:
+                assert line == "..." or line in printed, f"{command}:\n{done.stdout}"
