@@ -12,7 +12,7 @@ def test_tutorial(tmp_path):
     environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
     page = (SOURCE / "docs" / "tutorial.md").read_text()
     blocks = re.findall(r"^```(\w+)(?: (\S+))?\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    assert len(blocks) > 8
+    assert {language for language, _, _ in blocks} == {"console", "clew"}
 
     for language, file_name, text in blocks:
         if language == "clew":
