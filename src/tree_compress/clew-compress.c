@@ -291,24 +291,15 @@ open_explored (Chooser *chooser, ClewShown *shown)
 static void
 open_usual_child (Chooser *chooser, ClewShown *shown)
 {
-  const guint32 *shapes = clew_tree_get_shapes (chooser->scene->tree);
   const ClewFamily *family = shown->family;
   guint32 usual;
 
   if (!is_open (shown) || family->largest == 1)
     return;
-  usual =
-      CLEW_INDEX (family->representatives, CLEW_INDEX (family->by_size, family->by_size->len - 1));
-  for (guint i = 0; i < shown->children->len; i++)
-    {
-      ClewShown *child = clew_shown_child (shown, i);
-
-      if (shapes[child->state.node] == shapes[usual])
-        {
-          open_any (chooser, child);
-          return;
-        }
-    }
+  usual = CLEW_INDEX (family->representatives,
+                      CLEW_INDEX (family->by_size, family->by_size->len - 1));
+  if (try_reveal (chooser, usual))
+    open_any (chooser, clew_sight_reveal (chooser->sight, usual));
 }
 
 /* One open example of each shape says more than several of one. */
@@ -407,8 +398,8 @@ clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
   chooser.budget = columns - columns / 4;
   show_oddities (&chooser);
   chooser.budget = columns;
-  run_pass (&chooser, show_ends);
   run_pass (&chooser, open_usual_child);
+  run_pass (&chooser, show_ends);
   run_pass (&chooser, open_example);
   show_oddities (&chooser);
   show_repeated_oddities (&chooser);

@@ -106,7 +106,9 @@ make_caption (const ClewTree *tree, const ClewItem *item, gboolean unicode)
     return caption_for_event (tree->trace, tree->nodes[item->node].datum, unicode);
   if (type->kind == CLEW_NODE_BEHAVIOUR)
     return g_strdup_printf (_("process %u"), tree->nodes[item->node].datum);
-  return g_strcmp0 (relation, type->name) != 0 ? g_strdup (relation) : NULL;
+  if (item->fold == CLEW_FOLD_CLOSED || g_strcmp0 (relation, type->name) == 0)
+    return NULL;
+  return g_strdup (relation);
 }
 
 static char *
