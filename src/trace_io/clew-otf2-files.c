@@ -1,4 +1,4 @@
-/* The files of an OTF2 archive. This needs no libotf2. */
+/* The files of an OTF2 archive. This is all that a build without libotf2 knows of them. */
 #include "clew-otf2.h"
 
 #include <stdio.h>
@@ -106,3 +106,28 @@ clew_otf2_check_room (const char *path, GError **error)
                     path, obstacle);
   return obstacle == NULL;
 }
+
+#ifndef HAVE_OTF2
+
+static const char *
+excuse (void)
+{
+  return _("this Clew was built without OTF2");
+}
+
+ClewTrace *
+clew_otf2_read (const char *path, GCancellable *cancellable, GError **error)
+{
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", path, excuse ());
+  return NULL;
+}
+
+gboolean
+clew_otf2_write (const ClewTrace *trace, const char *path, GCancellable *cancellable,
+                 GError **error)
+{
+  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, excuse ());
+  return FALSE;
+}
+
+#endif

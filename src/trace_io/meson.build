@@ -43,7 +43,7 @@ otf2_dep = dependency(
   include_type: 'system',
 )
 if otf2_dep.found()
-  trace_io_deps += otf2_dep
+  trace_io_deps += declare_dependency(dependencies: otf2_dep, compile_args: '-DHAVE_OTF2')
   trace_io_sources += files(
     'clew-otf2-calls.c',
     'clew-otf2-common.c',
@@ -57,8 +57,6 @@ if otf2_dep.found()
     'clew-otf2-write-items.c',
     'clew-otf2-write.c',
   )
-else
-  trace_io_sources += files('clew-otf2-absent.c')
 endif
 
 trace_io_lib = static_library('trace_io', trace_io_sources, dependencies: trace_io_deps)

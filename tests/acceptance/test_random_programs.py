@@ -47,6 +47,17 @@ def test_xml_loses_nothing(recording):
     assert {each.get("kind") for each in elements} >= {"probe", "cancelled", "null-peer", "started"}
 
 
+def test_events_can_be_deleted_from_xml(recording):
+    copy = recording.with_name("edited.xml")
+    clew("convert", recording, "-o", copy)
+    tree = ElementTree.parse(copy)
+    for rank in tree.iterfind("rank"):
+        for receive in rank.findall("recv"):
+            rank.remove(receive)
+    tree.write(copy)
+    assert clew_json("info", copy)["unpaired_sends"] == clew_json("info", recording)["messages"]
+
+
 def test_otf2_keeps_the_pairing(recording):
     copy = recording.with_name("copy.otf2")
     if "built without OTF2" in clew("convert", recording, "-o", copy, status=None).stderr:

@@ -1,9 +1,6 @@
 c_tests += {
   'trace_io/test-decimal': [trace_io_dep],
-  'trace_io/test-round-trip': [
-    trace_io_dep,
-    declare_dependency(compile_args: otf2_dep.found() ? ['-DHAVE_OTF2'] : []),
-  ],
+  'trace_io/test-round-trip': [trace_io_dep],
 }
 python_tests += ['trace_io/test_xml']
 

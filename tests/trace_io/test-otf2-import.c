@@ -1,5 +1,6 @@
 /* Archives as untidy as other tools' are written here through libotf2, and imported. */
 #include "clew-trace-io.h"
+#include "scratch.h"
 
 #include <otf2/otf2.h>
 
@@ -54,6 +55,13 @@ typedef struct
 #define CALL(location, region, ...)                                                                \
   (PUT (location, Enter, region), PUT (location, __VA_ARGS__), PUT (location, Leave, region))
 
+/* One for each test. */
+static const char *
+get_folder (void)
+{
+  return strrchr (g_test_get_path (), '/') + 1;
+}
+
 static OTF2_FlushType
 flush (void *data, OTF2_FileType type, OTF2_LocationRef location, void *caller, bool is_last)
 {
@@ -65,9 +73,9 @@ set_up (Fixture *f, gconstpointer data)
 {
   static const OTF2_FlushCallbacks flushing = { flush };
 
-  f->archive = OTF2_Archive_Open (g_get_user_cache_dir (), "any name", OTF2_FILEMODE_WRITE,
-                                  OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX,
-                                  OTF2_COMPRESSION_NONE);
+  f->archive =
+      OTF2_Archive_Open (get_folder (), "any name", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                         OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
   OTF2_Archive_SetFlushCallbacks (f->archive, &flushing, NULL);
   OTF2_Archive_SetSerialCollectiveCallbacks (f->archive);
   OTF2_Archive_OpenEvtFiles (f->archive);
@@ -126,7 +134,7 @@ import (Fixture *f)
   OTF2_Archive_CloseEvtFiles (f->archive);
   define (OTF2_Archive_GetGlobalDefWriter (f->archive));
   OTF2_Archive_Close (f->archive);
-  f->trace = clew_trace_open (g_get_user_cache_dir (), NULL, &error);
+  f->trace = clew_trace_open (get_folder (), NULL, &error);
   g_assert_no_error (error);
   return f->trace;
 }
@@ -331,7 +339,7 @@ test_drift (Fixture *f, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add ("/otf2/communicators", Fixture, NULL, set_up, test_communicators, tear_down);
   g_test_add ("/otf2/collectives", Fixture, NULL, set_up, test_collectives, tear_down);
   g_test_add ("/otf2/requests", Fixture, NULL, set_up, test_requests, tear_down);
@@ -340,5 +348,5 @@ main (int argc, char **argv)
   g_test_add ("/otf2/threads", Fixture, NULL, set_up, test_threads, tear_down);
   g_test_add ("/otf2/clocks", Fixture, NULL, set_up, test_clocks, tear_down);
   g_test_add ("/otf2/drift", Fixture, NULL, set_up, test_drift, tear_down);
-  return g_test_run ();
+  return run_tests_in_scratch_folder ();
 }

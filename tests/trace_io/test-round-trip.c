@@ -1,8 +1,8 @@
 /* Random traces with all that a recording can hold are saved, opened again and compared. */
 #include "clew-builder.h"
 #include "clew-trace-io.h"
+#include "scratch.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 
 #define N_RANKS 4
@@ -379,12 +379,10 @@ assert_alike (const ClewTrace *before, const ClewTrace *after, gboolean all)
 }
 
 static void
-test_round_trip (gconstpointer name)
+test_round_trip (gconstpointer path)
 {
-  gboolean is_xml = g_str_has_suffix (name, ".xml");
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), name, NULL);
+  gboolean is_xml = g_str_has_suffix (path, ".xml");
 
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
   for (guint32 seed = 0; seed < N_SEEDS; seed++)
     {
       /* Times that a double cannot hold to the nanosecond, and for XML negative ones. */
@@ -403,16 +401,14 @@ test_round_trip (gconstpointer name)
 }
 
 static void
-test_cancel (gconstpointer name)
+test_cancel (gconstpointer path)
 {
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), name, NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (ClewTrace) old = make_trace (1, 0);
   g_autoptr (ClewTrace) new = make_trace (2, 0);
   g_autoptr (ClewTrace) kept = NULL;
   g_autoptr (GError) error = NULL;
 
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
   g_assert_true (clew_trace_save (old, path, NULL, NULL));
   g_cancellable_cancel (cancellable);
   g_assert_false (clew_trace_save (new, path, cancellable, &error));
@@ -427,12 +423,12 @@ test_cancel (gconstpointer name)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/xml/round-trip", "trace.xml", test_round_trip);
   g_test_add_data_func ("/xml/cancel", "trace.xml", test_cancel);
 #ifdef HAVE_OTF2
   g_test_add_data_func ("/otf2/round-trip", "trace.otf2", test_round_trip);
   g_test_add_data_func ("/otf2/cancel", "trace.otf2", test_cancel);
 #endif
-  return g_test_run ();
+  return run_tests_in_scratch_folder ();
 }

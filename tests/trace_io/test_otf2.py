@@ -81,7 +81,9 @@ def test_damaged_events(tmp_path, size):
 
 
 @pytest.mark.parametrize("name, size", [("copy.def", 0), ("copy.def", 60), ("copy.otf2", 12)])
-def test_damaged_definitions(tmp_path, name, size):
+def test_damaged_definitions(tmp_path, name, size, monkeypatch):
+    # libotf2 leaks an archive that it fails to open.
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")
     anchor = export(RING, tmp_path)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:size])
     error = clew("info", anchor, status=2).stderr
