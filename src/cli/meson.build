@@ -1,8 +1,6 @@
 cli_deps = [
   draw_dep,
-  tree_compress_dep,
   control_dep,
-  model_dep,
   trace_io_dep,
 ]
 cli_lib = static_library(
@@ -18,9 +16,9 @@ cli_lib = static_library(
   'clew-last-calls.c',
   'clew-match-command.c',
   'clew-match-json.c',
+  'clew-record.c',
   'clew-render.c',
   'clew-script-options.c',
-  'clew-record.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)
