@@ -16,6 +16,9 @@
 /* Less than this and the recorder could not even start a file. */
 #define MIN_FILE_SIZE CLEW_BLOCK_SIZE
 
+/* A launcher that has killed its ranks may exit before they are gone. */
+#define DYING_TIME (2 * G_TIME_SPAN_SECOND)
+
 struct _ClewLaunch
 {
   GSubprocess *process;
@@ -283,19 +286,27 @@ explain_emptiness (const ClewLaunch *launch)
   return g_strdup_printf (_("the recording is empty: %s"), cause);
 }
 
+static void
+seal_rank (const ClewLaunch *launch, guint32 rank, gint64 deadline)
+{
+  while (!clew_recording_seal_rank (launch->folder, rank) && g_get_monotonic_time () < deadline)
+    g_usleep (DYING_TIME / 100);
+}
+
 /* Returns: (transfer full) (nullable): a message for the user. */
 static char *
 finish_recording (const ClewLaunch *launch)
 {
+  gint64 deadline = g_get_monotonic_time () + DYING_TIME;
   g_autoptr (GArray) ranks = NULL;
 
   if (launch->rank >= 0)
-    clew_recording_seal_rank (launch->folder, launch->rank);
+    seal_rank (launch, launch->rank, deadline);
   if (!is_first (launch))
     return NULL;
   ranks = clew_recording_list_ranks (launch->folder);
   for (guint i = 0; i < ranks->len && launch->rank < 0; i++)
-    clew_recording_seal_rank (launch->folder, CLEW_INDEX (ranks, i));
+    seal_rank (launch, CLEW_INDEX (ranks, i), deadline);
   clew_recording_keep_lines (launch->folder);
   return ranks->len == 0 ? explain_emptiness (launch) : NULL;
 }

@@ -7,7 +7,7 @@
 static uint64_t
 mix (uint64_t sum, uint64_t word)
 {
-  sum = (sum ^ word) * UINT64_C (0x9e3779b97f4a7c15);
+  sum = (sum ^ word) * CLEW_GOLDEN_RATIO;
   return sum ^ (sum >> 32);
 }
 

@@ -174,6 +174,15 @@ clew_unzigzag (uint64_t value)
   return (int64_t) ((value >> 1) ^ -(value & 1));
 }
 
+#define CLEW_GOLDEN_RATIO UINT64_C (0x9e3779b97f4a7c15)
+
+/* Returns: @key spread over @bits bits, for a hash table. */
+static inline uint64_t
+clew_hash (uint64_t key, int bits)
+{
+  return key * CLEW_GOLDEN_RATIO >> (64 - bits);
+}
+
 /* Any change within one eight-byte word changes the result. */
 uint64_t clew_checksum (uint64_t seed, const void *bytes, size_t length);
 

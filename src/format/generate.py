@@ -12,6 +12,9 @@ from pathlib import Path
 # has the name of a Fortran binding.
 REGISTER_WORDS = 6
 
+# Spellings that the rules would give, and that no MPI has.
+UNUSED_SPELLINGS = {"MPI_Buffer_detach_f08"}
+
 
 @dataclass
 class Call:
@@ -104,13 +107,15 @@ def word_lists(count: int) -> str:
 def entries(table: Table) -> Iterator[str]:
     yield '#include "clew-shim.h"\n'
     for call in table.calls:
-        yield f"CLEW_C_ENTRIES (MPI_{call.name}, {call.constant}, {word_lists(len(call.parameters))})"
+        words = word_lists(len(call.parameters))
+        yield f"CLEW_C_ENTRIES (MPI_{call.name}, {call.constant}, {words})"
         # Fortran adds the error code, and the length of each string.
         count = len(call.parameters) + 1 + sum("char" in table.types[p] for p in call.parameters)
+        words = word_lists(max(count, REGISTER_WORDS))
         has_buffer = bool({"sendbuf", "recvbuf", "base"} & set(call.parameters))
         for symbol in fortran_spellings(call.name, has_buffer, "cptr" in call.traits):
-            words = word_lists(max(count, REGISTER_WORDS))
-            yield f"CLEW_FORTRAN_ENTRY ({symbol}, {call.constant}, {words})"
+            if symbol not in UNUSED_SPELLINGS:
+                yield f"CLEW_FORTRAN_ENTRY ({symbol}, {call.constant}, {words})"
     for symbol in fortran_spellings("Wtime", False, False):
         yield f"CLEW_FORTRAN_WTIME ({symbol})"
 

@@ -15,7 +15,7 @@ static ClewWord last_number;
 static inline ClewGroup **
 bucket_of (uintptr_t handle)
 {
-  return &buckets[handle * UINT64_C (0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+  return &buckets[clew_hash (handle, BUCKET_BITS)];
 }
 
 static void *
@@ -128,7 +128,7 @@ clew_comms_get (MPI_Comm comm)
   return group != NULL ? group : clew_comms_add (comm, NULL, 0);
 }
 
-ClewGroup *
+CLEW_COLD ClewGroup *
 clew_comms_add (MPI_Comm comm, const ClewGroup *parent, int tag)
 {
   MPI_Group remote = MPI_GROUP_NULL;

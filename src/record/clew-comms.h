@@ -91,14 +91,3 @@ clew_tag_word (int tag)
     return tag;
   return tag == MPI_ANY_TAG ? CLEW_TAG_ANY : CLEW_TAG_NONE;
 }
-
-/* A bad type is left for the program's own call to report. */
-static inline ClewWord
-clew_bytes (int count, MPI_Datatype type)
-{
-  MPI_Count size = 0;
-
-  if (count > 0 && clew_comms_are_live && type != MPI_DATATYPE_NULL && CLEW_HANDLE (type) != 0)
-    PMPI_Type_size_x (type, &size);
-  return size > 0 ? count * size : 0;
-}

@@ -1,12 +1,12 @@
 #include "clew-invocation.h"
 
 #include "clew-clock.h"
+#include "clew-lock.h"
 #include "clew-recorder.h"
 #include "clew-sites.h"
 
 #include <mpi.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 /* A spell is a stretch in which a thread does nothing but fail polls. The first failure of each
@@ -25,21 +25,18 @@ struct _ClewThread
 static CLEW_THREAD_LOCAL ClewThread *this_thread;
 static pthread_key_t thread_key;
 static uint32_t n_threads;
-static bool is_locked;
 
-/* A spin lock: it is held for nanoseconds, and a mutex would cost twice as much. */
 static inline void
 lock (ClewThread *thread)
 {
   thread->has_lock = true;
-  while (__atomic_exchange_n (&is_locked, true, __ATOMIC_ACQUIRE))
-    sched_yield ();
+  clew_lock_take ();
 }
 
 static inline void
 unlock (ClewThread *thread)
 {
-  __atomic_store_n (&is_locked, false, __ATOMIC_RELEASE);
+  clew_lock_release ();
   thread->has_lock = false;
 }
 
@@ -53,7 +50,7 @@ free_thread (void *data)
   free (thread);
 }
 
-static __attribute__ ((noinline)) ClewThread *
+static CLEW_COLD ClewThread *
 add_thread (void)
 {
   this_thread = calloc (1, sizeof *this_thread);
@@ -61,6 +58,8 @@ add_thread (void)
     return NULL;
   this_thread->number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
   this_thread->spell = 1;
+  if (this_thread->number > 0)
+    clew_lock_share ();
   pthread_setspecific (thread_key, this_thread);
   return this_thread;
 }
@@ -77,7 +76,7 @@ get_thread (void)
 static void
 leave_file_to_parent (void)
 {
-  is_locked = false;
+  clew_lock_release ();
   clew_output_disown ();
 }
 
@@ -98,7 +97,7 @@ start_record (ClewThread *thread)
   return &thread->record;
 }
 
-static __attribute__ ((noinline)) uint32_t
+static CLEW_COLD uint32_t
 lock_and_find_callers (const ClewInvocation *call)
 {
   uint32_t site = 0;
@@ -124,6 +123,7 @@ clew_invocation_start (void)
 {
   pthread_key_create (&thread_key, free_thread);
   pthread_atfork (NULL, NULL, leave_file_to_parent);
+  clew_lock_start ();
   clew_stream_start ();
   clew_sites_start ();
 }

@@ -11,6 +11,9 @@
 #include "clew-mpi-calls.h"
 #include "clew-stream.h"
 
+/* Marks a core that programs call in their tightest loops: all its steps are inlined. */
+#define CLEW_HOT_CORE __attribute__ ((flatten))
+
 typedef struct _ClewThread ClewThread;
 
 typedef struct

@@ -237,7 +237,7 @@ clew_output_is_crowded (void)
   return file.is_waiting && clew_output.block->used > sizeof spare / 2;
 }
 
-void
+CLEW_COLD void
 clew_output_next_block (void)
 {
   uint8_t *next = NULL;
@@ -255,7 +255,7 @@ clew_output_next_block (void)
   write_to (next, next + allowed_size (file.number));
 }
 
-bool
+CLEW_COLD bool
 clew_grow (void *items, size_t *capacity, size_t needed, size_t item_size)
 {
   size_t larger = *capacity != 0 ? *capacity : 64;

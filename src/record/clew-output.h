@@ -5,6 +5,9 @@
 
 #include "clew-format.h"
 
+/* Keeps a rare path out of the frequent ones. */
+#define CLEW_COLD __attribute__ ((cold, noinline))
+
 typedef struct
 {
   ClewBlock *block;

@@ -3,6 +3,7 @@
 
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-types.h"
 #include "clew-user.h"
 
 static bool has_finalized;
@@ -15,6 +16,7 @@ open_recording (void)
   int size;
 
   clew_comms_start ();
+  clew_types_start ();
   PMPI_Comm_rank (MPI_COMM_WORLD, &rank);
   PMPI_Comm_size (MPI_COMM_WORLD, &size);
   PMPI_Comm_get_parent (&parent);

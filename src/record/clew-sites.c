@@ -129,7 +129,7 @@ static inline Site *
 find_bucket (const void *address, uint32_t caller)
 {
   uint64_t key = (uintptr_t) address ^ (uint64_t) caller << 32;
-  size_t i = key * UINT64_C (0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS);
+  size_t i = clew_hash (key, BUCKET_BITS);
 
   while (known.sites[i].number != 0
          && (known.sites[i].address != address || known.sites[i].caller != caller))
@@ -137,7 +137,7 @@ find_bucket (const void *address, uint32_t caller)
   return &known.sites[i];
 }
 
-static __attribute__ ((noinline)) uint32_t
+static CLEW_COLD uint32_t
 add_site (const void *address, uint32_t caller)
 {
   Search search = { .address = (uintptr_t) address };

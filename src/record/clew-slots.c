@@ -34,7 +34,7 @@ static struct
 static inline Bucket *
 bucket_of (uintptr_t handle)
 {
-  return &table.buckets[(handle * UINT64_C (0x9e3779b97f4a7c15) >> 32) & (table.n_buckets - 1)];
+  return &table.buckets[clew_hash (handle, 32) & (table.n_buckets - 1)];
 }
 
 static inline void
@@ -48,7 +48,7 @@ append (uint32_t link)
   bucket->last = link;
 }
 
-static bool
+static CLEW_COLD bool
 grow (void)
 {
   size_t n_old = table.n_buckets;

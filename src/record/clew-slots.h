@@ -13,9 +13,8 @@
 typedef enum
 {
   CLEW_SLOT_RECEIVES = 1 << 0,
-  CLEW_SLOT_CANCELLED = 1 << 1, /* the program asked for that */
-  CLEW_SLOT_ACTIVE = 1 << 2,
-  CLEW_SLOT_MESSAGE = 1 << 3,
+  CLEW_SLOT_ACTIVE = 1 << 1,
+  CLEW_SLOT_MESSAGE = 1 << 2,
 } ClewSlotFlags;
 
 /* Give the new handle a slot, and add that to @record. */

@@ -17,7 +17,8 @@ static struct
   ClewRecord fact;
   uint32_t n_phrases;
   uint32_t n_words;
-  uint16_t buckets[N_BUCKETS]; /* a phrase's number plus one */
+  ClewPhrase *latest;
+  ClewPhrase *buckets[N_BUCKETS];
   ClewPhrase phrases[MAX_PHRASES];
   ClewWord words[MAX_WORDS];
 } stream;
@@ -47,37 +48,24 @@ advance (uint64_t ticks)
   return elapsed;
 }
 
-static inline uint64_t
-hash_record (const ClewRecord *record)
-{
-  uint64_t hash = 0;
-
-  for (size_t i = 0; i < record->length; i++)
-    hash = (hash << 11 | hash >> 53) + (uint64_t) record->words[i];
-  return (hash ^ hash >> 32) * UINT64_C (0x9e3779b97f4a7c15);
-}
-
 static inline bool
-says (const ClewPhrase *phrase, const ClewRecord *record, uint64_t hash)
+says (const ClewPhrase *phrase, const ClewRecord *record)
 {
-  const ClewWord *words = stream.words + phrase->start;
-
-  if (phrase->hash != hash || phrase->length != record->length)
-    return false;
-  /* Word by word: the wide loads of memcmp would stall on words that were only just stored. */
-  for (size_t i = 0; i < record->length; i++)
-    if (words[i] != record->words[i])
-      return false;
-  return true;
+  return phrase != NULL && phrase->length == record->length
+         && memcmp (phrase->words, record->words, record->length * sizeof (ClewWord)) == 0;
 }
 
 /* Returns: the bucket that holds @record, or the empty one where it belongs. */
-static inline uint16_t *
-find_bucket (const ClewRecord *record, uint64_t hash)
+static ClewPhrase **
+find_bucket (const ClewRecord *record)
 {
-  size_t i = hash >> (64 - BUCKET_BITS);
+  uint64_t hash = 0;
+  size_t i;
 
-  while (stream.buckets[i] != 0 && !says (&stream.phrases[stream.buckets[i] - 1], record, hash))
+  for (i = 0; i < record->length; i++)
+    hash = (hash << 11 | hash >> 53) + (uint64_t) record->words[i];
+  i = clew_hash (hash ^ hash >> 32, BUCKET_BITS);
+  while (stream.buckets[i] != NULL && !says (stream.buckets[i], record))
     i = (i + 1) % N_BUCKETS;
   return &stream.buckets[i];
 }
@@ -92,53 +80,67 @@ forget (void)
   clew_stream_epoch++;
 }
 
-static __attribute__ ((noinline)) ClewPhrase *
-define (const ClewRecord *record, uint64_t hash, uint64_t ticks)
+static CLEW_COLD ClewPhrase *
+define (const ClewRecord *record, uint64_t ticks)
 {
   ClewPhrase *phrase;
 
   if (stream.n_phrases == MAX_PHRASES || stream.n_words + record->length > MAX_WORDS)
     forget ();
-  phrase = &stream.phrases[stream.n_phrases++];
-  *phrase = (ClewPhrase){ .start = stream.n_words, .length = record->length, .hash = hash };
+  phrase = &stream.phrases[stream.n_phrases];
+  *phrase = (ClewPhrase){ .words = stream.words + stream.n_words, .number = stream.n_phrases++ };
+  /* A record that is too long to remember keeps the length 0, which no other has. */
   if (record->length <= MAX_WORDS)
     {
-      *find_bucket (record, hash) = stream.n_phrases;
+      *find_bucket (record) = phrase;
       memcpy (stream.words + stream.n_words, record->words, record->length * sizeof (ClewWord));
+      phrase->length = record->length;
       stream.n_words += record->length;
     }
   put_record (CLEW_FRAME_DEFINE, record);
   put (advance (ticks));
-  return phrase;
+  return stream.latest = phrase;
 }
 
 void
 clew_stream_start (void)
 {
   stream.ticks = clew_output_start ();
+  stream.latest = stream.phrases;
 }
 
+static __attribute__ ((noinline)) ClewPhrase *
+find_unexpected (const ClewRecord *record)
+{
+  ClewPhrase **expected = stream.latest->successors;
+
+  expected[1] = expected[0];
+  return expected[0] = *find_bucket (record);
+}
+
+/* In a loop, a guess from the record before saves the hashing. */
 ClewPhrase *
 clew_stream_find (const ClewRecord *record)
 {
-  uint16_t found = *find_bucket (record, hash_record (record));
+  ClewPhrase **expected = stream.latest->successors;
 
-  return found != 0 ? &stream.phrases[found - 1] : NULL;
+  if (says (expected[0], record))
+    return expected[0];
+  return says (expected[1], record) ? expected[1] : find_unexpected (record);
 }
 
 ClewPhrase *
 clew_stream_write (const ClewRecord *record, uint64_t ticks)
 {
-  uint64_t hash = hash_record (record);
-  uint16_t found = *find_bucket (record, hash);
+  ClewPhrase *phrase = clew_stream_find (record);
   uint8_t *out;
 
-  if (found == 0)
-    return define (record, hash, ticks);
+  if (phrase == NULL)
+    return define (record, ticks);
   out = clew_output_reserve (2 * CLEW_VARINT_MAX);
-  out = clew_varint_put (out, CLEW_FRAME_RECORD + found - 1);
+  out = clew_varint_put (out, CLEW_FRAME_RECORD + phrase->number);
   clew_output_commit (clew_varint_put (out, advance (ticks)));
-  return &stream.phrases[found - 1];
+  return stream.latest = phrase;
 }
 
 /* Returns: whether @phrase has a tally that can take one more. */
@@ -164,11 +166,12 @@ clew_stream_tally (ClewPhrase *phrase, uint64_t ticks)
   const ClewTally first = { 1, 0 };
   uint8_t *out;
 
+  stream.latest = phrase;
   if (raise_tally (phrase, ticks))
     return;
   out = clew_output_reserve (3 * CLEW_VARINT_MAX + sizeof first);
   out = clew_varint_put (out, CLEW_FRAME_TALLY);
-  out = clew_varint_put (out, phrase - stream.phrases);
+  out = clew_varint_put (out, phrase->number);
   out = clew_varint_put (out, advance (ticks));
   memcpy (out, &first, sizeof first);
   clew_output_commit (out + sizeof first);

@@ -5,18 +5,20 @@
 #include "clew-record.h"
 
 /* A record that the stream remembers. */
-typedef struct
+typedef struct _ClewPhrase ClewPhrase;
+struct _ClewPhrase
 {
-  uint32_t start; /* among the remembered words */
+  const ClewWord *words;
   uint32_t length;
-  uint64_t hash;
-  uint64_t spell; /* the caller's own mark; 0 at first */
+  uint32_t number;
+  ClewPhrase *successors[2]; /* what came after it last time, and the time before */
+  uint64_t spell;            /* the caller's own mark; 0 at first */
 
   /* Where its latest failures as a poll are counted. */
   uint8_t *tally;
   uint64_t tally_serial;
   uint64_t tally_ticks;
-} ClewPhrase;
+};
 
 /* Changes when the stream forgets all phrases, which bounds its memory. */
 extern uint64_t clew_stream_epoch;

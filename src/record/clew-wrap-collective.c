@@ -2,6 +2,7 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-slots.h"
+#include "clew-types.h"
 
 /* One side of a collective's data: one count and type for all peers, or one for each. */
 typedef struct

@@ -2,6 +2,7 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-slots.h"
+#include "clew-types.h"
 
 static void
 add_collective (ClewRecord *record, ClewWord comm, ClewWord bytes)

@@ -26,6 +26,9 @@ typedef struct
   MPI_Status few_statuses[FEW];
 } Batch;
 
+/* Until the program cancels something, no status need be asked whether it was. */
+static bool has_cancelled;
+
 static inline void
 batch_init (Batch *batch, MPI_Request *request, int count, MPI_Request *requests)
 {
@@ -119,11 +122,9 @@ clew_wrap_abandon (ClewInvocation *call, ClewAbandonArguments *a)
   /* At once: another thread may be about to wait for the request that this one cancels. */
   if (frees)
     clew_slots_release (slot);
-  else if (slot != CLEW_NO_SLOT)
-    {
-      *clew_slots_flags (slot) |= CLEW_SLOT_CANCELLED;
-      clew_slots_restore (slot);
-    }
+  else
+    clew_slots_restore (slot);
+  has_cancelled |= !frees;
   return clew_invocation_finish (call);
 }
 
@@ -140,7 +141,7 @@ add_completion (ClewRecord *record, const Batch *batch, int position, const MPI_
   slot = batch->claims[position].slot;
   flags = slot != CLEW_NO_SLOT ? clew_slots_flags (slot) : &unknown;
   *flags &= ~CLEW_SLOT_ACTIVE;
-  if (*flags & (CLEW_SLOT_RECEIVES | CLEW_SLOT_CANCELLED))
+  if (has_cancelled && slot != CLEW_NO_SLOT)
     PMPI_Test_cancelled (status, &was_cancelled);
 
   if (was_cancelled)
@@ -184,7 +185,7 @@ keep_statuses (const ClewInvocation *call, ClewCompleteArguments *a, const Batch
   return a->statuses = a->statuses != MPI_STATUSES_IGNORE ? a->statuses : batch->statuses;
 }
 
-int
+CLEW_HOT_CORE int
 clew_wrap_complete (ClewInvocation *call, ClewCompleteArguments *a)
 {
   const MPI_Status *statuses;

@@ -2,6 +2,7 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-slots.h"
+#include "clew-types.h"
 
 static inline void
 add_transfer (ClewRecord *record, ClewItemKind kind, MPI_Comm comm, int peer, int tag,
@@ -39,7 +40,7 @@ add_received (const ClewInvocation *call, ClewRecord *record, const MPI_Status *
     clew_record_add_status (record, CLEW_OWN, status);
 }
 
-int
+CLEW_HOT_CORE int
 clew_wrap_send (ClewInvocation *call, ClewSendArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);
@@ -51,7 +52,7 @@ clew_wrap_send (ClewInvocation *call, ClewSendArguments *a)
   return clew_invocation_end (call);
 }
 
-int
+CLEW_HOT_CORE int
 clew_wrap_receive (ClewInvocation *call, ClewReceiveArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);
@@ -74,7 +75,7 @@ clew_wrap_receive (ClewInvocation *call, ClewReceiveArguments *a)
   return clew_invocation_end (call);
 }
 
-int
+CLEW_HOT_CORE int
 clew_wrap_exchange (ClewInvocation *call, ClewExchangeArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);

@@ -198,15 +198,17 @@ seal_block (int fd, const ClewFileHeader *header, guint64 number)
          && ftruncate (fd, offset + sizeof head + head.used) == 0;
 }
 
-void
+gboolean
 clew_recording_seal_rank (const char *path, guint32 rank)
 {
   int fd = open_rank (path, rank, O_RDWR);
   ClewFileHeader header;
   struct stat status;
+  gboolean is_busy;
 
   if (fd < 0)
-    return;
+    return TRUE;
+  is_busy = is_in_use (fd);
   /* Without a lock nothing shows that the rank is dead, and a live one would get SIGBUS. */
   if (flock (fd, LOCK_SH | LOCK_NB) == 0 && read_header (fd, rank, &header) == CLEW_ENDING_WHOLE
       && fstat (fd, &status) == 0)
@@ -217,4 +219,5 @@ clew_recording_seal_rank (const char *path, guint32 rank)
         seal_block (fd, &header, last);
     }
   close (fd);
+  return !is_busy;
 }

@@ -33,7 +33,7 @@ clew_ledger_add_shape (ClewLedger *ledger, const ClewShape *shape)
   guint64 hash = shape->size + ((guint64) shape->peer << 24) + ((guint64) shape->tag << 40)
                  + ((guint64) shape->comm << 16) + ((guint64) shape->kind << 13) + shape->flags
                  + GPOINTER_TO_SIZE (shape->word);
-  guint slot = (hash * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 48) % CLEW_SHAPE_CACHE_SIZE;
+  guint slot = clew_hash (hash, 16) % CLEW_SHAPE_CACHE_SIZE;
 
   if (ledger->shape_numbers[slot] == 0 || memcmp (&ledger->shapes[slot], shape, sizeof *shape) != 0)
     {

@@ -13,20 +13,22 @@ static const struct
   ClewNoteKind kind;
   const char *text; /* the ranks follow it */
 } ending_notes[] = {
+  /* clang-format off */
   { CLEW_ENDING_RUNNING, CLEW_NOTE_REMARK,
-    N_("The job is still running, and writing the files of") },
-    { CLEW_ENDING_LIMIT, CLEW_NOTE_DAMAGED,
-      N_("The recording stopped at the limit of --max-size, and lacks the later calls of") },
-      { CLEW_ENDING_FAILED, CLEW_NOTE_DAMAGED,
-        N_("The recording stopped when it could not be written, and lacks the later calls of") },
-        { CLEW_ENDING_CUT, CLEW_NOTE_DAMAGED,
-          N_("The recording is cut short, and has lost the later calls of") },
-          { CLEW_ENDING_DAMAGED, CLEW_NOTE_DAMAGED,
-            N_("The recording is damaged, and has lost the later calls of") },
-            { CLEW_ENDING_UNREADABLE, CLEW_NOTE_DAMAGED,
-              N_("The recording is damaged or unreadable, and has lost all calls of") },
-              { CLEW_ENDING_FOREIGN, CLEW_NOTE_DAMAGED,
-                N_("Files from another run were left out, for") },
+    N_("The job is still running, and the recording grows") },
+  { CLEW_ENDING_LIMIT, CLEW_NOTE_DAMAGED,
+    N_("The recording stopped at the limit of --max-size, and lacks later calls") },
+  { CLEW_ENDING_FAILED, CLEW_NOTE_DAMAGED,
+    N_("The recording stopped when it could not be written, and lacks later calls") },
+  { CLEW_ENDING_CUT, CLEW_NOTE_DAMAGED,
+    N_("The recording is cut short, and has lost later calls") },
+  { CLEW_ENDING_DAMAGED, CLEW_NOTE_DAMAGED,
+    N_("The recording is damaged, and has lost later calls") },
+  { CLEW_ENDING_UNREADABLE, CLEW_NOTE_DAMAGED,
+    N_("The recording is damaged or unreadable, and has lost all calls") },
+  { CLEW_ENDING_FOREIGN, CLEW_NOTE_DAMAGED,
+    N_("Files from another run were left out") },
+              /* clang-format on */
             };
 
 static const struct
@@ -34,11 +36,13 @@ static const struct
   ClewMpiTraits trait;
   const char *text;
 } trait_notes[] = {
+  /* clang-format off */
   { CLEW_TRAIT_ONE_SIDED,
     N_("The run has one-sided transfers. They are timed calls, and add no ordering.") },
-    { CLEW_TRAIT_OUTSIDE,
-      N_("The run has spawned or connected processes. They are not recorded, and "
-                           "messages to and from them add no ordering.") },
+  { CLEW_TRAIT_OUTSIDE,
+    N_("The run has spawned or connected processes. They are not recorded, and messages to and "
+       "from them add no ordering.") },
+    /* clang-format on */
   };
 
 /* Returns: (transfer full): "rank 3" or "ranks 0,4..9". */
@@ -67,9 +71,9 @@ note_ending (ClewReading *reading, ClewEnding ending, ClewNoteKind kind, const c
     return;
   names = name_ranks (ranks);
   if (error != 0)
-    clew_builder_add_note (reading->builder, kind, "%s: %s (%s).", text, names, g_strerror (error));
+    clew_builder_add_note (reading->builder, kind, "%s (%s: %s).", text, names, g_strerror (error));
   else
-    clew_builder_add_note (reading->builder, kind, "%s: %s.", text, names);
+    clew_builder_add_note (reading->builder, kind, "%s (%s).", text, names);
 }
 
 static void

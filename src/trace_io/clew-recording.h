@@ -19,8 +19,8 @@ char *clew_recording_rank_path (const char *path, guint32 rank);
 guint64 clew_recording_rank_run (const char *path, guint32 rank);
 
 /* Seals the file of a rank that died, and gives back the space that it had allocated ahead. A
- * file that is finished, or still in use, stays as it is. */
-void clew_recording_seal_rank (const char *path, guint32 rank);
+ * file that is finished, or still in use, stays as it is. Returns: FALSE if it is still in use. */
+gboolean clew_recording_seal_rank (const char *path, guint32 rank);
 
 /* Finds the source lines of all call sites and keeps them in the recording, so that it outlives
  * the program's binaries. */

@@ -1,0 +1,10 @@
+/* The sizes of messages. Callers hold the recorder's lock. */
+#pragma once
+
+#include "clew-comms.h"
+
+/* Once MPI is initialised. */
+void clew_types_start (void);
+
+/* Returns: the bytes of @count items. A bad type is left for the program's own call to report. */
+ClewWord clew_bytes (int count, MPI_Datatype type);
