@@ -14,6 +14,7 @@ test_env = environment(
 c_tests = {}
 python_tests = []
 
+subdir('record')
 subdir('trace')
 subdir('trace_io')
 subdir('cli')

@@ -1,0 +1,27 @@
+if mpis.keys() == []
+  subdir_done()
+endif
+
+# Unoptimised, so that each call keeps its own line. GCC mistakes MPICH's sentinels for arrays.
+foreach name, mpi : mpis
+  executable(
+    'scenario-' + name,
+    'programs/annotated.c',
+    'programs/collectives.c',
+    'programs/faults.c',
+    'programs/scenario.c',
+    'programs/transfers.c',
+    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+    dependencies: [mpi, dependency('threads')],
+    include_directories: public_include,
+    override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+  )
+endforeach
+
+python_tests += [
+  'record/test_calls',
+  'record/test_command',
+  'record/test_damage',
+  'record/test_languages',
+  'record/test_survival',
+]

@@ -1,0 +1,135 @@
+"""Recordings that are old, damaged, incomplete or from hosts with different clocks."""
+
+import random
+import shutil
+import struct
+from pathlib import Path
+
+import pytest
+from jobs import Recording, record_job, scenario
+from support import clew, mpirun
+
+FIXTURE = Path(__file__).parent / "version-1.trace"
+HEADER, BLOCK, BLOCK_HEAD = 160, 65536, 32
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return record_job(tmp_path_factory.mktemp("ring"), mpirun(2, scenario(), "ring", 12000))
+
+
+@pytest.fixture
+def trace(original, tmp_path):
+    return Path(shutil.copytree(original.path, tmp_path / "copy.trace"))
+
+
+def overwrite(file, offset, data):
+    with open(file, "r+b") as stream:
+        stream.seek(offset)
+        stream.write(data)
+
+
+def test_the_first_format_still_opens(tmp_path):
+    old = Recording(Path(shutil.copytree(FIXTURE, tmp_path / "old.trace")))
+    old.assert_whole()
+    assert old.on(0, "name", "call", "comm") == [
+        ("C_comm_dup", "MPI_Comm_dup", 0), ("U_start", "clew_event", 0), ("M_pivot", "MPI_Send", 1),
+        ("W_early", "MPI_Sendrecv_replace", 0), ("R_early", "MPI_Sendrecv_replace", 0),
+        ("U_merge", "clew_event", 0)]
+    assert old.on(1, "function", "line")[2] == ("annotated", 21)
+    assert old.on(2, "fields")[-1]["level"] == -10_000_000_000
+
+
+def test_a_later_format_is_refused_by_name(trace):
+    overwrite(trace / "rank-1.rec", 8, struct.pack("<I", 2))
+    assert "rank-1.rec: the recording has format version 2" in clew("info", trace, status=2).stderr
+
+
+def test_a_missing_rank(trace):
+    (trace / "rank-0.rec").unlink()
+    partial = Recording(trace)
+    assert "missing rank 0" in partial.notes
+    assert (partial.info["ranks"], partial.info["unpaired_receives"]) == (2, 12000)
+
+
+@pytest.mark.parametrize("length", [HEADER, BLOCK, BLOCK + 5000])
+def test_a_file_cut_short_opens_as_far_as_it_goes(trace, length):
+    with open(trace / "rank-1.rec", "r+b") as file:
+        file.truncate(length)
+    cut = Recording(trace)
+    assert "cut short, and has lost later calls (rank 1)" in cut.notes
+    assert (cut.info["messages"] > 4000) == (length > HEADER)
+    assert not cut.info["complete"]
+
+
+def test_one_flipped_bit_loses_its_block_and_is_never_misread(original, trace):
+    file = trace / "rank-1.rec"
+    overwrite(file, BLOCK + 900, bytes([file.read_bytes()[BLOCK + 900] ^ 1]))
+    damaged = Recording(trace)
+    assert "damaged, and has lost later calls (rank 1)" in damaged.notes
+    kept = damaged.on(1, "name", "line")
+    assert 4000 < len(kept) < 24000 and kept == original.on(1, "name", "line")[:len(kept)]
+
+
+def test_damaged_headers(trace):
+    overwrite(trace / "rank-1.rec", 16, b"\xff")
+    assert "has lost all calls (rank 1)" in Recording(trace).notes
+    (trace / "rank-0.rec").write_bytes(b"")
+    assert "rank-0.rec: the header is damaged" in clew("info", trace, status=2).stderr
+
+
+def test_a_file_from_another_run_is_left_out(trace):
+    shutil.copy(FIXTURE / "rank-1.rec", trace)
+    assert "another run" in Recording(trace).notes
+
+
+def test_nonsense_in_an_unsealed_block_never_crashes(tmp_path):
+    chance = random.Random(1)
+    trace = Path(shutil.copytree(FIXTURE, tmp_path / "old.trace"))
+    for _ in range(60):
+        for name in ("rank-0.rec", "rank-1.rec"):
+            data = bytearray((FIXTURE / name).read_bytes())
+            data[HEADER + 4] = 0
+            for _ in range(3):
+                data[chance.randrange(HEADER + BLOCK_HEAD, len(data))] = chance.randrange(256)
+            (trace / name).write_bytes(data)
+        assert clew("events", trace, status=None).returncode in (0, 2)
+
+
+def checksum(seed, data):
+    """As docs/recording-format.md gives it."""
+    padded = data + bytes(8 - len(data) % 8)
+    for word in [len(data), *struct.unpack(f"<{len(padded) // 8}Q", padded)]:
+        seed = (seed ^ word) * 0x9e3779b97f4a7c15 % 2**64
+        seed ^= seed >> 32
+    return seed
+
+
+def move_to_another_host(file, wall_error, rate):
+    """Rewrites `file` as a host would have whose wall clock is off, and runs at `rate`."""
+    data = bytearray(file.read_bytes())
+    clock, ticks, start, wall = struct.unpack_from("<QQqq", data, 40)
+    struct.pack_into("<QQqq", data, 40, clock ^ 1, ticks, start, wall + int(wall_error * 1e9))
+    seed = checksum(0, data[:HEADER - 8])
+    struct.pack_into("<Q", data, HEADER - 8, seed)
+    for number, at in enumerate([HEADER, *range(BLOCK, len(data), BLOCK)]):
+        (used,), (now,) = struct.unpack_from("<I", data, at), struct.unpack_from("<q", data, at + 24)
+        struct.pack_into("<q", data, at + 24, start + int((now - start) * rate))
+        total = checksum(checksum(seed + number, data[at:at + 8]), data[at + 16:at + 32])
+        struct.pack_into("<Q", data, at + 8, checksum(total, data[at + 32:at + 32 + used]))
+    file.write_bytes(data)
+
+
+@pytest.mark.parametrize("wall_error, rate", [(3600, 1), (-0.02, 1), (-5, 1.01)])
+def test_clocks_of_other_hosts_are_corrected(original, trace, wall_error, rate):
+    move_to_another_host(trace / "rank-1.rec", wall_error, rate)
+    moved = Recording(trace)
+    assert moved.notes == ""
+    times = [moved.on(rank, "time") for rank in (0, 1)]
+    assert all(each == sorted(each) and each[0] >= 0 for each in times)
+    for receive in (event for event in moved.events if event["kind"] == "R"):
+        sent = times[receive["source"]][receive["partners"][0]["index"]]
+        assert sent <= receive["time"] + receive["duration"] + 1e-12
+    if rate == 1:
+        true_gap = original.on(1, "time")[-1] - original.on(0, "time")[-1]
+        assert times[1][-1] - times[0][-1] == pytest.approx(true_gap, abs=0.005)
