@@ -375,6 +375,25 @@ run_pass (Chooser *chooser, Pass pass)
     pass (chooser, chooser->sight->shown->pdata[i]);
 }
 
+/* The lowest row is the emptiest, so its families fill up first. */
+static void
+deepen (Chooser *chooser)
+{
+  const GPtrArray *all = chooser->sight->shown;
+  guint32 lowest = 0;
+
+  for (guint i = 0; i < all->len; i++)
+    lowest = MAX (lowest, ((const ClewShown *) all->pdata[i])->depth);
+  for (guint i = 0; i < all->len; i++)
+    {
+      ClewShown *shown = all->pdata[i];
+
+      if (is_open (shown) && shown->depth + 1 == lowest)
+        open_any (chooser, shown);
+    }
+  run_pass (chooser, open_if_closed);
+}
+
 GArray *
 clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
 {
@@ -410,7 +429,7 @@ clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
   if (extra > 0)
     {
       chooser.budget = sight->columns + extra;
-      run_pass (&chooser, open_if_closed);
+      deepen (&chooser);
     }
   return clew_sight_to_items (sight);
 }

@@ -20,6 +20,7 @@ create_shown (ClewSight *sight, ClewShown *parent, guint32 position, guint32 nod
   shown->explored = shown->state.fold != CLEW_FOLD_AUTOMATIC || (parent && parent->explored);
   shown->parent = parent;
   shown->position = position;
+  shown->depth = parent != NULL ? parent->depth + 1 : 0;
   shown->children = g_ptr_array_new ();
   if (sight->outline->scene->tree->nodes[node].end > node + 1)
     shown->family = clew_outline_get_family (sight->outline, node);

@@ -11,6 +11,7 @@ struct _ClewShown
   gboolean explored;   /* the user opened it or an ancestor */
   ClewShown *parent;
   guint32 position;
+  guint32 depth;
   const ClewFamily *family; /* NULL for a leaf */
   guint32 n_positions;      /* 0 if it cannot be opened */
   GPtrArray *children;      /* ClewShown, by position */
