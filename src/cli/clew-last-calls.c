@@ -57,9 +57,11 @@ add_last_call (GArray *calls, const ClewTrace *trace, guint32 rank, guint32 call
   LastCall last = { rank, call, state, clew_trace_call (trace, rank, call).signature,
                     clew_indices_new () };
 
+  /* A send that has been received holds no call up. */
   for (guint32 i = trace->first_event[rank]; i < trace->first_event[rank + 1]; i++)
     if (state == STATE_INSIDE && trace->events[i].other_call == call
-        && clew_trace_shape (trace, i)->kind != CLEW_KIND_RECEIVE)
+        && clew_trace_shape (trace, i)->kind != CLEW_KIND_RECEIVE
+        && !clew_trace_is_paired (trace, i))
       clew_indices_add (last.awaited, trace->events[i].shape);
   g_array_append_val (calls, last);
 }

@@ -77,6 +77,15 @@ def test_info_as_json(hung):
         "waits_for": [{"kind": "R", "tag": 7, "comm": 0, "size": 0, "wildcard": True}]}
 
 
+def test_a_received_send_is_not_waited_for(tmp_path):
+    (tmp_path / "t.xml").write_text("""<trace version="1" ranks="2">
+      <rank id="0" finalized="no"><send to="1" other="1"/><send to="1" tag="5" other="1"/>
+        <call id="1" name="MPI_Waitall" open="yes"/></rank>
+      <rank id="1"><recv from="0"/></rank></trace>""")
+    (last,) = clew_json("info", tmp_path / "t.xml")["last_calls"]
+    assert [each["tag"] for each in last["waits_for"]] == [5]
+
+
 def test_events_are_aligned_and_safe(hung):
     assert clew("events", hung, "--rank", "1,2").stdout.startswith(dedent("""\
         rank  index  event   details            partner  size  call
