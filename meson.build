@@ -70,10 +70,20 @@ subdir('src/model')
 subdir('src/tree_compress')
 subdir('src/control')
 subdir('src/draw')
+subdir('src/document')
 subdir('src/cli')
 
 # The programs stand side by side in the build folder, as they do once installed.
 clew = executable('clew', clew_main, dependencies: cli_dep, install: true)
+
+gtk_dep = dependency('gtk+-3.0', required: get_option('gui'), include_type: 'system')
+source_view_dep = dependency('gtksourceview-4', required: get_option('gui'), include_type: 'system')
+has_gui = gtk_dep.found() and source_view_dep.found()
+if has_gui
+  subdir('data')
+  subdir('src/ui')
+  executable('clew-gui', gui_main, dependencies: ui_dep, install: true)
+endif
 
 subdir('examples')
 subdir('po')

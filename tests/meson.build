@@ -24,6 +24,10 @@ subdir('model')
 subdir('conformance')
 subdir('acceptance')
 subdir('examples')
+subdir('document')
+if has_gui
+  subdir('ui')
+endif
 
 foreach name, dependencies : c_tests
   program = executable(name.underscorify(), name + '.c', dependencies: dependencies)

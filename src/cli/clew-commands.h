@@ -9,3 +9,4 @@ extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_match_command;
 extern const ClewCommand clew_render_command;
 extern const ClewCommand clew_record_command;
+extern const ClewCommand clew_view_command;

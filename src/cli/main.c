@@ -8,6 +8,7 @@ static const ClewCommand *const commands[] = {
   &clew_events_command,
   &clew_match_command,
   &clew_render_command,
+  &clew_view_command,
   &clew_convert_command,
   NULL,
 };

@@ -19,6 +19,7 @@ cli_lib = static_library(
   'clew-record.c',
   'clew-render.c',
   'clew-script-options.c',
+  'clew-view.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

@@ -1,0 +1,39 @@
+/* Shared by clew-document.c and clew-document-jobs.c. */
+#pragma once
+
+#include "clew-document.h"
+
+struct _ClewDocument
+{
+  GObject parent_instance;
+  ClewQueue *queue;
+
+  /* Only the queue's jobs change these, when they are done, so their work may read them. */
+  char *trace_path;
+  ClewTrace *trace;
+  ClewTotals totals;
+  ClewStop *end;
+  ClewScript *script;
+  char *model;
+  GPtrArray *statements;
+  ClewStop *breakpoint;
+  ClewScene *scene;
+  ClewVocabulary vocabulary;
+
+  /* The same holds for what the next scene is to show. */
+  struct
+  {
+    gboolean differs;
+    gboolean stop_differs;
+    ClewMatch *match; /* the script's; NULL for the default */
+    ClewSceneParts parts;
+    ClewResult *select; /* the script's; nullable */
+  } next;
+
+  ClewSelection selection;
+  gboolean selection_recorded; /* the script's `select` is, or is about to be, the selection */
+  GPtrArray *source_folders;
+};
+
+void clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match);
+void clew_vocabulary_clear (ClewVocabulary *vocabulary);

@@ -1,0 +1,323 @@
+/* The document's state. What changes it from the queue is in clew-document-jobs.c. */
+#include "clew-document-private.h"
+
+#include "clew-places.h"
+#include "clew-typing.h"
+
+G_DEFINE_FINAL_TYPE (ClewDocument, clew_document, G_TYPE_OBJECT)
+
+/* A name that was matched twice means the later match. */
+static GPtrArray *
+list_matches (ClewScript *script)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  GPtrArray *results = script != NULL ? clew_script_get_results (script) : names;
+
+  for (guint i = 0; i < results->len; i++)
+    {
+      const ClewResult *result = results->pdata[i];
+
+      if (result->kind == CLEW_RESULT_MATCH && !g_ptr_array_find (names, result->match->name, NULL))
+        g_ptr_array_add (names, (gpointer) result->match->name);
+    }
+  return names;
+}
+
+static GPtrArray *
+list_words (ClewScript *script, ClewMatch *match, ClewWords kinds)
+{
+  return script != NULL ? clew_script_list_words (script, match, kinds) : g_ptr_array_new ();
+}
+
+void
+clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match)
+{
+  ClewScript *matched = match != NULL ? script : NULL;
+
+  vocabulary->all = list_words (script, NULL,
+                                CLEW_WORDS_KEYWORDS | CLEW_WORDS_FUNCTIONS | CLEW_WORDS_DEFINED
+                                    | CLEW_WORDS_EVENTS | CLEW_WORDS_SITE_FUNCTIONS
+                                    | CLEW_WORDS_ATTRIBUTES | CLEW_WORDS_PARTITIONS);
+  vocabulary->matches = list_matches (script);
+  vocabulary->nodes = list_words (matched, match, CLEW_WORDS_NODES);
+  if (matched != NULL)
+    g_ptr_array_add (vocabulary->nodes, (gpointer) g_intern_static_string ("any"));
+  vocabulary->attributes = list_words (matched, match, CLEW_WORDS_ATTRIBUTES);
+  vocabulary->partitions = list_words (matched, match, CLEW_WORDS_PARTITIONS);
+}
+
+void
+clew_vocabulary_clear (ClewVocabulary *vocabulary)
+{
+  g_clear_pointer (&vocabulary->all, g_ptr_array_unref);
+  g_clear_pointer (&vocabulary->matches, g_ptr_array_unref);
+  g_clear_pointer (&vocabulary->nodes, g_ptr_array_unref);
+  g_clear_pointer (&vocabulary->attributes, g_ptr_array_unref);
+  g_clear_pointer (&vocabulary->partitions, g_ptr_array_unref);
+}
+
+static void
+announce_activity (gpointer self)
+{
+  g_signal_emit_by_name (self, "activity-changed");
+}
+
+static void
+clew_document_init (ClewDocument *self)
+{
+  self->queue = clew_queue_new (announce_activity, self);
+  self->statements = g_ptr_array_new_with_free_func (g_free);
+  self->source_folders = g_ptr_array_new_with_free_func (g_free);
+  self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
+  clew_vocabulary_init (&self->vocabulary, NULL, NULL);
+}
+
+static void
+clew_document_finalize (GObject *object)
+{
+  ClewDocument *self = CLEW_DOCUMENT (object);
+
+  clew_document_close (self);
+  g_free (self->trace_path);
+  g_free (self->model);
+  g_clear_pointer (&self->scene, clew_scene_unref);
+  g_clear_pointer (&self->breakpoint, clew_stop_unref);
+  g_clear_pointer (&self->end, clew_stop_unref);
+  g_clear_pointer (&self->script, clew_script_free);
+  g_clear_pointer (&self->trace, clew_trace_unref);
+  g_ptr_array_unref (self->statements);
+  g_ptr_array_unref (self->source_folders);
+  clew_vocabulary_clear (&self->vocabulary);
+  G_OBJECT_CLASS (clew_document_parent_class)->finalize (object);
+}
+
+static void
+clew_document_class_init (ClewDocumentClass *class)
+{
+  static const struct
+  {
+    const char *name;
+    guint n_pointers;
+  } signals[] = {
+    { "trace-changed" }, { "scene-changed" },   { "selection-changed" },
+    { "stop-changed" },  { "folders-changed" }, { "activity-changed" },
+    { "ran", 1 },        { "failed", 1 },       { "saving", 1 },
+    { "restored", 1 },
+  };
+
+  G_OBJECT_CLASS (class)->finalize = clew_document_finalize;
+  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_signal_new (signals[i].name, CLEW_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                  G_TYPE_NONE, signals[i].n_pointers, G_TYPE_POINTER);
+}
+
+void
+clew_document_close (ClewDocument *self)
+{
+  g_clear_pointer (&self->queue, clew_queue_close);
+}
+
+void
+clew_document_add_job (ClewDocument *self, const ClewJobType *type, gpointer data,
+                       const char *label, GCancellable *cancellable)
+{
+  if (self->queue != NULL)
+    clew_queue_add (self->queue, type, data, label, cancellable);
+  else
+    type->free (data);
+}
+
+ClewScript *
+clew_document_borrow_script (ClewDocument *self, const ClewMatch *match)
+{
+  return self->scene != NULL && self->scene->match == match ? self->script : NULL;
+}
+
+const char *
+clew_document_get_activity (ClewDocument *self)
+{
+  return self->queue != NULL ? clew_queue_get_label (self->queue) : NULL;
+}
+
+void
+clew_document_cancel (ClewDocument *self)
+{
+  if (self->queue != NULL)
+    clew_queue_cancel (self->queue);
+}
+
+gboolean
+clew_document_report (ClewDocument *self, const GError *error)
+{
+  if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_signal_emit_by_name (self, "failed", error->message);
+  return error != NULL;
+}
+
+void
+clew_document_dismiss_failure (ClewDocument *self)
+{
+  g_signal_emit_by_name (self, "failed", NULL);
+}
+
+ClewTrace *
+clew_document_get_trace (ClewDocument *self)
+{
+  return self->trace;
+}
+
+const char *
+clew_document_get_trace_path (ClewDocument *self)
+{
+  return self->trace_path;
+}
+
+ClewScene *
+clew_document_get_scene (ClewDocument *self)
+{
+  return self->scene;
+}
+
+ClewStop *
+clew_document_get_breakpoint (ClewDocument *self)
+{
+  return self->breakpoint;
+}
+
+ClewStop *
+clew_document_get_end (ClewDocument *self)
+{
+  return self->end;
+}
+
+const ClewTotals *
+clew_document_get_totals (ClewDocument *self)
+{
+  return &self->totals;
+}
+
+const ClewVocabulary *
+clew_document_get_vocabulary (ClewDocument *self)
+{
+  return &self->vocabulary;
+}
+
+const ClewSelection *
+clew_document_get_selection (ClewDocument *self)
+{
+  return &self->selection;
+}
+
+void
+clew_document_select (ClewDocument *self, ClewSelection selection)
+{
+  self->selection_recorded &= selection.node == self->selection.node;
+  self->selection = selection;
+  g_signal_emit_by_name (self, "selection-changed");
+}
+
+void
+clew_document_select_node (ClewDocument *self, guint32 node)
+{
+  guint32 shown = node != CLEW_NONE ? clew_scene_to_shown (self->scene, node) : CLEW_NONE;
+
+  clew_document_select (self, (ClewSelection){ node, shown });
+}
+
+const char *
+clew_document_get_selected_name (ClewDocument *self)
+{
+  if (self->selection.node == CLEW_NONE)
+    return NULL;
+  return clew_tree_name (self->scene->match->tree, self->selection.node);
+}
+
+const char *
+clew_document_get_usual_name (ClewDocument *self)
+{
+  const ClewMatch *match = self->scene != NULL ? self->scene->match : NULL;
+
+  if (match == NULL || self->selection.node != CLEW_NONE)
+    return clew_document_get_selected_name (self);
+  return clew_tree_name (match->tree, match->last_instance != CLEW_NONE ? match->last_instance : 0);
+}
+
+void
+clew_document_record_selection (ClewDocument *self)
+{
+  g_autofree char *place = NULL;
+  g_autofree char *statement = NULL;
+
+  if (self->selection_recorded || self->selection.node == CLEW_NONE)
+    return;
+  place = clew_tree_place (self->scene->match->tree, self->selection.node);
+  statement = g_strdup_printf ("select %s;", place);
+  self->selection_recorded = TRUE;
+  clew_document_run (self, statement);
+}
+
+char *
+clew_document_find_source (ClewDocument *self, const char *file)
+{
+  g_autofree char *beside = g_path_get_dirname (self->trace_path);
+  char *path = NULL;
+
+  for (guint i = self->source_folders->len; path == NULL && i-- > 0;)
+    path = clew_find_source (file, self->source_folders->pdata[i]);
+  if (path == NULL && g_file_test (file, G_FILE_TEST_IS_REGULAR))
+    path = g_strdup (file);
+  return path != NULL ? path : clew_find_source (file, beside);
+}
+
+void
+clew_document_add_source_folder (ClewDocument *self, const char *folder)
+{
+  guint index;
+
+  if (g_ptr_array_find_with_equal_func (self->source_folders, folder, g_str_equal, &index))
+    g_ptr_array_remove_index (self->source_folders, index);
+  g_ptr_array_add (self->source_folders, g_strdup (folder));
+  g_signal_emit_by_name (self, "folders-changed");
+}
+
+static void
+copy_strings (GPtrArray *to, const GPtrArray *from)
+{
+  for (guint i = 0; i < from->len; i++)
+    g_ptr_array_add (to, g_strdup (from->pdata[i]));
+}
+
+ClewState *
+clew_document_get_state (ClewDocument *self)
+{
+  ClewState *state = clew_state_new ();
+
+  state->trace_path = g_strdup (self->trace_path);
+  state->model = g_strdup (self->model);
+  copy_strings (state->statements, self->statements);
+  copy_strings (state->source_folders, self->source_folders);
+  if (self->scene != NULL)
+    {
+      state->match = g_strdup (self->scene->match->name);
+      state->parts = self->next.parts;
+      state->n_nodes = self->scene->tree->n_nodes;
+      state->selection = self->selection.node;
+    }
+  g_signal_emit_by_name (self, "saving", state);
+  return state;
+}
+
+char *
+clew_document_to_script (ClewDocument *self)
+{
+  GString *script = g_string_new (self->model);
+
+  /* A model may leave out its last newline, and its last semicolon. */
+  if (script->len > 0 && script->str[script->len - 1] != '\n')
+    g_string_append_c (script, '\n');
+  if (self->statements->len > 0 && clew_lacks_last_semicolon (script->str))
+    g_string_append (script, ";\n");
+  for (guint i = 0; i < self->statements->len; i++)
+    g_string_append_printf (script, "%s\n", (char *) self->statements->pdata[i]);
+  return g_string_free (script, FALSE);
+}

@@ -1,0 +1,119 @@
+/* All that one window has open: a trace, the script run on it, the scene and the one selection.
+ * Views read it, call it and listen to it, and know nothing of each other. It belongs to the main
+ * thread; what takes time is queued, and its outcome comes as signals.
+ *
+ * Signals:
+ *   "trace-changed", "scene-changed", "selection-changed", "stop-changed", "folders-changed" ()
+ *   "activity-changed" (): see clew_document_get_activity.
+ *   "ran" (const ClewRun *): the model or a statement has been run.
+ *   "failed" (const char *message): something for the user to read went wrong. NULL withdraws it.
+ *   "saving" (ClewState *): views add what only they know.
+ *   "restored" (const ClewState *): and take it back. */
+#pragma once
+
+#include "clew-queue.h"
+#include "clew-script.h"
+#include "clew-state.h"
+
+#define CLEW_TYPE_DOCUMENT (clew_document_get_type ())
+G_DECLARE_FINAL_TYPE (ClewDocument, clew_document, CLEW, DOCUMENT, GObject)
+
+typedef struct
+{
+  guint32 node;  /* of the match's tree; CLEW_NONE for nothing, and for a view's group */
+  guint32 shown; /* of the shown tree, or CLEW_NONE */
+  gboolean box;  /* it was the node's box that was picked */
+} ClewSelection;
+
+typedef struct
+{
+  gboolean is_model;
+  gboolean stands; /* it has taken effect; a model with a late error has, up to there */
+  char *text;
+  GPtrArray *results;     /* ClewResult */
+  GPtrArray *diagnostics; /* ClewDiagnostic */
+} ClewRun;
+
+/* Interned words. The last three are those of the scene's match. */
+typedef struct
+{
+  GPtrArray *all;
+  GPtrArray *matches;
+  GPtrArray *nodes;
+  GPtrArray *attributes;
+  GPtrArray *partitions;
+} ClewVocabulary;
+
+/* Drops all work. The owner calls it before its views go. */
+void clew_document_close (ClewDocument *self);
+
+/* Opens @trace_path (nullable) in place of the trace, and then runs @model (nullable) afresh, in
+ * place of all that was run before. Diagnostics call it @model_name. */
+void clew_document_load (ClewDocument *self, const char *trace_path, const char *model_name,
+                         const char *model);
+
+/* Runs the statements in @text after all before, up to the first error. */
+void clew_document_run (ClewDocument *self, const char *text);
+
+/* Takes @state, and loads, runs and selects what it says. */
+void clew_document_restore (ClewDocument *self, ClewState *state);
+
+/* Returns: (transfer full) */
+ClewState *clew_document_get_state (ClewDocument *self);
+
+/* Returns: (transfer full): the model and the statements since, as one script. */
+char *clew_document_to_script (ClewDocument *self);
+
+/* Queues a view's own job; see clew_queue_add. */
+void clew_document_add_job (ClewDocument *self, const ClewJobType *type, gpointer data,
+                            const char *label, GCancellable *cancellable);
+
+/* Only for a job's work.
+ * Returns: (transfer none) (nullable): the script, if @match is the scene's. */
+ClewScript *clew_document_borrow_script (ClewDocument *self, const ClewMatch *match);
+
+/* Returns: (transfer none) (nullable): what is being worked on, for the user. */
+const char *clew_document_get_activity (ClewDocument *self);
+void clew_document_cancel (ClewDocument *self);
+
+/* Emits "failed", unless @error is NULL or a cancellation. Returns: whether there is an error. */
+gboolean clew_document_report (ClewDocument *self, const GError *error);
+
+/* Withdraws the last failure, as the user tries something new. */
+void clew_document_dismiss_failure (ClewDocument *self);
+
+/* These return (transfer none) (nullable). */
+ClewTrace *clew_document_get_trace (ClewDocument *self);
+const char *clew_document_get_trace_path (ClewDocument *self);
+ClewScene *clew_document_get_scene (ClewDocument *self);
+ClewStop *clew_document_get_breakpoint (ClewDocument *self);
+ClewStop *clew_document_get_end (ClewDocument *self);
+
+const ClewTotals *clew_document_get_totals (ClewDocument *self);
+const ClewVocabulary *clew_document_get_vocabulary (ClewDocument *self);
+
+/* Turns parts of the scene off, each until the next statement that makes it. */
+void clew_document_hide (ClewDocument *self, ClewSceneParts parts);
+
+const ClewSelection *clew_document_get_selection (ClewDocument *self);
+void clew_document_select (ClewDocument *self, ClewSelection selection);
+
+/* Selects @node of the match's tree, or nothing. */
+void clew_document_select_node (ClewDocument *self, guint32 node);
+
+/* Returns: (transfer none) (nullable): what queries call the selected node. */
+const char *clew_document_get_selected_name (ClewDocument *self);
+
+/* Returns: (transfer none) (nullable): the name of the nodes that a query is likeliest to be on:
+ * those like the selected one, or else the scene's instances. */
+const char *clew_document_get_usual_name (ClewDocument *self);
+
+/* Adds the `select` statement that stands for the selection. */
+void clew_document_record_selection (ClewDocument *self);
+
+/* Looks for the source @file in the folders that the user gave, latest first; where it was
+ * compiled; and beside the trace.
+ * Returns: (transfer full) (nullable): its path. */
+char *clew_document_find_source (ClewDocument *self, const char *file);
+
+void clew_document_add_source_folder (ClewDocument *self, const char *folder);

@@ -1,0 +1,33 @@
+/* The source lines at which ranks stand, at any height of their recorded stacks. */
+#pragma once
+
+#include "clew-stop.h"
+#include "clew-tree.h"
+
+/* Finds the sites of the events under @node in another thread: there can be millions. */
+void clew_sites_of_node_async (ClewTree *tree, guint32 node, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer data);
+
+/* Returns: (transfer full) (element-type ClewSiteRanks): the sites, or NULL if it was cancelled. */
+GArray *clew_sites_of_node_finish (GAsyncResult *result, GError **error);
+
+/* Moves each of @sites (element-type ClewSiteRanks) @height frames up its stack, or to the top,
+ * and merges those that then share a line.
+ * Returns: (transfer full) (element-type ClewSiteRanks): the places, by lowest rank. */
+GArray *clew_places_new (const ClewTrace *trace, const GArray *sites, guint height);
+
+/* Returns: the greatest height at which any of @sites has a frame. */
+guint clew_places_max_height (const ClewTrace *trace, const GArray *sites);
+
+/* Returns: the lowest height at which any of @sites has a source line, or else 0. */
+guint clew_places_first_height (const ClewTrace *trace, const GArray *sites);
+
+/* Looks in @folder for the source @file that a trace names, under ever shorter ends of its path.
+ * Returns: (transfer full) (nullable): the path of a regular file. */
+char *clew_find_source (const char *file, const char *folder);
+
+static inline gboolean
+clew_site_has_line (const ClewSite *site)
+{
+  return site->file != NULL && site->line > 0;
+}

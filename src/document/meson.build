@@ -1,0 +1,18 @@
+document_deps = [trace_io_dep, tree_compress_dep]
+document_lib = static_library(
+  'document',
+  'clew-document-jobs.c',
+  'clew-document.c',
+  'clew-files.c',
+  'clew-places.c',
+  'clew-queue.c',
+  'clew-state.c',
+  'clew-node-table.c',
+  'clew-typing.c',
+  dependencies: document_deps,
+)
+document_dep = declare_dependency(
+  link_with: document_lib,
+  include_directories: '.',
+  dependencies: document_deps,
+)

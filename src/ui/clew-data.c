@@ -1,0 +1,77 @@
+#include "clew-data.h"
+
+#include "clew-widgets.h"
+
+#define G_SETTINGS_ENABLE_BACKEND
+#include <gio/gsettingsbackend.h>
+
+static GSettings *settings;
+
+/* Returns: (transfer full): the build folder's data, or else @installed under the prefix's share.
+ */
+static char *
+find_folder (const char *installed)
+{
+  g_autofree char *program = clew_program_folder ();
+  g_autofree char *schemas = g_build_filename (program, "data", "gschemas.compiled", NULL);
+
+  if (g_file_test (schemas, G_FILE_TEST_EXISTS))
+    return g_path_get_dirname (schemas);
+  return g_build_filename (program, "..", "share", installed, NULL);
+}
+
+static GSettingsSchema *
+find_schema (const char *folder)
+{
+  g_autoptr (GSettingsSchemaSource) own = g_settings_schema_source_new_from_directory (
+      folder, g_settings_schema_source_get_default (), FALSE, NULL);
+  GSettingsSchemaSource *source = own != NULL ? own : g_settings_schema_source_get_default ();
+
+  return source != NULL ? g_settings_schema_source_lookup (source, CLEW_APPLICATION_ID, TRUE)
+                        : NULL;
+}
+
+static void
+add_highlighting (const char *folder)
+{
+  GtkSourceLanguageManager *languages = gtk_source_language_manager_get_default ();
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) path = NULL;
+
+  g_strv_builder_add (builder, folder);
+  g_strv_builder_addv (builder,
+                       (const char **) gtk_source_language_manager_get_search_path (languages));
+  path = g_strv_builder_end (builder);
+  gtk_source_language_manager_set_search_path (languages, path);
+  gtk_source_style_scheme_manager_prepend_search_path (
+      gtk_source_style_scheme_manager_get_default (), folder);
+}
+
+gboolean
+clew_data_init (GError **error)
+{
+  g_autofree char *schemas = find_folder ("glib-2.0/schemas");
+  g_autofree char *highlighting = find_folder ("clew");
+  g_autofree char *file = g_build_filename (g_get_user_config_dir (), "clew", "window.ini", NULL);
+  g_autoptr (GSettingsSchema) schema = find_schema (schemas);
+  g_autoptr (GSettingsBackend) backend = NULL;
+
+  if (schema == NULL)
+    {
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+                   _("%s: Clew's settings schema is missing; run glib-compile-schemas there"),
+                      schemas);
+      return FALSE;
+    }
+  /* A login node has no dconf service, and dconf is unsafe in a home folder that hosts share. */
+  backend = g_keyfile_settings_backend_new (file, "/org/clew/Clew/", "window");
+  settings = g_settings_new_full (schema, backend, NULL);
+  add_highlighting (highlighting);
+  return TRUE;
+}
+
+GSettings *
+clew_settings (void)
+{
+  return settings;
+}

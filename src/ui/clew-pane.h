@@ -1,0 +1,40 @@
+/* The base of every view of the document. A new page is a subclass with a template, named in
+ * data/ui/window.ui with its "document" property set. */
+#pragma once
+
+#include "clew-document.h"
+#include "clew-widgets.h"
+
+#define CLEW_TYPE_PANE (clew_pane_get_type ())
+G_DECLARE_DERIVABLE_TYPE (ClewPane, clew_pane, CLEW, PANE, GtkBox)
+
+struct _ClewPaneClass
+{
+  GtkBoxClass parent_class;
+
+  /* The document's signals. Any may be NULL. */
+  void (*trace_changed) (ClewPane *pane);
+  void (*scene_changed) (ClewPane *pane);
+  void (*selection_changed) (ClewPane *pane);
+  void (*stop_changed) (ClewPane *pane);
+  void (*folders_changed) (ClewPane *pane);
+  void (*activity_changed) (ClewPane *pane);
+  void (*failed) (ClewPane *pane, const char *message);
+  void (*ran) (ClewPane *pane, const ClewRun *run);
+  void (*saving) (ClewPane *pane, ClewState *state);
+  void (*restored) (ClewPane *pane, const ClewState *state);
+};
+
+/* These return (transfer none). The scene is nullable. */
+ClewDocument *clew_pane_get_document (gpointer pane);
+ClewScene *clew_pane_get_scene (gpointer pane);
+
+/* Gives the pane its actions, which work anywhere in the window that holds it as @prefix.NAME.
+ * The pane is their data. @prefix must be static. */
+void clew_pane_add_actions (gpointer pane, const char *prefix, const GActionEntry *entries,
+                            int n_entries);
+
+/* Returns: (transfer none) */
+GSimpleAction *clew_pane_get_action (gpointer pane, const char *name);
+
+void clew_pane_enable (gpointer pane, const char *action, gboolean enabled);

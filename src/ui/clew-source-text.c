@@ -1,0 +1,237 @@
+#include "clew-source-text.h"
+
+#include "clew-ranks.h"
+#include "clew-source.h"
+
+#include <glib/gstdio.h>
+
+#define MAX_SOURCE_BYTES (16 << 20)
+#define MAX_GUTTER_PARTS 4
+
+struct _ClewSourceText
+{
+  GtkSourceView parent_instance;
+  GtkTextBuffer *buffer;
+  GtkSourceGutterRenderer *gutter;
+  GtkTextMark *focus;
+  guint focus_line;
+  char *path;      /* nullable */
+  GStatBuf status; /* of .path, when it was read */
+  GTree *ranks;    /* each marked line's number to the markup for its gutter */
+  GString *summary;
+};
+
+G_DEFINE_FINAL_TYPE (ClewSourceText, clew_source_text, GTK_SOURCE_TYPE_VIEW)
+
+/* By whether the ranks wait. The sign tells the two apart without colour. */
+static const struct
+{
+  const char *category;
+  const char *colour;
+  const char *sign;
+} kinds[] = {
+  { "passing", "theme_selected_bg_color", "•" },
+  { "waiting", "warning_color", "▶" },
+};
+
+static void
+remove_marks (ClewSourceText *self)
+{
+  GtkTextIter start;
+  GtkTextIter end;
+
+  gtk_text_buffer_get_bounds (self->buffer, &start, &end);
+  gtk_source_buffer_remove_source_marks (GTK_SOURCE_BUFFER (self->buffer), &start, &end, NULL);
+  g_tree_remove_all (self->ranks);
+  g_string_truncate (self->summary, 0);
+  gtk_source_gutter_renderer_set_size (self->gutter, 0);
+}
+
+static gboolean
+is_shown (ClewSourceText *self, const char *path, const GStatBuf *status)
+{
+  return g_strcmp0 (path, self->path) == 0 && status->st_mtime == self->status.st_mtime
+         && status->st_size == self->status.st_size;
+}
+
+gboolean
+clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
+{
+  g_autofree char *text = NULL;
+  GStatBuf status = { 0 };
+
+  remove_marks (self);
+  if (g_stat (path, &status) == 0 && is_shown (self, path, &status))
+    return TRUE;
+  if (status.st_size > MAX_SOURCE_BYTES)
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _("%s: too large for a source file"), path);
+  else
+    text = clew_source_load (path, error);
+  if (text == NULL)
+    return FALSE;
+
+  g_free (self->path);
+  self->path = g_strdup (path);
+  self->status = status;
+  gtk_text_buffer_set_text (self->buffer, text, -1);
+  gtk_source_buffer_set_language (GTK_SOURCE_BUFFER (self->buffer),
+                                  gtk_source_language_manager_guess_language (
+                                      gtk_source_language_manager_get_default (), path, NULL));
+  return TRUE;
+}
+
+gboolean
+clew_source_text_mark (ClewSourceText *self, guint line, const GArray *ranks, gboolean waiting)
+{
+  g_autofree char *text = clew_ranks_to_text (ranks, MAX_GUTTER_PARTS);
+  GtkTextIter at;
+  char *markup;
+  int width;
+
+  if (line > (guint) gtk_text_buffer_get_line_count (self->buffer))
+    return FALSE;
+  gtk_text_buffer_get_iter_at_line (self->buffer, &at, (int) line - 1);
+  gtk_source_buffer_create_source_mark (GTK_SOURCE_BUFFER (self->buffer), NULL,
+                                        kinds[waiting].category, &at);
+
+  markup = g_markup_printf_escaped ("<b>%s %s</b>", text, kinds[waiting].sign);
+  g_tree_insert (self->ranks, GUINT_TO_POINTER (line), markup);
+  gtk_source_gutter_renderer_text_measure_markup (GTK_SOURCE_GUTTER_RENDERER_TEXT (self->gutter),
+                                                  markup, &width, NULL);
+  gtk_source_gutter_renderer_set_size (
+      self->gutter, MAX (width, gtk_source_gutter_renderer_get_size (self->gutter)));
+
+  g_string_append_printf (self->summary, waiting ? _("Waiting at line %u: %s.\n")
+                                                 : _("Selected at line %u: %s.\n"), line, text);
+  atk_object_set_description (gtk_widget_get_accessible (GTK_WIDGET (self)), self->summary->str);
+  return TRUE;
+}
+
+static guint
+count_visible_lines (ClewSourceText *self)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), "X");
+  int line_height;
+
+  pango_layout_get_pixel_size (layout, NULL, &line_height);
+  return gtk_widget_get_allocated_height (GTK_WIDGET (self)) / line_height;
+}
+
+static guint
+line_of (GTreeNode *node)
+{
+  return GPOINTER_TO_UINT (g_tree_node_key (node));
+}
+
+static void
+scroll_to_focus (ClewSourceText *self)
+{
+  GTreeNode *first = g_tree_lookup_node (self->ranks, GUINT_TO_POINTER (self->focus_line));
+  GTreeNode *last = first;
+  guint room = count_visible_lines (self);
+  GTreeNode *next;
+  GtkTextIter middle;
+
+  if (first == NULL)
+    return;
+  while ((next = g_tree_node_next (last)) != NULL && line_of (next) - line_of (first) + 1 < room)
+    last = next;
+  while ((next = g_tree_node_previous (first)) != NULL
+         && line_of (last) - line_of (next) + 1 < room)
+    first = next;
+  gtk_text_buffer_get_iter_at_line (self->buffer, &middle,
+                                    (int) (line_of (first) + line_of (last)) / 2 - 1);
+  gtk_text_buffer_move_mark (self->buffer, self->focus, &middle);
+  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self), self->focus, 0, TRUE, 1, 0.5);
+}
+
+void
+clew_source_text_reveal (ClewSourceText *self, guint line)
+{
+  GtkTextIter at;
+
+  self->focus_line = line;
+  gtk_text_buffer_get_iter_at_line (self->buffer, &at, (int) line - 1);
+  gtk_text_buffer_place_cursor (self->buffer, &at);
+  scroll_to_focus (self);
+}
+
+/* How many lines fit is only known once the view has a size. */
+static void
+clew_source_text_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
+{
+  gboolean is_new_height = allocation->height != gtk_widget_get_allocated_height (widget);
+
+  GTK_WIDGET_CLASS (clew_source_text_parent_class)->size_allocate (widget, allocation);
+  if (is_new_height)
+    scroll_to_focus (CLEW_SOURCE_TEXT (widget));
+}
+
+static void
+fill_gutter (ClewSourceText *self, GtkTextIter *start)
+{
+  const char *markup =
+      g_tree_lookup (self->ranks, GINT_TO_POINTER (gtk_text_iter_get_line (start) + 1));
+  GdkRGBA colour = clew_theme_colour (self, "theme_text_color", 1);
+  g_autofree char *coloured = g_strdup_printf (
+      "<span color='#%02x%02x%02x'>%s</span>", (int) (colour.red * 255), (int) (colour.green * 255),
+      (int) (colour.blue * 255), markup != NULL ? markup : "");
+
+  gtk_source_gutter_renderer_text_set_markup (GTK_SOURCE_GUTTER_RENDERER_TEXT (self->gutter),
+                                              coloured, -1);
+}
+
+static int
+compare_lines (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return (a > b) - (a < b);
+}
+
+static void
+clew_source_text_constructed (GObject *object)
+{
+  ClewSourceText *self = CLEW_SOURCE_TEXT (object);
+  GtkSourceView *view = GTK_SOURCE_VIEW (self);
+  GtkTextIter start;
+
+  G_OBJECT_CLASS (clew_source_text_parent_class)->constructed (object);
+  self->buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (self));
+  g_object_set (self->buffer, "max-undo-levels", 0, "highlight-matching-brackets", FALSE, NULL);
+  gtk_text_buffer_get_start_iter (self->buffer, &start);
+  self->focus = gtk_text_buffer_create_mark (self->buffer, NULL, &start, TRUE);
+  clew_follow_theme (view);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    clew_add_mark_category (view, kinds[i].category, kinds[i].colour, 0);
+  self->gutter = gtk_source_gutter_renderer_text_new ();
+  g_object_set (self->gutter, "xalign", 1.0, "yalign", 0.5, "xpad", 6, NULL);
+  g_signal_connect_swapped (self->gutter, "query-data", G_CALLBACK (fill_gutter), self);
+  gtk_source_gutter_insert (gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT), self->gutter,
+                            GTK_SOURCE_VIEW_GUTTER_POSITION_LINES - 1);
+}
+
+static void
+clew_source_text_finalize (GObject *object)
+{
+  ClewSourceText *self = CLEW_SOURCE_TEXT (object);
+
+  g_free (self->path);
+  g_tree_unref (self->ranks);
+  g_string_free (self->summary, TRUE);
+  G_OBJECT_CLASS (clew_source_text_parent_class)->finalize (object);
+}
+
+static void
+clew_source_text_init (ClewSourceText *self)
+{
+  self->ranks = g_tree_new_full (compare_lines, NULL, NULL, g_free);
+  self->summary = g_string_new (NULL);
+}
+
+static void
+clew_source_text_class_init (ClewSourceTextClass *class)
+{
+  G_OBJECT_CLASS (class)->constructed = clew_source_text_constructed;
+  G_OBJECT_CLASS (class)->finalize = clew_source_text_finalize;
+  GTK_WIDGET_CLASS (class)->size_allocate = clew_source_text_size_allocate;
+}

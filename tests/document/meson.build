@@ -1,0 +1,5 @@
+c_tests += {
+  'document/test-state': document_dep,
+  'document/test-table': document_dep,
+  'document/test-typing': document_dep,
+}

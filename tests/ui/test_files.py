@@ -1,0 +1,144 @@
+"""Opening, saving, and never losing a model."""
+
+import re
+import subprocess
+import sys
+
+from desktop import wait_for, xdotool
+from driver import State, extents
+from support import CONFORMANCE, SOURCE, clew
+
+TRACE = CONFORMANCE / "traces" / "gauss-race.xml"
+MODEL = CONFORMANCE / "cases" / "gauss-race.clew"
+VERDICT = "Precedes failed between highlighted abstract events"
+
+
+def test_recent_files_bring_their_model(view):
+    window = view(TRACE, MODEL)
+    window.find(VERDICT, "label")
+    window.quit()
+    window = view()
+    window.click("gauss-race.xml with gauss-race.clew", "push button")
+    window.find(VERDICT, "label")
+    window.find("gauss-race.xml", "frame")
+    window.quit()
+
+
+def test_files_can_be_dropped_on_the_editor(view):
+    window = view(CONFORMANCE / "traces" / "ring.xml")
+    x, y, width, height = extents(window.find("Model", "text"))
+    with subprocess.Popen([sys.executable, SOURCE / "tests" / "ui" / "drag_source.py", MODEL, TRACE],
+                          stdout=subprocess.PIPE, text=True) as source:
+        try:
+            assert source.stdout.readline() == "ready\n"
+            xdotool("mousemove", 20, 20, "mousedown", 1, "mousemove", 50, 50)
+            assert source.stdout.readline() == "dragging\n"
+            xdotool("mousemove", x + width // 2, y + height - 20, "mousemove_relative", 2, 2)
+            assert source.stdout.readline() == "accepted\n"
+            xdotool("mouseup", 1)
+            window.find(VERDICT, "label")
+        finally:
+            xdotool("mouseup", 1)
+            source.kill()
+    assert window.text("Model") == MODEL.read_text()
+    window.quit()
+
+
+def test_bad_files_give_messages(view, tmp_path):
+    window = view("missing.trace")
+    window.find("missing.trace: No such file or directory", "label")
+    for name, content, cause in [
+        ("empty.xml", b"", "the file is empty"),
+        ("<b>notes.txt", b"hello", "not a trace"),
+        ("torn.xml", b'<trace version="1" ranks="1">\n<rank id="7"/></trace>', "2:"),
+        ("binary.clew", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03", "text"),
+        ("later.clew-state", b'<clew-state version="2"/>', "version 2"),
+    ]:
+        (tmp_path / name).write_bytes(content)
+        window.key("ctrl+o")
+        window.choose(tmp_path / name)
+        window.find(re.compile(f"{name}:.*{cause}"), "label")
+    window.quit()
+
+
+def test_without_a_display(monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.setenv("GDK_BACKEND", "x11")
+    assert "cannot open a display" in clew("view", TRACE, status=2).stderr
+
+
+def test_an_unsaved_model_is_not_lost(view, tmp_path):
+    model = tmp_path / "m.clew"
+    model.write_text("# old")
+    window = view(TRACE, model)
+    window.replace_model("# new;")
+    window.find("m.clew (unsaved)", "label")
+    for key in "ctrl+q", "ctrl+n":
+        window.key(key)
+        window.answer("Cancel")
+        window.wait_until_active("frame")
+    assert window.text("Model") == "# new;"
+
+    model.write_text("# from another editor")
+    window.key("ctrl+s")
+    window.answer("Save As…")
+    window.choose(tmp_path / "mine.clew")
+    window.find("mine.clew", "label")
+    assert model.read_text() == "# from another editor"
+    window.replace_model("# newer;")
+    window.quit("Save")
+    assert (tmp_path / "mine.clew").read_text() == "# newer;"
+    assert not list(tmp_path.glob(".state/**/*.clew"))
+
+
+def test_a_killed_window_leaves_its_model_to_the_next(view, tmp_path):
+    window = view(TRACE)
+    window.replace_model("# precious;")
+    wait_for(lambda: [d.read_text() for d in tmp_path.glob(".state/**/*.clew")] == ["# precious;"])
+    window.kill()
+    window = view()
+    window.click("Recover")
+    window.text("Model", "# precious;")
+    window.quit("Discard")
+    assert not list(tmp_path.glob(".state/**/*.clew"))
+
+
+def test_the_first_version_of_a_saved_window_opens_and_saves_again(view, tmp_path):
+    def check(window):
+        window.find("exch", "tree item", State.SELECTED)
+        window.text("Details", "fft.comm[1].exch[0]")
+        window.find("comm[2]", "tree item", State.EXPANDED)
+        window.text("Model", "# Is the distance halved?")
+        window.text("History", "? with fft show unique(distance) wrt comm;")
+
+    window = view(SOURCE / "tests" / "document" / "version-1.clew-state")
+    check(window)
+    window.key("ctrl+alt+s")
+    window.choose(tmp_path / "again.clew-state")
+    window.quit()
+    saved = (tmp_path / "again.clew-state").read_text()
+    assert '<view match="fft" page="tree" zoom="80" nodes="76" selection="27" numbers="off"' in saved
+
+    window = view("again.clew-state")
+    check(window)
+    window.quit()
+
+
+def test_panes_hide_and_stay_hidden(view):
+    window = view(TRACE, MODEL)
+    assert extents(window.find(role="frame"))[2:] <= (1280, 720)
+    window.find("Details", "text")
+    window.key("shift+F9")
+    window.wait_until_gone("Details", "text")
+    window.key("ctrl+question")
+    window.find("Run the model", "label")
+    window.wait(lambda: not window.find("gauss-race.xml", "frame").get_state_set().contains(
+        State.ACTIVE))
+    window.key("Escape")
+    window.wait_until_active("frame", "gauss-race.xml")
+    window.quit()
+
+    window = view(TRACE, MODEL)
+    window.find(VERDICT, "label")
+    assert not any(window.look("Details", "text"))
+    window.quit()
