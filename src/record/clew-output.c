@@ -248,6 +248,7 @@ clew_output_next_block (void)
       clew_output_fail (error);
       return;
     }
+  ((ClewBlock *) next)->instant = clew_clock_instant ();
   seal_block (CLEW_BLOCK_FULL, 0);
   munmap (file.mapping, CLEW_BLOCK_SIZE);
   file.mapping = next;

@@ -4,6 +4,7 @@
  * LD_PRELOAD. */
 #include <errno.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 
 #define SHIM "libclew-shim.so"
 
-/* Last, because a sanitizer's runtime insists on being first. */
+/* Last, so that what the user asked for comes first. */
 static void
 append_to (const char *variable, const char *item)
 {
@@ -29,6 +30,32 @@ static void
 allow_sanitizer (void)
 {
   append_to ("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+/* Runs the command if its program is in one of @folders, a nullable list like PATH. */
+static void
+try_in (const char *folders, char **command)
+{
+  char path[PATH_MAX];
+
+  for (size_t length; folders != NULL && *folders != '\0';
+       folders += length + (folders[length] != '\0'))
+    {
+      length = strcspn (folders, ":");
+      snprintf (path, sizeof path, "%.*s/%s", (int) length, folders, command[0]);
+      execv (path, command);
+    }
+}
+
+/* Open MPI looks for a program in its --path, then in PATH, and then in the working folder. */
+static void
+run (char **command)
+{
+  bool is_searched = getenv ("OMPI_COMM_WORLD_RANK") != NULL && strchr (command[0], '/') == NULL;
+
+  try_in (is_searched ? getenv ("OMPI_exec_path") : NULL, command);
+  execvp (command[0], command);
+  try_in (is_searched ? "." : NULL, command);
 }
 
 int
@@ -51,7 +78,7 @@ main (int argc, char **argv)
   append_to ("LD_PRELOAD", strchr (folder, ' ') != NULL ? SHIM : shim);
   allow_sanitizer ();
 
-  execvp (argv[1], argv + 1);
+  run (argv + 1);
   fprintf (stderr, "clew: cannot run %s: %s\n", argv[1], strerror (errno));
   return 127;
 }

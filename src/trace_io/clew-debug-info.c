@@ -123,7 +123,7 @@ static const char *
 name_of_symbol (const char *symbol)
 {
   g_autofree char *plain = g_strndup (symbol, strcspn (symbol, ".@"));
-  g_autofree char *demangled = cplus_demangle (plain, DMGL_AUTO);
+  g_autofree char *demangled = cplus_demangle_v3 (plain, DMGL_NO_OPTS);
 
   return plain[0] != '\0' ? clew_intern (demangled != NULL ? demangled : plain) : NULL;
 }

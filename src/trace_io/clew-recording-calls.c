@@ -1,32 +1,8 @@
 /* Follows one rank's entries and returns, and fills its log. */
-#include "clew-recording-operation.h"
+#include "clew-recording-strands.h"
 
 /* Far more than callbacks ever nest. */
 #define MAX_DEPTH 1024
-
-/* A call that has not returned yet. */
-typedef struct
-{
-  const ClewMpiCallInfo *info;
-  guint32 call;
-  gint64 begin;
-  guint32 signature;
-  ClewOperation send;
-  ClewOperation own;  /* what its own result is about: a receive, probe or collective */
-  guint32 first_slot; /* of those that it awaits, in its thread's .slots */
-  guint32 n_slots;
-} Activation;
-
-typedef struct
-{
-  guint32 number;
-  Activation *stack;
-  guint32 depth;
-  guint32 capacity;
-  GArray *slots;  /* guint32; it only grows */
-  guint32 spell;  /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
-  GArray *probes; /* ClewOperation: the failed probes of that run */
-} Thread;
 
 typedef struct
 {
@@ -44,44 +20,10 @@ typedef struct
 typedef struct
 {
   ClewLedger ledger;
-  GPtrArray *threads;
-  GHashTable *threads_by_number;
-  Thread *latest;
+  ClewStrands strands;
   GArray *operations; /* ClewOperation, by slot */
   GArray *outcomes;
 } Reader;
-
-static void
-free_thread (gpointer data)
-{
-  Thread *thread = data;
-
-  g_free (thread->stack);
-  g_array_unref (thread->slots);
-  g_array_unref (thread->probes);
-  g_free (thread);
-}
-
-static inline Thread *
-find_thread (Reader *reader, guint32 number)
-{
-  Thread *thread = reader->latest;
-
-  if (G_LIKELY (thread != NULL && thread->number == number))
-    return thread;
-  thread = g_hash_table_lookup (reader->threads_by_number, GUINT_TO_POINTER (number));
-  if (thread == NULL)
-    {
-      thread = g_new0 (Thread, 1);
-      thread->number = number;
-      thread->slots = clew_indices_new ();
-      thread->spell = CLEW_NONE;
-      thread->probes = g_array_new (FALSE, FALSE, sizeof (ClewOperation));
-      g_ptr_array_add (reader->threads, thread);
-      g_hash_table_insert (reader->threads_by_number, GUINT_TO_POINTER (number), thread);
-    }
-  return reader->latest = thread;
-}
 
 /* Returns: (transfer none) (nullable) */
 static inline ClewOperation *
@@ -92,7 +34,7 @@ find_operation (const Reader *reader, guint64 slot)
 }
 
 static inline void
-await_slots (Reader *reader, Thread *thread, Activation *active, const ClewItem *item)
+await_slots (Reader *reader, ClewStrand *thread, ClewActivation *active, const ClewItem *item)
 {
   active->n_slots = item->length;
   if (thread->slots->len < active->first_slot + item->length)
@@ -126,7 +68,7 @@ start_slots (Reader *reader, const ClewItem *item, guint32 call)
 
 /* The receive keeps the place of the probe that matched its message. */
 static void
-take_message (Reader *reader, Activation *active, ClewOperation *message)
+take_message (Reader *reader, ClewActivation *active, ClewOperation *message)
 {
   if (message == NULL)
     return;
@@ -138,7 +80,7 @@ take_message (Reader *reader, Activation *active, ClewOperation *message)
 }
 
 static inline void
-post (Reader *reader, const Activation *active, ClewOperation *operation, const ClewItem *item)
+post (Reader *reader, const ClewActivation *active, ClewOperation *operation, const ClewItem *item)
 {
   clew_operation_init (operation, &reader->ledger, item, active->info);
   if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PERSISTENT))
@@ -146,7 +88,7 @@ post (Reader *reader, const Activation *active, ClewOperation *operation, const 
 }
 
 static inline void
-read_intent (Reader *reader, Thread *thread, Activation *active, const ClewItem *item)
+read_intent (Reader *reader, ClewStrand *thread, ClewActivation *active, const ClewItem *item)
 {
   ClewOperation *freed;
 
@@ -184,29 +126,14 @@ read_intent (Reader *reader, Thread *thread, Activation *active, const ClewItem 
     }
 }
 
-static inline Activation *
-push (Thread *thread)
-{
-  Activation *active;
-
-  if (thread->depth == thread->capacity)
-    thread->stack = g_renew (Activation, thread->stack, ++thread->capacity);
-  active = &thread->stack[thread->depth++];
-  active->first_slot = thread->depth > 1 ? active[-1].first_slot + active[-1].n_slots : 0;
-  active->n_slots = 0;
-  active->send.role = active->own.role = CLEW_ROLE_NONE;
-  active->send.is_pending = active->own.is_pending = FALSE;
-  return active;
-}
-
 static inline gboolean
 read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
 {
   ClewLedger *ledger = &reader->ledger;
-  Thread *thread = find_thread (reader, enter->arguments[0]);
+  ClewStrand *thread = clew_strands_find (&reader->strands, enter->arguments[0]);
   ClewEntry *entry = frame->entry;
   guint64 number = enter->arguments[1];
-  Activation *active;
+  ClewActivation *active;
   ClewItem item;
 
   if (number >= CLEW_N_MPI_CALLS || clew_mpi_calls[number].name == NULL
@@ -218,7 +145,7 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
       ledger->source->traits |= clew_mpi_calls[number].traits;
       clew_log_get_rank (ledger->log)->finalized |= number == CLEW_MPI_FINALIZE;
     }
-  active = push (thread);
+  active = clew_strand_push (thread);
   active->info = &clew_mpi_calls[number];
   active->signature = entry->signature - 1;
   active->begin = clew_scale_time (&ledger->source->scale, frame->ticks);
@@ -230,7 +157,7 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
 }
 
 static gboolean
-fill_slot (Reader *reader, Activation *active, guint64 slot)
+fill_slot (Reader *reader, ClewActivation *active, guint64 slot)
 {
   ClewOperation *operation = active->send.role != CLEW_ROLE_NONE ? &active->send : &active->own;
 
@@ -250,7 +177,7 @@ fill_slot (Reader *reader, Activation *active, guint64 slot)
 
 /* Joining two groups is a collective of both, though each entered it by its own communicator. */
 static void
-widen_collective (const Reader *reader, Activation *active, guint64 made)
+widen_collective (const Reader *reader, ClewActivation *active, guint64 made)
 {
   const GArray *comms = reader->ledger.source->comms;
   const ClewLocalComm *comm;
@@ -265,7 +192,7 @@ widen_collective (const Reader *reader, Activation *active, guint64 made)
 }
 
 static inline void
-apply_outcome (Reader *reader, const Thread *thread, const Activation *active,
+apply_outcome (Reader *reader, const ClewStrand *thread, const ClewActivation *active,
                const Outcome *outcome)
 {
   ClewOperation *operation;
@@ -289,7 +216,7 @@ outcome_of (const ClewItem *item)
 
 /* Returns: FALSE if the item makes no sense. */
 static inline gboolean
-read_result (Reader *reader, Thread *thread, Activation *active, const ClewItem *item,
+read_result (Reader *reader, ClewStrand *thread, ClewActivation *active, const ClewItem *item,
              Ending *ending)
 {
   Outcome outcome;
@@ -328,7 +255,7 @@ read_result (Reader *reader, Thread *thread, Activation *active, const ClewItem 
 
 /* Events stand in the order of the request array, in whatever order MPI gave the indices. */
 static void
-apply_in_order (Reader *reader, const Thread *thread, const Activation *active)
+apply_in_order (Reader *reader, const ClewStrand *thread, const ClewActivation *active)
 {
   g_array_sort (reader->outcomes, clew_compare_indices);
   for (guint i = 0; i < reader->outcomes->len; i++)
@@ -337,7 +264,7 @@ apply_in_order (Reader *reader, const Thread *thread, const Activation *active)
 }
 
 static inline void
-settle (Reader *reader, Thread *thread, Activation *active, guint32 flags)
+settle (Reader *reader, ClewStrand *thread, ClewActivation *active, guint32 flags)
 {
   if (flags == CLEW_CALL_FAILED_POLL)
     {
@@ -363,11 +290,11 @@ static inline gboolean
 read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
 {
   ClewLedger *ledger = &reader->ledger;
-  Thread *thread = find_thread (reader, first->arguments[0]);
+  ClewStrand *thread = clew_strands_find (&reader->strands, first->arguments[0]);
   gint64 end = clew_scale_time (&ledger->source->scale, frame->ticks);
   gboolean is_sound = TRUE;
   Ending ending = { 0 };
-  Activation *active;
+  ClewActivation *active;
   ClewItem item;
 
   if (thread->depth == 0)
@@ -416,57 +343,6 @@ read_frame (Reader *reader, ClewFrame *frame)
   return first.kind != CLEW_ITEM_RETURN || read_return (reader, frame, &first);
 }
 
-/* Returns: the call in which a thread is waiting for @operation or polling it, or CLEW_NONE. */
-static guint32
-find_waiter (Reader *reader, const ClewOperation *operation)
-{
-  const Thread *thread;
-
-  if (operation->awaited == CLEW_NONE)
-    return CLEW_NONE;
-  thread = find_thread (reader, operation->awaiting_thread);
-  for (guint32 i = 0; i < thread->depth; i++)
-    if (thread->stack[i].call == operation->awaited)
-      return operation->awaited;
-  return operation->awaited >= thread->spell ? operation->awaited : CLEW_NONE;
-}
-
-static void
-leave_thread_waiting (Reader *reader, Thread *thread)
-{
-  ClewLedger *ledger = &reader->ledger;
-
-  for (guint i = 0; i < thread->probes->len; i++)
-    {
-      ClewOperation *probe = &g_array_index (thread->probes, ClewOperation, i);
-
-      clew_operation_abandon (probe, ledger, probe->call);
-    }
-  for (Activation *active = thread->stack; active < thread->stack + thread->depth; active++)
-    {
-      clew_operation_abandon (&active->send, ledger, active->call);
-      clew_operation_abandon (&active->own, ledger, active->call);
-      clew_log_end_call (ledger->log, active->call,
-                         clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, 0),
-                         CLEW_NO_TIME, 1);
-    }
-}
-
-/* Says what the rank was waiting for when its recording ends. */
-static void
-leave_waiting (Reader *reader)
-{
-  for (guint slot = 0; slot < reader->operations->len; slot++)
-    {
-      ClewOperation *operation = find_operation (reader, slot);
-
-      if (operation->is_pending)
-        clew_operation_abandon (operation, &reader->ledger, find_waiter (reader, operation));
-    }
-  for (guint i = 0; i < reader->threads->len; i++)
-    leave_thread_waiting (reader, g_ptr_array_index (reader->threads, i));
-}
-
 static void
 read_frames (Reader *reader, GCancellable *cancellable)
 {
@@ -485,25 +361,20 @@ read_frames (Reader *reader, GCancellable *cancellable)
     file->ending = CLEW_ENDING_DAMAGED;
   /* Where the rest of the run is lost, nothing says that an open call never returned. */
   if (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_RUNNING)
-    leave_waiting (reader);
+    clew_strands_leave_waiting (&reader->strands, &reader->ledger, reader->operations);
 }
 
 void
 clew_source_read_calls (ClewSource *source, ClewReading *reading)
 {
-  g_autoptr (GPtrArray) threads = g_ptr_array_new_with_free_func (free_thread);
-  g_autoptr (GHashTable) threads_by_number = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) operations = g_array_new (FALSE, TRUE, sizeof (ClewOperation));
   g_autoptr (GArray) outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
-  Reader reader = {
-    .threads = threads,
-    .threads_by_number = threads_by_number,
-    .operations = operations,
-    .outcomes = outcomes,
-  };
+  Reader reader = { .operations = operations, .outcomes = outcomes };
 
   clew_ledger_init (&reader.ledger, source, reading);
+  clew_strands_init (&reader.strands);
   read_frames (&reader, reading->cancellable);
-  source->has_threads = threads->len > 1;
+  source->has_threads = reader.strands.all->len > 1;
+  clew_strands_clear (&reader.strands);
   clew_ledger_clear (&reader.ledger);
 }

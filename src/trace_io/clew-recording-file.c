@@ -114,8 +114,8 @@ read_block (ClewRankFile *file, int fd, guint64 number, gsize file_size, ClewBlo
   if (size == head->used && head->state != CLEW_BLOCK_OPEN
       && head->checksum != clew_block_checksum (&file->header, number, head, frames))
     return FALSE;
-  /* Only the block after an open one can have been allocated already. */
-  if (head->state == CLEW_BLOCK_OPEN && file_size > (number + 2) * CLEW_BLOCK_SIZE)
+  /* Zeros look like an open block, but a real one has its time from the start. */
+  if (head->instant.ticks == 0)
     return FALSE;
 
   file->length += size;
@@ -130,6 +130,7 @@ static void
 read_blocks (ClewRankFile *file, int fd)
 {
   gboolean is_running = is_in_use (fd);
+  guint64 number = 0;
   struct stat status;
   ClewBlock head;
 
@@ -141,8 +142,12 @@ read_blocks (ClewRankFile *file, int fd)
       return;
     }
   file->latest = file->header.start;
-  for (guint64 number = 0; read_block (file, fd, number, status.st_size, &head); number++)
-    continue;
+  while (read_block (file, fd, number, status.st_size, &head))
+    number++;
+  if (!is_running && file->ending == CLEW_ENDING_WHOLE
+      && read_at (fd, &head, sizeof head, clew_block_offset (number + 1)) == sizeof head
+      && head.used != 0)
+    file->ending = CLEW_ENDING_DAMAGED;
   if (is_running && (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_CUT))
     file->ending = CLEW_ENDING_RUNNING;
 }
@@ -189,7 +194,7 @@ seal_block (int fd, const ClewFileHeader *header, guint64 number)
   ClewBlock head;
 
   if (read_at (fd, &head, sizeof head, offset) < sizeof head || head.state != CLEW_BLOCK_OPEN
-      || head.used > block_capacity (number)
+      || head.instant.ticks == 0 || head.used > block_capacity (number)
       || read_at (fd, frames, head.used, offset + sizeof head) < head.used)
     return FALSE;
   head.state = CLEW_BLOCK_LAST;

@@ -15,6 +15,7 @@ trace_io_sources = files(
   'clew-recording-manifest.c',
   'clew-recording-notes.c',
   'clew-recording-operation.c',
+  'clew-recording-strands.c',
   'clew-recording.c',
   'clew-trace-io.c',
   'clew-trace-save.c',

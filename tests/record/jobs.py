@@ -70,6 +70,9 @@ class Recording:
     def elements(self, rank, name):
         return self.xml.findall(f"rank[@id='{rank}']/{name}")
 
+    def wtimes(self, rank):
+        return run(BUILD / "tests" / "record" / "print-wtimes", self.path, rank).stdout.split()
+
     def assert_whole(self):
         info = self.info
         assert (info["complete"], info["unpaired_sends"], info["unpaired_receives"]) == (True, 0, 0)

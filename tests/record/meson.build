@@ -18,6 +18,8 @@ foreach name, mpi : mpis
   )
 endforeach
 
+executable('print-wtimes', 'print-wtimes.c', dependencies: trace_io_dep)
+
 python_tests += [
   'record/test_calls',
   'record/test_command',

@@ -93,6 +93,12 @@ def test_polls_in_turn_fold_into_counts(tmp_path, mpi):
     assert (polls.path / "rank-0.rec").stat().st_size < 1500
 
 
+@each_mpi
+def test_the_values_of_mpi_wtime_are_kept_exactly(tmp_path, mpi):
+    clock = record_whole(tmp_path, mpi, 1, "clock")
+    assert clock.wtimes(0) == clock.done.stdout.split() != []
+
+
 def test_more_distinct_calls_than_the_recorder_remembers(tmp_path):
     variety = record_whole(tmp_path, "openmpi", 1, "variety")
     assert [int(receive.get("tag", 0)) for receive in variety.elements(0, "recv")] == [*range(30000)]

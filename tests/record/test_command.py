@@ -69,6 +69,17 @@ def test_the_users_own_preload_and_exports_are_kept(tmp_path):
     kept.assert_whole()
 
 
+@pytest.mark.parametrize("option", ["--wdir", "--path"])
+def test_mpirun_finds_a_program_where_it_would_without_clew(tmp_path, option):
+    job = mpirun(1, option, scenario().parent, scenario().name, "ring", 1)
+    assert record_job(tmp_path, job).info["messages"] == 1
+
+
+def test_timeout_under_the_launcher(tmp_path):
+    job = mpirun(2, CLEW, "record", "--timeout", 0.2, "-o", tmp_path / "a", "--", "sleep", 100)
+    assert run(*job, check=False).returncode == 124
+
+
 def test_a_moved_clew_in_a_path_with_spaces(tmp_path):
     home = tmp_path / "my tools"
     (home / "src" / "record").mkdir(parents=True)

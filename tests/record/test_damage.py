@@ -71,6 +71,12 @@ def test_one_flipped_bit_loses_its_block_and_is_never_misread(original, trace):
     assert 4000 < len(kept) < 24000 and kept == original.on(1, "name", "line")[:len(kept)]
 
 
+@pytest.mark.parametrize("offset, length", [(2 * BLOCK, 4096), (BLOCK + 4, 1)])
+def test_zeros_do_not_pass_for_a_rank_that_died(trace, offset, length):
+    overwrite(trace / "rank-1.rec", offset, bytes(length))
+    assert "damaged, and has lost later calls (rank 1)" in Recording(trace).notes
+
+
 def test_damaged_headers(trace):
     overwrite(trace / "rank-1.rec", 16, b"\xff")
     assert "has lost all calls (rank 1)" in Recording(trace).notes

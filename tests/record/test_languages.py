@@ -28,6 +28,7 @@ def test_fortran(tmp_path, mpi, binding):
     assert fortran.on(0, "source")[2] == 1
     assert fortran.xml.find("comm").get("name") == "reversed"
     assert fortran.info["calls"] == 2 * 9
+    assert len(fortran.wtimes(1)) == 2
 
 
 def test_mpi4py(tmp_path):

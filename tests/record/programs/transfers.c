@@ -255,6 +255,16 @@ variety (void)
   MPI_Waitall (N, requests, MPI_STATUSES_IGNORE);
 }
 
+static void
+read_the_clock (void)
+{
+  for (int i = 0; i < 5; i++)
+    {
+      printf ("%a\n", MPI_Wtime ());
+      MPI_Barrier (WORLD);
+    }
+}
+
 static void *
 converse (void *tag)
 {
@@ -299,5 +309,6 @@ const Scenario transfer_scenarios[] = {
   { "polls", polls },
   { "variety", variety },
   { "threads", threads },
+  { "clock", read_the_clock },
   { NULL },
 };

@@ -1,0 +1,95 @@
+#include "clew-recording-strands.h"
+
+static void
+free_thread (gpointer data)
+{
+  ClewStrand *thread = data;
+
+  g_free (thread->stack);
+  g_array_unref (thread->slots);
+  g_array_unref (thread->probes);
+  g_free (thread);
+}
+
+void
+clew_strands_init (ClewStrands *strands)
+{
+  *strands = (ClewStrands){
+    .all = g_ptr_array_new_with_free_func (free_thread),
+    .by_number = g_hash_table_new (NULL, NULL),
+  };
+}
+
+void
+clew_strands_clear (ClewStrands *strands)
+{
+  g_hash_table_unref (strands->by_number);
+  g_ptr_array_unref (strands->all);
+}
+
+ClewStrand *
+clew_strands_look_up (ClewStrands *strands, guint32 number)
+{
+  ClewStrand *thread = g_hash_table_lookup (strands->by_number, GUINT_TO_POINTER (number));
+
+  if (thread != NULL)
+    return thread;
+  thread = g_new (ClewStrand, 1);
+  *thread = (ClewStrand){
+    .number = number,
+    .slots = clew_indices_new (),
+    .spell = CLEW_NONE,
+    .probes = g_array_new (FALSE, FALSE, sizeof (ClewOperation)),
+  };
+  g_ptr_array_add (strands->all, thread);
+  g_hash_table_insert (strands->by_number, GUINT_TO_POINTER (number), thread);
+  return thread;
+}
+
+/* Returns: the call in which a thread is waiting for @operation or polling it, or CLEW_NONE. */
+static guint32
+find_waiter (ClewStrands *strands, const ClewOperation *operation)
+{
+  const ClewStrand *thread;
+
+  if (operation->awaited == CLEW_NONE)
+    return CLEW_NONE;
+  thread = clew_strands_find (strands, operation->awaiting_thread);
+  for (guint32 i = 0; i < thread->depth; i++)
+    if (thread->stack[i].call == operation->awaited)
+      return operation->awaited;
+  return operation->awaited >= thread->spell ? operation->awaited : CLEW_NONE;
+}
+
+static void
+leave_thread_waiting (ClewLedger *ledger, ClewStrand *thread)
+{
+  for (guint i = 0; i < thread->probes->len; i++)
+    {
+      ClewOperation *probe = &g_array_index (thread->probes, ClewOperation, i);
+
+      clew_operation_abandon (probe, ledger, probe->call);
+    }
+  for (ClewActivation *active = thread->stack; active < thread->stack + thread->depth; active++)
+    {
+      clew_operation_abandon (&active->send, ledger, active->call);
+      clew_operation_abandon (&active->own, ledger, active->call);
+      clew_log_end_call (ledger->log, active->call,
+                         clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, 0),
+                         CLEW_NO_TIME, 1);
+    }
+}
+
+void
+clew_strands_leave_waiting (ClewStrands *strands, ClewLedger *ledger, GArray *operations)
+{
+  for (guint slot = 0; slot < operations->len; slot++)
+    {
+      ClewOperation *operation = &g_array_index (operations, ClewOperation, slot);
+
+      if (operation->is_pending)
+        clew_operation_abandon (operation, ledger, find_waiter (strands, operation));
+    }
+  for (guint i = 0; i < strands->all->len; i++)
+    leave_thread_waiting (ledger, g_ptr_array_index (strands->all, i));
+}
