@@ -281,6 +281,13 @@ open_if_closed (Chooser *chooser, ClewShown *shown)
 }
 
 static void
+fill_if_open (Chooser *chooser, ClewShown *shown)
+{
+  if (is_open (shown))
+    open_any (chooser, shown);
+}
+
+static void
 open_explored (Chooser *chooser, ClewShown *shown)
 {
   if (shown->explored)
@@ -296,8 +303,8 @@ open_usual_child (Chooser *chooser, ClewShown *shown)
 
   if (!is_open (shown) || family->largest == 1)
     return;
-  usual = CLEW_INDEX (family->representatives,
-                      CLEW_INDEX (family->by_size, family->by_size->len - 1));
+  usual =
+      CLEW_INDEX (family->representatives, CLEW_INDEX (family->by_size, family->by_size->len - 1));
   if (try_reveal (chooser, usual))
     open_any (chooser, clew_sight_reveal (chooser->sight, usual));
 }
@@ -375,9 +382,9 @@ run_pass (Chooser *chooser, Pass pass)
     pass (chooser, chooser->sight->shown->pdata[i]);
 }
 
-/* The lowest row is the emptiest, so its families fill up first. */
+/* Runs @pass on the nodes @height rows above the lowest. */
 static void
-deepen (Chooser *chooser)
+run_pass_near_bottom (Chooser *chooser, Pass pass, guint32 height)
 {
   const GPtrArray *all = chooser->sight->shown;
   guint32 lowest = 0;
@@ -385,12 +392,16 @@ deepen (Chooser *chooser)
   for (guint i = 0; i < all->len; i++)
     lowest = MAX (lowest, ((const ClewShown *) all->pdata[i])->depth);
   for (guint i = 0; i < all->len; i++)
-    {
-      ClewShown *shown = all->pdata[i];
+    if (((const ClewShown *) all->pdata[i])->depth + height == lowest)
+      pass (chooser, all->pdata[i]);
+}
 
-      if (is_open (shown) && shown->depth + 1 == lowest)
-        open_any (chooser, shown);
-    }
+/* The lowest rows are the emptiest, so they grow first. */
+static void
+deepen (Chooser *chooser)
+{
+  run_pass_near_bottom (chooser, open_any, 0);
+  run_pass_near_bottom (chooser, fill_if_open, 1);
   run_pass (chooser, open_if_closed);
 }
 

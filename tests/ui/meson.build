@@ -1,1 +1,14 @@
 python_tests += ['ui/test_debugging', 'ui/test_files', 'ui/test_queries']
+
+# It needs a display, which the other C tests do not.
+test(
+  'ui/test-views',
+  find_program('xvfb-run', required: false, disabler: true),
+  args: [
+    '--auto-servernum',
+    executable('ui_test_views', 'test-views.c', dependencies: [ui_dep, scenes_dep]),
+  ],
+  env: {'NO_AT_BRIDGE': '1', 'GSETTINGS_BACKEND': 'memory', 'GTK_THEME': 'Adwaita'},
+  is_parallel: false,
+  timeout: 120,
+)
