@@ -169,41 +169,88 @@ has_threads (const ClewReading *reading)
   return FALSE;
 }
 
-ClewTrace *
-clew_recording_read (const char *path, GCancellable *cancellable, GError **error)
+static ClewTrace *
+read_loaded (ClewReading *reading, GError **error)
 {
-  g_auto (ClewReading) reading = {
-    .path = path,
-    .cancellable = cancellable,
-    .groups = g_ptr_array_new_with_free_func (g_free),
-  };
   g_autoptr (GError) failure = NULL;
   g_autoptr (ClewTrace) trace = NULL;
 
-  load_sources (&reading, load_source);
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !check_versions (&reading, error)
-      || !choose_run (&reading, error))
+  reading->groups = g_ptr_array_new_with_free_func (g_free);
+  if (g_cancellable_set_error_if_cancelled (reading->cancellable, error)
+      || !check_versions (reading, error) || !choose_run (reading, error))
     return NULL;
-  clew_reading_scale_clocks (&reading);
-  trace = build (&reading, &failure);
+  clew_reading_scale_clocks (reading);
+  trace = build (reading, &failure);
   /* Threads that post at once may reach MPI in another order than they reached the recorder. That
    * can pair a receive with a send that it caused, which the order of completion never does. */
-  if (failure != NULL && has_threads (&reading))
+  if (failure != NULL && has_threads (reading))
     {
       g_clear_error (&failure);
-      reading.by_completion = TRUE;
-      trace = build (&reading, &failure);
+      reading->by_completion = TRUE;
+      trace = build (reading, &failure);
     }
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+  if (g_cancellable_set_error_if_cancelled (reading->cancellable, error))
     return NULL;
   if (trace == NULL)
     {
-      g_propagate_prefixed_error (error, g_steal_pointer (&failure), "%s: ", path);
+      g_propagate_prefixed_error (error, g_steal_pointer (&failure), "%s: ", reading->path);
       return NULL;
     }
-  clew_reading_note_threads (&reading, trace);
-  clew_reading_align_clocks (&reading, trace->plain);
+  clew_reading_note_threads (reading, trace);
+  clew_reading_align_clocks (reading, trace->plain);
   return g_steal_pointer (&trace);
+}
+
+ClewTrace *
+clew_recording_read (const char *path, GCancellable *cancellable, GError **error)
+{
+  g_auto (ClewReading) reading = { .path = path, .cancellable = cancellable };
+
+  load_sources (&reading, load_source);
+  return read_loaded (&reading, error);
+}
+
+/* What the ranks' clocks and the notes need of a file that is otherwise left unread. */
+typedef struct
+{
+  guint32 rank;
+  ClewRankFile file; /* without its frames */
+} Stamp;
+
+GBytes *
+clew_recording_survey (const char *path, const guint32 *ranks, guint n_ranks)
+{
+  Stamp *stamps = g_new0 (Stamp, n_ranks);
+
+  for (guint i = 0; i < n_ranks; i++)
+    {
+      stamps[i].rank = ranks[i];
+      clew_rank_file_load (&stamps[i].file, path, ranks[i]);
+      clew_rank_file_clear (&stamps[i].file);
+    }
+  return g_bytes_new_take (stamps, n_ranks * sizeof *stamps);
+}
+
+ClewTrace *
+clew_recording_read_share (const char *path, GBytes *surveys, guint32 first, guint32 end,
+                           GError **error)
+{
+  g_auto (ClewReading) reading = { .path = path };
+  const Stamp *stamps = g_bytes_get_data (surveys, NULL);
+
+  reading.n_sources = g_bytes_get_size (surveys) / sizeof *stamps;
+  reading.sources = g_new0 (ClewSource, reading.n_sources + 1);
+  for (guint32 i = 0; i < reading.n_sources; i++)
+    {
+      ClewSource *source = &reading.sources[i];
+
+      *source = (ClewSource){ .rank = stamps[i].rank, .file = stamps[i].file };
+      if (source->rank >= first && source->rank < end)
+        load_source (source, &reading);
+      else
+        clew_source_gather_facts (source);
+    }
+  return read_loaded (&reading, error);
 }
 
 gboolean

@@ -9,6 +9,17 @@ gboolean clew_recording_sniff (const char *path);
  * Returns: (transfer full): the trace, or NULL with an @error that names the file. */
 ClewTrace *clew_recording_read (const char *path, GCancellable *cancellable, GError **error);
 
+/* A recording can be read in shares, by processes that each touch only their own ranks' files.
+ * Each surveys its @ranks first, since ranks on one host scale their clock together.
+ * Returns: (transfer full): bytes that only the same build can read. */
+GBytes *clew_recording_survey (const char *path, const guint32 *ranks, guint n_ranks);
+
+/* @surveys are those of all the ranks that have a file, joined in ascending order.
+ * Returns: (transfer full): the trace, in which only the ranks from @first to before @end have
+ * calls. Their durations and the gaps between them are those of the whole trace. */
+ClewTrace *clew_recording_read_share (const char *path, GBytes *surveys, guint32 first, guint32 end,
+                                      GError **error);
+
 /* Returns: (transfer full) (element-type guint32): the ranks that have a file, ascending. */
 GArray *clew_recording_list_ranks (const char *path);
 
