@@ -68,13 +68,20 @@ subdir('src/trace')
 subdir('src/trace_io')
 subdir('src/model')
 subdir('src/tree_compress')
+subdir('src/analysis')
 subdir('src/control')
 subdir('src/draw')
 subdir('src/document')
+if mpis.keys() != []
+  subdir('src/merge')
+endif
 subdir('src/cli')
 
 # The programs stand side by side in the build folder, as they do once installed.
 clew = executable('clew', clew_main, dependencies: cli_dep, install: true)
+if mpis.keys() != []
+  executable('clew-merge', merge_main, dependencies: merge_deps, install: true)
+endif
 
 gtk_dep = dependency('gtk+-3.0', required: get_option('gui'), include_type: 'system')
 source_view_dep = dependency('gtksourceview-4', required: get_option('gui'), include_type: 'system')

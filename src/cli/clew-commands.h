@@ -4,8 +4,11 @@
 #include "clew-cli.h"
 
 extern const ClewCommand clew_convert_command;
+extern const ClewCommand clew_diff_command;
 extern const ClewCommand clew_events_command;
+extern const ClewCommand clew_infer_command;
 extern const ClewCommand clew_info_command;
+extern const ClewCommand clew_loops_command;
 extern const ClewCommand clew_match_command;
 extern const ClewCommand clew_render_command;
 extern const ClewCommand clew_record_command;

@@ -9,6 +9,9 @@ static const ClewCommand *const commands[] = {
   &clew_match_command,
   &clew_render_command,
   &clew_view_command,
+  &clew_infer_command,
+  &clew_diff_command,
+  &clew_loops_command,
   &clew_convert_command,
   NULL,
 };

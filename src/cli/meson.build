@@ -1,5 +1,6 @@
 cli_deps = [
   draw_dep,
+  analysis_dep,
   control_dep,
   trace_io_dep,
 ]
@@ -8,12 +9,15 @@ cli_lib = static_library(
   'clew-cli.c',
   'clew-convert.c',
   'clew-describe.c',
+  'clew-diff-command.c',
   'clew-events-summary.c',
   'clew-events.c',
   'clew-grid.c',
+  'clew-infer-command.c',
   'clew-info.c',
   'clew-json.c',
   'clew-last-calls.c',
+  'clew-loops-command.c',
   'clew-match-command.c',
   'clew-match-json.c',
   'clew-record.c',

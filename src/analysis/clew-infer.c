@@ -1,0 +1,86 @@
+/* Writes the boldest model first, and retreats wherever the matcher disagrees. */
+#include "clew-infer.h"
+
+#include "clew-script.h"
+#include "clew-write-model.h"
+
+/* Each order that fails costs a match. After so many, no order is asserted at all. */
+#define MOST_UNORDERED 24
+
+typedef enum
+{
+  VERDICT_FITS,
+  VERDICT_UNORDERED, /* it would, but for an order, which the style now leaves out */
+  VERDICT_MISFITS,
+} Verdict;
+
+typedef struct
+{
+  ClewTrace *const *traces;
+  guint n_traces;
+  GCancellable *cancellable;
+} Job;
+
+static Verdict
+judge (const Job *job, ClewTrace *trace, const char *text, ClewModelStyle *style)
+{
+  g_autoptr (ClewScript) script = clew_script_new (trace);
+  const ClewMatch *match;
+  const char *parent;
+
+  if (!clew_script_run (script, "inferred", text, job->cancellable, NULL))
+    return VERDICT_MISFITS;
+  match = ((const ClewResult *) clew_script_get_results (script)->pdata[0])->match;
+  if (match->status == CLEW_SEARCH_FAILED || match->unmatched + match->skipped > 0)
+    return VERDICT_MISFITS;
+  if (match->status == CLEW_MATCHED)
+    return VERDICT_FITS;
+  parent = clew_tree_name (match->tree, match->tree->nodes[match->later].parent);
+  style->asserts_order = g_hash_table_add (style->unordered, (gpointer) parent)
+                         && g_hash_table_size (style->unordered) < MOST_UNORDERED;
+  return VERDICT_UNORDERED;
+}
+
+/* Returns: (transfer full) (nullable): a model that fits. */
+static char *
+try_style (const Job *job, ClewStructure *structure, gboolean keeps_runs_apart)
+{
+  g_autoptr (GHashTable) unordered = g_hash_table_new (NULL, NULL);
+  ClewModelStyle style = { keeps_runs_apart, TRUE, unordered };
+
+  for (;;)
+    {
+      g_autofree char *text = clew_write_model (structure, &style);
+      Verdict verdict = VERDICT_FITS;
+
+      for (guint i = 0; i < job->n_traces && verdict == VERDICT_FITS; i++)
+        verdict = judge (job, job->traces[i], text, &style);
+      if (verdict != VERDICT_UNORDERED)
+        return verdict == VERDICT_FITS ? g_steal_pointer (&text) : NULL;
+    }
+}
+
+char *
+clew_infer (ClewTrace *const *traces, guint n_traces, GCancellable *cancellable, GError **error)
+{
+  Job job = { traces, n_traces, cancellable };
+
+  for (int is_literal = FALSE; is_literal <= TRUE; is_literal++)
+    {
+      g_autoptr (ClewStructure) structure =
+          clew_structure_new (traces, n_traces, is_literal, cancellable, error);
+      char *text;
+
+      if (structure == NULL)
+        return NULL;
+      clew_structure_coarsen (structure);
+      text = try_style (&job, structure, FALSE);
+      if (text == NULL && n_traces > 1)
+        text = try_style (&job, structure, TRUE);
+      if (text != NULL)
+        return text;
+    }
+  if (!g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _("no model that fits could be inferred"));
+  return NULL;
+}
