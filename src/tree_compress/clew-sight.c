@@ -250,9 +250,10 @@ append_shown (GArray *items, const ClewScene *scene, const ClewShown *shown, gui
   if (shown->parent != NULL)
     item = item_for_child (scene, shown);
   item.marks |= find_marks (scene, item.node);
-  if (shown->family != NULL)
-    describe_children (&item, scene, shown);
   append_item (items, item, parent);
+  if (shown->family == NULL)
+    return;
+  describe_children (CLEW_ITEM (items, index), scene, shown);
 
   failures = count_failures (scene, item.node + 1, nodes[item.node].end);
   for (guint i = 0; i < shown->children->len; i++)
