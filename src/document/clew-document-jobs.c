@@ -116,6 +116,7 @@ typedef struct
   char *name;
   ClewScript *fresh; /* a model's own */
   ClewRun run;
+  GError *failure; /* in a model that stands up to there: the batch goes on */
 } Running;
 
 static void
@@ -151,8 +152,8 @@ run_text (gpointer data, GCancellable *cancellable, GError **error)
 
   /* After a slip of the pen, the last tree is more use than none. */
   job->run.stands = failure->domain == CLEW_ERROR && job->run.results->len > 0;
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
+  g_propagate_error (job->run.stands ? &job->failure : error, g_steal_pointer (&failure));
+  return job->run.stands;
 }
 
 static void
@@ -202,7 +203,7 @@ take_run (gpointer data, const GError *error)
     g_signal_emit_by_name (self, "ran", run);
   /* The prompt shows a statement's mistake. */
   if (run->is_model || run->diagnostics->len == 0)
-    clew_document_report (self, error);
+    clew_document_report (self, error != NULL ? error : job->failure);
 }
 
 static void
@@ -213,6 +214,7 @@ free_running (gpointer data)
   g_object_unref (job->document);
   g_free (job->name);
   g_clear_pointer (&job->fresh, clew_script_free);
+  g_clear_error (&job->failure);
   g_free (job->run.text);
   g_ptr_array_unref (job->run.results);
   g_ptr_array_unref (job->run.diagnostics);

@@ -183,11 +183,11 @@ append_items (GString *out, ClewValue value, guint max_items)
   for (guint32 i = 0; i < MIN (value.length, max_items); i++)
     {
       if (i > 0)
-        g_string_append_c (out, ' ');
+        g_string_append (out, ", ");
       clew_scalar_append (out, value.items[i]);
     }
   if (value.length > max_items)
-    g_string_append (out, " …");
+    g_string_append (out, ", …");
 }
 
 void

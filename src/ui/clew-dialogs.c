@@ -1,5 +1,7 @@
 #include "clew-dialogs.h"
 
+#include "clew-recording.h"
+
 /* With any of GTK's own responses, choosing a folder only enters it. */
 #define RESPONSE_FILE_OR_FOLDER 1
 #define RESPONSE_CURRENT_FOLDER 2
@@ -58,7 +60,7 @@ accept_recording (GtkFileChooser *chooser)
 {
   g_autofree char *folder = gtk_file_chooser_get_current_folder (chooser);
 
-  if (folder != NULL && g_str_has_suffix (folder, ".trace"))
+  if (folder != NULL && clew_recording_sniff (folder))
     gtk_dialog_response (GTK_DIALOG (chooser), RESPONSE_CURRENT_FOLDER);
 }
 
@@ -69,7 +71,7 @@ clew_choose_trace (gpointer parent, const char *near)
                                                     RESPONSE_FILE_OR_FOLDER, near);
   g_autofree char *start = starting_folder (near);
 
-  if (!g_str_has_suffix (start, ".trace"))
+  if (!clew_recording_sniff (start))
     g_signal_connect (chooser, "current-folder-changed", G_CALLBACK (accept_recording), NULL);
   return run_chooser (chooser);
 }

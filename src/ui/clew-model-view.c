@@ -59,6 +59,7 @@ add_mark (ClewModelView *self, const ClewDiagnostic *diagnostic)
 {
   const char *severity = severities[diagnostic->is_error != FALSE].name;
   GtkSourceMark *mark;
+  GtkTextIter line;
   GtkTextIter start;
   GtkTextIter end;
 
@@ -70,8 +71,10 @@ add_mark (ClewModelView *self, const ClewDiagnostic *diagnostic)
   if (gtk_text_iter_ends_line (&start) && !gtk_text_iter_starts_line (&start))
     gtk_text_iter_backward_char (&start);
   gtk_text_buffer_apply_tag_by_name (self->buffer, severity, &start, &end);
+  /* The gutter only draws marks at the start of a line. */
+  gtk_text_buffer_get_iter_at_line (self->buffer, &line, gtk_text_iter_get_line (&start));
   mark = gtk_source_buffer_create_source_mark (GTK_SOURCE_BUFFER (self->buffer), NULL, severity,
-                                               &start);
+                                               &line);
   g_object_set_data_full (G_OBJECT (mark), "cause", clew_printable (diagnostic->cause), g_free);
   if (diagnostic->is_error)
     {
@@ -119,6 +122,7 @@ add_severities (ClewModelView *self)
   for (int i = 0; i < (int) G_N_ELEMENTS (severities); i++)
     {
       GdkRGBA line = clew_theme_colour (self, severities[i].colour, 1);
+      GdkRGBA tint = clew_theme_colour (self, severities[i].colour, 0.3);
       GtkSourceMarkAttributes *attributes = clew_add_mark_category (
           GTK_SOURCE_VIEW (self), severities[i].name, severities[i].colour, i);
       g_autoptr (GtkIconInfo) icon =
@@ -131,7 +135,8 @@ add_severities (ClewModelView *self)
       if (picture != NULL)
         gtk_source_mark_attributes_set_pixbuf (attributes, picture);
       gtk_text_buffer_create_tag (self->buffer, severities[i].name, "underline",
-                                  PANGO_UNDERLINE_ERROR, "underline-rgba", &line, NULL);
+                                  PANGO_UNDERLINE_ERROR, "underline-rgba", &line, "background-rgba",
+                                  &tint, NULL);
     }
 }
 

@@ -11,7 +11,6 @@ struct _ClewPrompt
   GtkTextView *transcript;
   GtkEntry *entry;
   GtkLabel *choices;
-  GtkTextMark *end;
 
   GPtrArray *recalled; /* char *: what was typed or run, oldest first */
   guint position;      /* in .recalled; its length stands for the line being typed */
@@ -160,22 +159,24 @@ clew_prompt_ran (ClewPane *pane, const ClewRun *run)
     remember (self, run->text);
   clew_text_append (self->transcript, CLEW_TEXT_HEADING, heading);
   append_outcome (self, run);
-  gtk_text_view_scroll_to_mark (self->transcript, self->end, 0, TRUE, 0, 1);
+}
+
+static void
+scroll_to_end (GtkAdjustment *adjustment)
+{
+  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
 }
 
 static void
 clew_prompt_init (ClewPrompt *self)
 {
   g_auto (GStrv) earlier = g_settings_get_strv (clew_settings (), "prompt-history");
-  GtkTextBuffer *buffer;
-  GtkTextIter end;
 
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_set_accessible_name (self->entry, _("Prompt"));
   clew_set_accessible_name (self->transcript, _("History"));
-  buffer = gtk_text_view_get_buffer (self->transcript);
-  gtk_text_buffer_get_end_iter (buffer, &end);
-  self->end = gtk_text_buffer_create_mark (buffer, NULL, &end, FALSE);
+  g_signal_connect (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->transcript)), "changed",
+                    G_CALLBACK (scroll_to_end), NULL);
 
   self->awaited = g_ptr_array_new_with_free_func (g_free);
   self->recalled = g_ptr_array_new_null_terminated (1, g_free, TRUE);

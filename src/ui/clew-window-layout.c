@@ -69,15 +69,14 @@ restore_sizes (ClewWindow *self)
   room.height -= height;
   g_settings_get (clew_settings (), "size", "(ii)", &width, &height);
   maximized |= width > room.width || height > room.height;
-  width = CLAMP (width, 1, room.width);
-  height = CLAMP (height, 1, room.height);
-  gtk_window_set_default_size (GTK_WINDOW (self), width, height);
   if (maximized)
     {
-      gtk_window_maximize (GTK_WINDOW (self));
+      /* Growing to that size later would move the dividers a little further at every start. */
       width = room.width;
       height = room.height;
+      gtk_window_maximize (GTK_WINDOW (self));
     }
+  gtk_window_set_default_size (GTK_WINDOW (self), MAX (width, 1), MAX (height, 1));
   for (guint i = 0; i < N_DIVIDERS; i++)
     {
       Divider each = divider (self, i);

@@ -51,7 +51,7 @@ test_lists_are_text (void)
   g_autoptr (ClewNodeTable) table = make_table ("m", (const char *[]){ "index - 1", NULL });
 
   assert_export (table, TRUE,
-                 "\"node\",\"name\",\"index - 1\"\r\n\"m\",\"m\",\"'-1 0 1 2 3 4\"\r\n");
+                 "\"node\",\"name\",\"index - 1\"\r\n\"m\",\"m\",\"'-1, 0, 1, 2, 3, 4\"\r\n");
 }
 
 static void

@@ -23,7 +23,6 @@ GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
 gtk-double-click-time=0
-gtk-overlay-scrolling=false
 gtk-font-name=DejaVu Sans 10
 """
 
@@ -113,6 +112,9 @@ class Window:
 
     def names(self, role):
         return self.wait(lambda: [[item.get_name() for item in self.look(role=role)]])[0]
+
+    def descriptions(self, role):
+        return self.wait(lambda: [[item.get_description() for item in self.look(role=role)]])[0]
 
     def wait_until_gone(self, name=None, role=None):
         self.wait(lambda: not any(self.look(name, role)), f"{role} {name!r} going")
@@ -222,9 +224,9 @@ class Window:
         self.wait_until_active("file chooser")
         self.key("ctrl+l")
         entry = self.find(role="text", state=State.FOCUSED)
-        # Typing would race with the chooser's own completion.
+        # Keys and clicks would race with the chooser's own completion and its popup.
         entry.set_text_contents(str(path))
-        self.click(re.compile("^(Open|Save)$"), "push button")
+        self.find(re.compile("^(Open|Save)$"), "push button", State.SENSITIVE).do_action(0)
         self.wait_until_gone(role="file chooser")
         self.wait_until_active("frame")
 

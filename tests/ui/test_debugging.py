@@ -42,6 +42,13 @@ def test_the_race_in_gauss(view, tmp_path):
     assert re.search(r"[Pp]rocess 0 sent", window.text("Details", "Partition"))
     window.expect(window.marks, {send: "Selected: 0", receive: "Selected: 1..7"})
 
+    window.key("asterisk")
+    hidden = re.compile("hidden in")
+    window.find(hidden, "slider")
+    before = window.descriptions("tree item")
+    window.click(hidden, "slider", button=5)
+    window.wait(lambda: window.descriptions("tree item") != before, "another receive showing")
+
     window.run("break after select;")
     window.text("Stop report", "Process 0 stopped after sending multicast message.")
     window.expect(window.marks, {send: "Waiting: 0", receive: "Waiting: 1..7"})

@@ -13,14 +13,17 @@ MODEL = CONFORMANCE / "cases" / "gauss-race.clew"
 VERDICT = "Precedes failed between highlighted abstract events"
 
 
-def test_recent_files_bring_their_model(view):
+def test_recent_files_and_the_layout_come_back(view):
     window = view(TRACE, MODEL)
     window.find(VERDICT, "label")
+    window.point_at("Details", "text")
+    details = extents(window.find("Details", "text"))
     window.quit()
     window = view()
     window.click("gauss-race.xml with gauss-race.clew", "push button")
     window.find(VERDICT, "label")
     window.find("gauss-race.xml", "frame")
+    window.expect(lambda: extents(window.find("Details", "text")), details)
     window.quit()
 
 
@@ -124,16 +127,29 @@ def test_the_first_version_of_a_saved_window_opens_and_saves_again(view, tmp_pat
     window.quit()
 
 
+def test_statements_after_a_model_with_a_late_mistake_come_back(view, tmp_path):
+    (tmp_path / "m.clew").write_text(MODEL.read_text() + "select nothing;")
+    window = view(TRACE, "m.clew")
+    window.find(re.compile("^m.clew:9:8: "), "label")
+    window.run("select gauss.iter[4]; with gauss foreach iter print 7 * ordinal")
+    window.text("Details", "7 * ordinal: 28")
+    window.key("ctrl+alt+s")
+    window.choose(tmp_path / "saved.clew-state")
+    window.quit()
+    window = view("saved.clew-state")
+    window.text("Details", "7 * ordinal: 28")
+    window.quit()
+
+
 def test_panes_hide_and_stay_hidden(view):
     window = view(TRACE, MODEL)
-    assert extents(window.find(role="frame"))[2:] <= (1280, 720)
+    window.expect(lambda: extents(window.find(role="frame")), (0, 0, 1280, 720))
     window.find("Details", "text")
     window.key("shift+F9")
     window.wait_until_gone("Details", "text")
     window.key("ctrl+question")
     window.find("Run the model", "label")
-    window.wait(lambda: not window.find("gauss-race.xml", "frame").get_state_set().contains(
-        State.ACTIVE))
+    window.wait_until_active("frame", "")
     window.key("Escape")
     window.wait_until_active("frame", "gauss-race.xml")
     window.quit()

@@ -42,6 +42,9 @@ def test_hidden_siblings_scroll(view, tmp_path):
 
     window.click(hidden, "slider", button=5)
     window.wait(lambda: set(window.names("tree item")) - before, "a hidden step coming into sight")
+    scrolled = set(window.names("tree item"))
+    window.click(list(window.look(hidden, "slider"))[-1], across=0.92)
+    window.wait(lambda: set(window.names("tree item")) - scrolled, "another coming into sight")
     window.expect(lambda: len(window.names("tree item")) - 1 + sum(
         int(hidden.match(name)[1]) for name in window.names("slider")), 100)
     window.quit()
@@ -105,6 +108,29 @@ def test_a_click_on_the_plot_selects_everywhere(view):
     window.text("Details", "fft.comm[1]")
     window.click("Tree", "radio button")
     window.expect(lambda: selected(window), ["comm[1]"])
+    window.click("Table", "radio button")
+    table = window.find("Nodes and attributes", "table")
+    window.expect(table.get_selected_rows, [1])
+    window.click("Columns", "toggle button")
+    window.click("ordinal", "check menu item")
+    window.expect(lambda: [row[:4] for row in window.rows("Nodes and attributes", limit=1)],
+                  [["fft.comm[0]", "comm", "8", "1"]])
+    window.quit()
+
+
+def test_the_tree_works_by_keyboard(view):
+    window = view(TRACES / "fft.xml", CASES / "fft-distance.clew")
+    window.find("Match succeeded.", "label")
+    window.key("ctrl+e", "alt+1", "Down", "End", "space")
+    window.text("Details", "fft.comm[2]: 8 behaviours in 1 class")
+    window.key("Menu")
+    window.click("Open", "menu item")
+    window.expect(lambda: window.names("tree item").count("exch") > 1, True)
+
+    window.text("Details", "unique(distance): 1")
+    window.click("Attributes", "toggle button")
+    window.click("Hide Colours")
+    window.wait(lambda: "unique(distance)" not in window.text("Details"), "the colours going")
     window.quit()
 
 
@@ -200,7 +226,7 @@ def test_a_table_of_a_million_rows(view, tmp_path, long_trace):
     window.run("select run.step[0].msg[0].R[0]")
     window.expect(window.find("Page", "spin button").get_current_value, 1000)
     window.run("select run.any[1714]")
-    window.expect(lambda: table.get_selected_rows(), [0])
+    window.expect(table.get_selected_rows, [0])
 
     window.click("Export…")
     window.choose(tmp_path / "table.csv")
