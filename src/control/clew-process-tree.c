@@ -46,7 +46,6 @@ gboolean
 clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellable)
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
-  g_autoptr (GMainContextPusher) pusher = g_main_context_pusher_new (context);
   g_autoptr (GSource) timer = g_timeout_source_new (MIN (seconds * 1000, G_MAXUINT));
   g_autoptr (GCancellable) patience = g_cancellable_new ();
   g_autoptr (GAsyncResult) result = NULL;
@@ -55,11 +54,13 @@ clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellab
   g_source_set_callback (timer, cancel, patience, NULL);
   if (seconds > 0)
     g_source_attach (timer, context);
+  g_main_context_push_thread_default (context);
   g_subprocess_wait_async (process, patience, note_ended, &result);
   if (cancellable != NULL)
     handler = g_cancellable_connect (cancellable, G_CALLBACK (pass_on_cancel), patience, NULL);
   while (result == NULL)
     g_main_context_iteration (context, TRUE);
+  g_main_context_pop_thread_default (context);
   g_cancellable_disconnect (cancellable, handler);
   g_source_destroy (timer);
   return g_subprocess_wait_finish (process, result, NULL);

@@ -166,6 +166,7 @@ add_completions (ClewRecord *record, const Batch *batch, const ClewCompleteArgum
     return;
   count = a->outcount != NULL ? *a->outcount : a->index != NULL ? 1 : batch->count;
   for (int i = 0; i < count; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): MPI has filled the statuses */
     if (error != MPI_ERR_IN_STATUS || clew_error_class (statuses[i].MPI_ERROR) != MPI_ERR_PENDING)
       add_completion (record, batch, positions != NULL ? positions[i] : i, &statuses[i]);
 }

@@ -54,14 +54,17 @@ clew_reading_scale_clocks (ClewReading *reading)
         clock->latest = source->file.latest;
     }
   reading->n_clocks = clew_table_size (table);
-  for (guint32 i = 0; i < reading->n_clocks; i++)
-    if (earliest == NULL || wall_since (clocks[i].first, earliest) < 0)
-      earliest = clocks[i].first;
+  CLEW_FOREACH_SOURCE (source, reading)
+    if (source == clocks[source->clock].first
+        && (earliest == NULL || wall_since (source, earliest) < 0))
+      earliest = source;
+  g_assert (earliest != NULL);
 
   CLEW_FOREACH_SOURCE (source, reading)
     {
       const ClewSource *first = clocks[source->clock].first;
 
+      g_assert (first != NULL);
       source->scale = (ClewScale){
         .start = CLAMP (wall_since (first, earliest), 0, MAX_WALL_OFFSET),
         .first_tick = source->file.header.start.ticks - first->file.header.start.ticks,

@@ -61,10 +61,12 @@ typedef struct
 } ClewReading;
 
 /* Only sources with a usable file. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): @source is a name to declare */
 #define CLEW_FOREACH_SOURCE(source, reading)                                                       \
   for (ClewSource *source = (reading)->sources;                                                    \
        source < (reading)->sources + (reading)->n_sources; source++)                               \
     if (clew_rank_file_is_usable (&source->file))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline ClewItems
 clew_source_facts (const ClewSource *source)

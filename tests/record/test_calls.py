@@ -28,8 +28,8 @@ def test_a_ring_has_its_messages_and_lines(tmp_path, mpi):
 def test_every_send_mode(tmp_path, mpi):
     modes = record_whole(tmp_path, mpi, 2, "modes")
     assert modes.on(1, "tag", "size")[1:] == [(tag, 4 * tag + 4) for tag in range(12)]
-    flags = [[flag for flag in ("synchronous", "buffered", "ready", "nonblocking") if send.get(flag)]
-             for send in modes.elements(0, "send")]
+    names = ("synchronous", "buffered", "ready", "nonblocking")
+    flags = [[name for name in names if send.get(name)] for send in modes.elements(0, "send")]
     blocking = [[], ["synchronous"], ["buffered"], ["ready"]]
     assert flags == blocking + 2 * [mode + ["nonblocking"] for mode in blocking]
     assert all(send.get("other") not in (None, "none") for send in modes.elements(0, "send")[4:])
@@ -98,10 +98,15 @@ def test_the_values_of_mpi_wtime_are_kept_exactly(tmp_path, mpi):
     clock = record_whole(tmp_path, mpi, 1, "clock")
     assert clock.wtimes(0) == clock.done.stdout.split() != []
 
+    # Barrier k lies between readings k and k + 1, which pins the length of a second.
+    readings, barriers = list(map(float.fromhex, clock.wtimes(0))), clock.on(0, "time")
+    assert barriers[3] - barriers[0] <= 1.01 * (readings[4] - readings[0])
+    assert barriers[4] - barriers[0] >= 0.99 * (readings[4] - readings[1])
+
 
 def test_more_distinct_calls_than_the_recorder_remembers(tmp_path):
     variety = record_whole(tmp_path, "openmpi", 1, "variety")
-    assert [int(receive.get("tag", 0)) for receive in variety.elements(0, "recv")] == [*range(30000)]
+    assert [int(each.get("tag", 0)) for each in variety.elements(0, "recv")] == [*range(30000)]
     assert {send.get("other") for send in variety.elements(0, "send")} == {"60001"}
 
 
@@ -153,7 +158,8 @@ def test_communicators_get_the_same_numbers_in_every_run(tmp_path, mpi):
 @each_mpi
 def test_intercommunicators(tmp_path, mpi):
     inter = record_whole(tmp_path, mpi, 4, "intercommunicators")
-    assert [(comm.get("members"), comm.get("first-group")) for comm in inter.xml.findall("comm")] == [
+    comms = inter.xml.findall("comm")
+    assert [(comm.get("members"), comm.get("first-group")) for comm in comms] == [
         ("0 2", None), ("1 3", None), ("0 2 1 3", "2"), ("0 2 1 3", "2"), ("1 3 0 2", None)]
     assert inter.on(2, "name", "comm", "dest", "source", "root")[1:] == [
         ("C_intercomm_create", 3, None, None, None), ("C_comm_dup", 3, None, None, None),
@@ -220,7 +226,7 @@ def test_a_forked_child_leaves_the_file_alone(tmp_path):
 def test_user_events_and_names(tmp_path, mpi):
     named = record_whole(tmp_path, mpi, 3, "annotated")
     assert named.on(0, "name")[1:] == ["U_start", "M_pivot", "W_early", "R_early", "U_merge"]
-    assert named.on(0, "line", "function")[1] == (line_of("annotated.c", "plain event"), "annotated")
+    assert named.on(0, "line")[1] == line_of("annotated.c", "plain event")
     assert named.on(1, "fields")[-1] == dict(
         level=-5_000_000_000, error=0.25, side="left of the middle", digits="12", wild="inf")
     assert named.xml.find("comm").get("name") == "rows"

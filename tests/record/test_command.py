@@ -32,7 +32,8 @@ def test_under_the_launcher_siblings_share_the_folder(tmp_path, mpi):
     trace = tmp_path / "a run é.trace"
 
     def job(ranks, *options):
-        return launch(mpi, ranks, CLEW, "record", *options, "-o", trace, "--", scenario(mpi), "ring", 1)
+        record = [CLEW, "record", *options, "-o", trace, "--"]
+        return launch(mpi, ranks, *record, scenario(mpi), "ring", 1)
 
     assert run(*job(3)).stdout == "token 2\n"
     Recording(trace).assert_whole()
@@ -93,7 +94,7 @@ def test_a_moved_clew_in_a_path_with_spaces(tmp_path):
 
 
 def test_input_output_and_status_are_the_programs(tmp_path):
-    done = clew("record", "-o", tmp_path / "a", "--", "sh", "-c", "cat; exit 7", status=7, input="hi")
+    done = clew("record", "-o", tmp_path / "a", "sh", "-c", "cat; exit 7", status=7, input="hi")
     assert done.stdout == "hi"
     clew("record", "-o", tmp_path / "a", "sh", "-c", "kill -KILL $$", status=137)
 
@@ -119,7 +120,7 @@ def test_a_program_with_another_mpi_still_runs(tmp_path):
         #include <string.h>
         int PMPI_Get_library_version (char *text, int *n) { strcpy (text, "Tiny MPI 1"); return 0; }
         int MPI_Init (int *argc, char ***argv) { return 3; }
-        int MPI_Recv (void *b, int n, int t, int s, int tag, int c, int *last) { return *last + tag; }
+        int MPI_Recv (void *b, int n, int t, int s, int tag, int c, int *z) { return *z + tag; }
     """)
     run("cc", "-xc", "-", "-xnone", tmp_path / "libmpi.so", "-o", tmp_path / "app", input="""
         int MPI_Init (int *, char ***);

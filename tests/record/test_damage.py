@@ -119,7 +119,7 @@ def move_to_another_host(file, wall_error, rate):
     seed = checksum(0, data[:HEADER - 8])
     struct.pack_into("<Q", data, HEADER - 8, seed)
     for number, at in enumerate([HEADER, *range(BLOCK, len(data), BLOCK)]):
-        (used,), (now,) = struct.unpack_from("<I", data, at), struct.unpack_from("<q", data, at + 24)
+        used, now = struct.unpack_from("<I20xq", data, at)
         struct.pack_into("<q", data, at + 24, start + int((now - start) * rate))
         total = checksum(checksum(seed + number, data[at:at + 8]), data[at + 16:at + 32])
         struct.pack_into("<Q", data, at + 8, checksum(total, data[at + 32:at + 32 + used]))

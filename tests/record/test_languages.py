@@ -119,12 +119,12 @@ def test_lines_outlive_the_binary_and_never_come_from_another_build(tmp_path, us
 
 
 def exported(library):
-    return {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).stdout.splitlines()}
+    return set(run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split())
 
 
 def mpi_symbols(mpi):
     need(mpi)
-    package, pattern = {"openmpi": ("ompi-c", "libmpi[._]*so"), "mpich": ("mpich", "libmpich*.so")}[mpi]
+    package, pattern = ("mpich", "libmpich*.so") if mpi == "mpich" else ("ompi-c", "libmpi[._]*so")
     folder = Path(run("pkg-config", "--variable=libdir", package).stdout.strip())
     return set().union(*map(exported, folder.glob(pattern)))
 

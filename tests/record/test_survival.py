@@ -71,7 +71,8 @@ def test_a_hung_job_opens_while_it_runs_and_after_sigkill(tmp_path, mpi):
 
     killed = Recording(trace)
     assert waiting_lines(trace) == HANG_LINES
-    assert [killed.info[key] for key in ("complete", "messages", "unpaired_sends")] == [False, 60, 1]
+    assert not killed.info["complete"]
+    assert (killed.info["messages"], killed.info["unpaired_sends"]) == (60, 1)
     assert posted(killed, 0) == [{"from": "1", "tag": "7", "size": "12"}]
     assert killed.on(1, "name", "dest", "size")[-1] == ("W_8", [0], 8)
     assert posted(killed, 2) == [{"op": "reduce", "root": "2", "size": "4"}]
@@ -80,8 +81,8 @@ def test_a_hung_job_opens_while_it_runs_and_after_sigkill(tmp_path, mpi):
         {"tag": "4", "size": "4", "wildcard": "yes"},
         {"from": "0", "size": "4", "wildcard": "yes", "any-tag": "yes"}]
     for rank, expected in {4: [True, True], 5: [False, True]}.items():
-        awaited = [aside.get("other") not in (None, "none") for aside in killed.elements(rank, "aside")]
-        assert awaited == expected
+        waits = [aside.get("other", "none") for aside in killed.elements(rank, "aside")]
+        assert [wait != "none" for wait in waits] == expected
 
 
 @each_mpi
@@ -150,7 +151,7 @@ def test_a_full_disk(tmp_path):
         pytest.skip("this user may not mount a small file system")
     job = mpirun(2, scenario(), "ring", 8000)
     done = run(*private, f'{mount} && "$@" && cp -r {disk}/run.trace {tmp_path}', "sh",
-               CLEW, "record", "-o", disk / "run.trace", "--", job[0], "--allow-run-as-root", *job[1:])
+               CLEW, "record", "-o", disk / "run.trace", job[0], "--allow-run-as-root", *job[1:])
     assert done.stdout == "token 0\n"
     (message,) = messages(done)
     assert "No space left on device" in message

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int data[64];
 
@@ -262,6 +263,7 @@ read_the_clock (void)
     {
       printf ("%a\n", MPI_Wtime ());
       MPI_Barrier (WORLD);
+      usleep (10000);
     }
 }
 
