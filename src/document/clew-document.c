@@ -227,7 +227,7 @@ clew_document_select_node (ClewDocument *self, guint32 node)
 const char *
 clew_document_get_selected_name (ClewDocument *self)
 {
-  if (self->selection.node == CLEW_NONE)
+  if (self->scene == NULL || self->selection.node == CLEW_NONE)
     return NULL;
   return clew_tree_name (self->scene->match->tree, self->selection.node);
 }
@@ -235,10 +235,11 @@ clew_document_get_selected_name (ClewDocument *self)
 const char *
 clew_document_get_usual_name (ClewDocument *self)
 {
-  const ClewMatch *match = self->scene != NULL ? self->scene->match : NULL;
+  const ClewMatch *match;
 
-  if (match == NULL || self->selection.node != CLEW_NONE)
+  if (self->scene == NULL || self->selection.node != CLEW_NONE)
     return clew_document_get_selected_name (self);
+  match = self->scene->match;
   return clew_tree_name (match->tree, match->last_instance != CLEW_NONE ? match->last_instance : 0);
 }
 

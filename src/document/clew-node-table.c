@@ -234,7 +234,7 @@ compare_rows (gconstpointer row_a, gconstpointer row_b, gpointer data)
   if (by->field == CLEW_TABLE_PLACE)
     return clew_compare_indices (row_a, row_b) * by->direction;
   if (by->field == CLEW_TABLE_NAME)
-    return strcmp (name_at (by->table, a), name_at (by->table, b)) * by->direction;
+    return g_strcmp0 (name_at (by->table, a), name_at (by->table, b)) * by->direction;
   return compare_values (value_at (by->table, a, by->field), value_at (by->table, b, by->field),
                          by->direction);
 }

@@ -12,3 +12,12 @@ test(
   is_parallel: false,
   timeout: 120,
 )
+
+if examples_mpi_dep.found()
+  executable(
+    'hang',
+    'hang.c',
+    dependencies: examples_mpi_dep,
+    override_options: ['optimization=0', 'debug=true'],
+  )
+endif

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,12 +15,14 @@ from support import BUILD, CLEW, SOURCE, clew, mpirun, record
 
 GAUSS = SOURCE / "examples" / "gauss"
 HANG = SOURCE / "tests" / "ui" / "hang.c"
+HANG_PROGRAM = BUILD / "tests" / "ui" / "hang"
 
-needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "gauss").exists(), reason="built without MPI")
+needs_mpi = pytest.mark.skipif(not HANG_PROGRAM.exists(), reason="built without MPI")
 
 
 def line_of(path, call):
-    (number,) = [n for n, line in enumerate(path.read_text().splitlines(), 1) if call + " (" in line]
+    lines = enumerate(path.read_text().splitlines(), 1)
+    (number,) = [number for number, line in lines if call + " (" in line]
     return number
 
 
@@ -74,22 +77,23 @@ def family(pid):
 
 
 @needs_mpi
-def test_a_killed_job_shows_where_each_rank_waits(view, tmp_path):
+def test_a_killed_job_shows_where_each_rank_waits(view, tmp_path, monkeypatch):
     trace = tmp_path / "hang.trace"
-    subprocess.run(["mpicc.openmpi", "-g", "-o", tmp_path / "hang", HANG], check=True)
-
+    # A killed job leaves its shared memory behind.
+    monkeypatch.setenv("OMPI_MCA_btl_vader_backing_directory", str(tmp_path))
     waits = {"MPI_Ssend": "0", "MPI_Recv": "1,2", "MPI_Barrier": "3..7"}
 
     def all_wait():
         info = json.loads(clew("info", "--json", trace, status=None).stdout or "{}")
         return sum(last.get("call") in waits for last in info.get("last_calls", [])) == 8
 
-    with subprocess.Popen([CLEW, "record", "-o", trace, "--", *mpirun(8, tmp_path / "hang")]) as job:
+    with subprocess.Popen([CLEW, "record", "-o", trace, "--", *mpirun(8, HANG_PROGRAM)]) as job:
         try:
             wait_for(all_wait, "all ranks waiting")
         finally:
             for pid in family(job.pid):
-                os.kill(pid, signal.SIGKILL)
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
 
     window = view(trace)
     marks = {line_of(HANG, call): f"Waiting: {ranks}" for call, ranks in waits.items()}
@@ -114,7 +118,7 @@ STACKS = """<trace version="1" ranks="2">
 
 def test_moved_source_and_stacks(view, tmp_path):
     (tmp_path / "stacks.xml").write_text(STACKS)
-    for name, text in ("src/main.c", b"main\r\n  caf\xe9\r\n  third\r\n"), ("lib/halo.c", b"halo\n"):
+    for name, text in ("src/main.c", b"main\r\ncaf\xe9\r\nthird\r\n"), ("lib/halo.c", b"halo\n"):
         (tmp_path / "moved" / name).parent.mkdir(parents=True)
         (tmp_path / "moved" / name).write_bytes(text)
     window = view("stacks.xml")
@@ -129,6 +133,7 @@ def test_moved_source_and_stacks(view, tmp_path):
     window.expect(window.marks, {2: "Waiting: 0", 3: "Waiting: 1"})
     window.text("Source", "café\n")
     window.key("alt+Down", "alt+Down")
-    window.expect(lambda: window.rows("Processes for each line"), [["libblacs.so", "processes 0,1"]])
+    window.expect(lambda: window.rows("Processes for each line"),
+                  [["libblacs.so", "processes 0,1"]])
     window.find(re.compile("no source line"), "label")
     window.quit()

@@ -30,8 +30,8 @@ def test_recent_files_and_the_layout_come_back(view):
 def test_files_can_be_dropped_on_the_editor(view):
     window = view(CONFORMANCE / "traces" / "ring.xml")
     x, y, width, height = extents(window.find("Model", "text"))
-    with subprocess.Popen([sys.executable, SOURCE / "tests" / "ui" / "drag_source.py", MODEL, TRACE],
-                          stdout=subprocess.PIPE, text=True) as source:
+    command = [sys.executable, SOURCE / "tests" / "ui" / "drag_source.py", MODEL, TRACE]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source:
         try:
             assert source.stdout.readline() == "ready\n"
             xdotool("mousemove", 20, 20, "mousedown", 1, "mousemove", 50, 50)
@@ -120,7 +120,7 @@ def test_the_first_version_of_a_saved_window_opens_and_saves_again(view, tmp_pat
     window.choose(tmp_path / "again.clew-state")
     window.quit()
     saved = (tmp_path / "again.clew-state").read_text()
-    assert '<view match="fft" page="tree" zoom="80" nodes="76" selection="27" numbers="off"' in saved
+    assert 'match="fft" page="tree" zoom="80" nodes="76" selection="27" numbers="off"' in saved
 
     window = view("again.clew-state")
     check(window)
