@@ -3,6 +3,7 @@
 
 #include "clew-cli.h"
 
+extern const ClewCommand clew_check_command;
 extern const ClewCommand clew_convert_command;
 extern const ClewCommand clew_diff_command;
 extern const ClewCommand clew_events_command;
@@ -13,3 +14,4 @@ extern const ClewCommand clew_match_command;
 extern const ClewCommand clew_render_command;
 extern const ClewCommand clew_record_command;
 extern const ClewCommand clew_view_command;
+extern const ClewCommand clew_waits_command;

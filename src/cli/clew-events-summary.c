@@ -30,7 +30,7 @@ typedef struct
   const char *key;
   const char *title;
   Key (*get_key) (const ClewShape *shape, const ClewSignature *signature);
-  const ClewColumn *columns;
+  const ClewGridColumn *columns;
   void (*add_cells) (ClewGrid *grid, const ClewTrace *trace, const Tally *tally);
   void (*add_members) (ClewJson *json, const ClewTrace *trace, const Tally *tally);
 } Section;
@@ -56,7 +56,7 @@ get_tag_key (const ClewShape *shape, const ClewSignature *signature)
   return (Key){ .name = shape->name, .tag = shape->tag };
 }
 
-static const ClewColumn
+static const ClewGridColumn
     tag_columns[] = {
       { N_("count"), TRUE }, { N_("event") },           { N_("tag"), TRUE },
                                                             { N_("size"), TRUE },  { N_("wildcards"), TRUE }, { N_("unpaired"), TRUE },
@@ -106,7 +106,7 @@ get_comm_key (const ClewShape *shape, const ClewSignature *signature)
   return (Key){ .comm = shape->comm };
 }
 
-static const ClewColumn comm_columns[] = {
+static const ClewGridColumn comm_columns[] = {
   { N_("count"), TRUE }, { N_("comm"), TRUE }, { N_("name") }, { N_("members") }, { NULL },
                            };
 
@@ -141,7 +141,7 @@ get_site_key (const ClewShape *shape, const ClewSignature *signature)
   return (Key){ .name = shape->name, .call = signature->name, .site = signature->site };
 }
 
-static const ClewColumn site_columns[] = {
+static const ClewGridColumn site_columns[] = {
   { N_("count"), TRUE }, { N_("event") },    { N_("call") }, { N_("ranks") },
                                                                   { N_("source") },      { N_("function") }, { NULL },
                                                                   };

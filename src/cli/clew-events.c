@@ -58,7 +58,7 @@ add_seconds (ClewGrid *grid, gint64 nanoseconds)
     g_string_append_printf (cell, "%.6f", (double) nanoseconds / 1e9);
 }
 
-static const ClewColumn columns[] = {
+static const ClewGridColumn columns[] = {
   { N_("rank"), TRUE },     { N_("index"), TRUE },
                                { N_("event") },          { N_("details") },
                                                             { N_("partner") },        { N_("comm"), TRUE },

@@ -17,7 +17,7 @@ typedef struct
 
 struct _ClewGrid
 {
-  const ClewColumn *columns;
+  const ClewGridColumn *columns;
   Cell *cells;
   guint n_columns;
   guint n_filled;
@@ -117,7 +117,7 @@ clew_grid_end_row (ClewGrid *grid)
 }
 
 void
-clew_grid_print (const ClewColumn *columns, ClewGridFill fill, gconstpointer data)
+clew_grid_print (const ClewGridColumn *columns, ClewGridFill fill, gconstpointer data)
 {
   ClewGrid grid = { columns };
 

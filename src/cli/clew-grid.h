@@ -9,13 +9,13 @@ typedef struct
 {
   const char *title; /* marked with N_; NULL ends the columns */
   gboolean is_number;
-} ClewColumn;
+} ClewGridColumn;
 
 /* Adds every row. It is called twice, to measure and to print, so that no row need be kept. */
 typedef void (*ClewGridFill) (ClewGrid *grid, gconstpointer data);
 
 /* Leaves out the columns that stay empty, and prints nothing if there is no row. */
-void clew_grid_print (const ClewColumn *columns, ClewGridFill fill, gconstpointer data);
+void clew_grid_print (const ClewGridColumn *columns, ClewGridFill fill, gconstpointer data);
 
 /* Returns: (transfer none): the row's next cell, empty. */
 GString *clew_grid_cell (ClewGrid *grid);

@@ -211,7 +211,7 @@ fill_grid (ClewGrid *grid, gconstpointer data)
 void
 clew_last_calls_print (const ClewTrace *trace, const GArray *ranks)
 {
-  static const ClewColumn columns[] = {
+  static const ClewGridColumn columns[] = {
     { N_("ranks") },  { N_("state") },    { N_("call") }, { N_("waits for") },
                                                                { N_("source") }, { N_("function") }, { NULL },
                                                                };

@@ -135,7 +135,7 @@ open_loops (const char *path, GError **error)
 static int
 run (char **operands)
 {
-  static const ClewColumn columns[] = {
+  static const ClewGridColumn columns[] = {
     { N_("call") }, { N_("ranks") }, { N_("count"), TRUE },
                                          { N_("bytes"), TRUE },
                                            { N_("duration min / mean / max"), TRUE },

@@ -12,6 +12,8 @@ static const ClewCommand *const commands[] = {
   &clew_infer_command,
   &clew_diff_command,
   &clew_loops_command,
+  &clew_check_command,
+  &clew_waits_command,
   &clew_convert_command,
   NULL,
 };

@@ -6,6 +6,7 @@ cli_deps = [
 ]
 cli_lib = static_library(
   'cli',
+  'clew-check-command.c',
   'clew-cli.c',
   'clew-convert.c',
   'clew-describe.c',
@@ -24,6 +25,7 @@ cli_lib = static_library(
   'clew-render.c',
   'clew-script-options.c',
   'clew-view.c',
+  'clew-waits-command.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

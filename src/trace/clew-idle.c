@@ -1,150 +1,241 @@
-/* Idle time: the part of a call that passed before the ranks that it needed had arrived. */
+#include "clew-idle.h"
 
 #include "clew-collective.h"
 
+/* Polls further apart than this, on average, have work between them. */
+#define SPIN_PERIOD_NANOSECONDS 100000
+
+typedef struct
+{
+  gint64 time;
+  guint32 rank;
+} Arrival;
+
+/* Until they are apportioned, the delays of a call all start at its entry. */
 typedef struct
 {
   const ClewTrace *trace;
-  gint64 *ready; /* for each event, when the last rank that it waits for arrived */
-} Arrivals;
+  GArray *delays;
+} Finder;
 
-static gint64
-begin_of (const ClewTrace *trace, guint32 rank, guint32 call)
+static Arrival
+arrival_at (const ClewTrace *trace, guint32 rank, guint32 call)
 {
-  return call != CLEW_NONE ? trace->ranks[rank].calls[call].begin : CLEW_NO_TIME;
+  return (Arrival){ trace->ranks[rank].calls[call].begin, rank };
 }
 
-/* Returns: when a receive or collective was posted. */
-static gint64
-posting_time (const ClewTrace *trace, guint32 event)
+static Arrival
+posting_of (const ClewTrace *trace, guint32 event)
 {
-  const ClewEvent *own = &trace->events[event];
-
-  return begin_of (trace, clew_trace_rank_of (trace, event),
-                   own->other_call != CLEW_NONE ? own->other_call : own->call);
+  return arrival_at (trace, clew_trace_rank_of (trace, event),
+                     clew_trace_posting_call (trace, event));
 }
 
-static gint64
+/* Returns: the first of the failed polls just before @call if the rank spun in them, else @call. */
+static guint32
+start_of_spin (const ClewTrace *trace, guint32 rank, guint32 call)
+{
+  gint64 end = trace->ranks[rank].calls[call].begin;
+  guint64 n_polls = 0;
+  guint32 first = call;
+
+  for (; first > 0; first--)
+    {
+      ClewCall poll = clew_trace_call (trace, rank, first - 1);
+
+      if (!(poll.signature->flags & CLEW_CALL_FAILED_POLL) || poll.begin == CLEW_NO_TIME)
+        break;
+      n_polls += poll.repeats;
+    }
+  return n_polls > 0
+                 && (end - trace->ranks[rank].calls[first].begin) / n_polls
+                        < SPIN_PERIOD_NANOSECONDS
+             ? first
+             : call;
+}
+
+static void
+add_delay (Finder *finder, ClewDelay delay, Arrival arrival)
+{
+  ClewCall call;
+
+  if (delay.call == CLEW_NONE)
+    return;
+  call = clew_trace_call (finder->trace, delay.rank, delay.call);
+  /* A send that ended before its receive was posted was buffered, and waited for nobody. */
+  if (call.begin == CLEW_NO_TIME || call.duration == CLEW_NO_TIME
+      || (delay.kind == CLEW_LATE_RECEIVER && arrival.time > call.begin + call.duration))
+    return;
+  delay.call = start_of_spin (finder->trace, delay.rank, delay.call);
+  delay.culprit = arrival.rank;
+  delay.end = MIN (arrival.time, call.begin + call.duration);
+  if (delay.end > finder->trace->ranks[delay.rank].calls[delay.call].begin)
+    g_array_append_val (finder->delays, delay);
+}
+
+static void
+delay_event (Finder *finder, ClewDelayKind kind, guint32 event, Arrival arrival)
+{
+  const ClewTrace *trace = finder->trace;
+
+  if (event != CLEW_NONE)
+    add_delay (finder,
+               (ClewDelay){ kind, clew_trace_rank_of (trace, event),
+                            clew_trace_ending_call (trace, event), event },
+               arrival);
+}
+
+static void
+delay_messages (Finder *finder)
+{
+  const ClewTrace *trace = finder->trace;
+
+  for (guint32 event = 0; event < trace->n_events; event++)
+    {
+      const ClewShape *shape = clew_trace_shape (trace, event);
+      guint32 send = trace->events[event].partner;
+      gboolean is_collective = shape->tag == CLEW_NO_TAG;
+
+      if (shape->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE)
+        continue;
+      is_collective &= clew_trace_shape (trace, send)->kind == CLEW_KIND_MULTICAST;
+      delay_event (finder, is_collective ? CLEW_LATE_MEMBER : CLEW_LATE_SENDER, event,
+                   posting_of (trace, send));
+      delay_event (finder, CLEW_LATE_RECEIVER, send, posting_of (trace, event));
+    }
+}
+
+static void
+delay_probes (Finder *finder)
+{
+  const ClewTrace *trace = finder->trace;
+
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      ClewDelay delay = { CLEW_LATE_SENDER, trace->shapes[aside->shape].rank, aside->call };
+
+      if (aside->kind != CLEW_ASIDE_PROBE || aside->send == CLEW_NONE)
+        continue;
+      delay.event = clew_trace_receive_on (trace, aside->send, delay.rank);
+      add_delay (finder, delay, posting_of (trace, aside->send));
+    }
+}
+
+static Arrival
 arrival_of (const ClewTrace *trace, const ClewPart *part)
 {
   if (part->event != CLEW_NONE)
-    return posting_time (trace, part->event);
-  return begin_of (trace, clew_part_shape (trace, part)->rank,
-                   clew_trace_aside (trace, part->aside)->call);
+    return posting_of (trace, part->event);
+  return arrival_at (trace, clew_part_shape (trace, part)->rank,
+                     clew_trace_aside (trace, part->aside)->call);
 }
 
 static void
-wait_until (Arrivals *arrivals, guint32 event, gint64 time)
+delay_part (const ClewPart *from, const ClewPart *to, gpointer data)
 {
-  if (event != CLEW_NONE)
-    arrivals->ready[event] = MAX (arrivals->ready[event], time);
+  Finder *finder = data;
+
+  delay_event (finder, CLEW_LATE_MEMBER, to->event, arrival_of (finder->trace, from));
 }
 
 static void
-wait_for_part (const ClewPart *from, const ClewPart *to, gpointer data)
+delay_collective (Finder *finder, const ClewCollective *collective, guint32 *scratch)
 {
-  Arrivals *arrivals = data;
+  Arrival latest = { CLEW_NO_TIME };
 
-  wait_until (arrivals, to->event, arrival_of (arrivals->trace, from));
-}
-
-static void
-meet_in_collective (Arrivals *arrivals, const ClewCollective *collective, guint32 *scratch)
-{
-  gint64 latest = CLEW_NO_TIME;
-
-  clew_collective_foreach_pair (arrivals->trace, collective, scratch, wait_for_part, arrivals);
+  clew_collective_foreach_pair (finder->trace, collective, scratch, delay_part, finder);
   for (guint32 i = 0; i < collective->n_parts; i++)
     {
+      Arrival own = arrival_of (finder->trace, &collective->parts[i]);
+
       if (collective->flow == CLEW_FLOW_UPWARD)
-        wait_until (arrivals, collective->parts[i].event, latest);
-      latest = MAX (latest, arrival_of (arrivals->trace, &collective->parts[i]));
+        delay_event (finder, CLEW_LATE_MEMBER, collective->parts[i].event, latest);
+      if (own.time > latest.time)
+        latest = own;
     }
   for (guint32 i = 0; collective->flow == CLEW_FLOW_ALL && i < collective->n_parts; i++)
-    wait_until (arrivals, collective->parts[i].event, latest);
+    delay_event (finder, CLEW_LATE_MEMBER, collective->parts[i].event, latest);
 }
 
-static gint64 *
-find_arrivals (const ClewTrace *trace)
+static int
+compare_delays (gconstpointer a, gconstpointer b)
 {
-  Arrivals arrivals = { trace, g_new (gint64, trace->n_events + 1) };
+  const ClewDelay *left = a;
+  const ClewDelay *right = b;
+
+  if (left->rank != right->rank)
+    return clew_compare_indices (&left->rank, &right->rank);
+  if (left->end != right->end)
+    return left->end < right->end ? -1 : 1;
+  return (int) left->kind - (int) right->kind;
+}
+
+/* Each delay gets what is left of its call after the ones that ended before it. */
+static void
+apportion (const ClewTrace *trace, GArray *delays)
+{
+  ClewDelay *all = (void *) delays->data;
+  guint kept = 0;
+
+  for (guint i = 0; i < delays->len; i++)
+    {
+      gint64 begin = trace->ranks[all[i].rank].calls[all[i].call].begin;
+
+      if (kept > 0 && all[kept - 1].rank == all[i].rank)
+        begin = MAX (begin, all[kept - 1].end);
+      all[i].length = all[i].end - begin;
+      if (all[i].length > 0)
+        all[kept++] = all[i];
+    }
+  g_array_set_size (delays, kept);
+}
+
+GArray *
+clew_trace_find_delays (const ClewTrace *trace)
+{
+  Finder finder = { trace, g_array_new (FALSE, FALSE, sizeof (ClewDelay)) };
   g_autofree guint32 *scratch = g_new0 (guint32, trace->n_ranks);
 
-  for (guint32 event = 0; event < trace->n_events; event++)
-    arrivals.ready[event] = CLEW_NO_TIME;
-  for (guint32 event = 0; event < trace->n_events; event++)
-    {
-      guint32 send = trace->events[event].partner;
-
-      if (clew_trace_shape (trace, event)->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE)
-        continue;
-      wait_until (&arrivals, event, clew_trace_event_call (trace, send).begin);
-      wait_until (&arrivals, send, posting_time (trace, event));
-    }
+  delay_messages (&finder);
+  delay_probes (&finder);
   for (guint32 i = 0; i < clew_trace_n_collectives (trace); i++)
     {
       ClewCollective collective = clew_trace_collective (trace, i);
 
-      meet_in_collective (&arrivals, &collective, scratch);
+      delay_collective (&finder, &collective, scratch);
     }
-  return arrivals.ready;
+  g_array_sort (finder.delays, compare_delays);
+  apportion (trace, finder.delays);
+  return finder.delays;
 }
 
-static gboolean
-is_sending (const ClewTrace *trace, guint32 event)
-{
-  ClewKind kind = clew_trace_shape (trace, event)->kind;
-
-  return kind == CLEW_KIND_SEND || kind == CLEW_KIND_MULTICAST;
-}
-
-/* @charged says how much of each call other events have been given, so that the events of one
- * MPI_Waitall add up to its idle time. */
-static gint64
-charge_event (const ClewTrace *trace, guint32 event, gint64 ready, gint64 *charged)
-{
-  const ClewEvent *own = &trace->events[event];
-  gboolean sending = is_sending (trace, event);
-  guint32 index = sending && own->other_call != CLEW_NONE ? own->other_call : own->call;
-  ClewCall call = clew_trace_call (trace, clew_trace_rank_of (trace, event), index);
-  gint64 wait, share;
-
-  if (call.begin == CLEW_NO_TIME || call.duration == CLEW_NO_TIME)
-    return CLEW_NO_TIME;
-  if (ready <= call.begin || __builtin_sub_overflow (ready, call.begin, &wait))
-    return 0;
-  /* A send that ended before its receive was posted was buffered, and waited for nobody. */
-  if (sending && wait > call.duration)
-    return 0;
-  share = MAX (MIN (wait, call.duration) - charged[index], 0);
-  charged[index] += share;
-  return share;
-}
-
+/* The plain trace knows each send of a hand-written broadcast, and when it was made. */
 static gint64 *
 find_idle_times (const ClewTrace *trace)
 {
-  gint64 *times = find_arrivals (trace);
+  g_autoptr (GArray) delays = clew_trace_find_delays (trace->plain);
+  g_autofree gint64 *plain_times = g_new0 (gint64, trace->plain->n_events + 1);
+  gint64 *times = g_new0 (gint64, trace->n_events + 1);
 
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    {
-      g_autofree gint64 *charged = g_new0 (gint64, trace->ranks[rank].n_calls + 1);
-
-      /* Where a call waits for both, the late sender gets the blame before the late receiver. */
-      for (gboolean sending = FALSE; sending <= TRUE; sending++)
-        for (guint32 event = trace->first_event[rank]; event < trace->first_event[rank + 1];
-             event++)
-          if (is_sending (trace, event) == sending)
-            times[event] = charge_event (trace, event, times[event], charged);
-    }
+  for (guint i = 0; i < delays->len; i++)
+    if (g_array_index (delays, ClewDelay, i).event != CLEW_NONE)
+      plain_times[g_array_index (delays, ClewDelay, i).event] +=
+          g_array_index (delays, ClewDelay, i).length;
+  for (guint32 event = 0, plain = 0; event < trace->n_events; event++)
+    for (guint32 i = clew_trace_n_merged (trace, event); i > 0; i--)
+      times[event] += plain_times[plain++];
   return times;
 }
 
 gint64
 clew_trace_idle (const ClewTrace *trace, guint32 event)
 {
+  ClewCall call = clew_trace_event_call (trace, event);
   gint64 **idle = (gint64 **) &trace->idle;
 
+  if (call.begin == CLEW_NO_TIME || call.duration == CLEW_NO_TIME)
+    return CLEW_NO_TIME;
   if (g_once_init_enter (idle))
     g_once_init_leave (idle, find_idle_times (trace));
   return (*idle)[event];

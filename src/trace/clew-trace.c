@@ -184,6 +184,41 @@ clew_trace_event_call (const ClewTrace *trace, guint32 event)
   return clew_trace_call (trace, clew_trace_rank_of (trace, event), trace->events[event].call);
 }
 
+gboolean
+clew_trace_has_threads (const ClewTrace *trace, guint32 rank)
+{
+  const ClewRank *own = &trace->ranks[rank];
+
+  for (guint32 call = 1; call < own->n_calls; call++)
+    if (own->signatures[own->calls[call].signature].thread
+        != own->signatures[own->calls[0].signature].thread)
+      return TRUE;
+  return FALSE;
+}
+
+guint32
+clew_trace_n_merged (const ClewTrace *trace, guint32 event)
+{
+  /* A merged M has a shape that the plain trace lacks. */
+  if (trace->events[event].shape < trace->plain->n_shapes)
+    return 1;
+  return clew_trace_list (trace, clew_trace_shape (trace, event)->list)->len;
+}
+
+guint32
+clew_trace_event_from_plain (const ClewTrace *trace, guint32 event)
+{
+  const ClewTrace *plain = trace->plain;
+  guint32 rank = clew_trace_rank_of (plain, event);
+  guint32 at = trace->first_event[rank];
+
+  if (trace->events == plain->events)
+    return event;
+  for (guint32 covered = plain->first_event[rank];; at++)
+    if ((covered += clew_trace_n_merged (trace, at)) > event)
+      return at;
+}
+
 const guint32 *
 clew_trace_receives (const ClewTrace *trace, guint32 event, guint32 *n_receives)
 {
@@ -194,6 +229,18 @@ clew_trace_receives (const ClewTrace *trace, guint32 event, guint32 *n_receives)
   if (shape->kind == CLEW_KIND_MULTICAST && *n_receives > 0)
     return &CLEW_INDEX (trace->fan_out, trace->events[event].partner);
   return &trace->events[event].partner;
+}
+
+guint32
+clew_trace_receive_on (const ClewTrace *trace, guint32 send, guint32 rank)
+{
+  guint32 n_receives;
+  const guint32 *receives = clew_trace_receives (trace, send, &n_receives);
+
+  for (guint32 i = 0; i < n_receives; i++)
+    if (receives[i] != CLEW_NONE && clew_trace_rank_of (trace, receives[i]) == rank)
+      return receives[i];
+  return CLEW_NONE;
 }
 
 static guint32

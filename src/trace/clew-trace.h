@@ -251,6 +251,9 @@ ClewCall clew_trace_event_call (const ClewTrace *trace, guint32 event);
  * order, with CLEW_NONE for a missing one. */
 const guint32 *clew_trace_receives (const ClewTrace *trace, guint32 event, guint32 *n_receives);
 
+/* Returns: the receive of a W or M on @rank, or CLEW_NONE. */
+guint32 clew_trace_receive_on (const ClewTrace *trace, guint32 send, guint32 rank);
+
 /* Returns: whether a W, M or R lacks no partner. Other events lack none. */
 gboolean clew_trace_is_paired (const ClewTrace *trace, guint32 event);
 
@@ -267,6 +270,21 @@ typedef struct
 } ClewTotals;
 
 ClewTotals clew_trace_totals (const ClewTrace *trace);
+
+/* Returns: whether more than one thread of @rank has called MPI. */
+gboolean clew_trace_has_threads (const ClewTrace *trace, guint32 rank);
+
+/* Returns: how many events of the plain trace @event stands for: 1, but for a merged M. */
+guint32 clew_trace_n_merged (const ClewTrace *trace, guint32 event);
+
+/* Returns: the number in @trace of an @event of its plain trace; for a merged send, its M's. */
+guint32 clew_trace_event_from_plain (const ClewTrace *trace, guint32 event);
+
+static inline gboolean
+clew_shape_sends (const ClewShape *shape)
+{
+  return shape->kind == CLEW_KIND_SEND || shape->kind == CLEW_KIND_MULTICAST;
+}
 
 static inline const ClewShape *
 clew_trace_shape (const ClewTrace *trace, guint32 event)
@@ -285,6 +303,26 @@ static inline guint32
 clew_trace_index_of (const ClewTrace *trace, guint32 event)
 {
   return event - trace->first_event[clew_trace_rank_of (trace, event)];
+}
+
+/* Returns: the call that posted @event. */
+static inline guint32
+clew_trace_posting_call (const ClewTrace *trace, guint32 event)
+{
+  const ClewEvent *own = &trace->events[event];
+
+  return clew_shape_sends (&trace->shapes[own->shape]) || own->other_call == CLEW_NONE
+             ? own->call
+             : own->other_call;
+}
+
+/* Returns: the call that completed or awaits @event; CLEW_NONE for a send that has none. */
+static inline guint32
+clew_trace_ending_call (const ClewTrace *trace, guint32 event)
+{
+  const ClewEvent *own = &trace->events[event];
+
+  return clew_shape_sends (&trace->shapes[own->shape]) ? own->other_call : own->call;
 }
 
 static inline guint32

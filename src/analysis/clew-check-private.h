@@ -1,0 +1,49 @@
+/* What the checks share. */
+#pragma once
+
+#include "clew-check.h"
+#include "clew-loose-sends.h"
+#include "clew-meetings.h"
+#include "clew-table.h"
+
+typedef struct
+{
+  const ClewTrace *shown; /* as the user numbers its events */
+  const ClewTrace *trace; /* the plain one */
+  gboolean has_true_end;  /* no rank's last calls were lost */
+  ClewMeetings *meetings;
+  ClewLooseSends *loose_sends;
+  GPtrArray *findings;
+  ClewTable *keys;
+} ClewChecker;
+
+/* Counts one more fault on @rank. Faults with the same kind and @key are one finding.
+ * Returns: (transfer none): the finding; its .count is 1 if it still needs its text and places. */
+ClewFinding *clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *key,
+                                 guint key_length, guint32 rank);
+
+/* Adds the place, and appends " at file:line" to the text where that is known. */
+void clew_finding_name_place (ClewFinding *finding, const ClewTrace *trace, ClewPlace place);
+
+/* Appends "rank 3" or "ranks 0..7". */
+void clew_append_ranks (GString *out, const GArray *ranks);
+
+/* Appends "tag 7", "tag halo" or "any tag". */
+void clew_append_tag (GString *out, const ClewShape *shape);
+
+/* Returns: (transfer none): the call's name, or "a call". */
+const char *clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call);
+
+/* Returns: whether the call is a test, or ends with any one of its requests. */
+gboolean clew_call_takes_any (const ClewSignature *signature);
+
+/* @next gives each rank's successor, or CLEW_NONE.
+ * Returns: (transfer full) (element-type GArray): the ranks of each cycle, in its order. */
+GPtrArray *clew_find_cycles (const guint32 *next, guint32 n_ranks);
+
+void clew_check_deadlock (ClewChecker *checker);
+void clew_check_collectives (ClewChecker *checker);
+void clew_check_unreceived (ClewChecker *checker);
+void clew_check_unfinished (ClewChecker *checker);
+void clew_check_buffering (ClewChecker *checker);
+void clew_check_races (ClewChecker *checker);

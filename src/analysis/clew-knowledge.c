@@ -1,0 +1,177 @@
+#include "clew-knowledge.h"
+
+#include "clew-order.h"
+
+typedef struct
+{
+  guint32 from; /* the event before the receive's post, or CLEW_NONE; first, for sorting */
+  guint32 to;   /* the event after the send's end */
+  guint32 receive;
+} Handshake;
+
+struct _ClewKnowledge
+{
+  const ClewTrace *trace;
+  GArray *handshakes;
+  GArray *sources; /* each handshake's .from */
+  guint32 *events; /* for each node */
+  guint32 *matches;
+  GArray *queue;
+};
+
+/* Returns: the first event of @rank that @call or a later one made, or the rank's end. */
+static guint32
+first_event_from (const ClewTrace *trace, guint32 rank, guint32 call)
+{
+  guint32 low = trace->first_event[rank];
+  guint32 high = trace->first_event[rank + 1];
+
+  while (low < high)
+    {
+      guint32 middle = low + (high - low) / 2;
+
+      if (trace->events[middle].call < call)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
+static void
+add_handshake (ClewKnowledge *knowledge, guint32 send)
+{
+  const ClewTrace *trace = knowledge->trace;
+  const ClewShape *shape = clew_trace_shape (trace, send);
+  const ClewEvent *own = &trace->events[send];
+  guint32 posted =
+      first_event_from (trace, shape->peer, clew_trace_posting_call (trace, own->partner));
+  Handshake handshake = { posted > trace->first_event[shape->peer] ? posted - 1 : CLEW_NONE,
+                          first_event_from (trace, shape->rank, own->other_call + 1),
+                          own->partner };
+  const char *ended_by = clew_trace_call (trace, shape->rank, own->other_call).signature->name;
+
+  if (handshake.to < trace->first_event[shape->rank + 1]
+      && g_strcmp0 (ended_by, "MPI_Request_free") != 0)
+    g_array_append_val (knowledge->handshakes, handshake);
+}
+
+ClewKnowledge *
+clew_knowledge_new (const ClewTrace *plain)
+{
+  ClewKnowledge *knowledge = g_new (ClewKnowledge, 1);
+
+  *knowledge = (ClewKnowledge){
+    .trace = plain,
+    .handshakes = g_array_new (FALSE, FALSE, sizeof (Handshake)),
+    .sources = clew_indices_new (),
+    .events = g_new (guint32, plain->order->n_nodes + 1),
+    .matches = g_new (guint32, plain->order->n_nodes + 1),
+    .queue = clew_indices_new (),
+  };
+  for (guint32 id = 0; id < plain->n_events; id++)
+    if (clew_trace_shape (plain, id)->kind == CLEW_KIND_SEND
+        && (clew_trace_shape (plain, id)->flags & CLEW_SHAPE_SYNCHRONOUS)
+        && plain->events[id].partner != CLEW_NONE && plain->events[id].other_call != CLEW_NONE)
+      add_handshake (knowledge, id);
+  g_array_sort (knowledge->handshakes, clew_compare_indices);
+  for (guint i = 0; i < knowledge->handshakes->len; i++)
+    clew_indices_add (knowledge->sources, g_array_index (knowledge->handshakes, Handshake, i).from);
+  return knowledge;
+}
+
+void
+clew_knowledge_free (ClewKnowledge *knowledge)
+{
+  g_array_unref (knowledge->handshakes);
+  g_array_unref (knowledge->sources);
+  g_array_unref (knowledge->queue);
+  g_free (knowledge->events);
+  g_free (knowledge->matches);
+  g_free (knowledge);
+}
+
+typedef struct
+{
+  guint32 *labels;
+  guint32 label;
+} Flood;
+
+static gboolean
+enter_unlabelled (guint32 node, gpointer data)
+{
+  Flood *flood = data;
+
+  if (flood->labels[node] != 0)
+    return FALSE;
+  flood->labels[node] = flood->label;
+  return TRUE;
+}
+
+/* Labels the future of @start. Higher labels go first, so each node is labelled once. */
+static void
+spread (ClewKnowledge *knowledge, guint32 start, Flood flood)
+{
+  const GArray *sources = knowledge->sources;
+  GArray *queue = g_array_set_size (knowledge->queue, 0);
+
+  if (enter_unlabelled (start, &flood))
+    clew_indices_add (queue, start);
+  for (guint first = 0, end; first < queue->len; first = end)
+    {
+      clew_order_walk (knowledge->trace->order, CLEW_FUTURE, queue, first, enter_unlabelled, &flood,
+                       NULL);
+      end = queue->len;
+      for (guint at = first; sources->len > 0 && at < end; at++)
+        for (guint i =
+                 clew_count_below (CLEW_INDICES (sources), sources->len, CLEW_INDEX (queue, at));
+             i < sources->len && CLEW_INDEX (sources, i) == CLEW_INDEX (queue, at); i++)
+          if (enter_unlabelled (g_array_index (knowledge->handshakes, Handshake, i).to, &flood))
+            clew_indices_add (queue, g_array_index (knowledge->handshakes, Handshake, i).to);
+    }
+}
+
+static void
+spread_matches (ClewKnowledge *knowledge, guint32 rank)
+{
+  const ClewTrace *trace = knowledge->trace;
+  g_autoptr (GArray) seeds = g_array_new (FALSE, FALSE, sizeof (Handshake));
+
+  for (guint i = 0; i < knowledge->handshakes->len; i++)
+    {
+      Handshake seed = g_array_index (knowledge->handshakes, Handshake, i);
+      const ClewShape *shape = clew_trace_shape (trace, seed.receive);
+
+      seed.from = clew_trace_posting_call (trace, seed.receive) + 1;
+      if (shape->rank == rank && (shape->flags & CLEW_SHAPE_ANY_SOURCE))
+        g_array_append_val (seeds, seed);
+    }
+  g_array_sort (seeds, clew_compare_indices);
+  for (guint i = seeds->len; i-- > 0;)
+    spread (knowledge, g_array_index (seeds, Handshake, i).to,
+            (Flood){ knowledge->matches, g_array_index (seeds, Handshake, i).from });
+}
+
+void
+clew_knowledge_follow (ClewKnowledge *knowledge, guint32 rank)
+{
+  const ClewTrace *trace = knowledge->trace;
+
+  memset (knowledge->events, 0, trace->order->n_nodes * sizeof (guint32));
+  memset (knowledge->matches, 0, trace->order->n_nodes * sizeof (guint32));
+  for (guint32 count = clew_trace_n_events_on (trace, rank); count > 0; count--)
+    spread (knowledge, trace->first_event[rank] + count - 1, (Flood){ knowledge->events, count });
+  spread_matches (knowledge, rank);
+}
+
+guint32
+clew_knowledge_of_events (const ClewKnowledge *knowledge, guint32 event)
+{
+  return knowledge->events[event];
+}
+
+guint32
+clew_knowledge_of_matches (const ClewKnowledge *knowledge, guint32 event)
+{
+  return knowledge->matches[event];
+}

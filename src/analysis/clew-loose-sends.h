@@ -1,0 +1,30 @@
+/* Point-to-point sends that no completed receive has taken. */
+#pragma once
+
+#include "clew-bits.h"
+#include "clew-trace.h"
+
+typedef struct
+{
+  GArray *sends;    /* guint32: those that no posted receive would take either, by destination */
+  guint64 *claimed; /* a bit for each event: an unfinished receive would take it */
+  guint64 *served;  /* a bit for each aside: an unfinished receive or probe that has its message */
+} ClewLooseSends;
+
+ClewLooseSends *clew_loose_sends_new (const ClewTrace *trace);
+void clew_loose_sends_free (ClewLooseSends *loose);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLooseSends, clew_loose_sends_free)
+
+/* Returns: whether a receive of shape @posted fits the tag of @send. */
+static inline gboolean
+clew_tag_fits (const ClewShape *posted, const ClewShape *send)
+{
+  return (posted->flags & CLEW_SHAPE_ANY_TAG)
+         || (posted->tag == send->tag && posted->word == send->word);
+}
+
+static inline gboolean
+clew_source_fits (const ClewShape *posted, const ClewShape *send)
+{
+  return (posted->flags & CLEW_SHAPE_ANY_SOURCE) || posted->peer == (gint32) send->rank;
+}

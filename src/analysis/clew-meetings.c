@@ -1,0 +1,190 @@
+#include "clew-meetings.h"
+
+#include "clew-bits.h"
+
+gboolean
+clew_shape_is_collective (const ClewShape *shape)
+{
+  static const char *const multicasts[] = { "bcast", "scatter", "scatterv", NULL };
+
+  if (shape->kind != CLEW_KIND_MULTICAST && shape->kind != CLEW_KIND_RECEIVE)
+    return shape->kind == CLEW_KIND_COLLECTIVE;
+  return shape->tag == CLEW_NO_TAG && shape->word != NULL
+         && g_strv_contains (multicasts, shape->word);
+}
+
+/* Returns: (transfer full): a bit for each shape that takes a seat. An XML trace may call any
+ * multicast "bcast"; where one leaves members out, that communicator's are plain messages. */
+static guint64 *
+find_seated_shapes (const ClewTrace *trace)
+{
+  g_autofree guint64 *has_partial = clew_bits_new (trace->comms->len);
+  guint64 *seated = clew_bits_new (trace->n_shapes);
+
+  for (const ClewShape *shape = trace->shapes; shape < trace->shapes + trace->n_shapes; shape++)
+    {
+      const ClewComm *comm = clew_trace_comm (trace, shape->comm);
+
+      if (shape->kind == CLEW_KIND_MULTICAST && comm->first_group == 0
+          && clew_trace_list (trace, shape->list)->len + 1
+                 < clew_trace_list (trace, comm->members)->len)
+        clew_bits_set (has_partial, shape->comm);
+    }
+  for (guint32 i = 0; i < trace->n_shapes; i++)
+    if (clew_shape_is_collective (&trace->shapes[i])
+        && (trace->shapes[i].kind == CLEW_KIND_COLLECTIVE
+            || !clew_bits_get (has_partial, trace->shapes[i].comm)))
+      clew_bits_set (seated, i);
+  return seated;
+}
+
+static int
+compare_seats (gconstpointer a, gconstpointer b)
+{
+  const ClewSeat *left = a;
+  const ClewSeat *right = b;
+
+  if (left->shape->rank != right->shape->rank)
+    return clew_compare_indices (&left->shape->rank, &right->shape->rank);
+  return clew_compare_indices (&left->call, &right->call);
+}
+
+static GArray *
+list_seats (const ClewTrace *trace)
+{
+  g_autofree guint64 *seated = find_seated_shapes (trace);
+  GArray *seats = g_array_new (FALSE, FALSE, sizeof (ClewSeat));
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    if (clew_bits_get (seated, trace->events[id].shape))
+      {
+        ClewSeat seat = { clew_trace_shape (trace, id), clew_trace_posting_call (trace, id),
+                          clew_trace_ending_call (trace, id), id };
+
+        g_array_append_val (seats, seat);
+      }
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      ClewSeat seat = { &trace->shapes[aside->shape], aside->call, aside->other_call, CLEW_NONE };
+
+      /* The bystanders of an intercommunicator's broadcast have a null peer. */
+      if (clew_bits_get (seated, aside->shape)
+          && (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_NULL_PEER))
+        g_array_append_val (seats, seat);
+    }
+  g_array_sort (seats, compare_seats);
+  return seats;
+}
+
+/* Gives each seat its meeting, and each meeting its place and size. */
+static void
+number_meetings (ClewMeetings *meetings, guint32 n_comms)
+{
+  ClewSeat *seats = (void *) meetings->seats->data;
+  g_autofree guint32 *latest = g_new0 (guint32, n_comms); /* one past its latest seat */
+  g_autofree guint32 *starts = g_new0 (guint32, n_comms + 1);
+
+  for (guint i = 0; i < meetings->seats->len; i++)
+    {
+      guint32 comm = seats[i].shape->comm;
+      const ClewSeat *before = latest[comm] > 0 ? &seats[latest[comm] - 1] : NULL;
+
+      seats[i].meeting =
+          before != NULL && before->shape->rank == seats[i].shape->rank ? before->meeting + 1 : 0;
+      starts[comm + 1] = MAX (starts[comm + 1], seats[i].meeting + 1);
+      latest[comm] = i + 1;
+    }
+  for (guint32 comm = 0; comm < n_comms; comm++)
+    starts[comm + 1] += starts[comm];
+
+  g_array_set_size (meetings->meetings, starts[n_comms]);
+  for (guint i = 0; i < meetings->seats->len; i++)
+    {
+      guint32 number = seats[i].meeting;
+      ClewMeeting *meeting;
+
+      seats[i].meeting += starts[seats[i].shape->comm];
+      meeting = &g_array_index (meetings->meetings, ClewMeeting, seats[i].meeting);
+      *meeting = (ClewMeeting){ seats[i].shape->comm, number, .n_seats = meeting->n_seats + 1 };
+    }
+}
+
+static void
+take_attendance (ClewMeetings *meetings)
+{
+  ClewMeeting *all = (void *) meetings->meetings->data;
+
+  for (guint i = 0, end = 0; i < meetings->meetings->len; i++)
+    all[i].first = end += all[i].n_seats;
+  g_array_set_size (meetings->attendance, meetings->seats->len);
+  for (guint i = meetings->seats->len; i-- > 0;)
+    CLEW_INDEX (meetings->attendance,
+                --all[g_array_index (meetings->seats, ClewSeat, i).meeting].first) = i;
+}
+
+static gboolean
+members_agree (const ClewMeetings *meetings, const ClewMeeting *meeting)
+{
+  gint32 root = CLEW_NO_PEER;
+
+  for (guint32 i = 0; i < meeting->n_seats; i++)
+    {
+      const ClewSeat *seat = clew_meeting_seat (meetings, meeting, i);
+
+      if (root == CLEW_NO_PEER)
+        root = clew_seat_root (seat);
+      if (seat->shape->word != clew_meeting_seat (meetings, meeting, 0)->shape->word
+          || (clew_seat_root (seat) != root && clew_seat_root (seat) != CLEW_NO_PEER))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+ClewMeetings *
+clew_meetings_new (const ClewTrace *trace)
+{
+  ClewMeetings *meetings = g_new (ClewMeetings, 1);
+
+  *meetings = (ClewMeetings){ list_seats (trace), g_array_new (FALSE, TRUE, sizeof (ClewMeeting)),
+                              clew_indices_new () };
+  number_meetings (meetings, trace->comms->len);
+  take_attendance (meetings);
+  for (guint i = 0; i < meetings->meetings->len; i++)
+    {
+      ClewMeeting *meeting = &g_array_index (meetings->meetings, ClewMeeting, i);
+
+      meeting->agreed = members_agree (meetings, meeting);
+      meeting->is_derailed =
+          meeting->number > 0 && (meeting[-1].is_derailed || !meeting[-1].agreed);
+    }
+  return meetings;
+}
+
+void
+clew_meetings_free (ClewMeetings *meetings)
+{
+  g_array_unref (meetings->seats);
+  g_array_unref (meetings->meetings);
+  g_array_unref (meetings->attendance);
+  g_free (meetings);
+}
+
+GArray *
+clew_meeting_absentees (const ClewMeetings *meetings, const ClewTrace *trace,
+                        const ClewMeeting *meeting)
+{
+  GArray *ranks = g_array_copy (
+      (GArray *) clew_trace_list (trace, clew_trace_comm (trace, meeting->comm)->members));
+  guint32 seat = 0;
+  guint kept = 0;
+
+  clew_indices_sort_unique (ranks);
+  for (guint i = 0; i < ranks->len; i++)
+    if (seat < meeting->n_seats
+        && clew_meeting_seat (meetings, meeting, seat)->shape->rank == CLEW_INDEX (ranks, i))
+      seat++;
+    else
+      CLEW_INDEX (ranks, kept++) = CLEW_INDEX (ranks, i);
+  return g_array_set_size (ranks, kept);
+}

@@ -1,0 +1,63 @@
+/* Collective calls as MPI matches them: the k-th on a communicator, of whatever kind. A trace's own
+ * collectives leave out broadcasts and scatters, which are messages there. */
+#pragma once
+
+#include "clew-trace.h"
+
+/* One rank's call. */
+typedef struct
+{
+  const ClewShape *shape;
+  guint32 call;      /* that entered it */
+  guint32 last_call; /* that completed or awaits it, or CLEW_NONE */
+  guint32 event;     /* or CLEW_NONE */
+  guint32 meeting;
+} ClewSeat;
+
+typedef struct
+{
+  guint32 comm;
+  guint32 number; /* on the communicator, from 0 */
+  guint32 first;  /* in .attendance */
+  guint32 n_seats;
+  gboolean agreed;      /* on the operation and root */
+  gboolean is_derailed; /* an earlier one was not, so these calls may not belong together */
+} ClewMeeting;
+
+typedef struct
+{
+  GArray *seats;      /* ClewSeat, by rank and call */
+  GArray *meetings;   /* ClewMeeting, by communicator and number */
+  GArray *attendance; /* guint32: each meeting's seats, by rank */
+} ClewMeetings;
+
+ClewMeetings *clew_meetings_new (const ClewTrace *trace);
+void clew_meetings_free (ClewMeetings *meetings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewMeetings, clew_meetings_free)
+
+static inline const ClewMeeting *
+clew_meetings_get (const ClewMeetings *meetings, guint32 meeting)
+{
+  return &g_array_index (meetings->meetings, ClewMeeting, meeting);
+}
+
+static inline const ClewSeat *
+clew_meeting_seat (const ClewMeetings *meetings, const ClewMeeting *meeting, guint32 index)
+{
+  return &g_array_index (meetings->seats, ClewSeat,
+                         CLEW_INDEX (meetings->attendance, meeting->first + index));
+}
+
+/* Returns: (transfer full) (element-type guint32): the members with no seat, ascending. */
+GArray *clew_meeting_absentees (const ClewMeetings *meetings, const ClewTrace *trace,
+                                const ClewMeeting *meeting);
+
+/* Returns: whether @shape is a rank's part in a collective, a broadcast's M or R included. */
+gboolean clew_shape_is_collective (const ClewShape *shape);
+
+/* Returns: the root that the rank named, or CLEW_NO_PEER. */
+static inline gint32
+clew_seat_root (const ClewSeat *seat)
+{
+  return seat->shape->kind == CLEW_KIND_MULTICAST ? (gint32) seat->shape->rank : seat->shape->peer;
+}

@@ -1,0 +1,308 @@
+#include "clew-waits.h"
+
+#include "clew-table.h"
+
+typedef struct
+{
+  gint64 begin;
+  gint64 end;
+  guint first_delay;
+  guint end_delay;
+} Lifetime;
+
+typedef struct
+{
+  const ClewTrace *trace;
+  ClewWaits *waits;
+  const GArray *delays;
+  Lifetime *lifetimes;
+  ClewTable *line_table;
+} Ledger;
+
+static const ClewDelay *
+delay_at (const Ledger *ledger, guint index)
+{
+  return &g_array_index (ledger->delays, ClewDelay, index);
+}
+
+static gboolean
+is_named (ClewCall call, const char *prefix)
+{
+  return call.signature->name != NULL && g_str_has_prefix (call.signature->name, prefix);
+}
+
+/* Returns: whether any of the rank's calls has a time. */
+static gboolean
+find_lifetime (const ClewTrace *trace, guint32 rank, Lifetime *life)
+{
+  *life = (Lifetime){ G_MAXINT64, CLEW_NO_TIME };
+  for (guint32 index = 0; index < trace->ranks[rank].n_calls; index++)
+    {
+      ClewCall call = clew_trace_call (trace, rank, index);
+      gint64 end = call.begin + MAX (call.duration, 0);
+
+      if (call.begin == CLEW_NO_TIME)
+        continue;
+      if (life->end == CLEW_NO_TIME)
+        life->begin = is_named (call, "MPI_Init") ? end : call.begin;
+      life->end = MAX (life->end, is_named (call, "MPI_Finalize") ? call.begin : end);
+    }
+  if (life->end != CLEW_NO_TIME)
+    return TRUE;
+  *life = (Lifetime){ 0 };
+  return FALSE;
+}
+
+static ClewLineTimes *
+line_of (Ledger *ledger, const ClewSignature *signature)
+{
+  gintptr key[] = { signature->site, (gintptr) signature->name };
+  guint32 index = clew_table_add (ledger->line_table, key, sizeof key);
+
+  if (index == ledger->waits->lines->len)
+    g_array_append_vals (ledger->waits->lines,
+                         (&(ClewLineTimes){ signature->site, signature->name }), 1);
+  return &g_array_index (ledger->waits->lines, ClewLineTimes, index);
+}
+
+/* Walks back from the last rank to finish. A delay that ends where the path stands is not on it,
+ * which also keeps two ranks from handing it back and forth. */
+static void
+find_path (Ledger *ledger)
+{
+  g_autofree guint *unseen = g_new (guint, ledger->trace->n_ranks);
+  GArray *path = ledger->waits->path;
+  ClewLeg leg = { 0 };
+
+  for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
+    {
+      unseen[rank] = ledger->lifetimes[rank].end_delay;
+      if (rank == 0 || ledger->lifetimes[rank].end > leg.end)
+        leg = (ClewLeg){ rank, .end = ledger->lifetimes[rank].end };
+    }
+  for (;;)
+    {
+      const Lifetime *life = &ledger->lifetimes[leg.rank];
+      const ClewDelay *delay = NULL;
+
+      while (unseen[leg.rank] > life->first_delay && (delay == NULL || delay->end >= leg.end))
+        delay = delay_at (ledger, --unseen[leg.rank]);
+      delay = delay != NULL && delay->end < leg.end ? delay : NULL;
+      leg.begin = delay != NULL ? delay->end : MIN (life->begin, leg.end);
+      g_array_append_val (path, leg);
+      if (delay == NULL)
+        break;
+      leg = (ClewLeg){ delay->culprit, .end = delay->end };
+    }
+  for (guint low = 0, high = path->len - 1; low < high; low++, high--)
+    {
+      leg = g_array_index (path, ClewLeg, low);
+      g_array_index (path, ClewLeg, low) = g_array_index (path, ClewLeg, high);
+      g_array_index (path, ClewLeg, high) = leg;
+    }
+}
+
+static gint64
+overlap (gint64 begin, gint64 end, gint64 other_begin, gint64 other_end)
+{
+  return MAX (MIN (end, other_end) - MAX (begin, other_begin), 0);
+}
+
+/* Stretches of one rank's time, in order, and how far a sweep has come through them. */
+typedef struct
+{
+  const ClewLeg *next;
+  const ClewLeg *end;
+} Sweep;
+
+/* Returns: how much of the time from @begin to @end they cover. @begin must never fall. */
+static gint64
+sweep (Sweep *stretches, gint64 begin, gint64 end)
+{
+  gint64 covered = 0;
+
+  while (stretches->next < stretches->end && stretches->next->end <= begin)
+    stretches->next++;
+  for (const ClewLeg *leg = stretches->next; leg < stretches->end && leg->begin < end; leg++)
+    covered += overlap (begin, end, leg->begin, leg->end);
+  return covered;
+}
+
+static void
+charge_delays (Ledger *ledger, guint32 rank, GArray *stretches)
+{
+  const Lifetime *life = &ledger->lifetimes[rank];
+
+  for (guint i = life->first_delay; i < life->end_delay; i++)
+    {
+      const ClewDelay *delay = delay_at (ledger, i);
+      ClewTimes *both[] = {
+        &ledger->waits->ranks[rank],
+        &line_of (ledger, clew_trace_call (ledger->trace, rank, delay->call).signature)->times
+      };
+
+      for (gsize each = 0; each < G_N_ELEMENTS (both); each++)
+        {
+          both[each]->idle += delay->length;
+          both[each]->delays[delay->kind] += delay->length;
+        }
+      g_array_append_vals (stretches, (&(ClewLeg){ rank, delay->end - delay->length, delay->end }),
+                           1);
+    }
+}
+
+/* Whatever is not idle is overhead inside a call, and computing between calls. Folded polls span
+ * the work between them, so they count as computing. */
+static void
+charge_calls (Ledger *ledger, guint32 rank, Sweep idle, Sweep critical)
+{
+  const Lifetime *life = &ledger->lifetimes[rank];
+  ClewTimes *own = &ledger->waits->ranks[rank];
+  gint64 now = life->begin;
+
+  for (guint32 index = 0; index < ledger->trace->ranks[rank].n_calls; index++)
+    {
+      ClewCall call = clew_trace_call (ledger->trace, rank, index);
+      gint64 begin = CLAMP (call.begin, now, life->end);
+      gint64 end =
+          CLAMP (call.begin + (call.repeats == 1 ? MAX (call.duration, 0) : 0), begin, life->end);
+      gint64 compute = begin - now - sweep (&idle, now, begin);
+      gint64 overhead = end - begin - sweep (&idle, begin, end);
+      ClewLineTimes *line = line_of (ledger, call.signature);
+
+      line->n_calls += call.repeats;
+      line->times.compute += compute;
+      line->times.overhead += overhead;
+      line->critical += sweep (&critical, now, begin);
+      own->overhead += overhead;
+      now = end;
+    }
+  own->compute = MAX (life->end - life->begin - own->idle - own->overhead, 0);
+}
+
+static Sweep
+sweep_of (const GArray *legs, guint first, guint end)
+{
+  if (first == end)
+    return (Sweep){ NULL, NULL };
+  return (Sweep){ &g_array_index (legs, ClewLeg, first), &g_array_index (legs, ClewLeg, end) };
+}
+
+static void
+charge_ranks (Ledger *ledger)
+{
+  g_autoptr (GArray) legs = g_array_copy (ledger->waits->path);
+  g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewLeg));
+  guint end_leg = 0;
+
+  /* By rank, which is their first field; the sort is stable. */
+  g_array_sort (legs, clew_compare_indices);
+  for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
+    {
+      guint first_leg = end_leg;
+
+      while (end_leg < legs->len && g_array_index (legs, ClewLeg, end_leg).rank == rank)
+        end_leg++;
+      charge_delays (ledger, rank, g_array_set_size (idle, 0));
+      charge_calls (ledger, rank, sweep_of (idle, 0, idle->len),
+                    sweep_of (legs, first_leg, end_leg));
+    }
+}
+
+static void
+assign_blame (const Ledger *ledger)
+{
+  g_autoptr (ClewTable) pairs = clew_table_new ();
+  GArray *blames = ledger->waits->blames;
+
+  for (guint i = 0; i < ledger->delays->len; i++)
+    {
+      const ClewDelay *delay = delay_at (ledger, i);
+      guint32 index =
+          clew_table_add_item (pairs, blames, &(ClewBlame){ delay->rank, delay->culprit });
+
+      g_array_index (blames, ClewBlame, index).idle += delay->length;
+    }
+}
+
+static int
+longer_first (gint64 a, gint64 b)
+{
+  return (a < b) - (a > b);
+}
+
+static int
+compare_lines (gconstpointer a, gconstpointer b)
+{
+  const ClewTimes *left = &((const ClewLineTimes *) a)->times;
+  const ClewTimes *right = &((const ClewLineTimes *) b)->times;
+
+  return left->idle != right->idle ? longer_first (left->idle, right->idle)
+                                   : longer_first (left->overhead, right->overhead);
+}
+
+static int
+compare_blames (gconstpointer a, gconstpointer b)
+{
+  return longer_first (((const ClewBlame *) a)->idle, ((const ClewBlame *) b)->idle);
+}
+
+/* Returns: whether the trace has times. */
+static gboolean
+find_lifetimes (Ledger *ledger)
+{
+  gboolean has_times = FALSE;
+  guint next = 0;
+
+  for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
+    {
+      Lifetime *life = &ledger->lifetimes[rank];
+
+      has_times |= find_lifetime (ledger->trace, rank, life);
+      life->first_delay = next;
+      while (next < ledger->delays->len && delay_at (ledger, next)->rank == rank)
+        next++;
+      life->end_delay = next;
+    }
+  return has_times;
+}
+
+ClewWaits *
+clew_waits_new (ClewTrace *trace, GError **error)
+{
+  g_autoptr (GArray) delays = clew_trace_find_delays (trace->plain);
+  g_autofree Lifetime *lifetimes = g_new0 (Lifetime, trace->n_ranks);
+  g_autoptr (ClewTable) line_table = clew_table_new ();
+  Ledger ledger = { trace->plain, NULL, delays, lifetimes, line_table };
+
+  if (!find_lifetimes (&ledger))
+    {
+      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, _("the trace has no times"));
+      return NULL;
+    }
+  ledger.waits = g_new (ClewWaits, 1);
+  *ledger.waits = (ClewWaits){
+    .trace = clew_trace_ref (trace),
+    .ranks = g_new0 (ClewTimes, trace->n_ranks),
+    .lines = g_array_new (FALSE, FALSE, sizeof (ClewLineTimes)),
+    .blames = g_array_new (FALSE, FALSE, sizeof (ClewBlame)),
+    .path = g_array_new (FALSE, FALSE, sizeof (ClewLeg)),
+  };
+  find_path (&ledger);
+  charge_ranks (&ledger);
+  assign_blame (&ledger);
+  g_array_sort (ledger.waits->lines, compare_lines);
+  g_array_sort (ledger.waits->blames, compare_blames);
+  return ledger.waits;
+}
+
+void
+clew_waits_free (ClewWaits *waits)
+{
+  clew_trace_unref (waits->trace);
+  g_free (waits->ranks);
+  g_array_unref (waits->lines);
+  g_array_unref (waits->blames);
+  g_array_unref (waits->path);
+  g_free (waits);
+}

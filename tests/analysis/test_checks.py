@@ -1,0 +1,123 @@
+"""`clew check` on real faulty programs, and on their corrected twins."""
+
+import json
+
+import pytest
+from faulty import PROGRAM, line_of, record_until
+from support import CONFORMANCE, SOURCE, clew, clew_json, record
+
+
+def findings(trace):
+    done = clew("check", trace, "--json", status=None)
+    found = json.loads(done.stdout)["findings"]
+    assert done.returncode == any(finding["severity"] == "error" for finding in found)
+    return found
+
+
+def roles(finding):
+    return {role: sorted(rank for group in finding["groups"] if group["role"] == role
+                         for rank in group["ranks"]) for role in ("cause", "victim")}
+
+
+def check_twin(tmp_path, name):
+    record(tmp_path / "fixed", 4, PROGRAM, name, "--fixed")
+    assert findings(tmp_path / "fixed") == []
+
+
+def hang(tmp_path, name, n_stuck):
+    """Returns the findings once so many ranks are stuck. The job is checked while it runs."""
+    def is_stuck(ask):
+        found = json.loads(ask("check", "--json") or '{"findings": []}')["findings"]
+        return any(f["kind"] == "deadlock" and len(f["ranks"]) == n_stuck for f in found)
+
+    record_until(tmp_path / "hung", [name], is_stuck)
+    return findings(tmp_path / "hung")
+
+
+def test_near_miss(tmp_path):
+    (deadlock,) = hang(tmp_path, "wrong_tag", 4)
+    wait, send = line_of("the hanging wait"), line_of("the wrong send")
+    assert deadlock["text"].splitlines() == [
+        f"rank 2 waits at faults.c:{wait} for tag 7 from rank 1, which sent tag 8 at faults.c:{send}",
+        f"as a result, ranks 0,1,3 wait in MPI_Wait at faults.c:{wait}"]
+    assert roles(deadlock) == {"cause": [2], "victim": [0, 1, 3]}
+    assert {(place["rank"], place["line"]) for place in deadlock["places"]} == {
+        (1, send), *((rank, wait) for rank in range(4))}
+    check_twin(tmp_path, "wrong_tag")
+
+
+@pytest.mark.parametrize("name, causes, victims, phrase", [
+    ("wrong_comm", [1], [0, 2, 3], "which sent tag 0 on communicator 1, not 0,"),
+    ("receive_first", [0, 1, 2, 3], [], "for tag 0 from rank 3"),
+    ("synchronous_swap", [0, 1], [2, 3], "for rank 1 to receive tag 0"),
+    ("spin", [0], [1, 2, 3], "for tag 1 from rank 1, which sent tag 2"),
+    ("one_too_many", [0], [], "for tag 4 from any rank"),
+])
+def test_deadlocks(tmp_path, name, causes, victims, phrase):
+    deadlock, *others = hang(tmp_path, name, len(causes + victims))
+    assert roles(deadlock) == {"cause": causes, "victim": victims}
+    assert phrase in deadlock["text"] and not others
+    check_twin(tmp_path, name)
+
+
+def test_all_is_stuck_where_any_is_not(tmp_path):
+    (deadlock,) = hang(tmp_path, "any_or_all", 2)
+    assert deadlock["ranks"] == [0, 1]
+    record_until(tmp_path / "any", ["any_or_all", "--fixed"],
+                 lambda ask: all(call in ask("info") for call in ("MPI_Waitany", "MPI_Recv")))
+    assert "could still have gone on" in clew("check", tmp_path / "any").stdout
+
+
+@pytest.mark.parametrize("name, n_stuck, phrase", [
+    ("wrong_operation", 4, "rank 2 called MPI_Barrier"),
+    ("absent_member", 3, "rank 3 finished without joining collective 0"),
+])
+def test_mismatches_that_hang(tmp_path, name, n_stuck, phrase):
+    deadlock, mismatch = hang(tmp_path, name, n_stuck)
+    assert mismatch["kind"] == "collective-mismatch" and phrase in mismatch["text"]
+    check_twin(tmp_path, name)
+
+
+@pytest.mark.parametrize("name, kind, ranks, phrase, marked", [
+    ("wrong_root", "collective-mismatch", [0, 1, 2, 3], "rank 3 called MPI_Bcast with root 1", None),
+    ("wrong_order", "collective-mismatch", [0, 1, 2, 3], "rank 3 called MPI_Reduce", None),
+    ("unreceived", "unreceived-message", [0], "sent tag 5", "the lost send"),
+    ("unfinished", "unfinished-request", [0, 1, 2, 3], "MPI_Isend", "the forgotten request"),
+    ("send_first", "needs-buffering", [0, 1, 2, 3], "it happens 5 times", None),
+    ("early_broadcast", "needs-buffering", [0, 1], "a collective returned", None),
+    ("gather_by_wildcard", "race", [0], "--flip 0:0", "the racing receive"),
+    ("probe_by_wildcard", "race", [0], "it happens 2 times", None),
+    ("relay", "race", [0], "could have got", None),
+])
+def test_faults_that_finish(tmp_path, name, kind, ranks, phrase, marked):
+    record(tmp_path / "faulty", 4, PROGRAM, name)
+    (finding,) = findings(tmp_path / "faulty")
+    assert (finding["kind"], finding["ranks"]) == (kind, ranks) and phrase in finding["text"]
+    assert marked is None or finding["places"][0]["line"] == line_of(marked)
+    check_twin(tmp_path, name)
+
+
+def test_wildcard_that_could_go_another_way_needs_no_buffer(tmp_path):
+    """Rank 0 got rank 2's message first, so rank 1's was buffered; but it need not have been."""
+    def check(wildcard):
+        calls = [f'<recv from="2" wildcard="{wildcard}" call="MPI_Recv"/>'
+                 f'<recv from="1" wildcard="{wildcard}" call="MPI_Recv"/>',
+                 '<send to="0" call="MPI_Send"/><send to="2" call="MPI_Send"/>',
+                 '<recv from="1" call="MPI_Recv"/><send to="0" call="MPI_Send"/>']
+        ranks = "".join(f'<rank id="{i}">{events}</rank>' for i, events in enumerate(calls))
+        (tmp_path / "run.xml").write_text(f'<trace version="1" ranks="3">{ranks}</trace>')
+        return [finding["kind"] for finding in findings(tmp_path / "run.xml")]
+
+    assert (check("no"), check("yes")) == (["needs-buffering"], ["race"])
+
+
+def test_plain_xml_says_nothing_of_send_modes():
+    assert findings(CONFORMANCE / "traces" / "ring.xml") == []
+
+
+def test_trace_that_lacks_records_draws_a_note():
+    trace = SOURCE.parent / "shared" / "traces" / "eztrace-halo"
+    if not trace.exists():
+        pytest.skip("the public traces are not beside the project")
+    checks = clew_json("check", trace)
+    assert checks["findings"] == [] and "lacks records" in checks["note"]

@@ -1,0 +1,54 @@
+"""`clew waits`: idle time against overhead."""
+
+import pytest
+from faulty import PROGRAM, line_of
+from support import CONFORMANCE, clew, clew_json, record
+
+
+def test_late_sender(tmp_path):
+    printed = record(tmp_path / "late", 4, PROGRAM, "late_sender").stdout
+    lateness = {int(rank): float(late) for rank, late in map(str.split, printed.splitlines())}
+    waits = clew_json("waits", tmp_path / "late")
+    assert sorted(lateness) == [1, 2, 3]
+    for rank, late in lateness.items():
+        assert waits["ranks"][rank]["late_sender"] == pytest.approx(late, rel=0.05)
+    assert waits["ranks"][0]["compute"] >= 0.4
+    assert waits["lines"][0]["line"] == line_of("the idle wait")
+    assert {(pair["rank"], pair["for"]) for pair in waits["waited_for"][:3]} == {
+        (1, 0), (2, 0), (3, 0)}
+    assert max(waits["lines"], key=lambda line: line["critical"])["call"] == "MPI_Isend"
+    assert "MPI_Wait" in clew("waits", tmp_path / "late").stdout
+
+
+def test_message_that_is_already_waiting_is_overhead(tmp_path):
+    record(tmp_path / "large", 4, PROGRAM, "waiting_message")
+    lines = clew_json("waits", tmp_path / "large")["lines"]
+    (receive,) = [line for line in lines if line["call"] == "MPI_Recv"]
+    assert receive["idle"] == 0 and receive["overhead"] > 0.005
+
+
+def test_exact_times(tmp_path):
+    (tmp_path / "run.xml").write_text("""<trace version="1" ranks="2">
+      <rank id="0">
+        <send to="1" time="0" duration="3"/>
+        <recv from="1" time="4" duration="3"/>
+        <coll op="barrier" time="10" duration="1"/>
+      </rank>
+      <rank id="1">
+        <user name="start" time="0" duration="0"/>
+        <recv from="0" time="2" duration="1"/>
+        <send to="0" time="6" duration="0.5"/>
+        <coll op="barrier" time="7" duration="4.5"/>
+      </rank></trace>""")
+    waits = clew_json("waits", tmp_path / "run.xml")
+    assert waits["ranks"] == [
+        {"rank": 0, "idle": 4, "overhead": 3, "compute": 4,
+         "late_sender": 2, "late_receiver": 2, "collective": 0},
+        {"rank": 1, "idle": 3, "overhead": 3, "compute": 5.5,
+         "late_sender": 0, "late_receiver": 0, "collective": 3}]
+    assert [tuple(leg.values()) for leg in waits["critical_path"]] == [
+        (1, 0, 6), (0, 6, 10), (1, 10, 11.5)]
+
+
+def test_trace_with_no_times():
+    assert "has no times" in clew("waits", CONFORMANCE / "traces" / "ring.xml", status=2).stderr
