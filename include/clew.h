@@ -32,6 +32,39 @@ enum
   CLEW_MULTICAST = 1 /* adjacent sends with this tag are one hand-written broadcast */
 };
 
+/* What clew_profile_event can watch inside MPI. */
+typedef enum
+{
+  CLEW_PROCESS_IDLE,    /* a call waits, and what it waits for is not there yet */
+  CLEW_MESSAGE_ENQUEUE, /* a queue has grown by one */
+  CLEW_MESSAGE_DEQUEUE  /* a queue has shrunk by one */
+} clew_profile_type;
+
+typedef enum
+{
+  CLEW_QUEUE_UNEXPECTED, /* messages that no receive has taken yet */
+  CLEW_QUEUE_POSTED      /* receives that no message has met yet */
+} clew_profile_queue;
+
+/* What a callback is told. Later versions may add fields at the end. */
+typedef struct
+{
+  clew_profile_type type;
+  clew_profile_queue queue; /* which one changed */
+  long length;              /* its length: before the change for begin, and after it for end */
+  double time;              /* when it happened, as MPI_Wtime counts; it may be in the past */
+} clew_profile_info;
+
+typedef void (*clew_profile_callback) (const clew_profile_info *info);
+
+typedef enum
+{
+  CLEW_PROFILE_OK,
+  CLEW_PROFILE_NO_RECORDER, /* the program is not running under `clew record` */
+  CLEW_PROFILE_UNSUPPORTED, /* this MPI does not tell of such events */
+  CLEW_PROFILE_INVALID      /* no such type, or a queue event outside MPI_Init and MPI_Finalize */
+} clew_profile_result;
+
 /* Private: how these functions reach the recorder. Built programs rely on it, so it only grows. */
 enum
 {
@@ -44,7 +77,8 @@ enum
 {
   CLEW_PRIVATE_EVENT,
   CLEW_PRIVATE_NAME_TAG,
-  CLEW_PRIVATE_NAME_COMM
+  CLEW_PRIVATE_NAME_COMM,
+  CLEW_PRIVATE_PROFILE
 };
 
 typedef int (*clew_private_hook) (int request, const char *name, const void *data, long number,
@@ -128,5 +162,17 @@ clew_name_tag (int tag, const char *name, int flags)
       clew_private_call (CLEW_PRIVATE_NAME_COMM, name, &clew_comm_, 0, NULL);                      \
     }                                                                                              \
   while (0)
+
+/* Has @begin and @end called around each event of @type, in place of any earlier pair. Either may
+ * be NULL, and two NULLs cancel. They run on the thread that is inside MPI. Queue events are seen
+ * only as calls return. See docs/profiling.md. */
+static inline clew_profile_result
+clew_profile_event (clew_profile_type type, clew_profile_callback begin, clew_profile_callback end)
+{
+  const clew_profile_callback callbacks[] = { begin, end };
+  int answer = clew_private_call (CLEW_PRIVATE_PROFILE, NULL, callbacks, type, NULL);
+
+  return answer == 0 ? CLEW_PROFILE_NO_RECORDER : (clew_profile_result) (answer - 1);
+}
 
 #endif

@@ -9,6 +9,7 @@
 static char *output;
 static gboolean force;
 static int stack;
+static gboolean queues;
 static char *timeout;
 static char *max_size;
 
@@ -82,6 +83,7 @@ run (char **operands)
     .folder = output,
     .force = force,
     .stack = stack,
+    .queues = queues,
     /* Launchers talk to their ranks through inherited descriptors. */
     .flags = G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS,
   };
@@ -118,6 +120,8 @@ static const GOptionEntry options[] = {
     N_("Replace a recording that is already there") },
   { "stack", 0, 0, G_OPTION_ARG_INT, &stack,
     N_("Keep N callers above each call, for programs that use MPI through a library"), "N" },
+  { "queues", 0, 0, G_OPTION_ARG_NONE, &queues,
+    N_("Keep the lengths of MPI's message queues, where the MPI tells them") },
   { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
     N_("End the job after this long, with exit status 124"), N_("SECONDS") },
   { "max-size", 0, 0, G_OPTION_ARG_STRING, &max_size,

@@ -166,6 +166,7 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
   set_number (launcher, CLEW_SETTING_FORCE, options->force);
   set_number (launcher, CLEW_SETTING_STACK, options->stack);
   set_number (launcher, CLEW_SETTING_MAX_SIZE, options->max_size);
+  set_number (launcher, CLEW_SETTING_QUEUES, options->queues);
   /* Open MPI does not hand LD_PRELOAD on to other hosts. It splits this setting at spaces. */
   if (launch->rank < 0 && strchr (preloader, ' ') == NULL)
     g_subprocess_launcher_setenv (launcher, FORK_AGENT, agent, TRUE);

@@ -12,6 +12,7 @@ typedef struct
   const char *folder;         /* of the recording */
   gboolean force;             /* replace a recording that is there */
   guint stack;                /* how many callers to keep above each call site */
+  gboolean queues;            /* keep the lengths of MPI's queues */
   guint64 max_size;           /* bytes for all ranks together; 0 for no limit */
   double timeout;             /* seconds; 0 for none */
   GSubprocessFlags flags;     /* what becomes of the standard streams */

@@ -125,6 +125,7 @@ typedef enum
   CLEW_ITEM_NEIGHBOURS, /* comm, the peers that it hears from */
   CLEW_ITEM_COMM_NAME,  /* comm, name */
   CLEW_ITEM_TAG_NAME,   /* tag, whether it is a multicast, name */
+  CLEW_ITEM_QUEUES,     /* unexpected messages, posted receives: as the latest call returns */
   CLEW_N_ITEMS,
 } ClewItemKind;
 
@@ -146,7 +147,8 @@ enum
   CLEW_NO_SLOT = -1,
   CLEW_NO_COMM = -1,
   CLEW_OWN = -1,
-  CLEW_OUTSIDER = -1, /* a member from another MPI_COMM_WORLD */
+  CLEW_NO_LENGTH = -1, /* the MPI does not tell its queues */
+  CLEW_OUTSIDER = -1,  /* a member from another MPI_COMM_WORLD */
 };
 
 #define CLEW_VARINT_MAX 10

@@ -2,6 +2,7 @@
 
 #include "clew-clock.h"
 #include "clew-lock.h"
+#include "clew-profile.h"
 #include "clew-recorder.h"
 #include "clew-sites.h"
 
@@ -177,7 +178,10 @@ clew_invocation_run (ClewInvocation *call)
   unlock (thread);
 
   thread->inside = call->info;
-  result = call->invoke (call->arguments);
+  if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
+    result = clew_profile_invoke (call);
+  else
+    result = call->invoke (call->arguments);
   thread->inside = outer;
   return result;
 }

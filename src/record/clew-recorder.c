@@ -3,6 +3,7 @@
 
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-profile.h"
 #include "clew-types.h"
 #include "clew-user.h"
 
@@ -48,6 +49,7 @@ clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
   if (call->result == MPI_SUCCESS && clew_invocation_lock ())
     {
       open_recording ();
+      clew_profile_start ();
       clew_invocation_unlock ();
     }
   return call->result;

@@ -2,6 +2,7 @@
 
 #include "clew-comms.h"
 #include "clew-invocation.h"
+#include "clew-profile.h"
 #include "clew.h"
 
 static void
@@ -61,6 +62,8 @@ name_tag (int tag, const char *name, int flags)
 int
 clew_user_hook (int request, const char *name, const void *data, long number, const void *caller)
 {
+  if (request == CLEW_PRIVATE_PROFILE)
+    return 1 + (int) clew_profile_set (number, data);
   /* What comes before MPI_Init must leave room for it. */
   if (request > CLEW_PRIVATE_NAME_COMM || clew_output_is_crowded ())
     return false;

@@ -34,9 +34,12 @@ shared_library(
 recorder_sources = files(
   'clew-clock.c',
   'clew-comms.c',
+  'clew-idling.c',
   'clew-invocation.c',
   'clew-lock.c',
   'clew-output.c',
+  'clew-profile.c',
+  'clew-queues.c',
   'clew-record.c',
   'clew-recorder.c',
   'clew-sites.c',

@@ -295,6 +295,14 @@ clew_log_add_aside (ClewLog *log, const ClewAside *aside)
   g_array_append_vals (log->asides, aside, 1);
 }
 
+void
+clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample)
+{
+  if (log->rank->queues == NULL)
+    log->rank->queues = array_of (sizeof sample);
+  g_array_append_val (log->rank->queues, sample);
+}
+
 guint32
 clew_log_get_n_events (const ClewLog *log)
 {

@@ -67,6 +67,7 @@ void clew_log_set_other_call (ClewLog *log, guint32 index, guint32 other_call);
 void clew_log_cancel_send (ClewLog *log, guint32 index, guint32 other_call);
 
 void clew_log_add_aside (ClewLog *log, const ClewAside *aside);
+void clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample);
 guint32 clew_log_get_n_events (const ClewLog *log);
 
 /* The event that makes a trace impossible. */

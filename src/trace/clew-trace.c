@@ -27,6 +27,7 @@ clear_calls (ClewTrace *trace)
       g_free (trace->ranks[rank].calls);
       g_free (trace->ranks[rank].signatures);
       g_free (trace->ranks[rank].extents);
+      g_clear_pointer (&trace->ranks[rank].queues, g_array_unref);
     }
   g_free (trace->ranks);
   g_array_unref (trace->sites);

@@ -163,6 +163,14 @@ typedef struct
   const char *name;    /* nullable */
 } ClewComm;
 
+/* The lengths of a rank's queues inside MPI as one of its calls returned. */
+typedef struct
+{
+  guint32 call;
+  guint32 unexpected; /* messages that no receive has taken */
+  guint32 posted;     /* receives that no message has met */
+} ClewQueueSample;
+
 typedef struct
 {
   const char *host;   /* nullable */
@@ -171,6 +179,7 @@ typedef struct
   ClewPackedCall *calls;
   ClewSignature *signatures;
   ClewExtent *extents;
+  GArray *queues; /* nullable; ClewQueueSample, one for each change */
 } ClewRank;
 
 typedef enum

@@ -23,6 +23,7 @@ typedef struct
   ClewStrands strands;
   GArray *operations; /* ClewOperation, by slot */
   GArray *outcomes;
+  guint32 n_calls;
 } Reader;
 
 /* Returns: (transfer none) (nullable) */
@@ -151,6 +152,7 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
   active->begin = clew_scale_time (&ledger->source->scale, frame->ticks);
   active->call = entry->call = clew_log_begin_call (ledger->log, active->signature, active->begin);
   entry->failures = 1;
+  reader->n_calls = active->call + 1;
   while (clew_items_next (&frame->items, &item))
     read_intent (reader, thread, active, &item);
   return TRUE;
@@ -329,6 +331,23 @@ read_tally (Reader *reader, const ClewFrame *frame)
   return TRUE;
 }
 
+static gboolean
+read_fact (Reader *reader, ClewFrame *frame)
+{
+  ClewItem item;
+
+  if (!clew_items_next (&frame->items, &item) || item.kind != CLEW_ITEM_QUEUES)
+    return TRUE;
+  if (item.arguments[0] == CLEW_NO_LENGTH)
+    clew_builder_add_note (reader->ledger.builder, CLEW_NOTE_REMARK,
+                           _("Queue lengths were asked for, but are unsupported by this MPI."));
+  else if (reader->n_calls > 0)
+    clew_log_add_queue_sample (
+        reader->ledger.log,
+        (ClewQueueSample){ reader->n_calls - 1, item.arguments[0], item.arguments[1] });
+  return TRUE;
+}
+
 static inline gboolean
 read_frame (Reader *reader, ClewFrame *frame)
 {
@@ -336,6 +355,8 @@ read_frame (Reader *reader, ClewFrame *frame)
 
   if (frame->kind == CLEW_FRAME_TALLY)
     return read_tally (reader, frame);
+  if (frame->kind == CLEW_FRAME_FACT)
+    return read_fact (reader, frame);
   if (frame->kind != CLEW_FRAME_RECORD || !clew_items_next (&frame->items, &first))
     return TRUE;
   if (first.kind == CLEW_ITEM_ENTER)

@@ -8,7 +8,7 @@ static const guint8 fixed_arguments[CLEW_N_ITEMS] = {
   [CLEW_ITEM_SLOT] = 1,       [CLEW_ITEM_DONE] = 1,      [CLEW_ITEM_RECEIVED] = 4,
   [CLEW_ITEM_CANCELLED] = 1,  [CLEW_ITEM_MADE] = 1,      [CLEW_ITEM_SITE] = 3,
   [CLEW_ITEM_COMM] = 4,       [CLEW_ITEM_COMM_NAME] = 1, [CLEW_ITEM_TAG_NAME] = 2,
-  [CLEW_ITEM_NEIGHBOURS] = 1,
+  [CLEW_ITEM_NEIGHBOURS] = 1, [CLEW_ITEM_QUEUES] = 2,
 };
 
 void

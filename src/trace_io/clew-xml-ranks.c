@@ -166,6 +166,32 @@ clew_xml_start_call (ClewXmlReader *reader)
     clew_xml_fail (reader->xml, "id", _("rank %u has two calls %u"), reader->rank->id, id);
 }
 
+/* Returns: the call that "in" names as @id. */
+static guint32
+require_call (ClewXmlReader *reader, guint32 id)
+{
+  guint32 call = find_call (reader->rank, id);
+
+  if (call == CLEW_NONE)
+    clew_xml_fail (reader->xml, "in",
+                   _("there is no call %u above this on rank %u"), id, reader->rank->id);
+  return call;
+}
+
+void
+clew_xml_start_queues (ClewXmlReader *reader)
+{
+  ClewXmlParser *xml = reader->xml;
+  ClewQueueSample sample;
+
+  clew_xml_require (xml, "in");
+  sample.call = require_call (reader, get_call_id (xml, "in"));
+  sample.unexpected = (guint32) clew_xml_integer (xml, "unexpected", 0, G_MAXUINT32, 0);
+  sample.posted = (guint32) clew_xml_integer (xml, "posted", 0, G_MAXUINT32, 0);
+  if (!clew_xml_failed (xml))
+    clew_log_add_queue_sample (reader->rank->log, sample);
+}
+
 /* Sets @operation's two calls. The other one may stand further down. */
 static void
 read_calls (ClewXmlReader *reader, Operation *operation, gboolean is_aside)
@@ -175,8 +201,8 @@ read_calls (ClewXmlReader *reader, Operation *operation, gboolean is_aside)
   guint32 id = get_call_id (xml, "in");
 
   operation->call = read_call (reader, "call", id == CLEW_NONE);
-  if (id != CLEW_NONE && (operation->call = find_call (rank, id)) == CLEW_NONE)
-    clew_xml_fail (xml, "in", _("there is no call %u above this on rank %u"), id, rank->id);
+  if (id != CLEW_NONE)
+    operation->call = require_call (reader, id);
 
   operation->other_call = CLEW_NONE;
   if (g_strcmp0 (clew_xml_text (xml, "other"), "none") == 0)

@@ -39,6 +39,7 @@ static const Element elements[] = {
   { "field", IN_USER, IN_LEAF, clew_xml_start_field },
   { "call", IN_RANK, IN_LEAF, clew_xml_start_call },
   { "aside", IN_RANK, IN_LEAF, clew_xml_start_aside },
+  { "queues", IN_RANK, IN_LEAF, clew_xml_start_queues },
   { "rank", IN_TRACE, IN_RANK, clew_xml_start_rank, clew_xml_end_rank, RANKS },
   { "tag", IN_TRACE, IN_LEAF, clew_xml_start_tag, NULL, DECLARATIONS },
   { "comm", IN_TRACE, IN_LEAF, clew_xml_start_comm, NULL, DECLARATIONS },

@@ -72,4 +72,5 @@ void clew_xml_start_event (ClewXmlReader *reader);
 void clew_xml_start_field (ClewXmlReader *reader);
 void clew_xml_end_event (ClewXmlReader *reader);
 void clew_xml_start_aside (ClewXmlReader *reader);
+void clew_xml_start_queues (ClewXmlReader *reader);
 void clew_xml_rank_free (ClewXmlRank *rank);

@@ -266,6 +266,21 @@ write_aside (Writer *writer, const ClewAside *aside)
 }
 
 static void
+write_queues (ClewXmlOutput *out, const GArray *samples)
+{
+  for (guint i = 0; samples != NULL && i < samples->len; i++)
+    {
+      const ClewQueueSample *sample = &g_array_index (samples, ClewQueueSample, i);
+
+      clew_xml_put_start (out, "queues");
+      clew_xml_put_count (out, "in", sample->call, CLEW_NONE);
+      clew_xml_put_count (out, "unexpected", sample->unexpected, 0);
+      clew_xml_put_count (out, "posted", sample->posted, 0);
+      clew_xml_put_end (out);
+    }
+}
+
+static void
 count_references (guint8 *references, guint32 call, guint32 other_call)
 {
   references[call] = MIN (2, references[call] + 1);
@@ -297,6 +312,8 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
     count_references (references, trace->events[id].call, trace->events[id].other_call);
   for (guint i = 0; i < asides->len; i++)
     count_references (references, aside[i].call, aside[i].other_call);
+  for (guint i = 0; own->queues != NULL && i < own->queues->len; i++)
+    references[g_array_index (own->queues, ClewQueueSample, i).call] = 2;
   g_array_sort (asides, compare_positions);
 
   clew_xml_put_start (&writer->out, "rank");
@@ -312,6 +329,7 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
         write_event (writer, first + index);
     }
   write_calls_below (writer, own->n_calls);
+  write_queues (&writer->out, own->queues);
   clew_xml_put_close (&writer->out, "rank");
 }
 

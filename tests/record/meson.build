@@ -16,6 +16,14 @@ foreach name, mpi : mpis
     include_directories: public_include,
     override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
   )
+  executable(
+    'profiled-' + name,
+    'programs/profiled.c',
+    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+    dependencies: mpi,
+    include_directories: public_include,
+    override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+  )
 endforeach
 
 executable('print-wtimes', 'print-wtimes.c', dependencies: trace_io_dep)
@@ -25,5 +33,6 @@ python_tests += [
   'record/test_command',
   'record/test_damage',
   'record/test_languages',
+  'record/test_profile',
   'record/test_survival',
 ]
