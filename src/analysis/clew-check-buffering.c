@@ -133,16 +133,34 @@ place_of (const Play *play, guint32 rank)
   return (ClewPlace){ rank, need->call - play->strict.first_call[rank], need->event };
 }
 
+static const char *
+name_luck (const Play *play, const GArray *cycle, ClewNeedKind luck)
+{
+  if (luck == CLEW_NEED_COLLECTIVE)
+    return _("the run went on only because a collective returned before all its members had come, "
+             "which MPI does not promise");
+  /* Larger messages alone do not close a cycle through a rooted collective, which seldom waits. */
+  for (guint i = 0; i < cycle->len; i++)
+    {
+      const ClewNeed *need = need_of (play, CLEW_INDEX (cycle, i));
+      const ClewShape *shape =
+          need->event != CLEW_NONE ? clew_trace_shape (play->checker->trace, need->event) : NULL;
+
+      if (need->kind == CLEW_NEED_COLLECTIVE && shape != NULL
+          && (shape->kind == CLEW_KIND_MULTICAST || shape->peer != CLEW_NO_PEER))
+        return _("the run went on only because MPI buffered a standard send or let a collective "
+                 "return early, and it promises neither");
+    }
+  return _("the run went on only because MPI buffered a standard send, and will hang with larger "
+           "messages");
+}
+
 static void
 describe_cycle (const Play *play, ClewFinding *finding, const GArray *cycle, ClewNeedKind luck)
 {
   const ClewTrace *trace = play->checker->trace;
 
-  g_string_append (finding->text, luck == CLEW_NEED_RECEIVER
-                   ? _("the run went on only because MPI buffered a standard send, and will hang "
-                           "with larger messages")
-                   : _("the run went on only because a collective returned before all its "
-                           "members had come, which MPI does not promise"));
+  g_string_append (finding->text, name_luck (play, cycle, luck));
   for (guint i = 0; i < MIN (cycle->len, MOST_LINKS); i++)
     {
       ClewPlace place = place_of (play, CLEW_INDEX (cycle, i));

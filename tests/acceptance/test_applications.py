@@ -34,6 +34,11 @@ def check_recording(trace, least_messages):
     assert [note for note in info["notes"] if note["kind"] != "remark"] == []
 
 
+def errors_of(trace):
+    findings = clew_json("check", trace, status=None)["findings"]
+    return [finding for finding in findings if finding["severity"] == "error"]
+
+
 def test_hpcc(tmp_path):
     shutil.copy("/usr/share/doc/hpcc/examples/_hpccinf.txt", tmp_path / "hpccinf.txt")
     record(tmp_path / "hpcc.trace", 4, "hpcc", cwd=tmp_path)
@@ -41,6 +46,9 @@ def test_hpcc(tmp_path):
     assert "\nSuccess=1\n" in report and "FAILED" not in report
     check_recording(tmp_path / "hpcc.trace", 10_000)
     assert sum(path.stat().st_size for path in (tmp_path / "hpcc.trace").iterdir()) < 12e6
+    # Its ping-pong passes a token across a broadcast, and hangs if both of them wait.
+    (unsafe,) = errors_of(tmp_path / "hpcc.trace")
+    assert "or let a collective return early" in unsafe["text"] and "MPI_Bcast" in unsafe["text"]
 
 
 def test_xdlu(tmp_path):
@@ -50,6 +58,7 @@ def test_xdlu(tmp_path):
     assert re.search(r" 240 tests completed and passed residual checks\.\s+0 tests completed and "
                      r"failed residual checks\.\s+0 tests skipped", report)
     check_recording(tmp_path / "xdlu.trace", 18_000)
+    assert errors_of(tmp_path / "xdlu.trace") == []
 
 
 def test_lammps(tmp_path):
@@ -62,3 +71,4 @@ def test_lammps(tmp_path):
     assert len(plain) == 12
     assert physics(record(tmp_path / "melt.trace", 4, *command).stdout) == plain
     check_recording(tmp_path / "melt.trace", 6_000)
+    assert clew_json("check", tmp_path / "melt.trace")["findings"] == []

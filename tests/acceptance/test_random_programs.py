@@ -27,6 +27,7 @@ def test_pairing(tmp_path, seed):
     random_program.check_pairing(trace, tmp_path / "truth")
     info = clew_json("info", trace)
     assert info["complete"] and not info["notes"]
+    assert {finding["kind"] for finding in clew_json("check", trace)["findings"]} <= {"race"}
 
 
 @pytest.fixture(scope="module")
