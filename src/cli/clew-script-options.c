@@ -34,6 +34,19 @@ print_warnings (const GPtrArray *diagnostics)
     }
 }
 
+/* An empty model would pass every trace, and is far more likely a failed export. */
+static char *
+load_model (const char *path, GError **error)
+{
+  g_autofree char *model = clew_source_load (path, error);
+
+  if (model == NULL || clew_script_options.statements != NULL
+      || model[strspn (model, " \t\n")] != '\0')
+    return g_steal_pointer (&model);
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _("%s: the model is empty"), path);
+  return NULL;
+}
+
 gboolean
 clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript **script,
                      GError **error)
@@ -50,7 +63,7 @@ clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript 
       return FALSE;
     }
   /* The model first: a mistyped name should not wait for a large trace. */
-  if ((model_path != NULL && (model = clew_source_load (model_path, error)) == NULL)
+  if ((model_path != NULL && (model = load_model (model_path, error)) == NULL)
       || (trace = clew_cli_open_trace (trace_path, error)) == NULL)
     return FALSE;
   *script = clew_script_new (trace);

@@ -147,7 +147,8 @@ def test_wrong_model_files(tmp_path):
     for name, cause in [("missing", "No such file"), (".", "directory"), ("binary", "not text")]:
         message = clew("match", RING, tmp_path / name, status=2).stderr
         assert message.startswith(f"{tmp_path / name}: ") and cause in message
-    assert "nothing was checked" in run("").stderr
+    assert run("\n", status=2).stderr == "-: the model is empty\n"
+    assert "nothing was checked" in run("let n = 1;").stderr
 
 
 def test_failed_search_groups_like_ranks():
