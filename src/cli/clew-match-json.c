@@ -91,13 +91,13 @@ write_item (ClewJson *json, const char *key, const ClewTree *tree, const GArray 
     clew_json_integer (json, "ordinal", item->ordinal != CLEW_NONE ? item->ordinal : 0);
   if (item->count > 1)
     clew_json_integer (json, "count", item->count);
-  if (item->boxed)
+  if (kind == CLEW_NODE_INSTANCE)
     clew_json_indices (json, "label", (const guint32[]){ item->n, item->k }, 2);
-  /* An instance stays closed, unless a view has put its groups there. */
+  /* An instance never has "children". What a view shows inside it has a key of its own. */
   if (kind != CLEW_NODE_EVENT
       && (kind != CLEW_NODE_INSTANCE || (tree->original != NULL && !folded)))
     {
-      clew_json_begin_array (json, "children");
+      clew_json_begin_array (json, kind == CLEW_NODE_INSTANCE ? "inside" : "children");
       if (folded && item->n > 0)
         write_hidden (json, item->n);
       CLEW_FOREACH_ITEM (child, items, index)

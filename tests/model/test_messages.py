@@ -204,3 +204,12 @@ def test_long_token_ring(tmp_path):
     children = match["tree"]["children"]
     assert len(children) < 100 and sum(child.get("hidden", 1) for child in children) == n - 1
     assert children[0] == {"name": "hop", "ordinal": 0, "label": [1, 1]}
+
+
+def test_compressed_view_labels_only_instances():
+    script = MODEL + "view m through partition default;"
+    instance = clew_json("match", RING, "-e", script)["results"][1]["tree"]["children"][0]
+    (group,) = instance.pop("inside")
+    assert instance == {"name": "step", "ordinal": 0, "label": [6, 1]}
+    assert (group["name"], group["value"]) == ("default", [0])
+    assert not any("label" in node for node in [group, *group["children"]])
