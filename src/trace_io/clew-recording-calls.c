@@ -91,7 +91,7 @@ post (Reader *reader, const ClewActivation *active, ClewOperation *operation, co
 static inline void
 read_intent (Reader *reader, ClewStrand *thread, ClewActivation *active, const ClewItem *item)
 {
-  ClewOperation *freed;
+  ClewOperation *named;
 
   switch (item->kind)
     {
@@ -109,9 +109,13 @@ read_intent (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
     case CLEW_ITEM_START:
       start_slots (reader, item, active->call);
       break;
+    case CLEW_ITEM_CANCEL:
+      if ((named = find_operation (reader, item->arguments[0])) != NULL)
+        named->is_recalled = TRUE;
+      break;
     case CLEW_ITEM_FREE:
-      if ((freed = find_operation (reader, item->arguments[0])) != NULL)
-        clew_operation_abandon (freed, &reader->ledger, active->call);
+      if ((named = find_operation (reader, item->arguments[0])) != NULL)
+        clew_operation_abandon (named, &reader->ledger, active->call);
       break;
     case CLEW_ITEM_TAKE:
       take_message (reader, active, find_operation (reader, item->arguments[0]));

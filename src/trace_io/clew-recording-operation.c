@@ -95,7 +95,7 @@ clew_operation_init (ClewOperation *operation, ClewLedger *ledger, const ClewIte
   ClewLocalComm *comm;
 
   operation->role = CLEW_ROLE_NONE;
-  operation->is_pending = FALSE;
+  operation->is_pending = operation->is_recalled = FALSE;
   operation->order = CLEW_NONE;
   if ((guint64) arguments[0] >= comms->len)
     return;
@@ -141,6 +141,7 @@ clew_operation_post (ClewOperation *operation, ClewLedger *ledger, guint32 call)
   gboolean blocks = !(operation->shape.flags & CLEW_SHAPE_NONBLOCKING);
 
   operation->is_pending = operation->role != CLEW_ROLE_NONE;
+  operation->is_recalled = FALSE;
   operation->call = call;
   operation->awaited = CLEW_NONE;
   if (operation->role == CLEW_ROLE_SEND)
@@ -232,6 +233,9 @@ clew_operation_cancel (ClewOperation *operation, ClewLedger *ledger, guint32 cal
 void
 clew_operation_abandon (ClewOperation *operation, ClewLedger *ledger, guint32 call)
 {
+  /* Nothing tells whether the cancel worked, so the receive gets only a message that is left. */
+  if (operation->is_recalled && operation->role == CLEW_ROLE_RECEIVE)
+    operation->order = CLEW_NONE - 1;
   if (operation->role == CLEW_ROLE_SEND || operation->role == CLEW_ROLE_NULL)
     clew_operation_complete (operation, ledger, call, NULL);
   else if (operation->is_pending)

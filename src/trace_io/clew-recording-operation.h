@@ -20,10 +20,11 @@ typedef struct
   const ClewLocalComm *comm;
   ClewRole role;
   gboolean is_pending;
-  guint32 call;     /* that posted it */
-  guint32 position; /* how many events came before that; so a send's own index */
-  guint32 order;    /* CLEW_NONE to take one when it ends */
-  guint32 awaited;  /* the last call that waited for it or polled it, or CLEW_NONE */
+  gboolean is_recalled; /* MPI_Cancel was called on it */
+  guint32 call;         /* that posted it */
+  guint32 position;     /* how many events came before that; so a send's own index */
+  guint32 order;        /* CLEW_NONE to take one when it ends */
+  guint32 awaited;      /* the last call that waited for it or polled it, or CLEW_NONE */
   guint32 awaiting_thread;
 } ClewOperation;
 
