@@ -2,6 +2,39 @@
 
 #include "clew-check-private.h"
 
+static void
+report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
+{
+  const ClewTrace *trace = checker->trace;
+  const ClewShape *shape = clew_trace_shape (trace, send);
+  ClewPlace place = { shape->rank, trace->events[send].call, send };
+  guint32 site = clew_place_site (trace, place);
+  ClewFinding *finding;
+
+  /* Until then, its receive may yet come. */
+  if (!trace->ranks[receiver].finalized)
+    return;
+  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
+  if (finding->count > 1)
+    return;
+  g_string_append_printf (finding->text, _("rank %u sent "), shape->rank);
+  clew_append_tag (finding->text, shape);
+  clew_finding_name_place (finding, trace, place);
+  g_string_append_printf (finding->text, _(" to rank %d, which finished without receiving it"),
+                                            (int) receiver);
+}
+
+/* Returns: whether @aside is a message that MPI_Mprobe took, and no MPI_Mrecv came for. */
+static gboolean
+is_dropped_message (const ClewTrace *trace, const ClewAside *aside)
+{
+  const ClewShape *shape = &trace->shapes[aside->shape];
+
+  return aside->kind == CLEW_ASIDE_UNFINISHED && aside->send != CLEW_NONE
+         && aside->other_call == CLEW_NONE && shape->kind == CLEW_KIND_RECEIVE
+         && clew_call_takes_message (clew_trace_call (trace, shape->rank, aside->call).signature);
+}
+
 void
 clew_check_unreceived (ClewChecker *checker)
 {
@@ -9,25 +42,14 @@ clew_check_unreceived (ClewChecker *checker)
   const GArray *sends = checker->loose_sends->sends;
 
   for (guint i = 0; i < sends->len; i++)
+    report_unreceived (checker, CLEW_INDEX (sends, i),
+                       clew_trace_shape (trace, CLEW_INDEX (sends, i))->peer);
+  for (guint32 i = 0; i < trace->asides->len; i++)
     {
-      guint32 send = CLEW_INDEX (sends, i);
-      const ClewShape *shape = clew_trace_shape (trace, send);
-      ClewPlace place = { shape->rank, trace->events[send].call, send };
-      guint32 site = clew_place_site (trace, place);
-      ClewFinding *finding;
+      const ClewAside *aside = clew_trace_aside (trace, i);
 
-      /* Until then, its receive may yet come. */
-      if (!trace->ranks[shape->peer].finalized)
-        continue;
-      finding =
-          clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
-      if (finding->count > 1)
-        continue;
-      g_string_append_printf (finding->text, _("rank %u sent "), shape->rank);
-      clew_append_tag (finding->text, shape);
-      clew_finding_name_place (finding, trace, place);
-      g_string_append_printf (finding->text, _(" to rank %d, which finished without receiving it"),
-                                                shape->peer);
+      if (is_dropped_message (trace, aside))
+        report_unreceived (checker, aside->send, trace->shapes[aside->shape].rank);
     }
 }
 

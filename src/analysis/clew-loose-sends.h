@@ -28,3 +28,11 @@ clew_source_fits (const ClewShape *posted, const ClewShape *send)
 {
   return (posted->flags & CLEW_SHAPE_ANY_SOURCE) || posted->peer == (gint32) send->rank;
 }
+
+/* Returns: whether the call is a probe that keeps its message from every other receive. */
+static inline gboolean
+clew_call_takes_message (const ClewSignature *signature)
+{
+  return g_strcmp0 (signature->name, "MPI_Mprobe") == 0
+         || g_strcmp0 (signature->name, "MPI_Improbe") == 0;
+}

@@ -6,6 +6,7 @@
 
 #include "clew-bits.h"
 #include "clew-knowledge.h"
+#include "clew-loose-sends.h"
 #include "clew-table.h"
 
 /* A receive or a successful probe. */
@@ -264,10 +265,9 @@ tighten_matches (Inbox *inbox, GArray *posts)
 static gboolean
 takes_message (const ClewTrace *trace, const Post *post)
 {
-  const char *name = clew_trace_call (trace, post->shape->rank, post->call).signature->name;
-
-  return !post->is_probe || g_strcmp0 (name, "MPI_Mprobe") == 0
-         || g_strcmp0 (name, "MPI_Improbe") == 0;
+  return !post->is_probe
+         || clew_call_takes_message (
+             clew_trace_call (trace, post->shape->rank, post->call).signature);
 }
 
 static void

@@ -127,18 +127,30 @@ add_shared_node (Survey *survey, gboolean needs_any, GArray *awaited)
   return g_array_append_val (survey->waiters, waiter)->len - 1;
 }
 
+/* Returns: (transfer full): the ranks that can send to @rank on @comm. */
+static GArray *
+list_senders (const ClewTrace *trace, const ClewComm *comm, guint32 rank)
+{
+  GArray *senders = g_array_copy ((GArray *) clew_trace_list (trace, comm->members));
+
+  for (guint32 i = 0; i < comm->first_group; i++)
+    if (CLEW_INDEX (senders, i) == rank)
+      return g_array_remove_range (senders, 0, comm->first_group);
+  return comm->first_group > 0 ? g_array_set_size (senders, comm->first_group) : senders;
+}
+
 static guint32
 node_of_senders (Survey *survey, const ClewShape *posted)
 {
   const ClewTrace *trace = survey->checker->trace;
+  const ClewComm *comm = clew_trace_comm (trace, posted->comm);
   guint32 *node = &survey->shared_nodes[survey->checker->meetings->meetings->len + posted->comm];
 
   if (posted->peer != CLEW_NO_PEER)
     return posted->peer;
-  if (*node == 0)
-    *node = add_shared_node (survey, TRUE,
-                             g_array_copy ((GArray *) clew_trace_list (
-                                 trace, clew_trace_comm (trace, posted->comm)->members)));
+  /* An intercommunicator's two groups hear from different ranks, so they share no node. */
+  if (*node == 0 || comm->first_group > 0)
+    *node = add_shared_node (survey, TRUE, list_senders (trace, comm, posted->rank));
   return *node;
 }
 

@@ -119,8 +119,9 @@ find_contested (const ClewTrace *trace)
 /* Returns: (transfer full): for each call, one past the last call of the contested wildcards that
  * it posts, or 0. */
 static guint32 *
-find_wildcard_ends (const ClewStrictNeeds *strict, const ClewTrace *trace)
+find_wildcard_ends (const ClewStrictNeeds *strict, const ClewChecker *checker)
 {
+  const ClewTrace *trace = checker->trace;
   g_autofree guint64 *contested = find_contested (trace);
   guint32 *ends = g_new0 (guint32, strict->first_call[trace->n_ranks] + 1);
 
@@ -135,18 +136,23 @@ find_wildcard_ends (const ClewStrictNeeds *strict, const ClewTrace *trace)
   for (guint32 i = 0; i < trace->asides->len; i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
-      guint32 call = strict->first_call[trace->shapes[aside->shape].rank] + aside->call;
+      const ClewShape *shape = &trace->shapes[aside->shape];
+      guint32 call = strict->first_call[shape->rank] + aside->call;
 
       if (aside->kind == CLEW_ASIDE_PROBE && clew_bits_get (contested, aside->shape))
         ends[call] = MAX (ends[call], call + 1);
+      /* A wildcard that was freed took an unknown message, so later pairs are only guesses. */
+      if ((shape->flags & CLEW_SHAPE_WILDCARD) && clew_bits_get (checker->loose_sends->served, i))
+        ends[call] = strict->first_call[shape->rank + 1];
     }
   return ends;
 }
 
 static void
-mark_choices (ClewStrictNeeds *strict, const ClewTrace *trace)
+mark_choices (ClewStrictNeeds *strict, const ClewChecker *checker)
 {
-  g_autofree guint32 *wildcard_ends = find_wildcard_ends (strict, trace);
+  const ClewTrace *trace = checker->trace;
+  g_autofree guint32 *wildcard_ends = find_wildcard_ends (strict, checker);
   guint32 open_until = 0;
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
@@ -175,7 +181,7 @@ clew_strict_needs_find (const ClewChecker *checker)
   add_messages (&strict, trace);
   add_meetings (&strict, checker);
   g_array_sort (strict.needs, clew_compare_indices);
-  mark_choices (&strict, trace);
+  mark_choices (&strict, checker);
   return strict;
 }
 

@@ -246,6 +246,63 @@ relay (void)
     }
 }
 
+static void
+dropped_message (void)
+{
+  MPI_Message message;
+
+  if (rank == 0)
+    SEND (1, 6); /* the dropped send */
+  if (rank == 1)
+    MPI_Mprobe (0, 6, WORLD, &message, MPI_STATUS_IGNORE);
+  if (rank == 1 && fixed)
+    MPI_Mrecv (data, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+}
+
+/* Rank 2 could go on, but is in rank 0's own group. */
+static void
+silent_group (void)
+{
+  MPI_Comm half, both;
+
+  MPI_Comm_split (WORLD, rank % 2, rank, &half);
+  MPI_Intercomm_create (half, 0, WORLD, 1 - rank % 2, 0, &both);
+  if (rank == 1 && fixed)
+    MPI_Send (&rank, 1, MPI_INT, 0, 0, both);
+  if (rank == 0)
+    MPI_Recv (data, 1, MPI_INT, ANY, 0, both, MPI_STATUS_IGNORE);
+  if (rank == 2 && !fixed)
+    pause ();
+}
+
+/* Correct: the first cancel is in time, and the second too late. */
+static void
+cancel_and_free (void)
+{
+  for (int tag = 0; tag < 2; tag++)
+    {
+      POST (previous, tag, 1);
+      if (tag == 1)
+        MPI_Ssend (&rank, 1, MPI_INT, next, tag, WORLD);
+      MPI_Barrier (WORLD);
+      MPI_Cancel (&requests[1]);
+      MPI_Request_free (&requests[1]);
+    }
+  MPI_Sendrecv (&rank, 1, MPI_INT, next, 0, data, 1, MPI_INT, previous, 0, WORLD,
+                MPI_STATUS_IGNORE);
+}
+
+/* Correct: the first send has a receive waiting. */
+static void
+freed_wildcard (void)
+{
+  POST (ANY, 0, 1);
+  MPI_Request_free (&requests[1]);
+  SEND (next, 0);
+  MPI_Sendrecv (&rank, 1, MPI_INT, next, 0, data, 1, MPI_INT, previous, 0, WORLD,
+                MPI_STATUS_IGNORE);
+}
+
 static double
 wall_time (void)
 {
@@ -311,7 +368,8 @@ main (int argc, char **argv)
     PROGRAM (wrong_root), PROGRAM (wrong_order), PROGRAM (absent_member), PROGRAM (unreceived),
     PROGRAM (unfinished), PROGRAM (send_first), PROGRAM (early_broadcast),
     PROGRAM (gather_by_wildcard), PROGRAM (probe_by_wildcard), PROGRAM (relay), PROGRAM (late_sender),
-    PROGRAM (waiting_message),
+    PROGRAM (waiting_message), PROGRAM (dropped_message), PROGRAM (silent_group),
+    PROGRAM (cancel_and_free), PROGRAM (freed_wildcard),
   };
 
   MPI_Init (&argc, &argv);

@@ -52,6 +52,7 @@ def test_near_miss(tmp_path):
     ("synchronous_swap", [0, 1], [2, 3], "for rank 1 to receive tag 0"),
     ("spin", [0], [1, 2, 3], "for tag 1 from rank 1, which sent tag 2"),
     ("one_too_many", [0], [], "for tag 4 from any rank"),
+    ("silent_group", [0], [], "for tag 0 from any rank"),
 ])
 def test_deadlocks(tmp_path, name, causes, victims, phrase):
     deadlock, *others = hang(tmp_path, name, len(causes + victims))
@@ -82,6 +83,7 @@ def test_mismatches_that_hang(tmp_path, name, n_stuck, phrase):
     ("wrong_root", "collective-mismatch", [0, 1, 2, 3], "rank 3 called MPI_Bcast with root 1", None),
     ("wrong_order", "collective-mismatch", [0, 1, 2, 3], "rank 3 called MPI_Reduce", None),
     ("unreceived", "unreceived-message", [0], "sent tag 5", "the lost send"),
+    ("dropped_message", "unreceived-message", [0], "sent tag 6", "the dropped send"),
     ("unfinished", "unfinished-request", [0, 1, 2, 3], "MPI_Isend", "the forgotten request"),
     ("send_first", "needs-buffering", [0, 1, 2, 3], "it happens 5 times", None),
     ("early_broadcast", "needs-buffering", [0, 1], "a collective returned", None),
@@ -95,6 +97,16 @@ def test_faults_that_finish(tmp_path, name, kind, ranks, phrase, marked):
     assert (finding["kind"], finding["ranks"]) == (kind, ranks) and phrase in finding["text"]
     assert marked is None or finding["places"][0]["line"] == line_of(marked)
     check_twin(tmp_path, name)
+
+
+def test_receive_that_is_cancelled_and_freed_takes_only_a_spare_message(tmp_path):
+    check_twin(tmp_path, "cancel_and_free")
+    info = clew_json("info", tmp_path / "fixed")
+    assert (info["messages"], info["unpaired_receives"]) == (4, 0)
+
+
+def test_freed_wildcard_needs_no_buffer(tmp_path):
+    check_twin(tmp_path, "freed_wildcard")
 
 
 def test_wildcard_that_could_go_another_way_needs_no_buffer(tmp_path):
