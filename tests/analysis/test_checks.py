@@ -38,7 +38,8 @@ def test_near_miss(tmp_path):
     (deadlock,) = hang(tmp_path, "wrong_tag", 4)
     wait, send = line_of("the hanging wait"), line_of("the wrong send")
     assert deadlock["text"].splitlines() == [
-        f"rank 2 waits at faults.c:{wait} for tag 7 from rank 1, which sent tag 8 at faults.c:{send}",
+        f"rank 2 waits at faults.c:{wait} for tag 7 from rank 1, "
+        f"which sent tag 8 at faults.c:{send}",
         f"as a result, ranks 0,1,3 wait in MPI_Wait at faults.c:{wait}"]
     assert roles(deadlock) == {"cause": [2], "victim": [0, 1, 3]}
     assert {(place["rank"], place["line"]) for place in deadlock["places"]} == {
@@ -80,7 +81,7 @@ def test_mismatches_that_hang(tmp_path, name, n_stuck, phrase):
 
 
 @pytest.mark.parametrize("name, kind, ranks, phrase, marked", [
-    ("wrong_root", "collective-mismatch", [0, 1, 2, 3], "rank 3 called MPI_Bcast with root 1", None),
+    ("wrong_root", "collective-mismatch", [0, 1, 2, 3], "3 called MPI_Bcast with root 1", None),
     ("wrong_order", "collective-mismatch", [0, 1, 2, 3], "rank 3 called MPI_Reduce", None),
     ("unreceived", "unreceived-message", [0], "sent tag 5", "the lost send"),
     ("dropped_message", "unreceived-message", [0], "sent tag 6", "the dropped send"),

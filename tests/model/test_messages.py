@@ -133,7 +133,8 @@ def test_options():
 @pytest.mark.parametrize("encode", [
     lambda text: text.encode("utf-8-sig"), lambda text: text.encode("utf-16"),
     lambda text: text.encode("utf-16-be"), lambda text: text.encode("latin-1"),
-    lambda text: text.replace("\n", "\r\n").encode(), lambda text: text.replace("\n", "\r").encode(),
+    lambda text: text.replace("\n", "\r\n").encode(),
+    lambda text: text.replace("\n", "\r").encode(),
     lambda text: text.rstrip(";\n").encode(),
 ])
 def test_models_as_people_save_them(tmp_path, encode):
