@@ -52,3 +52,16 @@ def test_exact_times(tmp_path):
 
 def test_trace_with_no_times():
     assert "has no times" in clew("waits", CONFORMANCE / "traces" / "ring.xml", status=2).stderr
+
+
+@pytest.mark.parametrize("n_polls, idle", [(1000000, 2), (20, 0)])
+def test_only_dense_polls_are_idle(tmp_path, n_polls, idle):
+    (tmp_path / "run.xml").write_text(f"""<trace version="1" ranks="2">
+      <rank id="0"><send to="1" time="2" duration="0"/></rank>
+      <rank id="1">
+        <call id="0" name="MPI_Test" failed-poll="yes" repeats="{n_polls}" time="0"
+              duration="2.25"/>
+        <recv from="0" call="MPI_Test" time="2.25" duration="0.25"/>
+      </rank></trace>""")
+    times = clew_json("waits", tmp_path / "run.xml")["ranks"][1]
+    assert (times["idle"], times["overhead"], times["compute"]) == (idle, 0.25, 2.25 - idle)
