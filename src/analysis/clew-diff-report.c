@@ -16,7 +16,7 @@ clew_diff_list_ranks (const ClewDiff *diff)
 }
 
 static void
-append_verdict (GString *out, const ClewDiff *diff)
+append_place (GString *out, const ClewDiff *diff)
 {
   g_autoptr (GArray) ranks = clew_diff_list_ranks (diff);
   g_autofree char *list = clew_ranks_to_text (ranks, MOST_RANK_PARTS);
@@ -32,7 +32,7 @@ append_verdict (GString *out, const ClewDiff *diff)
       ClewRound round = g_array_index (diff->rounds, ClewRound, i);
 
       g_string_append_printf (out, i == 0
-                              ? _("  That is in step %u of %u, counting from 0")
+                              ? _("That is in step %u of %u, counting from 0")
                               : _(", and there in step %u of %u"), round.number, round.count);
     }
   g_string_append (out, diff->rounds->len > 0 ? ".\n" : "");
@@ -71,20 +71,24 @@ append_departures (GString *out, const GArray *departures)
         out, ngettext ("  And %u more process.\n", "  And %u more processes.\n", n_left), n_left);
 }
 
+void
+clew_diff_append_verdict (GString *out, const ClewDiff *diff)
+{
+  if (!diff->differs)
+    g_string_append (out, _("No difference: the run keeps to the good one's pattern.\n"));
+  else if (diff->good_ranks != diff->trace->n_ranks)
+    g_string_append_printf (out, _("The runs differ in their number of processes: %u and %u.\n"),
+                                    diff->good_ranks, diff->trace->n_ranks);
+  else
+    append_place (out, diff);
+}
+
 char *
 clew_diff_report (const ClewDiff *diff)
 {
   GString *out = g_string_new (NULL);
 
-  if (!diff->differs)
-    g_string_append (out, _("No difference: the second run keeps to the pattern of the first.\n"));
-  else if (diff->good_ranks != diff->trace->n_ranks)
-    g_string_append_printf (out, _("The runs differ in their number of processes: %u and %u.\n"),
-                                    diff->good_ranks, diff->trace->n_ranks);
-  else
-    {
-      append_verdict (out, diff);
-      append_departures (out, diff->departures);
-    }
+  clew_diff_append_verdict (out, diff);
+  append_departures (out, diff->departures);
   return g_string_free (out, FALSE);
 }

@@ -40,5 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewDiff, clew_diff_free)
 /* Returns: (transfer full) (element-type guint32): the ranks that depart, ascending. */
 GArray *clew_diff_list_ranks (const ClewDiff *diff);
 
-/* Returns: (transfer full): whole lines that fit a screen, of which the first is the verdict. */
+/* Appends one or two whole lines: whether the runs differ, and where. */
+void clew_diff_append_verdict (GString *out, const ClewDiff *diff);
+
+/* Returns: (transfer full): the verdict and the departures, in whole lines that fit a screen. */
 char *clew_diff_report (const ClewDiff *diff);

@@ -182,6 +182,23 @@ ends_plainly (const ClewSpelling *spelling, ClewSlice slice)
   return TRUE;
 }
 
+/* Returns: whether all that a round of @loop sends is received as timing decides. */
+static gboolean
+sends_only_to_races (const ClewSpelling *spelling, Loop loop)
+{
+  guint32 end = loop.slice.first + (loop.slice.end - loop.slice.first) / loop.count;
+
+  for (guint32 event = loop.slice.first; event < end; event++)
+    {
+      guint32 receive = spelling->trace->events[event].partner;
+
+      if (clew_trace_shape (spelling->trace, event)->kind == CLEW_KIND_SEND && receive != CLEW_NONE
+          && clew_spelling_origin (spelling, receive)->timing == CLEW_TIMING_DECIDES_NOTHING)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 /* A rank that is answered, and asks again, gets as many turns as its speed earns it. */
 static gboolean
 is_elastic (const Cutter *cutter, const ClewSlice *slices, const Loop *loops, guint n_slices)
@@ -193,7 +210,8 @@ is_elastic (const Cutter *cutter, const ClewSlice *slices, const Loop *loops, gu
     {
       if (!ends_plainly (cutter->spelling, slices[i]))
         return FALSE;
-      converse |= i != collector && loops[i].converses;
+      converse |=
+          i != collector && loops[i].converses && sends_only_to_races (cutter->spelling, loops[i]);
     }
   return converse;
 }

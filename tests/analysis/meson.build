@@ -2,3 +2,4 @@ if examples_mpi_dep.found()
   executable('faults', 'faults.c', dependencies: examples_mpi_dep, override_options: ['optimization=0'])
   python_tests += ['analysis/test_checks', 'analysis/test_waits']
 endif
+python_tests += ['analysis/test_diff', 'analysis/test_infer', 'analysis/test_loops']

@@ -1,0 +1,172 @@
+"""clew loops, its summary files, and clew-merge."""
+
+import hashlib
+import random
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from runs import needs_mpi, random_program, record_example, recv, ring, send, write
+from support import BUILD, clew, clew_json, mpirun
+
+SUMMARY = Path(__file__).parent / "ring-v1.loops"
+
+
+def calls_of(items):
+    for item in items:
+        yield from calls_of(item["items"]) if "repeat" in item else [item]
+
+
+def expand(items, rank):
+    for item in items:
+        if rank in item["ranks"]:
+            yield from [*expand(item["items"], rank)] * item["repeat"] if "repeat" in item else [item]
+
+
+def add_times(ranks, chance):
+    """Returns the ranks with random times and sizes, and (gap, duration, size) for each call."""
+    timed, facts = [], []
+    for rank in ranks:
+        now = 0
+        timed.append([])
+        facts.append([])
+        for element in rank:
+            gap, duration, size = (chance.randrange(10**6) for _ in range(3))
+            size = 0 if element.startswith("<user") else size
+            sized = f'size="{size}"' if size else ""
+            timed[-1].append(element.replace(
+                "/>", f' time="{(now + gap) / 1e9:.9f}" duration="{duration / 1e9:.9f}" {sized}/>'))
+            facts[-1].append((gap if facts[-1] else None, duration, size))
+            now += gap + duration
+    return timed, facts
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_loops_expand_to_the_run_and_its_times(tmp_path, seed):
+    ranks = random_program(seed)
+    timed, facts = add_times(ranks, random.Random(seed))
+    loops = clew_json("loops", write(tmp_path / "run.xml", timed))
+    seen = {id(call): [] for call in calls_of(loops["items"])}
+    assert loops["calls"] == sum(map(len, ranks))
+
+    for rank, elements in enumerate(ranks):
+        calls = list(expand(loops["items"], rank))
+        assert len(calls) == len(elements)
+        for call, element, fact in zip(calls, map(ElementTree.fromstring, elements), facts[rank]):
+            (event,) = call["events"]
+            assert event["kind"] == {"send": "W", "recv": "R", "coll": "C", "user": "U"}[element.tag]
+            assert str(event["tag"]) == element.get("tag", element.get("op", element.get("name")))
+            peers = {event.get("peer"), (rank + event["offset"]) % len(ranks)
+                     if "offset" in event else None} - {None}
+            assert peers == {int(element.get(key)) for key in ("to", "from") if key in element.attrib}
+            seen[id(call)].append(fact)
+
+    for call in calls_of(loops["items"]):
+        assert call["count"] == len(seen[id(call)])
+        for key, unit, values in zip(("gap", "duration", "size"), (1e9, 1e9, 1), zip(*seen[id(call)])):
+            values = [value / unit for value in values if value is not None]
+            assert call[key]["measured"] == len(values)
+            if values:
+                assert (call[key]["min"], call[key]["max"]) == (min(values), max(values))
+                assert call[key]["mean"] == pytest.approx(sum(values) / len(values), rel=1e-12)
+
+    clew("loops", tmp_path / "run.xml", "-o", tmp_path / "run.loops")
+    assert clew_json("loops", tmp_path / "run.loops") == loops
+
+
+def test_ranks_with_nothing_in_common_lose_nothing(tmp_path):
+    chance = random.Random(1)
+    ranks = [[send(0, chance.randrange(40)) for _ in range(3000)] for _ in range(3)]
+    items = clew_json("loops", write(tmp_path / "run.xml", ranks))["items"]
+    assert [[send(0, call["events"][0]["tag"]) for call in expand(items, i)] for i in range(3)] == ranks
+
+
+def test_nested_loops_strides_and_a_fixed_peer(tmp_path):
+    ranks = [([send(i + 1), recv(i + 1)] * 3 if i % 2 == 0 else [recv(i - 1), send(i - 1)] * 3)
+             for i in range(20)]
+    text = clew("loops", write(tmp_path / "run.xml", [(r + [send(0, 7)]) * 50 for r in ranks])).stdout
+    rows = [line.split("  ") for line in text.splitlines()[1:]]
+    assert [[cell.strip() for cell in row if cell][:2] for row in rows] == [
+        ["repeat 50", "0..19"], ["repeat 3", "0..19"],
+        ["MPI_Send to +1 tag 0", "0..18 by 2"], ["MPI_Recv from +1 tag 0", "0..18 by 2"],
+        ["MPI_Recv from -1 tag 0", "1..19 by 2"], ["MPI_Send to -1 tag 0", "1..19 by 2"],
+        ["MPI_Send to 0 tag 7", "0..19"]]
+
+
+def test_an_odd_round_does_not_turn_the_loop(tmp_path):
+    step = [send(0, 1), send(0, 2), send(0, 3)]
+    run = step * 5 + [step[0], send(0, 9), *step[1:]] + step * 7
+    items = clew_json("loops", write(tmp_path / "run.xml", [run]))["items"]
+    assert [(i["repeat"], i["items"][0]["events"][0]["tag"]) for i in items if "repeat" in i] == [
+        (5, 1), (7, 1)]
+
+
+@needs_mpi
+def test_a_ring_s_summary_does_not_grow(tmp_path):
+    sizes = []
+    for n_ranks, steps in (4, 100), (4, 20000), (32, 100):
+        trace = record_example(tmp_path / f"ring-{n_ranks}-{steps}", n_ranks, "ring", steps)
+        clew("loops", trace, "-o", tmp_path / "summary")
+        sizes.append((tmp_path / "summary").stat().st_size)
+        loops = clew_json("loops", tmp_path / "summary")
+        assert loops["calls"] == clew_json("info", trace)["calls"]
+        assert [item.get("repeat") for item in loops["items"]] == [None, steps, None]
+    assert max(sizes) <= 1.3 * min(sizes)
+
+
+def test_a_summary_of_version_1_opens():
+    _, loop, _ = clew_json("loops", SUMMARY)["items"]
+    assert (loop["repeat"], loop["ranks"]) == (500, [0, 1, 2, 3])
+    call = loop["items"][2]
+    assert (call["call"], call["count"], call["line"], call["function"]) == (
+        "MPI_Isend", 2000, 28, "exchange_halos")
+    assert call["events"] == [{"kind": "W", "tag": 1, "offset": 1}]
+    assert call["duration"]["max"] == 3.4048e-05
+
+
+def test_bad_summaries_are_refused(tmp_path):
+    good, path = SUMMARY.read_bytes(), tmp_path / "bad.loops"
+    for content, cause in [(good[:8] + b"\2" + good[9:], "version 2"), (good[:-1], "damaged"),
+                           (good[:8], "damaged"), (good[:99] + b"\xff" + good[100:], "damaged")]:
+        path.write_bytes(content)
+        assert cause in clew("loops", path, status=2).stderr
+
+    # With a checksum that fits, what is inside must still be checked.
+    chance, statuses = random.Random(1), set()
+    for _ in range(150):
+        payload = bytearray(good[32:])
+        payload[chance.randrange(len(payload))] = chance.choice([0, 1, 128, 255])
+        path.write_bytes(good[:12] + hashlib.sha1(payload).digest() + payload)
+        statuses.add(clew("loops", path, status=None).returncode)
+    assert statuses == {0, 2}
+
+
+def test_an_unwritable_summary_is_an_error(tmp_path):
+    trace = write(tmp_path / "run.xml", ring(2, 2))
+    assert "nowhere" in clew("loops", trace, "-o", tmp_path / "nowhere" / "x", status=2).stderr
+
+
+def merge(processes, *arguments):
+    return subprocess.run(mpirun(processes, BUILD / "clew-merge", *arguments), capture_output=True,
+                          text=True, timeout=180)
+
+
+@needs_mpi
+def test_the_mpi_program_writes_the_same_file(tmp_path):
+    trace = record_example(tmp_path / "ring", 7, "ring", 50, 20)
+    torn = shutil.copytree(trace, tmp_path / "torn")
+    for rank in "3", "6":
+        (next(path for path in torn.glob("rank*") if path.stem.endswith(rank))).unlink()
+
+    for recording, counts in (trace, (1, 3, 9)), (torn, (4,)):
+        clew("loops", recording, "-o", tmp_path / "whole")
+        for processes in counts:
+            done = merge(processes, recording, "-o", tmp_path / f"by-{processes}")
+            assert done.returncode == 0, done.stderr
+            assert done.stderr.count("is missing ranks 3,6") == (recording == torn)
+            assert (tmp_path / f"by-{processes}").read_bytes() == (tmp_path / "whole").read_bytes()
+
+    done = merge(2, tmp_path / "absent", "-o", tmp_path / "none")
+    assert done.returncode == 2 and done.stderr.count("absent: not a recording") == 1
