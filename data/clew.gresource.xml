@@ -4,8 +4,10 @@
     <file>ui/shortcuts.ui</file>
     <file alias="icons/scalable/apps/org.clew.Clew.svg">icons/org.clew.Clew.svg</file>
     <file>ui/break-bar.ui</file>
+    <file>ui/compare-page.ui</file>
     <file>ui/details.ui</file>
     <file>ui/editor.ui</file>
+    <file>ui/loops-page.ui</file>
     <file>ui/notices.ui</file>
     <file>ui/plot-page.ui</file>
     <file>ui/progress.ui</file>

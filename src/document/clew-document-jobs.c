@@ -1,6 +1,7 @@
 /* Opening a trace, running statements and making the scene, each as a job in the queue. */
 #include "clew-document-private.h"
 
+#include "clew-infer.h"
 #include "clew-trace-io.h"
 #include "clew-typing.h"
 
@@ -140,6 +141,11 @@ run_text (gpointer data, GCancellable *cancellable, GError **error)
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _("Open a trace to run this on."));
       return FALSE;
     }
+  if (job->run.is_inferred && job->document->trace->n_events == 0)
+    return TRUE;
+  if (job->run.is_inferred
+      && (job->run.text = clew_infer (&job->document->trace, 1, cancellable, error)) == NULL)
+    return FALSE;
   if (job->run.is_model)
     script = job->fresh = clew_script_new (job->document->trace);
   n_results = clew_script_get_results (script)->len;
@@ -221,7 +227,7 @@ free_running (gpointer data)
   g_free (job);
 }
 
-/* With no @model_name, @text is a statement. */
+/* With no @model_name, @text is a statement. With no @text, the model is inferred. */
 static void
 queue_running (ClewDocument *self, const char *model_name, const char *text, GCancellable *batch)
 {
@@ -231,12 +237,15 @@ queue_running (ClewDocument *self, const char *model_name, const char *text, GCa
   job->document = g_object_ref (self);
   job->name = g_strdup (model_name != NULL ? model_name : _("prompt"));
   job->run.is_model = model_name != NULL;
+  job->run.is_inferred = text == NULL;
   job->run.text = g_strdup (text);
   job->run.results = g_ptr_array_new ();
   job->run.diagnostics = g_ptr_array_new ();
   clew_document_add_job (self, &type, job,
-                         model_name != NULL ? _("Running the model…")
-                                            : _("Running the statement…"), batch);
+                         text == NULL ? _("Inferring a model…")
+                                      : model_name != NULL
+                         ? _("Running the model…")
+                         : _("Running the statement…"), batch);
 }
 
 /* Making the scene. It ends every batch, also one that failed or was cancelled half way. */
@@ -374,6 +383,16 @@ clew_document_load (ClewDocument *self, const char *trace_path, const char *mode
     queue_opening (self, trace_path, batch);
   if (model != NULL)
     queue_running (self, model_name, model, batch);
+  queue_staging (self, 0, NULL);
+}
+
+void
+clew_document_load_and_infer (ClewDocument *self, const char *trace_path)
+{
+  g_autoptr (GCancellable) batch = g_cancellable_new ();
+
+  queue_opening (self, trace_path, batch);
+  queue_running (self, _("inferred"), NULL, batch);
   queue_staging (self, 0, NULL);
 }
 

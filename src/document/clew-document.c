@@ -102,7 +102,7 @@ clew_document_class_init (ClewDocumentClass *class)
     { "trace-changed" }, { "scene-changed" },   { "selection-changed" },
     { "stop-changed" },  { "folders-changed" }, { "activity-changed" },
     { "ran", 1 },        { "failed", 1 },       { "saving", 1 },
-    { "restored", 1 },
+    { "restored", 1 },   { "line-picked", 1 },
   };
 
   G_OBJECT_CLASS (class)->finalize = clew_document_finalize;
@@ -260,7 +260,7 @@ clew_document_record_selection (ClewDocument *self)
 char *
 clew_document_find_source (ClewDocument *self, const char *file)
 {
-  g_autofree char *beside = g_path_get_dirname (self->trace_path);
+  g_autofree char *beside = g_path_get_dirname (self->trace_path != NULL ? self->trace_path : ".");
   char *path = NULL;
 
   for (guint i = self->source_folders->len; path == NULL && i-- > 0;)

@@ -6,6 +6,7 @@
  *   "trace-changed", "scene-changed", "selection-changed", "stop-changed", "folders-changed" ()
  *   "activity-changed" (): see clew_document_get_activity.
  *   "ran" (const ClewRun *): the model or a statement has been run.
+ *   "line-picked" (const ClewPickedLine *): see clew-picking.h.
  *   "failed" (const char *message): something for the user to read went wrong. NULL withdraws it.
  *   "saving" (ClewState *): views add what only they know.
  *   "restored" (const ClewState *): and take it back. */
@@ -28,6 +29,7 @@ typedef struct
 typedef struct
 {
   gboolean is_model;
+  gboolean is_inferred;
   gboolean stands; /* it has taken effect; a model with a late error has, up to there */
   char *text;
   GPtrArray *results;     /* ClewResult */
@@ -51,6 +53,9 @@ void clew_document_close (ClewDocument *self);
  * place of all that was run before. Diagnostics call it @model_name. */
 void clew_document_load (ClewDocument *self, const char *trace_path, const char *model_name,
                          const char *model);
+
+/* Opens @trace_path in place of the trace, and infers a model for it and runs that. */
+void clew_document_load_and_infer (ClewDocument *self, const char *trace_path);
 
 /* Runs the statements in @text after all before, up to the first error. */
 void clew_document_run (ClewDocument *self, const char *text);

@@ -1,9 +1,10 @@
-document_deps = [trace_io_dep, tree_compress_dep]
+document_deps = [analysis_dep, trace_io_dep, tree_compress_dep]
 document_lib = static_library(
   'document',
   'clew-document-jobs.c',
   'clew-document.c',
   'clew-files.c',
+  'clew-picking.c',
   'clew-places.c',
   'clew-queue.c',
   'clew-state.c',

@@ -23,6 +23,8 @@ static const struct
   { "win.page::tree", { "<Alt>1" } },
   { "win.page::plot", { "<Alt>2" } },
   { "win.page::table", { "<Alt>3" } },
+  { "win.page::loops", { "<Alt>4" } },
+  { "win.page::compare", { "<Alt>5" } },
   { "win.show-editor", { "F9" } },
   { "win.show-details", { "<Shift>F9" } },
   { "app.shortcuts", { "<Primary>question", "<Primary>F1" } },

@@ -14,9 +14,10 @@ struct _ClewEditor
   GtkLabel *title;
   GtkWidget *hint;
 
-  char *path;    /* nullable */
-  char *on_disk; /* nullable: the file's text when it was last read or written */
-  char *kept;    /* nullable: a text that is safe in another file, or that the user gave up */
+  char *path;     /* nullable */
+  char *on_disk;  /* nullable: the file's text when it was last read or written */
+  char *kept;     /* nullable: a text that is safe in another file, or that the user gave up */
+  char *inferred; /* nullable: the text as it was inferred */
   guint draft_timer;
 };
 
@@ -25,7 +26,9 @@ G_DEFINE_FINAL_TYPE (ClewEditor, clew_editor, CLEW_TYPE_PANE)
 static char *
 get_name (ClewEditor *self)
 {
-  return self->path != NULL ? g_filename_display_basename (self->path) : g_strdup (_("untitled"));
+  if (self->path != NULL)
+    return g_filename_display_basename (self->path);
+  return g_strdup (self->inferred != NULL ? _("inferred") : _("untitled"));
 }
 
 static gboolean
@@ -104,6 +107,7 @@ clew_editor_set_model (ClewEditor *self, const char *path, const char *text, gbo
   set_file (self, path);
   g_free (self->kept);
   self->kept = kept ? g_strdup (text) : NULL;
+  g_clear_pointer (&self->inferred, g_free);
   clew_model_view_set_text (self->view, text);
   refresh (self);
   clew_editor_write_draft (self);
@@ -205,6 +209,14 @@ clew_editor_release (ClewEditor *self)
 
 /* Actions */
 
+/* Returns: whether the user has made nothing of the text, so that an inferred one may replace it.
+ */
+static gboolean
+is_vacant (ClewEditor *self, const char *text)
+{
+  return self->path == NULL && (*text == '\0' || g_strcmp0 (text, self->inferred) == 0);
+}
+
 void
 clew_editor_run (ClewEditor *self, const char *trace_path)
 {
@@ -212,8 +224,11 @@ clew_editor_run (ClewEditor *self, const char *trace_path)
   g_autofree char *text = clew_model_view_get_text (self->view);
   g_autofree char *name = get_name (self);
 
-  clew_document_load (document, trace_path, name,
-                      trace_path == NULL || *text != '\0' ? text : NULL);
+  if (trace_path != NULL && is_vacant (self, text))
+    clew_document_load_and_infer (document, trace_path);
+  else
+    clew_document_load (document, trace_path, name,
+                        trace_path == NULL || *text != '\0' ? text : NULL);
 }
 
 static void
@@ -270,6 +285,12 @@ clew_editor_ran (ClewPane *pane, const ClewRun *run)
   ClewEditor *self = CLEW_EDITOR (pane);
   g_autofree char *text = clew_model_view_get_text (self->view);
 
+  if (run->is_inferred && is_vacant (self, text))
+    {
+      clew_editor_set_model (self, NULL, run->text, TRUE);
+      self->inferred = g_strdup (run->text);
+      refresh (self);
+    }
   /* Places mean nothing in a text that has changed meanwhile. */
   if (run->is_model && g_str_equal (run->text, text))
     clew_model_view_mark (self->view, run->diagnostics);
@@ -318,6 +339,7 @@ clew_editor_destroy (GtkWidget *widget)
   g_clear_pointer (&self->path, g_free);
   g_clear_pointer (&self->on_disk, g_free);
   g_clear_pointer (&self->kept, g_free);
+  g_clear_pointer (&self->inferred, g_free);
   GTK_WIDGET_CLASS (clew_editor_parent_class)->destroy (widget);
 }
 

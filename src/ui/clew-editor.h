@@ -21,7 +21,8 @@ void clew_editor_mark_kept (ClewEditor *self);
 /* Brings the draft up to date now: there is one just when there are unsaved changes. */
 void clew_editor_write_draft (ClewEditor *self);
 
-/* Opens @trace_path (nullable), and runs the model on it, or else on the trace that is open. */
+/* Opens @trace_path (nullable), and runs the model on it, or else on the trace that is open.
+ * A trace that is opened with no model gets an inferred one. */
 void clew_editor_run (ClewEditor *self, const char *trace_path);
 
 /* Returns: (transfer none) (nullable) */

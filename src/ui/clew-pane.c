@@ -82,6 +82,7 @@ listen_to (ClewPane *self, ClewDocument *document)
     { "folders-changed", G_CALLBACK (class->folders_changed) },
     { "activity-changed", G_CALLBACK (class->activity_changed) },
     { "failed", G_CALLBACK (class->failed) },
+    { "line-picked", G_CALLBACK (class->line_picked) },
     { "ran", G_CALLBACK (class->ran) },
     { "saving", G_CALLBACK (class->saving) },
     { "restored", G_CALLBACK (class->restored) },

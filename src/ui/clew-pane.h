@@ -2,7 +2,7 @@
  * data/ui/window.ui with its "document" property set. */
 #pragma once
 
-#include "clew-document.h"
+#include "clew-picking.h"
 #include "clew-widgets.h"
 
 #define CLEW_TYPE_PANE (clew_pane_get_type ())
@@ -20,6 +20,7 @@ struct _ClewPaneClass
   void (*folders_changed) (ClewPane *pane);
   void (*activity_changed) (ClewPane *pane);
   void (*failed) (ClewPane *pane, const char *message);
+  void (*line_picked) (ClewPane *pane, const ClewPickedLine *line);
   void (*ran) (ClewPane *pane, const ClewRun *run);
   void (*saving) (ClewPane *pane, ClewState *state);
   void (*restored) (ClewPane *pane, const ClewState *state);

@@ -338,6 +338,16 @@ clew_source_pane_stop_changed (ClewPane *pane)
 }
 
 static void
+clew_source_pane_line_picked (ClewPane *pane, const ClewPickedLine *line)
+{
+  ClewSourcePane *self = CLEW_SOURCE_PANE (pane);
+
+  set_mode (self, "selection");
+  cancel_search (self);
+  show_sites (self, line->trace, line->sites, NULL);
+}
+
+static void
 clew_source_pane_folders_changed (ClewPane *pane)
 {
   show_chosen_place (CLEW_SOURCE_PANE (pane));
@@ -410,6 +420,7 @@ clew_source_pane_class_init (ClewSourcePaneClass *class)
   CLEW_PANE_CLASS (class)->trace_changed = clew_source_pane_trace_changed;
   CLEW_PANE_CLASS (class)->selection_changed = clew_source_pane_selection_changed;
   CLEW_PANE_CLASS (class)->stop_changed = clew_source_pane_stop_changed;
+  CLEW_PANE_CLASS (class)->line_picked = clew_source_pane_line_picked;
   CLEW_PANE_CLASS (class)->folders_changed = clew_source_pane_folders_changed;
 
   g_type_ensure (CLEW_TYPE_SOURCE_TEXT);

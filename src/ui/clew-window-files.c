@@ -1,5 +1,6 @@
 #include "clew-dialogs.h"
 #include "clew-files.h"
+#include "clew-loops-file.h"
 #include "clew-window-private.h"
 
 #include <glib/gstdio.h>
@@ -20,6 +21,15 @@ open_state (ClewWindow *self, const char *path)
   clew_window_show_workspace (self);
   clew_window_add_recent (self, path, NULL);
   clew_document_restore (self->document, g_steal_pointer (&state));
+}
+
+static void
+open_summary (ClewWindow *self, const char *path)
+{
+  clew_loops_page_open (self->loops, path);
+  clew_window_show_workspace (self);
+  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->loops));
+  clew_window_add_recent (self, path, NULL);
 }
 
 /* Either path may be NULL. A trace alone is matched against the model that is there. */
@@ -60,6 +70,8 @@ clew_window_open (ClewWindow *self, const char *const *paths)
                            _("Clew opens one trace and one model at a time."));
   else if (n_paths == 1 && clew_state_sniff (paths[0]))
     open_state (self, paths[0]);
+  else if (n_paths == 1 && clew_loops_sniff (paths[0]))
+    open_summary (self, paths[0]);
   else if (n_paths > 0)
     open_pair (self, paths[model_first ? 1 : 0], paths[model_first ? 0 : 1]);
 }

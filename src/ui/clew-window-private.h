@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clew-editor.h"
+#include "clew-loops-page.h"
 #include "clew-prompt.h"
 #include "clew-window.h"
 
@@ -14,6 +15,7 @@ struct _ClewWindow
   GtkWidget *menu_button;
   GtkStack *stack;
   GtkStack *pages;
+  ClewLoopsPage *loops;
   ClewEditor *editor;
   ClewPrompt *prompt;
   GtkWidget *details;

@@ -1,4 +1,5 @@
 #include "clew-break-bar.h"
+#include "clew-compare-page.h"
 #include "clew-details.h"
 #include "clew-notices.h"
 #include "clew-plot-page.h"
@@ -167,9 +168,10 @@ static void
 clew_window_class_init (ClewWindowClass *class)
 {
   const GType types[] = {
-    CLEW_TYPE_DOCUMENT,    CLEW_TYPE_BREAK_BAR,  CLEW_TYPE_DETAILS,   CLEW_TYPE_EDITOR,
-    CLEW_TYPE_NOTICES,     CLEW_TYPE_PLOT_PAGE,  CLEW_TYPE_PROGRESS,  CLEW_TYPE_PROMPT,
-    CLEW_TYPE_SOURCE_PANE, CLEW_TYPE_TABLE_PAGE, CLEW_TYPE_TREE_PAGE, CLEW_TYPE_VERDICT,
+    CLEW_TYPE_DOCUMENT,    CLEW_TYPE_BREAK_BAR,    CLEW_TYPE_DETAILS,   CLEW_TYPE_EDITOR,
+    CLEW_TYPE_NOTICES,     CLEW_TYPE_PLOT_PAGE,    CLEW_TYPE_PROGRESS,  CLEW_TYPE_PROMPT,
+    CLEW_TYPE_SOURCE_PANE, CLEW_TYPE_TABLE_PAGE,   CLEW_TYPE_TREE_PAGE, CLEW_TYPE_VERDICT,
+    CLEW_TYPE_LOOPS_PAGE,  CLEW_TYPE_COMPARE_PAGE,
   };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
@@ -184,6 +186,7 @@ clew_window_class_init (ClewWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, menu_button);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, pages);
+  gtk_widget_class_bind_template_child (widget_class, ClewWindow, loops);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, editor);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, prompt);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, details);
