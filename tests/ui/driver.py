@@ -136,8 +136,8 @@ class Window:
         self.wait(lambda: containing in read(), lambda: f"{containing!r} in {read()!r}")
         return read()
 
-    def rows(self, name, limit=20):
-        table = self.find(name, "table")
+    def rows(self, name, limit=20, role="table"):
+        table = self.find(name, role)
         return [[table.get_accessible_at(row, column).get_name()
                  for column in range(table.get_n_columns())]
                 for row in range(min(table.get_n_rows(), limit))]

@@ -20,9 +20,13 @@ def record_ring(path, *arguments):
     return path
 
 
-def cell(window, table, row):
+def loops(window):
+    return window.rows("Loops", role="tree table")
+
+
+def cell(window, table, row, role="tree table"):
     """Waits for the row's first cell, since a page fills after it is shown."""
-    return window.wait(lambda: window.find(table, "table").get_accessible_at(row, 0))
+    return window.wait(lambda: window.find(table, role).get_accessible_at(row, 0))
 
 
 def test_a_trace_with_no_model_gets_one(view):
@@ -52,7 +56,7 @@ def test_loops_are_linked_to_the_source_and_the_selection(view, tmp_path):
     window = view(trace)
     window.find("Match succeeded.", "label")
     window.key("alt+4")
-    window.expect(lambda: [row[:3] for row in window.rows("Loops")[1:5]], [
+    window.expect(lambda: [row[:3] for row in loops(window)[1:5]], [
         ["repeat 50", "0,1,2,3", "1200"], ["MPI_Irecv", "0,1,2,3", "200"],
         ["MPI_Irecv", "0,1,2,3", "200"], ["MPI_Isend to +1 tag 1", "0,1,2,3", "200"]])
 
@@ -80,7 +84,7 @@ def test_the_bars_show_imbalance(view, tmp_path):
     (tmp_path / "run.xml").write_text(f'<trace version="1" ranks="3">{ranks}</trace>')
     window = view("run.xml")
     window.key("alt+4")
-    window.expect(lambda: [row[3:5] for row in window.rows("Loops")[1:]],
+    window.expect(lambda: [row[3:5] for row in loops(window)[1:]],
                   [["4.0 s, +100% on 2", "8.0 s, +12% on 0"]])
 
     (tmp_path / "torn.loops").write_bytes(b"CLEWLOOP")
@@ -102,7 +106,7 @@ def test_compare(view, tmp_path):
     window.choose(good.with_suffix(".xml"))
     window.find(re.compile("on process 1,2.\nThat is in step 31 of 50"), "label")
     window.expect(window.marks, {line_of("MPI_Send ("): "Selected: 1"})
-    window.click(cell(window, "Differences", 1))
+    window.click(cell(window, "Differences", 1, "table"))
     window.expect(window.marks, {line_of("MPI_Recv ("): "Selected: 2"})
     window.run("break before select")
     window.text("Stop report", "Process 2 stopped before receiving message from process 1")
