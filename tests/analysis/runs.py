@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from support import BUILD, record
 
-needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(), reason="built without MPI")
+needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
+                               reason="built without MPI")
 
 
 def record_example(trace, ranks, name, *arguments):

@@ -20,7 +20,8 @@ def test_one_extra_message_in_step_321(tmp_path):
     assert clew("diff", good, again).stdout.startswith("No difference")
 
     diff = clew_json("diff", good, odd, status=1)
-    assert (diff["same"], diff["steps"], diff["ranks"]) == (False, [{"step": 321, "of": 500}], [1, 2])
+    assert not diff["same"] and diff["steps"] == [{"step": 321, "of": 500}]
+    assert diff["ranks"] == [1, 2]
     assert all("EXTRA_TAG" in source_at(place) for place in diff["places"])
     assert "step 321 of 500" in clew("diff", good, odd, status=1).stdout
     assert clew_json("diff", odd, good, status=1)["ranks"] == [1, 2]

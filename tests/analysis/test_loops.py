@@ -12,6 +12,7 @@ from runs import needs_mpi, random_program, record_example, recv, ring, send, wr
 from support import BUILD, clew, clew_json, mpirun
 
 SUMMARY = Path(__file__).parent / "ring-v1.loops"
+KINDS = {"send": "W", "recv": "R", "coll": "C", "user": "U"}
 
 
 def calls_of(items):
@@ -21,8 +22,10 @@ def calls_of(items):
 
 def expand(items, rank):
     for item in items:
-        if rank in item["ranks"]:
-            yield from [*expand(item["items"], rank)] * item["repeat"] if "repeat" in item else [item]
+        if rank in item["ranks"] and "repeat" in item:
+            yield from [*expand(item["items"], rank)] * item["repeat"]
+        elif rank in item["ranks"]:
+            yield item
 
 
 def add_times(ranks, chance):
@@ -56,16 +59,17 @@ def test_loops_expand_to_the_run_and_its_times(tmp_path, seed):
         assert len(calls) == len(elements)
         for call, element, fact in zip(calls, map(ElementTree.fromstring, elements), facts[rank]):
             (event,) = call["events"]
-            assert event["kind"] == {"send": "W", "recv": "R", "coll": "C", "user": "U"}[element.tag]
+            assert event["kind"] == KINDS[element.tag]
             assert str(event["tag"]) == element.get("tag", element.get("op", element.get("name")))
             peers = {event.get("peer"), (rank + event["offset"]) % len(ranks)
                      if "offset" in event else None} - {None}
-            assert peers == {int(element.get(key)) for key in ("to", "from") if key in element.attrib}
+            assert peers == {int(element.get(key)) for key in ("to", "from") if element.get(key)}
             seen[id(call)].append(fact)
 
     for call in calls_of(loops["items"]):
         assert call["count"] == len(seen[id(call)])
-        for key, unit, values in zip(("gap", "duration", "size"), (1e9, 1e9, 1), zip(*seen[id(call)])):
+        columns = zip(*seen[id(call)])
+        for key, unit, values in zip(("gap", "duration", "size"), (1e9, 1e9, 1), columns):
             values = [value / unit for value in values if value is not None]
             assert call[key]["measured"] == len(values)
             if values:
@@ -80,13 +84,15 @@ def test_ranks_with_nothing_in_common_lose_nothing(tmp_path):
     chance = random.Random(1)
     ranks = [[send(0, chance.randrange(40)) for _ in range(3000)] for _ in range(3)]
     items = clew_json("loops", write(tmp_path / "run.xml", ranks))["items"]
-    assert [[send(0, call["events"][0]["tag"]) for call in expand(items, i)] for i in range(3)] == ranks
+    for i, rank in enumerate(ranks):
+        assert [send(0, call["events"][0]["tag"]) for call in expand(items, i)] == rank
 
 
 def test_nested_loops_strides_and_a_fixed_peer(tmp_path):
     ranks = [([send(i + 1), recv(i + 1)] * 3 if i % 2 == 0 else [recv(i - 1), send(i - 1)] * 3)
              for i in range(20)]
-    text = clew("loops", write(tmp_path / "run.xml", [(r + [send(0, 7)]) * 50 for r in ranks])).stdout
+    trace = write(tmp_path / "run.xml", [(rank + [send(0, 7)]) * 50 for rank in ranks])
+    text = clew("loops", trace).stdout
     rows = [line.split("  ") for line in text.splitlines()[1:]]
     assert [[cell.strip() for cell in row if cell][:2] for row in rows] == [
         ["repeat 50", "0..19"], ["repeat 3", "0..19"],

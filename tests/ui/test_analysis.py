@@ -7,7 +7,8 @@ from support import BUILD, CONFORMANCE, SOURCE, clew, record
 
 RING = SOURCE / "examples" / "ring" / "ring.c"
 
-needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(), reason="built without MPI")
+needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
+                               reason="built without MPI")
 
 
 def line_of(text):
@@ -66,7 +67,8 @@ def test_loops_are_linked_to_the_source_and_the_selection(view, tmp_path):
     window.text("Stop report", "after collective allreduce")
 
     window.run("select run.step[30].R[0]")
-    window.find(re.compile("^MPI_Waitall from -1 tag 1, from \\+1 tag 2; 16 bytes\nOne call"), "label")
+    window.find(re.compile("^MPI_Waitall from -1 tag 1, from \\+1 tag 2; 16 bytes\nOne call"),
+                "label")
     window.quit()
 
     clew("loops", trace, "-o", tmp_path / "ring.loops")
@@ -96,7 +98,8 @@ def test_the_bars_show_imbalance(view, tmp_path):
 
 @needs_mpi
 def test_compare(view, tmp_path):
-    good, odd = record_ring(tmp_path / "good.trace", 50), record_ring(tmp_path / "odd.trace", 50, 31)
+    good = record_ring(tmp_path / "good.trace", 50)
+    odd = record_ring(tmp_path / "odd.trace", 50, 31)
     for trace in good, odd:
         clew("convert", trace, "-o", trace.with_suffix(".xml"))
     window = view(odd)
