@@ -4,6 +4,7 @@
     <file>ui/shortcuts.ui</file>
     <file alias="icons/scalable/apps/org.clew.Clew.svg">icons/org.clew.Clew.svg</file>
     <file>ui/break-bar.ui</file>
+    <file>ui/checks-page.ui</file>
     <file>ui/compare-page.ui</file>
     <file>ui/details.ui</file>
     <file>ui/editor.ui</file>
@@ -18,6 +19,7 @@
     <file>ui/table-page.ui</file>
     <file>ui/tree-page.ui</file>
     <file>ui/verdict.ui</file>
+    <file>ui/waits-page.ui</file>
     <file>ui/window.ui</file>
   </gresource>
 </gresources>

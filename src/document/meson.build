@@ -8,6 +8,7 @@ document_lib = static_library(
   'clew-places.c',
   'clew-queue.c',
   'clew-state.c',
+  'clew-study.c',
   'clew-node-table.c',
   'clew-typing.c',
   dependencies: document_deps,

@@ -1,4 +1,4 @@
-draw_deps = [tree_compress_dep, dependency('pangocairo', include_type: 'system')]
+draw_deps = [analysis_dep, tree_compress_dep, dependency('pangocairo', include_type: 'system')]
 draw_lib = static_library(
   'draw',
   'clew-axis.c',
@@ -10,6 +10,9 @@ draw_lib = static_library(
   'clew-picture.c',
   'clew-plot.c',
   'clew-poster.c',
+  'clew-queue-plot.c',
+  'clew-time-bars.c',
+  'clew-wait-graph.c',
   dependencies: draw_deps,
 )
 draw_dep = declare_dependency(

@@ -25,6 +25,8 @@ static const struct
   { "win.page::table", { "<Alt>3" } },
   { "win.page::loops", { "<Alt>4" } },
   { "win.page::compare", { "<Alt>5" } },
+  { "win.page::checks", { "<Alt>6" } },
+  { "win.page::waits", { "<Alt>7" } },
   { "win.show-editor", { "F9" } },
   { "win.show-details", { "<Shift>F9" } },
   { "app.shortcuts", { "<Primary>question", "<Primary>F1" } },

@@ -1,0 +1,20 @@
+/* Work on a trace alone. It runs beside the document's queue, so no model waits for it. */
+#pragma once
+
+#include "clew-trace.h"
+
+typedef struct
+{
+  /* In another thread. Returns: (transfer full): the result. */
+  gpointer (*work) (ClewTrace *trace, GCancellable *cancellable);
+  /* In the main thread, unless the study was stopped. Takes the result. */
+  void (*done) (gpointer owner, gpointer result);
+  GDestroyNotify free;
+} ClewStudyType;
+
+/* Stops the study in *@study, if any, and starts another there. @type must be static. */
+void clew_study_start (GCancellable **study, const ClewStudyType *type, ClewTrace *trace,
+                       gpointer owner);
+
+/* The owner calls it before it goes. */
+void clew_study_stop (GCancellable **study);

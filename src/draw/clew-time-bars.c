@@ -1,0 +1,163 @@
+/* With many ranks, a bar is the mean of several neighbours. */
+#include "clew-figure.h"
+
+#include <math.h>
+
+#define MAX_BARS 16
+#define ROW_HEIGHT 18.0
+#define BAR_HEIGHT 12.0
+#define LEGEND_HEIGHT 26.0
+#define LEAST_BAR_WIDTH 160.0
+#define GAP 8.0
+
+enum
+{
+  COMPUTING,
+  OVERHEAD,
+  IDLE,
+  N_PARTS,
+};
+
+typedef struct
+{
+  char ranks[32];
+  double seconds[N_PARTS];
+  double total;
+} Bar;
+
+/* Returns: the number of bars. */
+static guint
+make_bars (const ClewWaits *waits, Bar *bars)
+{
+  guint32 n_ranks = waits->trace->n_ranks;
+  guint32 stride = (n_ranks + MAX_BARS - 1) / MAX_BARS;
+  guint n_bars = 0;
+
+  for (guint32 first = 0; first < n_ranks; first += stride)
+    {
+      guint32 count = MIN (stride, n_ranks - first);
+      Bar *bar = &bars[n_bars++];
+
+      *bar = (Bar){ 0 };
+      g_snprintf (bar->ranks, sizeof bar->ranks, count > 1 ? "%u..%u" : "%u", first,
+                  first + count - 1);
+      for (const ClewTimes *own = waits->ranks + first; own < waits->ranks + first + count; own++)
+        {
+          bar->seconds[COMPUTING] += (double) own->compute / 1e9 / count;
+          bar->seconds[OVERHEAD] += (double) own->overhead / 1e9 / count;
+          bar->seconds[IDLE] += (double) own->idle / 1e9 / count;
+        }
+      bar->total = bar->seconds[COMPUTING] + bar->seconds[OVERHEAD] + bar->seconds[IDLE];
+    }
+  return n_bars;
+}
+
+static char *
+describe_idle (const Bar *bar)
+{
+  return g_strdup_printf (_("%.0f%% of %.3g s idle"),
+                             bar->total > 0 ? 100 * bar->seconds[IDLE] / bar->total : 0,
+                             bar->total);
+}
+
+/* Idle time is hatched, so that the parts differ by more than their colours. */
+static void
+paint_part (const ClewPalette *palette, cairo_t *cr, guint part, ClewRect rect)
+{
+  const ClewColour fills[N_PARTS] = { palette->accent, clew_grey (palette, 0.8),
+                                      clew_tint (palette, palette->warning, 0.25) };
+
+  cairo_save (cr);
+  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
+  cairo_clip (cr);
+  clew_set_colour (cr, fills[part]);
+  cairo_paint (cr);
+  clew_set_colour (cr, palette->warning);
+  cairo_set_line_width (cr, 1.5);
+  for (int x = 0; part == IDLE && x < rect.width + rect.height; x += 6)
+    clew_paint_line (cr, rect.x + x, rect.y, rect.x + x - rect.height, rect.y + rect.height);
+  cairo_restore (cr);
+}
+
+static void
+paint_legend (ClewPen *pen, cairo_t *cr, double x)
+{
+  const char *const names[N_PARTS] = { _("computing"), _("MPI overhead"), _("idle") };
+
+  for (guint part = 0; part < N_PARTS; part++)
+    {
+      paint_part (&pen->palette, cr, part, (ClewRect){ x, 4, BAR_HEIGHT, BAR_HEIGHT });
+      clew_set_colour (cr, pen->palette.text);
+      x += BAR_HEIGHT + GAP / 2;
+      x += ceil (clew_pen_write (pen, cr, CLEW_FONT_SMALL, names[part], x, 10, CLEW_ALIGN_LEFT))
+           + 2 * GAP;
+    }
+}
+
+/* @room is that of a bar of @longest seconds. */
+static void
+paint_bar (const Bar *bar, ClewPen *pen, cairo_t *cr, ClewRect room, double longest)
+{
+  g_autofree char *idle = describe_idle (bar);
+  double x = room.x;
+
+  for (guint part = 0; part < N_PARTS && longest > 0; part++)
+    {
+      double width = room.width * bar->seconds[part] / longest;
+
+      paint_part (&pen->palette, cr, part, (ClewRect){ x, room.y, width, room.height });
+      x += width;
+    }
+  clew_set_colour (cr, pen->palette.text);
+  clew_pen_write (pen, cr, CLEW_FONT_SMALL, bar->ranks, room.x - GAP, clew_rect_centre_y (room),
+                  CLEW_ALIGN_RIGHT);
+  clew_pen_write (pen, cr, CLEW_FONT_SMALL, idle, room.x + room.width + GAP,
+                  clew_rect_centre_y (room), CLEW_ALIGN_LEFT);
+}
+
+ClewRect
+clew_time_bars_figure (gconstpointer waits, ClewPen *pen, cairo_t *cr, double width)
+{
+  Bar bars[MAX_BARS];
+  guint n_bars = make_bars (waits, bars);
+  double left = clew_pen_measure (pen, CLEW_FONT_SMALL_BOLD, _("rank"));
+  double right = 0;
+  double longest = 0;
+
+  for (guint i = 0; i < n_bars; i++)
+    {
+      g_autofree char *idle = describe_idle (&bars[i]);
+
+      left = fmax (left, clew_pen_measure (pen, CLEW_FONT_SMALL, bars[i].ranks));
+      right = fmax (right, clew_pen_measure (pen, CLEW_FONT_SMALL, idle));
+      longest = fmax (longest, bars[i].total);
+    }
+  left = ceil (left) + GAP;
+  right = ceil (right) + GAP;
+  if (cr != NULL)
+    {
+      clew_set_colour (cr, pen->palette.text);
+      clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD, _("rank"), left - GAP, 10, CLEW_ALIGN_RIGHT);
+      paint_legend (pen, cr, left);
+      for (guint i = 0; i < n_bars; i++)
+        paint_bar (
+            &bars[i], pen, cr,
+            (ClewRect){ left, LEGEND_HEIGHT + i * ROW_HEIGHT, width - left - right, BAR_HEIGHT },
+            longest);
+    }
+  return (ClewRect){ 0, 0, left + LEAST_BAR_WIDTH + right, LEGEND_HEIGHT + n_bars * ROW_HEIGHT };
+}
+
+char *
+clew_time_bars_describe (const ClewWaits *waits)
+{
+  GString *text = g_string_new (NULL);
+  Bar bars[MAX_BARS];
+  guint n_bars = make_bars (waits, bars);
+
+  for (guint i = 0; i < n_bars; i++)
+    g_string_append_printf (
+        text, _("Rank %s: %.3g s computing, %.3g s MPI overhead, %.3g s idle\n"), bars[i].ranks,
+                 bars[i].seconds[COMPUTING], bars[i].seconds[OVERHEAD], bars[i].seconds[IDLE]);
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,240 @@
+#include "clew-checks-page.h"
+
+#include "clew-figure-view.h"
+#include "clew-picking.h"
+#include "clew-study.h"
+#include "clew-wording.h"
+
+/* A finding's first calls get rows of their own. */
+#define MAX_PLACE_ROWS 64
+
+enum
+{
+  COLUMN_ICON,
+  COLUMN_KIND,
+  COLUMN_TEXT,
+};
+
+struct _ClewChecksPage
+{
+  ClewPane parent_instance;
+  GtkStack *stack;
+  GtkLabel *empty_title;
+  GtkLabel *empty_text;
+  GtkTreeView *list;
+  GtkTreeStore *rows;
+  GtkLabel *text;
+  GtkLabel *note;
+  ClewFigureView *graph_view;
+
+  GCancellable *study;
+  ClewChecks *checks; /* nullable */
+  ClewWaitGraph graph;
+  gboolean is_filling;  /* the list's cursor moves, but not by the user's hand */
+  gboolean is_restored; /* a saved window has chosen its page */
+};
+
+G_DEFINE_FINAL_TYPE (ClewChecksPage, clew_checks_page, CLEW_TYPE_PANE)
+
+static void
+show_finding (ClewChecksPage *self, const ClewFinding *finding)
+{
+  g_autofree char *text = clew_printable (finding->text->str);
+
+  gtk_label_set_text (self->text, text);
+  self->graph = (ClewWaitGraph){ self->checks->trace, finding->groups };
+  if (finding->groups != NULL && finding->groups->len > 0)
+    clew_figure_view_show (self->graph_view, clew_wait_graph_figure, &self->graph,
+                           clew_wait_graph_describe (&self->graph));
+  else
+    clew_figure_view_clear (self->graph_view);
+}
+
+static void
+on_cursor_changed (ClewChecksPage *self)
+{
+  g_autoptr (GtkTreePath) path = NULL;
+  const ClewFinding *finding;
+  const int *indices;
+  int depth;
+
+  gtk_tree_view_get_cursor (self->list, &path, NULL);
+  if (path == NULL || self->checks == NULL)
+    return;
+  indices = gtk_tree_path_get_indices_with_depth (path, &depth);
+  finding = g_ptr_array_index (self->checks->findings, indices[0]);
+  show_finding (self, finding);
+  if (!self->is_filling && finding->places->len > 0)
+    clew_document_select_places (
+        clew_pane_get_document (self),
+        &g_array_index (finding->places, ClewPlace, depth > 1 ? indices[1] : 0),
+        depth > 1 ? 1 : finding->places->len);
+}
+
+static void
+add_place (ClewChecksPage *self, GtkTreeIter *parent, ClewPlace place)
+{
+  const ClewTrace *trace = self->checks->trace;
+  const char *call = clew_trace_call (trace, place.rank, place.call).signature->name;
+  g_autofree char *rank = g_strdup_printf (_("rank %u"), place.rank);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (place.event != CLEW_NONE)
+    clew_append_event (text, trace, place.event);
+  else
+    g_string_append (text, call != NULL ? call : _("a call"));
+  clew_append_at_site (text, trace, clew_place_site (trace, place));
+  gtk_tree_store_insert_with_values (self->rows, NULL, parent, -1, COLUMN_KIND, rank, COLUMN_TEXT,
+                                     text->str, -1);
+}
+
+static void
+add_finding (ClewChecksPage *self, const ClewFinding *finding)
+{
+  g_autofree char *line = clew_printable (finding->text->str);
+  GtkTreeIter row;
+
+  line[strcspn (line, "\n")] = '\0';
+  gtk_tree_store_insert_with_values (
+      self->rows, &row, NULL, -1, COLUMN_ICON,
+      finding->kind == CLEW_FINDING_RACE ? "dialog-warning-symbolic" : "dialog-error-symbolic",
+      COLUMN_KIND, clew_finding_kind_name (finding->kind), COLUMN_TEXT, line, -1);
+  for (guint i = 0; i < MIN (finding->places->len, MAX_PLACE_ROWS); i++)
+    add_place (self, &row, g_array_index (finding->places, ClewPlace, i));
+}
+
+static void
+set_title (ClewChecksPage *self, guint n_findings)
+{
+  g_autofree char *title =
+      n_findings > 0 ? g_strdup_printf (_("Checks (%u)"), n_findings) : g_strdup (_("Checks"));
+
+  gtk_container_child_set (GTK_CONTAINER (gtk_widget_get_parent (GTK_WIDGET (self))),
+                           GTK_WIDGET (self), "title", title, NULL);
+}
+
+static void
+show_empty (ClewChecksPage *self, const char *title, const char *text)
+{
+  gtk_label_set_text (self->empty_title, title);
+  gtk_label_set_text (self->empty_text, text);
+  gtk_stack_set_visible_child_name (self->stack, "empty");
+}
+
+/* Whoever opens a hung run wants to know why it hung, unless they have turned elsewhere. */
+static void
+come_forward (ClewChecksPage *self)
+{
+  GtkStack *pages = GTK_STACK (gtk_widget_get_parent (GTK_WIDGET (self)));
+  const ClewFinding *first = g_ptr_array_index (self->checks->findings, 0);
+  ClewDocument *document = clew_pane_get_document (self);
+
+  if (first->kind <= CLEW_FINDING_COLLECTIVE_MISMATCH && !self->is_restored
+      && !clew_document_get_totals (document)->complete
+      && g_strcmp0 (gtk_stack_get_visible_child_name (pages), "tree") == 0)
+    gtk_stack_set_visible_child (pages, GTK_WIDGET (self));
+}
+
+static void
+take_checks (gpointer page, gpointer result)
+{
+  ClewChecksPage *self = page;
+  const ClewChecks *checks = self->checks = result;
+  g_autoptr (GtkTreePath) first = gtk_tree_path_new_first ();
+
+  set_title (self, checks->findings->len);
+  if (checks->findings->len == 0)
+    {
+      show_empty (self,
+                  _("No Findings"),
+                     checks->note != NULL
+                         ? checks->note
+                         : _("This run shows no deadlock, mismatched collective, lost message, "
+                          "unfinished request, unsafe send or race."));
+      return;
+    }
+  for (guint i = 0; i < checks->findings->len; i++)
+    add_finding (self, g_ptr_array_index (checks->findings, i));
+  gtk_label_set_text (self->note, checks->note);
+  gtk_widget_set_visible (GTK_WIDGET (self->note), checks->note != NULL);
+  self->is_filling = TRUE;
+  gtk_tree_view_set_cursor (self->list, first, NULL, FALSE);
+  self->is_filling = FALSE;
+  gtk_stack_set_visible_child_name (self->stack, "findings");
+  come_forward (self);
+}
+
+static gpointer
+run_checks (ClewTrace *trace, GCancellable *cancellable)
+{
+  return clew_checks_new (trace, cancellable);
+}
+
+static void
+forget_checks (ClewChecksPage *self)
+{
+  clew_study_stop (&self->study);
+  if (self->checks != NULL)
+    clew_figure_view_clear (self->graph_view);
+  g_clear_pointer (&self->checks, clew_checks_free);
+}
+
+static void
+clew_checks_page_trace_changed (ClewPane *pane)
+{
+  static const ClewStudyType type = { run_checks, take_checks, (GDestroyNotify) clew_checks_free };
+  ClewChecksPage *self = CLEW_CHECKS_PAGE (pane);
+
+  forget_checks (self);
+  gtk_tree_store_clear (self->rows);
+  self->is_restored = FALSE;
+  set_title (self, 0);
+  show_empty (self, _("Checking…"), _("Looking for hangs, lost messages and races."));
+  clew_study_start (&self->study, &type, clew_document_get_trace (clew_pane_get_document (self)),
+                    self);
+}
+
+static void
+clew_checks_page_restored (ClewPane *pane, const ClewState *state)
+{
+  CLEW_CHECKS_PAGE (pane)->is_restored = TRUE;
+}
+
+static void
+clew_checks_page_destroy (GtkWidget *widget)
+{
+  forget_checks (CLEW_CHECKS_PAGE (widget));
+  GTK_WIDGET_CLASS (clew_checks_page_parent_class)->destroy (widget);
+}
+
+static void
+clew_checks_page_init (ClewChecksPage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  clew_set_accessible_name (self->list, _("Findings"));
+  clew_set_accessible_name (self->graph_view, _("Wait-for graph"));
+  show_empty (self, _("Nothing to Check"),
+                       _("Open a trace to look for hangs, lost messages and races."));
+}
+
+static void
+clew_checks_page_class_init (ClewChecksPageClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
+
+  widget_class->destroy = clew_checks_page_destroy;
+  CLEW_PANE_CLASS (class)->trace_changed = clew_checks_page_trace_changed;
+  CLEW_PANE_CLASS (class)->restored = clew_checks_page_restored;
+
+  g_type_ensure (CLEW_TYPE_FIGURE_VIEW);
+  gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/checks-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, stack);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, empty_title);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, empty_text);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, list);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, rows);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, text);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, note);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, graph_view);
+  gtk_widget_class_bind_template_callback (widget_class, on_cursor_changed);
+}
