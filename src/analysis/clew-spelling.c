@@ -208,7 +208,7 @@ clew_spelling_new (ClewTrace *trace, ClewAlphabet *alphabet)
   *spelling = (ClewSpelling){
     .trace = clew_trace_ref (trace),
     .origins = g_array_new (FALSE, FALSE, sizeof (ClewOrigin)),
-    .origin_of = g_new (guint32, trace->n_events),
+    .origin_of = g_new0 (guint32, trace->n_events),
     .letter_of = g_new (guint32, trace->n_events),
   };
   for (guint i = 0; i < trace->asides->len; i++)

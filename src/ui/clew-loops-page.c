@@ -213,10 +213,11 @@ add_rows (ClewLoopsPage *self, GtkTreeIter *parent, const GPtrArray *items)
 static void
 set_loops (ClewLoopsPage *self, ClewLoops *loops, char *summary_name)
 {
-  g_autoptr (ClewLoops) old = g_steal_pointer (&self->loops);
+  ClewLoops *old = g_steal_pointer (&self->loops);
 
   gtk_tree_view_set_model (self->list, NULL);
   g_clear_object (&self->rows);
+  g_clear_pointer (&old, clew_loops_free);
   g_free (self->summary_name);
   self->summary_name = summary_name;
   self->loops = loops;
@@ -329,10 +330,11 @@ static void
 clew_loops_page_destroy (GtkWidget *widget)
 {
   ClewLoopsPage *self = CLEW_LOOPS_PAGE (widget);
-  g_autoptr (ClewLoops) loops = g_steal_pointer (&self->loops);
+  ClewLoops *loops = g_steal_pointer (&self->loops);
 
   GTK_WIDGET_CLASS (clew_loops_page_parent_class)->destroy (widget);
   g_clear_object (&self->rows);
+  g_clear_pointer (&loops, clew_loops_free);
   g_clear_pointer (&self->summary_name, g_free);
 }
 
