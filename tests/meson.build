@@ -24,6 +24,7 @@ subdir('model')
 subdir('conformance')
 subdir('analysis')
 subdir('acceptance')
+subdir('control')
 subdir('examples')
 subdir('document')
 if has_gui

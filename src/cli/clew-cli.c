@@ -18,17 +18,33 @@ clew_cli_fail (const GError *error)
   return CLEW_EXIT_BAD_INPUT;
 }
 
+static G_GNUC_PRINTF (1, 0) void say (const char *format, va_list arguments)
+{
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  g_autofree char *line = g_strconcat ("clew: ", message, "\n", NULL);
+
+  clew_cli_write (stderr, line);
+}
+
 int
 clew_cli_refuse (const char *format, ...)
 {
-  g_autoptr (GError) error = NULL;
   va_list arguments;
 
   va_start (arguments, format);
-  error = g_error_new_valist (CLEW_ERROR, CLEW_ERROR_USAGE, format, arguments);
+  say (format, arguments);
   va_end (arguments);
-  g_prefix_error (&error, "clew: ");
-  return clew_cli_fail (error);
+  return CLEW_EXIT_BAD_INPUT;
+}
+
+void
+clew_cli_say (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  say (format, arguments);
+  va_end (arguments);
 }
 
 void

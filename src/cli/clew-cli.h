@@ -20,7 +20,8 @@ typedef struct
   const char *example;
   const GOptionEntry *options;
   int min_operands;
-  int max_operands; /* or -1 for a command line, whose own options are left alone */
+  int max_operands;       /* or -1 for a command line, whose own options are left alone */
+  gboolean takes_command; /* what follows "--" comes after the operands, and is not counted */
   /* @operands is what the options left, ended by NULL. Returns: the exit status. */
   int (*run) (char **operands);
 } ClewCommand;
@@ -30,6 +31,9 @@ int clew_cli_fail (const GError *error);
 
 /* Prints "clew: " and the message. Returns: CLEW_EXIT_BAD_INPUT. */
 int clew_cli_refuse (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* The same, for what is no refusal. */
+void clew_cli_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* Writes @text, made safe for a terminal, to @stream. */
 void clew_cli_write (FILE *stream, const char *text);

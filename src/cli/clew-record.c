@@ -69,10 +69,8 @@ parse_size (const char *text, guint64 *size)
 static void
 say (const char *message)
 {
-  g_autofree char *line = message != NULL ? g_strconcat ("clew: ", message, "\n", NULL) : NULL;
-
-  if (line != NULL)
-    clew_cli_write (stderr, line);
+  if (message != NULL)
+    clew_cli_say ("%s", message);
 }
 
 static int

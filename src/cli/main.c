@@ -3,19 +3,13 @@
 #include <errno.h>
 
 static const ClewCommand *const commands[] = {
-  &clew_record_command,
-  &clew_info_command,
-  &clew_events_command,
-  &clew_match_command,
-  &clew_render_command,
-  &clew_view_command,
-  &clew_infer_command,
-  &clew_diff_command,
-  &clew_loops_command,
-  &clew_check_command,
-  &clew_waits_command,
-  &clew_convert_command,
-  NULL,
+  &clew_record_command,  &clew_replay_command,
+  &clew_info_command,    &clew_events_command,
+  &clew_match_command,   &clew_render_command,
+  &clew_view_command,    &clew_infer_command,
+  &clew_diff_command,    &clew_loops_command,
+  &clew_check_command,   &clew_waits_command,
+  &clew_convert_command, NULL,
 };
 
 static void
@@ -29,12 +23,36 @@ print_usage (FILE *stream)
   fputs (_("\n\"clew COMMAND --help\" gives a command's options and an example.\n"), stream);
 }
 
+/* Ends @argv at its first "--". Returns: (transfer none): the words that followed. */
+static char **
+split_off_command (char **argv)
+{
+  while (*argv != NULL && !g_str_equal (*argv, "--"))
+    argv++;
+  if (*argv != NULL)
+    *argv++ = NULL;
+  return argv;
+}
+
+static int
+run_with (const ClewCommand *command, char **operands, char **words)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) all = NULL;
+
+  g_strv_builder_addv (builder, (const char **) operands);
+  g_strv_builder_addv (builder, (const char **) words);
+  all = g_strv_builder_end (builder);
+  return command->run (all);
+}
+
 static int
 run_command (const ClewCommand *command, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (_(command->arguments));
   g_autofree char *program = g_strconcat ("clew ", command->name, NULL);
   g_autofree char *example = g_strdup_printf (_("Example:\n  %s\n"), command->example);
+  char **words = command->takes_command ? split_off_command (argv) : NULL;
   g_auto (GStrv) arguments = g_strdupv (argv);
   g_autoptr (GError) error = NULL;
   char **operands;
@@ -55,7 +73,7 @@ run_command (const ClewCommand *command, char **argv)
   if (n_operands < command->min_operands
       || (command->max_operands >= 0 && n_operands > command->max_operands))
     return clew_cli_refuse (_("usage: %s %s"), program, _(command->arguments));
-  return command->run (operands);
+  return words != NULL ? run_with (command, operands, words) : command->run (operands);
 }
 
 static int

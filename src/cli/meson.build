@@ -23,6 +23,7 @@ cli_lib = static_library(
   'clew-match-json.c',
   'clew-record.c',
   'clew-render.c',
+  'clew-replay-command.c',
   'clew-script-options.c',
   'clew-view.c',
   'clew-waits-command.c',

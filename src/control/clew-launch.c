@@ -27,6 +27,7 @@ struct _ClewLaunch
   char *folder;
   int rank; /* or -1 when this process started the launcher */
   guint64 run;
+  gint64 start;
   double timeout;
   gboolean is_recording;
   char *warning;
@@ -54,6 +55,12 @@ find_rank (const char *program)
     if (g_pattern_match_simple (launchers[i], name))
       return -1;
   return clew_job_rank ();
+}
+
+gboolean
+clew_launch_is_rank (const char *program)
+{
+  return find_rank (program) >= 0;
 }
 
 /* Whether this process is the one that speaks, and looks after the whole folder. */
@@ -167,6 +174,8 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
   set_number (launcher, CLEW_SETTING_STACK, options->stack);
   set_number (launcher, CLEW_SETTING_MAX_SIZE, options->max_size);
   set_number (launcher, CLEW_SETTING_QUEUES, options->queues);
+  if (options->plans != NULL)
+    g_subprocess_launcher_setenv (launcher, CLEW_SETTING_PLANS, options->plans, TRUE);
   /* Open MPI does not hand LD_PRELOAD on to other hosts. It splits this setting at spaces. */
   if (launch->rank < 0 && strchr (preloader, ' ') == NULL)
     g_subprocess_launcher_setenv (launcher, FORK_AGENT, agent, TRUE);
@@ -186,7 +195,7 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) command = NULL;
 
-  if (launch->is_recording)
+  if (launch->is_recording || options->plans != NULL)
     {
       set_environment (launcher, launch, options, preloader);
       g_strv_builder_add (words, preloader);
@@ -195,6 +204,8 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   command = g_strv_builder_end (words);
   if (options->directory != NULL)
     g_subprocess_launcher_set_cwd (launcher, launch->directory);
+  if (options->input != NULL)
+    g_subprocess_launcher_set_stdin_file_path (launcher, options->input);
   /* A launcher needs the chance to end its ranks. */
   g_subprocess_launcher_set_child_setup (
       launcher, end_with_parent, GINT_TO_POINTER (launch->rank < 0 ? SIGTERM : SIGKILL), NULL);
@@ -215,6 +226,7 @@ launch_new (const ClewLaunchOptions *options)
   launch->rank = find_rank (options->command[0]);
   launch->run = launch->rank >= 0 ? clew_job_identity ()
                                   : (guint64) g_random_int () << 32 | g_random_int () | 1;
+  launch->start = g_get_monotonic_time ();
   launch->timeout = options->timeout;
   return launch;
 }
@@ -294,6 +306,16 @@ seal_rank (const ClewLaunch *launch, guint32 rank, gint64 deadline)
     g_usleep (DYING_TIME / 100);
 }
 
+/* Nothing else tells a replay how long the ranks went on after their last calls. */
+static void
+note_duration (const ClewLaunch *launch)
+{
+  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0,
+                            (double) (g_get_monotonic_time () - launch->start) / G_USEC_PER_SEC };
+
+  clew_manifest_save (&manifest, launch->folder, NULL);
+}
+
 /* Returns: (transfer full) (nullable): a message for the user. */
 static char *
 finish_recording (const ClewLaunch *launch)
@@ -305,6 +327,7 @@ finish_recording (const ClewLaunch *launch)
     seal_rank (launch, launch->rank, deadline);
   if (!is_first (launch))
     return NULL;
+  note_duration (launch);
   ranks = clew_recording_list_ranks (launch->folder);
   for (guint i = 0; i < ranks->len && launch->rank < 0; i++)
     seal_rank (launch, CLEW_INDEX (ranks, i), deadline);

@@ -16,6 +16,8 @@ typedef struct
   guint64 max_size;           /* bytes for all ranks together; 0 for no limit */
   double timeout;             /* seconds; 0 for none */
   GSubprocessFlags flags;     /* what becomes of the standard streams */
+  const char *input;          /* nullable; a file for standard input */
+  const char *plans;          /* nullable; the folder of the plans that the ranks are to replay */
 } ClewLaunchOptions;
 
 /* The status of a job that was ended for taking too long, as with timeout(1). */
@@ -26,6 +28,9 @@ typedef struct
   int status;    /* as a shell gives it */
   char *message; /* nullable; what the user should be told, beyond what the ranks have said */
 } ClewOutcome;
+
+/* Returns: whether a launcher started this process, so that @program would be one of its ranks. */
+gboolean clew_launch_is_rank (const char *program);
 
 /* A folder that cannot be written does not stop the job: it runs unrecorded. The job is asked to
  * end if the calling thread does.

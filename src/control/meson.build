@@ -8,11 +8,17 @@ recorder_from_programs = run_command(
   check: true,
 ).stdout()
 
-control_deps = [trace_io_dep]
+control_deps = [analysis_dep, trace_io_dep]
 control_lib = static_library(
   'control',
+  'clew-departure.c',
+  'clew-draft-plan.c',
+  'clew-flip.c',
   'clew-launch.c',
+  'clew-planner.c',
   'clew-process-tree.c',
+  'clew-replay.c',
+  'clew-watch.c',
   c_args: '-DCLEW_RECORDER_FOLDER="@0@"'.format(recorder_from_programs),
   dependencies: control_deps,
 )

@@ -11,6 +11,7 @@ format_lib = static_library(
   'format',
   'clew-format.c',
   'clew-job.c',
+  'clew-plan.c',
   format_generated,
   gnu_symbol_visibility: 'hidden',
   override_options: 'b_sanitize=none',

@@ -4,6 +4,7 @@
 #include "clew-lock.h"
 #include "clew-profile.h"
 #include "clew-recorder.h"
+#include "clew-replayer.h"
 #include "clew-sites.h"
 
 #include <mpi.h>
@@ -178,7 +179,9 @@ clew_invocation_run (ClewInvocation *call)
   unlock (thread);
 
   thread->inside = call->info;
-  if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
+  if (clew_replayer_is_on)
+    result = clew_replayer_invoke (call, &thread->record);
+  else if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
     result = clew_profile_invoke (call);
   else
     result = call->invoke (call->arguments);
@@ -241,6 +244,8 @@ clew_invocation_end (ClewInvocation *call)
     write_failure (call);
   else
     {
+      if (clew_replayer_is_on)
+        clew_replayer_check (call, &thread->record);
       clew_stream_write (&thread->record, clew_clock_ticks ());
       thread->spell++;
     }

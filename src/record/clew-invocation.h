@@ -9,6 +9,7 @@
 #pragma once
 
 #include "clew-mpi-calls.h"
+#include "clew-plan.h"
 #include "clew-stream.h"
 
 /* Marks a core that programs call in their tightest loops: all its steps are inlined. */
@@ -27,6 +28,7 @@ typedef struct
   int (*invoke) (const void *arguments);
   void *arguments;
   int result;
+  const ClewStep *step; /* set only in a replay; NULL where that runs free */
 
   /* Private. */
   ClewPhrase *entry;

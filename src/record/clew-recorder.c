@@ -4,6 +4,7 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-profile.h"
+#include "clew-replayer.h"
 #include "clew-types.h"
 #include "clew-user.h"
 
@@ -26,6 +27,8 @@ open_recording (void)
     clew_output_open (rank, size);
   else
     clew_output_disown ();
+  if (parent == MPI_COMM_NULL)
+    clew_replayer_start (rank, size);
 }
 
 /* Another library's destructor may yet call MPI_Finalize; `clew record` then seals the file. */
@@ -80,9 +83,9 @@ clew_wrap_timed (ClewInvocation *call, ClewTimedArguments *a)
 }
 
 static double
-wrap_wtime (void)
+wrap_wtime (const void *caller)
 {
-  double value = PMPI_Wtime ();
+  double value = clew_replayer_is_on ? clew_replayer_wtime (caller) : PMPI_Wtime ();
 
   clew_invocation_note_wtime (value);
   return value;

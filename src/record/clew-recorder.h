@@ -15,7 +15,7 @@ typedef struct
 {
   /* For each ClewMpiCall: takes the call's arguments, and then its return address. */
   const ClewFunction *bindings;
-  double (*wtime) (void);
+  double (*wtime) (const void *caller);
   clew_private_hook hook;
 } ClewRecorder;
 

@@ -152,10 +152,10 @@ double
 MPI_Wtime (void)
 {
   static ClewFunction cache;
+  const void *caller = clew_shim_take_caller (CLEW_NOTE_WTIME, __builtin_return_address (0));
 
-  clew_shim_take_caller (CLEW_NOTE_WTIME, NULL);
   if (recorder != NULL)
-    return recorder->wtime ();
+    return recorder->wtime (caller);
   return ((double (*) (void)) clew_shim_next (&cache, "MPI_Wtime")) ();
 }
 

@@ -189,3 +189,14 @@ clew_sites_find (const void *address, uint32_t caller)
 
   return number != 0 ? number : add_site (address, caller);
 }
+
+uint64_t
+clew_sites_locate (const void *address, char *path, char *identity)
+{
+  Search search = { .address = (uintptr_t) address };
+
+  dl_iterate_phdr (search_module, &search);
+  if (search.segments != NULL && realpath (search.name, path) != NULL)
+    identify (&search, identity);
+  return search.address - search.base;
+}

@@ -24,3 +24,7 @@ void clew_sites_unwind (const void *caller, ClewStack *stack);
 /* Returns: the site of the return address @address, when reached from the site @caller (or 0).
  * Needs the recorder's lock. */
 uint32_t clew_sites_find (const void *address, uint32_t caller);
+
+/* Fills @path (PATH_MAX bytes) and @identity with those of the module around @address, if there is
+ * one. Needs no lock. Returns: @address within that module. */
+uint64_t clew_sites_locate (const void *address, char *path, char *identity);

@@ -205,3 +205,9 @@ clew_stream_end_fact (void)
 {
   put_record (CLEW_FRAME_FACT, &stream.fact);
 }
+
+const ClewRecord *
+clew_stream_get_fact (void)
+{
+  return &stream.fact;
+}

@@ -40,3 +40,6 @@ void clew_stream_write_wtime (uint32_t thread, double value);
 /* Returns: (transfer none): an empty record, for clew_stream_end_fact to write. */
 ClewRecord *clew_stream_begin_fact (void);
 void clew_stream_end_fact (void);
+
+/* Returns: (transfer none): the latest fact. */
+const ClewRecord *clew_stream_get_fact (void);

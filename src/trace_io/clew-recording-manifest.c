@@ -34,6 +34,7 @@ clew_manifest_load (const char *path)
   command = g_key_file_get_string (keys, GROUP, "Command", NULL);
   manifest->directory = g_key_file_get_string (keys, GROUP, "Directory", NULL);
   manifest->is_one_rank = g_key_file_get_boolean (keys, GROUP, "OneRank", NULL);
+  manifest->seconds = g_key_file_get_double (keys, GROUP, "Seconds", NULL);
   if (!unescape (&command) || !unescape (&manifest->directory)
       || !g_shell_parse_argv (command, NULL, &manifest->command, NULL))
     return NULL;
@@ -53,6 +54,8 @@ clew_manifest_save (const ClewManifest *manifest, const char *path, GError **err
   g_key_file_set_string (keys, GROUP, "Command", command);
   g_key_file_set_string (keys, GROUP, "Directory", directory);
   g_key_file_set_boolean (keys, GROUP, "OneRank", manifest->is_one_rank);
+  if (manifest->seconds > 0)
+    g_key_file_set_double (keys, GROUP, "Seconds", manifest->seconds);
   return g_key_file_save_to_file (keys, file, error);
 }
 

@@ -43,6 +43,7 @@ typedef struct
   GStrv command;
   char *directory;
   gboolean is_one_rank; /* the command is a rank's own: the launcher started `clew record` */
+  double seconds;       /* that the job took; 0 if it was not seen to end */
 } ClewManifest;
 
 /* Returns: (transfer full) (nullable): the manifest of the recording at @path. */

@@ -1,11 +1,11 @@
-"""Debian's own MPI programs, unmodified, pass their checks under the recorder."""
+"""Debian's own MPI programs, unmodified, pass their checks under the recorder, and replay."""
 
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
-from support import clew_json, mpirun, record
+from support import clew, clew_json, mpirun, record
 
 MELT = """
 units lj
@@ -39,6 +39,10 @@ def errors_of(trace):
     return [finding for finding in findings if finding["severity"] == "error"]
 
 
+def replay(trace, *command, **options):
+    return clew("replay", trace, "--", *mpirun(4, *command), **options).stdout
+
+
 def test_hpcc(tmp_path):
     shutil.copy("/usr/share/doc/hpcc/examples/_hpccinf.txt", tmp_path / "hpccinf.txt")
     record(tmp_path / "hpcc.trace", 4, "hpcc", cwd=tmp_path)
@@ -58,6 +62,8 @@ def test_xdlu(tmp_path):
     assert re.search(r" 240 tests completed and passed residual checks\.\s+0 tests completed and "
                      r"failed residual checks\.\s+0 tests skipped", report)
     check_recording(tmp_path / "xdlu.trace", 18_000)
+    again = replay(tmp_path / "xdlu.trace", xdlu, cwd=tmp_path)
+    assert again.count("PASSED") == report.count("PASSED") > 0
     assert errors_of(tmp_path / "xdlu.trace") == []
 
 
@@ -71,4 +77,5 @@ def test_lammps(tmp_path):
     assert len(plain) == 12
     assert physics(record(tmp_path / "melt.trace", 4, *command).stdout) == plain
     check_recording(tmp_path / "melt.trace", 6_000)
+    assert physics(replay(tmp_path / "melt.trace", *command)) == plain
     assert clew_json("check", tmp_path / "melt.trace")["findings"] == []

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 import random_program
-from support import clew, clew_json, record
+from support import clew, clew_json, mpirun, record
 
 N_SEEDS = int(os.environ.get("CLEW_SEEDS", 6))
 CALLS = """Send Bsend Ssend Rsend Isend Ibsend Issend Irsend Send_init Bsend_init Ssend_init
@@ -27,6 +27,11 @@ def test_pairing(tmp_path, seed):
     random_program.check_pairing(trace, tmp_path / "truth")
     info = clew_json("info", trace)
     assert info["complete"] and not info["notes"]
+
+    (tmp_path / "again").mkdir()
+    clew("replay", trace, "--",
+         *mpirun(info["ranks"], *random_program.command(seed, 120, tmp_path / "again")))
+    random_program.check_pairing(trace, tmp_path / "again")
     assert {finding["kind"] for finding in clew_json("check", trace)["findings"]} <= {"race"}
 
 

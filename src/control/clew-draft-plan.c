@@ -1,0 +1,361 @@
+/* Follows a rank's frames. What a nonblocking operation came to is known only when it ends, and
+ * must be told when it is posted, so each slot remembers the match that its outcome fills in. */
+#include "clew-draft-plan.h"
+
+#include "clew-mpi-calls.h"
+#include "clew-recording-frames.h"
+
+typedef struct
+{
+  guint32 match; /* of its latest posting */
+  guint32 entry; /* of the call that made it */
+} Slot;
+
+typedef struct
+{
+  ClewDraftPlan *draft;
+  GHashTable *threads; /* by number */
+  GHashTable *gists;   /* to their places in the words */
+  GArray *gist;        /* ClewWord: room for one */
+  GArray *slots;
+  GArray *labels;  /* ClewWord, by slot */
+  GArray *members; /* ClewWord: the latest fact about a communicator */
+  guint32 n_calls;
+} Reader;
+
+#define WORDS(array) (&g_array_index (array, ClewWord, 0))
+
+static guint
+hash_gist (gconstpointer key)
+{
+  const ClewWord *gist = key;
+
+  return clew_checksum (0, gist + 1, gist[0] * sizeof *gist);
+}
+
+static gboolean
+equal_gists (gconstpointer a, gconstpointer b)
+{
+  return clew_gist_equal (a, b);
+}
+
+/* Returns: the place of @gist in the words. */
+static guint32
+intern (Reader *reader, const ClewWord *gist)
+{
+  guint32 place = GPOINTER_TO_UINT (g_hash_table_lookup (reader->gists, gist));
+
+  if (place != 0)
+    return place;
+  place = reader->draft->words->len;
+  g_array_append_vals (reader->draft->words, gist, 1 + gist[0]);
+  g_hash_table_insert (reader->gists, g_memdup2 (gist, (1 + gist[0]) * sizeof *gist),
+                       GUINT_TO_POINTER (place));
+  return place;
+}
+
+static guint32
+intern_record (Reader *reader, ClewItems items, gboolean with_members)
+{
+  g_array_set_size (reader->gist, 1 + (items.end - items.next));
+  clew_gist_make (WORDS (reader->gist), items.next, items.end, WORDS (reader->labels),
+                  reader->labels->len);
+  if (with_members)
+    {
+      g_array_set_size (reader->gist, 1 + WORDS (reader->gist)[0]);
+      g_array_append_vals (reader->gist, reader->members->data, reader->members->len);
+      WORDS (reader->gist)[0] += reader->members->len;
+    }
+  return intern (reader, WORDS (reader->gist));
+}
+
+static void
+free_thread (gpointer data)
+{
+  ClewDraftThread *thread = data;
+
+  g_array_unref (thread->steps);
+  g_array_unref (thread->wtimes);
+  g_array_unref (thread->open);
+  g_array_unref (thread->awaited);
+  g_free (thread);
+}
+
+static ClewDraftThread *
+find_thread (Reader *reader, guint32 number)
+{
+  ClewDraftThread *thread = g_hash_table_lookup (reader->threads, GUINT_TO_POINTER (number));
+
+  if (thread != NULL)
+    return thread;
+  thread = g_new (ClewDraftThread, 1);
+  *thread = (ClewDraftThread){
+    .steps = g_array_new (FALSE, FALSE, sizeof (ClewStep)),
+    .wtimes = g_array_new (FALSE, FALSE, sizeof (double)),
+    .open = clew_indices_new (),
+    .awaited = clew_indices_new (),
+    .wtime_step = CLEW_NONE,
+  };
+  g_hash_table_insert (reader->threads, GUINT_TO_POINTER (number), thread);
+  g_ptr_array_add (reader->draft->threads, thread);
+  return thread;
+}
+
+/* Returns: (transfer none) (nullable) */
+static Slot *
+find_slot (const Reader *reader, guint64 slot)
+{
+  return slot < reader->slots->len ? &g_array_index (reader->slots, Slot, slot) : NULL;
+}
+
+/* @entry is that of the call which described the operation. Returns: its match. */
+static guint32
+post (Reader *reader, guint32 entry)
+{
+  const ClewWord *gist = WORDS (reader->draft->words) + entry;
+  const ClewWord *item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_RECEIVE);
+  ClewPosting posting = { reader->n_calls, CLEW_NONE, CLEW_NO_COMM };
+
+  if (item == NULL)
+    item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_PROBE);
+  if (item != NULL)
+    posting = (ClewPosting){ reader->n_calls, CLEW_NONE, item[1], item[2], item[3] };
+  g_array_append_val (reader->draft->postings, posting);
+  return g_array_set_size (reader->draft->matches, reader->draft->postings->len)->len - 1;
+}
+
+static void
+read_intent (Reader *reader, ClewDraftThread *thread, ClewStep *step, const ClewItem *item)
+{
+  Slot *slot;
+
+  switch (item->kind)
+    {
+    case CLEW_ITEM_AWAIT:
+      g_array_set_size (thread->awaited, 0);
+      for (gsize i = 0; i < item->length; i++)
+        clew_indices_add (thread->awaited, item->arguments[i]);
+      break;
+    case CLEW_ITEM_START:
+      step->match = reader->draft->matches->len;
+      for (gsize i = 0; i < item->length; i++)
+        if ((slot = find_slot (reader, item->arguments[i])) != NULL)
+          slot->match = post (reader, slot->entry);
+        else
+          post (reader, CLEW_OUTCOME_OPEN);
+      break;
+    case CLEW_ITEM_CANCEL:
+      if ((slot = find_slot (reader, item->arguments[0])) != NULL)
+        step->match = slot->match;
+      break;
+    default:
+      break;
+    }
+}
+
+static gboolean
+posts_one (const ClewMpiCallInfo *info)
+{
+  if (info->family == CLEW_FAMILY_SEND)
+    return clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING);
+  return !clew_mpi_call_is (info, CLEW_TRAIT_PERSISTENT)
+         && (info->family == CLEW_FAMILY_RECEIVE || info->family == CLEW_FAMILY_EXCHANGE
+             || info->family == CLEW_FAMILY_PROBE);
+}
+
+static gboolean
+read_entry (Reader *reader, ClewFrame *frame)
+{
+  const ClewWord *enter = frame->items.next + 1;
+  ClewDraftThread *thread = find_thread (reader, enter[0]);
+  ClewStep step = { intern_record (reader, frame->items, FALSE), .call = reader->n_calls };
+  ClewItem item;
+
+  if ((guint64) enter[1] >= CLEW_N_MPI_CALLS || clew_mpi_calls[enter[1]].name == NULL)
+    return FALSE;
+  if (posts_one (&clew_mpi_calls[enter[1]]))
+    step.match = post (reader, step.entry);
+  while (clew_items_next (&frame->items, &item))
+    read_intent (reader, thread, &step, &item);
+  frame->entry->call = thread->steps->len;
+  clew_indices_add (thread->open, thread->steps->len);
+  g_array_append_val (thread->steps, step);
+  reader->n_calls++;
+  return TRUE;
+}
+
+static void
+settle (Reader *reader, const ClewDraftThread *thread, const ClewStep *step, const ClewItem *item)
+{
+  guint64 position = item->arguments[0];
+  const Slot *slot = position < thread->awaited->len
+                         ? find_slot (reader, CLEW_INDEX (thread->awaited, position))
+                         : NULL;
+  guint32 match = item->arguments[0] == CLEW_OWN ? step->match : slot != NULL ? slot->match : 0;
+  gboolean has_status = item->kind == CLEW_ITEM_RECEIVED;
+
+  if (match == 0 || match >= reader->draft->matches->len)
+    return;
+  CLEW_POSTING (reader->draft, match)->last_call = step->call;
+  *CLEW_MATCH (reader->draft, match) = (ClewMatch){
+    item->kind == CLEW_ITEM_CANCELLED ? CLEW_FATE_CANCELLED : CLEW_FATE_COMPLETED,
+    has_status ? item->arguments[1] : CLEW_PEER_ANY,
+    has_status ? item->arguments[2] : CLEW_TAG_ANY,
+  };
+}
+
+static gboolean
+fill_slot (Reader *reader, const ClewStep *step, guint64 slot)
+{
+  /* A new slot is the lowest free one. */
+  if (slot > reader->slots->len)
+    return FALSE;
+  g_array_set_size (reader->slots, MAX (reader->slots->len, slot + 1));
+  g_array_set_size (reader->labels, reader->slots->len);
+  *find_slot (reader, slot) = (Slot){ step->match, step->entry };
+  WORDS (reader->labels)[slot] = clew_gist_label (WORDS (reader->draft->words) + step->entry);
+  return TRUE;
+}
+
+static gboolean
+read_return (Reader *reader, ClewFrame *frame)
+{
+  ClewDraftThread *thread = find_thread (reader, frame->items.next[1]);
+  ClewItems items = frame->items;
+  gboolean has_made = clew_item_find (items.next, items.end, CLEW_ITEM_MADE) != NULL;
+  ClewStep *step;
+  ClewWord number;
+  ClewItem item;
+
+  if (thread->open->len == 0)
+    return FALSE;
+  step = CLEW_STEP (thread, CLEW_INDEX (thread->open, thread->open->len - 1));
+  number = clew_gist_call (WORDS (reader->draft->words) + step->entry);
+  g_array_set_size (thread->open, thread->open->len - 1);
+  if (clew_item_find (items.next, items.end, CLEW_ITEM_NOTHING) != NULL)
+    {
+      step->outcome = CLEW_OUTCOME_LULL;
+      step->repeats = 1;
+      return clew_mpi_call_is (&clew_mpi_calls[number], CLEW_TRAIT_POLL);
+    }
+  thread->wtime_step = CLEW_NONE;
+  reader->draft->has_finalized |= number == CLEW_MPI_FINALIZE;
+  step->outcome = intern_record (reader, items, has_made && number != CLEW_MPI_COMM_CREATE_GROUP);
+  while (clew_items_next (&items, &item))
+    if (clew_item_kind_completes (item.kind))
+      settle (reader, thread, step, &item);
+    else if (item.kind == CLEW_ITEM_SLOT && !fill_slot (reader, step, item.arguments[0]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_tally (Reader *reader, const ClewFrame *frame)
+{
+  ClewDraftThread *thread = find_thread (reader, frame->items.next[1]);
+
+  if (frame->entry->call >= thread->steps->len)
+    return FALSE;
+  CLEW_STEP (thread, frame->entry->call)->repeats += frame->count;
+  return TRUE;
+}
+
+static void
+read_wtime (Reader *reader, const ClewFrame *frame)
+{
+  ClewDraftThread *thread = find_thread (reader, frame->thread);
+
+  if (thread->wtime_step == CLEW_NONE)
+    {
+      ClewStep step = { intern (reader, clew_wtime_gist), CLEW_OUTCOME_LULL, .call = CLEW_NONE };
+
+      thread->wtime_step = thread->steps->len;
+      g_array_append_val (thread->steps, step);
+    }
+  CLEW_STEP (thread, thread->wtime_step)->repeats++;
+  g_array_append_val (thread->wtimes, frame->wtime);
+}
+
+static gboolean
+starts_with (const ClewFrame *frame, ClewItemKind kind)
+{
+  return frame->kind != CLEW_FRAME_WTIME && frame->items.next < frame->items.end
+         && clew_item_kind (frame->items.next) == kind;
+}
+
+/* Returns: FALSE if @frame makes no sense. */
+static gboolean
+read_frame (Reader *reader, ClewFrame *frame)
+{
+  const ClewWord *words = frame->items.next;
+
+  if (frame->kind == CLEW_FRAME_WTIME)
+    read_wtime (reader, frame);
+  else if (frame->kind == CLEW_FRAME_FACT && starts_with (frame, CLEW_ITEM_COMM))
+    g_array_append_vals (g_array_set_size (reader->members, 0), words,
+                         clew_item_after (words) - words);
+  else if (frame->kind == CLEW_FRAME_TALLY)
+    return starts_with (frame, CLEW_ITEM_ENTER) && read_tally (reader, frame);
+  else if (frame->kind == CLEW_FRAME_RECORD && starts_with (frame, CLEW_ITEM_ENTER))
+    return read_entry (reader, frame);
+  else if (frame->kind == CLEW_FRAME_RECORD && starts_with (frame, CLEW_ITEM_RETURN))
+    return read_return (reader, frame);
+  return TRUE;
+}
+
+/* A rank learns which plan is its own only from MPI_Init. Returns: the thread that called it. */
+static guint32
+skip_init (Reader *reader, ClewDecoder *decoder)
+{
+  gint64 thread = -1;
+  ClewFrame frame;
+
+  while (clew_decoder_next (decoder, &frame))
+    if (frame.kind == CLEW_FRAME_RECORD && starts_with (&frame, CLEW_ITEM_ENTER))
+      {
+        reader->n_calls++;
+        if (frame.items.next[2] == CLEW_MPI_INIT || frame.items.next[2] == CLEW_MPI_INIT_THREAD)
+          thread = frame.items.next[1];
+      }
+    else if (starts_with (&frame, CLEW_ITEM_RETURN) && frame.items.next[1] == thread)
+      break;
+  return thread;
+}
+
+void
+clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file)
+{
+  g_autoptr (GHashTable) threads = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) gists = g_hash_table_new_full (hash_gist, equal_gists, g_free, NULL);
+  g_autoptr (GArray) gist = g_array_new (FALSE, FALSE, sizeof (ClewWord));
+  g_autoptr (GArray) slots = g_array_new (FALSE, TRUE, sizeof (Slot));
+  g_autoptr (GArray) labels = g_array_sized_new (FALSE, TRUE, sizeof (ClewWord), 1);
+  g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (ClewWord));
+  Reader reader = { draft, threads, gists, gist, slots, labels, members };
+  g_auto (ClewDecoder) decoder;
+  ClewFrame frame;
+
+  *draft = (ClewDraftPlan){
+    .threads = g_ptr_array_new_with_free_func (free_thread),
+    .words = g_array_new (FALSE, TRUE, sizeof (ClewWord)),
+    .matches = g_array_new (FALSE, TRUE, sizeof (ClewMatch)),
+    .postings = g_array_new (FALSE, FALSE, sizeof (ClewPosting)),
+  };
+  /* The special outcomes read as empty gists, and match 0 stays open. */
+  g_array_set_size (draft->words, CLEW_N_SPECIAL_OUTCOMES);
+  post (&reader, CLEW_OUTCOME_OPEN);
+
+  clew_decoder_init (&decoder, file);
+  find_thread (&reader, skip_init (&reader, &decoder));
+  while (clew_decoder_next (&decoder, &frame) && read_frame (&reader, &frame))
+    continue;
+}
+
+void
+clew_draft_plan_clear (ClewDraftPlan *draft)
+{
+  g_ptr_array_unref (draft->threads);
+  g_array_unref (draft->words);
+  g_array_unref (draft->matches);
+  g_array_unref (draft->postings);
+}

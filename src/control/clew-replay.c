@@ -1,0 +1,214 @@
+#include "clew-replay.h"
+
+#include "clew-process-tree.h"
+#include "clew-recording.h"
+#include "clew-watch.h"
+
+#include <glib/gstdio.h>
+
+struct _ClewReplay
+{
+  char *folder; /* of the plans and the progress */
+  ClewLaunch *launch;
+  ClewWatch *watch;
+  gboolean is_recorded;
+  gboolean is_partial; /* the recording lacks the end of some rank */
+  gint64 deadline;
+  ClewVerdict verdict;
+  gboolean has_ended; /* by itself */
+};
+
+static void
+remove_folder (const char *path)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *file = g_build_filename (path, name, NULL);
+
+      g_unlink (file);
+    }
+  g_rmdir (path);
+}
+
+void
+clew_replay_free (ClewReplay *replay)
+{
+  g_clear_pointer (&replay->launch, clew_launch_free);
+  g_clear_pointer (&replay->watch, clew_watch_free);
+  if (replay->folder != NULL)
+    remove_folder (replay->folder);
+  g_free (replay->folder);
+  g_free (replay);
+}
+
+gboolean
+clew_replay_is_possible (const ClewTrace *trace, const char *path, GError **error)
+{
+  if (!g_str_equal (trace->format, "recording"))
+    {
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+                   _("%s: an %s trace cannot be replayed, only what \"clew record\" writes"), path,
+                      trace->format);
+      return FALSE;
+    }
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    if (trace->ranks[rank].n_calls == 0)
+      {
+        g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+                     _("%s: the recording cannot be replayed without rank %u"), path, rank);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+/* Every host must see it, and a cluster shares its homes but seldom its /tmp.
+ * Returns: (transfer full) (nullable) */
+static char *
+make_folder (GError **error)
+{
+  g_autofree char *parent = g_build_filename (g_get_user_cache_dir (), "clew", NULL);
+  g_autofree char *folder = g_build_filename (parent, "replay-XXXXXX", NULL);
+
+  if (g_path_is_absolute (parent) && g_mkdir_with_parents (parent, 0700) == 0
+      && g_mkdtemp (folder) != NULL)
+    return g_steal_pointer (&folder);
+  return g_dir_make_tmp ("clew-replay-XXXXXX", error);
+}
+
+/* Ranks whose recordings stop at unrelated moments would wait for each other there. */
+static gboolean
+is_partial (const ClewReplayOptions *options)
+{
+  gboolean is_whole = TRUE;
+
+  for (guint32 rank = 0; rank < options->trace->n_ranks && is_whole; rank++)
+    {
+      ClewRankFile file = { 0 };
+
+      clew_rank_file_load (&file, options->path, rank);
+      is_whole = file.ending == CLEW_ENDING_WHOLE;
+      clew_rank_file_clear (&file);
+    }
+  return !is_whole;
+}
+
+static gboolean
+write_plan (const ClewReplay *replay, const ClewReplayOptions *options, guint32 rank,
+            GError **error)
+{
+  const ClewFlip *flip = options->flip;
+  g_autofree char *path = g_strdup_printf ("%s/" CLEW_PLAN_FILE, replay->folder, rank);
+  ClewPlanOptions plan = {
+    .n_forced = flip != NULL ? flip->n_forced[rank] : CLEW_NONE,
+    .turn = flip != NULL && flip->rank == rank ? &flip->turn : NULL,
+    .runs_free = replay->is_partial,
+    .is_recorded = replay->is_recorded,
+  };
+  ClewRankFile file = { 0 };
+  gboolean is_written;
+
+  clew_rank_file_load (&file, options->path, rank);
+  is_written = clew_plan_write (&file, &plan, path, error);
+  clew_rank_file_clear (&file);
+  return is_written;
+}
+
+/* Returns: the seconds that the recorded job lasted after its last call, or a little more. */
+static double
+measure_tail (const ClewReplayOptions *options)
+{
+  g_autoptr (ClewManifest) manifest = clew_manifest_load (options->path);
+  gint64 latest = 0;
+
+  for (guint32 rank = 0; rank < options->trace->n_ranks; rank++)
+    {
+      ClewCall last =
+          clew_trace_call (options->trace, rank, options->trace->ranks[rank].n_calls - 1);
+
+      latest = MAX (latest, last.begin + MAX (last.duration, 0));
+    }
+  return manifest != NULL && manifest->seconds > latest * 1e-9 ? manifest->seconds - latest * 1e-9
+                                                               : 0;
+}
+
+ClewReplay *
+clew_replay_start (const ClewReplayOptions *options, GError **error)
+{
+  g_autoptr (ClewReplay) replay = g_new0 (ClewReplay, 1);
+  ClewLaunchOptions launch = options->launch;
+
+  replay->is_recorded = launch.folder != NULL;
+  replay->is_partial = is_partial (options);
+  replay->folder = make_folder (error);
+  if (replay->folder == NULL)
+    return NULL;
+  for (guint32 rank = 0; rank < options->trace->n_ranks; rank++)
+    if (!write_plan (replay, options, rank, error))
+      return NULL;
+  replay->watch = clew_watch_new (options->trace, replay->folder, measure_tail (options), error);
+  if (replay->watch == NULL)
+    return NULL;
+
+  launch.plans = replay->folder;
+  launch.folder = replay->is_recorded ? launch.folder : replay->folder;
+  replay->launch = clew_launch_start (&launch, error);
+  replay->deadline = launch.timeout > 0 && launch.timeout < G_MAXINT32
+                         ? g_get_monotonic_time () + (gint64) (launch.timeout * G_USEC_PER_SEC)
+                         : G_MAXINT64;
+  return replay->launch != NULL ? g_steal_pointer (&replay) : NULL;
+}
+
+const char *
+clew_replay_get_warning (const ClewReplay *replay)
+{
+  if (clew_launch_get_warning (replay->launch) != NULL || !replay->is_partial)
+    return clew_launch_get_warning (replay->launch);
+  return _("the recording lacks the end of the run, so each rank runs free after its last "
+           "recorded call");
+}
+
+gboolean
+clew_replay_follow (ClewReplay *replay)
+{
+  replay->has_ended =
+      clew_process_wait (clew_launch_get_process (replay->launch), CLEW_WATCH_INTERVAL, NULL);
+  if (!replay->has_ended)
+    replay->verdict = clew_watch_look (replay->watch);
+  else if (clew_watch_look_back (replay->watch))
+    replay->verdict = CLEW_VERDICT_DEPARTED;
+  return !replay->has_ended && replay->verdict == CLEW_VERDICT_NONE
+         && g_get_monotonic_time () < replay->deadline;
+}
+
+static void
+replace_outcome (ClewOutcome *outcome, int status, char *message)
+{
+  g_free (outcome->message);
+  *outcome = (ClewOutcome){ status, message };
+}
+
+ClewOutcome
+clew_replay_finish (ClewReplay *replay)
+{
+  g_autoptr (GCancellable) ending = g_cancellable_new ();
+  gboolean is_late = !replay->has_ended && g_get_monotonic_time () >= replay->deadline;
+  ClewOutcome outcome;
+
+  if (!replay->has_ended)
+    g_cancellable_cancel (ending);
+  outcome = clew_launch_wait (replay->launch, ending);
+  if (replay->verdict == CLEW_VERDICT_DEPARTED)
+    replace_outcome (&outcome, CLEW_STATUS_DEPARTED, clew_watch_describe_departure (replay->watch));
+  else if (replay->verdict == CLEW_VERDICT_AT_END)
+    replace_outcome (
+        &outcome, 0,
+        g_strdup (_("every rank has come to the end of its recording, where the run "
+                                 "hung or was killed, so the replay ends; \"clew info\" says where that is")));
+  else if (is_late)
+    replace_outcome (&outcome, CLEW_STATUS_TIMEOUT,
+                     g_strdup (_("the replay was ended at its timeout")));
+  return outcome;
+}

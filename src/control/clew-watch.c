@@ -1,0 +1,306 @@
+#include "clew-watch.h"
+
+#include "clew-departure.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Seconds in which nothing moves: before other ranks are taken not to depart too; before the end
+ * of the recording is taken to be the end; before a call is taken not to return. */
+#define SETTLING_TIME 0.3
+#define ENDING_TIME 1.0
+#define STALLING_TIME 10.0
+
+/* What another host writes to a shared mapping may take this long to be seen. */
+#define REMOTE_DELAY 120.0
+
+/* How much slower than in the recording a call, or the time after the last one, may be. */
+#define CALL_SLACK 10.0
+#define TAIL_SLACK 1.25
+
+typedef struct
+{
+  GMappedFile *file;
+  ClewPlan plan;
+  ClewProgress *progress; /* a copy; all zero until the rank is ready */
+  gboolean is_dead;
+} Rank;
+
+struct _ClewWatch
+{
+  ClewTrace *trace;
+  char *folder;
+  double tail;
+  Rank *ranks;
+  guint64 moves;
+  double stillness;     /* seconds since the moves last changed */
+  double since_culprit; /* seconds since there is one */
+  gboolean has_end;     /* a rank has died where its recording ends, which explains the others' */
+  guint32 culprit;      /* or CLEW_NONE */
+  ClewDeparture departure;
+};
+
+/* What all threads of all ranks are doing. */
+typedef struct
+{
+  guint64 moves;
+  gboolean is_busy;  /* one may yet move by itself */
+  gboolean has_tail; /* one computes after its last call */
+  gboolean has_held;
+  gboolean has_remote;
+  guint32 forced_rank; /* whose forced call was the first to return in the recording */
+  guint64 forced_step;
+  gint64 forced_end;
+  double longest; /* the seconds that a forced call took there */
+} Survey;
+
+static gsize
+progress_size (const Rank *rank)
+{
+  return sizeof (ClewProgress) + rank->plan.header->n_threads * sizeof (ClewThreadProgress);
+}
+
+void
+clew_watch_free (ClewWatch *watch)
+{
+  for (guint32 i = 0; i < watch->trace->n_ranks; i++)
+    {
+      g_clear_pointer (&watch->ranks[i].file, g_mapped_file_unref);
+      g_free (watch->ranks[i].progress);
+    }
+  g_free (watch->ranks);
+  g_free (watch->folder);
+  clew_trace_unref (watch->trace);
+  g_free (watch);
+}
+
+ClewWatch *
+clew_watch_new (ClewTrace *trace, const char *folder, double tail, GError **error)
+{
+  ClewWatch *watch = g_new (ClewWatch, 1);
+
+  *watch = (ClewWatch){ clew_trace_ref (trace), g_strdup (folder), tail,
+                        g_new0 (Rank, trace->n_ranks), .culprit = CLEW_NONE };
+  for (guint32 i = 0; i < trace->n_ranks; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("%s/" CLEW_PLAN_FILE, folder, i);
+      Rank *rank = &watch->ranks[i];
+
+      rank->file = g_mapped_file_new (path, FALSE, error);
+      if (rank->file == NULL)
+        {
+          clew_watch_free (watch);
+          return NULL;
+        }
+      if (!clew_plan_init (&rank->plan, g_mapped_file_get_contents (rank->file),
+                           g_mapped_file_get_length (rank->file)))
+        g_assert_not_reached ();
+      rank->progress = g_malloc0 (progress_size (rank));
+    }
+  return watch;
+}
+
+static gboolean
+is_local (const Rank *rank)
+{
+  return strncmp (rank->progress->host, g_get_host_name (), sizeof rank->progress->host) == 0;
+}
+
+/* Returns: whether the rank has died since the last time. */
+static gboolean
+read_progress (ClewWatch *watch, guint32 number, gboolean is_over)
+{
+  g_autofree char *path = g_strdup_printf ("%s/" CLEW_PROGRESS_FILE, watch->folder, number);
+  Rank *rank = &watch->ranks[number];
+  int fd = rank->is_dead ? -1 : open (path, O_RDONLY | O_CLOEXEC);
+  gboolean is_unlocked;
+
+  if (fd < 0)
+    return FALSE;
+  /* A rank locks the file before it is ready. Locks need not reach across hosts. */
+  is_unlocked = rank->progress->is_ready && is_local (rank) && flock (fd, LOCK_SH | LOCK_NB) == 0;
+  if (read (fd, rank->progress, progress_size (rank)) != (gssize) progress_size (rank))
+    rank->progress->is_ready = FALSE;
+  close (fd);
+  rank->is_dead = rank->progress->is_ready && (is_unlocked || is_over);
+  return rank->is_dead;
+}
+
+/* Returns: (transfer none) (nullable): a thread that has not come to the end of its plan. */
+static const ClewThreadProgress *
+find_unfinished (const Rank *rank)
+{
+  for (guint64 i = 0; i < rank->plan.header->n_threads; i++)
+    if (!rank->progress->threads[i].is_spent
+        || rank->progress->threads[i].state == CLEW_THREAD_FORCED)
+      return &rank->progress->threads[i];
+  return NULL;
+}
+
+/* Returns: the recorded call at @step or else next after it; its .signature is NULL if none is. */
+static ClewCall
+recorded_call (const ClewWatch *watch, guint32 number, guint64 step)
+{
+  const ClewPlan *plan = &watch->ranks[number].plan;
+
+  for (; step < plan->header->n_steps; step++)
+    if (plan->steps[step].call < watch->trace->ranks[number].n_calls)
+      return clew_trace_call (watch->trace, number, plan->steps[step].call);
+  return (ClewCall){ .begin = CLEW_MAX_TIME };
+}
+
+/* Of several departures, the first is the one that comes first in the recording. */
+static void
+blame (ClewWatch *watch, guint32 number, const ClewDeparture *departure)
+{
+  if (watch->culprit != CLEW_NONE
+      && recorded_call (watch, watch->culprit, watch->departure.step).begin
+             <= recorded_call (watch, number, departure->step).begin)
+    return;
+  watch->culprit = number;
+  watch->departure = *departure;
+}
+
+static void
+blame_step (ClewWatch *watch, guint32 number, ClewDepartureKind kind, guint64 step)
+{
+  blame (watch, number, &(ClewDeparture){ kind, .step = step });
+}
+
+/* One death brings on the others, so only the first ones count. Among ranks that died together,
+ * those that exited are the likeliest cause, and those that were inside MPI the least. */
+static void
+judge_deaths (ClewWatch *watch, const GArray *dead)
+{
+  for (guint i = 0; i < dead->len; i++)
+    {
+      const Rank *rank = &watch->ranks[CLEW_INDEX (dead, i)];
+
+      watch->has_end |=
+          find_unfinished (rank) == NULL && rank->plan.header->ending != CLEW_PLAN_FINAL;
+    }
+  for (int pass = 0; pass < 3 && !watch->has_end && watch->culprit == CLEW_NONE; pass++)
+    for (guint i = 0; i < dead->len; i++)
+      {
+        const Rank *rank = &watch->ranks[CLEW_INDEX (dead, i)];
+        const ClewThreadProgress *thread = find_unfinished (rank);
+        gboolean has_exited = rank->progress->has_exited;
+
+        if (thread != NULL
+            && pass
+                   == (has_exited                               ? 0
+                       : thread->state == CLEW_THREAD_COMPUTING ? 1
+                                                                : 2))
+          blame_step (watch, CLEW_INDEX (dead, i),
+                      has_exited ? CLEW_DEPARTURE_EXIT : CLEW_DEPARTURE_DEATH, thread->step);
+      }
+}
+
+static void
+read_ranks (ClewWatch *watch, gboolean is_over)
+{
+  g_autoptr (GArray) dead = clew_indices_new ();
+
+  for (guint32 i = 0; i < watch->trace->n_ranks; i++)
+    {
+      const Rank *rank = &watch->ranks[i];
+      gboolean had_departed = rank->progress->departure.kind != CLEW_DEPARTURE_NONE;
+
+      if (read_progress (watch, i, is_over))
+        clew_indices_add (dead, i);
+      /* The look that first sees a departure may have copied half of it. */
+      if (had_departed || (is_over && rank->progress->departure.kind != CLEW_DEPARTURE_NONE))
+        blame (watch, i, &rank->progress->departure);
+    }
+  judge_deaths (watch, dead);
+}
+
+static void
+survey_thread (const ClewWatch *watch, guint32 number, const ClewThreadProgress *thread,
+               Survey *survey)
+{
+  ClewPlanEnding ending = watch->ranks[number].plan.header->ending;
+  gboolean computes = thread->state == CLEW_THREAD_COMPUTING;
+  ClewCall call = recorded_call (watch, number, thread->step);
+
+  survey->moves += thread->moves;
+  survey->is_busy |= thread->state == CLEW_THREAD_ABORTING
+                     || (computes && (!thread->is_spent || ending == CLEW_PLAN_FREE))
+                     || (thread->state == CLEW_THREAD_OPEN && ending == CLEW_PLAN_HELD
+                         && !thread->is_spent && watch->stillness < STALLING_TIME);
+  survey->has_tail |= computes;
+  if (thread->state != CLEW_THREAD_FORCED)
+    return;
+  call.duration = MAX (call.duration, 0);
+  survey->longest = MAX (survey->longest, call.duration * 1e-9);
+  if (survey->forced_rank != CLEW_NONE && survey->forced_end <= call.begin + call.duration)
+    return;
+  survey->forced_rank = number;
+  survey->forced_step = thread->step;
+  survey->forced_end = call.begin + call.duration;
+}
+
+static Survey
+survey_ranks (const ClewWatch *watch)
+{
+  Survey survey = { .forced_rank = CLEW_NONE };
+
+  for (guint32 i = 0; i < watch->trace->n_ranks; i++)
+    {
+      const Rank *rank = &watch->ranks[i];
+
+      survey.is_busy |= !rank->progress->is_ready;
+      survey.has_held |= rank->plan.header->ending == CLEW_PLAN_HELD;
+      survey.has_remote |= !is_local (rank);
+      for (guint64 t = 0; t < rank->plan.header->n_threads && !rank->is_dead; t++)
+        survey_thread (watch, i, &rank->progress->threads[t], &survey);
+    }
+  return survey;
+}
+
+ClewVerdict
+clew_watch_look (ClewWatch *watch)
+{
+  Survey survey;
+  double stillness;
+
+  read_ranks (watch, FALSE);
+  survey = survey_ranks (watch);
+  watch->stillness = survey.moves == watch->moves ? watch->stillness + CLEW_WATCH_INTERVAL : 0;
+  watch->moves = survey.moves;
+  if (watch->culprit != CLEW_NONE)
+    {
+      watch->since_culprit += CLEW_WATCH_INTERVAL;
+      return watch->since_culprit > SETTLING_TIME ? CLEW_VERDICT_DEPARTED : CLEW_VERDICT_NONE;
+    }
+  /* After a death the launcher ends the job, and has the program's status to give. */
+  stillness = watch->stillness - (watch->has_end ? STALLING_TIME : 0);
+  if (survey.is_busy)
+    return CLEW_VERDICT_NONE;
+  if (survey.forced_rank == CLEW_NONE)
+    return survey.has_held && stillness > ENDING_TIME + survey.has_tail * TAIL_SLACK * watch->tail
+               ? CLEW_VERDICT_AT_END
+               : CLEW_VERDICT_NONE;
+  if (stillness < STALLING_TIME + survey.has_remote * REMOTE_DELAY + CALL_SLACK * survey.longest)
+    return CLEW_VERDICT_NONE;
+  blame_step (watch, survey.forced_rank, CLEW_DEPARTURE_STALL, survey.forced_step);
+  return CLEW_VERDICT_DEPARTED;
+}
+
+gboolean
+clew_watch_look_back (ClewWatch *watch)
+{
+  read_ranks (watch, TRUE);
+  for (guint32 i = 0; i < watch->trace->n_ranks && watch->culprit == CLEW_NONE; i++)
+    if (!watch->ranks[i].progress->is_ready && !watch->has_end)
+      blame_step (watch, i, CLEW_DEPARTURE_ABSENT, CLEW_NO_STEP);
+  return watch->culprit != CLEW_NONE;
+}
+
+char *
+clew_watch_describe_departure (const ClewWatch *watch)
+{
+  return clew_departure_describe (&watch->departure, watch->trace, watch->culprit,
+                                  &watch->ranks[watch->culprit].plan);
+}

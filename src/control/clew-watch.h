@@ -1,0 +1,32 @@
+/* Follows the ranks of a replay from outside, by their progress files. */
+#pragma once
+
+#include "clew-plan.h"
+#include "clew-trace.h"
+
+/* The seconds from one look to the next. Patience is counted in looks, so that it does not run out
+ * while the replay is suspended. */
+#define CLEW_WATCH_INTERVAL 0.05
+
+typedef struct _ClewWatch ClewWatch;
+
+typedef enum
+{
+  CLEW_VERDICT_NONE,
+  CLEW_VERDICT_DEPARTED,
+  CLEW_VERDICT_AT_END, /* all stand where a hung or killed run's recording ends */
+} ClewVerdict;
+
+/* @folder holds the plans for @trace. @tail is how many seconds the recorded job lasted after its
+ * last call. Returns: (transfer full) (nullable) */
+ClewWatch *clew_watch_new (ClewTrace *trace, const char *folder, double tail, GError **error);
+void clew_watch_free (ClewWatch *watch);
+
+/* Returns: why the job should now be ended, if it should. */
+ClewVerdict clew_watch_look (ClewWatch *watch);
+
+/* For a job that has ended by itself. Returns: whether it departed. */
+gboolean clew_watch_look_back (ClewWatch *watch);
+
+/* Returns: (transfer full): the departure that was found, in words. */
+char *clew_watch_describe_departure (const ClewWatch *watch);

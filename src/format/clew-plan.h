@@ -1,0 +1,200 @@
+/* What `clew replay` tells each rank, and what the rank answers. Both are files in a folder that
+ * lasts for one replay, so neither is a stored format. */
+#pragma once
+
+#include "clew-format.h"
+
+#include <limits.h>
+
+#define CLEW_PLAN_VERSION 1
+#define CLEW_PLAN_FILE "plan-%u"
+#define CLEW_PROGRESS_FILE "progress-%u"
+
+/* The exit status of a replay that departs from its recording. */
+#define CLEW_STATUS_DEPARTED 125
+
+/* What a rank does when it has taken all its steps. */
+typedef enum
+{
+  CLEW_PLAN_FINAL, /* it has left MPI_Finalize, and no call may follow */
+  CLEW_PLAN_HELD,  /* it hung or died here, and goes no further */
+  CLEW_PLAN_FREE,  /* it runs on unforced */
+} ClewPlanEnding;
+
+/* The arrays of a ClewPlan follow it, in their order. */
+typedef struct
+{
+  uint32_t version;
+  uint32_t n_ranks;
+  uint32_t ending;      /* ClewPlanEnding */
+  uint32_t is_recorded; /* the replay is itself to be recorded */
+  uint64_t n_threads;
+  uint64_t n_steps;
+  uint64_t n_wtimes;
+  uint64_t n_words;
+  uint64_t n_matches;
+} ClewPlanHeader;
+
+typedef struct
+{
+  uint64_t first_step;
+  uint64_t end_step;
+  uint64_t first_wtime;
+} ClewPlanThread;
+
+/* A thread's steps are its calls as it entered them. The recording keeps no order among the failed
+ * polls and the readings of MPI_Wtime that lie between two other calls: they form a lull, whose
+ * steps may be taken in any order, each as often as it repeats. */
+typedef struct
+{
+  uint32_t entry;   /* a gist, by its place in the words */
+  uint32_t outcome; /* likewise, or one of these: */
+  uint32_t match;   /* the first of those that it posts, or the one that it cancels; 0 is open */
+  uint32_t call;    /* among the rank's calls in the trace */
+  uint64_t repeats;
+} ClewStep;
+
+enum
+{
+  CLEW_OUTCOME_OPEN, /* the recording has none */
+  CLEW_OUTCOME_LULL,
+  CLEW_N_SPECIAL_OUTCOMES,
+};
+
+typedef enum
+{
+  CLEW_FATE_OPEN, /* MPI decides */
+  CLEW_FATE_COMPLETED,
+  CLEW_FATE_CANCELLED,
+} ClewFate;
+
+/* What is to become of an operation, told when it is posted. */
+typedef struct
+{
+  int32_t fate;   /* ClewFate */
+  int32_t source; /* for a wildcard to take; negative to leave it */
+  int32_t tag;    /* likewise */
+} ClewMatch;
+
+typedef struct
+{
+  const ClewPlanHeader *header;
+  const ClewPlanThread *threads; /* the first initialised MPI */
+  ClewStep *steps;
+  const double *wtimes;
+  const ClewWord *words;
+  const ClewMatch *matches;
+} ClewPlan;
+
+/* Points @plan into @bytes. Returns: whether they are a whole plan of this version. */
+bool clew_plan_init (ClewPlan *plan, void *bytes, size_t size);
+
+/* A gist is the part of a record that a replay must repeat: its length, and then its items. It has
+ * no threads, sites or slots, so that a rebuilt program gives the same. */
+#define CLEW_GIST_END(gist) ((gist) + 1 + (gist)[0])
+
+/* Stands for a ClewMpiCall in the gist of a reading of the clock. */
+#define CLEW_GIST_WTIME (-1)
+extern const ClewWord clew_wtime_gist[3];
+
+/* In a gist, a request goes by a label: CLEW_NO_SLOT, 0, or what a receive asks for. Sends have no
+ * label of their own, since they may share a handle in one run and not in the next. */
+#define CLEW_LABEL(peer, tag) (((peer) + 2) << 32 | (uint32_t) (tag))
+#define CLEW_LABEL_PEER(label) (((label) >> 32) - 2)
+#define CLEW_LABEL_TAG(label) ((int32_t) (label))
+
+/* Writes the gist of the record from @next to @end into @gist, which needs one word more than the
+ * record. @labels are those of the first @n_labels slots. */
+void clew_gist_make (ClewWord *gist, const ClewWord *next, const ClewWord *end,
+                     const ClewWord *labels, size_t n_labels);
+
+bool clew_gist_equal (const ClewWord *a, const ClewWord *b);
+
+/* Returns: the label of the request that the call with the gist @entry makes. */
+ClewWord clew_gist_label (const ClewWord *entry);
+
+/* Returns: the ClewMpiCall of the gist @entry, or CLEW_GIST_WTIME. */
+static inline ClewWord
+clew_gist_call (const ClewWord *entry)
+{
+  return entry[2];
+}
+
+/* Returns: the item that follows @item. */
+static inline const ClewWord *
+clew_item_after (const ClewWord *item)
+{
+  return item + 1 + (uint64_t) *item / CLEW_ITEM_KINDS;
+}
+
+static inline ClewItemKind
+clew_item_kind (const ClewWord *item)
+{
+  return (uint64_t) *item % CLEW_ITEM_KINDS;
+}
+
+/* Returns: (nullable): the first item of @kind from @next to @end. */
+const ClewWord *clew_item_find (const ClewWord *next, const ClewWord *end, ClewItemKind kind);
+
+/* Returns: whether an item of @kind says that an operation is over. Its position comes first. */
+static inline bool
+clew_item_kind_completes (ClewItemKind kind)
+{
+  return kind == CLEW_ITEM_DONE || kind == CLEW_ITEM_RECEIVED || kind == CLEW_ITEM_CANCELLED;
+}
+
+typedef enum
+{
+  CLEW_THREAD_COMPUTING,
+  CLEW_THREAD_FORCED, /* inside a call that is known to return */
+  CLEW_THREAD_OPEN,   /* inside one that may not */
+  CLEW_THREAD_ABORTING,
+  CLEW_THREAD_HELD, /* at the end of its recording */
+} ClewThreadState;
+
+typedef struct
+{
+  uint32_t state;    /* ClewThreadState */
+  uint32_t is_spent; /* it has no step left to take */
+  uint64_t step;     /* that it is inside, or else the next */
+  uint64_t moves;    /* rises with every call */
+} ClewThreadProgress;
+
+typedef enum
+{
+  CLEW_DEPARTURE_NONE,
+  CLEW_DEPARTURE_SIZE,    /* the job has another number of ranks */
+  CLEW_DEPARTURE_ENTRY,   /* the rank made another call */
+  CLEW_DEPARTURE_OUTCOME, /* something else came of the right one */
+
+  /* Those that a rank cannot tell of itself. */
+  CLEW_DEPARTURE_ABSENT,
+  CLEW_DEPARTURE_EXIT,
+  CLEW_DEPARTURE_DEATH,
+  CLEW_DEPARTURE_STALL,
+} ClewDepartureKind;
+
+#define CLEW_NO_STEP UINT64_MAX
+#define CLEW_MAX_FOUND 1024
+
+typedef struct
+{
+  uint32_t kind; /* ClewDepartureKind; it is stored last */
+  uint32_t n_ranks;
+  uint64_t step;                  /* that was expected, or CLEW_NO_STEP */
+  uint64_t repeats;               /* that it had left */
+  ClewWord found[CLEW_MAX_FOUND]; /* a gist, whose last item may be cut short */
+  uint64_t address;               /* that the call returns to, within .module */
+  char module[PATH_MAX];
+  char identity[CLEW_IDENTITY_SIZE];
+} ClewDeparture;
+
+/* The rank writes it through a shared mapping, and holds an exclusive flock while it lives. */
+typedef struct
+{
+  uint32_t is_ready;
+  uint32_t has_exited; /* of its own accord */
+  char host[80];
+  ClewDeparture departure;
+  ClewThreadProgress threads[];
+} ClewProgress;

@@ -1,0 +1,20 @@
+/* Makes a rank repeat its recording: each call is compared with the plan's next step, and then
+ * forced to the same outcome. The recorder turns to it at three points, and only if it is on. */
+#pragma once
+
+#include "clew-invocation.h"
+
+extern bool clew_replayer_is_on;
+
+/* Turns it on, if `clew replay` started the job. For the thread that has just initialised MPI,
+ * with the recorder's lock. */
+void clew_replayer_start (uint32_t rank, uint32_t n_ranks);
+
+/* Takes the place of @call's own .invoke. Returns: MPI's result, unless the rank departs. */
+CLEW_COLD int clew_replayer_invoke (ClewInvocation *call, const ClewRecord *entry);
+
+/* Compares what came of @call with the plan. Needs the recorder's lock. */
+CLEW_COLD void clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome);
+
+/* Takes the place of PMPI_Wtime. */
+double clew_replayer_wtime (const void *caller);

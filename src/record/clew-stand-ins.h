@@ -1,0 +1,40 @@
+/* Requests that a replay posts in place of the program's. An operation that was cancelled must
+ * match nothing, and a persistent wildcard needs another source each time it starts. The program
+ * keeps its own handle of a persistent request, and the stand-in is swapped in around each call. */
+#pragma once
+
+#include "clew-cores.h"
+#include "clew-plan.h"
+
+void clew_stand_ins_start (void);
+
+/* Lets MPI move the rank's messages, and receives none. */
+void clew_stand_ins_drive_progress (void);
+
+/* Makes *@request one that ends only by being cancelled. Returns: MPI's result. */
+int clew_stand_ins_post_doomed (MPI_Request *request);
+
+/* Remembers a persistent wildcard receive that has just been made. */
+void clew_stand_ins_add_wildcard (const ClewReceiveArguments *a);
+
+/* Starts *@request, or a stand-in that will come to @match. Returns: MPI's result. */
+int clew_stand_ins_start_request (MPI_Request *request, const ClewMatch *match);
+
+/* For a request that is about to be freed. */
+void clew_stand_ins_remove (MPI_Request request);
+
+/* Returns: (transfer full) (nullable): the program's own handles, for clew_stand_ins_swap_out. */
+MPI_Request *clew_stand_ins_swap_in (MPI_Request *requests, int count);
+void clew_stand_ins_swap_out (MPI_Request *requests, int count, MPI_Request *own);
+
+/* Narrows the wildcards among *@source and *@tag to @match. */
+static inline void
+clew_match_narrow (const ClewMatch *match, int *source, int *tag)
+{
+  if (match->fate != CLEW_FATE_COMPLETED)
+    return;
+  if (*source == MPI_ANY_SOURCE && match->source >= 0)
+    *source = match->source;
+  if (*tag == MPI_ANY_TAG && match->tag >= 0)
+    *tag = match->tag;
+}

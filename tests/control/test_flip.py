@@ -1,0 +1,31 @@
+"""--flip gives a racing receive its other message."""
+
+import pytest
+from replays import fickle, record_job, replay
+from support import clew_json
+
+
+@pytest.mark.parametrize("variant", ["plain", "probe", "posted"])
+def test_flip(tmp_path, variant):
+    job = fickle(4, "race", variant)
+    trace, output = record_job(tmp_path, job)
+    first, second, third = output.split()
+    for index in 0, 1:
+        new = tmp_path / f"{index}.trace"
+        order = replay(trace, job, "--flip", f"0:{index}", "-o", new).stdout.split()
+        assert order[0] != first if index == 0 else order == [first, third, second]
+        assert clew_json("info", new)["complete"]
+        assert order == [str(event["source"]) for event in clew_json(
+            "events", new, "--rank", 0)["events"] if event["kind"] == "R"]
+
+
+def test_refusals(tmp_path):
+    job = fickle(3, "race")
+    trace, _ = record_job(tmp_path, job)
+    for event, reason in [("0:1", "no message from another rank"), ("1:0", "not a receive"),
+                          ("1:1", "names its source"), ("0:99", "no event"), ("3:0", "no event"),
+                          ("0", "RANK:INDEX")]:
+        done = replay(trace, job, "--flip", event, "-o", tmp_path / "new", status=2)
+        assert reason in done.stderr
+    assert "-o NAME" in replay(trace, job, "--flip", "0:0", status=2).stderr
+    assert not (tmp_path / "new").exists()
