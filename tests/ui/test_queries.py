@@ -177,10 +177,10 @@ def test_the_prompt_completes_and_recalls(view):
 
 def test_the_editor_completes_and_marks_mistakes(view):
     window = view(TRACES / "gauss-race.xml")
-    window.find("No Match Tree", "label")
+    window.find("inferred (unsaved)", "label")
     window.replace_model("pch iter = M_pivot onsome {0..9}; match g = itre;")
     window.key("F5")
-    window.find(re.compile(r"^untitled:1:45: .*iter"), "label")
+    window.find(re.compile(r"^inferred:1:45: .*iter"), "label")
     window.expect(window.underlined, ["{0..9}", "itre"])
 
     window.replace_model("pch iter = M_piv")
@@ -192,7 +192,7 @@ def test_the_editor_completes_and_marks_mistakes(view):
     window.text("Model", "pch iter = M_pivot @ R onsome PROCS; match g = iter*;")
     window.click("Run Model")
     window.find("Match succeeded.", "label")
-    assert window.underlined() == [] and not any(window.look(re.compile("^untitled:")))
+    assert window.underlined() == [] and not any(window.look(re.compile("^inferred:")))
     window.quit("Discard")
 
 
