@@ -92,24 +92,14 @@ count_calls_before (const ClewTrace *plain, guint32 rank, gint64 time)
   return n;
 }
 
-static gboolean
-enter_once (guint32 node, gpointer seen)
-{
-  if (clew_bits_get (seen, node))
-    return FALSE;
-  clew_bits_set (seen, node);
-  return TRUE;
-}
-
 /* Raises @n_forced to hold all that led to @send. */
 static void
 force_past (const ClewTrace *plain, guint32 send, guint32 *n_forced)
 {
-  g_autofree guint64 *seen = clew_bits_new (plain->order->n_nodes);
   g_autoptr (GArray) past = clew_indices_new ();
 
   clew_indices_add (past, send);
-  clew_order_walk (plain->order, CLEW_PAST, past, 0, enter_once, seen, NULL);
+  clew_order_close_over (plain->order, CLEW_PAST, past);
   for (guint i = 0; i < past->len; i++)
     if (CLEW_INDEX (past, i) < plain->n_events)
       {

@@ -2,30 +2,12 @@
 
 #include "clew-order.h"
 
-static gboolean
-enter_once (guint32 node, gpointer seen)
-{
-  if (clew_bits_get (seen, node))
-    return FALSE;
-  clew_bits_set (seen, node);
-  return TRUE;
-}
-
-/* Adds to @nodes all that lies in their past or future. */
-static void
-close_over (const ClewTrace *trace, ClewDirection direction, GArray *nodes)
-{
-  g_autofree guint64 *seen = clew_bits_new (trace->order->n_nodes);
-
-  clew_order_walk (trace->order, direction, nodes, 0, enter_once, seen, NULL);
-}
-
 static void
 raise_over_past (const ClewTrace *trace, const GArray *events, ClewCutRank *cut)
 {
   g_autoptr (GArray) past = g_array_copy ((GArray *) events);
 
-  close_over (trace, CLEW_PAST, past);
+  clew_order_close_over (trace->order, CLEW_PAST, past);
   for (guint i = 0; i < past->len; i++)
     if (CLEW_INDEX (past, i) < trace->n_events)
       {
@@ -60,7 +42,7 @@ lower_until_consistent (const ClewTrace *trace, ClewCutRank *cut)
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (cut[rank].done < clew_trace_n_events_on (trace, rank))
       clew_indices_add (future, trace->first_event[rank] + cut[rank].done);
-  close_over (trace, CLEW_FUTURE, future);
+  clew_order_close_over (trace->order, CLEW_FUTURE, future);
   for (guint i = 0; i < future->len; i++)
     if (CLEW_INDEX (future, i) < trace->n_events)
       {

@@ -282,3 +282,20 @@ clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error)
     note_disorder (trace, silent);
   return g_steal_pointer (&order);
 }
+
+static gboolean
+enter_once (guint32 node, gpointer seen)
+{
+  if (clew_bits_get (seen, node))
+    return FALSE;
+  clew_bits_set (seen, node);
+  return TRUE;
+}
+
+void
+clew_order_close_over (const ClewOrder *order, ClewDirection direction, GArray *nodes)
+{
+  g_autofree guint64 *seen = clew_bits_new (order->n_nodes);
+
+  clew_order_walk (order, direction, nodes, 0, enter_once, seen, NULL);
+}

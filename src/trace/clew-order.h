@@ -39,6 +39,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewOrder, clew_order_free)
 /* Returns: (transfer none): the links, of which the future's are made on first use. */
 const ClewLinks *clew_order_get_links (const ClewOrder *order, ClewDirection direction);
 
+/* Adds to @nodes (element-type guint32) all that lies in their past or future. */
+void clew_order_close_over (const ClewOrder *order, ClewDirection direction, GArray *nodes);
+
 /* Returns: the event beside @node on its rank, or CLEW_NONE. */
 static inline guint32
 clew_order_along (const ClewOrder *order, ClewDirection direction, guint32 node)

@@ -83,6 +83,14 @@ def test_a_run_that_died(tmp_path, variant, status):
     assert replay(trace, job, status=status).stdout == output
 
 
+def test_a_recording_that_was_cut_short(tmp_path):
+    job = fickle(4, "everything")
+    trace, output = record_job(tmp_path, job, "--max-size", "8k")
+    done = replay(trace, job)
+    assert "runs free" in done.stderr and len(done.stdout.splitlines()) == 20
+    assert done.stdout.splitlines()[:2] == output.splitlines()[:2]
+
+
 @pytest.fixture(scope="module")
 def straight(tmp_path_factory):
     return record_job(tmp_path_factory.mktemp("straight"), fickle(2, "stray"))[0]
