@@ -157,13 +157,17 @@ append_found_place (GString *out, const ClewDeparture *departure)
 {
   ClewDebugInfo *info = clew_debug_info_open (departure->module, departure->identity);
   g_autoptr (GArray) frames = g_array_new (FALSE, TRUE, sizeof (ClewSite));
+  ClewSite site = { 0 };
 
-  if (info == NULL)
-    return;
-  /* The return address may belong to the next line. */
-  clew_debug_info_look_up (info, departure->address - 1, frames);
-  append_place (out, &g_array_index (frames, ClewSite, 0));
-  clew_debug_info_free (info);
+  if (info != NULL)
+    {
+      /* The return address may belong to the next line. */
+      clew_debug_info_look_up (info, departure->address - 1, frames);
+      site = g_array_index (frames, ClewSite, 0);
+      clew_debug_info_free (info);
+    }
+  site.module = departure->module[0] != '\0' ? departure->module : NULL;
+  append_place (out, &site);
 }
 
 static void

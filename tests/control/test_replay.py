@@ -115,6 +115,12 @@ def test_departures(straight, job, rank, expected, found):
     assert lines[2].startswith("  found: ") and found in lines[2].replace("/build/../", "/")
 
 
+def test_a_stripped_program_is_named_where_it_departs(straight, tmp_path):
+    subprocess.run(["strip", FICKLE, "-o", tmp_path / "bare"], check=True)
+    done = replay(straight, mpirun(2, tmp_path / "bare", "stray", "tag"), status=125)
+    assert done.stderr.endswith(f"tag 6, 4 bytes, in {tmp_path / 'bare'}\n")
+
+
 def test_a_replay_that_blocks_is_ended(tmp_path):
     trace, _ = record_job(tmp_path, fickle(2, "swap"))
     unbuffered = {**os.environ, "OMPI_MCA_btl_vader_eager_limit": "512"}
