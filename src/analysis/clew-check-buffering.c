@@ -137,8 +137,8 @@ static const char *
 name_luck (const Play *play, const GArray *cycle, ClewNeedKind luck)
 {
   if (luck == CLEW_NEED_COLLECTIVE)
-    return _("the run went on only because a collective returned before all its members had come, "
-             "which MPI does not promise");
+    return _ ("the run went on only because a collective returned before all its members had come, "
+              "which MPI does not promise");
   /* Larger messages alone do not close a cycle through a rooted collective, which seldom waits. */
   for (guint i = 0; i < cycle->len; i++)
     {
@@ -148,11 +148,11 @@ name_luck (const Play *play, const GArray *cycle, ClewNeedKind luck)
 
       if (need->kind == CLEW_NEED_COLLECTIVE && shape != NULL
           && (shape->kind == CLEW_KIND_MULTICAST || shape->peer != CLEW_NO_PEER))
-        return _("the run went on only because MPI buffered a standard send or let a collective "
-                 "return early, and it promises neither");
+        return _ ("the run went on only because MPI buffered a standard send or let a collective "
+                  "return early, and it promises neither");
     }
-  return _("the run went on only because MPI buffered a standard send, and will hang with larger "
-           "messages");
+  return _ ("the run went on only because MPI buffered a standard send, and will hang with larger "
+            "messages");
 }
 
 static void
@@ -165,14 +165,14 @@ describe_cycle (const Play *play, ClewFinding *finding, const GArray *cycle, Cle
     {
       ClewPlace place = place_of (play, CLEW_INDEX (cycle, i));
 
-      g_string_append_printf (finding->text, _("\nrank %u would wait in %s"), place.rank,
-                                                clew_call_name (trace, place.rank, place.call));
+      g_string_append_printf (finding->text, _ ("\nrank %u would wait in %s"), place.rank,
+                              clew_call_name (trace, place.rank, place.call));
       clew_finding_name_place (finding, trace, place);
-      g_string_append_printf (finding->text, _(" for rank %u"),
-                                                CLEW_INDEX (cycle, (i + 1) % cycle->len));
+      g_string_append_printf (finding->text, _ (" for rank %u"),
+                              CLEW_INDEX (cycle, (i + 1) % cycle->len));
     }
   if (cycle->len > MOST_LINKS)
-    g_string_append_printf (finding->text, _("\nand so on, round a cycle of %u"), cycle->len);
+    g_string_append_printf (finding->text, _ ("\nand so on, round a cycle of %u"), cycle->len);
 }
 
 static void

@@ -52,9 +52,9 @@ describe_camp (ClewFinding *finding, const ClewTrace *trace, const Camp *camp)
   const char *name = clew_trace_call (trace, seat->shape->rank, seat->call).signature->name;
 
   clew_append_ranks (g_string_append_c (finding->text, '\n'), camp->ranks);
-  g_string_append_printf (finding->text, _(" called %s"), name != NULL ? name : seat->shape->word);
+  g_string_append_printf (finding->text, _ (" called %s"), name != NULL ? name : seat->shape->word);
   if (clew_seat_root (seat) != CLEW_NO_PEER)
-    g_string_append_printf (finding->text, _(" with root %d"), clew_seat_root (seat));
+    g_string_append_printf (finding->text, _ (" with root %d"), clew_seat_root (seat));
   clew_finding_name_place (finding, trace, place_of (seat));
 }
 
@@ -83,14 +83,15 @@ report (ClewChecker *checker, const ClewMeeting *meeting, const GArray *absent)
 
   if (absent != NULL)
     clew_append_ranks (finding->text, absent);
-  g_string_append_printf (finding->text, absent != NULL
-                          ? _(" finished without joining collective %u of communicator %u")
-                          : _("the members disagree on collective %u of communicator %u"),
-                               meeting->number, clew_trace_comm (trace, meeting->comm)->id);
+  g_string_append_printf (finding->text,
+                          absent != NULL
+                              ? _ (" finished without joining collective %u of communicator %u")
+                              : _ ("the members disagree on collective %u of communicator %u"),
+                          meeting->number, clew_trace_comm (trace, meeting->comm)->id);
   for (guint i = 0; i < MIN (camps->len, MOST_CAMPS); i++)
     describe_camp (finding, trace, &g_array_index (camps, Camp, i));
   if (camps->len > MOST_CAMPS)
-    g_string_append (finding->text, _("\nthe other members made yet other calls"));
+    g_string_append (finding->text, _ ("\nthe other members made yet other calls"));
 }
 
 /* Returns: (transfer full) (nullable): the absent members that can no longer come. */

@@ -17,11 +17,11 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
   finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
   if (finding->count > 1)
     return;
-  g_string_append_printf (finding->text, _("rank %u sent "), shape->rank);
+  g_string_append_printf (finding->text, _ ("rank %u sent "), shape->rank);
   clew_append_tag (finding->text, shape);
   clew_finding_name_place (finding, trace, place);
-  g_string_append_printf (finding->text, _(" to rank %d, which finished without receiving it"),
-                                            (int) receiver);
+  g_string_append_printf (finding->text, _ (" to rank %d, which finished without receiving it"),
+                          (int) receiver);
 }
 
 /* Returns: whether @aside is a message that MPI_Mprobe took, and no MPI_Mrecv came for. */
@@ -65,10 +65,10 @@ report_unfinished (ClewChecker *checker, const ClewShape *shape, guint32 call, g
   finding = clew_checker_count (checker, CLEW_FINDING_UNFINISHED_REQUEST, &site, 1, shape->rank);
   if (finding->count > 1)
     return;
-  g_string_append_printf (finding->text, _("rank %u started a request with %s"), shape->rank,
-                                            clew_call_name (checker->trace, shape->rank, call));
+  g_string_append_printf (finding->text, _ ("rank %u started a request with %s"), shape->rank,
+                          clew_call_name (checker->trace, shape->rank, call));
   clew_finding_name_place (finding, checker->trace, place);
-  g_string_append (finding->text, _(", and finished without completing or freeing it"));
+  g_string_append (finding->text, _ (", and finished without completing or freeing it"));
 }
 
 void

@@ -8,7 +8,7 @@ name_send (ClewFinding *finding, const ClewTrace *trace, guint32 send)
 {
   const ClewShape *shape = clew_trace_shape (trace, send);
 
-  g_string_append_printf (finding->text, _("what rank %u sent"), shape->rank);
+  g_string_append_printf (finding->text, _ ("what rank %u sent"), shape->rank);
   clew_finding_name_place (finding, trace,
                            (ClewPlace){ shape->rank, trace->events[send].call, send });
 }
@@ -19,17 +19,18 @@ describe_race (const ClewChecker *checker, ClewFinding *finding, ClewPlace place
 {
   const ClewTrace *trace = checker->trace;
 
-  g_string_append_printf (finding->text, _("rank %u's wildcard"), place.rank);
+  g_string_append_printf (finding->text, _ ("rank %u's wildcard"), place.rank);
   clew_finding_name_place (finding, trace, place);
-  g_string_append (finding->text, _(" got "));
+  g_string_append (finding->text, _ (" got "));
   name_send (finding, trace, race->send);
-  g_string_append (finding->text, _(", but could have got "));
+  g_string_append (finding->text, _ (", but could have got "));
   name_send (finding, trace, race->rival);
   if (race->receive != CLEW_NONE)
     g_string_append_printf (
-        finding->text, _("\nto see whether it matters: clew replay --flip %u:%u"), place.rank,
-                          clew_trace_index_of (checker->shown, clew_trace_event_from_plain (
-                                                                   checker->shown, race->receive)));
+        finding->text, _ ("\nto see whether it matters: clew replay TRACE --flip %u:%u -o DIR"),
+        place.rank,
+        clew_trace_index_of (checker->shown,
+                             clew_trace_event_from_plain (checker->shown, race->receive)));
 }
 
 void

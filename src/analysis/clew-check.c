@@ -71,11 +71,11 @@ void
 clew_append_tag (GString *out, const ClewShape *shape)
 {
   if (shape->word != NULL)
-    g_string_append_printf (out, _("tag %s"), shape->word);
+    g_string_append_printf (out, _ ("tag %s"), shape->word);
   else if (shape->tag != CLEW_NO_TAG)
-    g_string_append_printf (out, _("tag %d"), shape->tag);
+    g_string_append_printf (out, _ ("tag %d"), shape->tag);
   else
-    g_string_append (out, _("any tag"));
+    g_string_append (out, _ ("any tag"));
 }
 
 const char *
@@ -83,7 +83,7 @@ clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call)
 {
   const char *name = clew_trace_call (trace, rank, call).signature->name;
 
-  return name != NULL ? name : _("a call");
+  return name != NULL ? name : _ ("a call");
 }
 
 gboolean
@@ -180,13 +180,13 @@ clew_checks_new (ClewTrace *trace, GCancellable *cancellable)
   checks->findings = g_ptr_array_new_with_free_func (free_finding);
   if (has_note (trace, CLEW_NOTE_LACKS_RECORDS))
     {
-      checks->note = _("Nothing was checked: the trace lacks records, so its gaps would pass for "
-                       "the program's faults.");
+      checks->note = _ ("Nothing was checked: the trace lacks records, so its gaps would pass for "
+                        "the program's faults.");
       return checks;
     }
   if (is_damaged)
-    checks->note = _("Part of the run is missing from the trace, so it was not checked for "
-                     "deadlock, unreceived messages or unfinished requests.");
+    checks->note = _ ("Part of the run is missing from the trace, so it was not checked for "
+                      "deadlock, unreceived messages or unfinished requests.");
   run_checks (checks, !is_damaged, cancellable);
   return checks;
 }

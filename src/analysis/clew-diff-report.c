@@ -22,18 +22,19 @@ append_place (GString *out, const ClewDiff *diff)
   g_autofree char *list = clew_ranks_to_text (ranks, MOST_RANK_PARTS);
 
   if (diff->phase == NULL)
-    g_string_append_printf (out, _("The runs first differ after the last phase, on process %s.\n"),
-                                    list);
+    g_string_append_printf (out, _ ("The runs first differ after the last phase, on process %s.\n"),
+                            list);
   else
-    g_string_append_printf (out, _("The runs first differ at %s[%u], on process %s.\n"),
-                                    diff->phase, diff->ordinal, list);
+    g_string_append_printf (out, _ ("The runs first differ at %s[%u], on process %s.\n"),
+                            diff->phase, diff->ordinal, list);
   for (guint i = 0; i < diff->rounds->len; i++)
     {
       ClewRound round = g_array_index (diff->rounds, ClewRound, i);
 
-      g_string_append_printf (out, i == 0
-                              ? _("That is in step %u of %u, counting from 0")
-                              : _(", and there in step %u of %u"), round.number, round.count);
+      g_string_append_printf (out,
+                              i == 0 ? _ ("That is in step %u of %u, counting from 0")
+                                     : _ (", and there in step %u of %u"),
+                              round.number, round.count);
     }
   g_string_append (out, diff->rounds->len > 0 ? ".\n" : "");
 }
@@ -61,8 +62,8 @@ append_departures (GString *out, const GArray *departures)
             is_told[j] = TRUE;
           }
       list = clew_ranks_to_text (ranks, MOST_RANK_PARTS);
-      g_string_append_printf (out, _("  Process %s: expected %s, found %s.\n"), list,
-                                      first->expected, first->found);
+      g_string_append_printf (out, _ ("  Process %s: expected %s, found %s.\n"), list,
+                              first->expected, first->found);
       n_left -= ranks->len;
       n_lines++;
     }
@@ -75,10 +76,10 @@ void
 clew_diff_append_verdict (GString *out, const ClewDiff *diff)
 {
   if (!diff->differs)
-    g_string_append (out, _("No difference: the run keeps to the good one's pattern.\n"));
+    g_string_append (out, _ ("No difference: the run keeps to the good one's pattern.\n"));
   else if (diff->good_ranks != diff->trace->n_ranks)
-    g_string_append_printf (out, _("The runs differ in their number of processes: %u and %u.\n"),
-                                    diff->good_ranks, diff->trace->n_ranks);
+    g_string_append_printf (out, _ ("The runs differ in their number of processes: %u and %u.\n"),
+                            diff->good_ranks, diff->trace->n_ranks);
   else
     append_place (out, diff);
 }

@@ -219,11 +219,11 @@ describe_expected (const Comparison *comparison, guint32 number)
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (rank->is_lost)
-    g_string_append (text, _("a message with both its ends"));
+    g_string_append (text, _ ("a message with both its ends"));
   else if (rank->letter != CLEW_NONE)
     clew_letter_append (text, clew_alphabet_letter (comparison->structure->alphabet, rank->letter));
   else if (has_ended (comparison->good, number, rank->good_at))
-    g_string_append (text, _("the end of the process"));
+    g_string_append (text, _ ("the end of the process"));
   else if (clew_spelling_origin (comparison->run->spelling, rank->good_at)->timing
            != CLEW_TIMING_DECIDES_NOTHING)
     g_string_append (text, clew_trace_shape (comparison->good, rank->good_at)->name);
@@ -253,10 +253,10 @@ describe_departure (const Comparison *comparison, guint32 number)
 
       departure.site = last->site;
       if (last->name != NULL && last->flags & CLEW_CALL_OPEN)
-        g_string_printf (text, _("the process waiting in %s"), last->name);
+        g_string_printf (text, _ ("the process waiting in %s"), last->name);
     }
   if (text->len == 0)
-    g_string_append (text, _("no further event"));
+    g_string_append (text, _ ("no further event"));
   clew_append_at_site (text, bad, departure.site);
   departure.found = g_intern_string (text->str);
   return departure;

@@ -16,16 +16,16 @@ describe_near_miss (const ClewHang *hang, ClewFinding *finding, const ClewHungRa
   const ClewShape *sent = clew_trace_shape (trace, send);
 
   if (own->lack->shape->peer == (gint32) sent->rank)
-    g_string_append (finding->text, _(", which sent "));
+    g_string_append (finding->text, _ (", which sent "));
   else
-    g_string_append_printf (finding->text, _(", but rank %u sent "), sent->rank);
+    g_string_append_printf (finding->text, _ (", but rank %u sent "), sent->rank);
   clew_append_tag (finding->text, sent);
   if (own->near_miss.slip == CLEW_SLIP_COMM)
-    g_string_append_printf (finding->text, _(" on communicator %u, not %u,"),
-                                              clew_trace_comm (trace, sent->comm)->id,
-                                              clew_trace_comm (trace, own->lack->shape->comm)->id);
+    g_string_append_printf (finding->text, _ (" on communicator %u, not %u,"),
+                            clew_trace_comm (trace, sent->comm)->id,
+                            clew_trace_comm (trace, own->lack->shape->comm)->id);
   if (own->near_miss.slip == CLEW_SLIP_DESTINATION)
-    g_string_append_printf (finding->text, _(" to rank %d"), sent->peer);
+    g_string_append_printf (finding->text, _ (" to rank %d"), sent->peer);
   clew_finding_name_place (finding, trace,
                            (ClewPlace){ sent->rank, trace->events[send].call, send });
 }
@@ -37,12 +37,12 @@ describe_meeting (const ClewHang *hang, GString *out, const ClewLack *lack)
 
   if (absent->len == 0)
     {
-      g_string_append_printf (out, _(" in a %s that other members take for another collective"),
-                                      lack->shape->word);
+      g_string_append_printf (out, _ (" in a %s that other members take for another collective"),
+                              lack->shape->word);
       return;
     }
-  clew_append_ranks (g_string_append (out, _(" for ")), absent);
-  g_string_append_printf (out, _(" to join the %s"), lack->shape->word);
+  clew_append_ranks (g_string_append (out, _ (" for ")), absent);
+  g_string_append_printf (out, _ (" to join the %s"), lack->shape->word);
 }
 
 static void
@@ -55,22 +55,22 @@ describe_lack (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *o
     describe_meeting (hang, out, own->lack);
   else if (shape->kind == CLEW_KIND_SEND)
     {
-      g_string_append_printf (out, _(" for rank %d to receive "), shape->peer);
+      g_string_append_printf (out, _ (" for rank %d to receive "), shape->peer);
       clew_append_tag (out, shape);
     }
   else
     {
-      clew_append_tag (g_string_append (out, _(" for ")), shape);
+      clew_append_tag (g_string_append (out, _ (" for ")), shape);
       if (shape->peer == CLEW_NO_PEER)
-        g_string_append (out, _(" from any rank"));
+        g_string_append (out, _ (" from any rank"));
       else
-        g_string_append_printf (out, _(" from rank %d"), shape->peer);
+        g_string_append_printf (out, _ (" from rank %d"), shape->peer);
     }
 
   if (own->near_miss.slip != CLEW_SLIP_NONE && own->role == CLEW_HANG_CAUSE)
     describe_near_miss (hang, finding, own);
   if (own->awaited != CLEW_NONE && hang->ranks[own->awaited].lack == NULL)
-    g_string_append_printf (out, _("; rank %u has finished"), own->awaited);
+    g_string_append_printf (out, _ ("; rank %u has finished"), own->awaited);
 }
 
 static ClewPlace
@@ -91,7 +91,7 @@ static void
 describe_rank (const ClewHang *hang, ClewFinding *finding, guint32 rank)
 {
   begin_line (finding->text);
-  g_string_append_printf (finding->text, _("rank %u waits"), rank);
+  g_string_append_printf (finding->text, _ ("rank %u waits"), rank);
   clew_append_at_site (finding->text, hang->checker->trace,
                        clew_place_site (hang->checker->trace, place_of (hang, rank)));
   describe_lack (hang, finding, &hang->ranks[rank]);
@@ -118,7 +118,7 @@ describe_group (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup 
 
   begin_line (finding->text);
   if (n_spelled > 0 || !is_cause)
-    g_string_append (finding->text, is_cause ? _("likewise, ") : _("as a result, "));
+    g_string_append (finding->text, is_cause ? _ ("likewise, ") : _ ("as a result, "));
   clew_append_ranks (finding->text, rest);
   g_string_append_printf (finding->text, ngettext (" waits in %s", " wait in %s", rest->len),
                           group->call);
@@ -145,6 +145,6 @@ clew_hang_describe (const ClewHang *hang, ClewFinding *finding)
       if (i < MOST_GROUPS)
         describe_group (hang, finding, group);
       else if (i == MOST_GROUPS)
-        g_string_append (finding->text, _("\nother ranks wait at yet other lines"));
+        g_string_append (finding->text, _ ("\nother ranks wait at yet other lines"));
     }
 }

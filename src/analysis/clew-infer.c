@@ -81,6 +81,6 @@ clew_infer (ClewTrace *const *traces, guint n_traces, GCancellable *cancellable,
         return text;
     }
   if (!g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _("no model that fits could be inferred"));
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("no model that fits could be inferred"));
   return NULL;
 }

@@ -229,9 +229,9 @@ clew_loops_decode (GBytes *bytes, const char *name, GError **error)
   if (GUINT32_FROM_LE (header.version) > VERSION)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("%s: the summary has format version %u, and this Clew reads only up to "
-                     "version %u"),
-                      name, GUINT32_FROM_LE (header.version), VERSION);
+                   _ ("%s: the summary has format version %u, and this Clew reads only up to "
+                      "version %u"),
+                   name, GUINT32_FROM_LE (header.version), VERSION);
       return NULL;
     }
   if (header.version != 0)
@@ -245,8 +245,8 @@ clew_loops_decode (GBytes *bytes, const char *name, GError **error)
         loops = decode_summary (payload);
     }
   if (loops == NULL)
-    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                 _("%s: the summary is damaged or cut short"), name);
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("%s: the summary is damaged or cut short"),
+                 name);
   return loops;
 }
 

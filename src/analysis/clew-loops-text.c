@@ -10,20 +10,21 @@ static void
 append_deed (GString *out, const ClewDeed *deed)
 {
   static const char *const prepositions[CLEW_N_KINDS] = {
-    [CLEW_KIND_SEND] = N_("to"), [CLEW_KIND_RECEIVE] = N_("from"), [CLEW_KIND_COLLECTIVE] =
-                                                                         N_("root"),
-                                  };
+    [CLEW_KIND_SEND] = N_ ("to"),
+    [CLEW_KIND_RECEIVE] = N_ ("from"),
+    [CLEW_KIND_COLLECTIVE] = N_ ("root"),
+  };
 
   if (deed->forms != 0 && prepositions[deed->kind] != NULL)
     {
-      g_string_append_printf (out, " %s ", _(prepositions[deed->kind]));
+      g_string_append_printf (out, " %s ", _ (prepositions[deed->kind]));
       if (deed->forms & CLEW_PEER_FIXED)
         g_string_append_printf (out, "%d", deed->peer);
       else
         g_string_append_printf (out, "%+d", deed->offset);
     }
   if (deed->tag != CLEW_NO_TAG)
-    g_string_append_printf (out, _(" tag %d"), deed->tag);
+    g_string_append_printf (out, _ (" tag %d"), deed->tag);
   else if (deed->kind == CLEW_KIND_USER && deed->word != NULL)
     g_string_append_printf (out, " %s", deed->word);
 }
@@ -35,7 +36,7 @@ clew_loop_item_append_title (GString *out, const ClewLoopItem *item)
 
   if (item->repeat > 0)
     {
-      g_string_append_printf (out, _("repeat %u"), item->repeat);
+      g_string_append_printf (out, _ ("repeat %u"), item->repeat);
       return;
     }
   bare = g_string_append (out, item->call)->len;
@@ -50,11 +51,11 @@ clew_loop_item_append_title (GString *out, const ClewLoopItem *item)
         out, ngettext (" and %u more", " and %u more", item->deeds->len - MOST_DEEDS),
         item->deeds->len - MOST_DEEDS);
   if (item->flags & CLEW_CALL_FAILED_POLL)
-    g_string_append (out, _(" (found nothing)"));
+    g_string_append (out, _ (" (found nothing)"));
   if (item->flags & CLEW_CALL_OPEN)
-    g_string_append (out, _(" (never returned)"));
+    g_string_append (out, _ (" (never returned)"));
   if (item->thread != 0)
-    g_string_append_printf (out, _(" (thread %u)"), item->thread);
+    g_string_append_printf (out, _ (" (thread %u)"), item->thread);
 }
 
 void
@@ -120,6 +121,6 @@ clew_loop_item_append_load (GString *out, const ClewLoopItem *item, const ClewSp
   if (times->n > 0)
     append_times (out, &mean, 1, mean);
   if (times->most > mean * (1 + LEAST_IMBALANCE))
-    g_string_append_printf (out, _(", +%.0f%% on %u"), 100 * (times->most / mean - 1),
-                                    times->most_rank);
+    g_string_append_printf (out, _ (", +%.0f%% on %u"), 100 * (times->most / mean - 1),
+                            times->most_rank);
 }

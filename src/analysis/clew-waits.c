@@ -277,7 +277,7 @@ clew_waits_new (ClewTrace *trace, GError **error)
 
   if (!find_lifetimes (&ledger))
     {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, _("the trace has no times"));
+      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has no times"));
       return NULL;
     }
   ledger.waits = g_new (ClewWaits, 1);

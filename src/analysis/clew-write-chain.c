@@ -254,7 +254,7 @@ append_elastic (GString *out, ClewDraft *draft, const ClewStructure *structure,
       append_role (chain, draft, &(Pen){ structure, motif, role->manner }, role->body, name);
       if (role->manner == CLEW_MANNER_BAG)
         {
-          clew_draft_comment (draft, _("No structure was found in the order of these events."));
+          clew_draft_comment (draft, _ ("No structure was found in the order of these events."));
           g_string_append (g_string_prepend_c (chain, '('), ")*");
         }
       clew_draft_define (draft, "ch", name, chain->str);
@@ -277,7 +277,7 @@ append_rough (GString *out, ClewDraft *draft, const ClewStructure *structure,
   for (guint i = 0; i < motif->roles->len; i++)
     clew_indices_add (lengths,
                       clew_grammar_length (structure->chains, clew_motif_role (motif, i)->body));
-  clew_draft_comment (draft, _("No structure was found here: only the events are counted."));
+  clew_draft_comment (draft, _ ("No structure was found here: only the events are counted."));
   append_counts (g_string_append (out, "any"), motif, CLEW_INDICES (lengths));
 }
 

@@ -10,7 +10,7 @@ static gboolean as_json;
 
 static const GOptionEntry options[] = {
   { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the findings as one JSON object") },
-    { NULL },
+  { NULL },
 };
 
 static gboolean
@@ -99,17 +99,16 @@ print_checks (const ClewChecks *checks)
       g_autoptr (GString) text = g_string_new (finding->text->str);
 
       g_string_replace (text, "\n", "\n  ", 0);
-      printf ("%s%s: %s\n  ", i > 0 ? "\n" : "",
-              is_error (finding) ? _("error")
-                                 : _("warning"), clew_finding_kind_name (finding->kind));
+      printf ("%s%s: %s\n  ", i > 0 ? "\n" : "", is_error (finding) ? _ ("error") : _ ("warning"),
+              clew_finding_kind_name (finding->kind));
       clew_cli_write (stdout, g_string_append_c (text, '\n')->str);
     }
   if (checks->note != NULL)
     puts (checks->note);
   else if (checks->findings->len == 0)
     puts (clew_trace_totals (checks->trace).complete
-          ? _("No fault was found.")
-          : _("No fault was found. The run did not finish, but could still have gone on."));
+              ? _ ("No fault was found.")
+              : _ ("No fault was found. The run did not finish, but could still have gone on."));
 }
 
 static int
@@ -132,7 +131,11 @@ run (char **operands)
 
 const ClewCommand clew_check_command = {
   .name = "check",
-  .arguments = N_ ("TRACE"), .summary = N_ ("Explain hangs, races and other faults, with no model"),
-                                            .example = "clew check hung.trace", .options = options,
-                                            .min_operands = 1, .max_operands = 1, .run = run,
-  };
+  .arguments = N_ ("TRACE"),
+  .summary = N_ ("Explain hangs, races and other faults, with no model"),
+  .example = "clew check hung.trace",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run,
+};

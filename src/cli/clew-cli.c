@@ -50,7 +50,7 @@ clew_cli_say (const char *format, ...)
 void
 clew_cli_warn (const char *path, const char *text)
 {
-  g_autofree char *line = g_strdup_printf (_("%s: warning: %s\n"), path, text);
+  g_autofree char *line = g_strdup_printf (_ ("%s: warning: %s\n"), path, text);
 
   clew_cli_write (stderr, line);
 }

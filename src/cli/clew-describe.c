@@ -39,17 +39,18 @@ clew_append_peers (GString *out, const ClewTrace *trace, const ClewShape *shape)
       const GArray *list = clew_trace_list (trace, shape->list);
       g_autofree char *ranks = clew_ranks_to_text (list, CLEW_GRID_RANK_PARTS);
 
-      g_string_append_printf (out, _("to %s"), list->len > 0 ? ranks : _("no one"));
+      g_string_append_printf (out, _ ("to %s"), list->len > 0 ? ranks : _ ("no one"));
     }
   else if (shape->peer == CLEW_NO_PEER)
-    g_string_append (out, shape->flags & CLEW_SHAPE_ANY_SOURCE ? _("from any rank") : "");
+    g_string_append (out, shape->flags & CLEW_SHAPE_ANY_SOURCE ? _ ("from any rank") : "");
   else if (shape->kind == CLEW_KIND_SEND)
-    g_string_append_printf (out, _("to %d"), shape->peer);
+    g_string_append_printf (out, _ ("to %d"), shape->peer);
   else if (shape->kind == CLEW_KIND_COLLECTIVE)
-    g_string_append_printf (out, _("root %d"), shape->peer);
+    g_string_append_printf (out, _ ("root %d"), shape->peer);
   else
-    g_string_append_printf (out, shape->flags & CLEW_SHAPE_WILDCARD ? _("from %d (wildcard)")
-                                                                    : _("from %d"), shape->peer);
+    g_string_append_printf (
+        out, shape->flags & CLEW_SHAPE_WILDCARD ? _ ("from %d (wildcard)") : _ ("from %d"),
+        shape->peer);
 }
 
 static void

@@ -84,14 +84,17 @@ run (char **operands)
 }
 
 static const GOptionEntry options[] = {
-  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print the outcome as one JSON object") },
-    G_OPTION_ENTRY_NULL,
+  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the outcome as one JSON object") },
+  G_OPTION_ENTRY_NULL,
 };
 
 const ClewCommand clew_diff_command = {
   .name = "diff",
-  .arguments = N_("GOOD BAD"),
-                   .summary = N_("Find where the second run first leaves the first one's pattern"),
-                                  .example = "clew diff good.trace bad.trace", .options = options,
-                                  .min_operands = 2, .max_operands = 2, .run = run,
-                   };
+  .arguments = N_ ("GOOD BAD"),
+  .summary = N_ ("Find where the second run first leaves the first one's pattern"),
+  .example = "clew diff good.trace bad.trace",
+  .options = options,
+  .min_operands = 2,
+  .max_operands = 2,
+  .run = run,
+};

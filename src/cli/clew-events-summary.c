@@ -56,12 +56,11 @@ get_tag_key (const ClewShape *shape, const ClewSignature *signature)
   return (Key){ .name = shape->name, .tag = shape->tag };
 }
 
-static const ClewGridColumn
-    tag_columns[] = {
-      { N_("count"), TRUE }, { N_("event") },           { N_("tag"), TRUE },
-                                                            { N_("size"), TRUE },  { N_("wildcards"), TRUE }, { N_("unpaired"), TRUE },
-                                                                                                          { N_("fields") },      { N_("ranks") },           { NULL },
-                                                                                                          };
+static const ClewGridColumn tag_columns[] = {
+  { N_ ("count"), TRUE }, { N_ ("event") },           { N_ ("tag"), TRUE },
+  { N_ ("size"), TRUE },  { N_ ("wildcards"), TRUE }, { N_ ("unpaired"), TRUE },
+  { N_ ("fields") },      { N_ ("ranks") },           { NULL },
+};
 
 static void
 add_tag_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
@@ -107,8 +106,8 @@ get_comm_key (const ClewShape *shape, const ClewSignature *signature)
 }
 
 static const ClewGridColumn comm_columns[] = {
-  { N_("count"), TRUE }, { N_("comm"), TRUE }, { N_("name") }, { N_("members") }, { NULL },
-                           };
+  { N_ ("count"), TRUE }, { N_ ("comm"), TRUE }, { N_ ("name") }, { N_ ("members") }, { NULL },
+};
 
 static void
 add_comm_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
@@ -142,9 +141,9 @@ get_site_key (const ClewShape *shape, const ClewSignature *signature)
 }
 
 static const ClewGridColumn site_columns[] = {
-  { N_("count"), TRUE }, { N_("event") },    { N_("call") }, { N_("ranks") },
-                                                                  { N_("source") },      { N_("function") }, { NULL },
-                                                                  };
+  { N_ ("count"), TRUE }, { N_ ("event") },    { N_ ("call") }, { N_ ("ranks") },
+  { N_ ("source") },      { N_ ("function") }, { NULL },
+};
 
 static void
 add_site_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
@@ -164,13 +163,12 @@ add_site_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
 }
 
 static const Section sections[] = {
-  { "tags", N_("Events by tag:"), get_tag_key, tag_columns, add_tag_cells, add_tag_members },
-    { "comms",
-      N_("Events by communicator:"), get_comm_key, comm_columns, add_comm_cells,
-          add_comm_members },
-      { "sites",
-        N_("Events by call site:"), get_site_key, site_columns, add_site_cells, add_site_members },
-    };
+  { "tags", N_ ("Events by tag:"), get_tag_key, tag_columns, add_tag_cells, add_tag_members },
+  { "comms", N_ ("Events by communicator:"), get_comm_key, comm_columns, add_comm_cells,
+    add_comm_members },
+  { "sites", N_ ("Events by call site:"), get_site_key, site_columns, add_site_cells,
+    add_site_members },
+};
 
 static guint
 hash_key (gconstpointer data)
@@ -282,7 +280,7 @@ clew_events_summarize (const ClewEventChoice *choice, ClewJson *json)
         json_census (json, &census);
       else if (tallies->len > 0)
         {
-          printf ("%s%s\n", i > 0 ? "\n" : "", _(sections[i].title));
+          printf ("%s%s\n", i > 0 ? "\n" : "", _ (sections[i].title));
           clew_grid_print (sections[i].columns, fill_grid, &census);
         }
     }

@@ -43,7 +43,7 @@ append_partner (GString *cell, const ClewTrace *trace, guint32 event)
   const guint32 *partners = get_partners (trace, event, &n_partners);
 
   if (!clew_trace_is_paired (trace, event))
-    g_string_append (cell, _("unpaired"));
+    g_string_append (cell, _ ("unpaired"));
   else if (n_partners == 1)
     g_string_append_printf (cell, "%u:%u", clew_trace_rank_of (trace, partners[0]),
                             clew_trace_index_of (trace, partners[0]));
@@ -59,14 +59,14 @@ add_seconds (ClewGrid *grid, gint64 nanoseconds)
 }
 
 static const ClewGridColumn columns[] = {
-  { N_("rank"), TRUE },     { N_("index"), TRUE },
-                               { N_("event") },          { N_("details") },
-                                                            { N_("partner") },        { N_("comm"), TRUE },
-                                                                                         { N_("size"), TRUE },     { N_("time"), TRUE },
-                                                                                                                   { N_("duration"), TRUE }, { N_("thread"), TRUE },
-                                                                                                                                                { N_("call") },           { N_("source") },
-                                                                                                                                                                             { N_("function") },       { NULL },
-                                                                                                                                                };
+  { N_ ("rank"), TRUE },     { N_ ("index"), TRUE },
+  { N_ ("event") },          { N_ ("details") },
+  { N_ ("partner") },        { N_ ("comm"), TRUE },
+  { N_ ("size"), TRUE },     { N_ ("time"), TRUE },
+  { N_ ("duration"), TRUE }, { N_ ("thread"), TRUE },
+  { N_ ("call") },           { N_ ("source") },
+  { N_ ("function") },       { NULL },
+};
 
 static void
 add_row (const ClewTrace *trace, guint32 event, gpointer grid)
@@ -197,8 +197,8 @@ run (char **operands)
   ClewEventChoice choice = { .last = G_MAXUINT32 };
 
   if (range != NULL && !parse_range (range, &choice))
-    return clew_cli_refuse (_("--range: \"%s\" is not a range of indices, such as 10..20 or 10.."),
-                               range);
+    return clew_cli_refuse (_ ("--range: \"%s\" is not a range of indices, such as 10..20 or 10.."),
+                            range);
   trace = clew_cli_open_trace (operands[0], &error);
   if (trace == NULL)
     return clew_cli_fail (error);
@@ -212,20 +212,23 @@ run (char **operands)
 }
 
 static const GOptionEntry options[] = {
-  { "rank", 0, 0, G_OPTION_ARG_STRING, &rank_set,
-    N_("Only these ranks, such as 0,4..7"), N_("SET") },
-    { "range", 0, 0, G_OPTION_ARG_STRING, &range,
-      N_("Only the events with these indices on their ranks"), "A..B" },
-      { "summary", 0, 0, G_OPTION_ARG_NONE, &as_summary,
-        N_("Sum up the tags, communicators and call sites") },
-        { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON") }, G_OPTION_ENTRY_NULL,
-      };
+  { "rank", 0, 0, G_OPTION_ARG_STRING, &rank_set, N_ ("Only these ranks, such as 0,4..7"),
+    N_ ("SET") },
+  { "range", 0, 0, G_OPTION_ARG_STRING, &range,
+    N_ ("Only the events with these indices on their ranks"), "A..B" },
+  { "summary", 0, 0, G_OPTION_ARG_NONE, &as_summary,
+    N_ ("Sum up the tags, communicators and call sites") },
+  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print JSON") },
+  G_OPTION_ENTRY_NULL,
+};
 
 const ClewCommand clew_events_command = {
   .name = "events",
-  .arguments = N_("TRACE"), .summary =
-                                 N_("List a trace's events"),
-                                     .example = "clew events gauss.trace --rank 0..3 --range 0..20",
-                                     .options = options, .min_operands = 1, .max_operands = 1,
-                                     .run = run,
-  };
+  .arguments = N_ ("TRACE"),
+  .summary = N_ ("List a trace's events"),
+  .example = "clew events gauss.trace --rank 0..3 --range 0..20",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run,
+};

@@ -133,7 +133,7 @@ clew_grid_print (const ClewGridColumn *columns, ClewGridFill fill, gconstpointer
     {
       gboolean is_used = grid.cells[i].column_width > 0;
 
-      clew_grid_text (&grid, is_used ? _(columns[i].title) : NULL);
+      clew_grid_text (&grid, is_used ? _ (columns[i].title) : NULL);
       grid.is_printing |= is_used;
     }
   if (grid.is_printing)

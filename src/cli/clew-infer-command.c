@@ -18,7 +18,7 @@ run (char **operands)
         return clew_cli_fail (error);
       g_ptr_array_add (traces, trace);
       if (trace->n_events == 0)
-        return clew_cli_refuse (_("%s has no events, so there is nothing to describe"), *path);
+        return clew_cli_refuse (_ ("%s has no events, so there is nothing to describe"), *path);
     }
   model = clew_infer ((ClewTrace **) traces->pdata, traces->len, NULL, &error);
   if (model == NULL)
@@ -29,8 +29,10 @@ run (char **operands)
 
 const ClewCommand clew_infer_command = {
   .name = "infer",
-  .arguments = N_("TRACE..."), .summary = N_("Print a model that describes the traces"),
-                                               .example = "clew infer good.trace > good.clew",
-                                               .min_operands = 1, .max_operands = G_MAXINT,
-                                               .run = run,
-  };
+  .arguments = N_ ("TRACE..."),
+  .summary = N_ ("Print a model that describes the traces"),
+  .example = "clew infer good.trace > good.clew",
+  .min_operands = 1,
+  .max_operands = G_MAXINT,
+  .run = run,
+};

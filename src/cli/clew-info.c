@@ -104,7 +104,7 @@ print_hosts (const GPtrArray *hosts)
   if (hosts->len > MAX_HOSTS)
     g_string_append_printf (text, ", ... (%u)", hosts->len);
   if (hosts->len > 0)
-    print_fact (_("hosts"), "%s", text->str);
+    print_fact (_ ("hosts"), "%s", text->str);
 }
 
 static void
@@ -116,8 +116,8 @@ print_events (const ClewTrace *trace, const Survey *survey)
     if (survey->kinds[kind] > 0)
       g_string_append_printf (kinds, "%s%" G_GUINT64_FORMAT " %c", kinds->len > 0 ? ", " : " (",
                               survey->kinds[kind], CLEW_KIND_LETTERS[kind]);
-  print_fact (_("events"), "%u%s%s", trace->n_events, kinds->str, kinds->len > 0 ? ")" : "");
-  print_count (_("with source lines"), survey->n_located);
+  print_fact (_ ("events"), "%u%s%s", trace->n_events, kinds->str, kinds->len > 0 ? ")" : "");
+  print_count (_ ("with source lines"), survey->n_located);
 }
 
 static void
@@ -125,32 +125,32 @@ print_text (const ClewTrace *trace, const Survey *survey, const GArray *all_rank
 {
   g_autofree char *unfinished = clew_ranks_to_text (survey->unfinished, CLEW_GRID_RANK_PARTS);
 
-  print_fact (_("format"), "%s", trace->format);
+  print_fact (_ ("format"), "%s", trace->format);
   if (trace->command != NULL)
-    print_fact (_("command"), "%s", trace->command);
-  print_count (_("ranks"), trace->n_ranks);
+    print_fact (_ ("command"), "%s", trace->command);
+  print_count (_ ("ranks"), trace->n_ranks);
   print_hosts (survey->hosts);
   if (survey->duration == CLEW_NO_TIME)
-    print_fact (_("duration"), "%s", _("unknown: the trace has no times"));
+    print_fact (_ ("duration"), "%s", _ ("unknown: the trace has no times"));
   else
-    print_fact (_("duration"), "%.6f s", (double) survey->duration / 1e9);
-  print_count (_("calls"), survey->totals.calls);
+    print_fact (_ ("duration"), "%.6f s", (double) survey->duration / 1e9);
+  print_count (_ ("calls"), survey->totals.calls);
   print_events (trace, survey);
-  print_count (_("communicators"), trace->comms->len);
-  print_count (_("messages"), survey->totals.messages);
-  print_count (_("unpaired sends"), survey->totals.unpaired_sends);
-  print_count (_("unpaired receives"), survey->totals.unpaired_receives);
+  print_count (_ ("communicators"), trace->comms->len);
+  print_count (_ ("messages"), survey->totals.messages);
+  print_count (_ ("unpaired sends"), survey->totals.unpaired_sends);
+  print_count (_ ("unpaired receives"), survey->totals.unpaired_receives);
   if (survey->totals.complete)
-    print_fact (_("complete"), "%s", _("yes"));
+    print_fact (_ ("complete"), "%s", _ ("yes"));
   else
-    print_fact (_("complete"),
-                   ngettext ("no: rank %s did not reach MPI_Finalize",
-                             "no: ranks %s did not reach MPI_Finalize", survey->unfinished->len),
-                   unfinished);
+    print_fact (_ ("complete"),
+                ngettext ("no: rank %s did not reach MPI_Finalize",
+                          "no: ranks %s did not reach MPI_Finalize", survey->unfinished->len),
+                unfinished);
   clew_last_calls_print (trace, all_ranks);
   for (guint i = 0; i < trace->notes->len; i++)
     {
-      printf ("%s%s ", i == 0 ? "\n" : "", _("Note:"));
+      printf ("%s%s ", i == 0 ? "\n" : "", _ ("Note:"));
       clew_cli_write (stdout, g_array_index (trace->notes, ClewNote, i).text);
       putchar ('\n');
     }
@@ -221,12 +221,17 @@ run (char **operands)
 }
 
 static const GOptionEntry options[] = {
-  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON") }, G_OPTION_ENTRY_NULL,
+  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print JSON") },
+  G_OPTION_ENTRY_NULL,
 };
 
 const ClewCommand clew_info_command = {
   .name = "info",
-  .arguments = N_("TRACE"), .summary = N_("Say what a trace holds, and what it lacks"),
-                                            .example = "clew info gauss.trace", .options = options,
-                                            .min_operands = 1, .max_operands = 1, .run = run,
-  };
+  .arguments = N_ ("TRACE"),
+  .summary = N_ ("Say what a trace holds, and what it lacks"),
+  .example = "clew info gauss.trace",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run,
+};

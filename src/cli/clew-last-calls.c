@@ -17,10 +17,10 @@ static const struct
   const char *key;
   const char *text;
 } states[] = {
-  [STATE_INSIDE] = { "inside", N_("inside") },
-                     [STATE_POLLING] = { "polling", N_("polling") },
-                                         [STATE_AFTER] = { "after", N_("after") },
-                                         };
+  [STATE_INSIDE] = { "inside", N_ ("inside") },
+  [STATE_POLLING] = { "polling", N_ ("polling") },
+  [STATE_AFTER] = { "after", N_ ("after") },
+};
 
 typedef struct
 {
@@ -141,7 +141,7 @@ describe_awaited (const ClewTrace *trace, const GArray *shapes)
       clew_append_peers (text, trace, shape);
       g_string_set_size (text, strlen (g_strchomp (text->str)));
       if (shape->comm != 0)
-        g_string_append_printf (text, _(" on comm %u"), clew_trace_comm (trace, shape->comm)->id);
+        g_string_append_printf (text, _ (" on comm %u"), clew_trace_comm (trace, shape->comm)->id);
     }
   if (shapes->len > MAX_AWAITED)
     g_string_append_printf (text,
@@ -200,7 +200,7 @@ fill_grid (ClewGrid *grid, gconstpointer data)
 
       clew_ranks_append_folded (clew_grid_cell (grid), CLEW_INDICES (row->ranks), row->ranks->len,
                                 CLEW_GRID_RANK_PARTS);
-      clew_grid_text (grid, _(states[row->example->state].text));
+      clew_grid_text (grid, _ (states[row->example->state].text));
       clew_grid_text (grid, row->example->signature->name);
       clew_grid_text (grid, row->awaited);
       clew_grid_site (grid, clew_trace_site (listing->trace, row->example->signature->site));
@@ -212,9 +212,9 @@ void
 clew_last_calls_print (const ClewTrace *trace, const GArray *ranks)
 {
   static const ClewGridColumn columns[] = {
-    { N_("ranks") },  { N_("state") },    { N_("call") }, { N_("waits for") },
-                                                               { N_("source") }, { N_("function") }, { NULL },
-                                                               };
+    { N_ ("ranks") },  { N_ ("state") },    { N_ ("call") }, { N_ ("waits for") },
+    { N_ ("source") }, { N_ ("function") }, { NULL },
+  };
   g_autoptr (GArray) calls = find_last_calls (trace, ranks);
   g_autoptr (GPtrArray) rows = group_calls (trace, calls, TRUE);
 
@@ -226,7 +226,7 @@ clew_last_calls_print (const ClewTrace *trace, const GArray *ranks)
       g_ptr_array_unref (rows);
       rows = group_calls (trace, calls, FALSE);
     }
-  printf ("\n%s\n", _("Where the trace ends:"));
+  printf ("\n%s\n", _ ("Where the trace ends:"));
   clew_grid_print (columns, fill_grid, &(Listing){ trace, rows });
 }
 

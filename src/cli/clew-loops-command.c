@@ -136,12 +136,15 @@ static int
 run (char **operands)
 {
   static const ClewGridColumn columns[] = {
-    { N_("call") }, { N_("ranks") }, { N_("count"), TRUE },
-                                         { N_("bytes"), TRUE },
-                                           { N_("duration min / mean / max"), TRUE },
-                                             { N_("computing before it"), TRUE },
-                                               { N_("source") }, { NULL },
-                                             };
+    { N_ ("call") },
+    { N_ ("ranks") },
+    { N_ ("count"), TRUE },
+    { N_ ("bytes"), TRUE },
+    { N_ ("duration min / mean / max"), TRUE },
+    { N_ ("computing before it"), TRUE },
+    { N_ ("source") },
+    { NULL },
+  };
   g_autoptr (GError) error = NULL;
   g_autoptr (ClewLoops) loops = open_loops (operands[0], &error);
 
@@ -150,23 +153,26 @@ run (char **operands)
   if (as_json)
     print_json (loops);
   else if (output == NULL && loops->items->len == 0)
-    puts (_("The run has no calls."));
+    puts (_ ("The run has no calls."));
   else if (output == NULL)
     clew_grid_print (columns, fill_grid, loops->items);
   return CLEW_EXIT_OK;
 }
 
 static const GOptionEntry options[] = {
-  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print the loops as one JSON object") },
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-      N_("Write a summary file in place of the table"), N_("FILE") }, G_OPTION_ENTRY_NULL,
-    };
+  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the loops as one JSON object") },
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+    N_ ("Write a summary file in place of the table"), N_ ("FILE") },
+  G_OPTION_ENTRY_NULL,
+};
 
 const ClewCommand clew_loops_command = {
   .name = "loops",
-  .arguments = N_("TRACE|SUMMARY"), .summary =
-                                         N_("Fold a run into nested loops, with their timing"),
-                                             .example = "clew loops ring.trace -o ring.loops",
-                                             .options = options, .min_operands = 1,
-                                             .max_operands = 1, .run = run,
-  };
+  .arguments = N_ ("TRACE|SUMMARY"),
+  .summary = N_ ("Fold a run into nested loops, with their timing"),
+  .example = "clew loops ring.trace -o ring.loops",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run,
+};

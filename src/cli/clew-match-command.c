@@ -14,9 +14,10 @@ static gboolean strict;
 static const GOptionEntry options[] = {
   CLEW_SCRIPT_OPTION_ENTRIES,
   { "strict", 0, 0, G_OPTION_ARG_NONE, &strict, N_ ("Fail on unmatched or unpaired events too") },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the results as one JSON object") },
-      { "full", 0, 0, G_OPTION_ARG_NONE, &full, N_ ("With --json, print whole trees") }, { NULL },
-    };
+  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the results as one JSON object") },
+  { "full", 0, 0, G_OPTION_ARG_NONE, &full, N_ ("With --json, print whole trees") },
+  { NULL },
+};
 
 static void
 print_tree (const GPtrArray *results, guint index)
@@ -40,7 +41,7 @@ print_results (const GPtrArray *results)
         putchar ('\n');
       clew_cli_write (stdout, report);
       if (clew_result_fails (result, strict) && !clew_result_fails (result, FALSE))
-        puts (_("  With --strict, unmatched or unpaired events are a failure."));
+        puts (_ ("  With --strict, unmatched or unpaired events are a failure."));
       if (result->kind == CLEW_RESULT_MATCH || result->kind == CLEW_RESULT_VIEW)
         print_tree (results, i);
     }
@@ -55,7 +56,7 @@ run (char **operands)
   gboolean ok = TRUE;
 
   if (full && !as_json)
-    return clew_cli_refuse (_("--full goes with --json"));
+    return clew_cli_refuse (_ ("--full goes with --json"));
   /* The stop report is part of the JSON, which is the same in every locale. */
   if (as_json)
     setlocale (LC_MESSAGES, "C");
@@ -72,7 +73,7 @@ run (char **operands)
     ok &= !clew_result_fails (g_ptr_array_index (results, i), strict);
   if (results->len == 0)
     clew_cli_warn (operands[1] != NULL ? operands[1] : "-e",
-                   _("the script has no \"match\", so nothing was checked"));
+                   _ ("the script has no \"match\", so nothing was checked"));
   if (as_json)
     clew_write_results (stdout, results, ok, full);
   else
@@ -83,8 +84,10 @@ run (char **operands)
 const ClewCommand clew_match_command = {
   .name = "match",
   .arguments = N_ ("TRACE [MODEL]"),
-                   .summary =
-                       N_ ("Match a model against a trace, and report where they differ"),
-                           .example = "clew match gauss.trace gauss.clew -e 'break after failure;'",
-                           .options = options, .min_operands = 1, .max_operands = 2, .run = run,
-                   };
+  .summary = N_ ("Match a model against a trace, and report where they differ"),
+  .example = "clew match gauss.trace gauss.clew -e 'break after failure;'",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 2,
+  .run = run,
+};

@@ -90,13 +90,13 @@ run (char **operands)
   ClewOutcome outcome;
 
   if (output == NULL || output[0] == '\0')
-    return clew_cli_refuse (_("say where to record: -o NAME.trace"));
+    return clew_cli_refuse (_ ("say where to record: -o NAME.trace"));
   if (stack < 0 || stack > CLEW_MAX_STACK)
-    return clew_cli_refuse (_("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
+    return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
   if (timeout != NULL && !parse_seconds (timeout, &launch_options.timeout))
-    return clew_cli_refuse (_("--timeout takes a number of seconds, not \"%s\""), timeout);
+    return clew_cli_refuse (_ ("--timeout takes a number of seconds, not \"%s\""), timeout);
   if (max_size != NULL && !parse_size (max_size, &launch_options.max_size))
-    return clew_cli_refuse (_("--max-size takes a size such as 500M, not \"%s\""), max_size);
+    return clew_cli_refuse (_ ("--max-size takes a size such as 500M, not \"%s\""), max_size);
 
   launch = clew_launch_start (&launch_options, &error);
   if (launch == NULL)
@@ -110,31 +110,28 @@ run (char **operands)
   return outcome.status;
 }
 
-/* clang-format off */
 static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-    N_("The folder to record into, by habit NAME.trace"), N_("DIR") },
-  { "force", 'f', 0, G_OPTION_ARG_NONE, &force,
-    N_("Replace a recording that is already there") },
+    N_ ("The folder to record into, by habit NAME.trace"), N_ ("DIR") },
+  { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace a recording that is already there") },
   { "stack", 0, 0, G_OPTION_ARG_INT, &stack,
-    N_("Keep N callers above each call, for programs that use MPI through a library"), "N" },
+    N_ ("Keep N callers above each call, for programs that use MPI through a library"), "N" },
   { "queues", 0, 0, G_OPTION_ARG_NONE, &queues,
-    N_("Keep the lengths of MPI's message queues, where the MPI tells them") },
+    N_ ("Keep the lengths of MPI's message queues, where the MPI tells them") },
   { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
-    N_("End the job after this long, with exit status 124"), N_("SECONDS") },
+    N_ ("End the job after this long, with exit status 124"), N_ ("SECONDS") },
   { "max-size", 0, 0, G_OPTION_ARG_STRING, &max_size,
-    N_("Stop recording at this size for all ranks together, such as 500M"), N_("SIZE") },
+    N_ ("Stop recording at this size for all ranks together, such as 500M"), N_ ("SIZE") },
   G_OPTION_ENTRY_NULL,
 };
 
 const ClewCommand clew_record_command = {
   .name = "record",
-  .arguments = N_("-o DIR -- COMMAND..."),
-  .summary = N_("Run an MPI program and record its communication"),
+  .arguments = N_ ("-o DIR -- COMMAND..."),
+  .summary = N_ ("Run an MPI program and record its communication"),
   .example = "clew record -o gauss.trace -- mpirun -n 8 ./gauss",
   .options = options,
   .min_operands = 1,
   .max_operands = -1,
   .run = run,
 };
-/* clang-format on */

@@ -45,7 +45,7 @@ read_flip (const ClewTrace *trace, GError **error)
       && g_ascii_string_to_unsigned (parts[1], 10, 0, G_MAXUINT32, &index, NULL))
     return clew_flip_new (trace, rank, index, error);
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-               _("--flip takes RANK:INDEX, such as 0:12, not \"%s\""), flipped);
+               _ ("--flip takes RANK:INDEX, such as 0:12, not \"%s\""), flipped);
   return NULL;
 }
 
@@ -63,9 +63,10 @@ is_confirmed (const char *command, const char *directory)
   g_autofree char *shown_directory = reveal (directory);
   char answer[64] = "";
 
-  fprintf (stderr, _("The recording says that it was made in\n    %s\nwith the command\n    %s\n"
-                     "Run that command there? [y/N] "),
-                      shown_directory, shown_command);
+  fprintf (stderr,
+           _ ("The recording says that it was made in\n    %s\nwith the command\n    %s\n"
+              "Run that command there? [y/N] "),
+           shown_directory, shown_command);
   if (fgets (answer, sizeof answer, stdin) == NULL)
     fputc ('\n', stderr);
   g_strstrip (answer);
@@ -81,13 +82,13 @@ offer_command (const char *path, const ClewTrace *trace)
       manifest != NULL ? clew_command_to_text ((const char *const *) manifest->command) : NULL;
 
   if (manifest == NULL)
-    clew_cli_say (_("the recording does not say how it was made; give the command after \"--\""));
+    clew_cli_say (_ ("the recording does not say how it was made; give the command after \"--\""));
   else if (manifest->is_one_rank)
-    clew_cli_say (_("the recording does not say which launcher started its %u ranks of \"%s\"; "
-                    "give the whole command after \"--\""),
-                     trace->n_ranks, text);
+    clew_cli_say (_ ("the recording does not say which launcher started its %u ranks of \"%s\"; "
+                     "give the whole command after \"--\""),
+                  trace->n_ranks, text);
   else if (!is_confirmed (text, manifest->directory))
-    clew_cli_say (_("nothing was run; to run another command, give it after \"--\""));
+    clew_cli_say (_ ("nothing was run; to run another command, give it after \"--\""));
   else
     return g_steal_pointer (&manifest);
   return NULL;
@@ -102,7 +103,7 @@ replay_job (const ClewReplayOptions *options)
 
   if (clew_launch_is_rank (options->launch.command[0]))
     return clew_cli_refuse (
-        _("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
+        _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
   catch_signals ();
   replay = clew_replay_start (options, &error);
   if (replay == NULL)
@@ -134,13 +135,13 @@ static int
 check_options (const char *path)
 {
   if ((flipped != NULL && output == NULL) || g_strcmp0 (output, "") == 0)
-    return clew_cli_refuse (_("say where to record the new run: -o NAME.trace"));
+    return clew_cli_refuse (_ ("say where to record the new run: -o NAME.trace"));
   if (output != NULL && is_same_file (output, path))
-    return clew_cli_refuse (_("%s is the recording to replay; -o needs another folder"), output);
+    return clew_cli_refuse (_ ("%s is the recording to replay; -o needs another folder"), output);
   if (input != NULL && g_access (input, R_OK) != 0)
-    return clew_cli_refuse (_("cannot read %s: %s"), input, g_strerror (errno));
+    return clew_cli_refuse (_ ("cannot read %s: %s"), input, g_strerror (errno));
   if (!(timeout >= 0))
-    return clew_cli_refuse (_("--timeout takes a number of seconds"));
+    return clew_cli_refuse (_ ("--timeout takes a number of seconds"));
   return CLEW_EXIT_OK;
 }
 
@@ -182,25 +183,23 @@ run (char **operands)
   return replay_trace (operands[0], trace, flip, operands + 1);
 }
 
-/* clang-format off */
 static const GOptionEntry options[] = {
   { "stdin", 0, 0, G_OPTION_ARG_FILENAME, &input,
-    N_("Give the program this file as its standard input"), N_("FILE") },
+    N_ ("Give the program this file as its standard input"), N_ ("FILE") },
   { "flip", 0, 0, G_OPTION_ARG_STRING, &flipped,
-    N_("Give that racing receive its other message, and let the run go free"), N_("RANK:INDEX") },
-  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-    N_("Record the new run into this folder"), N_("DIR") },
-  { "force", 'f', 0, G_OPTION_ARG_NONE, &force,
-    N_("Replace a recording that is already there") },
+    N_ ("Give that racing receive its other message, and let the run go free"), N_ ("RANK:INDEX") },
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_ ("Record the new run into this folder"),
+    N_ ("DIR") },
+  { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace a recording that is already there") },
   { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &timeout,
-    N_("End the job after this long, with exit status 124"), N_("SECONDS") },
+    N_ ("End the job after this long, with exit status 124"), N_ ("SECONDS") },
   G_OPTION_ENTRY_NULL,
 };
 
 const ClewCommand clew_replay_command = {
   .name = "replay",
-  .arguments = N_("TRACE [-- COMMAND...]"),
-  .summary = N_("Run a recorded program again, in the recorded order"),
+  .arguments = N_ ("TRACE [-- COMMAND...]"),
+  .summary = N_ ("Run a recorded program again, in the recorded order"),
   .example = "clew replay gauss.trace -- mpirun -n 8 ./gauss",
   .options = options,
   .min_operands = 1,
@@ -208,4 +207,3 @@ const ClewCommand clew_replay_command = {
   .takes_command = TRUE,
   .run = run,
 };
-/* clang-format on */

@@ -43,7 +43,7 @@ load_model (const char *path, GError **error)
   if (model == NULL || clew_script_options.statements != NULL
       || model[strspn (model, " \t\n")] != '\0')
     return g_steal_pointer (&model);
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _("%s: the model is empty"), path);
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: the model is empty"), path);
   return NULL;
 }
 
@@ -59,7 +59,7 @@ clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript 
   if (model_path == NULL && clew_script_options.statements == NULL)
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                           _("clew: give a MODEL, or statements with -e"));
+                           _ ("clew: give a MODEL, or statements with -e"));
       return FALSE;
     }
   /* The model first: a mistyped name should not wait for a large trace. */

@@ -19,7 +19,8 @@ extern ClewScriptOptions clew_script_options;
     0,                                                                                             \
     G_OPTION_ARG_FILENAME_ARRAY,                                                                   \
     &clew_script_options.statements,                                                               \
-    N_ ("Run these statements after the model"), N_ ("TEXT") },                                    \
+    N_ ("Run these statements after the model"),                                                   \
+    N_ ("TEXT") },                                                                                 \
   {                                                                                                \
     "define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &clew_script_options.overrides,                 \
         N_ ("Give a \"let\" another value"), N_ ("NAME=VALUE")                                     \

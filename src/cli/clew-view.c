@@ -15,15 +15,17 @@ run (char **operands)
   arguments = g_strv_builder_end (builder);
   execv (program, arguments);
   if (errno == ENOENT)
-    return clew_cli_refuse (_("%s is missing: this Clew was built without its window; "
-                              "\"clew match\" and \"clew render\" need none"),
-                               program);
-  return clew_cli_refuse (_("cannot run %s: %s"), program, g_strerror (errno));
+    return clew_cli_refuse (_ ("%s is missing: this Clew was built without its window; "
+                               "\"clew match\" and \"clew render\" need none"),
+                            program);
+  return clew_cli_refuse (_ ("cannot run %s: %s"), program, g_strerror (errno));
 }
 
 const ClewCommand clew_view_command = {
   .name = "view",
-  .arguments = N_("[TRACE [MODEL]]"), .summary = N_("Open the window"),
-                                                      .example = "clew view gauss.trace gauss.clew",
-                                                      .max_operands = 2, .run = run,
-  };
+  .arguments = N_ ("[TRACE [MODEL]]"),
+  .summary = N_ ("Open the window"),
+  .example = "clew view gauss.trace gauss.clew",
+  .max_operands = 2,
+  .run = run,
+};

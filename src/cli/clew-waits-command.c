@@ -13,7 +13,7 @@ static gboolean as_json;
 
 static const GOptionEntry options[] = {
   { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print everything as one JSON object") },
-    { NULL },
+  { NULL },
 };
 
 static void
@@ -224,38 +224,31 @@ fill_path (ClewGrid *grid, gconstpointer data)
 static void
 print_waits (const ClewWaits *waits)
 {
-  static const ClewGridColumn
-      ranks
-          [] = {
-            { N_ ("rank"), TRUE },
-              { N_ ("compute"), TRUE },
-                { N_ ("overhead"), TRUE },
-                  { N_ ("idle"), TRUE },
-                    { N_ ("late sender"), TRUE },
-                      { N_ ("late receiver"), TRUE },
-                        { N_ ("collective"), TRUE },
-                          { N_ ("critical path"), TRUE },
-                            { NULL },
-                        };
-  static const ClewGridColumn
-      lines[] = {
-        { N_ ("idle"), TRUE }, { N_ ("overhead"), TRUE }, { N_ ("count"), TRUE },
-                                                            { N_ ("call") },       { N_ ("source") },         { NULL },
-                                                            };
+  static const ClewGridColumn ranks[] = {
+    { N_ ("rank"), TRUE },       { N_ ("compute"), TRUE },       { N_ ("overhead"), TRUE },
+    { N_ ("idle"), TRUE },       { N_ ("late sender"), TRUE },   { N_ ("late receiver"), TRUE },
+    { N_ ("collective"), TRUE }, { N_ ("critical path"), TRUE }, { NULL },
+  };
+  static const ClewGridColumn lines[] = {
+    { N_ ("idle"), TRUE }, { N_ ("overhead"), TRUE }, { N_ ("count"), TRUE },
+    { N_ ("call") },       { N_ ("source") },         { NULL },
+  };
   static const ClewGridColumn blames[] = {
-    { N_ ("idle"), TRUE }, { N_ ("rank"), TRUE }, { N_ ("waited for"), TRUE }, { NULL } };
-  static const ClewGridColumn path[] = { { N_ ("compute"), TRUE }, { N_ ("before") },
-                                                                     { N_ ("source") }, { NULL } };
+    { N_ ("idle"), TRUE }, { N_ ("rank"), TRUE }, { N_ ("waited for"), TRUE }, { NULL }
+  };
+  static const ClewGridColumn path[] = {
+    { N_ ("compute"), TRUE }, { N_ ("before") }, { N_ ("source") }, { NULL }
+  };
 
-  puts (waits->trace->n_ranks > MOST_RANKS ? _("Seconds, for the idlest and the busiest ranks:")
-                                           : _("Seconds by rank:"));
+  puts (waits->trace->n_ranks > MOST_RANKS ? _ ("Seconds, for the idlest and the busiest ranks:")
+                                           : _ ("Seconds by rank:"));
   clew_grid_print (ranks, fill_ranks, waits);
-  puts (_("\nThe lines that wait longest:"));
+  puts (_ ("\nThe lines that wait longest:"));
   clew_grid_print (lines, fill_lines, waits);
-  puts (waits->blames->len > 0 ? _("\nWho waited for whom:")
-                               : _("\nNo rank waited for another."));
+  puts (waits->blames->len > 0 ? _ ("\nWho waited for whom:")
+                               : _ ("\nNo rank waited for another."));
   clew_grid_print (blames, fill_blames, waits);
-  puts (_("\nComputing on the critical path:"));
+  puts (_ ("\nComputing on the critical path:"));
   clew_grid_print (path, fill_path, waits);
 }
 
@@ -280,7 +273,10 @@ run (char **operands)
 const ClewCommand clew_waits_command = {
   .name = "waits",
   .arguments = N_ ("TRACE"),
-                   .summary = N_ ("Split each rank's time into computing, idle time and overhead"),
-                                  .example = "clew waits melt.trace", .options = options,
-                                  .min_operands = 1, .max_operands = 1, .run = run,
-                   };
+  .summary = N_ ("Split each rank's time into computing, idle time and overhead"),
+  .example = "clew waits melt.trace",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run,
+};

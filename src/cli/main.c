@@ -15,12 +15,12 @@ static const ClewCommand *const commands[] = {
 static void
 print_usage (FILE *stream)
 {
-  fputs (_("Usage: clew COMMAND [ARGUMENT...]\n\n"
-           "An event-based debugger and trace visualizer for MPI programs.\n\n"),
-            stream);
+  fputs (_ ("Usage: clew COMMAND [ARGUMENT...]\n\n"
+            "An event-based debugger and trace visualizer for MPI programs.\n\n"),
+         stream);
   for (const ClewCommand *const *command = commands; *command != NULL; command++)
-    fprintf (stream, "  %-9s%s\n", (*command)->name, _((*command)->summary));
-  fputs (_("\n\"clew COMMAND --help\" gives a command's options and an example.\n"), stream);
+    fprintf (stream, "  %-9s%s\n", (*command)->name, _ ((*command)->summary));
+  fputs (_ ("\n\"clew COMMAND --help\" gives a command's options and an example.\n"), stream);
 }
 
 /* Ends @argv at its first "--". Returns: (transfer none): the words that followed. */
@@ -49,9 +49,9 @@ run_with (const ClewCommand *command, char **operands, char **words)
 static int
 run_command (const ClewCommand *command, char **argv)
 {
-  g_autoptr (GOptionContext) context = g_option_context_new (_(command->arguments));
+  g_autoptr (GOptionContext) context = g_option_context_new (_ (command->arguments));
   g_autofree char *program = g_strconcat ("clew ", command->name, NULL);
-  g_autofree char *example = g_strdup_printf (_("Example:\n  %s\n"), command->example);
+  g_autofree char *example = g_strdup_printf (_ ("Example:\n  %s\n"), command->example);
   char **words = command->takes_command ? split_off_command (argv) : NULL;
   g_auto (GStrv) arguments = g_strdupv (argv);
   g_autoptr (GError) error = NULL;
@@ -59,20 +59,20 @@ run_command (const ClewCommand *command, char **argv)
   int n_operands;
 
   g_set_prgname (program);
-  g_option_context_set_summary (context, _(command->summary));
+  g_option_context_set_summary (context, _ (command->summary));
   g_option_context_set_description (context, example);
   g_option_context_set_strict_posix (context, command->max_operands < 0);
   if (command->options != NULL)
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
   if (!g_option_context_parse_strv (context, &arguments, &error))
-    return clew_cli_refuse (_("%s; see \"%s --help\""), error->message, program);
+    return clew_cli_refuse (_ ("%s; see \"%s --help\""), error->message, program);
 
   /* GLib leaves the "--" in place when an option follows it. */
   operands = arguments + 1 + (g_strcmp0 (arguments[1], "--") == 0);
   n_operands = g_strv_length (operands);
   if (n_operands < command->min_operands
       || (command->max_operands >= 0 && n_operands > command->max_operands))
-    return clew_cli_refuse (_("usage: %s %s"), program, _(command->arguments));
+    return clew_cli_refuse (_ ("usage: %s %s"), program, _ (command->arguments));
   return words != NULL ? run_with (command, operands, words) : command->run (operands);
 }
 
@@ -97,7 +97,7 @@ dispatch (char **argv)
   for (const ClewCommand *const *command = commands; *command != NULL; command++)
     if (g_str_equal (argv[0], (*command)->name))
       return run_command (*command, argv);
-  return clew_cli_refuse (_("there is no command \"%s\"; see \"clew --help\""), argv[0]);
+  return clew_cli_refuse (_ ("there is no command \"%s\"; see \"clew --help\""), argv[0]);
 }
 
 int
@@ -108,6 +108,6 @@ main (int argc, char **argv)
   clew_init_locale ();
   status = dispatch (argv + 1);
   if (fflush (stdout) != 0 || ferror (stdout))
-    return clew_cli_refuse (_("cannot write the output: %s"), g_strerror (errno));
+    return clew_cli_refuse (_ ("cannot write the output: %s"), g_strerror (errno));
   return status;
 }

@@ -11,15 +11,15 @@ static void
 append_envelope (GString *out, ClewWord peer, ClewWord tag)
 {
   if (peer >= 0)
-    g_string_append_printf (out, _("rank %d"), (int) peer);
+    g_string_append_printf (out, _ ("rank %d"), (int) peer);
   else
-    g_string_append (out, peer == CLEW_PEER_ANY ? _("any rank")
-                 : peer == CLEW_PEER_NULL ? "MPI_PROC_NULL"
-                                          : _("an illegal rank"));
+    g_string_append (out, peer == CLEW_PEER_ANY    ? _ ("any rank")
+                          : peer == CLEW_PEER_NULL ? "MPI_PROC_NULL"
+                                                   : _ ("an illegal rank"));
   if (tag >= 0)
-    g_string_append_printf (out, _(", tag %d"), (int) tag);
+    g_string_append_printf (out, _ (", tag %d"), (int) tag);
   else
-    g_string_append (out, tag == CLEW_TAG_ANY ? _(", any tag") : _(", an illegal tag"));
+    g_string_append (out, tag == CLEW_TAG_ANY ? _ (", any tag") : _ (", an illegal tag"));
 }
 
 static void
@@ -35,15 +35,15 @@ append_operation (GString *out, const ClewItem *item)
 
   if (item->kind != CLEW_ITEM_COLLECTIVE)
     {
-      g_string_append (out, item->kind == CLEW_ITEM_SEND ? _(" to ") : _(" from "));
+      g_string_append (out, item->kind == CLEW_ITEM_SEND ? _ (" to ") : _ (" from "));
       append_envelope (out, arguments[1], arguments[2]);
     }
   else if (arguments[1] >= 0)
-    g_string_append_printf (out, _(" with root %d"), (int) arguments[1]);
+    g_string_append_printf (out, _ (" with root %d"), (int) arguments[1]);
   if (item->length > 3)
     append_bytes (g_string_append (out, ", "), arguments[3]);
   if (arguments[0] != 0)
-    g_string_append_printf (out, _(", on the rank's communicator %d"), (int) arguments[0]);
+    g_string_append_printf (out, _ (", on the rank's communicator %d"), (int) arguments[0]);
 }
 
 static void
@@ -57,10 +57,10 @@ append_requests (GString *out, const ClewItem *item)
 
       g_string_append (out, i == 0 ? " (" : "; ");
       if (label > 0)
-        append_envelope (g_string_append (out, _("a receive from ")), CLEW_LABEL_PEER (label),
-                                          CLEW_LABEL_TAG (label));
+        append_envelope (g_string_append (out, _ ("a receive from ")), CLEW_LABEL_PEER (label),
+                         CLEW_LABEL_TAG (label));
       else
-        g_string_append (out, label == 0 ? _("a send or other") : _("inactive"));
+        g_string_append (out, label == 0 ? _ ("a send or other") : _ ("inactive"));
     }
   if (item->length > 0)
     g_string_append (out, item->length > MOST_LISTED ? "; ...)" : ")");
@@ -72,7 +72,7 @@ append_members (GString *out, const ClewItem *item)
 {
   int n_listed = 0;
 
-  g_string_append (out, item->length > 4 ? _(", making a communicator of the ranks") : "");
+  g_string_append (out, item->length > 4 ? _ (", making a communicator of the ranks") : "");
   for (gsize run = 4; run + 2 < item->length; run += 3)
     for (ClewWord i = 0; i < item->arguments[run + 1] && n_listed <= MOST_LISTED; i++)
       if (n_listed++ < MOST_LISTED)
@@ -112,14 +112,14 @@ append_item (GString *out, const ClewItem *item)
       g_string_append_printf (out, " \"%s\"", clew_item_text (item, &(gsize){ 0 }));
       break;
     case CLEW_ITEM_ERROR:
-      g_string_append_printf (out, _(", failing with error class %d"), (int) arguments[0]);
+      g_string_append_printf (out, _ (", failing with error class %d"), (int) arguments[0]);
       break;
     case CLEW_ITEM_RECEIVED:
-      append_bytes (g_string_append (out, _(", getting ")), arguments[3]);
-      append_envelope (g_string_append (out, _(" from ")), arguments[1], arguments[2]);
+      append_bytes (g_string_append (out, _ (", getting ")), arguments[3]);
+      append_envelope (g_string_append (out, _ (" from ")), arguments[1], arguments[2]);
       break;
     case CLEW_ITEM_CANCELLED:
-      g_string_append_printf (out, _(", with request %d cancelled"), (int) arguments[0]);
+      g_string_append_printf (out, _ (", with request %d cancelled"), (int) arguments[0]);
       break;
     case CLEW_ITEM_COMM:
       append_members (out, item);
@@ -146,10 +146,10 @@ static void
 append_place (GString *out, const ClewSite *site)
 {
   if (site->file != NULL && site->line != 0)
-    g_string_append_printf (out, _(", at %s:%u"), site->file, site->line);
+    g_string_append_printf (out, _ (", at %s:%u"), site->file, site->line);
   else if (site->function != NULL || site->module != NULL)
-    g_string_append_printf (out, _(", in %s"),
-                                    site->function != NULL ? site->function : site->module);
+    g_string_append_printf (out, _ (", in %s"),
+                            site->function != NULL ? site->function : site->module);
 }
 
 static void
@@ -189,7 +189,7 @@ append_expected (GString *out, const ClewDeparture *departure, const ClewTrace *
   else if (step == NULL)
     g_string_append (out, departure->kind == CLEW_DEPARTURE_ABSENT
                               ? "MPI_Init"
-                              : _("no more calls from this thread"));
+                              : _ ("no more calls from this thread"));
   if (step == NULL)
     return;
   append_gist (out, plan->words + step->entry);
@@ -209,16 +209,14 @@ static void
 append_found (GString *out, const ClewDeparture *departure, const ClewPlan *plan)
 {
   static const char *const silences[] = {
-    [CLEW_DEPARTURE_ABSENT] = N_("the job ended, and the rank never came through it under Clew"),
-        [CLEW_DEPARTURE_EXIT] =
-            N_("the rank exited"), [CLEW_DEPARTURE_DEATH] =
-                                        N_("the rank crashed or was killed"),
-                                            [CLEW_DEPARTURE_STALL] =
-                                                N_("that call does not return, and no rank moves"),
-                                            };
+    [CLEW_DEPARTURE_ABSENT] = N_ ("the job ended, and the rank never came through it under Clew"),
+    [CLEW_DEPARTURE_EXIT] = N_ ("the rank exited"),
+    [CLEW_DEPARTURE_DEATH] = N_ ("the rank crashed or was killed"),
+    [CLEW_DEPARTURE_STALL] = N_ ("that call does not return, and no rank moves"),
+  };
 
   if (departure->kind >= CLEW_DEPARTURE_ABSENT)
-    g_string_append (out, _(silences[departure->kind]));
+    g_string_append (out, _ (silences[departure->kind]));
   else if (departure->kind == CLEW_DEPARTURE_SIZE)
     append_size (out, departure->n_ranks);
   else
@@ -239,8 +237,8 @@ clew_departure_describe (const ClewDeparture *departure, const ClewTrace *trace,
 
   append_expected (expected, departure, trace, rank, plan);
   append_found (found, departure, plan);
-  return g_strdup_printf (_("the replay departs from the recording on rank %u\n"
-                            "  expected: %s\n"
-                            "  found:    %s"),
-                             rank, expected->str, found->str);
+  return g_strdup_printf (_ ("the replay departs from the recording on rank %u\n"
+                             "  expected: %s\n"
+                             "  found:    %s"),
+                          rank, expected->str, found->str);
 }

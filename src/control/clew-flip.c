@@ -32,10 +32,10 @@ static const char *
 why_no_race (const ClewShape *shape)
 {
   if (shape->kind != CLEW_KIND_RECEIVE)
-    return _("it is not a receive");
+    return _ ("it is not a receive");
   if ((shape->flags & (CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_PROBED_WILDCARD)) == 0)
-    return _("it names its source, so only one message can match it");
-  return _("no message from another rank could have matched it");
+    return _ ("it names its source, so only one message can match it");
+  return _ ("no message from another rank could have matched it");
 }
 
 /* Returns: the rank of @world_rank in its own group of @comm. */
@@ -141,21 +141,19 @@ clew_flip_new (const ClewTrace *trace, guint32 rank, guint32 index, GError **err
   if (rank >= trace->n_ranks || index >= clew_trace_n_events_on (trace, rank))
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("there is no event %u:%u; \"clew events\" lists them"), rank, index);
+                   _ ("there is no event %u:%u; \"clew events\" lists them"), rank, index);
       return NULL;
     }
   shape = clew_trace_shape (trace, trace->first_event[rank] + index);
   if (!find_race (trace, trace->first_event[rank] + index, &race))
     {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("event %u:%u (%s) does not race: %s"), rank, index, shape->name,
-                      why_no_race (shape));
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("event %u:%u (%s) does not race: %s"),
+                   rank, index, shape->name, why_no_race (shape));
       return NULL;
     }
   flip = g_new (ClewFlip, 1);
   *flip = (ClewFlip){ rank, describe_turn (plain, &race), choose_cut (plain, rank, &race) };
-  flip->text =
-      g_strdup_printf (_("event %u:%u will get rank %u's message in place of rank %d's"), rank,
-                          index, clew_trace_rank_of (plain, race.rival), shape->peer);
+  flip->text = g_strdup_printf (_ ("event %u:%u will get rank %u's message in place of rank %d's"),
+                                rank, index, clew_trace_rank_of (plain, race.rival), shape->peer);
   return flip;
 }

@@ -95,7 +95,7 @@ find_preloader (GError **error)
         return g_steal_pointer (&path);
     }
   g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                       _("this Clew has no recorder: it was built without MPI"));
+                       _ ("this Clew has no recorder: it was built without MPI"));
   return NULL;
 }
 
@@ -124,7 +124,7 @@ clear_folder (const ClewLaunch *launch, const ClewLaunchOptions *options, GError
       if (!options->force)
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                       _("%s already holds a recording; --force replaces it"), options->folder);
+                       _ ("%s already holds a recording; --force replaces it"), options->folder);
           return FALSE;
         }
       g_unlink (path);
@@ -242,8 +242,8 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
   if (program == NULL)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("cannot run %s: there is no such program, or it is not executable"),
-                      options->command[0]);
+                   _ ("cannot run %s: there is no such program, or it is not executable"),
+                   options->command[0]);
       return NULL;
     }
   preloader = find_preloader (error);
@@ -251,8 +251,8 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
     return NULL;
   launch->is_recording = prepare_folder (launch, &obstacle);
   if (!launch->is_recording && is_first (launch))
-    launch->warning = g_strdup_printf (_("cannot write to %s, so the program runs unrecorded: %s"),
-                                          options->folder, obstacle->message);
+    launch->warning = g_strdup_printf (_ ("cannot write to %s, so the program runs unrecorded: %s"),
+                                       options->folder, obstacle->message);
   launch->process = spawn (launch, options, preloader, error);
   return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
 }
@@ -279,10 +279,10 @@ guess_why_empty (const ClewLaunch *launch)
 
       if (program != NULL && clew_program_is_static (program))
         return g_strdup_printf (
-            _("%s is linked statically, so the recorder cannot be loaded into it"), *word);
+            _ ("%s is linked statically, so the recorder cannot be loaded into it"), *word);
     }
-  return g_strdup (_("the program never called MPI_Init, or never came back from it (or its ranks "
-                     "ran on hosts that do not share this folder)"));
+  return g_strdup (_ ("the program never called MPI_Init, or never came back from it (or its ranks "
+                      "ran on hosts that do not share this folder)"));
 }
 
 /* Returns: (transfer full) (nullable): the explanation, unless a rank has given one. */
@@ -296,7 +296,7 @@ explain_emptiness (const ClewLaunch *launch)
     return NULL;
   cause = guess_why_empty (launch);
   g_file_set_contents (notice, cause, -1, NULL);
-  return g_strdup_printf (_("the recording is empty: %s"), cause);
+  return g_strdup_printf (_ ("the recording is empty: %s"), cause);
 }
 
 static void
@@ -353,6 +353,6 @@ clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
   outcome.status = CLEW_STATUS_TIMEOUT;
   if (outcome.message == NULL && is_first (launch))
     outcome.message =
-        g_strdup_printf (_("the job was ended at its timeout of %g s"), launch->timeout);
+        g_strdup_printf (_ ("the job was ended at its timeout of %g s"), launch->timeout);
   return outcome;
 }

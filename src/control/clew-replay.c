@@ -50,15 +50,15 @@ clew_replay_is_possible (const ClewTrace *trace, const char *path, GError **erro
   if (!g_str_equal (trace->format, "recording"))
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("%s: an %s trace cannot be replayed, only what \"clew record\" writes"), path,
-                      trace->format);
+                   _ ("%s: an %s trace cannot be replayed, only what \"clew record\" writes"), path,
+                   trace->format);
       return FALSE;
     }
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (trace->ranks[rank].n_calls == 0)
       {
         g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                     _("%s: the recording cannot be replayed without rank %u"), path, rank);
+                     _ ("%s: the recording cannot be replayed without rank %u"), path, rank);
         return FALSE;
       }
   return TRUE;
@@ -166,8 +166,8 @@ clew_replay_get_warning (const ClewReplay *replay)
 {
   if (clew_launch_get_warning (replay->launch) != NULL || !replay->is_partial)
     return clew_launch_get_warning (replay->launch);
-  return _("the recording lacks the end of the run, so each rank runs free after its last "
-           "recorded call");
+  return _ ("the recording lacks the end of the run, so each rank runs free after its last "
+            "recorded call");
 }
 
 gboolean
@@ -205,10 +205,10 @@ clew_replay_finish (ClewReplay *replay)
   else if (replay->verdict == CLEW_VERDICT_AT_END)
     replace_outcome (
         &outcome, 0,
-        g_strdup (_("every rank has come to the end of its recording, where the run "
-                                 "hung or was killed, so the replay ends; \"clew info\" says where that is")));
+        g_strdup (_ ("every rank has come to the end of its recording, where the run "
+                     "hung or was killed, so the replay ends; \"clew info\" says where that is")));
   else if (is_late)
     replace_outcome (&outcome, CLEW_STATUS_TIMEOUT,
-                     g_strdup (_("the replay was ended at its timeout")));
+                     g_strdup (_ ("the replay was ended at its timeout")));
   return outcome;
 }

@@ -102,7 +102,7 @@ queue_opening (ClewDocument *self, const char *path, GCancellable *batch)
   static const ClewJobType type = { open_trace, take_trace, free_opening };
   Opening *job = g_new0 (Opening, 1);
   g_autofree char *name = g_filename_display_basename (path);
-  g_autofree char *label = g_strdup_printf (_("Opening %s…"), name);
+  g_autofree char *label = g_strdup_printf (_ ("Opening %s…"), name);
 
   job->document = g_object_ref (self);
   job->path = g_strdup (path);
@@ -138,7 +138,7 @@ run_text (gpointer data, GCancellable *cancellable, GError **error)
 
   if (script == NULL)
     {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _("Open a trace to run this on."));
+      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("Open a trace to run this on."));
       return FALSE;
     }
   if (job->run.is_inferred && job->document->trace->n_events == 0)
@@ -235,17 +235,17 @@ queue_running (ClewDocument *self, const char *model_name, const char *text, GCa
   Running *job = g_new0 (Running, 1);
 
   job->document = g_object_ref (self);
-  job->name = g_strdup (model_name != NULL ? model_name : _("prompt"));
+  job->name = g_strdup (model_name != NULL ? model_name : _ ("prompt"));
   job->run.is_model = model_name != NULL;
   job->run.is_inferred = text == NULL;
   job->run.text = g_strdup (text);
   job->run.results = g_ptr_array_new ();
   job->run.diagnostics = g_ptr_array_new ();
   clew_document_add_job (self, &type, job,
-                         text == NULL ? _("Inferring a model…")
-                                      : model_name != NULL
-                         ? _("Running the model…")
-                         : _("Running the statement…"), batch);
+                         text == NULL         ? _ ("Inferring a model…")
+                         : model_name != NULL ? _ ("Running the model…")
+                                              : _ ("Running the statement…"),
+                         batch);
 }
 
 /* Making the scene. It ends every batch, also one that failed or was cancelled half way. */
@@ -368,7 +368,7 @@ queue_staging (ClewDocument *self, ClewSceneParts hide, ClewState *state)
   job->document = g_object_ref (self);
   job->hide = hide;
   job->state = state;
-  clew_document_add_job (self, &type, job, _("Laying out the tree…"), NULL);
+  clew_document_add_job (self, &type, job, _ ("Laying out the tree…"), NULL);
 }
 
 /* Batches */
@@ -392,7 +392,7 @@ clew_document_load_and_infer (ClewDocument *self, const char *trace_path)
   g_autoptr (GCancellable) batch = g_cancellable_new ();
 
   queue_opening (self, trace_path, batch);
-  queue_running (self, _("inferred"), NULL, batch);
+  queue_running (self, _ ("inferred"), NULL, batch);
   queue_staging (self, 0, NULL);
 }
 
@@ -422,7 +422,7 @@ clew_document_restore (ClewDocument *self, ClewState *state)
   g_autoptr (GCancellable) batch = g_cancellable_new ();
   g_autofree char *name = state->model_path != NULL
                               ? g_filename_display_basename (state->model_path)
-                              : g_strdup (_("model"));
+                              : g_strdup (_ ("model"));
 
   for (guint i = 0; i < state->source_folders->len; i++)
     clew_document_add_source_folder (self, state->source_folders->pdata[i]);

@@ -193,7 +193,7 @@ read_number (const Reader *reader, const char *name, guint32 *number, GError **e
     return TRUE;
   if (!g_ascii_string_to_unsigned (text, 10, 0, CLEW_NONE - 1, &value, NULL))
     {
-      REFUSE (error, _("%s=\"%s\" is not a whole number in range"), name, text);
+      REFUSE (error, _ ("%s=\"%s\" is not a whole number in range"), name, text);
       return FALSE;
     }
   *number = value;
@@ -207,7 +207,7 @@ read_path (const Reader *reader, GError **error)
 
   if (path == NULL)
     {
-      REFUSE (error, _("the attribute href is missing or wrongly escaped"));
+      REFUSE (error, _ ("the attribute href is missing or wrongly escaped"));
       return NULL;
     }
   return g_canonicalize_filename (path, g_file_peek_path (reader->folder));
@@ -226,14 +226,14 @@ read_root (Reader *reader, const char *element, GError **error)
   guint32 version = 0;
 
   if (!g_str_equal (element, ROOT))
-    REFUSE (error, _("not a saved window: expected <%s>, found <%s>"), ROOT, element);
+    REFUSE (error, _ ("not a saved window: expected <%s>, found <%s>"), ROOT, element);
   else if (!read_number (reader, "version", &version, error))
     return;
   else if (version == 0)
-    REFUSE (error, _("<%s> has no version"), ROOT);
+    REFUSE (error, _ ("<%s> has no version"), ROOT);
   else if (version > VERSION)
-    REFUSE (error, _("it is of version %u, and this Clew reads up to version %d"), version,
-                      VERSION);
+    REFUSE (error, _ ("it is of version %u, and this Clew reads up to version %d"), version,
+            VERSION);
 }
 
 static void

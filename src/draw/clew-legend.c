@@ -116,7 +116,7 @@ add_colours (Flow *flow, const ClewResult *show, const ClewSeries *series)
 
   add_entry (flow, 0, CLEW_FONT_TITLE, title);
   if (clew_span_is_empty (series->whole))
-    add_entry (flow, 0, CLEW_FONT_SMALL, _("no values"));
+    add_entry (flow, 0, CLEW_FONT_SMALL, _ ("no values"));
   else if (series->categories != NULL)
     add_categories (flow, series);
   else if (series->whole.low < series->whole.high)
@@ -151,7 +151,7 @@ static void
 add_partition (Flow *flow, const ClewResult *view)
 {
   static const double dashes[] = { 4, 3 };
-  g_autofree char *title = g_strdup_printf (_("partition %s"), view->partition->name);
+  g_autofree char *title = g_strdup_printf (_ ("partition %s"), view->partition->name);
   ClewRect sample = add_entry (flow, 25, CLEW_FONT_TITLE, title);
   double y = clew_rect_centre_y (sample) + 0.5;
 

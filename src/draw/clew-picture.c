@@ -45,7 +45,7 @@ find_format (const char *path, GError **error)
     if (g_str_has_suffix (lower, formats[i].suffix))
       return &formats[i];
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-               _("%s: a picture's name must end in .svg, .png or .pdf"), path);
+               _ ("%s: a picture's name must end in .svg, .png or .pdf"), path);
   return NULL;
 }
 
@@ -113,8 +113,8 @@ clew_picture_save (const char *path, double width, double height, double scale, 
   if (status != CAIRO_STATUS_SUCCESS)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("%s: cannot draw %.0f by %.0f pixels: %s"), path, width, height,
-                      cairo_status_to_string (status));
+                   _ ("%s: cannot draw %.0f by %.0f pixels: %s"), path, width, height,
+                   cairo_status_to_string (status));
       return FALSE;
     }
   return g_file_set_contents (path, (const char *) bytes->data, bytes->len, error);

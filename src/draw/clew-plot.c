@@ -214,9 +214,8 @@ clew_plot_paint (const ClewPlot *plot, ClewPen *pen, cairo_t *cr, guint32 select
   paint_level_axis (plot, pen, cr);
   paint_node_axis (plot, pen, cr);
   if (clew_span_is_empty (plot->series->whole))
-    clew_pen_write (pen, cr, CLEW_FONT_PLAIN,
-                    _("no values"), clew_rect_centre_x (plot->area),
-                       clew_rect_centre_y (plot->area), CLEW_ALIGN_CENTRE);
+    clew_pen_write (pen, cr, CLEW_FONT_PLAIN, _ ("no values"), clew_rect_centre_x (plot->area),
+                    clew_rect_centre_y (plot->area), CLEW_ALIGN_CENTRE);
   for (guint bin = 0; bin < plot->n_bins; bin++)
     paint_range (plot, pen, cr, bin);
   for (guint bin = 0; bin < plot->n_bins; bin++)

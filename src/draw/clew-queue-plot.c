@@ -104,12 +104,12 @@ clew_queue_plot_new (const ClewTrace *trace)
 static char *
 describe_queue (const ClewQueuePlot *plot, guint queue)
 {
-  const char *name = queue == 0 ? _("Unexpected messages") : _("Posted receives");
+  const char *name = queue == 0 ? _ ("Unexpected messages") : _ ("Posted receives");
 
   if (plot->queues[queue].peak == 0)
-    return g_strdup_printf (_("%s: none seen"), name);
-  return g_strdup_printf (_("%s: at most %u, on rank %u"), name, plot->queues[queue].peak,
-                             plot->queues[queue].peak_rank);
+    return g_strdup_printf (_ ("%s: none seen"), name);
+  return g_strdup_printf (_ ("%s: at most %u, on rank %u"), name, plot->queues[queue].peak,
+                          plot->queues[queue].peak_rank);
 }
 
 char *
@@ -162,7 +162,7 @@ paint_axis (const ClewQueuePlot *plot, ClewPen *pen, cairo_t *cr, ClewRect rect)
   for (guint i = 0; i < ticks.n_ticks; i++)
     {
       g_autofree char *number = clew_ticks_label (ticks, i);
-      g_autofree char *label = g_strdup_printf (_("%s s"), number);
+      g_autofree char *label = g_strdup_printf (_ ("%s s"), number);
       double x = floor (rect.x + rect.width * clew_ticks_value (ticks, i) / plot->seconds) + 0.5;
 
       clew_paint_line (cr, x, rect.y + 1, x, rect.y + 5);

@@ -55,9 +55,8 @@ make_bars (const ClewWaits *waits, Bar *bars)
 static char *
 describe_idle (const Bar *bar)
 {
-  return g_strdup_printf (_("%.0f%% of %.3g s idle"),
-                             bar->total > 0 ? 100 * bar->seconds[IDLE] / bar->total : 0,
-                             bar->total);
+  return g_strdup_printf (_ ("%.0f%% of %.3g s idle"),
+                          bar->total > 0 ? 100 * bar->seconds[IDLE] / bar->total : 0, bar->total);
 }
 
 /* Idle time is hatched, so that the parts differ by more than their colours. */
@@ -82,7 +81,7 @@ paint_part (const ClewPalette *palette, cairo_t *cr, guint part, ClewRect rect)
 static void
 paint_legend (ClewPen *pen, cairo_t *cr, double x)
 {
-  const char *const names[N_PARTS] = { _("computing"), _("MPI overhead"), _("idle") };
+  const char *const names[N_PARTS] = { _ ("computing"), _ ("MPI overhead"), _ ("idle") };
 
   for (guint part = 0; part < N_PARTS; part++)
     {
@@ -120,7 +119,7 @@ clew_time_bars_figure (gconstpointer waits, ClewPen *pen, cairo_t *cr, double wi
 {
   Bar bars[MAX_BARS];
   guint n_bars = make_bars (waits, bars);
-  double left = clew_pen_measure (pen, CLEW_FONT_SMALL_BOLD, _("rank"));
+  double left = clew_pen_measure (pen, CLEW_FONT_SMALL_BOLD, _ ("rank"));
   double right = 0;
   double longest = 0;
 
@@ -137,7 +136,7 @@ clew_time_bars_figure (gconstpointer waits, ClewPen *pen, cairo_t *cr, double wi
   if (cr != NULL)
     {
       clew_set_colour (cr, pen->palette.text);
-      clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD, _("rank"), left - GAP, 10, CLEW_ALIGN_RIGHT);
+      clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD, _ ("rank"), left - GAP, 10, CLEW_ALIGN_RIGHT);
       paint_legend (pen, cr, left);
       for (guint i = 0; i < n_bars; i++)
         paint_bar (
@@ -157,7 +156,7 @@ clew_time_bars_describe (const ClewWaits *waits)
 
   for (guint i = 0; i < n_bars; i++)
     g_string_append_printf (
-        text, _("Rank %s: %.3g s computing, %.3g s MPI overhead, %.3g s idle\n"), bars[i].ranks,
-                 bars[i].seconds[COMPUTING], bars[i].seconds[OVERHEAD], bars[i].seconds[IDLE]);
+        text, _ ("Rank %s: %.3g s computing, %.3g s MPI overhead, %.3g s idle\n"), bars[i].ranks,
+        bars[i].seconds[COMPUTING], bars[i].seconds[OVERHEAD], bars[i].seconds[IDLE]);
   return g_string_free (text, FALSE);
 }

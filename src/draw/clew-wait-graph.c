@@ -73,8 +73,8 @@ static const char *
 name_need (const ClewHangGroup *group)
 {
   if (group->role == CLEW_HANG_FINISHED)
-    return _("has finished");
-  return group->needs_any ? _("needs any one (OR)") : _("needs all (AND)");
+    return _ ("has finished");
+  return group->needs_any ? _ ("needs any one (OR)") : _ ("needs all (AND)");
 }
 
 /* Layout */
@@ -293,9 +293,10 @@ static void
 paint_cards (const Layout *layout, ClewPen *pen, cairo_t *cr)
 {
   static const char *const headings[] = {
-    [CLEW_HANG_CAUSE] = N_("Cause"), [CLEW_HANG_VICTIM] = N_("Victims"), [CLEW_HANG_FINISHED] =
-                                                                               N_("Finished"),
-                                      };
+    [CLEW_HANG_CAUSE] = N_ ("Cause"),
+    [CLEW_HANG_VICTIM] = N_ ("Victims"),
+    [CLEW_HANG_FINISHED] = N_ ("Finished"),
+  };
 
   for (guint i = 0; i < N_CARDS; i++)
     {
@@ -306,9 +307,8 @@ paint_cards (const Layout *layout, ClewPen *pen, cairo_t *cr)
       paint_card (card, pen, cr);
       clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_MUTED));
       if (i % MAX_ROWS == 0)
-        clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD,
-                        _(headings[card->group->role]), card->rect.x, HEADING_HEIGHT / 2,
-                           CLEW_ALIGN_LEFT);
+        clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD, _ (headings[card->group->role]),
+                        card->rect.x, HEADING_HEIGHT / 2, CLEW_ALIGN_LEFT);
     }
 }
 
@@ -316,7 +316,7 @@ paint_cards (const Layout *layout, ClewPen *pen, cairo_t *cr)
 static double
 paint_legend (ClewPen *pen, cairo_t *cr, double y)
 {
-  const char *const meanings[] = { _("waits for each"), _("waits for any one") };
+  const char *const meanings[] = { _ ("waits for each"), _ ("waits for any one") };
   double x = LOOP_REACH;
 
   for (int is_any = 0; is_any <= 1; is_any++)
@@ -368,9 +368,9 @@ clew_wait_graph_describe (const ClewWaitGraph *graph)
       g_autofree char *ranks = name_ranks (group);
       g_autofree char *call = name_call (graph, group);
 
-      g_string_append_printf (text, group->role == CLEW_HANG_CAUSE
-                              ? _("Cause: %s, in %s, %s")
-                              : _("%s, in %s, %s"), ranks, call, name_need (group));
+      g_string_append_printf (
+          text, group->role == CLEW_HANG_CAUSE ? _ ("Cause: %s, in %s, %s") : _ ("%s, in %s, %s"),
+          ranks, call, name_need (group));
       for (guint at = 0; at < MIN (group->awaited->len, N_CARDS); at++)
         {
           g_autofree char *awaited = name_ranks (group_at (graph, CLEW_INDEX (group->awaited, at)));

@@ -146,7 +146,7 @@ print_warnings (const char *path, const ClewTrace *trace)
   for (guint i = 0; i < trace->notes->len; i++)
     {
       const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
-      g_autofree char *line = g_strdup_printf (_("%s: warning: %s"), path, note->text);
+      g_autofree char *line = g_strdup_printf (_ ("%s: warning: %s"), path, note->text);
 
       if (note->kind == CLEW_NOTE_DAMAGED)
         say (line);
@@ -195,7 +195,7 @@ merge (const char *path, const char *output, int process)
   MPI_Comm_size (MPI_COMM_WORLD, &everyone.n_processes);
   if (ranks->len == 0)
     g_set_error (&error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                 _("%s: not a recording's folder, or an empty one"), path);
+                 _ ("%s: not a recording's folder, or an empty one"), path);
   else
     loops = fold_share (path, ranks, everyone, process, &error);
   if (!agree (error, process))
@@ -211,22 +211,23 @@ main (int argc, char **argv)
 {
   g_autofree char *output = NULL;
   const GOptionEntry options[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-      N_("The summary file to write"), N_("FILE") }, G_OPTION_ENTRY_NULL,
-    };
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_ ("The summary file to write"),
+      N_ ("FILE") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (GOptionContext) context = NULL;
   g_autoptr (GError) error = NULL;
   int process, thread_level;
   gboolean ok;
 
   clew_init_locale ();
-  context = g_option_context_new (_("RECORDING -o FILE"));
+  context = g_option_context_new (_ ("RECORDING -o FILE"));
   g_option_context_set_summary (context,
-                                _("Fold a very large recording into loops. Run it under mpirun."));
+                                _ ("Fold a very large recording into loops. Run it under mpirun."));
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   if (g_option_context_parse (context, &argc, &argv, &error) && (argc != 2 || output == NULL))
     g_set_error (&error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                 _("usage: mpirun -n N clew-merge RECORDING -o FILE"));
+                 _ ("usage: mpirun -n N clew-merge RECORDING -o FILE"));
 
   MPI_Init_thread (NULL, NULL, MPI_THREAD_FUNNELED, &thread_level);
   MPI_Comm_rank (MPI_COMM_WORLD, &process);

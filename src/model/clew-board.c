@@ -65,9 +65,9 @@ evaluate_condition (ClewBoard *board, const ClewPattern *pattern, guint32 event)
     return value.length > 0 && !clew_value_has_zero (value);
   if (!pattern->warned)
     clew_diagnostics_warn (board->diagnostics, fault.span,
-                           _("this condition does not hold for event %u of process %u: %s"),
-                              clew_trace_index_of (board->trace, event),
-                              clew_trace_rank_of (board->trace, event), fault.cause);
+                           _ ("this condition does not hold for event %u of process %u: %s"),
+                           clew_trace_index_of (board->trace, event),
+                           clew_trace_rank_of (board->trace, event), fault.cause);
   ((ClewPattern *) pattern)->warned = TRUE;
   return FALSE;
 }

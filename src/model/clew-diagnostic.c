@@ -83,7 +83,7 @@ add_diagnostic (GPtrArray *diagnostics, gboolean is_error, ClewTextSpan span, co
   diagnostic->cause = g_strdup (cause);
 
   g_string_printf (text, "%s:%u:%u: %s%s", diagnostic->source, diagnostic->line, diagnostic->column,
-                   is_error ? "" : _("warning: "), cause);
+                   is_error ? "" : _ ("warning: "), cause);
   append_excerpt (text, diagnostic, line, place);
   diagnostic->text = g_string_free (text, FALSE);
   g_ptr_array_add (diagnostics, diagnostic);
@@ -150,5 +150,5 @@ clew_suggest (const char *word, const GPtrArray *known)
           nearest = other;
         }
     }
-  return nearest != NULL ? g_strdup_printf (_("; did you mean \"%s\"?"), nearest) : g_strdup ("");
+  return nearest != NULL ? g_strdup_printf (_ ("; did you mean \"%s\"?"), nearest) : g_strdup ("");
 }

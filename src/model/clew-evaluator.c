@@ -193,12 +193,12 @@ check_domain (ClewEvaluator *evaluator, const ClewExpr *expr, ClewValue operands
   for (guint32 i = 0; domain != CLEW_TAKES_ANYTHING && i < operands.length; i++)
     if (operands.items[i].type == CLEW_SCALAR_STRING)
       return clew_fail (evaluator->fault, expr->name.span,
-                        _("\"%s\" works on numbers, not on the string \"%s\""), expr->name.text,
-                           operands.items[i].string);
+                        _ ("\"%s\" works on numbers, not on the string \"%s\""), expr->name.text,
+                        operands.items[i].string);
     else if (operands.items[i].type == CLEW_SCALAR_REAL && domain == CLEW_TAKES_INTEGERS)
       return clew_fail (evaluator->fault, expr->name.span,
-                        _("\"%s\" works on integers, not on %g"), expr->name.text,
-                           operands.items[i].real);
+                        _ ("\"%s\" works on integers, not on %g"), expr->name.text,
+                        operands.items[i].real);
   return TRUE;
 }
 
@@ -226,8 +226,8 @@ apply (ClewEvaluator *evaluator, const ClewExpr *expr, ClewValue a, ClewValue b)
     return TRUE;
   if (function->each != NULL && a.length != b.length && a.length > 1 && b.length > 1)
     return clew_fail (evaluator->fault, expr->name.span,
-                      _("\"%s\" works element by element, but has lists of %u and %u values"),
-                         expr->name.text, a.length, b.length);
+                      _ ("\"%s\" works element by element, but has lists of %u and %u values"),
+                      expr->name.text, a.length, b.length);
   if (!check_domain (evaluator, expr, a) || !check_domain (evaluator, expr, b))
     return FALSE;
   cause = function->each != NULL ? apply_to_each (function, a, b, result)
@@ -321,7 +321,7 @@ clew_evaluate_integer (ClewEvaluator *evaluator, const ClewExpr *expr, guint32 s
       return TRUE;
     }
   clew_value_append (found = g_string_new (NULL), value, 4);
-  return clew_fail (fault, expr->span, _("this must be one integer, but is %s"), found->str);
+  return clew_fail (fault, expr->span, _ ("this must be one integer, but is %s"), found->str);
 }
 
 gboolean
@@ -331,9 +331,8 @@ clew_evaluate_count (ClewEvaluator *evaluator, const ClewExpr *expr, guint32 ran
   if (!clew_evaluate_integer (evaluator, expr, rank, count, fault))
     return FALSE;
   return *count >= 0
-         || clew_fail (fault, expr->span,
-                       _("a count must not be negative, but this one is %lld"),
-                          (long long) *count);
+         || clew_fail (fault, expr->span, _ ("a count must not be negative, but this one is %lld"),
+                       (long long) *count);
 }
 
 gboolean

@@ -22,7 +22,7 @@ static const char *
 logarithm (ClewScalar a, ClewScalar b, ClewScalar *result)
 {
   if (a.integer <= 0)
-    return _("only a positive integer has a logarithm");
+    return _ ("only a positive integer has a logarithm");
   *result = CLEW_INTEGER (63 - __builtin_clzll (a.integer));
   return NULL;
 }
@@ -31,7 +31,7 @@ static const char *
 power (ClewScalar a, ClewScalar b, ClewScalar *result)
 {
   if (b.integer < 0)
-    return _("the exponent must not be negative");
+    return _ ("the exponent must not be negative");
   *result = CLEW_INTEGER (1);
   for (gint64 base = a.integer, exponent = b.integer; exponent > 0; exponent /= 2)
     if ((exponent % 2 == 1 && __builtin_mul_overflow (result->integer, base, &result->integer))

@@ -46,7 +46,7 @@ skip_blanks (Lexer *lexer)
         lexer->at = strstr (at + 2, "*/") + 2;
       else
         return clew_fail (lexer->fault, span_between (lexer, at, at + 2),
-                          _("this comment is never closed by \"*/\""));
+                          _ ("this comment is never closed by \"*/\""));
     }
 }
 
@@ -73,7 +73,7 @@ read_word (Lexer *lexer, ClewToken *token)
   lexer->at = skip_word (start);
   if (lexer->at - start > LONGEST_NAME)
     return clew_fail (lexer->fault, span_between (lexer, start, lexer->at),
-                      _("a name may be at most %d bytes long"), LONGEST_NAME);
+                      _ ("a name may be at most %d bytes long"), LONGEST_NAME);
   word = g_strndup (start, lexer->at - start);
   token->text = g_intern_string (word);
   token->kind = g_strv_contains (clew_keywords, word) ? CLEW_TOKEN_KEYWORD : CLEW_TOKEN_NAME;
@@ -109,7 +109,7 @@ read_number (Lexer *lexer, ClewToken *token)
   token->value = clew_scalar_parse (text);
   if (token->value.type != (end == integer_end ? CLEW_SCALAR_INTEGER : CLEW_SCALAR_REAL))
     return clew_fail (lexer->fault, span_between (lexer, start, end),
-                      _("this number does not fit in 64 bits"));
+                      _ ("this number does not fit in 64 bits"));
   return TRUE;
 }
 
@@ -122,7 +122,7 @@ read_string (Lexer *lexer, ClewToken *token)
 
   if (*end != '"')
     return clew_fail (lexer->fault, span_between (lexer, start, end),
-                      _("this string is not closed on its line"));
+                      _ ("this string is not closed on its line"));
   lexer->at = end + 1;
   token->kind = CLEW_TOKEN_LITERAL;
   token->value = CLEW_STRING (g_intern_string (text));
@@ -146,14 +146,12 @@ read_symbol (Lexer *lexer, ClewToken *token)
         return TRUE;
       }
   if (g_utf8_strchr ("'“”„‘’«»", -1, c) != NULL)
-    return clew_fail (lexer->fault, span,
-                      _("strings take plain double quotes (\"), not %.*s"), (int) (end - start),
-                         start);
+    return clew_fail (lexer->fault, span, _ ("strings take plain double quotes (\"), not %.*s"),
+                      (int) (end - start), start);
   if (c == '%')
-    return clew_fail (lexer->fault, span, _("the remainder is written \"mod\""));
-  return clew_fail (lexer->fault, span,
-                    _("the character \"%.*s\" (U+%04X) has no meaning here"), (int) (end - start),
-                       start, c);
+    return clew_fail (lexer->fault, span, _ ("the remainder is written \"mod\""));
+  return clew_fail (lexer->fault, span, _ ("the character \"%.*s\" (U+%04X) has no meaning here"),
+                    (int) (end - start), start, c);
 }
 
 static gboolean

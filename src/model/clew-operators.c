@@ -5,7 +5,7 @@
 const char *
 clew_overflow (void)
 {
-  return _("the result does not fit in 64 bits");
+  return _ ("the result does not fit in 64 bits");
 }
 
 static gboolean
@@ -56,7 +56,7 @@ static const char *
 divide (ClewScalar a, ClewScalar b, ClewScalar *result)
 {
   if (clew_scalar_to_real (b) == 0)
-    return _("division by zero");
+    return _ ("division by zero");
   if (!both_integers (a, b))
     return give_real (clew_scalar_to_real (a) / clew_scalar_to_real (b), result);
   if (b.integer == -1)
@@ -74,7 +74,7 @@ modulo (ClewScalar a, ClewScalar b, ClewScalar *result)
   double rest;
 
   if (divisor == 0)
-    return _("division by zero");
+    return _ ("division by zero");
   if (both_integers (a, b))
     *result = CLEW_INTEGER (b.integer == -1 ? 0 : a.integer % b.integer);
   else

@@ -26,8 +26,8 @@ add_operand (ClewParser *parser, ClewExpr *expr, ClewExpr *operand)
   expr->operands[expr->n_operands++] = operand;
   expr->depth = MAX (expr->depth, operand->depth + 1);
   if (expr->depth > CLEW_MAX_DEPTH)
-    return clew_fail (parser->fault, expr->name.span,
-                      _("this is nested more than %d deep"), CLEW_MAX_DEPTH);
+    return clew_fail (parser->fault, expr->name.span, _ ("this is nested more than %d deep"),
+                      CLEW_MAX_DEPTH);
   return TRUE;
 }
 
@@ -72,7 +72,7 @@ parse_primary (ClewParser *parser)
     return parse_name_or_call (parser);
   if (!clew_parser_accept (parser, "("))
     {
-      clew_parser_expected (parser, _("a value"));
+      clew_parser_expected (parser, _ ("a value"));
       return NULL;
     }
   expr = clew_parse_expr (parser);

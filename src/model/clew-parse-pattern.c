@@ -61,7 +61,7 @@ parse_count (ClewParser *parser)
   if (!clew_parser_accept (parser, "("))
     {
       clew_parser_expected (parser,
-                            _("a count: an integer, a name, or an expression in parentheses"));
+                            _ ("a count: an integer, a name, or an expression in parentheses"));
       return NULL;
     }
   count = clew_parse_expr (parser);
@@ -137,7 +137,7 @@ parse_event (ClewParser *parser)
 
   if (!at_event (parser))
     {
-      clew_parser_expected (parser, _("an event, such as W or R_7"));
+      clew_parser_expected (parser, _ ("an event, such as W or R_7"));
       return NULL;
     }
   event = parse_name (parser);
@@ -176,7 +176,7 @@ parse_step (ClewParser *parser)
       if (at_step (parser))
         return new_pattern (parser, CLEW_PATTERN_FOLLOW, first, NULL, 0);
       clew_fault_set (parser->fault, first->span,
-                      _("\"@\" must be followed by what the receiver does, as in \"W @ R\""));
+                      _ ("\"@\" must be followed by what the receiver does, as in \"W @ R\""));
       return NULL;
     }
   if (clew_parser_accept (parser, "("))
@@ -289,7 +289,7 @@ parse_single_phase (ClewParser *parser)
   if (!at_parallel (parser))
     {
       clew_parser_expected (parser,
-                            _("a phase: the name of a pch or ptch, a bracket, or \"end\""));
+                            _ ("a phase: the name of a pch or ptch, a bracket, or \"end\""));
       return NULL;
     }
   parser->token += 2;

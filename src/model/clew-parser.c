@@ -20,13 +20,13 @@ clew_parser_expected (ClewParser *parser, const char *wanted)
   g_autofree char *hint = suggest_among (token, clew_keywords);
 
   if (token->kind == CLEW_TOKEN_END)
-    clew_fault_set (parser->fault, token->span, _("expected %s, but the text ends here"), wanted);
+    clew_fault_set (parser->fault, token->span, _ ("expected %s, but the text ends here"), wanted);
   else if (token->kind == CLEW_TOKEN_KEYWORD)
     clew_fault_set (parser->fault, token->span,
-                    _("expected %s, but found the reserved word \"%s\""), wanted, found);
+                    _ ("expected %s, but found the reserved word \"%s\""), wanted, found);
   else
-    clew_fault_set (parser->fault, token->span,
-                    _("expected %s, but found \"%s\"%s"), wanted, found, hint);
+    clew_fault_set (parser->fault, token->span, _ ("expected %s, but found \"%s\"%s"), wanted,
+                    found, hint);
 }
 
 static gboolean
@@ -51,8 +51,8 @@ gboolean
 clew_parser_descend (ClewParser *parser)
 {
   if (++parser->depth > CLEW_MAX_DEPTH)
-    return clew_fail (parser->fault, parser->token->span,
-                      _("this is nested more than %d deep"), CLEW_MAX_DEPTH);
+    return clew_fail (parser->fault, parser->token->span, _ ("this is nested more than %d deep"),
+                      CLEW_MAX_DEPTH);
   return TRUE;
 }
 
@@ -62,7 +62,7 @@ parse_name (ClewParser *parser, ClewName *name, const char *reserved)
 {
   if (parser->token->kind != CLEW_TOKEN_NAME
       && (reserved == NULL || !clew_token_is (parser->token, reserved)))
-    return refuse (parser, _("a name"));
+    return refuse (parser, _ ("a name"));
   *name = clew_parser_take (parser);
   return TRUE;
 }
@@ -114,7 +114,7 @@ parse_set (ClewParser *parser, ClewSetSyntax *set)
   if (first->kind == CLEW_TOKEN_NAME || clew_token_is (first, "PROCS"))
     set->name = clew_parser_take (parser);
   else if (!clew_parser_accept (parser, "{"))
-    return refuse (parser, _("a set of ranks: a name, PROCS, or ranges such as {0..7}"));
+    return refuse (parser, _ ("a set of ranks: a name, PROCS, or ranges such as {0..7}"));
   else if (!parse_ranges (parser, &set->ranges))
     return FALSE;
   set->span = clew_parser_span_from (parser, first);
@@ -135,7 +135,7 @@ parse_tag (ClewParser *parser, ClewStatement *statement)
       statement->set.ranges->first = clew_parse_atom (parser);
     }
   else if (!clew_parser_accept (parser, "{"))
-    return refuse (parser, _("a tag's number, or ranges such as {10..13}"));
+    return refuse (parser, _ ("a tag's number, or ranges such as {10..13}"));
   else if (!parse_ranges (parser, &statement->set.ranges))
     return FALSE;
   statement->multicast = clew_parser_accept (parser, "multicast");
@@ -177,7 +177,7 @@ parse_p_chain (ClewParser *parser, ClewStatement *statement)
     return FALSE;
   statement->on_all = clew_parser_accept (parser, "onall");
   if (!statement->on_all && !clew_parser_accept (parser, "onsome"))
-    return refuse (parser, _("\"onall\" or \"onsome\" and a set of ranks"));
+    return refuse (parser, _ ("\"onall\" or \"onsome\" and a set of ranks"));
   return parse_set (parser, &statement->set) && parse_optional_filter (parser, statement);
 }
 
@@ -208,7 +208,7 @@ parse_partition (ClewParser *parser, ClewStatement *statement)
       || !clew_parser_expect (parser, "wrt"))
     return FALSE;
   if (parser->token->kind != CLEW_TOKEN_NAME && !clew_token_is (parser->token, "tag"))
-    return refuse (parser, _("the name of an attribute"));
+    return refuse (parser, _ ("the name of an attribute"));
   statement->expr = clew_parse_atom (parser);
   return TRUE;
 }
@@ -255,10 +255,10 @@ parse_query (ClewParser *parser, ClewStatement *statement)
     return parse_bare_expr (parser, statement) && clew_parser_expect (parser, "wrt")
            && parse_name (parser, &statement->nodes, "any");
   if (!clew_parser_accept (parser, "foreach"))
-    return refuse (parser, _("\"foreach\" or \"show\""));
+    return refuse (parser, _ ("\"foreach\" or \"show\""));
   return parse_name (parser, &statement->nodes, "any")
          && parse_form (parser, statement, actions,
-                        _("\"compute\", \"print\", \"assert\" or \"create partition\""));
+                        _ ("\"compute\", \"print\", \"assert\" or \"create partition\""));
 }
 
 static gboolean
@@ -277,7 +277,7 @@ parse_place_step (ClewParser *parser, ClewStep *step)
     return FALSE;
   from_end = clew_parser_accept (parser, "-");
   if (!at_integer (parser))
-    return refuse (parser, _("an integer"));
+    return refuse (parser, _ ("an integer"));
   step->index = (parser->token++)->value.integer * (from_end ? -1 : 1);
   return clew_parser_expect (parser, "]");
 }
@@ -326,7 +326,7 @@ parse_break (ClewParser *parser, ClewStatement *statement)
   else if (clew_parser_accept (parser, "through"))
     statement->break_kind = CLEW_BREAK_THROUGH;
   else if (!clew_parser_accept (parser, "before"))
-    return refuse (parser, _("\"before\", \"after\" or \"through\""));
+    return refuse (parser, _ ("\"before\", \"after\" or \"through\""));
   do
     {
       if (!parse_target (parser, *link = clew_arena_new (parser->arena, ClewTarget)))
@@ -346,7 +346,7 @@ expect_semicolon (ClewParser *parser)
   gap.start = gap.end;
   if (!clew_token_is (parser->token, ";")
       && memchr (gap.source->text + gap.end, '\n', parser->token->span.start - gap.end) != NULL)
-    return clew_fail (parser->fault, gap, _("expected \";\" to end the statement"));
+    return clew_fail (parser->fault, gap, _ ("expected \";\" to end the statement"));
   return clew_parser_expect (parser, ";");
 }
 
@@ -371,7 +371,7 @@ parse_statement (ClewParser *parser, ClewStatement *statement)
 
   clew_parser_accept (parser, "?");
   first = parser->token;
-  if (!parse_form (parser, statement, forms, _("a statement, such as \"pch\" or \"match\"")))
+  if (!parse_form (parser, statement, forms, _ ("a statement, such as \"pch\" or \"match\"")))
     return FALSE;
   /* The last semicolon may be left out. */
   if (parser->token->kind != CLEW_TOKEN_END && !expect_semicolon (parser))
@@ -413,6 +413,6 @@ clew_parse_lone_expr (const ClewSource *source, GPtrArray *arena, ClewFault *fau
   expr = clew_parse_expr (&parser);
   if (expr == NULL || parser.token->kind == CLEW_TOKEN_END)
     return expr;
-  clew_parser_expected (&parser, _("the end of the expression"));
+  clew_parser_expected (&parser, _ ("the end of the expression"));
   return NULL;
 }

@@ -48,9 +48,9 @@ report_values (GString *out, const ClewResult *result)
   guint32 n_rows = values->nodes->len;
   guint32 row = 0;
 
-  g_string_append_printf (out, _("%s, for each %s:\n"), result->expression, result->node_name);
+  g_string_append_printf (out, _ ("%s, for each %s:\n"), result->expression, result->node_name);
   if (n_rows == 0)
-    g_string_append (out, _("  the tree has no such node\n"));
+    g_string_append (out, _ ("  the tree has no such node\n"));
   for (guint line = 0; row < n_rows && line < MOST_ROWS; line++)
     {
       guint32 end = n_rows > MOST_ROWS ? find_run_end (values, row) : row + 1;
@@ -73,11 +73,11 @@ report_assertion (GString *out, const ClewResult *result)
   guint n_nodes = result->values->nodes->len;
 
   if (result->holds)
-    g_string_append_printf (out, _("Assertion holds for each %s: %s\n"), result->node_name,
-                                    result->expression);
+    g_string_append_printf (out, _ ("Assertion holds for each %s: %s\n"), result->node_name,
+                            result->expression);
   else if (result->failed_at->len == 0)
-    g_string_append_printf (out, _("Assertion failed, as no %s has a value to test: %s\n"),
-                                    result->node_name, result->expression);
+    g_string_append_printf (out, _ ("Assertion failed, as no %s has a value to test: %s\n"),
+                            result->node_name, result->expression);
   else
     g_string_append_printf (out,
                             ngettext ("Assertion failed at %u of %u %s node: %s\n",
@@ -118,8 +118,8 @@ report_partition (GString *out, const ClewResult *result)
 {
   const ClewPartition *partition = result->partition;
 
-  g_string_append_printf (out, _("Partition %s groups the children of each %s by %s:\n"),
-                                  partition->name, result->node_name, result->expression);
+  g_string_append_printf (out, _ ("Partition %s groups the children of each %s by %s:\n"),
+                          partition->name, result->node_name, result->expression);
   for (guint32 i = 0; i < MIN (partition->parents->len, MOST_PARENTS); i++)
     {
       append_place (out, result, CLEW_INDEX (partition->parents, i));
@@ -131,8 +131,8 @@ report_partition (GString *out, const ClewResult *result)
 static void
 report_view (GString *out, const ClewResult *result)
 {
-  g_string_append_printf (out, _("%s, through the partition %s\n"), result->match->name,
-                                  result->partition->name);
+  g_string_append_printf (out, _ ("%s, through the partition %s\n"), result->match->name,
+                          result->partition->name);
 }
 
 static void
@@ -140,7 +140,7 @@ report_selection (GString *out, const ClewResult *result)
 {
   g_autofree char *place = clew_tree_place (result->match->tree, result->node);
 
-  g_string_append_printf (out, _("Selected %s.\n"), place);
+  g_string_append_printf (out, _ ("Selected %s.\n"), place);
 }
 
 static void
@@ -157,7 +157,7 @@ append_sites (GString *out, const ClewStop *stop)
       if (!clew_append_site (place, stop->trace, site->site) || ++n_known > MOST_PARENTS)
         continue;
       ranks = clew_ranks_to_text (site->ranks, CLEW_REPORT_PARTS);
-      g_string_append_printf (out, _("  %s: process %s\n"), place->str, ranks);
+      g_string_append_printf (out, _ ("  %s: process %s\n"), place->str, ranks);
     }
   clew_report_rest (out, "  ", MOST_PARENTS, n_known);
 }

@@ -64,8 +64,8 @@ clew_resolve_node_name (ClewScope *scope, const ClewSubject *subject, ClewName n
 {
   if (!find_node_name (scope, name.text, resolved))
     {
-      clew_scope_reject (scope, name,
-                         _("the name of a node"), 0, CLEW_WORDS_NODES, subject, fault);
+      clew_scope_reject (scope, name, _ ("the name of a node"), 0, CLEW_WORDS_NODES, subject,
+                         fault);
       return FALSE;
     }
   if (resolved->sort == CLEW_NAMES_EVENTS && subject != NULL)
@@ -114,7 +114,7 @@ resolve_nodes (Resolver *resolver, ClewExpr *expr)
     return resolve_node_function (resolver, expr, find_relative (expr));
   if (expr->kind != CLEW_EXPR_NAME || expr->n_operands > 0)
     return clew_fail (resolver->fault, expr->span,
-                      _("nodes must stand here: a name, parent(...), left(...) or right(...)"));
+                      _ ("nodes must stand here: a name, parent(...), left(...) or right(...)"));
   expr->kind = CLEW_EXPR_NODES;
   return clew_resolve_node_name (resolver->scope, resolver->subject, expr->name, &expr->nodes,
                                  resolver->fault);
@@ -161,16 +161,15 @@ check_attribute (const Resolver *resolver, const ClewExpr *expr)
   if (g_ptr_array_find (anywhere, name, NULL))
     {
       clew_diagnostics_warn (scope->diagnostics, expr->name.span,
-                             _("\"%s\" was computed on another tree, and is empty here"), name);
+                             _ ("\"%s\" was computed on another tree, and is empty here"), name);
       return TRUE;
     }
-  clew_scope_reject (scope, expr->name,
-                     _("a value or an attribute"), 1u << CLEW_STATEMENT_LET, words,
-                        resolver->subject,
-                        resolver->setting == CLEW_IN_CONDITION ? &unknown : resolver->fault);
+  clew_scope_reject (scope, expr->name, _ ("a value or an attribute"), 1u << CLEW_STATEMENT_LET,
+                     words, resolver->subject,
+                     resolver->setting == CLEW_IN_CONDITION ? &unknown : resolver->fault);
   if (unknown.cause != NULL)
-    clew_diagnostics_warn (scope->diagnostics, unknown.span,
-                           _("this condition cannot hold: %s"), unknown.cause);
+    clew_diagnostics_warn (scope->diagnostics, unknown.span, _ ("this condition cannot hold: %s"),
+                           unknown.cause);
   return resolver->setting == CLEW_IN_CONDITION;
 }
 
@@ -216,13 +215,12 @@ resolve_without_nodes (Resolver *resolver, ClewExpr *expr)
     }
   if (clew_built_in_find (name) != NULL || find_node_function (name) != NULL)
     return clew_fail (resolver->fault, expr->name.span,
-                      _("\"%s\" needs a node, and there is none here; only a count in a chain may "
-                        "use \"pid\""),
-                         name);
-  clew_scope_reject (resolver->scope, expr->name,
-                     _("a value"), 1u << CLEW_STATEMENT_LET,
-                        expr->n_operands > 0 ? CLEW_WORDS_FUNCTIONS : CLEW_WORDS_KEYWORDS, NULL,
-                        resolver->fault);
+                      _ ("\"%s\" needs a node, and there is none here; only a count in a chain may "
+                         "use \"pid\""),
+                      name);
+  clew_scope_reject (resolver->scope, expr->name, _ ("a value"), 1u << CLEW_STATEMENT_LET,
+                     expr->n_operands > 0 ? CLEW_WORDS_FUNCTIONS : CLEW_WORDS_KEYWORDS, NULL,
+                     resolver->fault);
   return FALSE;
 }
 
@@ -261,8 +259,8 @@ resolve_value (Resolver *resolver, ClewExpr *expr)
     return resolve_without_nodes (resolver, expr);
   if (calls && find_relative (expr) != NULL)
     return clew_fail (resolver->fault, expr->span,
-                      _("this gives nodes, not a value; ask for an attribute, as in size(%s(W))"),
-                         expr->name.text);
+                      _ ("this gives nodes, not a value; ask for an attribute, as in size(%s(W))"),
+                      expr->name.text);
   if (calls && (node_function = find_node_function (expr->name.text)) != NULL)
     return resolve_node_function (resolver, expr, node_function);
   return resolve_attribute (resolver, expr);

@@ -28,15 +28,13 @@ reject_name (const Resolver *resolver, const ClewPattern *pattern, guint kinds)
   if (resolver->in_phases && clew_scope_lookup (resolver->scope, pattern->name.text) == NULL
       && clew_event_name_parse (pattern->name.text, &event))
     return clew_fail (resolver->fault, pattern->span,
-                      _("an event is no phase; say first on which ranks it happens, as in "
-                        "\"pch step = %s onall PROCS;\""),
-                         pattern->name.text);
-  clew_scope_reject (resolver->scope, pattern->name,
-                     resolver->in_phases
-                     ? _("a phase (pch or ptch)")
-                     : _("an event or a chain (ch)"), kinds,
-                          resolver->in_phases ? CLEW_WORDS_KEYWORDS : CLEW_WORDS_EVENTS, NULL,
-                          resolver->fault);
+                      _ ("an event is no phase; say first on which ranks it happens, as in "
+                         "\"pch step = %s onall PROCS;\""),
+                      pattern->name.text);
+  clew_scope_reject (
+      resolver->scope, pattern->name,
+      resolver->in_phases ? _ ("a phase (pch or ptch)") : _ ("an event or a chain (ch)"), kinds,
+      resolver->in_phases ? CLEW_WORDS_KEYWORDS : CLEW_WORDS_EVENTS, NULL, resolver->fault);
   return FALSE;
 }
 
@@ -54,8 +52,8 @@ resolve_name (Resolver *resolver, ClewPattern *pattern, guint depth)
     return reject_name (resolver, pattern, kinds);
   if (pattern->expr != NULL)
     return clew_fail (resolver->fault, pattern->span,
-                      _("\"%s\" is a chain, and only an event can have a condition"),
-                         pattern->name.text);
+                      _ ("\"%s\" is a chain, and only an event can have a condition"),
+                      pattern->name.text);
   pattern->kind = CLEW_PATTERN_USE;
   pattern->definition = definition;
   resolver->deepest = MAX (resolver->deepest, depth + definition->depth);
@@ -94,9 +92,9 @@ warn_of_greed (const Resolver *resolver, const ClewPattern *sequence)
 
         if (g_str_equal (repeated, wanted) || g_str_equal (repeated, "any"))
           clew_diagnostics_warn (resolver->scope->diagnostics, next->span,
-                                 _("the repetition before this never gives back, so it leaves "
-                                   "nothing for \"%s\""),
-                                    wanted);
+                                 _ ("the repetition before this never gives back, so it leaves "
+                                    "nothing for \"%s\""),
+                                 wanted);
       }
 }
 
@@ -111,8 +109,8 @@ warn_of_flat_parallel (const Resolver *resolver, const ClewPattern *bracket)
   if (n_repeated > 1)
     clew_diagnostics_warn (
         resolver->scope->diagnostics, bracket->span,
-        _("this asks each round to be parallel to its own other rounds too; for "
-                             "series side by side, write |[ <a> <b> ]|"));
+        _ ("this asks each round to be parallel to its own other rounds too; for "
+           "series side by side, write |[ <a> <b> ]|"));
 }
 
 static void
@@ -158,8 +156,8 @@ resolve_filter (Resolver *resolver, ClewPattern *filter)
 
       if (!clew_event_name_parse (event->name.text, &event->event))
         {
-          clew_scope_reject (resolver->scope, event->name,
-                             _("an event"), 0, CLEW_WORDS_EVENTS, NULL, resolver->fault);
+          clew_scope_reject (resolver->scope, event->name, _ ("an event"), 0, CLEW_WORDS_EVENTS,
+                             NULL, resolver->fault);
           return FALSE;
         }
       if (!resolve_event (resolver, event))
@@ -213,8 +211,8 @@ clew_resolve_definition (ClewScope *scope, const ClewStatement *statement,
       || !resolve_filter (&resolver, statement->filter))
     return FALSE;
   if (resolver.deepest > CLEW_MAX_DEPTH)
-    return clew_fail (fault, statement->name.span,
-                      _("this is nested more than %d deep"), CLEW_MAX_DEPTH);
+    return clew_fail (fault, statement->name.span, _ ("this is nested more than %d deep"),
+                      CLEW_MAX_DEPTH);
 
   definition->pattern = statement->pattern;
   definition->filter = statement->filter;

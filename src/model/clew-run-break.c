@@ -32,11 +32,11 @@ take_step (ClewScript *script, const ClewSubject *subject, const ClewStep *step,
 
   place = clew_tree_place (tree, *node);
   if (found->len == 0)
-    return clew_fail (fault, step->name.span,
-                      _("there is no %s below %s"), step->name.text, place);
+    return clew_fail (fault, step->name.span, _ ("there is no %s below %s"), step->name.text,
+                      place);
   return clew_fail (fault, step->name.span,
-                    _("there is no %s[%lld] below %s: they are numbered from 0 to %u"),
-                       step->name.text, (long long) step->index, place, found->len - 1);
+                    _ ("there is no %s[%lld] below %s: they are numbered from 0 to %u"),
+                    step->name.text, (long long) step->index, place, found->len - 1);
 }
 
 static gboolean
@@ -64,12 +64,12 @@ find_target (ClewScript *script, const ClewTarget *target, Spot *spot, ClewFault
     {
       *spot = (Spot){ script->selected_match, script->selected_node };
       return spot->match != NULL
-             || clew_fail (fault, target->root.span, _("no node has been selected"));
+             || clew_fail (fault, target->root.span, _ ("no node has been selected"));
     }
   if (!g_str_equal (target->root.text, "failure"))
     return find_place (script, target, spot, fault);
   if (subjects->len == 0)
-    return clew_fail (fault, target->root.span, _("there has been no match that could fail"));
+    return clew_fail (fault, target->root.span, _ ("there has been no match that could fail"));
 
   latest = ((ClewSubject *) g_ptr_array_index (subjects, subjects->len - 1))->match;
   *spot = (Spot){ latest, latest->earlier != CLEW_NONE ? latest->earlier : latest->last_instance };
@@ -104,7 +104,7 @@ clew_run_break (ClewScript *script, const ClewStatement *statement, ClewFault *f
       clew_tree_collect_events (spot.match->tree, spot.node, events);
     }
   if (events->len == 0)
-    return clew_fail (fault, statement->span, _("there are no events here to break at"));
+    return clew_fail (fault, statement->span, _ ("there are no events here to break at"));
   clew_script_add_result (script, statement, CLEW_RESULT_BREAK, spot.match)->stop =
       clew_stop_new (script->scope.trace, statement->break_kind, events);
   return TRUE;

@@ -32,7 +32,7 @@ evaluate_range (ClewScope *scope, const ClewRange *range, Bounds *bounds, ClewFa
       || !evaluate_bound (scope, range->step, &bounds->step, fault))
     return FALSE;
   if (bounds->step < 1)
-    return clew_fail (fault, range->step->span, _("a step must be at least 1"));
+    return clew_fail (fault, range->step->span, _ ("a step must be at least 1"));
   if (bounds->first <= bounds->last)
     bounds->last -= ((guint64) bounds->last - (guint64) bounds->first) % bounds->step;
   return TRUE;
@@ -46,7 +46,7 @@ clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fau
 
   if (scope->subjects->len > 0)
     return clew_fail (fault, statement->name.span,
-                      _("tags must be named before the first match, as they can renumber events"));
+                      _ ("tags must be named before the first match, as they can renumber events"));
   tags = clew_tags_copy (script->tags != NULL ? script->tags : scope->trace->tags);
   for (const ClewRange *range = statement->set.ranges; range != NULL; range = range->next)
     {
@@ -57,11 +57,11 @@ clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fau
       if (bounds.first > bounds.last)
         continue;
       if (bounds.first < 0 || bounds.last > G_MAXINT32)
-        return clew_fail (fault, range->first->span,
-                          _("a tag is a number from 0 to %d"), G_MAXINT32);
+        return clew_fail (fault, range->first->span, _ ("a tag is a number from 0 to %d"),
+                          G_MAXINT32);
       if ((bounds.last - bounds.first) / bounds.step >= MOST_TAGS_IN_A_RANGE)
-        return clew_fail (fault, range->first->span,
-                          _("a range may name at most %d tags"), MOST_TAGS_IN_A_RANGE);
+        return clew_fail (fault, range->first->span, _ ("a range may name at most %d tags"),
+                          MOST_TAGS_IN_A_RANGE);
       for (guint64 tag = bounds.first; tag <= (guint64) bounds.last; tag += bounds.step)
         clew_tags_set (tags, tag, statement->name.text, statement->multicast);
     }
@@ -141,8 +141,8 @@ define_ranks (ClewScope *scope, const ClewSetSyntax *set, ClewDefinition *defini
     }
   if (!all_exist)
     clew_diagnostics_warn (scope->diagnostics, set->span,
-                           _("the trace has only the ranks 0..%u; the others are dropped"),
-                              n_ranks - 1);
+                           _ ("the trace has only the ranks 0..%u; the others are dropped"),
+                           n_ranks - 1);
   clew_indices_sort_unique (ranks);
   definition->n_ranks = ranks->len;
   definition->ranks = (void *) g_array_free (g_steal_pointer (&ranks), FALSE);

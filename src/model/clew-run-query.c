@@ -29,7 +29,7 @@ add_value (ClewEvaluator *evaluator, const ClewTree *tree, const ClewExpr *expr,
       return TRUE;
     }
   place = clew_tree_place (tree, node);
-  return clew_fail (fault, own.span, _("%s, at %s"), own.cause, place);
+  return clew_fail (fault, own.span, _ ("%s, at %s"), own.cause, place);
 }
 
 ClewColumn *
@@ -212,9 +212,8 @@ find_partition (ClewScript *script, ClewSubject *subject, ClewName name, ClewFau
     return partition_by_class (subject, name.text);
   known = clew_scope_list_words (&script->scope, subject, CLEW_WORDS_PARTITIONS);
   hint = clew_suggest (name.text, known);
-  clew_fault_set (fault, name.span,
-                  _("the tree %s has no partition \"%s\"%s"), subject->match->name, name.text,
-                     hint);
+  clew_fault_set (fault, name.span, _ ("the tree %s has no partition \"%s\"%s"),
+                  subject->match->name, name.text, hint);
   return NULL;
 }
 

@@ -61,18 +61,15 @@ static const char *
 describe_kind (ClewStatementKind kind)
 {
   static const char *const descriptions[] = {
-    [CLEW_STATEMENT_LET] =
-        N_ ("a value (let)"), [CLEW_STATEMENT_SET] = N_ ("a set of ranks"),
-                                  [CLEW_STATEMENT_CHAIN] =
-                                      N_ ("a chain (ch)"), [CLEW_STATEMENT_P_CHAIN] =
-                                                               N_ ("a p-chain (pch)"),
-                                                                   [CLEW_STATEMENT_PT_CHAIN] =
-                                                                       N_ ("a pt-chain (ptch)"),
-                                                                           [CLEW_STATEMENT_MATCH] =
-                                                                               N_ ("a match"),
-                                                                           };
+    [CLEW_STATEMENT_LET] = N_ ("a value (let)"),
+    [CLEW_STATEMENT_SET] = N_ ("a set of ranks"),
+    [CLEW_STATEMENT_CHAIN] = N_ ("a chain (ch)"),
+    [CLEW_STATEMENT_P_CHAIN] = N_ ("a p-chain (pch)"),
+    [CLEW_STATEMENT_PT_CHAIN] = N_ ("a pt-chain (ptch)"),
+    [CLEW_STATEMENT_MATCH] = N_ ("a match"),
+  };
 
-  return _(descriptions[kind]);
+  return _ (descriptions[kind]);
 }
 
 void
@@ -86,16 +83,15 @@ clew_scope_reject (const ClewScope *scope, ClewName name, const char *wanted, gu
 
   if (definition != NULL)
     {
-      clew_fault_set (fault, name.span,
-                      _("\"%s\" is %s, but %s must stand here"), name.text,
-                         describe_kind (definition->kind), wanted);
+      clew_fault_set (fault, name.span, _ ("\"%s\" is %s, but %s must stand here"), name.text,
+                      describe_kind (definition->kind), wanted);
       return;
     }
   for (guint i = 0; i < defined->len; i++)
     if (kinds & 1u << clew_scope_lookup (scope, defined->pdata[i])->kind)
       g_ptr_array_add (known, defined->pdata[i]);
   hint = clew_suggest (name.text, known);
-  clew_fault_set (fault, name.span, _("\"%s\" is not defined as %s%s"), name.text, wanted, hint);
+  clew_fault_set (fault, name.span, _ ("\"%s\" is not defined as %s%s"), name.text, wanted, hint);
 }
 
 const ClewDefinition *
@@ -181,8 +177,8 @@ clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewTextSpan
   if (event->kind == CLEW_KIND_COLLECTIVE && g_strv_contains (multicasts, event->word))
     {
       clew_diagnostics_warn (scope->diagnostics, span,
-                             _("a %s is no C: it is M_%s at its root and R_%s at the others"),
-                                event->word, event->word, event->word);
+                             _ ("a %s is no C: it is M_%s at its root and R_%s at the others"),
+                             event->word, event->word, event->word);
       return;
     }
   known = list_tag_names (scope->trace);
@@ -190,7 +186,7 @@ clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewTextSpan
     return;
   hint = clew_suggest (event->word, known);
   clew_diagnostics_warn (scope->diagnostics, span,
-                         _("neither the script nor the trace has a tag \"%s\", so this matches "
-                           "nothing%s"),
-                            event->word, hint);
+                         _ ("neither the script nor the trace has a tag \"%s\", so this matches "
+                            "nothing%s"),
+                         event->word, hint);
 }

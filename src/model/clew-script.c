@@ -36,7 +36,7 @@ clew_script_override (ClewScript *script, const char *assignment, GError **error
 
   if (g_strv_length (sides) != 2 || !clew_is_word (g_strstrip (sides[0])))
     {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _("-D %s: expected NAME=VALUE"), valid);
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("-D %s: expected NAME=VALUE"), valid);
       return FALSE;
     }
   text = g_strstrip (sides[1]);
@@ -67,7 +67,7 @@ clew_script_check_overrides (ClewScript *script, GError **error)
         g_autofree char *hint = clew_suggest (name, known);
 
         g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                     _("-D %s: the script has no \"let\" of that name%s"), (char *) name, hint);
+                     _ ("-D %s: the script has no \"let\" of that name%s"), (char *) name, hint);
         return FALSE;
       }
   return TRUE;
@@ -175,11 +175,11 @@ clew_script_evaluate (ClewScript *script, ClewMatch *match, const char *node_nam
 {
   GPtrArray *diagnostics = script->scope.diagnostics;
   guint n_diagnostics = diagnostics->len;
-  const ClewSource *name_source = keep_source (script, _("nodes"), node_name);
+  const ClewSource *name_source = keep_source (script, _ ("nodes"), node_name);
   ClewName nodes = { g_intern_string (name_source->text), { name_source, 0, strlen (node_name) } };
   g_auto (ClewFault) fault = { 0 };
-  ClewExpr *expr = clew_parse_lone_expr (keep_source (script, _("expression"), expression),
-                                                      script->scope.arena, &fault);
+  ClewExpr *expr = clew_parse_lone_expr (keep_source (script, _ ("expression"), expression),
+                                         script->scope.arena, &fault);
   ClewColumn *values = NULL;
 
   if (expr != NULL)

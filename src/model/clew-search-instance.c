@@ -35,7 +35,7 @@ join_expected (const GPtrArray *patterns)
       if (!g_ptr_array_find_with_equal_func (texts, text, g_str_equal, NULL))
         g_ptr_array_add (texts, g_steal_pointer (&text));
     }
-  joined = texts->len > 0 ? g_strjoinv (_(" or "), (char **) texts->pdata) : g_strdup ("");
+  joined = texts->len > 0 ? g_strjoinv (_ (" or "), (char **) texts->pdata) : g_strdup ("");
   return g_intern_string (joined);
 }
 
@@ -145,7 +145,7 @@ clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewLen
 
   if (search->nodes.length > MOST_NODES && !search->aborted)
     search->aborted = !clew_fail (search->fault, p_chain->pattern->span,
-                                  _("the tree has grown past %u nodes"), MOST_NODES);
+                                  _ ("the tree has grown past %u nodes"), MOST_NODES);
   clew_search_open_node (search, p_chain->node_type, 0);
   if (misses != NULL)
     matched = explain_tries (search, p_chain, lens, misses);

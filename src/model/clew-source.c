@@ -53,7 +53,7 @@ clew_source_decode (const char *name, const char *bytes, gsize length, GError **
       if (c == '\0')
         {
           g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL,
-                       _("%s: this is no model: it is a binary file, not text"), name);
+                       _ ("%s: this is no model: it is a binary file, not text"), name);
           return NULL;
         }
       /* Byte order marks, DOS's end of file, and the CR of a CRLF say nothing. */
@@ -88,8 +88,8 @@ clew_source_load (const char *path, GError **error)
     fclose (stream);
   if (failure != 0)
     {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL,
-                   _("%s: cannot read the model: %s"), name, g_strerror (failure));
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: cannot read the model: %s"), name,
+                   g_strerror (failure));
       return NULL;
     }
   return clew_source_decode (name, bytes->str, bytes->len, error);

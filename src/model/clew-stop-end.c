@@ -19,22 +19,22 @@ add_awaited (Awaited *awaited, const ClewShape *shape)
   if (++awaited->count > MOST_AWAITED)
     return;
   if (shape->word != NULL || shape->tag != CLEW_NO_TAG)
-    tag = shape->word != NULL ? g_strdup_printf (_("tag %s"), shape->word)
-                              : g_strdup_printf (_("tag %d"), shape->tag);
+    tag = shape->word != NULL ? g_strdup_printf (_ ("tag %s"), shape->word)
+                              : g_strdup_printf (_ ("tag %d"), shape->tag);
   else
-    tag = g_strdup (_("any tag"));
+    tag = g_strdup (_ ("any tag"));
 
   g_string_append (awaited->text, awaited->count > 1 ? ", " : "");
   if (shape->kind == CLEW_KIND_COLLECTIVE)
-    g_string_append_printf (awaited->text, _("the others in %s"), shape->word);
+    g_string_append_printf (awaited->text, _ ("the others in %s"), shape->word);
   else if (shape->kind == CLEW_KIND_SEND)
-    g_string_append_printf (awaited->text, _("process %d to receive %s"), shape->peer, tag);
+    g_string_append_printf (awaited->text, _ ("process %d to receive %s"), shape->peer, tag);
   else if (shape->kind == CLEW_KIND_MULTICAST)
-    g_string_append_printf (awaited->text, _("the others to receive %s"), tag);
+    g_string_append_printf (awaited->text, _ ("the others to receive %s"), tag);
   else if (shape->peer == CLEW_NO_PEER)
-    g_string_append_printf (awaited->text, _("%s from any process"), tag);
+    g_string_append_printf (awaited->text, _ ("%s from any process"), tag);
   else
-    g_string_append_printf (awaited->text, _("%s from process %d"), tag, shape->peer);
+    g_string_append_printf (awaited->text, _ ("%s from process %d"), tag, shape->peer);
 }
 
 /* The asides from @first to @end are the rank's. */
@@ -62,7 +62,7 @@ append_awaited (GString *out, const ClewTrace *trace, guint32 rank, guint32 call
                             ngettext (" and %u more", " and %u more", awaited.count - MOST_AWAITED),
                             awaited.count - MOST_AWAITED);
   if (awaited.count > 0)
-    g_string_append_printf (out, _(", waiting for %s"), text->str);
+    g_string_append_printf (out, _ (", waiting for %s"), text->str);
 }
 
 /* Returns: whether any of the rank's threads is inside a call. */
@@ -79,10 +79,10 @@ add_open_calls (ClewStopDraft *draft, guint32 rank, guint32 first_aside, guint32
 
       if (!(signature->flags & CLEW_CALL_OPEN))
         continue;
-      g_string_printf (predicate, _("is inside %s"),
-                                     signature->name != NULL ? signature->name : _("a call"));
+      g_string_printf (predicate, _ ("is inside %s"),
+                       signature->name != NULL ? signature->name : _ ("a call"));
       if (signature->thread != 0)
-        g_string_append_printf (predicate, _(" on thread %u"), signature->thread);
+        g_string_append_printf (predicate, _ (" on thread %u"), signature->thread);
       append_awaited (predicate, trace, rank, call, first_aside, end_aside);
       clew_stop_draft_add (draft, rank, predicate->str, signature->site);
       found = TRUE;
@@ -102,17 +102,18 @@ add_last_call (ClewStopDraft *draft, guint32 rank)
   if (own->finalized || own->n_calls == 0)
     {
       clew_stop_draft_add (draft, rank,
-                           own->finalized ? _("has finished") : _("has made no call"), CLEW_NONE);
+                           own->finalized ? _ ("has finished") : _ ("has made no call"), CLEW_NONE);
       return;
     }
   signature = clew_trace_call (trace, rank, own->n_calls - 1).signature;
   if (signature->name != NULL || clew_trace_n_events_on (trace, rank) == 0)
-    g_string_append (deed, signature->name != NULL ? signature->name : _("a call"));
+    g_string_append (deed, signature->name != NULL ? signature->name : _ ("a call"));
   else
     clew_append_deed (deed, trace, trace->first_event[rank + 1] - 1);
-  predicate = g_strdup_printf (signature->flags & CLEW_CALL_FAILED_POLL
-                               ? _("is polling with %s")
-                               : _("was last seen after %s"), deed->str);
+  predicate =
+      g_strdup_printf (signature->flags & CLEW_CALL_FAILED_POLL ? _ ("is polling with %s")
+                                                                : _ ("was last seen after %s"),
+                       deed->str);
   clew_stop_draft_add (draft, rank, predicate, signature->site);
 }
 

@@ -94,8 +94,8 @@ clew_stop_draft_finish (ClewStopDraft *draft)
       g_autoptr (GString) all = g_string_new (NULL);
 
       clew_ranks_append (all, CLEW_INDICES (line->ranks), line->ranks->len);
-      line->text = g_strdup_printf (_("Process %s %s."), all->str, predicate);
-      line->folded = g_strdup_printf (_("Process %s %s."), folded, predicate);
+      line->text = g_strdup_printf (_ ("Process %s %s."), all->str, predicate);
+      line->folded = g_strdup_printf (_ ("Process %s %s."), folded, predicate);
     }
   clew_table_free (draft->sentences);
   clew_table_free (draft->sites);
@@ -117,12 +117,12 @@ clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
 
       if (event == trace->first_event[rank + 1])
         {
-          clew_stop_draft_add (&draft, rank, _("stopped before its end"), CLEW_NONE);
+          clew_stop_draft_add (&draft, rank, _ ("stopped before its end"), CLEW_NONE);
           continue;
         }
       clew_append_deed (g_string_truncate (deed, 0), trace, event);
-      g_string_printf (predicate,
-                       after ? _("stopped after %s") : _("stopped before %s"), deed->str);
+      g_string_printf (predicate, after ? _ ("stopped after %s") : _ ("stopped before %s"),
+                       deed->str);
       clew_stop_draft_add (&draft, rank, predicate->str,
                            clew_trace_event_call (trace, event).signature->site);
     }

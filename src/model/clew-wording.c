@@ -10,15 +10,15 @@ clew_append_deed (GString *out, const ClewTrace *trace, guint32 event)
   const ClewShape *shape = clew_trace_shape (trace, event);
 
   if (shape->kind == CLEW_KIND_SEND)
-    g_string_append_printf (out, _("sending message to process %d"), shape->peer);
+    g_string_append_printf (out, _ ("sending message to process %d"), shape->peer);
   else if (shape->kind == CLEW_KIND_RECEIVE)
-    g_string_append_printf (out, _("receiving message from process %d"), shape->peer);
+    g_string_append_printf (out, _ ("receiving message from process %d"), shape->peer);
   else if (shape->kind == CLEW_KIND_MULTICAST)
-    g_string_append (out, _("sending multicast message"));
+    g_string_append (out, _ ("sending multicast message"));
   else if (shape->kind == CLEW_KIND_COLLECTIVE)
-    g_string_append_printf (out, _("collective %s"), shape->word);
+    g_string_append_printf (out, _ ("collective %s"), shape->word);
   else
-    g_string_append_printf (out, _("user event %s"), shape->word);
+    g_string_append_printf (out, _ ("user event %s"), shape->word);
 }
 
 void
@@ -28,13 +28,13 @@ clew_append_event (GString *out, const ClewTrace *trace, guint32 event)
   g_autofree char *destinations = NULL;
 
   if (shape->kind == CLEW_KIND_SEND)
-    g_string_append_printf (out, _("%s to process %d"), shape->name, shape->peer);
+    g_string_append_printf (out, _ ("%s to process %d"), shape->name, shape->peer);
   else if (shape->kind == CLEW_KIND_RECEIVE)
-    g_string_append_printf (out, _("%s from process %d"), shape->name, shape->peer);
+    g_string_append_printf (out, _ ("%s from process %d"), shape->name, shape->peer);
   else if (shape->kind == CLEW_KIND_MULTICAST && shape->list != 0)
-    g_string_append_printf (out, _("%s to process %s"), shape->name,
-                                    destinations = clew_ranks_to_text (
-                                        clew_trace_list (trace, shape->list), MOST_PARTS));
+    g_string_append_printf (
+        out, _ ("%s to process %s"), shape->name,
+        destinations = clew_ranks_to_text (clew_trace_list (trace, shape->list), MOST_PARTS));
   else
     g_string_append (out, shape->name);
 }
@@ -67,7 +67,7 @@ clew_append_at_site (GString *out, const ClewTrace *trace, guint32 site)
   g_autoptr (GString) place = g_string_new (NULL);
 
   if (clew_append_site (place, trace, site))
-    g_string_append_printf (out, _(" at %s"), place->str);
+    g_string_append_printf (out, _ (" at %s"), place->str);
 }
 
 void

@@ -355,8 +355,8 @@ join_logs (ClewBuilder *builder, GError **error)
       }
   if (MAX (n_events, n_shapes) > CLEW_MAX_EVENTS)
     {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("the trace has more than %u events"), CLEW_MAX_EVENTS);
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has more than %u events"),
+                   CLEW_MAX_EVENTS);
       return FALSE;
     }
 

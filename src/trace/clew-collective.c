@@ -263,7 +263,7 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
   if (starts == NULL)
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                           _("a collective's \"seq\" is beyond the number of collectives"));
+                           _ ("a collective's \"seq\" is beyond the number of collectives"));
       return FALSE;
     }
 

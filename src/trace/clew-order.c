@@ -230,12 +230,12 @@ note_disorder (ClewTrace *trace, const guint64 *silent)
         part++;
       text = g_strdup_printf (
           collective.flow == CLEW_FLOW_MISMATCH
-          ? _("The collective %s, event %u of process %u, orders nothing: its members "
-                  "disagree on its operation or root.")
-          : _("The collective %s, event %u of process %u, orders nothing: it lies on a cycle "
-                  "with other events."),
-               clew_part_shape (trace, part)->word, clew_trace_index_of (trace, part->event),
-               clew_trace_rank_of (trace, part->event));
+              ? _ ("The collective %s, event %u of process %u, orders nothing: its members "
+                   "disagree on its operation or root.")
+              : _ ("The collective %s, event %u of process %u, orders nothing: it lies on a cycle "
+                   "with other events."),
+          clew_part_shape (trace, part)->word, clew_trace_index_of (trace, part->event),
+          clew_trace_rank_of (trace, part->event));
       clew_trace_add_note (trace, CLEW_NOTE_DISORDER, text);
     }
 
@@ -272,9 +272,9 @@ clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error)
       clew_indices_sort_unique (tangled);
       *culprit = CLEW_INDEX (tangled, 0);
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("messages form a cycle: event %u of process %u waits for a message that is "
-                     "sent only after it"),
-                      clew_trace_index_of (trace, *culprit), clew_trace_rank_of (trace, *culprit));
+                   _ ("messages form a cycle: event %u of process %u waits for a message that is "
+                      "sent only after it"),
+                   clew_trace_index_of (trace, *culprit), clew_trace_rank_of (trace, *culprit));
       return NULL;
     }
 

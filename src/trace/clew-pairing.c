@@ -240,9 +240,9 @@ find_clash (const Post *before, const Post *post)
   if (before == NULL || before->channel != post->channel)
     return NULL;
   if (before->placed != post->placed)
-    return _("\"seq\" must be on all or none of a channel's receives");
+    return _ ("\"seq\" must be on all or none of a channel's receives");
   if (post->placed && before->order == post->order)
-    return _("two receives of one channel have the same \"seq\"");
+    return _ ("two receives of one channel have the same \"seq\"");
   return NULL;
 }
 

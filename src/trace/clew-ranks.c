@@ -78,7 +78,7 @@ add_range (GArray *ranks, const char *text, guint32 n_ranks, GError **error)
   if (!g_regex_match (range, text, 0, &match))
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("\"%s\" is not a set of ranks, such as 3, 0,2,4..9 or all"), text);
+                   _ ("\"%s\" is not a set of ranks, such as 3, 0,2,4..9 or all"), text);
       return FALSE;
     }
   first = fetch_number (match, 1, 0);
@@ -87,7 +87,7 @@ add_range (GArray *ranks, const char *text, guint32 n_ranks, GError **error)
   if (first > last || last >= n_ranks)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("\"%s\" is not within the ranks of this run, 0..%u"), text, n_ranks - 1);
+                   _ ("\"%s\" is not within the ranks of this run, 0..%u"), text, n_ranks - 1);
       return FALSE;
     }
   for (guint64 rank = first; rank <= last; rank += step)

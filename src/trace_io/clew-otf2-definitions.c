@@ -354,15 +354,16 @@ clew_otf2_read_definitions (ClewOtf2Import *import, OTF2_Reader *reader, GError 
       g_autofree char *stem = clew_otf2_stem (import->anchor);
 
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("cannot read the definitions in %s.def: %s"), stem, clew_otf2_take_error ());
+                   _ ("cannot read the definitions in %s.def: %s"), stem, clew_otf2_take_error ());
       return FALSE;
     }
   if (ranks->len == 0 || ranks->len > CLEW_MAX_RANKS)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
                    ranks->len == 0
-                   ? _("the archive defines no MPI ranks: it is not of an MPI program")
-                   : _("the archive has more than %u ranks"), CLEW_MAX_RANKS);
+                       ? _ ("the archive defines no MPI ranks: it is not of an MPI program")
+                       : _ ("the archive has more than %u ranks"),
+                   CLEW_MAX_RANKS);
       return FALSE;
     }
   import->n_ranks = ranks->len;

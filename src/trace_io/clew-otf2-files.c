@@ -66,12 +66,12 @@ clew_otf2_find_anchor (const char *path, GError **error)
 
   if (anchors->len != 1)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                 _("the folder holds several OTF2 archives: name one's .otf2 file"));
+                 _ ("the folder holds several OTF2 archives: name one's .otf2 file"));
   else if (!g_str_has_suffix (anchors->pdata[0], SUFFIX))
     g_set_error (
         error, CLEW_ERROR, CLEW_ERROR_TRACE,
-        _("an OTF2 anchor file must be named NAME.otf2, and stand beside NAME.def and the "
-                   "folder NAME"));
+        _ ("an OTF2 anchor file must be named NAME.otf2, and stand beside NAME.def and the "
+           "folder NAME"));
   else
     return g_ptr_array_steal_index (anchors, 0);
   return NULL;
@@ -101,9 +101,9 @@ clew_otf2_check_room (const char *path, GError **error)
     obstacle = definitions;
   if (obstacle != NULL)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                 _("%s: this archive would also replace \"%s\", which is no part of it: choose "
-                   "another name"),
-                    path, obstacle);
+                 _ ("%s: this archive would also replace \"%s\", which is no part of it: choose "
+                    "another name"),
+                 path, obstacle);
   return obstacle == NULL;
 }
 
@@ -112,7 +112,7 @@ clew_otf2_check_room (const char *path, GError **error)
 static const char *
 excuse (void)
 {
-  return _("this Clew was built without OTF2");
+  return _ ("this Clew was built without OTF2");
 }
 
 ClewTrace *

@@ -102,9 +102,9 @@ read_properties (ClewOtf2Import *import, OTF2_Reader *reader, GError **error)
   if (version != NULL && !g_str_equal (version, CLEW_OTF2_VERSION))
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("Clew's additions to this archive are of version %.20s, and this Clew reads "
-                     "only version %s"),
-                      version, CLEW_OTF2_VERSION);
+                   _ ("Clew's additions to this archive are of version %.20s, and this Clew reads "
+                      "only version %s"),
+                   version, CLEW_OTF2_VERSION);
       return FALSE;
     }
   import->is_untimed =
@@ -168,9 +168,9 @@ note_silent_functions (ClewOtf2Import *import)
   list = g_strjoinv (", ", (char **) names->pdata);
   clew_builder_add_note (
       import->builder, CLEW_NOTE_LACKS_RECORDS,
-      _("The trace lacks records of what these calls communicated, so they make "
-                           "no events: %s."),
-         list);
+      _ ("The trace lacks records of what these calls communicated, so they make "
+         "no events: %s."),
+      list);
 }
 
 static void
@@ -191,11 +191,11 @@ note_flaws (ClewOtf2Import *import)
         n_lost);
   if (import->flaws[CLEW_OTF2_OPEN_CALLS] > 0)
     clew_builder_add_note (builder, CLEW_NOTE_LACKS_RECORDS,
-                           _("The trace lacks the arguments of the calls that never returned."));
+                           _ ("The trace lacks the arguments of the calls that never returned."));
   if (import->flaws[CLEW_OTF2_PAUSES] > 0)
     clew_builder_add_note (
         builder, CLEW_NOTE_LACKS_RECORDS,
-        _("The trace lacks whatever happened while measurement was switched off."));
+        _ ("The trace lacks whatever happened while measurement was switched off."));
   if (n_bad > 0)
     clew_builder_add_note (builder, CLEW_NOTE_DAMAGED,
                            ngettext ("%lu record is left out: it names a region, communicator, "
@@ -226,11 +226,11 @@ add_notes (ClewOtf2Import *import)
   note_silent_functions (import);
   clew_builder_add_note (
       import->builder, CLEW_NOTE_REMARK,
-      _("OTF2 does not say which receives were wildcards, nor what probes found."));
+      _ ("OTF2 does not say which receives were wildcards, nor what probes found."));
   if (g_hash_table_size (import->sources) == 0)
     clew_builder_add_note (
         import->builder, CLEW_NOTE_REMARK,
-        _("The trace lacks source lines. A call's function is the region around it."));
+        _ ("The trace lacks source lines. A call's function is the region around it."));
 }
 
 /* Some tracers start each rank's clock at 0. */
@@ -248,9 +248,9 @@ align_clocks (ClewTrace *plain)
   if (largest == 0)
     return;
   clew_clocks_shift (plain, offsets);
-  note = g_strdup_printf (_("The ranks' clocks are about %.3g ms apart. Their times were moved so "
-                            "that no receive ends before its send."),
-                             (double) largest / 1e6);
+  note = g_strdup_printf (_ ("The ranks' clocks are about %.3g ms apart. Their times were moved so "
+                             "that no receive ends before its send."),
+                          (double) largest / 1e6);
   clew_trace_add_note (plain, CLEW_NOTE_REMARK, note);
 }
 
@@ -264,8 +264,8 @@ read_archive (ClewOtf2Import *import, GError **error)
   reader = OTF2_Reader_Open (import->anchor);
   if (reader == NULL)
     {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _("cannot read this OTF2 archive: %s"), clew_otf2_take_error ());
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("cannot read this OTF2 archive: %s"),
+                   clew_otf2_take_error ());
       return NULL;
     }
   OTF2_Reader_SetSerialCollectiveCallbacks (reader);

@@ -98,8 +98,8 @@ to_local (Writer *writer, const ClewShape *shape, guint32 peer)
   if (*writer->error == NULL)
     g_set_error (
         writer->error, CLEW_ERROR, CLEW_ERROR_TRACE,
-        _("rank %u names rank %u on communicator %u, which lacks it; OTF2 cannot say that"),
-           writer->rank, peer, comm->id);
+        _ ("rank %u names rank %u on communicator %u, which lacks it; OTF2 cannot say that"),
+        writer->rank, peer, comm->id);
   return 0;
 }
 

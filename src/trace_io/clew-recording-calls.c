@@ -344,7 +344,7 @@ read_fact (Reader *reader, ClewFrame *frame)
     return TRUE;
   if (item.arguments[0] == CLEW_NO_LENGTH)
     clew_builder_add_note (reader->ledger.builder, CLEW_NOTE_REMARK,
-                           _("Queue lengths were asked for, but are unsupported by this MPI."));
+                           _ ("Queue lengths were asked for, but are unsupported by this MPI."));
   else if (reader->n_calls > 0)
     clew_log_add_queue_sample (
         reader->ledger.log,

@@ -93,8 +93,8 @@ clew_reading_merge_sites (ClewReading *reading)
   lost = clew_lines_list_lost (lines);
   for (guint i = 0; i < lost->len && reading->builder != NULL; i++)
     clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
-                           _("Some source lines are unknown: %s is missing, or has been rebuilt."),
-                              (const char *) g_ptr_array_index (lost, i));
+                           _ ("Some source lines are unknown: %s is missing, or has been rebuilt."),
+                           (const char *) g_ptr_array_index (lost, i));
 }
 
 void

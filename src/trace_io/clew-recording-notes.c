@@ -13,37 +13,32 @@ static const struct
   ClewNoteKind kind;
   const char *text; /* the ranks follow it */
 } ending_notes[] = {
-  /* clang-format off */
   { CLEW_ENDING_RUNNING, CLEW_NOTE_REMARK,
-    N_("The job is still running, and the recording grows") },
+    N_ ("The job is still running, and the recording grows") },
   { CLEW_ENDING_LIMIT, CLEW_NOTE_DAMAGED,
-    N_("The recording stopped at the limit of --max-size, and lacks later calls") },
+    N_ ("The recording stopped at the limit of --max-size, and lacks later calls") },
   { CLEW_ENDING_FAILED, CLEW_NOTE_DAMAGED,
-    N_("The recording stopped when it could not be written, and lacks later calls") },
+    N_ ("The recording stopped when it could not be written, and lacks later calls") },
   { CLEW_ENDING_CUT, CLEW_NOTE_DAMAGED,
-    N_("The recording is cut short, and has lost later calls") },
+    N_ ("The recording is cut short, and has lost later calls") },
   { CLEW_ENDING_DAMAGED, CLEW_NOTE_DAMAGED,
-    N_("The recording is damaged, and has lost later calls") },
+    N_ ("The recording is damaged, and has lost later calls") },
   { CLEW_ENDING_UNREADABLE, CLEW_NOTE_DAMAGED,
-    N_("The recording is damaged or unreadable, and has lost all calls") },
-  { CLEW_ENDING_FOREIGN, CLEW_NOTE_DAMAGED,
-    N_("Files from another run were left out") },
-              /* clang-format on */
-            };
+    N_ ("The recording is damaged or unreadable, and has lost all calls") },
+  { CLEW_ENDING_FOREIGN, CLEW_NOTE_DAMAGED, N_ ("Files from another run were left out") },
+};
 
 static const struct
 {
   ClewMpiTraits trait;
   const char *text;
 } trait_notes[] = {
-  /* clang-format off */
   { CLEW_TRAIT_ONE_SIDED,
-    N_("The run has one-sided transfers. They are timed calls, and add no ordering.") },
+    N_ ("The run has one-sided transfers. They are timed calls, and add no ordering.") },
   { CLEW_TRAIT_OUTSIDE,
-    N_("The run has spawned or connected processes. They are not recorded, and messages to and "
-       "from them add no ordering.") },
-    /* clang-format on */
-  };
+    N_ ("The run has spawned or connected processes. They are not recorded, and messages to and "
+        "from them add no ordering.") },
+};
 
 /* Returns: (transfer full): "rank 3" or "ranks 0,4..9". */
 static char *
@@ -93,9 +88,9 @@ note_missing (ClewReading *reading)
   names = name_ranks (ranks);
   clew_builder_add_note (
       reading->builder, CLEW_NOTE_DAMAGED,
-      _("The recording is missing %s. If the job ran on hosts that share no file "
-                           "system, copy their folders together."),
-         names);
+      _ ("The recording is missing %s. If the job ran on hosts that share no file "
+         "system, copy their folders together."),
+      names);
 }
 
 void
@@ -105,12 +100,12 @@ clew_reading_add_notes (ClewReading *reading)
 
   note_missing (reading);
   for (gsize i = 0; i < G_N_ELEMENTS (ending_notes); i++)
-    note_ending (reading, ending_notes[i].ending, ending_notes[i].kind, _(ending_notes[i].text));
+    note_ending (reading, ending_notes[i].ending, ending_notes[i].kind, _ (ending_notes[i].text));
   CLEW_FOREACH_SOURCE (source, reading)
     traits |= source->traits;
   for (gsize i = 0; i < G_N_ELEMENTS (trait_notes); i++)
     if (traits & trait_notes[i].trait)
-      clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK, "%s", _(trait_notes[i].text));
+      clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK, "%s", _ (trait_notes[i].text));
 }
 
 /* Returns: an event of @rank on a channel that another of its threads has used, or CLEW_NONE. */
@@ -162,9 +157,9 @@ clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace)
   if (first == NULL)
     return;
   names = name_ranks (ranks);
-  text = g_strdup_printf (_("Pairing is ambiguous on %s, where several threads use the same peer, "
-                            "tag and communicator: first on rank %u, with peer %d and tag %d."),
-                             names, first->rank, first->peer, first->tag);
+  text = g_strdup_printf (_ ("Pairing is ambiguous on %s, where several threads use the same peer, "
+                             "tag and communicator: first on rank %u, with peer %d and tag %d."),
+                          names, first->rank, first->peer, first->tag);
   clew_trace_add_note (trace, CLEW_NOTE_REMARK, text);
   if (trace->plain->notes != trace->notes)
     clew_trace_add_note (trace->plain, CLEW_NOTE_REMARK, text);

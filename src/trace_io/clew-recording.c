@@ -69,10 +69,9 @@ explain_emptiness (const char *path, GError **error)
 
   if (g_file_test (file, G_FILE_TEST_IS_REGULAR))
     g_file_get_contents (file, &notice, NULL, NULL);
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-               _("%s: the recording is empty: %s"), path,
-                  notice != NULL && notice[0] != '\0' ? clew_intern (g_strchomp (notice))
-                                                      : _("no rank has come through MPI_Init"));
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("%s: the recording is empty: %s"), path,
+               notice != NULL && notice[0] != '\0' ? clew_intern (g_strchomp (notice))
+                                                   : _ ("no rank has come through MPI_Init"));
 }
 
 static gboolean
@@ -84,9 +83,9 @@ check_versions (const ClewReading *reading, GError **error)
         g_autofree char *file = clew_recording_rank_path (reading->path, reading->sources[i].rank);
 
         g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                     _("%s: the recording has format version %u, and this Clew reads only up to "
-                       "version %u"),
-                        file, reading->sources[i].file.header.version, CLEW_FORMAT_VERSION);
+                     _ ("%s: the recording has format version %u, and this Clew reads only up to "
+                        "version %u"),
+                     file, reading->sources[i].file.header.version, CLEW_FORMAT_VERSION);
         return FALSE;
       }
   return TRUE;
@@ -121,9 +120,8 @@ choose_run (ClewReading *reading, GError **error)
     }
   file = clew_recording_rank_path (reading->path, reading->sources[0].rank);
   cause = reading->sources[0].file.error;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-               _("%s: %s; no rank's file can be read"), file,
-                  cause != 0 ? g_strerror (cause) : _("the header is damaged or cut short"));
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("%s: %s; no rank's file can be read"), file,
+               cause != 0 ? g_strerror (cause) : _ ("the header is damaged or cut short"));
   return FALSE;
 }
 

@@ -39,11 +39,11 @@ find_obstacle (const char *path)
       || g_access (path, S_ISDIR (status.st_mode) ? R_OK | X_OK : R_OK) != 0)
     return g_strerror (errno);
   if (S_ISDIR (status.st_mode))
-    return is_empty_folder (path) ? _("the folder is empty") : NULL;
+    return is_empty_folder (path) ? _ ("the folder is empty") : NULL;
   /* Sniffing would use up the start of a pipe. */
   if (!S_ISREG (status.st_mode))
-    return _("a trace must be a file or a folder, not a pipe or a device");
-  return status.st_size == 0 ? _("the file is empty") : NULL;
+    return _ ("a trace must be a file or a folder, not a pipe or a device");
+  return status.st_size == 0 ? _ ("the file is empty") : NULL;
 }
 
 ClewTrace *
@@ -56,7 +56,7 @@ clew_trace_open (const char *path, GCancellable *cancellable, GError **error)
       for (const Reader *reader = readers; reader->sniff != NULL; reader++)
         if (reader->sniff (path))
           return reader->read (path, cancellable, error);
-      cause = _("not a trace: expected a recording's folder, an XML trace or an OTF2 archive");
+      cause = _ ("not a trace: expected a recording's folder, an XML trace or an OTF2 archive");
     }
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", path, cause);
   return NULL;

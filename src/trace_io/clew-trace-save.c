@@ -28,7 +28,7 @@ find_writer (const char *path, GError **error)
     if (g_str_has_suffix (path, writer->suffix))
       return writer->check_room == NULL || writer->check_room (path, error) ? writer : NULL;
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-               _("%s: the name must end in .xml or .otf2, which gives the format"), path);
+               _ ("%s: the name must end in .xml or .otf2, which gives the format"), path);
   return NULL;
 }
 
@@ -114,6 +114,6 @@ clew_trace_save (const ClewTrace *trace, const char *path, GCancellable *cancell
       remove_tree (scratch);
     }
   if (!ok)
-    g_prefix_error (error, _("%s: cannot write it: "), path);
+    g_prefix_error (error, _ ("%s: cannot write it: "), path);
   return ok;
 }

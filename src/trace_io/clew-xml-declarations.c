@@ -22,7 +22,7 @@ clew_xml_get_name (ClewXmlReader *reader, const char *attribute)
     {
       /* GLib warns of a backslash at the very end. */
       if (g_str_has_suffix (text, "\\"))
-        clew_xml_fail (reader->xml, attribute, _("an escaped text cannot end with a backslash"));
+        clew_xml_fail (reader->xml, attribute, _ ("an escaped text cannot end with a backslash"));
       else
         text = unescaped = g_strcompress (text);
     }
@@ -38,8 +38,8 @@ parse_rank (ClewXmlReader *reader, const char *attribute, const char *text, gsiz
   if (length > 0 && end == text + length && rank < reader->n_ranks)
     return (gint32) rank;
   clew_xml_fail (reader->xml, attribute,
-                 _("there is no rank \"%.*s\": the trace has ranks 0 to %u"),
-                    (int) MIN (length, 40), text, reader->n_ranks - 1);
+                 _ ("there is no rank \"%.*s\": the trace has ranks 0 to %u"),
+                 (int) MIN (length, 40), text, reader->n_ranks - 1);
   return 0;
 }
 
@@ -82,8 +82,8 @@ clew_xml_get_rank_set (ClewXmlReader *reader, const char *attribute)
   for (guint i = 1; i < ranks->len; i++)
     if (CLEW_INDEX (ranks, i) == CLEW_INDEX (ranks, i - 1))
       {
-        clew_xml_fail (reader->xml, attribute,
-                       _("rank %u is listed twice"), CLEW_INDEX (ranks, i));
+        clew_xml_fail (reader->xml, attribute, _ ("rank %u is listed twice"),
+                       CLEW_INDEX (ranks, i));
         break;
       }
   return ranks;
@@ -122,8 +122,8 @@ clew_xml_start_trace (ClewXmlReader *reader)
 
   if (version > CLEW_XML_VERSION)
     clew_xml_fail (reader->xml, "version",
-                   _("this is an XML trace of version %d, and this Clew reads only version %d"),
-                      (int) version, CLEW_XML_VERSION);
+                   _ ("this is an XML trace of version %d, and this Clew reads only version %d"),
+                   (int) version, CLEW_XML_VERSION);
   clew_xml_require (reader->xml, "ranks");
   reader->n_ranks = (guint32) clew_xml_integer (reader->xml, "ranks", 1, CLEW_MAX_RANKS, 1);
   if (reader->builder != NULL || clew_xml_failed (reader->xml))
@@ -221,7 +221,7 @@ name_world (ClewXmlReader *reader, const GArray *members, const char *name)
   for (guint i = 0; i < members->len; i++)
     is_world &= CLEW_INDEX (members, i) == i;
   if (!is_world)
-    clew_xml_fail (reader->xml, "members", _("communicator 0 is the world: all ranks, in order"));
+    clew_xml_fail (reader->xml, "members", _ ("communicator 0 is the world: all ranks, in order"));
   if (name != NULL)
     clew_builder_name_comm (reader->builder, 0, name);
 }
@@ -242,7 +242,7 @@ clew_xml_start_comm (ClewXmlReader *reader)
     }
   clew_xml_require (reader->xml, "members");
   if (g_hash_table_contains (reader->comms, GUINT_TO_POINTER (comm.id)))
-    clew_xml_fail (reader->xml, "id", _("communicator %u is declared twice"), comm.id);
+    clew_xml_fail (reader->xml, "id", _ ("communicator %u is declared twice"), comm.id);
   if (clew_xml_failed (reader->xml))
     return;
   comm.members = clew_builder_add_list (reader->builder, CLEW_INDICES (members), members->len);
@@ -265,7 +265,7 @@ assume_comm (ClewXmlReader *reader, guint32 id)
       reader->world = clew_builder_add_list (reader->builder, CLEW_INDICES (all), all->len);
       clew_builder_add_note (
           reader->builder, CLEW_NOTE_REMARK,
-          _("Communicators that are not declared are taken to hold all ranks."));
+          _ ("Communicators that are not declared are taken to hold all ranks."));
     }
   comm.members = reader->world;
   return keep_comm (reader, id, clew_builder_add_comm (reader->builder, &comm));
@@ -289,7 +289,7 @@ look_up_site (ClewXmlReader *reader, const char *attribute)
   if (id != 0 && !g_hash_table_lookup_extended (reader->sites, GUINT_TO_POINTER (id), NULL, &index))
     {
       reader->needs_passes = TRUE;
-      clew_xml_fail (reader->xml, attribute, _("site %u has not been declared"), id);
+      clew_xml_fail (reader->xml, attribute, _ ("site %u has not been declared"), id);
     }
   return GPOINTER_TO_UINT (index);
 }
@@ -315,7 +315,7 @@ clew_xml_start_site (ClewXmlReader *reader)
   clew_xml_require (reader->xml, "id");
   if (!g_hash_table_insert (reader->sites, GUINT_TO_POINTER (id),
                             GUINT_TO_POINTER (clew_builder_add_site (reader->builder, &site))))
-    clew_xml_fail (reader->xml, "id", _("site %u is declared twice"), id);
+    clew_xml_fail (reader->xml, "id", _ ("site %u is declared twice"), id);
 }
 
 guint32

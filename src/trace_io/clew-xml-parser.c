@@ -145,7 +145,7 @@ void
 clew_xml_require (ClewXmlParser *xml, const char *attribute)
 {
   if (find_attribute (xml, attribute) == NULL)
-    clew_xml_fail (xml, NULL, _("<%s> lacks its attribute \"%s\""), xml->element, attribute);
+    clew_xml_fail (xml, NULL, _ ("<%s> lacks its attribute \"%s\""), xml->element, attribute);
 }
 
 /* Returns: (transfer none) (nullable): the attribute's text, with no spaces around it. */
@@ -165,9 +165,8 @@ clew_xml_integer (ClewXmlParser *xml, const char *attribute, gint64 min, gint64 
   gint64 value = fallback;
 
   if (text != NULL && !g_ascii_string_to_signed (text, 10, min, max, &value, NULL))
-    clew_xml_fail (xml, attribute,
-                   _("%s=\"%.40s\" is not a whole number from %lld to %lld"), attribute, text,
-                      (long long) min, (long long) max);
+    clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is not a whole number from %lld to %lld"),
+                   attribute, text, (long long) min, (long long) max);
   return value;
 }
 
@@ -178,8 +177,8 @@ clew_xml_count (ClewXmlParser *xml, const char *attribute, guint64 fallback)
   guint64 value = fallback;
 
   if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &value, NULL))
-    clew_xml_fail (xml, attribute,
-                   _("%s=\"%.40s\" is not a whole number from 0 to 2^64 - 1"), attribute, text);
+    clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is not a whole number from 0 to 2^64 - 1"),
+                   attribute, text);
   return value;
 }
 
@@ -196,7 +195,7 @@ clew_xml_choice (ClewXmlParser *xml, const char *attribute, const char *const *w
     if (g_ascii_strcasecmp (text, words[i]) == 0)
       return i;
   choices = g_strjoinv (", ", (char **) words);
-  clew_xml_fail (xml, attribute, _("%s=\"%.40s\" is none of: %s"), attribute, text, choices);
+  clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is none of: %s"), attribute, text, choices);
   return fallback;
 }
 
@@ -258,7 +257,7 @@ on_entity (void *data, const xmlChar *name, int type, const xmlChar *public_id,
 {
   ClewXmlParser *xml = data;
 
-  clew_xml_fail (xml, NULL, _("a trace may not declare entities, such as \"%.40s\""), name);
+  clew_xml_fail (xml, NULL, _ ("a trace may not declare entities, such as \"%.40s\""), name);
   xmlStopParser (xml->context);
 }
 
@@ -270,8 +269,8 @@ on_error (void *data, void *details)
 
   if (cause->level >= XML_ERR_ERROR)
     clew_xml_fail_at (data, (ClewXmlPlace){ MAX (1, cause->line), MAX (1, cause->int2) },
-                      _("not well-formed XML: %.*s"), (int) strcspn (cause->message, "\n"),
-                         cause->message);
+                      _ ("not well-formed XML: %.*s"), (int) strcspn (cause->message, "\n"),
+                      cause->message);
 }
 
 /* After a failure the input ends, which is the gentlest way to stop libxml2. */

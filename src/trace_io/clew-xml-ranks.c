@@ -40,7 +40,7 @@ clew_xml_start_rank (ClewXmlReader *reader)
 
   clew_xml_require (reader->xml, "id");
   if (!g_hash_table_add (reader->seen_ranks, GINT_TO_POINTER (id)))
-    clew_xml_fail (reader->xml, "id", _("rank %d has a second <rank> element"), id);
+    clew_xml_fail (reader->xml, "id", _ ("rank %d has a second <rank> element"), id);
   if (clew_xml_failed (reader->xml))
     return;
 
@@ -86,8 +86,8 @@ clew_xml_end_rank (ClewXmlReader *reader)
       guint32 call = find_call (rank, promise->id);
 
       if (call == CLEW_NONE)
-        clew_xml_fail_at (reader->xml, promise->place,
-                          _("rank %u has no call %u"), rank->id, promise->id);
+        clew_xml_fail_at (reader->xml, promise->place, _ ("rank %u has no call %u"), rank->id,
+                          promise->id);
       else if (promise->is_aside)
         g_array_index (rank->asides, ClewAside, promise->index).other_call = call;
       else
@@ -115,8 +115,8 @@ get_time (ClewXmlParser *xml, const char *attribute)
   gint64 time = CLEW_NO_TIME;
 
   if (text != NULL && !clew_decimal_parse_seconds (text, CLEW_MAX_TIME, &time))
-    clew_xml_fail (xml, attribute,
-                   _("%s=\"%.40s\" is not a number of seconds from -4e9 to 4e9"), attribute, text);
+    clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is not a number of seconds from -4e9 to 4e9"),
+                   attribute, text);
   return time;
 }
 
@@ -140,7 +140,7 @@ read_call (ClewXmlReader *reader, const char *name_attribute, gboolean is_new)
   guint32 call;
 
   if (duration < 0 && duration != CLEW_NO_TIME)
-    clew_xml_fail (xml, "duration", _("a duration cannot be negative"));
+    clew_xml_fail (xml, "duration", _ ("a duration cannot be negative"));
   if (!is_new || clew_xml_failed (xml))
     return CLEW_NONE;
   index = clew_log_add_signature (log, &signature);
@@ -163,7 +163,7 @@ clew_xml_start_call (ClewXmlReader *reader)
 
   if (id != CLEW_NONE
       && !g_hash_table_insert (reader->rank->calls, GUINT_TO_POINTER (id), GUINT_TO_POINTER (call)))
-    clew_xml_fail (reader->xml, "id", _("rank %u has two calls %u"), reader->rank->id, id);
+    clew_xml_fail (reader->xml, "id", _ ("rank %u has two calls %u"), reader->rank->id, id);
 }
 
 /* Returns: the call that "in" names as @id. */
@@ -173,8 +173,8 @@ require_call (ClewXmlReader *reader, guint32 id)
   guint32 call = find_call (reader->rank, id);
 
   if (call == CLEW_NONE)
-    clew_xml_fail (reader->xml, "in",
-                   _("there is no call %u above this on rank %u"), id, reader->rank->id);
+    clew_xml_fail (reader->xml, "in", _ ("there is no call %u above this on rank %u"), id,
+                   reader->rank->id);
   return call;
 }
 
@@ -239,11 +239,11 @@ require_membership (ClewXmlReader *reader, const ClewXmlComm *comm)
   if (comm->members == NULL)
     {
       reader->needs_passes = TRUE;
-      clew_xml_fail (reader->xml, "comm", _("no <comm> gives the members of communicator %s"), id);
+      clew_xml_fail (reader->xml, "comm", _ ("no <comm> gives the members of communicator %s"), id);
     }
   else if (!g_array_binary_search (comm->members, &reader->rank->id, clew_compare_indices, NULL))
-    clew_xml_fail (reader->xml, "comm",
-                   _("rank %u is no member of communicator %s"), reader->rank->id, id);
+    clew_xml_fail (reader->xml, "comm", _ ("rank %u is no member of communicator %s"),
+                   reader->rank->id, id);
 }
 
 static void
@@ -334,8 +334,8 @@ clew_xml_start_field (ClewXmlReader *reader)
 
       field.value = CLEW_REAL (g_ascii_strtod (text, &end));
       if (type != CLEW_SCALAR_REAL || end == text || *end != '\0')
-        clew_xml_fail (xml, "value",
-                       _("\"%.40s\" is not of the type %s"), text, clew_xml_scalar_types[type]);
+        clew_xml_fail (xml, "value", _ ("\"%.40s\" is not of the type %s"), text,
+                       clew_xml_scalar_types[type]);
     }
   g_array_append_val (reader->rank->fields, field);
 }

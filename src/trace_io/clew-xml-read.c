@@ -86,12 +86,12 @@ note_unknown (Pass *pass, const char *element, const char *attribute)
   if (attribute != NULL)
     clew_builder_add_note (
         reader->builder, CLEW_NOTE_DAMAGED,
-        _("The unknown attribute \"%s\" of <%s>, first on line %u, is ignored."), attribute,
-           element, line);
+        _ ("The unknown attribute \"%s\" of <%s>, first on line %u, is ignored."), attribute,
+        element, line);
   else
     clew_builder_add_note (reader->builder, CLEW_NOTE_DAMAGED,
-                           _("The unknown element <%s>, first on line %u, is ignored."), element,
-                              line);
+                           _ ("The unknown element <%s>, first on line %u, is ignored."), element,
+                           line);
 }
 
 /* Returns: whether this pass is to read @element, named @name, where it stands. */
@@ -102,14 +102,14 @@ admit (Pass *pass, const char *name, const Element *element)
   Context context = pass->depth > 0 ? pass->open[pass->depth - 1]->context : IN_FILE;
 
   if (context == IN_FILE && (element == NULL || element->parent != IN_FILE))
-    clew_xml_fail (reader->xml, NULL, _("not a trace: it starts with <%.40s>, not <trace>"), name);
+    clew_xml_fail (reader->xml, NULL, _ ("not a trace: it starts with <%.40s>, not <trace>"), name);
   else if (element == NULL)
     note_unknown (pass, name, NULL);
   else if (element->parent == IN_FILE && context != IN_FILE)
-    clew_xml_fail (reader->xml, NULL, _("a trace cannot stand inside another"));
+    clew_xml_fail (reader->xml, NULL, _ ("a trace cannot stand inside another"));
   else if (element->parent != context)
-    clew_xml_fail (reader->xml, NULL,
-                   _("<%s> belongs directly inside <%s>"), name, context_names[element->parent]);
+    clew_xml_fail (reader->xml, NULL, _ ("<%s> belongs directly inside <%s>"), name,
+                   context_names[element->parent]);
   else if (element->part & pass->parts & DECLARATIONS && g_hash_table_size (reader->seen_ranks) > 0)
     {
       reader->needs_passes = TRUE;

@@ -40,12 +40,12 @@ append_action (GString *out, const ClewTrace *trace, const ClewShape *shape)
   switch (shape->kind)
     {
     case CLEW_KIND_SEND:
-      g_string_append_printf (out, _("process %u sent %s to process %d"), shape->rank, shape->name,
-                                      shape->peer);
+      g_string_append_printf (out, _ ("process %u sent %s to process %d"), shape->rank, shape->name,
+                              shape->peer);
       break;
     case CLEW_KIND_RECEIVE:
-      g_string_append_printf (out, _("process %u received %s from process %d"), shape->rank,
-                                      shape->name, shape->peer);
+      g_string_append_printf (out, _ ("process %u received %s from process %d"), shape->rank,
+                              shape->name, shape->peer);
       break;
     case CLEW_KIND_MULTICAST:
       list = clew_trace_list (trace, shape->list);
@@ -57,10 +57,10 @@ append_action (GString *out, const ClewTrace *trace, const ClewShape *shape)
                               shape->rank, shape->name, receivers);
       break;
     case CLEW_KIND_COLLECTIVE:
-      g_string_append_printf (out, _("process %u took part in %s"), shape->rank, shape->name);
+      g_string_append_printf (out, _ ("process %u took part in %s"), shape->rank, shape->name);
       break;
     default:
-      g_string_append_printf (out, _("process %u signalled %s"), shape->rank, shape->name);
+      g_string_append_printf (out, _ ("process %u signalled %s"), shape->rank, shape->name);
     }
 }
 
@@ -107,8 +107,8 @@ append_class (GString *out, const ClewTree *tree, const ClewFamily *family, guin
   const GArray *members = family->classes->pdata[number];
   g_autoptr (GArray) ranks = clew_ranks_of_nodes (tree, members);
 
-  g_string_append_printf (out, _("Class %u: %u of %u"), number, members->len,
-                                  family->children->len);
+  g_string_append_printf (out, _ ("Class %u: %u of %u"), number, members->len,
+                          family->children->len);
   if (ranks != NULL)
     {
       g_autofree char *list = clew_ranks_to_text (ranks, MAX_RANK_PARTS);
@@ -116,7 +116,7 @@ append_class (GString *out, const ClewTree *tree, const ClewFamily *family, guin
       g_string_append_printf (out, ngettext (", process %s", ", processes %s", ranks->len), list);
     }
   if (clew_is_odd (members->len, family->largest))
-    g_string_append (out, _(" (odd one out)"));
+    g_string_append (out, _ (" (odd one out)"));
   g_string_append (out, "\n  ");
   clew_tree_append_shape (out, tree, CLEW_INDEX (members, 0), MAX_SHAPE_LENGTH);
   g_string_append_c (out, '\n');
@@ -176,11 +176,11 @@ append_broken_relation (GString *out, const ClewMatch *match, guint32 node)
     return;
   other = clew_tree_place (match->tree, node == match->earlier ? match->later : match->earlier);
   if (match->broken == CLEW_ASSERTS_PARALLEL)
-    g_string_append_printf (out, _("It should be parallel to %s, and is not.\n"), other);
+    g_string_append_printf (out, _ ("It should be parallel to %s, and is not.\n"), other);
   else if (node == match->earlier)
-    g_string_append_printf (out, _("It should precede %s, and does not.\n"), other);
+    g_string_append_printf (out, _ ("It should precede %s, and does not.\n"), other);
   else
-    g_string_append_printf (out, _("It should follow %s, and does not.\n"), other);
+    g_string_append_printf (out, _ ("It should follow %s, and does not.\n"), other);
 }
 
 static void
@@ -190,10 +190,10 @@ append_failures (GString *out, const ClewScene *scene, guint32 node)
 
   append_broken_relation (out, scene->match, node);
   if (node == scene->stopped)
-    g_string_append (out, node == 0 ? _("The search stopped before the first instance.\n")
-                                    : _("The search stopped after it.\n"));
+    g_string_append (out, node == 0 ? _ ("The search stopped before the first instance.\n")
+                                    : _ ("The search stopped after it.\n"));
   if (assertion != NULL)
-    g_string_append_printf (out, _("Assertion failed: %s\n"), assertion->expression);
+    g_string_append_printf (out, _ ("Assertion failed: %s\n"), assertion->expression);
 }
 
 static void

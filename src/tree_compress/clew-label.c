@@ -68,8 +68,8 @@ caption_for_class (const ClewTree *tree, const GArray *members, gboolean unicode
   const char *times = unicode ? "×" : "x";
 
   if (list == NULL)
-    return g_strdup_printf (_("%u%s alike"), members->len, times);
-  return g_strdup_printf (_("%u%s on %s"), members->len, times, list);
+    return g_strdup_printf (_ ("%u%s alike"), members->len, times);
+  return g_strdup_printf (_ ("%u%s on %s"), members->len, times, list);
 }
 
 static char *
@@ -89,7 +89,7 @@ caption_for_event (const ClewTrace *trace, guint32 event, gboolean unicode)
       list = clew_ranks_to_text (clew_trace_list (trace, shape->list), BRIEF_RANKS);
       return g_strdup_printf ("%u %s %s", shape->rank, to, list);
     default:
-      return g_strdup_printf (_("process %u"), shape->rank);
+      return g_strdup_printf (_ ("process %u"), shape->rank);
     }
 }
 
@@ -105,7 +105,7 @@ make_caption (const ClewTree *tree, const ClewItem *item, gboolean unicode)
   if (type->kind == CLEW_NODE_EVENT)
     return caption_for_event (tree->trace, tree->nodes[item->node].datum, unicode);
   if (type->kind == CLEW_NODE_BEHAVIOUR)
-    return g_strdup_printf (_("process %u"), tree->nodes[item->node].datum);
+    return g_strdup_printf (_ ("process %u"), tree->nodes[item->node].datum);
   if (item->fold == CLEW_FOLD_CLOSED || g_strcmp0 (relation, type->name) == 0)
     return NULL;
   return g_strdup (relation);
@@ -118,19 +118,19 @@ make_note (const ClewScene *scene, const ClewItem *item)
   guint32 hidden = item->hidden_failures;
 
   if (item->marks & CLEW_MARK_STOPPED)
-    return g_strdup (_("search stopped"));
+    return g_strdup (_ ("search stopped"));
   if (item->marks & CLEW_MARK_BROKEN)
-    return g_strdup (scene->match->broken == CLEW_ASSERTS_PRECEDES ? _("precedes failed")
-                                                                   : _("parallel failed"));
+    return g_strdup (scene->match->broken == CLEW_ASSERTS_PRECEDES ? _ ("precedes failed")
+                                                                   : _ ("parallel failed"));
   if (item->marks & CLEW_MARK_ASSERTION)
-    return g_strdup (_("assert failed"));
+    return g_strdup (_ ("assert failed"));
   if (hidden > 0)
     return g_strdup_printf (ngettext ("hides %u failure", "hides %u failures", hidden), hidden);
   if (!(item->marks & CLEW_MARK_RARE))
     return NULL;
   if (tally == NULL)
-    return g_strdup (_("odd one out"));
-  return g_strdup_printf (_("rare: %u of %u"), tally->count, tally->n_namesakes);
+    return g_strdup (_ ("odd one out"));
+  return g_strdup_printf (_ ("rare: %u of %u"), tally->count, tally->n_namesakes);
 }
 
 static char *

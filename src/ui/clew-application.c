@@ -55,7 +55,7 @@ about_activated (GSimpleAction *action, GVariant *parameter, gpointer applicatio
   gtk_show_about_dialog (gtk_application_get_active_window (application), "version", CLEW_VERSION,
                          "logo-icon-name", CLEW_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11,
                          "comments",
-                         _("An event-based debugger and trace visualizer for MPI programs"), NULL);
+                         _ ("An event-based debugger and trace visualizer for MPI programs"), NULL);
 }
 
 /* The window is kept to the end: destroying it trips GTK 3's accessibility. */
@@ -125,7 +125,7 @@ on_activate (GtkApplication *application, const char *const *paths)
 static GStrv
 parse_arguments (char **argv, GError **error)
 {
-  g_autoptr (GOptionContext) context = g_option_context_new (_("[TRACE [MODEL]]"));
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("[TRACE [MODEL]]"));
   g_auto (GStrv) arguments = g_strdupv (argv);
   g_auto (GStrv) paths = NULL;
   const GOptionEntry options[] = {
@@ -133,8 +133,8 @@ parse_arguments (char **argv, GError **error)
     { NULL },
   };
 
-  g_option_context_set_summary (context, _("Opens Clew's window on a trace and a model, or as it "
-                                           "was saved in a .clew-state file."));
+  g_option_context_set_summary (context, _ ("Opens Clew's window on a trace and a model, or as it "
+                                            "was saved in a .clew-state file."));
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   g_option_context_add_group (context, gtk_get_option_group (FALSE));
   if (!g_option_context_parse_strv (context, &arguments, error))
@@ -148,8 +148,8 @@ open_display (GError **error)
   if (gtk_init_check (NULL, NULL))
     return TRUE;
   g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                       _("cannot open a display; without one, use \"clew match\" and "
-                         "\"clew render\""));
+                       _ ("cannot open a display; without one, use \"clew match\" and "
+                          "\"clew render\""));
   return FALSE;
 }
 

@@ -76,13 +76,13 @@ add_place (ClewChecksPage *self, GtkTreeIter *parent, ClewPlace place)
 {
   const ClewTrace *trace = self->checks->trace;
   const char *call = clew_trace_call (trace, place.rank, place.call).signature->name;
-  g_autofree char *rank = g_strdup_printf (_("rank %u"), place.rank);
+  g_autofree char *rank = g_strdup_printf (_ ("rank %u"), place.rank);
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (place.event != CLEW_NONE)
     clew_append_event (text, trace, place.event);
   else
-    g_string_append (text, call != NULL ? call : _("a call"));
+    g_string_append (text, call != NULL ? call : _ ("a call"));
   clew_append_at_site (text, trace, clew_place_site (trace, place));
   gtk_tree_store_insert_with_values (self->rows, NULL, parent, -1, COLUMN_KIND, rank, COLUMN_TEXT,
                                      text->str, -1);
@@ -107,7 +107,7 @@ static void
 set_title (ClewChecksPage *self, guint n_findings)
 {
   g_autofree char *title =
-      n_findings > 0 ? g_strdup_printf (_("Checks (%u)"), n_findings) : g_strdup (_("Checks"));
+      n_findings > 0 ? g_strdup_printf (_ ("Checks (%u)"), n_findings) : g_strdup (_ ("Checks"));
 
   gtk_container_child_set (GTK_CONTAINER (gtk_widget_get_parent (GTK_WIDGET (self))),
                            GTK_WIDGET (self), "title", title, NULL);
@@ -145,12 +145,11 @@ take_checks (gpointer page, gpointer result)
   set_title (self, checks->findings->len);
   if (checks->findings->len == 0)
     {
-      show_empty (self,
-                  _("No Findings"),
-                     checks->note != NULL
-                         ? checks->note
-                         : _("This run shows no deadlock, mismatched collective, lost message, "
-                          "unfinished request, unsafe send or race."));
+      show_empty (self, _ ("No Findings"),
+                  checks->note != NULL
+                      ? checks->note
+                      : _ ("This run shows no deadlock, mismatched collective, lost message, "
+                           "unfinished request, unsafe send or race."));
       return;
     }
   for (guint i = 0; i < checks->findings->len; i++)
@@ -189,7 +188,7 @@ clew_checks_page_trace_changed (ClewPane *pane)
   gtk_tree_store_clear (self->rows);
   self->is_restored = FALSE;
   set_title (self, 0);
-  show_empty (self, _("Checking…"), _("Looking for hangs, lost messages and races."));
+  show_empty (self, _ ("Checking…"), _ ("Looking for hangs, lost messages and races."));
   clew_study_start (&self->study, &type, clew_document_get_trace (clew_pane_get_document (self)),
                     self);
 }
@@ -211,10 +210,10 @@ static void
 clew_checks_page_init (ClewChecksPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  clew_set_accessible_name (self->list, _("Findings"));
-  clew_set_accessible_name (self->graph_view, _("Wait-for graph"));
-  show_empty (self, _("Nothing to Check"),
-                       _("Open a trace to look for hangs, lost messages and races."));
+  clew_set_accessible_name (self->list, _ ("Findings"));
+  clew_set_accessible_name (self->graph_view, _ ("Wait-for graph"));
+  show_empty (self, _ ("Nothing to Check"),
+              _ ("Open a trace to look for hangs, lost messages and races."));
 }
 
 static void

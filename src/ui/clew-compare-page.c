@@ -57,7 +57,7 @@ forget_diff (ClewComparePage *self)
   gtk_list_store_clear (self->rows);
   gtk_widget_hide (GTK_WIDGET (self->list));
   gtk_label_set_text (self->verdict,
-                      _("Choose a good run, to see where this one first leaves its pattern."));
+                      _ ("Choose a good run, to see where this one first leaves its pattern."));
 }
 
 /* Takes @diff. */
@@ -70,7 +70,7 @@ show_diff (ClewComparePage *self, ClewDiff *diff, const char *good_path)
 
   forget_diff (self);
   self->diff = diff;
-  g_string_printf (verdict, _("Compared with %s.\n"), name);
+  g_string_printf (verdict, _ ("Compared with %s.\n"), name);
   clew_diff_append_verdict (verdict, diff);
   gtk_label_set_text (self->verdict, g_strchomp (verdict->str));
   for (guint i = 0; i < diff->departures->len; i++)
@@ -135,8 +135,8 @@ choose_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
     return;
   job.page = g_object_ref (self);
   clew_document_dismiss_failure (document);
-  clew_document_add_job (document, &type, g_memdup2 (&job, sizeof job),
-                         _("Comparing the runs…"), cancellable);
+  clew_document_add_job (document, &type, g_memdup2 (&job, sizeof job), _ ("Comparing the runs…"),
+                         cancellable);
   g_action_group_activate_action (G_ACTION_GROUP (clew_window_of (self)), "page",
                                   g_variant_new_string ("compare"));
 }
@@ -156,7 +156,7 @@ clew_compare_page_init (ClewComparePage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "compare", actions, G_N_ELEMENTS (actions));
   clew_pane_enable (self, "choose", FALSE);
-  clew_set_accessible_name (self->list, _("Differences"));
+  clew_set_accessible_name (self->list, _ ("Differences"));
   forget_diff (self);
 }
 

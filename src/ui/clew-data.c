@@ -59,8 +59,8 @@ clew_data_init (GError **error)
   if (schema == NULL)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _("%s: Clew's settings schema is missing; run glib-compile-schemas there"),
-                      schemas);
+                   _ ("%s: Clew's settings schema is missing; run glib-compile-schemas there"),
+                   schemas);
       return FALSE;
     }
   /* A login node has no dconf service, and dconf is unsafe in a home folder that hosts share. */

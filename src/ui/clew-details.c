@@ -33,7 +33,7 @@ describe_trace (const ClewTrace *trace, const ClewTotals *totals)
         (gulong) unpaired);
   g_string_append_c (text, '\n');
   if (!totals->complete)
-    g_string_append (text, _("Not every process reached MPI_Finalize.\n"));
+    g_string_append (text, _ ("Not every process reached MPI_Finalize.\n"));
   for (guint i = 0; i < trace->notes->len; i++)
     g_string_append_printf (text, "%s\n", g_array_index (trace->notes, ClewNote, i).text);
   return g_string_free (text, FALSE);
@@ -50,22 +50,22 @@ refresh (ClewPane *pane)
 
   clew_text_clear (self->text);
   if (selection->shown != CLEW_NONE && selection->box)
-    add_section (self, _("Partition"), clew_describe_classes (scene->tree, selection->shown));
+    add_section (self, _ ("Partition"), clew_describe_classes (scene->tree, selection->shown));
   if (selection->shown != CLEW_NONE)
-    add_section (self, _("Selection"), clew_describe_node (scene, selection->shown));
+    add_section (self, _ ("Selection"), clew_describe_node (scene, selection->shown));
   if (scene != NULL)
-    add_section (self, _("Report"), clew_result_report (scene->verdict));
+    add_section (self, _ ("Report"), clew_result_report (scene->verdict));
   for (guint i = 0; scene != NULL && i < scene->assertions->len; i++)
-    add_section (self, _("Failed Assertion"), clew_result_report (scene->assertions->pdata[i]));
+    add_section (self, _ ("Failed Assertion"), clew_result_report (scene->assertions->pdata[i]));
   if (trace != NULL)
-    add_section (self, _("Trace"), describe_trace (trace, clew_document_get_totals (document)));
+    add_section (self, _ ("Trace"), describe_trace (trace, clew_document_get_totals (document)));
 }
 
 static void
 clew_details_init (ClewDetails *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  clew_set_accessible_name (self->text, _("Details"));
+  clew_set_accessible_name (self->text, _ ("Details"));
 }
 
 static void

@@ -16,10 +16,10 @@ static GtkFileChooser *
 new_chooser (gpointer parent, const char *title, GtkFileChooserAction action, int response,
              const char *near)
 {
-  const char *verb = action == GTK_FILE_CHOOSER_ACTION_SAVE ? _("_Save") : _("_Open");
+  const char *verb = action == GTK_FILE_CHOOSER_ACTION_SAVE ? _ ("_Save") : _ ("_Open");
   GtkWidget *dialog =
-      gtk_file_chooser_dialog_new (title, clew_window_of (parent), action,
-                                   _("_Cancel"), GTK_RESPONSE_CANCEL, verb, response, NULL);
+      gtk_file_chooser_dialog_new (title, clew_window_of (parent), action, _ ("_Cancel"),
+                                   GTK_RESPONSE_CANCEL, verb, response, NULL);
   g_autofree char *folder = starting_folder (near);
 
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), response);
@@ -67,8 +67,8 @@ accept_recording (GtkFileChooser *chooser)
 char *
 clew_choose_trace (gpointer parent, const char *near)
 {
-  GtkFileChooser *chooser = new_chooser (parent, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN,
-                                                    RESPONSE_FILE_OR_FOLDER, near);
+  GtkFileChooser *chooser = new_chooser (parent, _ ("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN,
+                                         RESPONSE_FILE_OR_FOLDER, near);
   g_autofree char *start = starting_folder (near);
 
   if (!clew_recording_sniff (start))
@@ -84,7 +84,7 @@ clew_choose_file (gpointer parent, const char *title, const char *kind, const ch
       new_chooser (parent, title, GTK_FILE_CHOOSER_ACTION_OPEN, GTK_RESPONSE_ACCEPT, near);
 
   add_filter (chooser, kind, suffix);
-  add_filter (chooser, _("All files"), "");
+  add_filter (chooser, _ ("All files"), "");
   return run_chooser (chooser);
 }
 
@@ -100,7 +100,7 @@ clew_choose_new_file (gpointer parent, const char *title, const char *suffix, co
 {
   GtkFileChooser *chooser =
       new_chooser (parent, title, GTK_FILE_CHOOSER_ACTION_SAVE, GTK_RESPONSE_ACCEPT, near);
-  g_autofree char *stem = g_filename_display_basename (near != NULL ? near : _("untitled"));
+  g_autofree char *stem = g_filename_display_basename (near != NULL ? near : _ ("untitled"));
   g_autofree char *name = NULL;
   char *dot = strrchr (stem, '.');
 
@@ -121,7 +121,7 @@ clew_ask (gpointer parent, const char *question, const char *detail, const char 
   int response;
 
   gtk_message_dialog_format_secondary_text (GTK_MESSAGE_DIALOG (dialog), "%s", detail);
-  gtk_dialog_add_button (dialog, _("_Cancel"), GTK_RESPONSE_CANCEL);
+  gtk_dialog_add_button (dialog, _ ("_Cancel"), GTK_RESPONSE_CANCEL);
   clew_set_style_class (gtk_dialog_add_button (dialog, destructive, GTK_RESPONSE_REJECT),
                         GTK_STYLE_CLASS_DESTRUCTIVE_ACTION, TRUE);
   if (safe != NULL)

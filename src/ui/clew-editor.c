@@ -28,7 +28,7 @@ get_name (ClewEditor *self)
 {
   if (self->path != NULL)
     return g_filename_display_basename (self->path);
-  return g_strdup (self->inferred != NULL ? _("inferred") : _("untitled"));
+  return g_strdup (self->inferred != NULL ? _ ("inferred") : _ ("untitled"));
 }
 
 static gboolean
@@ -73,7 +73,7 @@ refresh (ClewEditor *self)
   g_autofree char *text = clew_model_view_get_text (self->view);
   g_autofree char *name = get_name (self);
   g_autofree char *title =
-      differs_from_file (self, text) ? g_strdup_printf (_("%s (unsaved)"), name) : g_strdup (name);
+      differs_from_file (self, text) ? g_strdup_printf (_ ("%s (unsaved)"), name) : g_strdup (name);
 
   gtk_label_set_text (self->title, title);
   gtk_widget_set_visible (self->hint, *text == '\0');
@@ -160,7 +160,7 @@ static gboolean
 save_as (ClewEditor *self)
 {
   g_autofree char *path =
-      clew_choose_new_file (self, _("Save Model"), ".clew", get_neighbour (self));
+      clew_choose_new_file (self, _ ("Save Model"), ".clew", get_neighbour (self));
 
   return path != NULL && save_to (self, path);
 }
@@ -176,9 +176,9 @@ save (ClewEditor *self)
     now = clew_source_load (self->path, NULL);
   if (now == NULL || g_strcmp0 (now, self->on_disk) == 0)
     return save_to (self, self->path);
-  switch (clew_ask (self, _("Another program has changed the model’s file"),
-                             _("Overwriting it will lose those changes."), _("_Overwrite"),
-                                                                               _("Save _As…")))
+  switch (clew_ask (self, _ ("Another program has changed the model’s file"),
+                    _ ("Overwriting it will lose those changes."), _ ("_Overwrite"),
+                    _ ("Save _As…")))
     {
     case GTK_RESPONSE_REJECT:
       return save_to (self, self->path);
@@ -193,14 +193,13 @@ gboolean
 clew_editor_release (ClewEditor *self)
 {
   g_autofree char *name = get_name (self);
-  g_autofree char *question = g_strdup_printf (_("Save the changes to “%s”?"), name);
+  g_autofree char *question = g_strdup_printf (_ ("Save the changes to “%s”?"), name);
   int response;
 
   if (!is_at_risk (self))
     return TRUE;
-  response = clew_ask (self, question,
-                       _("Changes to the model that are not saved will be lost."), _("_Discard"),
-                                                                                       _("_Save"));
+  response = clew_ask (self, question, _ ("Changes to the model that are not saved will be lost."),
+                       _ ("_Discard"), _ ("_Save"));
   if (response != GTK_RESPONSE_REJECT)
     return response == GTK_RESPONSE_ACCEPT && save (self);
   clew_editor_mark_kept (self);
@@ -261,8 +260,8 @@ static void
 save_script_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   g_autofree char *script = clew_document_to_script (clew_pane_get_document (self));
-  g_autofree char *path = clew_choose_new_file (self, _("Save Model and History as a Script"),
-                                                         "-session.clew", get_neighbour (self));
+  g_autofree char *path = clew_choose_new_file (self, _ ("Save Model and History as a Script"),
+                                                "-session.clew", get_neighbour (self));
 
   if (path != NULL)
     write_file (self, path, script);
@@ -322,7 +321,7 @@ clew_editor_init (ClewEditor *self)
   clew_pane_add_actions (self, "model", actions, G_N_ELEMENTS (actions));
   clew_pane_enable (self, "run", FALSE);
   clew_pane_enable (self, "save-script", FALSE);
-  clew_set_accessible_name (self->view, _("Model"));
+  clew_set_accessible_name (self->view, _ ("Model"));
   clew_completion_attach (GTK_SOURCE_VIEW (self->view), CLEW_PANE (self));
   g_signal_connect_object (gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->view)), "changed",
                            G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);

@@ -48,13 +48,13 @@ typedef struct
 } Column;
 
 static const Column columns[] = {
-  { N_("Call"), 200, clew_loop_item_append_title },
-    { N_("Ranks"), 70, clew_loop_item_append_ranks },
-      { N_("Count"), 65, append_count },
-        { N_("In the Call"), 145, NULL, offsetof (ClewLoopItem, tally.duration) },
-          { N_("Computing Before"), 145, NULL, offsetof (ClewLoopItem, tally.gap) },
-            { N_("Source"), 90, clew_loop_item_append_place },
-          };
+  { N_ ("Call"), 200, clew_loop_item_append_title },
+  { N_ ("Ranks"), 70, clew_loop_item_append_ranks },
+  { N_ ("Count"), 65, append_count },
+  { N_ ("In the Call"), 145, NULL, offsetof (ClewLoopItem, tally.duration) },
+  { N_ ("Computing Before"), 145, NULL, offsetof (ClewLoopItem, tally.gap) },
+  { N_ ("Source"), 90, clew_loop_item_append_place },
+};
 
 static void
 fill_cell (GtkTreeViewColumn *view_column, GtkCellRenderer *cell, GtkTreeModel *rows,
@@ -86,10 +86,9 @@ add_column (ClewLoopsPage *self, const Column *column)
   GtkCellRenderer *cell =
       g_object_new (column->append != NULL ? GTK_TYPE_CELL_RENDERER_TEXT : CLEW_TYPE_BAR_CELL,
                     "ellipsize", PANGO_ELLIPSIZE_END, "single-paragraph-mode", TRUE, NULL);
-  GtkTreeViewColumn *added =
-      g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "title",
-                    _(column->title), "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "fixed-width",
-                       column->width, "resizable", TRUE, "expand", column == columns, NULL);
+  GtkTreeViewColumn *added = g_object_new (
+      GTK_TYPE_TREE_VIEW_COLUMN, "title", _ (column->title), "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
+      "fixed-width", column->width, "resizable", TRUE, "expand", column == columns, NULL);
 
   g_object_set_data (G_OBJECT (added), "column", (gpointer) column);
   gtk_tree_view_column_pack_start (added, cell, TRUE);
@@ -111,11 +110,11 @@ describe_call (GString *out, const ClewLoopItem *item)
   clew_loop_item_append_sizes (sizes, item);
   clew_loop_item_append_title (out, item);
   if (sizes->len > 0)
-    g_string_append_printf (out, _("; %s bytes"), sizes->str);
+    g_string_append_printf (out, _ ("; %s bytes"), sizes->str);
   if (duration->len > 0)
-    g_string_append_printf (out, _("\nOne call, min / mean / max: %s"), duration->str);
+    g_string_append_printf (out, _ ("\nOne call, min / mean / max: %s"), duration->str);
   if (duration->len > 0 && gap->len > 0)
-    g_string_append_printf (out, _(", after computing for %s"), gap->str);
+    g_string_append_printf (out, _ (", after computing for %s"), gap->str);
 }
 
 static void
@@ -124,15 +123,15 @@ show_footer (ClewLoopsPage *self, const ClewLoopItem *item)
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (self->loops == NULL)
-    g_string_append (text, _("Open a trace or a summary file to see its loops."));
+    g_string_append (text, _ ("Open a trace or a summary file to see its loops."));
   else if (item != NULL && item->repeat == 0)
     describe_call (text, item);
   else
     {
       if (self->summary_name != NULL)
-        g_string_printf (text, _("From the summary %s. "), self->summary_name);
-      g_string_append (text, _("Times are a rank’s total. A bar is solid up to the quickest rank, "
-                               "pale up to the slowest, and ticked at the mean."));
+        g_string_printf (text, _ ("From the summary %s. "), self->summary_name);
+      g_string_append (text, _ ("Times are a rank’s total. A bar is solid up to the quickest rank, "
+                                "pale up to the slowest, and ticked at the mean."));
     }
   gtk_label_set_text (self->footer, text->str);
 }
@@ -291,7 +290,7 @@ queue_job (ClewLoopsPage *self, Job job, const char *label)
 void
 clew_loops_page_open (ClewLoopsPage *self, const char *path)
 {
-  queue_job (self, (Job){ .path = g_strdup (path) }, _("Reading the summary…"));
+  queue_job (self, (Job){ .path = g_strdup (path) }, _ ("Reading the summary…"));
 }
 
 /* A trace is folded only when someone looks. */
@@ -302,7 +301,7 @@ fold_if_due (ClewLoopsPage *self)
     queue_job (
         self,
         (Job){ .trace = clew_trace_ref (clew_document_get_trace (clew_pane_get_document (self))) },
-        _("Folding the loops…"));
+        _ ("Folding the loops…"));
 }
 
 static void
@@ -321,7 +320,7 @@ clew_loops_page_init (ClewLoopsPage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     add_column (self, &columns[i]);
-  clew_set_accessible_name (self->list, _("Loops"));
+  clew_set_accessible_name (self->list, _ ("Loops"));
   g_signal_connect_after (self, "map", G_CALLBACK (fold_if_due), NULL);
   show_footer (self, NULL);
 }

@@ -44,7 +44,7 @@ clew_notices_trace_changed (ClewPane *pane)
         type = GTK_MESSAGE_WARNING;
     }
   if (notes->len > MAX_NOTES)
-    g_string_append (text, _("There are more notes under Details."));
+    g_string_append (text, _ ("There are more notes under Details."));
   printable = clew_printable (g_strchomp (text->str));
   gtk_label_set_text (self->notes, printable);
   gtk_info_bar_set_message_type (self->notes_bar, type);

@@ -44,7 +44,7 @@ clew_progress_activity_changed (ClewPane *pane)
 static void
 cancel_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  gtk_label_set_text (CLEW_PROGRESS (self)->label, _("Cancelling…"));
+  gtk_label_set_text (CLEW_PROGRESS (self)->label, _ ("Cancelling…"));
   clew_document_cancel (clew_pane_get_document (self));
 }
 

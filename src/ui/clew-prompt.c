@@ -150,7 +150,7 @@ clew_prompt_ran (ClewPane *pane, const ClewRun *run)
 {
   ClewPrompt *self = CLEW_PROMPT (pane);
   g_autofree char *heading =
-      run->is_model ? g_strdup (_("Ran the model")) : g_strconcat ("? ", run->text, NULL);
+      run->is_model ? g_strdup (_ ("Ran the model")) : g_strconcat ("? ", run->text, NULL);
   guint index;
 
   if (g_ptr_array_find_with_equal_func (self->awaited, run->text, g_str_equal, &index))
@@ -173,8 +173,8 @@ clew_prompt_init (ClewPrompt *self)
   g_auto (GStrv) earlier = g_settings_get_strv (clew_settings (), "prompt-history");
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  clew_set_accessible_name (self->entry, _("Prompt"));
-  clew_set_accessible_name (self->transcript, _("History"));
+  clew_set_accessible_name (self->entry, _ ("Prompt"));
+  clew_set_accessible_name (self->transcript, _ ("History"));
   g_signal_connect (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->transcript)), "changed",
                     G_CALLBACK (scroll_to_end), NULL);
 

@@ -18,15 +18,14 @@ static const struct
   const char *action;
   const char *statements;
 } queries[] = {
-  { "numbers",
-    N_("Show as _Numbers"), "win.run", "with ${match} foreach ${nodes} print ${value};" },
-    { "colours", N_("Show as _Colours"), "win.run", "with ${match} show ${value} wrt ${nodes};" },
-      { "plot", N_("_Plot"), "win.plot", "with ${match} show ${value} wrt ${nodes};" },
-        { "partition",
-          N_("Partition Children B_y"), "win.run",
-              "with ${match} foreach ${nodes} create partition by_${name} wrt ${name};"
-              "view ${match} through partition by_${name};" },
-      };
+  { "numbers", N_ ("Show as _Numbers"), "win.run",
+    "with ${match} foreach ${nodes} print ${value};" },
+  { "colours", N_ ("Show as _Colours"), "win.run", "with ${match} show ${value} wrt ${nodes};" },
+  { "plot", N_ ("_Plot"), "win.plot", "with ${match} show ${value} wrt ${nodes};" },
+  { "partition", N_ ("Partition Children B_y"), "win.run",
+    "with ${match} foreach ${nodes} create partition by_${name} wrt ${name};"
+    "view ${match} through partition by_${name};" },
+};
 
 static GVariant *
 fill_in (const char *statements, const ClewScene *scene, const char *nodes, const char *value,
@@ -55,7 +54,7 @@ clew_query_menu_new (ClewDocument *document, const char *node_name)
         clew_menu_append (submenu, attributes->pdata[j], queries[i].action,
                           fill_in (queries[i].statements, clew_document_get_scene (document),
                                    node_name, attributes->pdata[j], attributes->pdata[j]));
-      g_menu_append_submenu (menu, _(queries[i].label), G_MENU_MODEL (submenu));
+      g_menu_append_submenu (menu, _ (queries[i].label), G_MENU_MODEL (submenu));
     }
   return G_MENU_MODEL (menu);
 }
@@ -124,8 +123,8 @@ clew_query_form_init (ClewQueryForm *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "query", actions, G_N_ELEMENTS (actions));
-  clew_set_accessible_name (self->nodes, _("Nodes"));
-  clew_set_accessible_name (self->expression, _("Attribute"));
+  clew_set_accessible_name (self->nodes, _ ("Nodes"));
+  clew_set_accessible_name (self->expression, _ ("Attribute"));
 }
 
 static void

@@ -73,8 +73,8 @@ show_file (ClewSourcePane *self, const ClewSite *site, GError **error)
   g_autofree char *path = clew_document_find_source (clew_pane_get_document (self), site->file);
 
   if (path == NULL)
-    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                 _("The source file %s was not found."), site->file);
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("The source file %s was not found."),
+                 site->file);
   if (path == NULL || !clew_source_text_load (self->text, path, error))
     return FALSE;
   for (guint i = 0; i < self->places->len; i++)
@@ -87,8 +87,8 @@ show_file (ClewSourcePane *self, const ClewSite *site, GError **error)
           && other == site)
         g_set_error (
             error, CLEW_ERROR, CLEW_ERROR_USAGE,
-            _("%s has no line %u, so it is not the file that the program was built from."), path,
-               site->line);
+            _ ("%s has no line %u, so it is not the file that the program was built from."), path,
+            site->line);
     }
   clew_source_text_reveal (self->text, site->line);
   return *error == NULL;
@@ -103,13 +103,14 @@ show_place (ClewSourcePane *self, guint index)
 
   if (clew_append_site (title, self->trace, place_at (self, index)->site)
       && clew_site_has_line (site) && site->function != NULL)
-    g_string_append_printf (title, _(" in %s"), site->function);
-  gtk_label_set_text (self->title, title->len > 0 ? title->str : _("Source"));
+    g_string_append_printf (title, _ (" in %s"), site->function);
+  gtk_label_set_text (self->title, title->len > 0 ? title->str : _ ("Source"));
 
   if (!clew_site_has_line (site))
-    show_message (self, _("The trace has no source line for this call. Recordings have them for "
-                          "code that was compiled with -g."),
-                           FALSE);
+    show_message (self,
+                  _ ("The trace has no source line for this call. Recordings have them for "
+                     "code that was compiled with -g."),
+                  FALSE);
   else if (!show_file (self, site, &error))
     show_message (self, error->message, TRUE);
   else
@@ -138,7 +139,7 @@ add_row (ClewSourcePane *self, const ClewSiteRanks *place)
   g_autofree char *tooltip = NULL;
 
   if (!clew_append_site (line, self->trace, place->site))
-    g_string_append (line, _("unknown place"));
+    g_string_append (line, _ ("unknown place"));
   tooltip = g_markup_printf_escaped ("<b>%s</b>\n%s", line->str, processes);
   if (g_utf8_strlen (line->str, -1) > MAX_PLACE_CHARACTERS)
     {
@@ -161,7 +162,7 @@ clear_places (ClewSourcePane *self)
 static void
 show_frame_tools (ClewSourcePane *self, guint max_height)
 {
-  g_autofree char *frame = g_strdup_printf (_("Frame %u of %u"), self->height + 1, max_height + 1);
+  g_autofree char *frame = g_strdup_printf (_ ("Frame %u of %u"), self->height + 1, max_height + 1);
 
   gtk_label_set_text (self->frame, frame);
   gtk_widget_set_visible (self->frame_tools, max_height > 0);
@@ -209,7 +210,7 @@ show_sites (ClewSourcePane *self, ClewTrace *trace, GArray *sites, const char *o
       clear_places (self);
       self->height = 0;
       show_frame_tools (self, 0);
-      gtk_label_set_text (self->title, _("Source"));
+      gtk_label_set_text (self->title, _ ("Source"));
       show_message (self, otherwise, FALSE);
       return;
     }
@@ -235,7 +236,7 @@ report_lowered (ClewSourcePane *self, const ClewStop *stop)
   if (lowered->len == 0)
     return;
   ranks = clew_ranks_to_text (lowered, MAX_RANK_PARTS);
-  line = g_strdup_printf (_("Held back by something past the breakpoint: %s."), ranks);
+  line = g_strdup_printf (_ ("Held back by something past the breakpoint: %s."), ranks);
   clew_text_append (self->report, CLEW_TEXT_WARNING, line);
 }
 
@@ -253,7 +254,7 @@ show_stop (ClewSourcePane *self, const ClewStop *stop)
     }
   clew_text_append (self->report, CLEW_TEXT_PLAIN, report->str);
   report_lowered (self, stop);
-  show_sites (self, stop->trace, stop->sites, _("No process is at a call here."));
+  show_sites (self, stop->trace, stop->sites, _ ("No process is at a call here."));
 }
 
 static void
@@ -265,7 +266,7 @@ take_selected_sites (GObject *source, GAsyncResult *result, gpointer data)
   /* A search is cancelled before the selection changes, and before the pane goes. */
   if (sites != NULL)
     show_sites (self, clew_pane_get_scene (self)->tree->trace, sites,
-                _("There are no events under the selected node."));
+                _ ("There are no events under the selected node."));
 }
 
 static void
@@ -293,9 +294,9 @@ set_mode (ClewSourcePane *self, const char *mode)
   else if (is_mode (self, "breakpoint") && clew_document_get_breakpoint (document) != NULL)
     show_stop (self, clew_document_get_breakpoint (document));
   else if (is_mode (self, "breakpoint"))
-    show_sites (self, NULL, NULL, _("Select a node, and break before, after or through it."));
+    show_sites (self, NULL, NULL, _ ("Select a node, and break before, after or through it."));
   else if (clew_document_get_selection (document)->shown == CLEW_NONE)
-    show_sites (self, NULL, NULL, _("Select a node to see its source lines."));
+    show_sites (self, NULL, NULL, _ ("Select a node to see its source lines."));
   else
     {
       self->search = g_cancellable_new ();
@@ -377,8 +378,8 @@ static void
 locate_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   ClewDocument *document = clew_pane_get_document (self);
-  g_autofree char *folder = clew_choose_folder (self, _("Choose the Source Folder"),
-                                                         clew_document_get_trace_path (document));
+  g_autofree char *folder = clew_choose_folder (self, _ ("Choose the Source Folder"),
+                                                clew_document_get_trace_path (document));
 
   if (folder != NULL)
     clew_document_add_source_folder (document, folder);
@@ -396,11 +397,11 @@ clew_source_pane_init (ClewSourcePane *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "source", actions, G_N_ELEMENTS (actions));
-  clew_set_accessible_name (self->text, _("Source"));
-  clew_set_accessible_name (self->list, _("Processes for each line"));
-  clew_set_accessible_name (self->report, _("Stop report"));
+  clew_set_accessible_name (self->text, _ ("Source"));
+  clew_set_accessible_name (self->list, _ ("Processes for each line"));
+  clew_set_accessible_name (self->report, _ ("Stop report"));
   self->mode = "selection";
-  show_sites (self, NULL, NULL, _("Open a trace to see its source lines."));
+  show_sites (self, NULL, NULL, _ ("Open a trace to see its source lines."));
 }
 
 static void

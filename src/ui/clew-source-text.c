@@ -64,7 +64,7 @@ clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
   if (g_stat (path, &status) == 0 && is_shown (self, path, &status))
     return TRUE;
   if (status.st_size > MAX_SOURCE_BYTES)
-    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _("%s: too large for a source file"), path);
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s: too large for a source file"), path);
   else
     text = clew_source_load (path, error);
   if (text == NULL)
@@ -101,8 +101,9 @@ clew_source_text_mark (ClewSourceText *self, guint line, const GArray *ranks, gb
   gtk_source_gutter_renderer_set_size (
       self->gutter, MAX (width, gtk_source_gutter_renderer_get_size (self->gutter)));
 
-  g_string_append_printf (self->summary, waiting ? _("Waiting at line %u: %s.\n")
-                                                 : _("Selected at line %u: %s.\n"), line, text);
+  g_string_append_printf (
+      self->summary, waiting ? _ ("Waiting at line %u: %s.\n") : _ ("Selected at line %u: %s.\n"),
+      line, text);
   atk_object_set_description (gtk_widget_get_accessible (GTK_WIDGET (self)), self->summary->str);
   return TRUE;
 }

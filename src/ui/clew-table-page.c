@@ -150,7 +150,7 @@ rebuild (ClewTablePage *self)
   job->match = clew_match_ref (clew_pane_get_scene (self)->match);
   job->node_name = clew_intern (node_name);
   job->expressions = g_strdupv (self->expressions);
-  queue_rows (self, job, _("Making the table…"));
+  queue_rows (self, job, _ ("Making the table…"));
 }
 
 static void
@@ -162,7 +162,7 @@ on_sort (ClewTablePage *self, guint field)
   self->field = field;
   job = new_job (self);
   job->table = clew_node_table_ref (self->table);
-  queue_rows (self, job, _("Sorting…"));
+  queue_rows (self, job, _ ("Sorting…"));
 }
 
 static void
@@ -247,10 +247,10 @@ export_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   job->table = clew_node_table_ref (self->table);
   job->order = g_array_ref (self->order);
-  job->path = clew_choose_new_file (self, _("Export Table"), ".csv",
-                                             clew_document_get_trace_path (document));
+  job->path = clew_choose_new_file (self, _ ("Export Table"), ".csv",
+                                    clew_document_get_trace_path (document));
   if (job->path != NULL)
-    clew_document_add_job (document, &type, job, _("Exporting the table…"), job->cancellable);
+    clew_document_add_job (document, &type, job, _ ("Exporting the table…"), job->cancellable);
   else
     free_job (job);
 }
@@ -305,9 +305,9 @@ clew_table_page_init (ClewTablePage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "table", actions, G_N_ELEMENTS (actions));
   clew_pane_enable (self, "export", FALSE);
-  clew_set_accessible_name (self->view, _("Nodes and attributes"));
-  clew_set_accessible_name (self->nodes, _("Rows"));
-  clew_set_accessible_name (self->page, _("Page"));
+  clew_set_accessible_name (self->view, _ ("Nodes and attributes"));
+  clew_set_accessible_name (self->nodes, _ ("Rows"));
+  clew_set_accessible_name (self->page, _ ("Page"));
   gtk_spin_button_set_adjustment (self->page, clew_table_view_get_pager (self->view));
 }
 

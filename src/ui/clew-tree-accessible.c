@@ -286,9 +286,9 @@ add_run (ClewTreeView *view, guint32 index)
              ngettext ("%u hidden in %s%s", "%u hidden in %s%s", item->count), item->count,
              parent->name, parent->ordinal);
   add_child (view, (ClewSpot){ index, CLEW_PART_BACK }, ATK_ROLE_PUSH_BUTTON,
-             _("Previous in %s%s"), parent->name, parent->ordinal);
-  add_child (view, (ClewSpot){ index, CLEW_PART_FORWARD }, ATK_ROLE_PUSH_BUTTON,
-             _("Next in %s%s"), parent->name, parent->ordinal);
+             _ ("Previous in %s%s"), parent->name, parent->ordinal);
+  add_child (view, (ClewSpot){ index, CLEW_PART_FORWARD }, ATK_ROLE_PUSH_BUTTON, _ ("Next in %s%s"),
+             parent->name, parent->ordinal);
 }
 
 static void
@@ -299,8 +299,8 @@ add_node (ClewTreeView *view, guint32 index)
   add_child (view, (ClewSpot){ index, CLEW_PART_BODY }, ATK_ROLE_TREE_ITEM, "%s%s", label->name,
              label->ordinal);
   if (label->box != NULL)
-    add_child (view, (ClewSpot){ index, CLEW_PART_BOX }, ATK_ROLE_TOGGLE_BUTTON,
-               _("%s%s box %s"), label->name, label->ordinal, label->box);
+    add_child (view, (ClewSpot){ index, CLEW_PART_BOX }, ATK_ROLE_TOGGLE_BUTTON, _ ("%s%s box %s"),
+               label->name, label->ordinal, label->box);
 }
 
 void

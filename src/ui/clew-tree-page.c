@@ -154,11 +154,11 @@ static const char *
 advise (ClewDocument *document)
 {
   if (clew_document_get_trace (document) == NULL)
-    return _("Open a trace to run the model on.");
+    return _ ("Open a trace to run the model on.");
   if (clew_document_get_totals (document)->complete)
-    return _("Write or open a model with a match statement, and run it.");
-  return _("The source pane shows where each process stood when the trace ended. For a tree, "
-           "write or open a model, and run it.");
+    return _ ("Write or open a model with a match statement, and run it.");
+  return _ ("The source pane shows where each process stood when the trace ended. For a tree, "
+            "write or open a model, and run it.");
 }
 
 static void

@@ -135,7 +135,7 @@ clew_verdict_init (ClewVerdict *self)
   clew_pane_add_actions (self, "failure", actions, G_N_ELEMENTS (actions));
   clew_pane_enable (self, "next", FALSE);
   clew_pane_enable (self, "previous", FALSE);
-  clew_set_accessible_name (self->match_button, _("Match"));
+  clew_set_accessible_name (self->match_button, _ ("Match"));
 }
 
 static void

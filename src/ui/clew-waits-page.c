@@ -64,7 +64,7 @@ show_empty (ClewWaitsPage *self, const char *title, const char *text)
 static void
 add_line (ClewWaitsPage *self, const ClewTrace *trace, const ClewLineTimes *line)
 {
-  g_autoptr (GString) place = g_string_new (line->call != NULL ? line->call : _("a call"));
+  g_autoptr (GString) place = g_string_new (line->call != NULL ? line->call : _ ("a call"));
   g_autofree char *idle = g_strdup_printf ("%.6f", (double) line->times.idle / 1e9);
   g_autofree char *overhead = g_strdup_printf ("%.6f", (double) line->times.overhead / 1e9);
   g_autofree char *calls = g_strdup_printf ("%" G_GUINT64_FORMAT, line->n_calls);
@@ -83,7 +83,7 @@ take_timing (gpointer page, gpointer result)
 
   if (waits == NULL)
     {
-      show_empty (self, _("No Times"), timing->error->message);
+      show_empty (self, _ ("No Times"), timing->error->message);
       return;
     }
   clew_figure_view_show (self->bars_view, clew_time_bars_figure, waits,
@@ -118,7 +118,7 @@ start_if_seen (ClewWaitsPage *self)
 
   if (trace == NULL || self->study != NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
-  show_empty (self, _("Measuring…"), _("Telling idle time from computing and overhead."));
+  show_empty (self, _ ("Measuring…"), _ ("Telling idle time from computing and overhead."));
   clew_study_start (&self->study, &type, trace, self);
 }
 
@@ -153,10 +153,10 @@ clew_waits_page_init (ClewWaitsPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_after (self, "map", G_CALLBACK (start_if_seen), NULL);
-  clew_set_accessible_name (self->list, _("Lines that wait"));
-  clew_set_accessible_name (self->bars_view, _("Time of each rank"));
-  clew_set_accessible_name (self->queues_view, _("Queue lengths"));
-  show_empty (self, _("No Times"), _("Open a trace to see where its ranks wait."));
+  clew_set_accessible_name (self->list, _ ("Lines that wait"));
+  clew_set_accessible_name (self->bars_view, _ ("Time of each rank"));
+  clew_set_accessible_name (self->queues_view, _ ("Queue lengths"));
+  show_empty (self, _ ("No Times"), _ ("Open a trace to see where its ranks wait."));
 }
 
 static void

@@ -169,7 +169,7 @@ clew_text_append (GtkTextView *view, ClewTextStyle style, const char *lines)
   for (char **line = split; *line != NULL; line++)
     append_line (view, style, *line);
   if (is_too_long)
-    append_line (view, style, _("(The rest is too long to show.)"));
+    append_line (view, style, _ ("(The rest is too long to show.)"));
 }
 
 void

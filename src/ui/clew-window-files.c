@@ -67,7 +67,7 @@ clew_window_open (ClewWindow *self, const char *const *paths)
   clew_document_dismiss_failure (self->document);
   if (n_paths > 2)
     g_signal_emit_by_name (self->document, "failed",
-                           _("Clew opens one trace and one model at a time."));
+                           _ ("Clew opens one trace and one model at a time."));
   else if (n_paths == 1 && clew_state_sniff (paths[0]))
     open_state (self, paths[0]);
   else if (n_paths == 1 && clew_loops_sniff (paths[0]))
@@ -134,9 +134,9 @@ open_state_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   ClewWindow *self = data;
 
-  open_chosen (self, clew_choose_file (self, _("Open Saved Window"),
-                                                _("Saved windows"), CLEW_STATE_SUFFIX,
-                                                   clew_document_get_trace_path (self->document)));
+  open_chosen (self,
+               clew_choose_file (self, _ ("Open Saved Window"), _ ("Saved windows"),
+                                 CLEW_STATE_SUFFIX, clew_document_get_trace_path (self->document)));
 }
 
 static void
@@ -144,10 +144,9 @@ open_model_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   ClewWindow *self = data;
   const char *near = clew_editor_get_path (self->editor);
-  g_autofree char *path = clew_choose_file (
-      self, _("Open Model"),
-               _("Models"), ".clew",
-                  near != NULL ? near : clew_document_get_trace_path (self->document));
+  g_autofree char *path =
+      clew_choose_file (self, _ ("Open Model"), _ ("Models"), ".clew",
+                        near != NULL ? near : clew_document_get_trace_path (self->document));
 
   if (path == NULL)
     return;
@@ -176,8 +175,8 @@ static void
 save_state_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   ClewWindow *self = data;
-  g_autofree char *path = clew_choose_new_file (
-      self, _("Save Window"), CLEW_STATE_SUFFIX, clew_document_get_trace_path (self->document));
+  g_autofree char *path = clew_choose_new_file (self, _ ("Save Window"), CLEW_STATE_SUFFIX,
+                                                clew_document_get_trace_path (self->document));
   g_autoptr (ClewState) state = clew_document_get_state (self->document);
   g_autoptr (GError) error = NULL;
 

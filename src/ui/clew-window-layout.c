@@ -109,7 +109,7 @@ open_source_window (ClewWindow *self)
   static const char *const shared_actions[] = { "model", "break", "failure", "work" };
   GtkWidget *window =
       g_object_new (GTK_TYPE_WINDOW, "application", gtk_window_get_application (GTK_WINDOW (self)),
-                    "title", _("Source"), "default-width", 1000, "default-height", 640, NULL);
+                    "title", _ ("Source"), "default-width", 1000, "default-height", 640, NULL);
 
   self->source_window = GTK_WINDOW (window);
   gtk_widget_insert_action_group (window, "win", G_ACTION_GROUP (self));

@@ -14,7 +14,7 @@ name_entry (const char *const *paths)
     {
       g_autofree char *base = g_filename_display_basename (*path);
 
-      g_string_append_printf (name, path == paths ? "%s" : _(" with %s"), base);
+      g_string_append_printf (name, path == paths ? "%s" : _ (" with %s"), base);
     }
   return g_string_free (name, FALSE);
 }

@@ -353,7 +353,10 @@ waiting_message (void)
   free (message);
 }
 
-#define PROGRAM(name) { #name, name }
+#define PROGRAM(name)                                                                              \
+  {                                                                                                \
+#name, name                                                                                    \
+  }
 
 int
 main (int argc, char **argv)
@@ -363,13 +366,14 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (void);
   } programs[] = {
-    PROGRAM (wrong_tag), PROGRAM (wrong_comm), PROGRAM (receive_first), PROGRAM (synchronous_swap),
-    PROGRAM (one_too_many), PROGRAM (spin), PROGRAM (any_or_all), PROGRAM (wrong_operation),
-    PROGRAM (wrong_root), PROGRAM (wrong_order), PROGRAM (absent_member), PROGRAM (unreceived),
-    PROGRAM (unfinished), PROGRAM (send_first), PROGRAM (early_broadcast),
-    PROGRAM (gather_by_wildcard), PROGRAM (probe_by_wildcard), PROGRAM (relay), PROGRAM (late_sender),
-    PROGRAM (waiting_message), PROGRAM (dropped_message), PROGRAM (silent_group),
-    PROGRAM (cancel_and_free), PROGRAM (freed_wildcard),
+    PROGRAM (wrong_tag),          PROGRAM (wrong_comm),        PROGRAM (receive_first),
+    PROGRAM (synchronous_swap),   PROGRAM (one_too_many),      PROGRAM (spin),
+    PROGRAM (any_or_all),         PROGRAM (wrong_operation),   PROGRAM (wrong_root),
+    PROGRAM (wrong_order),        PROGRAM (absent_member),     PROGRAM (unreceived),
+    PROGRAM (unfinished),         PROGRAM (send_first),        PROGRAM (early_broadcast),
+    PROGRAM (gather_by_wildcard), PROGRAM (probe_by_wildcard), PROGRAM (relay),
+    PROGRAM (late_sender),        PROGRAM (waiting_message),   PROGRAM (dropped_message),
+    PROGRAM (silent_group),       PROGRAM (cancel_and_free),   PROGRAM (freed_wildcard),
   };
 
   MPI_Init (&argc, &argv);
