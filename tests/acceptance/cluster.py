@@ -42,7 +42,7 @@ class Host:
         self.pid = self.holder.stdout.readline().strip()
         if not self.pid:
             pytest.skip(f"namespaces are not permitted here: {self.holder.communicate()[1]}")
-        self.enter = ["nsenter", "--target", self.pid, *NAMESPACES]
+        self.enter = ["nsenter", "--target", self.pid, "--root", "--wd", *NAMESPACES]
 
     def run(self, *command):
         """Returns the finished process."""
