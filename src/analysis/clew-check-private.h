@@ -5,6 +5,7 @@
 #include "clew-loose-sends.h"
 #include "clew-meetings.h"
 #include "clew-table.h"
+#include "clew-wording.h"
 
 typedef struct
 {
@@ -27,9 +28,6 @@ void clew_finding_name_place (ClewFinding *finding, const ClewTrace *trace, Clew
 
 /* Appends "rank 3" or "ranks 0..7". */
 void clew_append_ranks (GString *out, const GArray *ranks);
-
-/* Appends "tag 7", "tag halo" or "any tag". */
-void clew_append_tag (GString *out, const ClewShape *shape);
 
 /* Returns: (transfer none): the call's name, or "a call". */
 const char *clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call);

@@ -67,17 +67,6 @@ clew_append_ranks (GString *out, const GArray *ranks)
   g_string_append_printf (out, ngettext ("rank %s", "ranks %s", ranks->len), text);
 }
 
-void
-clew_append_tag (GString *out, const ClewShape *shape)
-{
-  if (shape->word != NULL)
-    g_string_append_printf (out, _ ("tag %s"), shape->word);
-  else if (shape->tag != CLEW_NO_TAG)
-    g_string_append_printf (out, _ ("tag %d"), shape->tag);
-  else
-    g_string_append (out, _ ("any tag"));
-}
-
 const char *
 clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call)
 {

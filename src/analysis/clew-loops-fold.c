@@ -165,9 +165,7 @@ guess_call (const ClewDeed *deed)
   if (deed == NULL || deed->kind == CLEW_KIND_USER)
     return g_intern_static_string (deed == NULL ? "?" : "clew_event");
   if (deed->word == NULL
-      || (deed->kind != CLEW_KIND_COLLECTIVE
-          && !g_strv_contains ((const char *[]){ "bcast", "scatter", "scatterv", NULL },
-                               deed->word)))
+      || (deed->kind != CLEW_KIND_COLLECTIVE && !clew_word_names_multicast (deed->word)))
     return g_intern_static_string (names[deed->kind] != NULL ? names[deed->kind] : "?");
   name = g_strconcat ("MPI_", deed->word, NULL);
   name[4] = g_ascii_toupper (name[4]);

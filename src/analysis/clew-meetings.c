@@ -5,12 +5,10 @@
 gboolean
 clew_shape_is_collective (const ClewShape *shape)
 {
-  static const char *const multicasts[] = { "bcast", "scatter", "scatterv", NULL };
-
   if (shape->kind != CLEW_KIND_MULTICAST && shape->kind != CLEW_KIND_RECEIVE)
     return shape->kind == CLEW_KIND_COLLECTIVE;
   return shape->tag == CLEW_NO_TAG && shape->word != NULL
-         && g_strv_contains (multicasts, shape->word);
+         && clew_word_names_multicast (shape->word);
 }
 
 /* Returns: (transfer full): a bit for each shape that takes a seat. An XML trace may call any

@@ -272,7 +272,6 @@ cut_stretch (Cutter *cutter, const ClewSlice *slices, guint n_slices)
 static gboolean
 involves_all_ranks (const ClewTrace *trace, guint32 event)
 {
-  static const char *const rooted[] = { "bcast", "scatter", "scatterv", NULL };
   const ClewShape *shape = clew_trace_shape (trace, event);
 
   if (shape->tag != CLEW_NO_TAG || shape->word == NULL || shape->kind == CLEW_KIND_USER
@@ -280,7 +279,7 @@ involves_all_ranks (const ClewTrace *trace, guint32 event)
     return FALSE;
   return clew_trace_list (trace, clew_trace_comm (trace, shape->comm)->members)->len
              == trace->n_ranks
-         && (shape->kind == CLEW_KIND_COLLECTIVE || g_strv_contains (rooted, shape->word));
+         && (shape->kind == CLEW_KIND_COLLECTIVE || clew_word_names_multicast (shape->word));
 }
 
 /* Cuts up to and through the next collective, and drops the ranks that end from @rest. */

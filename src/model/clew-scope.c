@@ -168,13 +168,12 @@ list_tag_names (const ClewTrace *trace)
 void
 clew_scope_check_tag (ClewScope *scope, const ClewEventName *event, ClewTextSpan span)
 {
-  static const char *const multicasts[] = { "bcast", "scatter", "scatterv", NULL };
   g_autoptr (GPtrArray) known = NULL;
   g_autofree char *hint = NULL;
 
   if (event->word == NULL || event->number != G_MAXINT64)
     return;
-  if (event->kind == CLEW_KIND_COLLECTIVE && g_strv_contains (multicasts, event->word))
+  if (event->kind == CLEW_KIND_COLLECTIVE && clew_word_names_multicast (event->word))
     {
       clew_diagnostics_warn (scope->diagnostics, span,
                              _ ("a %s is no C: it is M_%s at its root and R_%s at the others"),

@@ -14,27 +14,23 @@ typedef struct
 static void
 add_awaited (Awaited *awaited, const ClewShape *shape)
 {
-  g_autofree char *tag = NULL;
+  g_autoptr (GString) tag = g_string_new (NULL);
 
   if (++awaited->count > MOST_AWAITED)
     return;
-  if (shape->word != NULL || shape->tag != CLEW_NO_TAG)
-    tag = shape->word != NULL ? g_strdup_printf (_ ("tag %s"), shape->word)
-                              : g_strdup_printf (_ ("tag %d"), shape->tag);
-  else
-    tag = g_strdup (_ ("any tag"));
+  clew_append_tag (tag, shape);
 
   g_string_append (awaited->text, awaited->count > 1 ? ", " : "");
   if (shape->kind == CLEW_KIND_COLLECTIVE)
     g_string_append_printf (awaited->text, _ ("the others in %s"), shape->word);
   else if (shape->kind == CLEW_KIND_SEND)
-    g_string_append_printf (awaited->text, _ ("process %d to receive %s"), shape->peer, tag);
+    g_string_append_printf (awaited->text, _ ("process %d to receive %s"), shape->peer, tag->str);
   else if (shape->kind == CLEW_KIND_MULTICAST)
-    g_string_append_printf (awaited->text, _ ("the others to receive %s"), tag);
+    g_string_append_printf (awaited->text, _ ("the others to receive %s"), tag->str);
   else if (shape->peer == CLEW_NO_PEER)
-    g_string_append_printf (awaited->text, _ ("%s from any process"), tag);
+    g_string_append_printf (awaited->text, _ ("%s from any process"), tag->str);
   else
-    g_string_append_printf (awaited->text, _ ("%s from process %d"), tag, shape->peer);
+    g_string_append_printf (awaited->text, _ ("%s from process %d"), tag->str, shape->peer);
 }
 
 /* The asides from @first to @end are the rank's. */

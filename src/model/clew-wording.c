@@ -39,6 +39,17 @@ clew_append_event (GString *out, const ClewTrace *trace, guint32 event)
     g_string_append (out, shape->name);
 }
 
+void
+clew_append_tag (GString *out, const ClewShape *shape)
+{
+  if (shape->word != NULL)
+    g_string_append_printf (out, _ ("tag %s"), shape->word);
+  else if (shape->tag != CLEW_NO_TAG)
+    g_string_append_printf (out, _ ("tag %d"), shape->tag);
+  else
+    g_string_append (out, _ ("any tag"));
+}
+
 static const char *
 base_name (const char *path)
 {

@@ -9,6 +9,9 @@ void clew_append_deed (GString *out, const ClewTrace *trace, guint32 event);
 /* Appends "W_pivot to process 3", "R_7 from process 2", "C_barrier", and so on. */
 void clew_append_event (GString *out, const ClewTrace *trace, guint32 event);
 
+/* Appends "tag 7", "tag halo" or "any tag". */
+void clew_append_tag (GString *out, const ClewShape *shape);
+
 /* Appends "gauss.c:41", or else the function, or else the module.
  * Returns: whether the site has any of them. */
 gboolean clew_append_site (GString *out, const ClewTrace *trace, guint32 site);

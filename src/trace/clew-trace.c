@@ -186,6 +186,14 @@ clew_trace_event_call (const ClewTrace *trace, guint32 event)
 }
 
 gboolean
+clew_word_names_multicast (const char *word)
+{
+  static const char *const multicasts[] = { "bcast", "scatter", "scatterv", NULL };
+
+  return g_strv_contains (multicasts, word);
+}
+
+gboolean
 clew_trace_has_threads (const ClewTrace *trace, guint32 rank)
 {
   const ClewRank *own = &trace->ranks[rank];

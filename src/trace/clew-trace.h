@@ -289,6 +289,9 @@ guint32 clew_trace_n_merged (const ClewTrace *trace, guint32 event);
 /* Returns: the number in @trace of an @event of its plain trace; for a merged send, its M's. */
 guint32 clew_trace_event_from_plain (const ClewTrace *trace, guint32 event);
 
+/* Returns: whether the collective named @word is an M and its Rs, and so no C. */
+gboolean clew_word_names_multicast (const char *word);
+
 static inline gboolean
 clew_shape_sends (const ClewShape *shape)
 {
