@@ -96,4 +96,5 @@ subdir('examples')
 subdir('po')
 if get_option('tests')
   subdir('tests')
+  subdir('bench')
 endif

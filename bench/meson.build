@@ -1,0 +1,6 @@
+synthetic_dep = declare_dependency(
+  link_with: static_library('synthetic', 'synthetic.c', dependencies: trace_dep),
+  include_directories: '.',
+  dependencies: trace_dep,
+)
+executable('generate', 'generate.c', dependencies: [synthetic_dep, trace_io_dep])
