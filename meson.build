@@ -33,6 +33,15 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
+# What is loaded into ranks takes UBSan alone: AddressSanitizer must be there as a program starts.
+is_sanitized = get_option('b_sanitize') != 'none'
+rank_sanitizer = get_option('b_sanitize').contains('undefined') ? 'undefined' : 'none'
+rank_options = ['b_sanitize=' + rank_sanitizer]
+
 # As system headers, so that the strict warnings judge only this project's code.
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio_dep = dependency('gio-2.0', include_type: 'system')

@@ -6,18 +6,30 @@ format_generated = custom_target(
   command: generate_calls,
 )
 
-# Hidden and with no sanitizer, because it also becomes part of what is loaded into ranks.
-format_lib = static_library(
-  'format',
+format_sources = files(
   'clew-format.c',
   'clew-job.c',
   'clew-plan.c',
+)
+
+# Hidden, because it also becomes part of what is loaded into ranks, which has its own sanitizer.
+format_lib = static_library(
+  'format',
+  format_sources,
   format_generated,
   gnu_symbol_visibility: 'hidden',
-  override_options: 'b_sanitize=none',
 )
-format_dep = declare_dependency(
-  link_with: format_lib,
-  include_directories: '.',
-  sources: format_generated[0],
-)
+rank_format_lib = format_lib
+if is_sanitized
+  rank_format_lib = static_library(
+    'rank-format',
+    format_sources,
+    format_generated,
+    gnu_symbol_visibility: 'hidden',
+    override_options: rank_options,
+  )
+endif
+
+format_headers_dep = declare_dependency(include_directories: '.', sources: format_generated[0])
+format_dep = declare_dependency(link_with: format_lib, dependencies: format_headers_dep)
+rank_format_dep = declare_dependency(link_with: rank_format_lib, dependencies: format_headers_dep)

@@ -1,6 +1,5 @@
-# What is loaded into ranks. It never takes a sanitizer: the program has no runtime for one.
-rank_options = ['b_sanitize=none']
-rank_deps = [format_dep, cc.find_library('dl', required: false), dependency('threads')]
+# What is loaded into ranks.
+rank_deps = [rank_format_dep, cc.find_library('dl', required: false), dependency('threads')]
 
 record_generated = custom_target(
   input: mpi_calls,
@@ -69,7 +68,7 @@ foreach name, mpi : mpis
     include_directories: public_include,
     gnu_symbol_visibility: 'hidden',
     # A call passes through half a dozen small files, in a few dozen nanoseconds.
-    override_options: rank_options + ['b_lto=true', 'optimization=3'],
+    override_options: rank_options + (is_sanitized ? [] : ['b_lto=true', 'optimization=3']),
     install: true,
     install_dir: recorder_dir,
   )
