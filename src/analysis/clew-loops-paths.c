@@ -1,8 +1,6 @@
 /* Between the items of a summary and the calls of its trace. A run of failed polls is one call. */
 #include "clew-loops.h"
 
-static guint32 count_calls (const ClewLoopItem *item, guint32 rank);
-
 /* Returns: how many of @rank's calls one pass over the first @n_items of @items stands for. */
 static guint32
 count_pass (const GPtrArray *items, guint n_items, guint32 rank)
@@ -10,12 +8,12 @@ count_pass (const GPtrArray *items, guint n_items, guint32 rank)
   guint32 count = 0;
 
   for (guint i = 0; i < n_items; i++)
-    count += count_calls (items->pdata[i], rank);
+    count += clew_loop_item_count_calls (items->pdata[i], rank);
   return count;
 }
 
-static guint32
-count_calls (const ClewLoopItem *item, guint32 rank)
+guint32
+clew_loop_item_count_calls (const ClewLoopItem *item, guint32 rank)
 {
   if (!clew_strides_contain (item->ranks, rank))
     return 0;
@@ -45,7 +43,7 @@ clew_loops_find_path (const ClewLoops *loops, guint32 rank, guint32 call)
   for (guint i = 0; items != NULL && i < items->len;)
     {
       const ClewLoopItem *item = items->pdata[i];
-      guint32 count = count_calls (item, rank);
+      guint32 count = clew_loop_item_count_calls (item, rank);
 
       if (call >= count)
         {

@@ -96,6 +96,9 @@ clew_loops_lower_half (guint32 n_ranks)
 /* Returns: how many calls @items stand for. */
 guint64 clew_loop_items_count (const GPtrArray *items);
 
+/* Returns: how many of @rank's calls @item stands for, in one pass of the loop round it. */
+guint32 clew_loop_item_count_calls (const ClewLoopItem *item, guint32 rank);
+
 /* A path is the number of an item in each of the loops round it, the outermost first.
  * Returns: the number, among @rank's calls, of the first that the item at @path stands for. */
 guint32 clew_loops_find_call (const ClewLoops *loops, const int *path, int depth, guint32 rank);

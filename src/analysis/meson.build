@@ -34,6 +34,7 @@ analysis_lib = static_library(
   'clew-strict-needs.c',
   'clew-strides.c',
   'clew-structure.c',
+  'clew-subset.c',
   'clew-waits.c',
   'clew-write-chain.c',
   'clew-write-model.c',

@@ -1,7 +1,8 @@
 /* clew render */
 
+#include "clew-render.h"
+
 #include "clew-commands.h"
-#include "clew-picture.h"
 #include "clew-poster.h"
 #include "clew-script-options.h"
 
@@ -12,6 +13,8 @@
 #define MAX_SCALE 16.0
 
 static char *output;
+static char *view_name;
+static char *time_range;
 static int width = 1200;
 static int height;
 static double scale = 1;
@@ -20,7 +23,12 @@ static gboolean dark;
 static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
     N_ ("The file to write, ending in .svg, .png or .pdf"), N_ ("FILE") },
+  { "view", 0, 0, G_OPTION_ARG_STRING, &view_name, N_ ("What to draw: tree (the default)"),
+    N_ ("NAME") },
   CLEW_SCRIPT_OPTION_ENTRIES,
+  { "time", 0, 0, G_OPTION_ARG_STRING, &time_range,
+    N_ ("Draw only this stretch of the run, in seconds; either end may be left out"),
+    N_ ("FROM..TO") },
   { "width", 0, 0, G_OPTION_ARG_INT, &width, N_ ("A wider picture shows more nodes (default 1200)"),
     N_ ("PIXELS") },
   { "height", 0, 0, G_OPTION_ARG_INT, &height, N_ ("Shrink the picture to fit this height"),
@@ -49,45 +57,148 @@ check_options (GError **error)
          && check_range ("--scale", scale, MIN_SCALE, MAX_SCALE, error);
 }
 
+typedef struct
+{
+  const ClewPalette *palette;
+  ClewPaintFunc paint;
+  gpointer data;
+} Page;
+
+static void
+paint_page (cairo_t *cr, gpointer data)
+{
+  const Page *page = data;
+
+  clew_set_colour (cr, page->palette->background);
+  cairo_paint (cr);
+  page->paint (cr, page->data);
+}
+
+gboolean
+clew_rendering_save (const ClewRendering *rendering, double page_height, ClewPaintFunc paint,
+                     gpointer data, GError **error)
+{
+  return clew_picture_save (rendering->path, rendering->width, page_height, rendering->scale,
+                            paint_page, &(Page){ &rendering->pen->palette, paint, data }, error);
+}
+
 static gboolean
-save (ClewScene *scene, GError **error)
+render_tree (const ClewRendering *rendering, GError **error)
+{
+  g_autoptr (ClewPoster) poster =
+      clew_poster_new (rendering->scene, rendering->pen, rendering->width, rendering->height);
+
+  return clew_rendering_save (rendering, clew_poster_get_height (poster), clew_poster_paint, poster,
+                              error);
+}
+
+typedef struct
+{
+  const char *name;
+  gboolean (*render) (const ClewRendering *rendering, GError **error);
+  gboolean needs_match;
+} View;
+
+/* The first is the default. Keep --view's help in step. */
+static const View views[] = {
+  { "tree", render_tree, .needs_match = TRUE },
+};
+
+static const View *
+find_view (GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (const View *view = views; view < views + G_N_ELEMENTS (views); view++)
+    {
+      if (view_name == NULL || g_str_equal (view_name, view->name))
+        return view;
+      g_string_append_printf (names, "%s%s", view > views ? ", " : "", view->name);
+    }
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("--view must be one of %s"), names->str);
+  return NULL;
+}
+
+static gboolean
+load (const View *view, char **operands, ClewScript **script, ClewTrace **trace, GError **error)
+{
+  if (!view->needs_match && operands[1] == NULL && clew_script_options.statements == NULL
+      && clew_script_options.overrides == NULL)
+    return (*trace = clew_cli_open_trace (operands[0], error)) != NULL;
+  if (!clew_cli_run_script (operands[0], operands[1], script, error))
+    return FALSE;
+  *trace = clew_trace_ref (clew_script_get_trace (*script));
+  return TRUE;
+}
+
+static ClewStop *
+find_last_stop (const GPtrArray *results)
+{
+  for (guint i = results->len; i-- > 0;)
+    if (((ClewResult *) results->pdata[i])->kind == CLEW_RESULT_BREAK)
+      return ((ClewResult *) results->pdata[i])->stop;
+  return NULL;
+}
+
+static gboolean
+render (const View *view, ClewRendering rendering, GError **error)
 {
   g_autoptr (ClewPen) pen = clew_pen_new (clew_palette_default (dark), NULL);
-  g_autoptr (ClewPoster) poster = NULL;
+  g_autoptr (ClewSubset) subset = NULL;
 
   if (scale == 1 && clew_picture_is_bitmap (output))
     clew_pen_snap_letters (pen);
-  poster = clew_poster_new (scene, pen, width, height);
-  return clew_picture_save (output, width, clew_poster_get_height (poster), scale,
-                            clew_poster_paint, poster, error);
+  if (rendering.scene != NULL && rendering.scene->selected != CLEW_NONE)
+    {
+      subset = clew_subset_new (rendering.trace);
+      clew_subset_add_node (subset, rendering.scene->match->tree, rendering.scene->selected);
+      clew_subset_finish (subset);
+    }
+  rendering.pen = pen;
+  rendering.subset = subset;
+  return view->render (&rendering, error);
 }
 
 static int
 run (char **operands)
 {
+  ClewRendering rendering = {
+    .period = CLEW_WHOLE_RUN, .width = width, .height = height, .path = output, .scale = scale
+  };
+  g_autoptr (ClewTrace) trace = NULL;
   g_autoptr (ClewScript) script = NULL;
   g_autoptr (ClewScene) scene = NULL;
   g_autoptr (GError) error = NULL;
+  const View *view;
 
   if (output == NULL)
     return clew_cli_refuse (_ ("say where to write: -o FILE.svg, FILE.png or FILE.pdf"));
-  if (!check_options (&error) || !clew_cli_run_script (operands[0], operands[1], &script, &error))
+  if (!check_options (&error) || (view = find_view (&error)) == NULL
+      || (time_range != NULL && !clew_period_parse (time_range, &rendering.period, &error))
+      || !load (view, operands, &script, &trace, &error))
     return clew_cli_fail (error);
-  scene = clew_scene_new (clew_script_get_results (script), NULL, CLEW_SCENE_ALL);
-  if (scene == NULL)
+  rendering.trace = trace->plain;
+  if (script != NULL)
+    {
+      rendering.scene = scene =
+          clew_scene_new (clew_script_get_results (script), NULL, CLEW_SCENE_ALL);
+      rendering.stop = find_last_stop (clew_script_get_results (script));
+    }
+  if (scene == NULL && view->needs_match)
     return clew_cli_refuse (
         _ ("%s: the script has no match statement, so there is no tree to draw"),
         operands[1] != NULL ? operands[1] : "-e");
-  if (!save (scene, &error))
+  if (!render (view, rendering, &error))
     return clew_cli_fail (error);
-  return scene->match->status == CLEW_MATCHED && scene->assertions->len == 0 ? CLEW_EXIT_OK
-                                                                             : CLEW_EXIT_FAILED;
+  return scene == NULL || (scene->match->status == CLEW_MATCHED && scene->assertions->len == 0)
+             ? CLEW_EXIT_OK
+             : CLEW_EXIT_FAILED;
 }
 
 const ClewCommand clew_render_command = {
   .name = "render",
   .arguments = N_ ("TRACE [MODEL] -o FILE"),
-  .summary = N_ ("Draw the last match tree as SVG, PNG or PDF"),
+  .summary = N_ ("Draw the match tree, or another view, as SVG, PNG or PDF"),
   .example = "clew render gauss.trace gauss.clew -o gauss.svg",
   .options = options,
   .min_operands = 1,

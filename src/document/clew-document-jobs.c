@@ -29,15 +29,27 @@ set_scene (ClewDocument *self, ClewScene *scene)
   g_autoptr (ClewScene) old = self->scene;
   gboolean same_match = old != NULL && scene != NULL && old->match == scene->match;
   gboolean same_tree = same_match && old->tree == scene->tree;
+  gboolean is_node = self->selection.kind == CLEW_SELECTED_NODE;
   guint32 node = same_match ? self->selection.node : CLEW_NONE;
+  guint32 shown = same_match ? clew_scene_to_shown (scene, node) : CLEW_NONE;
 
   self->scene = scene;
   if (!same_tree)
-    self->selection =
-        (ClewSelection){ node, same_match ? clew_scene_to_shown (scene, node) : CLEW_NONE };
+    {
+      self->selection.node = node;
+      self->selection.shown = shown;
+      self->selection.box = FALSE;
+    }
   g_signal_emit_by_name (self, "scene-changed");
-  if (!same_tree)
-    g_signal_emit_by_name (self, "selection-changed");
+  if (same_tree)
+    return;
+  if (is_node)
+    clew_document_select (self, self->selection);
+  else
+    {
+      g_signal_emit_by_name (self, "selection-changed");
+      clew_document_carry_selection (self);
+    }
 }
 
 /* Opening a trace */
@@ -72,6 +84,8 @@ take_trace (gpointer data, const GError *error)
 
   if (clew_document_report (self, error))
     return;
+  clew_document_select_node (self, CLEW_NONE);
+  clew_document_set_period (self, CLEW_WHOLE_RUN);
   g_free (self->trace_path);
   self->trace_path = g_canonicalize_filename (job->path, NULL);
   g_clear_pointer (&self->trace, clew_trace_unref);

@@ -1,4 +1,4 @@
-/* Shared by clew-document.c and clew-document-jobs.c. */
+/* Shared by the document's files. */
 #pragma once
 
 #include "clew-document.h"
@@ -31,9 +31,19 @@ struct _ClewDocument
   } next;
 
   ClewSelection selection;
+  char *selection_title;
+  ClewSubset *subset;
+  GCancellable *search; /* nullable: for the next subset */
+  ClewPeriod period;
   gboolean selection_recorded; /* the script's `select` is, or is about to be, the selection */
   GPtrArray *source_folders;
 };
 
 void clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match);
 void clew_vocabulary_clear (ClewVocabulary *vocabulary);
+
+/* clew-picking.c */
+void clew_document_stop_search (ClewDocument *self);
+
+/* Finds the node of a selection that is no node, in a new scene. */
+void clew_document_carry_selection (ClewDocument *self);

@@ -69,6 +69,7 @@ clew_document_init (ClewDocument *self)
   self->statements = g_ptr_array_new_with_free_func (g_free);
   self->source_folders = g_ptr_array_new_with_free_func (g_free);
   self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
+  self->period = CLEW_WHOLE_RUN;
   clew_vocabulary_init (&self->vocabulary, NULL, NULL);
 }
 
@@ -80,6 +81,8 @@ clew_document_finalize (GObject *object)
   clew_document_close (self);
   g_free (self->trace_path);
   g_free (self->model);
+  g_free (self->selection_title);
+  g_clear_pointer (&self->subset, clew_subset_unref);
   g_clear_pointer (&self->scene, clew_scene_unref);
   g_clear_pointer (&self->breakpoint, clew_stop_unref);
   g_clear_pointer (&self->end, clew_stop_unref);
@@ -99,10 +102,11 @@ clew_document_class_init (ClewDocumentClass *class)
     const char *name;
     guint n_pointers;
   } signals[] = {
-    { "trace-changed" }, { "scene-changed" },   { "selection-changed" },
-    { "stop-changed" },  { "folders-changed" }, { "activity-changed" },
-    { "ran", 1 },        { "failed", 1 },       { "saving", 1 },
-    { "restored", 1 },   { "line-picked", 1 },
+    { "trace-changed" },  { "scene-changed" },   { "selection-changed" },
+    { "stop-changed" },   { "folders-changed" }, { "activity-changed" },
+    { "ran", 1 },         { "failed", 1 },       { "saving", 1 },
+    { "restored", 1 },    { "line-picked", 1 },  { "subset-changed" },
+    { "period-changed" },
   };
 
   G_OBJECT_CLASS (class)->finalize = clew_document_finalize;
@@ -114,6 +118,7 @@ clew_document_class_init (ClewDocumentClass *class)
 void
 clew_document_close (ClewDocument *self)
 {
+  clew_document_stop_search (self);
   g_clear_pointer (&self->queue, clew_queue_close);
 }
 
@@ -208,12 +213,31 @@ clew_document_get_selection (ClewDocument *self)
   return &self->selection;
 }
 
-void
-clew_document_select (ClewDocument *self, ClewSelection selection)
+ClewSubset *
+clew_document_get_subset (ClewDocument *self)
 {
-  self->selection_recorded &= selection.node == self->selection.node;
-  self->selection = selection;
-  g_signal_emit_by_name (self, "selection-changed");
+  return self->subset;
+}
+
+const char *
+clew_document_get_selection_title (ClewDocument *self)
+{
+  return self->selection_title;
+}
+
+ClewPeriod
+clew_document_get_period (ClewDocument *self)
+{
+  return self->period;
+}
+
+void
+clew_document_set_period (ClewDocument *self, ClewPeriod period)
+{
+  if (period.begin == self->period.begin && period.end == self->period.end)
+    return;
+  self->period = period;
+  g_signal_emit_by_name (self, "period-changed");
 }
 
 void

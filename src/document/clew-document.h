@@ -4,6 +4,8 @@
  *
  * Signals:
  *   "trace-changed", "scene-changed", "selection-changed", "stop-changed", "folders-changed" ()
+ *   "subset-changed" (): the selection's calls and events are known; see clew_document_get_subset.
+ *   "period-changed" (): see clew_document_get_period.
  *   "activity-changed" (): see clew_document_get_activity.
  *   "ran" (const ClewRun *): the model or a statement has been run.
  *   "line-picked" (const ClewPickedLine *): see clew-picking.h.
@@ -15,15 +17,33 @@
 #include "clew-queue.h"
 #include "clew-script.h"
 #include "clew-state.h"
+#include "clew-subset.h"
 
 #define CLEW_TYPE_DOCUMENT (clew_document_get_type ())
 G_DECLARE_FINAL_TYPE (ClewDocument, clew_document, CLEW, DOCUMENT, GObject)
 
+/* How a selection was made. All but the first are made through clew-picking.h. */
+typedef enum
+{
+  CLEW_SELECTED_NODE, /* or nothing */
+  CLEW_SELECTED_PLACES,
+  CLEW_SELECTED_PAIR,
+  CLEW_SELECTED_LINE,
+  CLEW_SELECTED_LOOP,
+  CLEW_SELECTED_RANKS,
+} ClewSelectionKind;
+
+/* With any kind but a node, the node is the leaf of the first event, if the tree has it. */
 typedef struct
 {
   guint32 node;  /* of the match's tree; CLEW_NONE for nothing, and for a view's group */
   guint32 shown; /* of the shown tree, or CLEW_NONE */
   gboolean box;  /* it was the node's box that was picked */
+  ClewSelectionKind kind;
+  ClewRankRange senders; /* of a pair */
+  ClewRankRange receivers;
+  const char *file; /* of a line; interned */
+  guint32 line;
 } ClewSelection;
 
 typedef struct
@@ -101,6 +121,20 @@ const ClewVocabulary *clew_document_get_vocabulary (ClewDocument *self);
 void clew_document_hide (ClewDocument *self, ClewSceneParts parts);
 
 const ClewSelection *clew_document_get_selection (ClewDocument *self);
+
+/* Returns: (transfer none) (nullable): the selection as calls and events, whatever its kind. It is
+ * worked out in another thread, so until "subset-changed" it is that of the selection before. */
+ClewSubset *clew_document_get_subset (ClewDocument *self);
+
+/* Returns: (transfer none) (nullable): words for a selection that is no node. */
+const char *clew_document_get_selection_title (ClewDocument *self);
+
+/* The selected stretch of time, which stands beside the selection: CLEW_WHOLE_RUN if there is none.
+ */
+ClewPeriod clew_document_get_period (ClewDocument *self);
+void clew_document_set_period (ClewDocument *self, ClewPeriod period);
+
+/* Selects a node, its box, or nothing. */
 void clew_document_select (ClewDocument *self, ClewSelection selection);
 
 /* Selects @node of the match's tree, or nothing. */

@@ -1,7 +1,9 @@
-/* The selection, for views that show calls and not the nodes of a tree. */
+/* The selection, for views that show calls, messages or lines and not the nodes of a tree.
+ *
+ * What these functions select is worked out in another thread. Then "selection-changed" and
+ * "subset-changed" are emitted, and the selected node is the leaf of the first event. */
 #pragma once
 
-#include "clew-check.h"
 #include "clew-document.h"
 
 /* What the signal "line-picked" carries. The trace is not always the document's. */
@@ -11,17 +13,33 @@ typedef struct
   GArray *sites; /* ClewSiteRanks */
 } ClewPickedLine;
 
-/* Selects the first event that @rank has from that @call on, or nothing if the tree lacks it. */
+/* Selects calls, or single events of theirs. @title (nullable) says what they are, for the user. */
+void clew_document_select_places (ClewDocument *self, const ClewPlace *places, guint n_places,
+                                  const char *title);
+
+/* Selects the messages from @senders to @receivers: a cell of the matrix. */
+void clew_document_select_pair (ClewDocument *self, ClewRankRange senders, ClewRankRange receivers);
+
+/* Selects the calls that were made at, or by way of, @line of the trace's @file. */
+void clew_document_select_line (ClewDocument *self, const char *file, guint32 line);
+
+/* The same for the line of the trace's @site, or if it has none, each rank's first call there. */
+void clew_document_select_site (ClewDocument *self, guint32 site);
+
+/* Selects the calls that the item at @path of the trace's @loops stands for. */
+void clew_document_select_loop (ClewDocument *self, const ClewLoops *loops, const int *path,
+                                int depth);
+
+/* Selects all calls of @ranks (element-type guint32). */
+void clew_document_select_ranks (ClewDocument *self, const GArray *ranks);
+
+/* At once, selects the node of the first event that @rank has from that @call on, or nothing. */
 void clew_document_select_call (ClewDocument *self, guint32 rank, guint32 call);
 
-/* Returns: whether a node with an event is selected. If so, it gives the call of its first. */
-gboolean clew_document_get_selected_call (ClewDocument *self, guint32 *rank, guint32 *call);
+/* These leave the selection alone, and have the source show other lines until it changes. */
 
-/* Shows @ranks (element-type guint32) at the line of @site, until the selection changes. */
+/* Shows @ranks (element-type guint32) at the line of @site. */
 void clew_document_pick_line (ClewDocument *self, const ClewSite *site, GArray *ranks);
 
-/* Selects the first of @places that is an event, or else nothing, and shows the lines of all. */
-void clew_document_select_places (ClewDocument *self, const ClewPlace *places, guint n_places);
-
-/* Selects nothing, and shows the ranks that made a call at the trace's @site. */
-void clew_document_select_site (ClewDocument *self, guint32 site);
+/* Shows the ranks of @places, which ascend, at the lines of their calls. */
+void clew_document_pick_places (ClewDocument *self, const ClewPlace *places, guint n_places);

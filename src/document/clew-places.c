@@ -1,46 +1,5 @@
 #include "clew-places.h"
 
-typedef struct
-{
-  ClewTree *tree;
-  guint32 node;
-} Subtree;
-
-static void
-free_subtree (gpointer subtree)
-{
-  clew_tree_unref (((Subtree *) subtree)->tree);
-  g_free (subtree);
-}
-
-static void
-find_sites (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  const Subtree *subtree = data;
-  g_autoptr (GArray) events = clew_indices_new ();
-
-  clew_tree_collect_events (subtree->tree, subtree->node, events);
-  g_task_return_pointer (task, clew_sites_of_events (subtree->tree->trace, events),
-                         (GDestroyNotify) g_array_unref);
-}
-
-void
-clew_sites_of_node_async (ClewTree *tree, guint32 node, GCancellable *cancellable,
-                          GAsyncReadyCallback callback, gpointer data)
-{
-  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
-  Subtree subtree = { clew_tree_ref (tree), node };
-
-  g_task_set_task_data (task, g_memdup2 (&subtree, sizeof subtree), free_subtree);
-  g_task_run_in_thread (task, find_sites);
-}
-
-GArray *
-clew_sites_of_node_finish (GAsyncResult *result, GError **error)
-{
-  return g_task_propagate_pointer (G_TASK (result), error);
-}
-
 static const ClewSite *
 climb (const ClewTrace *trace, guint32 *site, guint height)
 {
@@ -68,19 +27,12 @@ share_line (gconstpointer key_a, gconstpointer key_b)
          && (a->file != NULL || (a->function == b->function && a->module == b->module));
 }
 
-static void
-clear_place (gpointer place)
-{
-  g_array_unref (((ClewSiteRanks *) place)->ranks);
-}
-
 GArray *
 clew_places_new (const ClewTrace *trace, const GArray *sites, guint height)
 {
   g_autoptr (GHashTable) ranks_by_line = g_hash_table_new (hash_line, share_line);
-  GArray *places = g_array_new (FALSE, FALSE, sizeof (ClewSiteRanks));
+  GArray *places = clew_sites_new ();
 
-  g_array_set_clear_func (places, clear_place);
   for (guint i = 0; i < sites->len; i++)
     {
       const ClewSiteRanks *from = &g_array_index (sites, ClewSiteRanks, i);

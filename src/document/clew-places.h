@@ -2,14 +2,6 @@
 #pragma once
 
 #include "clew-stop.h"
-#include "clew-tree.h"
-
-/* Finds the sites of the events under @node in another thread: there can be millions. */
-void clew_sites_of_node_async (ClewTree *tree, guint32 node, GCancellable *cancellable,
-                               GAsyncReadyCallback callback, gpointer data);
-
-/* Returns: (transfer full) (element-type ClewSiteRanks): the sites, or NULL if it was cancelled. */
-GArray *clew_sites_of_node_finish (GAsyncResult *result, GError **error);
 
 /* Moves each of @sites (element-type ClewSiteRanks) @height frames up its stack, or to the top,
  * and merges those that then share a line.

@@ -141,6 +141,12 @@ clew_script_run (ClewScript *script, const char *source_name, const char *text,
   return ran;
 }
 
+ClewTrace *
+clew_script_get_trace (ClewScript *script)
+{
+  return script->scope.trace;
+}
+
 GPtrArray *
 clew_script_get_results (ClewScript *script)
 {

@@ -20,8 +20,8 @@ clear_site (gpointer data)
   g_array_unref (((ClewSiteRanks *) data)->ranks);
 }
 
-static GArray *
-new_sites (void)
+GArray *
+clew_sites_new (void)
 {
   GArray *sites = g_array_new (FALSE, FALSE, sizeof (ClewSiteRanks));
 
@@ -29,33 +29,30 @@ new_sites (void)
   return sites;
 }
 
-/* Ranks must come in ascending order. */
-static void
-add_to_site (GArray *sites, ClewTable *table, guint32 site, guint32 rank)
+guint
+clew_sites_append (GArray *sites, guint32 site)
 {
-  guint32 index = clew_table_add (table, &site, sizeof site);
-  GArray *ranks;
+  g_array_append_vals (sites, (&(ClewSiteRanks){ site, clew_indices_new () }), 1);
+  return sites->len - 1;
+}
 
-  if (index == sites->len)
-    g_array_append_vals (sites, (&(ClewSiteRanks){ site, clew_indices_new () }), 1);
-  ranks = g_array_index (sites, ClewSiteRanks, index).ranks;
+void
+clew_sites_add_rank (GArray *sites, guint index, guint32 rank)
+{
+  GArray *ranks = g_array_index (sites, ClewSiteRanks, index).ranks;
+
   if (ranks->len == 0 || CLEW_INDEX (ranks, ranks->len - 1) != rank)
     clew_indices_add (ranks, rank);
 }
 
-GArray *
-clew_sites_of_events (const ClewTrace *trace, const GArray *events)
+static void
+add_to_site (GArray *sites, ClewTable *table, guint32 site, guint32 rank)
 {
-  g_autoptr (GArray) by_rank = g_array_copy ((GArray *) events);
-  g_autoptr (ClewTable) table = clew_table_new ();
-  GArray *sites = new_sites ();
+  guint32 index = clew_table_add (table, &site, sizeof site);
 
-  clew_indices_sort_unique (by_rank);
-  for (guint i = 0; i < by_rank->len; i++)
-    add_to_site (sites, table,
-                 clew_trace_event_call (trace, CLEW_INDEX (by_rank, i)).signature->site,
-                 clew_trace_rank_of (trace, CLEW_INDEX (by_rank, i)));
-  return sites;
+  if (index == sites->len)
+    clew_sites_append (sites, site);
+  clew_sites_add_rank (sites, index, rank);
 }
 
 ClewStopDraft
@@ -64,7 +61,7 @@ clew_stop_draft (ClewTrace *trace, ClewCutRank *cut)
   ClewStop *stop = g_atomic_rc_box_new (ClewStop);
 
   *stop = (ClewStop){ clew_trace_ref (trace), cut,
-                      g_array_new (FALSE, FALSE, sizeof (ClewStopLine)), new_sites () };
+                      g_array_new (FALSE, FALSE, sizeof (ClewStopLine)), clew_sites_new () };
   g_array_set_clear_func (stop->lines, clear_line);
   return (ClewStopDraft){ stop, clew_table_new (), clew_table_new () };
 }

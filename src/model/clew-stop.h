@@ -10,6 +10,15 @@ typedef struct
   GArray *ranks; /* guint32, ascending */
 } ClewSiteRanks;
 
+/* Returns: (transfer full) (element-type ClewSiteRanks): an empty array that owns its ranks. */
+GArray *clew_sites_new (void);
+
+/* Returns: the index of a new entry for @site, with no ranks. */
+guint clew_sites_append (GArray *sites, guint32 site);
+
+/* An entry's ranks must come in ascending order, and may repeat. */
+void clew_sites_add_rank (GArray *sites, guint index, guint32 rank);
+
 /* Ranks with one sentence of the report. */
 typedef struct
 {
@@ -37,6 +46,3 @@ ClewStop *clew_stop_new_at_end (ClewTrace *trace);
 ClewStop *clew_stop_ref (ClewStop *stop);
 void clew_stop_unref (ClewStop *stop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewStop, clew_stop_unref)
-
-/* Returns: (transfer full) (element-type ClewSiteRanks): the sites of @events, by lowest rank. */
-GArray *clew_sites_of_events (const ClewTrace *trace, const GArray *events);

@@ -2,6 +2,7 @@ trace_deps = [glib_dep, gio_dep, math_dep]
 trace_lib = static_library(
   'trace',
   'clew-base.c',
+  'clew-bitset.c',
   'clew-builder.c',
   'clew-collective.c',
   'clew-cut.c',
@@ -11,6 +12,7 @@ trace_lib = static_library(
   'clew-order.c',
   'clew-pairing.c',
   'clew-path.c',
+  'clew-period.c',
   'clew-ranks.c',
   'clew-relation.c',
   'clew-table.c',

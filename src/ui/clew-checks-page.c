@@ -68,7 +68,7 @@ on_cursor_changed (ClewChecksPage *self)
     clew_document_select_places (
         clew_pane_get_document (self),
         &g_array_index (finding->places, ClewPlace, depth > 1 ? indices[1] : 0),
-        depth > 1 ? 1 : finding->places->len);
+        depth > 1 ? 1 : finding->places->len, clew_finding_kind_name (finding->kind));
 }
 
 static void

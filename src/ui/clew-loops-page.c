@@ -155,14 +155,13 @@ on_cursor_changed (ClewLoopsPage *self)
   show_footer (self, item);
   if (self->is_linking)
     return;
-  ranks = clew_strides_expand (item->ranks);
-  self->is_linking = TRUE;
   if (self->summary_name == NULL)
-    clew_document_select_call (document, CLEW_INDEX (ranks, 0),
-                               clew_loops_find_call (self->loops, gtk_tree_path_get_indices (path),
-                                                     gtk_tree_path_get_depth (path),
-                                                     CLEW_INDEX (ranks, 0)));
-  self->is_linking = FALSE;
+    {
+      clew_document_select_loop (document, self->loops, gtk_tree_path_get_indices (path),
+                                 gtk_tree_path_get_depth (path));
+      return;
+    }
+  ranks = clew_strides_expand (item->ranks);
   while (item->repeat > 0 && item->items->len > 0)
     item = item->items->pdata[0];
   clew_document_pick_line (document, &item->site, ranks);
@@ -174,12 +173,13 @@ follow_selection (ClewPane *pane)
   ClewLoopsPage *self = CLEW_LOOPS_PAGE (pane);
   g_autoptr (GArray) indices = NULL;
   g_autoptr (GtkTreePath) path = NULL;
-  guint32 rank, call;
+  ClewDocument *document = clew_pane_get_document (self);
+  const ClewSubset *subset = clew_document_get_subset (document);
 
-  if (self->loops == NULL || self->summary_name != NULL || self->is_linking
-      || !clew_document_get_selected_call (clew_pane_get_document (self), &rank, &call))
+  if (self->loops == NULL || self->summary_name != NULL || subset == NULL || subset->n_calls == 0
+      || clew_document_get_selection (document)->kind == CLEW_SELECTED_LOOP)
     return;
-  indices = clew_loops_find_path (self->loops, rank, call);
+  indices = clew_loops_find_path (self->loops, subset->first.rank, subset->first.call);
   path = gtk_tree_path_new_from_indicesv (&g_array_index (indices, int, 0), indices->len);
   self->is_linking = TRUE;
   gtk_tree_view_expand_to_path (self->list, path);
@@ -344,7 +344,7 @@ clew_loops_page_class_init (ClewLoopsPageClass *class)
 
   widget_class->destroy = clew_loops_page_destroy;
   CLEW_PANE_CLASS (class)->trace_changed = clew_loops_page_trace_changed;
-  CLEW_PANE_CLASS (class)->selection_changed = follow_selection;
+  CLEW_PANE_CLASS (class)->subset_changed = follow_selection;
 
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/loops-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewLoopsPage, list);

@@ -78,6 +78,8 @@ listen_to (ClewPane *self, ClewDocument *document)
     { "trace-changed", G_CALLBACK (class->trace_changed) },
     { "scene-changed", G_CALLBACK (class->scene_changed) },
     { "selection-changed", G_CALLBACK (class->selection_changed) },
+    { "subset-changed", G_CALLBACK (class->subset_changed) },
+    { "period-changed", G_CALLBACK (class->period_changed) },
     { "stop-changed", G_CALLBACK (class->stop_changed) },
     { "folders-changed", G_CALLBACK (class->folders_changed) },
     { "activity-changed", G_CALLBACK (class->activity_changed) },

@@ -16,6 +16,8 @@ struct _ClewPaneClass
   void (*trace_changed) (ClewPane *pane);
   void (*scene_changed) (ClewPane *pane);
   void (*selection_changed) (ClewPane *pane);
+  void (*subset_changed) (ClewPane *pane);
+  void (*period_changed) (ClewPane *pane);
   void (*stop_changed) (ClewPane *pane);
   void (*folders_changed) (ClewPane *pane);
   void (*activity_changed) (ClewPane *pane);

@@ -25,8 +25,8 @@ struct _ClewSourcePane
   GtkWidget *report_box;
   GtkTextView *report;
 
-  const char *mode; /* "selection", "breakpoint" or "end" */
-  GCancellable *search;
+  const char *mode;   /* "selection", "breakpoint" or "end" */
+  gboolean is_picked; /* it shows a picked line in place of the selection */
 
   /* What is shown. All three are NULL, or none. */
   ClewTrace *trace;
@@ -258,22 +258,14 @@ show_stop (ClewSourcePane *self, const ClewStop *stop)
 }
 
 static void
-take_selected_sites (GObject *source, GAsyncResult *result, gpointer data)
+show_subset (ClewSourcePane *self)
 {
-  g_autoptr (GArray) sites = clew_sites_of_node_finish (result, NULL);
-  ClewSourcePane *self = data;
+  const ClewSubset *subset = clew_document_get_subset (clew_pane_get_document (self));
 
-  /* A search is cancelled before the selection changes, and before the pane goes. */
-  if (sites != NULL)
-    show_sites (self, clew_pane_get_scene (self)->tree->trace, sites,
-                _ ("There are no events under the selected node."));
-}
-
-static void
-cancel_search (ClewSourcePane *self)
-{
-  g_cancellable_cancel (self->search);
-  g_clear_object (&self->search);
+  if (subset == NULL)
+    show_sites (self, NULL, NULL, _ ("Select a node or a call to see its source lines."));
+  else
+    show_sites (self, subset->trace, subset->sites, _ ("There are no calls in the selection."));
 }
 
 static void
@@ -281,7 +273,6 @@ set_mode (ClewSourcePane *self, const char *mode)
 {
   ClewDocument *document = clew_pane_get_document (self);
 
-  cancel_search (self);
   clew_text_clear (self->report);
   self->mode = g_intern_string (mode);
   g_simple_action_set_state (clew_pane_get_action (self, "mode"), g_variant_new_string (mode));
@@ -295,15 +286,8 @@ set_mode (ClewSourcePane *self, const char *mode)
     show_stop (self, clew_document_get_breakpoint (document));
   else if (is_mode (self, "breakpoint"))
     show_sites (self, NULL, NULL, _ ("Select a node, and break before, after or through it."));
-  else if (clew_document_get_selection (document)->shown == CLEW_NONE)
-    show_sites (self, NULL, NULL, _ ("Select a node to see its source lines."));
-  else
-    {
-      self->search = g_cancellable_new ();
-      clew_sites_of_node_async (clew_pane_get_scene (self)->tree,
-                                clew_document_get_selection (document)->shown, self->search,
-                                take_selected_sites, self);
-    }
+  else if (!self->is_picked)
+    show_subset (self);
 }
 
 /* The document's signals */
@@ -322,10 +306,21 @@ static void
 clew_source_pane_selection_changed (ClewPane *pane)
 {
   ClewSourcePane *self = CLEW_SOURCE_PANE (pane);
+  const ClewSelection *selection = clew_document_get_selection (clew_pane_get_document (self));
 
-  if (is_mode (self, "selection")
-      || clew_document_get_selection (clew_pane_get_document (self))->shown != CLEW_NONE)
+  self->is_picked = FALSE;
+  if (!is_mode (self, "selection")
+      && (selection->shown != CLEW_NONE || selection->kind != CLEW_SELECTED_NODE))
     set_mode (self, "selection");
+}
+
+static void
+clew_source_pane_subset_changed (ClewPane *pane)
+{
+  ClewSourcePane *self = CLEW_SOURCE_PANE (pane);
+
+  if (is_mode (self, "selection") && !self->is_picked)
+    show_subset (self);
 }
 
 static void
@@ -343,9 +338,9 @@ clew_source_pane_line_picked (ClewPane *pane, const ClewPickedLine *line)
 {
   ClewSourcePane *self = CLEW_SOURCE_PANE (pane);
 
+  self->is_picked = TRUE;
   set_mode (self, "selection");
-  cancel_search (self);
-  show_sites (self, line->trace, line->sites, NULL);
+  show_sites (self, line->trace, line->sites, _ ("No process is at a call here."));
 }
 
 static void
@@ -359,6 +354,7 @@ clew_source_pane_folders_changed (ClewPane *pane)
 static void
 mode_changed (GSimpleAction *action, GVariant *mode, gpointer self)
 {
+  CLEW_SOURCE_PANE (self)->is_picked = FALSE;
   set_mode (self, g_variant_get_string (mode, NULL));
 }
 
@@ -407,7 +403,6 @@ clew_source_pane_init (ClewSourcePane *self)
 static void
 clew_source_pane_destroy (GtkWidget *widget)
 {
-  cancel_search (CLEW_SOURCE_PANE (widget));
   forget_sites (CLEW_SOURCE_PANE (widget));
   GTK_WIDGET_CLASS (clew_source_pane_parent_class)->destroy (widget);
 }
@@ -420,6 +415,7 @@ clew_source_pane_class_init (ClewSourcePaneClass *class)
   widget_class->destroy = clew_source_pane_destroy;
   CLEW_PANE_CLASS (class)->trace_changed = clew_source_pane_trace_changed;
   CLEW_PANE_CLASS (class)->selection_changed = clew_source_pane_selection_changed;
+  CLEW_PANE_CLASS (class)->subset_changed = clew_source_pane_subset_changed;
   CLEW_PANE_CLASS (class)->stop_changed = clew_source_pane_stop_changed;
   CLEW_PANE_CLASS (class)->line_picked = clew_source_pane_line_picked;
   CLEW_PANE_CLASS (class)->folders_changed = clew_source_pane_folders_changed;

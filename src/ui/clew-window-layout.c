@@ -52,6 +52,9 @@ clew_window_save_layout (ClewWindow *self)
           && gtk_widget_get_mapped (gtk_paned_get_child2 (each.paned)))
         g_settings_set_double (settings, each.key, CLAMP (share, 0, 1));
     }
+  /* The next window starts with the panes that only gave way for a while. */
+  g_action_group_change_action_state (G_ACTION_GROUP (self), "widen",
+                                      g_variant_new_boolean (FALSE));
 }
 
 static void
@@ -139,6 +142,25 @@ detach_source_changed (GSimpleAction *action, GVariant *detach, gpointer data)
   update_lower_panes (self);
 }
 
+/* Hides all panes but the page and the source, or brings back those that it hid. */
+static void
+widen_changed (GSimpleAction *action, GVariant *widen, gpointer data)
+{
+  ClewWindow *self = data;
+  GtkWidget *panes[] = { GTK_WIDGET (self->editor), self->details, GTK_WIDGET (self->prompt) };
+  gboolean hides = g_variant_get_boolean (widen);
+
+  g_simple_action_set_state (action, widen);
+  for (gsize i = 0; i < G_N_ELEMENTS (panes); i++)
+    if (hides ? gtk_widget_get_visible (panes[i]) : (self->widened & 1u << i) != 0)
+      {
+        gtk_widget_set_visible (panes[i], !hides);
+        self->widened |= 1u << i;
+      }
+  if (!hides)
+    self->widened = 0;
+}
+
 static void
 add_setting (ClewWindow *self, const char *key, gpointer object, const char *property,
              GSettingsBindFlags flags)
@@ -154,6 +176,7 @@ clew_window_init_layout (ClewWindow *self)
 {
   static const GActionEntry actions[] = {
     { "detach-source", NULL, NULL, "false", detach_source_changed },
+    { "widen", NULL, NULL, "false", widen_changed },
   };
   /* Another window's choices take effect in the next one, not in this. */
   GSettingsBindFlags own = G_SETTINGS_BIND_SET | G_SETTINGS_BIND_GET

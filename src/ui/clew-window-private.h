@@ -22,6 +22,7 @@ struct _ClewWindow
   GtkWidget *source;
   GtkWidget *lower_panes;
   GtkWindow *source_window; /* nullable */
+  guint widened;            /* a bit for each pane that has given way to the page */
 
   GMenu *recent_menu;
   GtkContainer *recent_list;
