@@ -1,0 +1,1 @@
+../../../conformance/traces/two-multicasts.xml
