@@ -1,5 +1,7 @@
 #include "clew-loops-file.h"
 
+#include "clew-save.h"
+
 #include <glib/gstdio.h>
 #include <math.h>
 
@@ -282,8 +284,6 @@ gboolean
 clew_loops_save (const ClewLoops *loops, const char *path, GError **error)
 {
   g_autoptr (GBytes) bytes = clew_loops_encode (loops);
-  g_autoptr (GFile) file = g_file_new_for_path (path);
 
-  return g_file_replace_contents (file, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
-                                  NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, error);
+  return clew_save_bytes (path, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
 }

@@ -1,27 +1,19 @@
 #include "clew-files.h"
 
-#include <errno.h>
+#include "clew-save.h"
+
 #include <glib/gstdio.h>
 #include <signal.h>
 
 gboolean
 clew_save_text (const char *path, const char *text, GError **error)
 {
-  g_autofree char *target = realpath (path, NULL);
-  g_autoptr (GError) cause = NULL;
-  GStatBuf old;
-  gboolean exists = target != NULL && g_stat (target, &old) == 0;
+  /* A pipe that nobody reads would hold up the window. */
+  g_autofree char *target = clew_save_find_target (path, error);
 
-  /* Renaming would replace both of these without a murmur. */
-  if (exists && !S_ISREG (old.st_mode))
-    g_set_error_literal (&cause, G_FILE_ERROR, G_FILE_ERROR_INVAL, _ ("it is not a regular file"));
-  else if (exists && g_access (target, W_OK) != 0)
-    g_set_error_literal (&cause, G_FILE_ERROR, G_FILE_ERROR_ACCES, g_strerror (errno));
-  else if (g_file_set_contents_full (exists ? target : path, text, -1,
-                                     G_FILE_SET_CONTENTS_CONSISTENT,
-                                     exists ? (int) (old.st_mode & 0777) : 0666, &cause))
-    return TRUE;
-  g_set_error (error, cause->domain, cause->code, _ ("%s: cannot save: %s"), path, cause->message);
+  if (target != NULL)
+    return clew_save_bytes (path, text, strlen (text), error);
+  g_prefix_error (error, _ ("%s: cannot save: "), path);
   return FALSE;
 }
 

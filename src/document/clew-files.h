@@ -3,7 +3,7 @@
 
 #include "clew-base.h"
 
-/* Replaces the file atomically. A link stays a link, and the file keeps its permissions. */
+/* As clew_save_bytes, but only to a regular file. */
 gboolean clew_save_text (const char *path, const char *text, GError **error);
 
 /* A draft is a copy of an editor's unsaved text, in the user's state folder.

@@ -1,5 +1,7 @@
 #include "clew-picture.h"
 
+#include "clew-save.h"
+
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 #include <math.h>
@@ -117,5 +119,5 @@ clew_picture_save (const char *path, double width, double height, double scale, 
                    cairo_status_to_string (status));
       return FALSE;
     }
-  return g_file_set_contents (path, (const char *) bytes->data, bytes->len, error);
+  return clew_save_bytes (path, bytes->data, bytes->len, error);
 }

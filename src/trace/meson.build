@@ -15,13 +15,16 @@ trace_lib = static_library(
   'clew-period.c',
   'clew-ranks.c',
   'clew-relation.c',
+  'clew-save.c',
   'clew-table.c',
   'clew-tags.c',
   'clew-trace.c',
+  c_args: folder_args,
   dependencies: trace_deps,
 )
 trace_dep = declare_dependency(
   link_with: trace_lib,
+  sources: get_option('b_sanitize').contains('address') ? files('clew-sanitizers.c') : [],
   include_directories: '.',
   dependencies: trace_deps,
 )

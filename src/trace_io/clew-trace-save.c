@@ -1,6 +1,7 @@
 /* A writer fills a scratch folder beside its target, and only a finished trace is moved out. */
 #include "clew-export.h"
 #include "clew-otf2.h"
+#include "clew-save.h"
 #include "clew-trace-io.h"
 #include "clew-xml.h"
 
@@ -76,6 +77,8 @@ move_entry (const char *scratch, const char *folder, const char *name, GError **
   /* A folder cannot be renamed over another, so the old one goes where it will be swept up. */
   if (g_file_test (from, G_FILE_TEST_IS_DIR))
     g_rename (to, old);
+  else
+    clew_save_keep_mode (from, to);
   return g_rename (from, to) == 0 || clew_export_fail (errno, error);
 }
 
@@ -92,28 +95,37 @@ move_out (const char *scratch, const char *folder, const char *main_name, GError
   return move_entry (scratch, folder, main_name, error);
 }
 
+static gboolean
+save (const ClewTrace *trace, const Writer *writer, const char *path, GCancellable *cancellable,
+      GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *scratch = g_build_filename (folder, ".clew-XXXXXX", NULL);
+  g_autofree char *draft = NULL;
+  gboolean ok;
+
+  if (g_mkdtemp (scratch) == NULL)
+    return clew_export_fail (errno, error);
+  draft = g_build_filename (scratch, name, NULL);
+  ok = writer->write (trace, draft, cancellable, error) && move_out (scratch, folder, name, error);
+  remove_tree (scratch);
+  return ok;
+}
+
 gboolean
 clew_trace_save (const ClewTrace *trace, const char *path, GCancellable *cancellable,
                  GError **error)
 {
   const Writer *writer = find_writer (path, error);
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *scratch = g_build_filename (folder, ".clew-XXXXXX", NULL);
-  gboolean ok;
+  g_autofree char *target = writer != NULL ? clew_save_find_target (path, error) : NULL;
 
   if (writer == NULL)
     return FALSE;
-  ok = g_mkdtemp (scratch) != NULL || clew_export_fail (errno, error);
-  if (ok)
-    {
-      g_autofree char *draft = g_build_filename (scratch, name, NULL);
-
-      ok = writer->write (trace, draft, cancellable, error)
-           && move_out (scratch, folder, name, error);
-      remove_tree (scratch);
-    }
-  if (!ok)
-    g_prefix_error (error, _ ("%s: cannot write it: "), path);
-  return ok;
+  /* Files that stand beside the main one go by its name, so a link to it is not followed. */
+  if (target != NULL
+      && save (trace, writer, writer->check_room != NULL ? path : target, cancellable, error))
+    return TRUE;
+  g_prefix_error (error, _ ("%s: cannot write it: "), path);
+  return FALSE;
 }
