@@ -9,6 +9,7 @@ project(
 
 cc = meson.get_compiler('c')
 i18n = import('i18n')
+python = find_program('python3')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -41,6 +42,15 @@ endif
 is_sanitized = get_option('b_sanitize') != 'none'
 rank_sanitizer = get_option('b_sanitize').contains('undefined') ? 'undefined' : 'none'
 rank_options = ['b_sanitize=' + rank_sanitizer]
+if is_sanitized
+  add_project_arguments('-fno-sanitize-recover=all', language: 'c')
+endif
+
+# For the programs that stand for a user's, in the examples and the tests.
+unsanitized_dep = declare_dependency(
+  compile_args: is_sanitized ? '-fno-sanitize=all' : [],
+  link_args: is_sanitized ? '-fno-sanitize=all' : [],
+)
 
 # As system headers, so that the strict warnings judge only this project's code.
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
@@ -67,6 +77,21 @@ get_option('mpi').require(
   error_message: 'pkg-config finds neither ompi-c nor mpich',
 )
 recorder_dir = get_option('libdir') / 'clew'
+data_dir = get_option('datadir') / 'clew'
+
+# The programs know their folders by relative paths, so that an installed tree can be moved.
+folder_args = []
+foreach name, folder : {'RECORDER': recorder_dir, 'DATA': data_dir, 'LOCALE': get_option('localedir')}
+  path = run_command(
+    python,
+    '-c',
+    'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")',
+    get_option('prefix') / folder,
+    get_option('prefix') / get_option('bindir'),
+    check: true,
+  ).stdout()
+  folder_args += '-DCLEW_@0@_FOLDER="@1@"'.format(name, path)
+endforeach
 
 # Each folder uses only folders above it.
 subdir('src/format')
@@ -88,8 +113,9 @@ subdir('src/cli')
 
 # The programs stand side by side in the build folder, as they do once installed.
 clew = executable('clew', clew_main, dependencies: cli_dep, install: true)
+programs = [clew]
 if mpis.keys() != []
-  executable('clew-merge', merge_main, dependencies: merge_deps, install: true)
+  programs += executable('clew-merge', merge_main, dependencies: merge_deps, install: true)
 endif
 
 gtk_dep = dependency('gtk+-3.0', required: get_option('gui'), include_type: 'system')
@@ -98,8 +124,15 @@ has_gui = gtk_dep.found() and source_view_dep.found()
 if has_gui
   subdir('data')
   subdir('src/ui')
-  executable('clew-gui', gui_main, dependencies: ui_dep, install: true)
+  programs += executable('clew-gui', gui_main, dependencies: ui_dep, install: true)
 endif
+
+subdir('data/shell')
+doc_dir = get_option('datadir') / 'doc/clew'
+install_data('LICENSE', 'README.md', install_dir: doc_dir)
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: doc_dir, exclude_files: 'meson.build')
+endforeach
 
 subdir('examples')
 subdir('po')

@@ -3,20 +3,35 @@ datadir = get_option('datadir')
 
 resources = gnome.compile_resources('clew-resources', 'clew.gresource.xml', c_name: 'clew')
 
-# clew-gui finds these in the build folder too: see src/ui/clew-data.c.
-gnome.compile_schemas(depend_files: 'org.clew.Clew.gschema.xml', build_by_default: true)
+# The schema is Clew's alone, so that an installation needs no step after it is copied or moved.
+custom_target(
+  input: 'org.clew.Clew.gschema.xml',
+  output: 'gschemas.compiled',
+  command: ['glib-compile-schemas', '--strict', '--targetdir=@OUTDIR@', meson.current_source_dir()],
+  install: true,
+  install_dir: data_dir,
+)
 foreach name : ['clew.lang', 'clew-dark.xml', 'clew-light.xml']
-  import('fs').copyfile(name, install: true, install_dir: datadir / 'clew')
+  import('fs').copyfile(name, install: true, install_dir: data_dir)
 endforeach
 
-install_data('org.clew.Clew.gschema.xml', install_dir: datadir / 'glib-2.0/schemas')
 install_data('icons/org.clew.Clew.svg', install_dir: datadir / 'icons/hicolor/scalable/apps')
-i18n.merge_file(
-  input: 'org.clew.Clew.desktop.in',
-  output: 'org.clew.Clew.desktop',
-  type: 'desktop',
-  po_dir: '../po',
-  install: true,
-  install_dir: datadir / 'applications',
+foreach name, folder : {
+  'org.clew.Clew.desktop': 'applications',
+  'org.clew.Clew.metainfo.xml': 'metainfo',
+  'org.clew.Clew.xml': 'mime/packages',
+}
+  i18n.merge_file(
+    input: name + '.in',
+    output: name,
+    type: name.endswith('.xml') ? 'xml' : 'desktop',
+    po_dir: '../po',
+    install: true,
+    install_dir: datadir / folder,
+  )
+endforeach
+
+gnome.post_install(
+  update_desktop_database: find_program('update-desktop-database', required: false).found(),
+  update_mime_database: find_program('update-mime-database', required: false).found(),
 )
-gnome.post_install(glib_compile_schemas: true)

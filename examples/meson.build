@@ -1,7 +1,8 @@
-examples_mpi_dep = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
+examples_mpi_dep = dependency('ompi-c', required: get_option('mpi').disabled() ? get_option('mpi') : false, include_type: 'system')
 if not examples_mpi_dep.found()
   subdir_done()
 endif
+examples_mpi_dep = declare_dependency(dependencies: [examples_mpi_dep, unsanitized_dep])
 
 # Unoptimised, so that each call keeps its own line and function.
 foreach name : ['farm', 'fft', 'gauss', 'merge', 'probe', 'ring', 'scatter']

@@ -10,6 +10,20 @@ test_env = environment(
   },
 )
 
+# GSlice would hide memory from the sanitizers.
+if is_sanitized
+  add_test_setup(
+    'sanitized',
+    is_default: true,
+    timeout_multiplier: 2,
+    env: {'CLEW_SANITIZED': '1', 'G_SLICE': 'always-malloc'},
+  )
+endif
+
+foreach name, mpi : mpis
+  mpis += {name: declare_dependency(dependencies: [mpi, unsanitized_dep])}
+endforeach
+
 # Each folder adds to these: C tests as {'folder/name': dependencies}, and pytest files.
 c_tests = {}
 python_tests = []
@@ -27,12 +41,19 @@ subdir('acceptance')
 subdir('control')
 subdir('examples')
 subdir('document')
+subdir('fuzz')
+subdir('install')
 if has_gui
   subdir('ui')
 endif
 
 foreach name, dependencies : c_tests
-  program = executable(name.underscorify(), name + '.c', dependencies: dependencies)
+  program = executable(
+    name.underscorify(),
+    name + '.c',
+    c_args: is_sanitized ? '-DSEEDS_DIVISOR=6' : '-DSEEDS_DIVISOR=1',
+    dependencies: dependencies,
+  )
   test(name, program, env: test_env, timeout: 300)
 endforeach
 

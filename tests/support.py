@@ -9,9 +9,15 @@ SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CLEW_BUILD", SOURCE / "build")).resolve()
 CLEW = BUILD / "clew"
 CONFORMANCE = SOURCE / "tests" / "conformance"
+SANITIZED = "CLEW_SANITIZED" in os.environ
 
 if os.geteuid() == 0:
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+
+
+def count_seeds(usual):
+    """How many seeds a random test tries: CLEW_SEEDS, or fewer than usual under the sanitizers."""
+    return int(os.environ.get("CLEW_SEEDS", max(usual // 6, 2) if SANITIZED else usual))
 
 
 def clew(*arguments, status=0, timeout=180, **options):
@@ -36,3 +42,11 @@ def mpirun(ranks, *command, seconds=150):
 def record(trace, ranks, *command, **options):
     """Records a job into the folder `trace`, and returns the finished process."""
     return clew("record", "-o", trace, "--", *mpirun(ranks, *command), **options)
+
+
+def prefix_of_moved_installation(folder):
+    """Installs this build under `folder`, and moves it to a path with a space and an accent."""
+    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir",
+                    folder / "staged"], check=True)
+    (program,) = (folder / "staged").glob("**/bin/clew")
+    return program.parent.parent.rename(folder / "déjà moved")

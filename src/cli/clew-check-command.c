@@ -4,8 +4,6 @@
 #include "clew-commands.h"
 #include "clew-json.h"
 
-#include <locale.h>
-
 static gboolean as_json;
 
 static const GOptionEntry options[] = {
@@ -120,8 +118,6 @@ run (char **operands)
 
   if (trace == NULL)
     return clew_cli_fail (error);
-  if (as_json)
-    setlocale (LC_MESSAGES, "C");
   checks = clew_checks_new (trace, NULL);
   (as_json ? write_checks : print_checks) (checks);
   /* Errors come before warnings. */

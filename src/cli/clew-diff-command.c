@@ -4,8 +4,6 @@
 #include "clew-diff.h"
 #include "clew-json.h"
 
-#include <locale.h>
-
 static gboolean as_json;
 
 static void
@@ -71,8 +69,6 @@ run (char **operands)
   g_autoptr (ClewDiff) diff = NULL;
   g_autofree char *report = NULL;
 
-  if (as_json)
-    setlocale (LC_MESSAGES, "C");
   if (bad == NULL || (diff = clew_diff_new (good, bad, NULL, &error)) == NULL)
     return clew_cli_fail (error);
   report = clew_diff_report (diff);

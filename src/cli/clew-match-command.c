@@ -5,8 +5,6 @@
 #include "clew-script-options.h"
 #include "clew-tree-text.h"
 
-#include <locale.h>
-
 static gboolean as_json;
 static gboolean full;
 static gboolean strict;
@@ -57,9 +55,6 @@ run (char **operands)
 
   if (full && !as_json)
     return clew_cli_refuse (_ ("--full goes with --json"));
-  /* The stop report is part of the JSON, which is the same in every locale. */
-  if (as_json)
-    setlocale (LC_MESSAGES, "C");
   if (!clew_cli_run_script (operands[0], operands[1], &script, &error))
     {
       if (script != NULL && !as_json)

@@ -1,6 +1,7 @@
 #include "clew-commands.h"
 
 #include <errno.h>
+#include <locale.h>
 
 static const ClewCommand *const commands[] = {
   &clew_record_command,  &clew_replay_command,
@@ -46,6 +47,15 @@ run_with (const ClewCommand *command, char **operands, char **words)
   return command->run (all);
 }
 
+static gboolean
+prints_json (const ClewCommand *command)
+{
+  for (const GOptionEntry *option = command->options; option && option->long_name; option++)
+    if (g_str_equal (option->long_name, "json"))
+      return *(const gboolean *) option->arg_data;
+  return FALSE;
+}
+
 static int
 run_command (const ClewCommand *command, char **argv)
 {
@@ -73,6 +83,9 @@ run_command (const ClewCommand *command, char **argv)
   if (n_operands < command->min_operands
       || (command->max_operands >= 0 && n_operands > command->max_operands))
     return clew_cli_refuse (_ ("usage: %s %s"), program, _ (command->arguments));
+  /* Reports and notes are part of the JSON, which is the same in every locale. */
+  if (prints_json (command))
+    setlocale (LC_MESSAGES, "C");
   return words != NULL ? run_with (command, operands, words) : command->run (operands);
 }
 
@@ -84,6 +97,8 @@ dispatch (char **argv)
       print_usage (stderr);
       return CLEW_EXIT_BAD_INPUT;
     }
+  if (g_str_equal (argv[0], "help") && argv[1] != NULL)
+    return dispatch ((char *[]){ argv[1], (char[]){ "--help" }, NULL });
   if (g_strv_contains ((const char *[]){ "--help", "-h", "help", NULL }, argv[0]))
     {
       print_usage (stdout);

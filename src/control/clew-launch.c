@@ -83,17 +83,11 @@ find_program (const ClewLaunch *launch, const char *word)
 static char *
 find_preloader (GError **error)
 {
-  static const char *const places[] = { CLEW_RECORDER_FOLDER, "src/record" };
-  g_autofree char *home = clew_program_folder ();
+  g_autofree char *folder = clew_find_folder (CLEW_FOLDER_RECORDER);
+  g_autofree char *path = g_build_filename (folder, "clew-preload", NULL);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (places); i++)
-    {
-      g_autofree char *relative = g_build_filename (places[i], "clew-preload", NULL);
-      g_autofree char *path = g_canonicalize_filename (relative, home);
-
-      if (g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
-        return g_steal_pointer (&path);
-    }
+  if (g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
+    return g_steal_pointer (&path);
   g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
                        _ ("this Clew has no recorder: it was built without MPI"));
   return NULL;

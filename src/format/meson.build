@@ -1,4 +1,4 @@
-generate_calls = [find_program('python3'), files('generate.py'), '@INPUT@', '@OUTPUT@']
+generate_calls = [python, files('generate.py'), '@INPUT@', '@OUTPUT@']
 mpi_calls = files('mpi-calls.txt')
 format_generated = custom_target(
   input: mpi_calls,

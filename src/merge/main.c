@@ -224,6 +224,8 @@ main (int argc, char **argv)
   context = g_option_context_new (_ ("RECORDING -o FILE"));
   g_option_context_set_summary (context,
                                 _ ("Fold a very large recording into loops. Run it under mpirun."));
+  g_option_context_set_description (
+      context, _ ("Example:\n  mpirun -n 16 clew-merge huge.trace -o huge.loops\n"));
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   if (g_option_context_parse (context, &argc, &argv, &error) && (argc != 2 || output == NULL))
     g_set_error (&error, CLEW_ERROR, CLEW_ERROR_USAGE,

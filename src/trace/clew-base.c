@@ -18,11 +18,29 @@ clew_program_folder (void)
   return g_path_get_dirname (program != NULL ? program : ".");
 }
 
+char *
+clew_find_folder (ClewOwnFolder folder)
+{
+  static const struct
+  {
+    const char *built;
+    const char *installed;
+  } places[] = {
+    [CLEW_FOLDER_RECORDER] = { "src/record", CLEW_RECORDER_FOLDER },
+    [CLEW_FOLDER_DATA] = { "data", CLEW_DATA_FOLDER },
+    [CLEW_FOLDER_LOCALE] = { "po", CLEW_LOCALE_FOLDER },
+  };
+  g_autofree char *home = clew_program_folder ();
+  g_autofree char *mark = g_build_filename (home, "meson-info", NULL);
+  gboolean is_built = g_file_test (mark, G_FILE_TEST_IS_DIR);
+
+  return g_canonicalize_filename (is_built ? places[folder].built : places[folder].installed, home);
+}
+
 void
 clew_init_locale (void)
 {
-  g_autofree char *folder = clew_program_folder ();
-  g_autofree char *translations = g_build_filename (folder, "..", "share", "locale", NULL);
+  g_autofree char *translations = clew_find_folder (CLEW_FOLDER_LOCALE);
 
   setlocale (LC_ALL, "");
   setlocale (LC_NUMERIC, "C");

@@ -13,6 +13,17 @@ void clew_init_locale (void);
 /* Returns: (transfer full): the folder that holds the running program. */
 char *clew_program_folder (void);
 
+typedef enum
+{
+  CLEW_FOLDER_RECORDER,
+  CLEW_FOLDER_DATA,
+  CLEW_FOLDER_LOCALE,
+} ClewOwnFolder;
+
+/* Returns: (transfer full): where the running program has @folder, be it in a build folder or in
+ * an installation, which may have been moved. It need not exist. */
+char *clew_find_folder (ClewOwnFolder folder);
+
 /* Bad input. The message is complete, and starts with "file:line:column: " where there is one. */
 #define CLEW_ERROR (clew_error_quark ())
 GQuark clew_error_quark (void);

@@ -1,5 +1,6 @@
 #include "clew-trace-io.h"
 
+#include "clew-format.h"
 #include "clew-otf2.h"
 #include "clew-recording.h"
 #include "clew-xml.h"
@@ -29,6 +30,16 @@ is_empty_folder (const char *path)
   return folder != NULL && g_dir_read_name (folder) == NULL;
 }
 
+gboolean
+clew_is_part_of_recording (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR)
+         && (g_str_equal (name, CLEW_MANIFEST_FILE)
+             || g_pattern_match_simple (CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX, name));
+}
+
 /* Returns: (nullable): why no reader need look at @path. */
 static const char *
 find_obstacle (const char *path)
@@ -56,7 +67,10 @@ clew_trace_open (const char *path, GCancellable *cancellable, GError **error)
       for (const Reader *reader = readers; reader->sniff != NULL; reader++)
         if (reader->sniff (path))
           return reader->read (path, cancellable, error);
-      cause = _ ("not a trace: expected a recording's folder, an XML trace or an OTF2 archive");
+      cause =
+          clew_is_part_of_recording (path)
+              ? _ ("this is one file of a recording; name its folder")
+              : _ ("not a trace: expected a recording's folder, an XML trace or an OTF2 archive");
     }
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", path, cause);
   return NULL;

@@ -7,6 +7,9 @@
  * Returns: (transfer full): the trace, or NULL with an @error that names the file. */
 ClewTrace *clew_trace_open (const char *path, GCancellable *cancellable, GError **error);
 
+/* Returns: whether @path is, by its name, one of the files in a recording's folder. */
+gboolean clew_is_part_of_recording (const char *path);
+
 /* Writes @trace in the format that @path's suffix gives, .xml or .otf2. What was there is replaced
  * only once all is written. */
 gboolean clew_trace_save (const ClewTrace *trace, const char *path, GCancellable *cancellable,

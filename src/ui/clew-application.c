@@ -1,6 +1,7 @@
 #include "clew-application.h"
 
 #include "clew-data.h"
+#include "clew-trace-io.h"
 #include "clew-window.h"
 
 #include <glib-unix.h>
@@ -125,6 +126,18 @@ on_activate (GtkApplication *application, const char *const *paths)
   gtk_window_present (GTK_WINDOW (window));
 }
 
+/* A file manager opens files, and a recording is a folder. */
+static void
+replace_part_by_whole (char **path)
+{
+  g_autofree char *part = NULL;
+
+  if (!clew_is_part_of_recording (*path))
+    return;
+  part = *path;
+  *path = g_path_get_dirname (part);
+}
+
 /* Returns: (transfer full): the files to open. */
 static GStrv
 parse_arguments (char **argv, GError **error)
@@ -139,10 +152,13 @@ parse_arguments (char **argv, GError **error)
 
   g_option_context_set_summary (context, _ ("Opens Clew's window on a trace and a model, or as it "
                                             "was saved in a .clew-state file."));
+  g_option_context_set_description (context, _ ("Example:\n  clew-gui gauss.trace gauss.clew\n"));
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   g_option_context_add_group (context, gtk_get_option_group (FALSE));
   if (!g_option_context_parse_strv (context, &arguments, error))
     return NULL;
+  for (char **path = paths; path != NULL && *path != NULL; path++)
+    replace_part_by_whole (path);
   return paths != NULL ? g_steal_pointer (&paths) : g_new0 (char *, 1);
 }
 

@@ -7,25 +7,11 @@
 
 static GSettings *settings;
 
-/* Returns: (transfer full): the build folder's data, or else @installed under the prefix's share.
- */
-static char *
-find_folder (const char *installed)
-{
-  g_autofree char *program = clew_program_folder ();
-  g_autofree char *schemas = g_build_filename (program, "data", "gschemas.compiled", NULL);
-
-  if (g_file_test (schemas, G_FILE_TEST_EXISTS))
-    return g_path_get_dirname (schemas);
-  return g_build_filename (program, "..", "share", installed, NULL);
-}
-
 static GSettingsSchema *
 find_schema (const char *folder)
 {
-  g_autoptr (GSettingsSchemaSource) own = g_settings_schema_source_new_from_directory (
-      folder, g_settings_schema_source_get_default (), FALSE, NULL);
-  GSettingsSchemaSource *source = own != NULL ? own : g_settings_schema_source_get_default ();
+  g_autoptr (GSettingsSchemaSource) source =
+      g_settings_schema_source_new_from_directory (folder, NULL, FALSE, NULL);
 
   return source != NULL ? g_settings_schema_source_lookup (source, CLEW_APPLICATION_ID, TRUE)
                         : NULL;
@@ -50,23 +36,21 @@ add_highlighting (const char *folder)
 gboolean
 clew_data_init (GError **error)
 {
-  g_autofree char *schemas = find_folder ("glib-2.0/schemas");
-  g_autofree char *highlighting = find_folder ("clew");
+  g_autofree char *folder = clew_find_folder (CLEW_FOLDER_DATA);
   g_autofree char *file = g_build_filename (g_get_user_config_dir (), "clew", "window.ini", NULL);
-  g_autoptr (GSettingsSchema) schema = find_schema (schemas);
+  g_autoptr (GSettingsSchema) schema = find_schema (folder);
   g_autoptr (GSettingsBackend) backend = NULL;
 
   if (schema == NULL)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("%s: Clew's settings schema is missing; run glib-compile-schemas there"),
-                   schemas);
+                   _ ("%s: Clew's settings schema is missing; install Clew again"), folder);
       return FALSE;
     }
   /* A login node has no dconf service, and dconf is unsafe in a home folder that hosts share. */
   backend = g_keyfile_settings_backend_new (file, "/org/clew/Clew/", "window");
   settings = g_settings_new_full (schema, backend, NULL);
-  add_highlighting (highlighting);
+  add_highlighting (folder);
   return TRUE;
 }
 

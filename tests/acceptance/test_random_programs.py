@@ -1,14 +1,13 @@
 """Every pairing that Clew reports is the one that the payloads show."""
 
-import os
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 import random_program
-from support import clew, clew_json, mpirun, record
+from support import clew, clew_json, count_seeds, mpirun, record
 
-N_SEEDS = int(os.environ.get("CLEW_SEEDS", 6))
+N_SEEDS = count_seeds(6)
 CALLS = """Send Bsend Ssend Rsend Isend Ibsend Issend Irsend Send_init Bsend_init Ssend_init
     Rsend_init Recv Irecv Recv_init Start Startall Probe Iprobe Mprobe Improbe Mrecv Imrecv Wait
     Waitany Waitall Waitsome Test Testany Testall Testsome Cancel Request_free Sendrecv

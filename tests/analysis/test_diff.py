@@ -5,7 +5,7 @@ import random
 import pytest
 from runs import (farm, needs_mpi, random_program, record_example, recv, remove_message, ring, send,
                   write)
-from support import SOURCE, clew, clew_json
+from support import SOURCE, clew, clew_json, count_seeds
 
 
 def source_at(place):
@@ -57,7 +57,7 @@ def test_source_lines_say_which_step_has_a_message_between_two(tmp_path, line, s
     assert (diff["steps"], diff["ranks"]) == ([{"step": step, "of": 20}], [1, 4])
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(count_seeds(8)))
 def test_the_timing_of_a_farm_is_no_difference(tmp_path, seed):
     good = write(tmp_path / "good.xml", farm(seed))
     other = write(tmp_path / "other.xml", farm(seed + 100))
@@ -65,7 +65,7 @@ def test_the_timing_of_a_farm_is_no_difference(tmp_path, seed):
     clew("diff", good, remove_message(other, tmp_path / "cut.xml", random.Random(seed)), status=1)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(count_seeds(40)))
 def test_a_run_is_like_itself_and_unlike_one_that_lost_a_message(tmp_path, seed):
     ranks = random_program(seed)
     ranks[0] += [send(0, 77), recv(0, 77)]

@@ -6,7 +6,7 @@ import re
 import pytest
 from runs import (coll, farm, needs_mpi, random_program, record_example, recv, remove_message, ring,
                   send, write)
-from support import CONFORMANCE, SOURCE, clew, clew_json, record
+from support import CONFORMANCE, SOURCE, clew, clew_json, count_seeds, record
 
 STENCIL = SOURCE.parent / "shared" / "traces" / "tracer-stencil4d-32"
 
@@ -77,7 +77,7 @@ def test_a_farm_s_model_fits_its_next_five_runs(tmp_path):
     assert not covers(model, record_example(tmp_path / "bug", 5, "farm"))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(count_seeds(8)))
 def test_workers_may_get_any_share_of_the_tasks(tmp_path, seed):
     model = infer(write(tmp_path / "first.xml", farm(seed)))
     for other in range(100, 105):
@@ -154,7 +154,7 @@ def test_what_has_no_structure_is_said_and_kept_small(tmp_path):
     assert not covers(model, remove_message(trace, tmp_path / "cut.xml", chance))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(count_seeds(60)))
 def test_random_programs_alone_and_in_pairs(tmp_path, seed):
     traces = [write(tmp_path / f"{i}.xml", random_program(seed + i)) for i in (0, 1000)]
     infer(traces[0])

@@ -1,12 +1,13 @@
 #include "clew-files.h"
 #include "clew-state.h"
+#include "scratch.h"
 
 #include <glib/gstdio.h>
 
 static char *
 scratch_path (const char *folder, const char *name)
 {
-  g_autofree char *parent = g_build_filename (g_get_user_data_dir (), folder, NULL);
+  g_autofree char *parent = g_canonicalize_filename (folder, NULL);
 
   g_assert_cmpint (g_mkdir_with_parents (parent, 0700), ==, 0);
   return g_build_filename (parent, name, NULL);
@@ -115,10 +116,10 @@ test_saving_keeps_links_and_modes (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/state/version-1", test_version_1);
   g_test_add_func ("/state/survives-a-move", test_survives_a_move);
   g_test_add_func ("/state/refusals", test_refusals);
   g_test_add_func ("/state/saving-keeps-links-and-modes", test_saving_keeps_links_and_modes);
-  return g_test_run ();
+  return run_tests_in_scratch_folder ();
 }

@@ -1,5 +1,6 @@
 #include "clew-node-table.h"
 #include "clew-trace-io.h"
+#include "scratch.h"
 
 static const char model[] = "pch all = any+ onall PROCS; match m = all;"
                             "with m foreach U_cell compute twice = 2 * index;";
@@ -21,10 +22,9 @@ static void
 assert_export (const ClewNodeTable *table, gboolean descending, const char *expected)
 {
   g_autoptr (GArray) order = clew_node_table_sort (table, CLEW_TABLE_FIRST_VALUE, descending);
-  g_autofree char *path = g_build_filename (g_get_user_data_dir (), "table.csv", NULL);
+  const char *path = "table.csv";
   g_autofree char *csv = NULL;
 
-  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
   g_assert_true (clew_node_table_export (table, order, path, NULL, NULL));
   g_assert_true (g_file_get_contents (path, &csv, NULL, NULL));
   g_assert_cmpstr (csv, ==, expected);
@@ -78,10 +78,10 @@ test_suggested_columns (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/table/formulas-stay-text", test_formulas_stay_text);
   g_test_add_func ("/table/lists-are-text", test_lists_are_text);
   g_test_add_func ("/table/empty-values-stay-last", test_empty_values_stay_last);
   g_test_add_func ("/table/suggested-columns", test_suggested_columns);
-  return g_test_run ();
+  return run_tests_in_scratch_folder ();
 }

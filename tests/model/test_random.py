@@ -1,16 +1,15 @@
 """Matches, relations and cuts of seeded random traces and models, against brute force."""
 
 import json
-import os
 import random
 import re
 from collections import Counter
 
 from random_models import definition_text, random_model, random_trace, trace_text
 from reference import Matcher, Run, leaves
-from support import clew
+from support import clew, count_seeds
 
-SEEDS = range(int(os.environ.get("CLEW_SEEDS", 400)))
+SEEDS = range(count_seeds(400))
 RELATIONS = ["parallel", "precedes", "follows", "overlaps"]
 
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define N_RANKS 4
-#define N_SEEDS 60
+#define N_SEEDS (60 / SEEDS_DIVISOR)
 #define N_STEPS 60
 
 static const char *const awkward_names[] = {

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 import pytest
-from support import clew, clew_json
+from support import clew, clew_json, count_seeds
 
 CLEAN = """<?xml version="1.0" encoding="UTF-8"?>
 <trace version="1" ranks="2">
@@ -100,7 +100,7 @@ def random_trace(rand):
 
 
 def test_random_traces_pair_by_the_rule(save, tmp_path):
-    for seed in range(60):
+    for seed in range(count_seeds(60)):
         text, pairs = random_trace(random.Random(seed))
         path = save(text)
         clew("convert", path, "-o", tmp_path / "copy.xml")

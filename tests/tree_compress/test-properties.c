@@ -3,7 +3,7 @@
 #include "clew-series.h"
 #include "scenes.h"
 
-#define N_SEEDS 300
+#define N_SEEDS (300 / SEEDS_DIVISOR)
 
 static guint
 below (GRand *rand, guint limit)

@@ -1,0 +1,1 @@
+python_tests += ['install/test_help', 'install/test_installed']

@@ -1,0 +1,98 @@
+"""--help, and the man page and completion that are made from it."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from support import BUILD, CLEW, CONFORMANCE, SOURCE, clew
+
+COMMANDS = re.findall(r"^  ([a-z]+) ", clew("--help").stdout, re.MULTILINE)
+
+
+def options_of(command):
+    return re.findall(r"^  (?:-., )?(--[a-z-]+)", clew("help", command).stdout, re.MULTILINE)
+
+
+def examples_of(command):
+    return clew(command, "--help").stdout.split("\nExample:\n")[1].strip().splitlines()
+
+
+def test_every_command_is_in_the_manual():
+    page = (SOURCE / "docs" / "commands.md").read_text()
+    assert {"record", "match", "view"} < set(COMMANDS)
+    assert [command for command in COMMANDS if f"`{command}" not in page] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_example_runs(command, tmp_path):
+    """Those that need a job or a display get as far as missing it."""
+    for example in examples_of(command):
+        words = shlex.split(example.split(" > ")[0])
+        assert words[:2] == ["clew", command]
+        for word in words:
+            if word == "gauss.clew":
+                shutil.copy(CONFORMANCE / "cases" / "gauss-good.clew", tmp_path / word)
+            elif word == "gauss.trace" and command != "record":
+                shutil.copy(CONFORMANCE / "traces" / "gauss-race.xml", tmp_path / word)
+            elif word.endswith(".trace") and command != "record":
+                shutil.copytree(SOURCE / "tests" / "record" / "version-1.trace", tmp_path / word)
+        words = [word.replace("mpirun", "absent-launcher") for word in words]
+        with pytest.MonkeyPatch.context() as patch:
+            for name in "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR":
+                patch.delenv(name, raising=False)
+            done = clew(*words[1:], status=None, cwd=tmp_path, stdin=subprocess.DEVNULL)
+        if "--" in words or command in ("view", "attach", "top"):
+            assert done.returncode == 2 and not re.search("--help|usage", done.stderr)
+        else:
+            assert done.returncode in (0, 1), done.stderr
+
+
+def test_the_man_page_has_every_option_and_example():
+    done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=200n",
+                           BUILD / "data" / "shell" / "clew.1"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    sections = dict(re.findall(r"^   clew (\w+)\b.*?\n(.*?)(?=^ {0,3}\S)", done.stdout,
+                               re.MULTILINE | re.DOTALL))
+    assert list(sections) == COMMANDS
+    for command, text in sections.items():
+        for wanted in options_of(command)[1:] + examples_of(command):
+            assert wanted.strip() in text
+
+
+def complete(line, folder):
+    """Returns what bash offers at the end of `line`."""
+    script = """
+        . /usr/share/bash-completion/bash_completion; . "$1"; shift
+        compopt() { :; }
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_POINT=${#COMP_LINE}
+        _clew "$1"; echo "${COMPREPLY[@]}"
+    """
+    words = [word for word in re.split(" |(=)", line) if word is not None]
+    done = subprocess.run(["bash", "-c", script, "bash", SOURCE / "data" / "shell" / "clew.bash",
+                           CLEW, *words], env={"COMP_LINE": f"{CLEW} {line}", "PATH": "/usr/bin"},
+                          cwd=folder, capture_output=True, text=True, timeout=60)
+    assert done.stderr == ""
+    return sorted(set(done.stdout.split()))
+
+
+def test_completion_of_commands_and_options(tmp_path):
+    assert complete("", tmp_path) == sorted([*COMMANDS, "help", "--help", "--version"])
+    for command in COMMANDS:
+        assert complete(f"{command} --", tmp_path) == sorted(options_of(command))
+
+
+@pytest.mark.parametrize("line, offers", [
+    ("help rec", ["record"]),
+    ("match run", ["run.clew", "run.trace"]),
+    ("record -o run", ["run.trace"]),
+    ("record --output=run", ["run.trace"]),
+    ("record --timeout ", []),
+    ("render run.trace -o run.c", ["run.clew"]),
+    ("record -o run.trace -- sha256", ["sha256sum"]),
+])
+def test_completion_of_arguments(tmp_path, line, offers):
+    (tmp_path / "run.trace").mkdir()
+    (tmp_path / "run.clew").touch()
+    assert complete(line, tmp_path) == offers
