@@ -137,6 +137,6 @@ endforeach
 subdir('examples')
 subdir('po')
 if get_option('tests')
-  subdir('tests')
   subdir('bench')
+  subdir('tests')
 endif

@@ -9,6 +9,7 @@
     <file>ui/details.ui</file>
     <file>ui/editor.ui</file>
     <file>ui/loops-page.ui</file>
+    <file>ui/messages-page.ui</file>
     <file>ui/notices.ui</file>
     <file>ui/plot-page.ui</file>
     <file>ui/progress.ui</file>

@@ -1,6 +1,7 @@
 #include "clew-waits.h"
 
 #include "clew-table.h"
+#include "clew-timetable.h"
 
 typedef struct
 {
@@ -23,34 +24,6 @@ static const ClewDelay *
 delay_at (const Ledger *ledger, guint index)
 {
   return &g_array_index (ledger->delays, ClewDelay, index);
-}
-
-static gboolean
-is_named (ClewCall call, const char *prefix)
-{
-  return call.signature->name != NULL && g_str_has_prefix (call.signature->name, prefix);
-}
-
-/* Returns: whether any of the rank's calls has a time. */
-static gboolean
-find_lifetime (const ClewTrace *trace, guint32 rank, Lifetime *life)
-{
-  *life = (Lifetime){ G_MAXINT64, CLEW_NO_TIME };
-  for (guint32 index = 0; index < trace->ranks[rank].n_calls; index++)
-    {
-      ClewCall call = clew_trace_call (trace, rank, index);
-      gint64 end = call.begin + MAX (call.duration, 0);
-
-      if (call.begin == CLEW_NO_TIME)
-        continue;
-      if (life->end == CLEW_NO_TIME)
-        life->begin = is_named (call, "MPI_Init") ? end : call.begin;
-      life->end = MAX (life->end, is_named (call, "MPI_Finalize") ? call.begin : end);
-    }
-  if (life->end != CLEW_NO_TIME)
-    return TRUE;
-  *life = (Lifetime){ 0 };
-  return FALSE;
 }
 
 static ClewLineTimes *
@@ -257,9 +230,10 @@ find_lifetimes (Ledger *ledger)
   for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
     {
       Lifetime *life = &ledger->lifetimes[rank];
+      ClewPeriod period;
 
-      has_times |= find_lifetime (ledger->trace, rank, life);
-      life->first_delay = next;
+      has_times |= clew_find_lifetime (ledger->trace, rank, &period);
+      *life = (Lifetime){ period.begin, period.end, next };
       while (next < ledger->delays->len && delay_at (ledger, next)->rank == rank)
         next++;
       life->end_delay = next;

@@ -1,6 +1,7 @@
 analysis_lib = static_library(
   'analysis',
   'clew-align.c',
+  'clew-amount.c',
   'clew-check-buffering.c',
   'clew-check-collectives.c',
   'clew-check-deadlock.c',
@@ -35,6 +36,9 @@ analysis_lib = static_library(
   'clew-strides.c',
   'clew-structure.c',
   'clew-subset.c',
+  'clew-timetable.c',
+  'clew-traffic.c',
+  'clew-utilization.c',
   'clew-waits.c',
   'clew-write-chain.c',
   'clew-write-model.c',

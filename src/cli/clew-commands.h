@@ -12,6 +12,7 @@ extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_loops_command;
 extern const ClewCommand clew_match_command;
 extern const ClewCommand clew_render_command;
+extern const ClewCommand clew_matrix_command;
 extern const ClewCommand clew_replay_command;
 extern const ClewCommand clew_record_command;
 extern const ClewCommand clew_view_command;

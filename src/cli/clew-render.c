@@ -14,6 +14,7 @@
 
 static char *output;
 static char *view_name;
+static char *measure_name;
 static char *time_range;
 static int width = 1200;
 static int height;
@@ -23,8 +24,10 @@ static gboolean dark;
 static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
     N_ ("The file to write, ending in .svg, .png or .pdf"), N_ ("FILE") },
-  { "view", 0, 0, G_OPTION_ARG_STRING, &view_name, N_ ("What to draw: tree (the default)"),
-    N_ ("NAME") },
+  { "view", 0, 0, G_OPTION_ARG_STRING, &view_name,
+    N_ ("What to draw: tree (the default), matrix, graph, sizes or utilization"), N_ ("NAME") },
+  { "measure", 0, 0, G_OPTION_ARG_STRING, &measure_name,
+    N_ ("What to show of messages: count (the default), bytes or idle"), N_ ("WORD") },
   CLEW_SCRIPT_OPTION_ENTRIES,
   { "time", 0, 0, G_OPTION_ARG_STRING, &time_range,
     N_ ("Draw only this stretch of the run, in seconds; either end may be left out"),
@@ -102,6 +105,10 @@ typedef struct
 /* The first is the default. Keep --view's help in step. */
 static const View views[] = {
   { "tree", render_tree, .needs_match = TRUE },
+  { "matrix", clew_render_matrix },
+  { "graph", clew_render_graph },
+  { "sizes", clew_render_sizes },
+  { "utilization", clew_render_utilization },
 };
 
 static const View *
@@ -175,6 +182,7 @@ run (char **operands)
     return clew_cli_refuse (_ ("say where to write: -o FILE.svg, FILE.png or FILE.pdf"));
   if (!check_options (&error) || (view = find_view (&error)) == NULL
       || (time_range != NULL && !clew_period_parse (time_range, &rendering.period, &error))
+      || (measure_name != NULL && !clew_measure_parse (measure_name, &rendering.measure, &error))
       || !load (view, operands, &script, &trace, &error))
     return clew_cli_fail (error);
   rendering.trace = trace->plain;

@@ -3,7 +3,7 @@
 
 #include "clew-pen.h"
 #include "clew-picture.h"
-#include "clew-subset.h"
+#include "clew-traffic.h"
 
 typedef struct
 {
@@ -12,6 +12,7 @@ typedef struct
   ClewSubset *subset; /* nullable: the events of the node that the script selects last */
   ClewStop *stop;     /* nullable: the script's last breakpoint */
   ClewPeriod period;  /* --time */
+  ClewMeasure measure;
   ClewPen *pen;
   double width;
   double height; /* 0 unless --height was given */
@@ -25,3 +26,9 @@ typedef struct
  * background. */
 gboolean clew_rendering_save (const ClewRendering *rendering, double height, ClewPaintFunc paint,
                               gpointer data, GError **error);
+
+/* clew-render-messages.c */
+gboolean clew_render_matrix (const ClewRendering *rendering, GError **error);
+gboolean clew_render_graph (const ClewRendering *rendering, GError **error);
+gboolean clew_render_sizes (const ClewRendering *rendering, GError **error);
+gboolean clew_render_utilization (const ClewRendering *rendering, GError **error);

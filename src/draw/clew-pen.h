@@ -89,6 +89,12 @@ clew_rect_contains (ClewRect rect, double x, double y)
   return x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
 }
 
+static inline gboolean
+clew_rects_overlap (ClewRect a, ClewRect b)
+{
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
 static inline double
 clew_rect_centre_x (ClewRect rect)
 {

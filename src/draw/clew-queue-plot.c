@@ -1,7 +1,7 @@
 /* One panel for each queue, over the time of the run. */
 #include "clew-figure.h"
 
-#include "clew-axis.h"
+#include "clew-chart-parts.h"
 
 #include <math.h>
 
@@ -11,7 +11,6 @@
 #define AXIS_HEIGHT 22.0
 #define MARGIN 36.0
 #define LEAST_WIDTH 440.0
-#define TICK_SPACING 80.0
 
 static gint64
 end_of (const ClewTrace *trace, guint32 rank, guint32 index)
@@ -151,25 +150,6 @@ paint_panel (const ClewQueuePlot *plot, guint queue, ClewPen *pen, cairo_t *cr, 
   cairo_stroke (cr);
 }
 
-static void
-paint_axis (const ClewQueuePlot *plot, ClewPen *pen, cairo_t *cr, ClewRect rect)
-{
-  ClewTicks ticks = clew_ticks_within ((ClewSpan){ 0, plot->seconds },
-                                       2 + (guint) (rect.width / TICK_SPACING), FALSE);
-
-  clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_MUTED));
-  cairo_set_line_width (cr, 1);
-  for (guint i = 0; i < ticks.n_ticks; i++)
-    {
-      g_autofree char *number = clew_ticks_label (ticks, i);
-      g_autofree char *label = g_strdup_printf (_ ("%s s"), number);
-      double x = floor (rect.x + rect.width * clew_ticks_value (ticks, i) / plot->seconds) + 0.5;
-
-      clew_paint_line (cr, x, rect.y + 1, x, rect.y + 5);
-      clew_pen_write (pen, cr, CLEW_FONT_SMALL, label, x, rect.y + 13, CLEW_ALIGN_CENTRE);
-    }
-}
-
 ClewRect
 clew_queue_plot_figure (gconstpointer plot, ClewPen *pen, cairo_t *cr, double width)
 {
@@ -183,6 +163,7 @@ clew_queue_plot_figure (gconstpointer plot, ClewPen *pen, cairo_t *cr, double wi
       rect.y += PANEL_HEIGHT;
     }
   if (cr != NULL)
-    paint_axis (plot, pen, cr, rect);
+    clew_paint_seconds (pen, cr, (ClewRect){ rect.x, rect.y, rect.width },
+                        (ClewSpan){ 0, ((const ClewQueuePlot *) plot)->seconds });
   return (ClewRect){ 0, 0, LEAST_WIDTH, rect.y + AXIS_HEIGHT };
 }

@@ -1,6 +1,8 @@
 /* With many ranks, a bar is the mean of several neighbours. */
 #include "clew-figure.h"
 
+#include "clew-chart-parts.h"
+
 #include <math.h>
 
 #define MAX_BARS 16
@@ -10,18 +12,10 @@
 #define LEAST_BAR_WIDTH 160.0
 #define GAP 8.0
 
-enum
-{
-  COMPUTING,
-  OVERHEAD,
-  IDLE,
-  N_PARTS,
-};
-
 typedef struct
 {
   char ranks[32];
-  double seconds[N_PARTS];
+  double seconds[CLEW_N_USES];
   double total;
 } Bar;
 
@@ -43,11 +37,12 @@ make_bars (const ClewWaits *waits, Bar *bars)
                   first + count - 1);
       for (const ClewTimes *own = waits->ranks + first; own < waits->ranks + first + count; own++)
         {
-          bar->seconds[COMPUTING] += (double) own->compute / 1e9 / count;
-          bar->seconds[OVERHEAD] += (double) own->overhead / 1e9 / count;
-          bar->seconds[IDLE] += (double) own->idle / 1e9 / count;
+          bar->seconds[CLEW_USE_COMPUTING] += (double) own->compute / 1e9 / count;
+          bar->seconds[CLEW_USE_COMMUNICATING] += (double) own->overhead / 1e9 / count;
+          bar->seconds[CLEW_USE_IDLE] += (double) own->idle / 1e9 / count;
         }
-      bar->total = bar->seconds[COMPUTING] + bar->seconds[OVERHEAD] + bar->seconds[IDLE];
+      bar->total = bar->seconds[CLEW_USE_COMPUTING] + bar->seconds[CLEW_USE_COMMUNICATING]
+                   + bar->seconds[CLEW_USE_IDLE];
     }
   return n_bars;
 }
@@ -56,41 +51,8 @@ static char *
 describe_idle (const Bar *bar)
 {
   return g_strdup_printf (_ ("%.0f%% of %.3g s idle"),
-                          bar->total > 0 ? 100 * bar->seconds[IDLE] / bar->total : 0, bar->total);
-}
-
-/* Idle time is hatched, so that the parts differ by more than their colours. */
-static void
-paint_part (const ClewPalette *palette, cairo_t *cr, guint part, ClewRect rect)
-{
-  const ClewColour fills[N_PARTS] = { palette->accent, clew_grey (palette, 0.8),
-                                      clew_tint (palette, palette->warning, 0.25) };
-
-  cairo_save (cr);
-  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
-  cairo_clip (cr);
-  clew_set_colour (cr, fills[part]);
-  cairo_paint (cr);
-  clew_set_colour (cr, palette->warning);
-  cairo_set_line_width (cr, 1.5);
-  for (int x = 0; part == IDLE && x < rect.width + rect.height; x += 6)
-    clew_paint_line (cr, rect.x + x, rect.y, rect.x + x - rect.height, rect.y + rect.height);
-  cairo_restore (cr);
-}
-
-static void
-paint_legend (ClewPen *pen, cairo_t *cr, double x)
-{
-  const char *const names[N_PARTS] = { _ ("computing"), _ ("MPI overhead"), _ ("idle") };
-
-  for (guint part = 0; part < N_PARTS; part++)
-    {
-      paint_part (&pen->palette, cr, part, (ClewRect){ x, 4, BAR_HEIGHT, BAR_HEIGHT });
-      clew_set_colour (cr, pen->palette.text);
-      x += BAR_HEIGHT + GAP / 2;
-      x += ceil (clew_pen_write (pen, cr, CLEW_FONT_SMALL, names[part], x, 10, CLEW_ALIGN_LEFT))
-           + 2 * GAP;
-    }
+                          bar->total > 0 ? 100 * bar->seconds[CLEW_USE_IDLE] / bar->total : 0,
+                          bar->total);
 }
 
 /* @room is that of a bar of @longest seconds. */
@@ -100,11 +62,12 @@ paint_bar (const Bar *bar, ClewPen *pen, cairo_t *cr, ClewRect room, double long
   g_autofree char *idle = describe_idle (bar);
   double x = room.x;
 
-  for (guint part = 0; part < N_PARTS && longest > 0; part++)
+  for (guint part = 0; part < CLEW_N_USES && longest > 0; part++)
     {
       double width = room.width * bar->seconds[part] / longest;
 
-      paint_part (&pen->palette, cr, part, (ClewRect){ x, room.y, width, room.height });
+      cairo_rectangle (cr, x, room.y, width, room.height);
+      clew_fill_use (&pen->palette, cr, part);
       x += width;
     }
   clew_set_colour (cr, pen->palette.text);
@@ -117,6 +80,7 @@ paint_bar (const Bar *bar, ClewPen *pen, cairo_t *cr, ClewRect room, double long
 ClewRect
 clew_time_bars_figure (gconstpointer waits, ClewPen *pen, cairo_t *cr, double width)
 {
+  const char *const names[CLEW_N_USES] = { _ ("computing"), _ ("MPI overhead"), _ ("idle") };
   Bar bars[MAX_BARS];
   guint n_bars = make_bars (waits, bars);
   double left = clew_pen_measure (pen, CLEW_FONT_SMALL_BOLD, _ ("rank"));
@@ -137,7 +101,7 @@ clew_time_bars_figure (gconstpointer waits, ClewPen *pen, cairo_t *cr, double wi
     {
       clew_set_colour (cr, pen->palette.text);
       clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD, _ ("rank"), left - GAP, 10, CLEW_ALIGN_RIGHT);
-      paint_legend (pen, cr, left);
+      clew_paint_use_legend (pen, cr, names, left, 10);
       for (guint i = 0; i < n_bars; i++)
         paint_bar (
             &bars[i], pen, cr,
@@ -157,6 +121,7 @@ clew_time_bars_describe (const ClewWaits *waits)
   for (guint i = 0; i < n_bars; i++)
     g_string_append_printf (
         text, _ ("Rank %s: %.3g s computing, %.3g s MPI overhead, %.3g s idle\n"), bars[i].ranks,
-        bars[i].seconds[COMPUTING], bars[i].seconds[OVERHEAD], bars[i].seconds[IDLE]);
+        bars[i].seconds[CLEW_USE_COMPUTING], bars[i].seconds[CLEW_USE_COMMUNICATING],
+        bars[i].seconds[CLEW_USE_IDLE]);
   return g_string_free (text, FALSE);
 }

@@ -2,6 +2,7 @@
 #include "clew-checks-page.h"
 #include "clew-compare-page.h"
 #include "clew-details.h"
+#include "clew-messages-page.h"
 #include "clew-notices.h"
 #include "clew-plot-page.h"
 #include "clew-progress.h"
@@ -170,10 +171,11 @@ static void
 clew_window_class_init (ClewWindowClass *class)
 {
   const GType types[] = {
-    CLEW_TYPE_DOCUMENT,    CLEW_TYPE_BREAK_BAR,  CLEW_TYPE_DETAILS,    CLEW_TYPE_EDITOR,
-    CLEW_TYPE_NOTICES,     CLEW_TYPE_PLOT_PAGE,  CLEW_TYPE_PROGRESS,   CLEW_TYPE_PROMPT,
-    CLEW_TYPE_SOURCE_PANE, CLEW_TYPE_TABLE_PAGE, CLEW_TYPE_TREE_PAGE,  CLEW_TYPE_VERDICT,
-    CLEW_TYPE_CHECKS_PAGE, CLEW_TYPE_WAITS_PAGE, CLEW_TYPE_LOOPS_PAGE, CLEW_TYPE_COMPARE_PAGE,
+    CLEW_TYPE_DOCUMENT,      CLEW_TYPE_BREAK_BAR,  CLEW_TYPE_DETAILS,    CLEW_TYPE_EDITOR,
+    CLEW_TYPE_NOTICES,       CLEW_TYPE_PLOT_PAGE,  CLEW_TYPE_PROGRESS,   CLEW_TYPE_PROMPT,
+    CLEW_TYPE_SOURCE_PANE,   CLEW_TYPE_TABLE_PAGE, CLEW_TYPE_TREE_PAGE,  CLEW_TYPE_VERDICT,
+    CLEW_TYPE_CHECKS_PAGE,   CLEW_TYPE_WAITS_PAGE, CLEW_TYPE_LOOPS_PAGE, CLEW_TYPE_COMPARE_PAGE,
+    CLEW_TYPE_MESSAGES_PAGE,
   };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 

@@ -1,2 +1,3 @@
 c_tests += {'draw/test-draw': [draw_dep, scenes_dep]}
+c_tests += {'draw/test-charts': [draw_dep, synthetic_dep]}
 python_tests += 'draw/test_render'

@@ -93,3 +93,17 @@ def test_refusals_leave_the_old_picture(tmp_path, arguments, cause):
     (tmp_path / "tree.png").write_text("old")
     assert cause in clew("render", *arguments, status=2, cwd=tmp_path).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("view", ["matrix", "graph", "sizes", "utilization"])
+def test_messages(tmp_path, view):
+    def draw(size, *options):
+        (tmp_path / "run.xml").write_text(f"""<trace version="1" ranks="2">
+          <rank id="0" host="a&lt;b"><send to="1" size="{size}" time="1" duration="{size}"/></rank>
+          <rank id="1"><recv from="0" time="0" duration="3"/></rank></trace>""")
+        return render(tmp_path / "chart.svg", tmp_path / "run.xml", "--view", view, *options)
+
+    pictures = [draw(1), draw(2), draw(1, "--time", "0..0.5"), draw(1, "--dark")]
+    assert all(count_glyphs(picture) > 30 for picture in pictures)
+    assert len(set(pictures)) == 4
+    assert (draw(1, "--measure", "idle") == pictures[0]) == (view == "utilization")

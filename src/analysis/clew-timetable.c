@@ -1,0 +1,113 @@
+#include "clew-timetable.h"
+
+#include <math.h>
+
+#define NO_PERIOD ((ClewPeriod){ G_MAXINT64, G_MININT64 })
+
+static gboolean
+is_named (ClewCall call, const char *prefix)
+{
+  return call.signature->name != NULL && g_str_has_prefix (call.signature->name, prefix);
+}
+
+static ClewPeriod
+join (ClewPeriod a, ClewPeriod b)
+{
+  return (ClewPeriod){ MIN (a.begin, b.begin), MAX (a.end, b.end) };
+}
+
+gboolean
+clew_find_lifetime (const ClewTrace *trace, guint32 rank, ClewPeriod *lifetime)
+{
+  *lifetime = NO_PERIOD;
+  for (guint32 index = 0; index < trace->ranks[rank].n_calls; index++)
+    {
+      ClewCall call = clew_trace_call (trace, rank, index);
+      gint64 end = call.begin + MAX (call.duration, 0);
+
+      if (call.begin == CLEW_NO_TIME)
+        continue;
+      if (lifetime->end == CLEW_NO_TIME)
+        lifetime->begin = is_named (call, "MPI_Init") ? end : call.begin;
+      lifetime->end = MAX (lifetime->end, is_named (call, "MPI_Finalize") ? call.begin : end);
+    }
+  if (lifetime->end != CLEW_NO_TIME)
+    return TRUE;
+  *lifetime = (ClewPeriod){ 0 };
+  return FALSE;
+}
+
+ClewTimetable *
+clew_timetable_new (ClewTrace *trace)
+{
+  ClewTimetable *timetable = g_atomic_rc_box_new0 (ClewTimetable);
+  ClewPeriod whole = NO_PERIOD;
+
+  timetable->trace = clew_trace_ref (trace->plain);
+  timetable->delays = clew_trace_find_delays (trace->plain);
+  timetable->lifetimes = g_new (ClewPeriod, trace->n_ranks);
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    if (clew_find_lifetime (trace, rank, &timetable->lifetimes[rank]))
+      {
+        timetable->has_times = TRUE;
+        timetable->whole = whole = join (whole, timetable->lifetimes[rank]);
+      }
+  return timetable;
+}
+
+ClewTimetable *
+clew_timetable_ref (ClewTimetable *timetable)
+{
+  return g_atomic_rc_box_acquire (timetable);
+}
+
+static void
+clear_timetable (gpointer data)
+{
+  ClewTimetable *timetable = data;
+
+  clew_trace_unref (timetable->trace);
+  g_array_unref (timetable->delays);
+  g_free (timetable->lifetimes);
+}
+
+void
+clew_timetable_unref (ClewTimetable *timetable)
+{
+  g_atomic_rc_box_release_full (timetable, clear_timetable);
+}
+
+static char *
+describe_period (ClewPeriod period)
+{
+  double begin = (double) period.begin / 1e9;
+  double end = (double) period.end / 1e9;
+  /* Enough decimals for three figures of the length. */
+  int decimals = (int) CLAMP (2 - floor (log10 (end - begin)), 0, 9);
+
+  if (period.begin == G_MININT64)
+    return g_strdup_printf (_ ("up to %.9g s"), end);
+  if (period.end == G_MAXINT64)
+    return g_strdup_printf (_ ("from %.9g s on"), begin);
+  return g_strdup_printf (_ ("%.*f s to %.*f s"), decimals, begin, decimals, end);
+}
+
+char *
+clew_portion_describe (const ClewPortion *portion)
+{
+  g_autofree char *period = NULL;
+
+  if (clew_period_is_whole (portion->period))
+    return g_strdup (portion->subset != NULL ? portion->name : _ ("Whole run"));
+  period = describe_period (portion->period);
+  return portion->subset != NULL ? g_strdup_printf ("%s, %s", portion->name, period)
+                                 : g_steal_pointer (&period);
+}
+
+ClewPeriod
+clew_portion_find_period (const ClewPortion *portion, const ClewTimetable *timetable)
+{
+  ClewPeriod period = clew_period_intersect (portion->period, timetable->whole);
+
+  return portion->subset != NULL ? clew_period_intersect (period, portion->subset->period) : period;
+}

@@ -1,0 +1,174 @@
+#include "clew-utilization.h"
+
+#include "clew-amount.h"
+
+#include <math.h>
+
+/* The mean number of stretches of time that cover each slice. A stretch touches only the slices at
+ * its ends, and the whole slices between are summed up at last. */
+typedef struct
+{
+  ClewPeriod period;
+  guint n_slices;
+  double slices_per_nanosecond;
+  double *parts;
+  gint32 *steps;
+} Cover;
+
+static Cover
+cover_new (ClewPeriod period, guint n_slices)
+{
+  return (Cover){ period, n_slices, n_slices / ((double) period.end - (double) period.begin),
+                  g_new0 (double, n_slices + 1), g_new0 (gint32, n_slices + 1) };
+}
+
+static void
+cover_add_edge (Cover *cover, gint64 time, int change)
+{
+  double place = (double) (time - cover->period.begin) * cover->slices_per_nanosecond;
+  guint slice = MIN ((guint) place, cover->n_slices);
+
+  cover->steps[slice] += change;
+  cover->parts[slice] -= change * (place - slice);
+}
+
+static void
+cover_add (Cover *cover, ClewPeriod stretch)
+{
+  stretch = clew_period_intersect (stretch, cover->period);
+  if (clew_period_is_empty (stretch))
+    return;
+  cover_add_edge (cover, stretch.begin, 1);
+  cover_add_edge (cover, stretch.end, -1);
+}
+
+/* Returns: (transfer full): the mean for each slice. */
+static double *
+cover_finish (Cover *cover)
+{
+  gint32 level = 0;
+
+  for (guint slice = 0; slice < cover->n_slices; slice++)
+    {
+      level += cover->steps[slice];
+      cover->parts[slice] += level;
+    }
+  g_free (cover->steps);
+  return cover->parts;
+}
+
+/* Adds what is left of @stretch in the @rest of a lifetime, so that no time counts twice. */
+static void
+take (Cover *cover, ClewPeriod *rest, ClewPeriod stretch)
+{
+  stretch = clew_period_intersect (stretch, *rest);
+  cover_add (cover, stretch);
+  rest->begin = MAX (rest->begin, stretch.end);
+}
+
+/* Covers @engaged with the calls and the delays of @rank, which start at *@next_delay.
+ * Folded polls span the work between them, so they count only as far as they are a delay. */
+static void
+add_rank (const ClewTimetable *timetable, guint32 rank, guint *next_delay, Cover *engaged,
+          Cover *idle)
+{
+  const GArray *delays = timetable->delays;
+  ClewPeriod rest = timetable->lifetimes[rank];
+
+  for (guint32 index = 0; index < timetable->trace->ranks[rank].n_calls; index++)
+    {
+      ClewCall call = clew_trace_call (timetable->trace, rank, index);
+
+      if (call.begin == CLEW_NO_TIME)
+        continue;
+      if (call.repeats == 1 && call.duration > 0)
+        take (engaged, &rest, (ClewPeriod){ call.begin, call.begin + call.duration });
+      for (; *next_delay < delays->len; ++*next_delay)
+        {
+          const ClewDelay *delay = &g_array_index (delays, ClewDelay, *next_delay);
+
+          if (delay->rank != rank || delay->call > index)
+            break;
+          take (engaged, &rest, clew_delay_period (delay));
+          cover_add (idle, clew_delay_period (delay));
+        }
+    }
+}
+
+ClewUtilization *
+clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion, guint n_slices)
+{
+  ClewPeriod period = clew_portion_find_period (portion, timetable);
+  g_autofree double *n_alive = NULL;
+  g_autofree double *n_engaged = NULL;
+  g_autofree double *n_idle = NULL;
+  ClewUtilization *utilization;
+  Cover alive, engaged, idle;
+  guint next_delay = 0;
+
+  if (clew_period_is_empty (period))
+    return NULL;
+  alive = cover_new (period, n_slices);
+  engaged = cover_new (period, n_slices);
+  idle = cover_new (period, n_slices);
+  for (guint32 rank = 0; rank < timetable->trace->n_ranks; rank++)
+    {
+      cover_add (&alive, timetable->lifetimes[rank]);
+      add_rank (timetable, rank, &next_delay, &engaged, &idle);
+    }
+  n_alive = cover_finish (&alive);
+  n_engaged = cover_finish (&engaged);
+  n_idle = cover_finish (&idle);
+
+  utilization = g_malloc (sizeof *utilization + n_slices * sizeof (ClewSlice));
+  utilization->period = period;
+  utilization->n_slices = n_slices;
+  for (guint i = 0; i < n_slices; i++)
+    utilization->slices[i] = (ClewSlice){ {
+        [CLEW_USE_COMPUTING] = fmax (n_alive[i] - n_engaged[i], 0),
+        [CLEW_USE_COMMUNICATING] = fmax (n_engaged[i] - n_idle[i], 0),
+        [CLEW_USE_IDLE] = fmax (n_idle[i], 0),
+    } };
+  return utilization;
+}
+
+ClewSlice
+clew_utilization_mean (const ClewUtilization *utilization, guint first, guint end)
+{
+  ClewSlice mean = { 0 };
+
+  for (guint slice = first; slice < end; slice++)
+    for (ClewUse use = 0; use < CLEW_N_USES; use++)
+      mean.ranks[use] += utilization->slices[slice].ranks[use] / (end - first);
+  return mean;
+}
+
+gint64
+clew_utilization_time (const ClewUtilization *utilization, guint slice)
+{
+  gint64 length = utilization->period.end - utilization->period.begin;
+  gint64 n_slices = utilization->n_slices;
+
+  return utilization->period.begin + length / n_slices * slice
+         + length % n_slices * slice / n_slices;
+}
+
+const char *
+clew_use_name (ClewUse use)
+{
+  static const char *const names[CLEW_N_USES] = { N_ ("computing"), N_ ("communicating"),
+                                                  N_ ("idle") };
+
+  return _ (names[use]);
+}
+
+char *
+clew_slice_describe (const ClewSlice *slice)
+{
+  ClewAmount ranks[CLEW_N_USES];
+
+  for (ClewUse use = 0; use < CLEW_N_USES; use++)
+    ranks[use] = clew_amount (CLEW_UNIT_COUNT, round (100 * slice->ranks[use]) / 100);
+  return g_strdup_printf (_ ("%s computing, %s communicating, %s idle"), ranks[0].text,
+                          ranks[1].text, ranks[2].text);
+}

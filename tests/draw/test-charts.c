@@ -1,0 +1,154 @@
+/* The charts of messages: at any size of run and picture, they hold all of it, and what one points
+ * at is what one gets. */
+#include "clew-chart.h"
+#include "clew-ring.h"
+#include "synthetic.h"
+
+typedef struct
+{
+  ClewTraffic *traffic;
+  ClewUtilization *utilization;
+  ClewPen *pen;
+} Fixture;
+
+static const guint32 sizes_of_runs[] = { 1, 2, 7, 64, 1000, 10000 };
+static const ClewRect rooms[] = { { 0, 0, 260, 150 }, { 0, 0, 640, 330 }, { 0, 0, 1900, 1000 } };
+
+static void
+set_up (Fixture *fixture, gconstpointer n_ranks)
+{
+  g_autoptr (ClewTrace) trace = clew_synthesize_ring (GPOINTER_TO_UINT (n_ranks), 2);
+  g_autoptr (ClewTimetable) timetable = clew_timetable_new (trace);
+  ClewPortion all = { CLEW_WHOLE_RUN };
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    {
+      g_autofree char *host = g_strdup_printf ("node%u", rank / 24);
+
+      trace->ranks[rank].host = clew_intern (host);
+    }
+  fixture->traffic = clew_traffic_new (timetable, &all);
+  fixture->utilization = clew_utilization_new (timetable, &all, CLEW_CHART_SLICES);
+  fixture->pen = clew_pen_new (clew_palette_default (FALSE), NULL);
+}
+
+static void
+tear_down (Fixture *fixture, gconstpointer n_ranks)
+{
+  clew_traffic_free (fixture->traffic);
+  g_free (fixture->utilization);
+  clew_pen_free (fixture->pen);
+}
+
+static ClewChart *
+make_chart (Fixture *fixture, ClewChartKind kind, ClewRect room, ClewSquare square)
+{
+  ClewChartSubject subject = { fixture->traffic, fixture->utilization, CLEW_MEASURE_BYTES, square };
+
+  return clew_chart_new (kind, &subject, fixture->pen, room.width, room.height);
+}
+
+static void
+check_spots (const ClewChart *chart, ClewRect room)
+{
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 64, 64);
+  cairo_t *cr = cairo_create (surface);
+  ClewMark last = clew_chart_mark (chart, chart->n_spots - 1);
+
+  g_assert_cmpuint (chart->n_spots, <=, 128 * 128);
+  for (guint32 spot = 0; spot < chart->n_spots; spot++)
+    {
+      ClewMark mark = clew_chart_mark (chart, spot);
+
+      if (clew_mark_has_pair (&mark) || mark.has_event || !clew_period_is_empty (mark.period))
+        g_assert_cmpuint (clew_chart_find (chart, &mark), ==, spot);
+    }
+  for (int i = 0; i < 40; i++)
+    {
+      guint32 spot = clew_chart_hit (chart, g_test_rand_double_range (0, room.width),
+                                     g_test_rand_double_range (0, room.height));
+
+      g_assert_true (spot == CLEW_NONE || spot < chart->n_spots);
+    }
+  clew_chart_paint (chart, cr, &last, 0);
+  g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
+  cairo_destroy (cr);
+  cairo_surface_destroy (surface);
+}
+
+static void
+test_spots (Fixture *fixture, gconstpointer n_ranks)
+{
+  for (ClewChartKind kind = 0; kind < CLEW_N_CHARTS; kind++)
+    for (gsize i = 0; i < G_N_ELEMENTS (rooms); i++)
+      {
+        g_autoptr (ClewChart) chart = make_chart (fixture, kind, rooms[i], (ClewSquare){ 0 });
+
+        g_assert_null (chart->excuse);
+        check_spots (chart, rooms[i]);
+      }
+}
+
+static void
+test_zoom (Fixture *fixture, gconstpointer n_ranks)
+{
+  guint32 last = GPOINTER_TO_UINT (n_ranks) - 1;
+  ClewMark corner = clew_mark_of_pair (last, 0);
+  ClewSquare square = { 0 };
+
+  for (int step = 0; step < 16; step++)
+    {
+      g_autoptr (ClewChart) chart = make_chart (fixture, CLEW_CHART_MATRIX, rooms[1], square);
+      guint32 spot = clew_chart_find (chart, &corner);
+
+      g_assert_cmpuint (spot, !=, CLEW_NONE);
+      if (step == 8)
+        g_assert_cmpuint (clew_chart_mark (chart, spot).senders.first, ==, last);
+      square = clew_chart_zoom (chart, spot, step < 8);
+    }
+  g_assert_cmpuint (square.length, ==, 0);
+}
+
+static void
+test_seats (Fixture *fixture, gconstpointer n_ranks)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (rooms); i++)
+    {
+      ClewRing *ring = clew_ring_new (fixture->traffic->timetable->trace, fixture->pen, rooms[i]);
+      guint n_seated = 0;
+
+      for (guint seat = 0; seat < ring->seats->len; seat++)
+        {
+          ClewRect rect = clew_ring_seat (ring, seat)->rect;
+
+          n_seated += clew_ring_seat (ring, seat)->ranks->len;
+          g_assert_true (clew_rect_contains (clew_rect_grow (rooms[i], 1), rect.x, rect.y));
+          for (guint other = 0; other < seat; other++)
+            g_assert_false (clew_rects_overlap (rect, clew_ring_seat (ring, other)->rect));
+        }
+      g_assert_cmpuint (n_seated, ==, GPOINTER_TO_UINT (n_ranks));
+      clew_ring_free (ring);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  static const struct
+  {
+    const char *name;
+    void (*run) (Fixture *fixture, gconstpointer n_ranks);
+  } tests[] = { { "spots", test_spots }, { "zoom", test_zoom }, { "seats", test_seats } };
+
+  g_test_init (&argc, &argv, NULL);
+  for (gsize test = 0; test < G_N_ELEMENTS (tests); test++)
+    for (gsize run = 0; run < G_N_ELEMENTS (sizes_of_runs); run++)
+      {
+        g_autofree char *path =
+            g_strdup_printf ("/charts/%s/%u", tests[test].name, sizes_of_runs[run]);
+
+        g_test_add (path, Fixture, GUINT_TO_POINTER (sizes_of_runs[run]), set_up, tests[test].run,
+                    tear_down);
+      }
+  return g_test_run ();
+}
