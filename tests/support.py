@@ -32,6 +32,11 @@ def clew_json(*arguments, **options):
     return json.loads(clew(*arguments, "--json", **options).stdout)
 
 
+def assert_folds_alike(recording, xml):
+    """A recording folds as a stream, and the XML that it converts to as a whole trace."""
+    assert clew_json("loops", recording) == clew_json("loops", xml)
+
+
 def mpirun(ranks, *command, seconds=150):
     """The command line of a time-limited Open MPI job on this machine."""
     return ["mpirun.openmpi", "--timeout", str(seconds), "--oversubscribe", "--bind-to", "none",

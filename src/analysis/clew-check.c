@@ -1,4 +1,5 @@
 #include "clew-check-private.h"
+#include "clew-meter.h"
 
 #include "clew-ranks.h"
 #include "clew-wording.h"
@@ -153,7 +154,8 @@ run_checks (ClewChecks *checks, gboolean has_true_end, GCancellable *cancellable
   ClewChecker checker = { checks->trace,    plain, has_true_end, meetings, loose_sends,
                           checks->findings, keys };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (all) && !g_cancellable_is_cancelled (cancellable); i++)
+  clew_meter_begin (cancellable, _ ("Looking for faults"), G_N_ELEMENTS (all));
+  for (gsize i = 0; i < G_N_ELEMENTS (all) && clew_meter_reach (cancellable, i); i++)
     if (has_true_end || !all[i].needs_true_end)
       all[i].run (&checker);
   g_ptr_array_foreach (checks->findings, finish_finding, NULL);

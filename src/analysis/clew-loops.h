@@ -4,8 +4,8 @@
  * All strings are interned. */
 #pragma once
 
+#include "clew-recording.h"
 #include "clew-strides.h"
-#include "clew-trace.h"
 
 /* Measurements in nanoseconds or bytes. The other fields are 0 while .n is. */
 typedef struct
@@ -68,16 +68,14 @@ typedef struct
   GPtrArray *items; /* ClewLoopItem */
 } ClewLoops;
 
-/* Folds the ranks from @first to before @end, on all processors.
+/* Folds the ranks on all processors.
  * Returns: (transfer full): the loops, or NULL if it was cancelled. */
-ClewLoops *clew_loops_new_for_ranks (const ClewTrace *trace, guint32 first, guint32 end,
-                                     GCancellable *cancellable, GError **error);
+ClewLoops *clew_loops_new (const ClewTrace *trace, GCancellable *cancellable, GError **error);
 
-static inline ClewLoops *
-clew_loops_new (const ClewTrace *trace, GCancellable *cancellable, GError **error)
-{
-  return clew_loops_new_for_ranks (trace, 0, trace->n_ranks, cancellable, error);
-}
+/* The same for those ranks of a recording that lie from @first to before @end, without holding
+ * their calls. The reading's notes are then whole. */
+ClewLoops *clew_loops_new_from_stream (ClewReading *reading, guint32 first, guint32 end,
+                                       GCancellable *cancellable, GError **error);
 
 void clew_loops_free (ClewLoops *loops);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLoops, clew_loops_free)

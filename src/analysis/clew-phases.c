@@ -5,6 +5,7 @@
 
 #include "clew-fold.h"
 #include "clew-levels.h"
+#include "clew-meter.h"
 
 /* A level with fewer rounds than this is an exchange with several neighbours, and no main loop. */
 #define LEAST_FIXED_ROUNDS 8
@@ -312,6 +313,16 @@ cut_next (Cutter *cutter, GArray *rest, GArray *stretch)
   end_phase (cutter, CLEW_PHASE_COLLECTIVE);
 }
 
+static guint32
+count_cut (const ClewTrace *trace, const GArray *rest)
+{
+  guint32 n_cut = trace->n_events;
+
+  for (guint i = 0; i < rest->len; i++)
+    n_cut -= g_array_index (rest, ClewSlice, i).end - g_array_index (rest, ClewSlice, i).first;
+  return n_cut;
+}
+
 void
 clew_find_phases (const ClewSpelling *spelling, GArray *phases, GArray *slices,
                   GCancellable *cancellable)
@@ -327,6 +338,7 @@ clew_find_phases (const ClewSpelling *spelling, GArray *phases, GArray *slices,
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     g_array_append_vals (
         rest, &(ClewSlice){ rank, trace->first_event[rank], trace->first_event[rank + 1] }, 1);
-  while (rest->len > 0 && !g_cancellable_is_cancelled (cancellable))
+  clew_meter_begin (cancellable, _ ("Finding the phases"), trace->n_events);
+  while (rest->len > 0 && clew_meter_reach (cancellable, count_cut (trace, rest)))
     cut_next (&cutter, rest, stretch);
 }

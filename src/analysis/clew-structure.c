@@ -1,5 +1,6 @@
 #include "clew-structure.h"
 
+#include "clew-meter.h"
 #include "clew-roles.h"
 
 /* A choice among more roles than this is no longer easy to read. */
@@ -299,8 +300,11 @@ add_run (Sorter *sorter, ClewTrace *trace, GCancellable *cancellable)
   };
   g_ptr_array_add (sorter->structure->runs, run);
   clew_find_phases (run->spelling, run->phases, run->slices, cancellable);
+  clew_meter_begin (cancellable, _ ("Comparing the phases"), run->phases->len);
   for (guint32 phase = 0; phase < run->phases->len; phase++)
     {
+      if (!clew_meter_tick (cancellable, phase))
+        break;
       clew_indices_add (run->motifs, find_motif (sorter, run, phase));
       clew_folder_add (folder, CLEW_INDEX (run->motifs, phase), NULL);
     }

@@ -22,6 +22,7 @@ analysis_lib = static_library(
   'clew-loops-file.c',
   'clew-loops-fold.c',
   'clew-loops-paths.c',
+  'clew-loops-rank.c',
   'clew-loops-text.c',
   'clew-loops.c',
   'clew-loose-sends.c',
@@ -42,10 +43,10 @@ analysis_lib = static_library(
   'clew-waits.c',
   'clew-write-chain.c',
   'clew-write-model.c',
-  dependencies: model_dep,
+  dependencies: [model_dep, trace_io_dep],
 )
 analysis_dep = declare_dependency(
   link_with: analysis_lib,
   include_directories: '.',
-  dependencies: model_dep,
+  dependencies: [model_dep, trace_io_dep],
 )

@@ -118,7 +118,8 @@ run (char **operands)
 
   if (trace == NULL)
     return clew_cli_fail (error);
-  checks = clew_checks_new (trace, NULL);
+  checks = clew_checks_new (trace, clew_ticker ());
+  clew_ticker_wipe ();
   (as_json ? write_checks : print_checks) (checks);
   /* Errors come before warnings. */
   return checks->findings->len > 0 && is_error (checks->findings->pdata[0]) ? CLEW_EXIT_FAILED

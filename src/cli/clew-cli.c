@@ -13,6 +13,7 @@ clew_cli_write (FILE *stream, const char *text)
 int
 clew_cli_fail (const GError *error)
 {
+  clew_ticker_wipe ();
   clew_cli_write (stderr, error->message);
   fputc ('\n', stderr);
   return CLEW_EXIT_BAD_INPUT;
@@ -55,17 +56,25 @@ clew_cli_warn (const char *path, const char *text)
   clew_cli_write (stderr, line);
 }
 
-ClewTrace *
-clew_cli_open_trace (const char *path, GError **error)
+void
+clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
 {
-  ClewTrace *trace = clew_trace_open (path, NULL, error);
-
-  for (guint i = 0; trace != NULL && i < trace->notes->len; i++)
+  for (guint i = 0; i < trace->notes->len; i++)
     {
       const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
 
       if (note->kind != CLEW_NOTE_REMARK)
         clew_cli_warn (path, note->text);
     }
+}
+
+ClewTrace *
+clew_cli_open_trace (const char *path, GError **error)
+{
+  ClewTrace *trace = clew_trace_open (path, clew_ticker (), error);
+
+  clew_ticker_wipe ();
+  if (trace != NULL)
+    clew_cli_warn_of_notes (path, trace);
   return trace;
 }

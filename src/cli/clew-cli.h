@@ -1,6 +1,7 @@
 /* What the subcommands share. */
 #pragma once
 
+#include "clew-ticker.h"
 #include "clew-trace.h"
 
 #include <stdio.h>
@@ -41,6 +42,9 @@ void clew_cli_write (FILE *stream, const char *text);
 /* Prints "PATH: warning: TEXT" on standard error, made safe for a terminal. */
 void clew_cli_warn (const char *path, const char *text);
 
-/* Opens the trace at @path, and prints its notes, remarks aside, as warnings.
+/* Prints the notes of @trace, remarks aside, as warnings. */
+void clew_cli_warn_of_notes (const char *path, const ClewTrace *trace);
+
+/* Opens the trace at @path, shows how far that has come, and warns of its notes.
  * Returns: (transfer full): the trace, or NULL with an @error for clew_cli_fail. */
 ClewTrace *clew_cli_open_trace (const char *path, GError **error);

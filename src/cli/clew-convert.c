@@ -14,8 +14,9 @@ run (char **operands)
   if (!clew_trace_can_save (output, &error))
     return clew_cli_fail (error);
   trace = clew_cli_open_trace (operands[0], &error);
-  if (trace == NULL || !clew_trace_save (trace, output, NULL, &error))
+  if (trace == NULL || !clew_trace_save (trace, output, clew_ticker (), &error))
     return clew_cli_fail (error);
+  clew_ticker_wipe ();
   return CLEW_EXIT_OK;
 }
 

@@ -69,8 +69,9 @@ run (char **operands)
   g_autoptr (ClewDiff) diff = NULL;
   g_autofree char *report = NULL;
 
-  if (bad == NULL || (diff = clew_diff_new (good, bad, NULL, &error)) == NULL)
+  if (bad == NULL || (diff = clew_diff_new (good, bad, clew_ticker (), &error)) == NULL)
     return clew_cli_fail (error);
+  clew_ticker_wipe ();
   report = clew_diff_report (diff);
   if (as_json)
     print_json (diff, report);

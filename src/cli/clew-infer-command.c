@@ -20,7 +20,8 @@ run (char **operands)
       if (trace->n_events == 0)
         return clew_cli_refuse (_ ("%s has no events, so there is nothing to describe"), *path);
     }
-  model = clew_infer ((ClewTrace **) traces->pdata, traces->len, NULL, &error);
+  model = clew_infer ((ClewTrace **) traces->pdata, traces->len, clew_ticker (), &error);
+  clew_ticker_wipe ();
   if (model == NULL)
     return clew_cli_refuse ("%s", error->message);
   clew_cli_write (stdout, model);

@@ -212,8 +212,9 @@ run (char **operands)
   g_autoptr (GError) error = NULL;
   /* The text gives every note, so warnings would only repeat it. */
   g_autoptr (ClewTrace) trace = as_json ? clew_cli_open_trace (operands[0], &error)
-                                        : clew_trace_open (operands[0], NULL, &error);
+                                        : clew_trace_open (operands[0], clew_ticker (), &error);
 
+  clew_ticker_wipe ();
   if (trace == NULL)
     return clew_cli_fail (error);
   report (trace);

@@ -122,14 +122,35 @@ print_json (const ClewLoops *loops)
 }
 
 static ClewLoops *
+fold_recording (const char *path, GError **error)
+{
+  g_autoptr (ClewReading) reading = clew_reading_new (path, clew_ticker (), error);
+  ClewLoops *loops = NULL;
+
+  if (reading != NULL)
+    loops = clew_loops_new_from_stream (reading, 0, CLEW_MAX_RANKS, clew_ticker (), error);
+  clew_ticker_wipe ();
+  if (loops != NULL)
+    clew_cli_warn_of_notes (path, clew_reading_get_outline (reading));
+  return loops;
+}
+
+static ClewLoops *
+fold_trace (const char *path, GError **error)
+{
+  g_autoptr (ClewTrace) trace = clew_cli_open_trace (path, error);
+  ClewLoops *loops = trace != NULL ? clew_loops_new (trace, clew_ticker (), error) : NULL;
+
+  clew_ticker_wipe ();
+  return loops;
+}
+
+static ClewLoops *
 open_loops (const char *path, GError **error)
 {
-  g_autoptr (ClewTrace) trace = NULL;
-
   if (clew_loops_sniff (path))
     return clew_loops_load (path, error);
-  trace = clew_cli_open_trace (path, error);
-  return trace != NULL ? clew_loops_new (trace, NULL, error) : NULL;
+  return clew_recording_sniff (path) ? fold_recording (path, error) : fold_trace (path, error);
 }
 
 static int

@@ -8,13 +8,13 @@ run_all (ClewScript *script, const char *model_name, const char *model, GError *
   for (char **each = clew_script_options.overrides; each != NULL && *each != NULL; each++)
     if (!clew_script_override (script, *each, error))
       return FALSE;
-  if (model != NULL && !clew_script_run (script, model_name, model, NULL, error))
+  if (model != NULL && !clew_script_run (script, model_name, model, clew_ticker (), error))
     return FALSE;
   for (char **each = clew_script_options.statements; each != NULL && *each != NULL; each++)
     {
       g_autofree char *text = clew_source_decode ("-e", *each, strlen (*each), error);
 
-      if (text == NULL || !clew_script_run (script, "-e", text, NULL, error))
+      if (text == NULL || !clew_script_run (script, "-e", text, clew_ticker (), error))
         return FALSE;
     }
   return clew_script_check_overrides (script, error);
@@ -68,6 +68,7 @@ clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript 
     return FALSE;
   *script = clew_script_new (trace);
   ran = run_all (*script, model_path, model, error);
+  clew_ticker_wipe ();
   print_warnings (clew_script_get_diagnostics (*script));
   return ran;
 }

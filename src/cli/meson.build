@@ -27,6 +27,7 @@ cli_lib = static_library(
   'clew-render.c',
   'clew-replay-command.c',
   'clew-script-options.c',
+  'clew-ticker.c',
   'clew-view.c',
   'clew-waits-command.c',
   dependencies: cli_deps,

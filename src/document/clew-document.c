@@ -144,6 +144,12 @@ clew_document_get_activity (ClewDocument *self)
   return self->queue != NULL ? clew_queue_get_label (self->queue) : NULL;
 }
 
+ClewMeterReading
+clew_document_read_meter (ClewDocument *self)
+{
+  return self->queue != NULL ? clew_queue_read_meter (self->queue) : (ClewMeterReading){ NULL };
+}
+
 void
 clew_document_cancel (ClewDocument *self)
 {

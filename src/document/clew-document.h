@@ -99,6 +99,7 @@ ClewScript *clew_document_borrow_script (ClewDocument *self, const ClewMatch *ma
 
 /* Returns: (transfer none) (nullable): what is being worked on, for the user. */
 const char *clew_document_get_activity (ClewDocument *self);
+ClewMeterReading clew_document_read_meter (ClewDocument *self);
 void clew_document_cancel (ClewDocument *self);
 
 /* Emits "failed", unless @error is NULL or a cancellation. Returns: whether there is an error. */

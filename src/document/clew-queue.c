@@ -79,8 +79,11 @@ start_next (ClewQueue *queue)
   if (queue->jobs.length > 0)
     {
       g_autoptr (GTask) task = g_task_new (NULL, NULL, finish, queue);
+      Job *job = g_queue_peek_head (&queue->jobs);
 
-      g_task_set_task_data (task, g_queue_peek_head (&queue->jobs), NULL);
+      if (job->cancellable != NULL)
+        clew_meter_attach (job->cancellable, NULL, NULL);
+      g_task_set_task_data (task, job, NULL);
       g_task_run_in_thread (task, work);
     }
   queue->changed (queue->changed_data);
@@ -123,4 +126,12 @@ clew_queue_get_label (ClewQueue *queue)
   const Job *job = g_queue_peek_head (&queue->jobs);
 
   return job != NULL ? job->label : NULL;
+}
+
+ClewMeterReading
+clew_queue_read_meter (ClewQueue *queue)
+{
+  const Job *job = g_queue_peek_head (&queue->jobs);
+
+  return clew_meter_read (job != NULL ? job->cancellable : NULL);
 }

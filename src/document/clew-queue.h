@@ -2,7 +2,7 @@
  * one's `work` begins, so what only those two touch needs no lock. */
 #pragma once
 
-#include "clew-base.h"
+#include "clew-meter.h"
 
 typedef struct
 {
@@ -30,3 +30,6 @@ void clew_queue_cancel (ClewQueue *queue);
 
 /* Returns: (transfer none) (nullable): the label of the job in hand. */
 const char *clew_queue_get_label (ClewQueue *queue);
+
+/* Returns: how far the job in hand has come. */
+ClewMeterReading clew_queue_read_meter (ClewQueue *queue);

@@ -161,15 +161,16 @@ fold_share (const char *path, const GArray *ranks, Team everyone, int process, G
   guint32 to = clew_count_below (CLEW_INDICES (ranks), ranks->len, share.end);
   g_autoptr (GBytes) survey = clew_recording_survey (path, CLEW_INDICES (ranks) + from, to - from);
   g_autoptr (GBytes) surveys = gather_surveys (survey, everyone.n_processes);
-  g_autoptr (ClewTrace) trace =
-      clew_recording_read_share (path, surveys, share.first, share.end, error);
+  g_autoptr (ClewReading) reading =
+      clew_reading_new_for_share (path, surveys, share.first, share.end, error);
+  ClewLoops *loops;
 
-  if (trace == NULL)
+  if (reading == NULL)
     return NULL;
+  loops = clew_loops_new_from_stream (reading, share.first, share.end, NULL, error);
   if (process == 0)
-    print_warnings (path, trace);
-  return clew_loops_new_for_ranks (trace, MIN (share.first, trace->n_ranks),
-                                   MIN (share.end, trace->n_ranks), NULL, error);
+    print_warnings (path, clew_reading_get_outline (reading));
+  return loops;
 }
 
 /* Returns: whether no process has an @error. The lowest that has one prints it. */

@@ -8,6 +8,8 @@ typedef struct
   ClewRelater *relater; /* one for all brackets, so that none closes over the whole past again */
   GArray *earlier;
   GArray *later;
+  GCancellable *cancellable;
+  guint32 n_asked;
 } Checker;
 
 static GArray *
@@ -27,6 +29,8 @@ find_unordered (Checker *checker, guint32 bracket, guint32 *earlier, guint32 *la
     {
       GArray *spare = checker->earlier;
 
+      if (checker->n_asked++ % 64 == 0 && !clew_meter_reach (checker->cancellable, child))
+        return FALSE;
       checker->earlier = checker->later;
       checker->later = events_of (checker->tree, *later = child, spare);
       if (*earlier != CLEW_NONE
@@ -92,7 +96,7 @@ check_below (Checker *checker, ClewMatch *match, guint32 node)
   CLEW_FOREACH_CHILD (child, tree, node)
     if (clew_tree_kind (tree, child) == CLEW_NODE_PHASE && match->broken == CLEW_ASSERTS_NOTHING)
       check_below (checker, match, child);
-  if (asserts == CLEW_ASSERTS_NOTHING)
+  if (asserts == CLEW_ASSERTS_NOTHING || g_cancellable_is_cancelled (checker->cancellable))
     return;
 
   if (checker->relater == NULL)
@@ -120,11 +124,12 @@ find_blame (Checker *checker, ClewMatch *match)
     match->path = clew_shortest_path (checker->tree->trace, b, a);
 }
 
-void
-clew_match_check_relations (ClewMatch *match)
+gboolean
+clew_match_check_relations (ClewMatch *match, GCancellable *cancellable)
 {
-  Checker checker = { match->tree, NULL, clew_indices_new (), clew_indices_new () };
+  Checker checker = { match->tree, NULL, clew_indices_new (), clew_indices_new (), cancellable };
 
+  clew_meter_begin (cancellable, _ ("Checking the relations"), match->tree->n_nodes);
   match->earlier = match->later = CLEW_NONE;
   check_below (&checker, match, 0);
   if (match->broken != CLEW_ASSERTS_NOTHING)
@@ -132,4 +137,5 @@ clew_match_check_relations (ClewMatch *match)
   g_clear_pointer (&checker.relater, clew_relater_free);
   g_array_unref (checker.earlier);
   g_array_unref (checker.later);
+  return !g_cancellable_is_cancelled (cancellable);
 }

@@ -114,21 +114,23 @@ clew_match_new (ClewScope *scope, const ClewDefinition *definition, const ClewTr
   gboolean finished;
 
   match->name = definition->name;
+  clew_meter_begin (cancellable, _ ("Matching"), scope->trace->n_events);
   clew_search_init (&search, scope, within, cancellable, fault);
   finished = search_first (match, &search, definition);
   clew_search_clear (&search);
 
   if (finished && says_where_it_stopped (match))
     {
+      clew_meter_begin (cancellable, _ ("Finding where the search stopped"),
+                        scope->trace->n_events);
       clew_search_init (&search, scope, within, cancellable, fault);
       finished = search_again (match, &search, definition);
       clew_search_clear (&search);
     }
-  if (!finished)
+  if (!finished || !clew_match_check_relations (match, cancellable))
     return NULL;
 
   survey_tree (match);
-  clew_match_check_relations (match);
   if (match->status == CLEW_MATCHED && match->broken != CLEW_ASSERTS_NOTHING)
     match->status = CLEW_RELATION_FAILED;
   return g_steal_pointer (&match);

@@ -1,5 +1,6 @@
 /* compute, print, show, assert, create partition and view. */
 
+#include "clew-meter.h"
 #include "clew-script-private.h"
 
 #define MOST_EVIDENCE 10
@@ -44,9 +45,10 @@ clew_query_values (ClewScript *script, ClewSubject *subject, ClewName nodes, Cle
   if (!clew_resolve_node_name (&script->scope, subject, nodes, &name, fault)
       || !clew_resolve_expr (&script->scope, CLEW_IN_QUERY, subject, expr, NULL, fault))
     return NULL;
+  clew_meter_begin (script->cancellable, _ ("Evaluating"), tree->n_nodes);
   for (guint32 node = 0; node < tree->n_nodes; node++)
     if (clew_node_name_fits (&name, tree, node)
-        && (g_cancellable_is_cancelled (script->cancellable)
+        && (!clew_meter_reach (script->cancellable, node)
             || !add_value (evaluator, tree, expr, node, column, fault)))
       return NULL;
   return g_steal_pointer (&column);

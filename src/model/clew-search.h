@@ -2,27 +2,10 @@
  * the tree back to a mark releases the events of the leaves that go. */
 #pragma once
 
+#include "clew-meter.h"
 #include "clew-retries.h"
 #include "clew-scope.h"
-
-/* GArray's calls would take more time than all the rest of the matcher. */
-#define CLEW_STACK(Type)                                                                           \
-  struct                                                                                           \
-  {                                                                                                \
-    Type *items;                                                                                   \
-    guint32 length;                                                                                \
-    guint32 capacity;                                                                              \
-  }
-
-#define CLEW_PUSH(stack, item)                                                                     \
-  G_STMT_START                                                                                     \
-  {                                                                                                \
-    if (G_UNLIKELY ((stack).length == (stack).capacity))                                           \
-      (stack).items = g_realloc_n ((stack).items, (stack).capacity = 2 * (stack).capacity + 64,    \
-                                   sizeof *(stack).items);                                         \
-    (stack).items[(stack).length++] = (item);                                                      \
-  }                                                                                                \
-  G_STMT_END
+#include "clew-stack.h"
 
 typedef struct
 {
@@ -113,7 +96,8 @@ void clew_search_release (ClewSearch *search, const ClewMark *mark, gboolean kep
 static inline gboolean
 clew_search_tick (ClewSearch *search)
 {
-  if (++search->ticks % 4096 == 0 && g_cancellable_is_cancelled (search->cancellable))
+  if (++search->ticks % 4096 == 0
+      && !clew_meter_reach (search->cancellable, search->progress.n_taken))
     search->aborted = TRUE;
   return !search->aborted;
 }
@@ -176,5 +160,6 @@ void clew_witness_note (ClewWitness *witness, guint32 n_taken, ClewMissKind kind
 ClewMatch *clew_match_new (ClewScope *scope, const ClewDefinition *definition,
                            const ClewTree *within, GCancellable *cancellable, ClewFault *fault);
 
-/* Finds the first relation of its tree that fails, and fills that in. */
-void clew_match_check_relations (ClewMatch *match);
+/* Finds the first relation of its tree that fails, and fills that in.
+ * Returns: FALSE if it was cancelled. */
+gboolean clew_match_check_relations (ClewMatch *match, GCancellable *cancellable);

@@ -24,6 +24,9 @@ typedef enum
  * an installation, which may have been moved. It need not exist. */
 char *clew_find_folder (ClewOwnFolder folder);
 
+/* Returns: the size of the file at @path, or 0 if that cannot be told. */
+guint64 clew_file_size (const char *path);
+
 /* Bad input. The message is complete, and starts with "file:line:column: " where there is one. */
 #define CLEW_ERROR (clew_error_quark ())
 GQuark clew_error_quark (void);

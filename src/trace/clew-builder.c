@@ -1,3 +1,4 @@
+#include "clew-meter.h"
 #include "clew-order.h"
 #include "clew-trace-private.h"
 
@@ -25,6 +26,7 @@ struct _ClewLog
 struct _ClewBuilder
 {
   GMutex mutex;
+  GCancellable *cancellable;
   ClewTrace *trace;
   ClewLog **logs; /* made on demand, as a sparse trace may declare millions of ranks */
   guint32 n_logs;
@@ -179,6 +181,18 @@ clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *form
   va_end (arguments);
   if (clew_table_add (builder->note_table, text, strlen (text)) == builder->trace->notes->len)
     clew_trace_add_note (builder->trace, kind, text);
+}
+
+void
+clew_builder_set_cancellable (ClewBuilder *builder, GCancellable *cancellable)
+{
+  builder->cancellable = cancellable;
+}
+
+const ClewTrace *
+clew_builder_peek (const ClewBuilder *builder)
+{
+  return builder->trace;
 }
 
 void
@@ -373,14 +387,25 @@ join_logs (ClewBuilder *builder, GError **error)
   return TRUE;
 }
 
+#define N_FINISHING_STEPS 4
+
+static gboolean
+may_go_on (const ClewBuilder *builder, guint n_steps_done, GError **error)
+{
+  clew_meter_reach (builder->cancellable, n_steps_done);
+  return !g_cancellable_set_error_if_cancelled (builder->cancellable, error);
+}
+
 ClewTrace *
 clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error)
 {
   ClewTrace *trace = builder->trace;
   guint32 event = CLEW_NONE;
 
-  if (join_logs (builder, error) && clew_trace_pair (trace, &event, error)
-      && clew_trace_gather_collectives (trace, error)
+  clew_meter_begin (builder->cancellable, _ ("Pairing the messages"), N_FINISHING_STEPS);
+  if (may_go_on (builder, 0, error) && join_logs (builder, error) && may_go_on (builder, 1, error)
+      && clew_trace_pair (trace, &event, error) && may_go_on (builder, 2, error)
+      && clew_trace_gather_collectives (trace, error) && may_go_on (builder, 3, error)
       && (trace->order = clew_order_new (trace, &event, error)) != NULL)
     {
       clew_trace_name_shapes (trace);

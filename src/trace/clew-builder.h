@@ -30,6 +30,12 @@ void clew_builder_set_command (ClewBuilder *builder, const char *command);
 void clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
+/* Lets @cancellable (nullable), which must outlive the builder, follow and stop the finishing. */
+void clew_builder_set_cancellable (ClewBuilder *builder, GCancellable *cancellable);
+
+/* Returns: (transfer none): the trace to be, which so far has only what the ranks share. */
+const ClewTrace *clew_builder_peek (const ClewBuilder *builder);
+
 /* Marks every rank as having reached MPI_Finalize, for formats that tell only of exceptions. */
 void clew_builder_finalize_all (ClewBuilder *builder);
 
@@ -78,6 +84,7 @@ typedef struct
 } ClewCulprit;
 
 /* Pairs the events, orders them, and applies the tags. The builder can then only be freed.
- * Returns: (transfer full): the trace, or NULL if it has a cycle of messages or places that
- * clash; @culprit (optional) then says where, and the caller prefixes the file to @error. */
+ * Returns: (transfer full): the trace, or NULL if it was cancelled, or has a cycle of messages or
+ * places that clash; @culprit (optional) then says where, and the caller prefixes the file to
+ * @error. */
 ClewTrace *clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error);

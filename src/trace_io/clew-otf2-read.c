@@ -118,26 +118,6 @@ read_properties (ClewOtf2Import *import, OTF2_Reader *reader, GError **error)
   return TRUE;
 }
 
-static void
-read_rank (gpointer rank_plus_one, gpointer data)
-{
-  ClewOtf2Import *import = data;
-
-  if (!g_cancellable_is_cancelled (import->cancellable))
-    clew_otf2_read_rank (import, GPOINTER_TO_UINT (rank_plus_one) - 1);
-}
-
-static void
-read_ranks (ClewOtf2Import *import)
-{
-  GThreadPool *pool =
-      g_thread_pool_new (read_rank, import, (int) g_get_num_processors (), FALSE, NULL);
-
-  for (guint32 rank = 0; rank < import->n_ranks; rank++)
-    g_thread_pool_push (pool, GUINT_TO_POINTER (rank + 1), NULL);
-  g_thread_pool_free (pool, FALSE, TRUE);
-}
-
 static int
 compare_names (gconstpointer a, gconstpointer b)
 {
@@ -272,10 +252,11 @@ read_archive (ClewOtf2Import *import, GError **error)
   if (!clew_otf2_read_definitions (import, reader, error)
       || !read_properties (import, reader, error))
     return NULL;
-  read_ranks (import);
+  clew_otf2_read_ranks (import);
   if (g_cancellable_set_error_if_cancelled (import->cancellable, error))
     return NULL;
   add_notes (import);
+  clew_builder_set_cancellable (import->builder, import->cancellable);
   trace = clew_builder_finish (import->builder, NULL, error);
   if (trace != NULL && !import->is_own && !import->is_untimed)
     align_clocks (trace->plain);

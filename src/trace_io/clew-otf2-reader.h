@@ -114,8 +114,8 @@ typedef struct
   const char *word;
 } ClewOtf2Record;
 
-/* Reads all the threads of a rank into its log, in the order of their times. */
-void clew_otf2_read_rank (ClewOtf2Import *import, guint32 number);
+/* Reads the threads of each rank into its log, in the order of their times. */
+void clew_otf2_read_ranks (ClewOtf2Import *import);
 
 /* Turns one rank's records into calls and events. */
 typedef struct _ClewOtf2Rank ClewOtf2Rank;

@@ -1,8 +1,15 @@
 /* Reads the records of one rank through libotf2's callbacks. */
+#include "clew-meter.h"
 #include "clew-otf2-reader.h"
+#include "clew-otf2.h"
+#include "clew-parallel.h"
 
-/* How many records are read between two looks at the cancellable. */
-#define BATCH 100000
+/* How many records are read between two reports to the meter. */
+#define BATCH 16384
+
+/* The meter counts the files' bytes. libotf2 does not tell how far into one it is, and tracers
+ * declare wrong numbers of records, so each is taken to have about this many. */
+#define RECORD_SIZE 10
 
 typedef struct
 {
@@ -11,6 +18,8 @@ typedef struct
   /* A rank's only thread hands its records straight on. Any other holds one, to be merged. */
   ClewOtf2Rank *sole_of;
   ClewOtf2Record held;
+  guint64 n_unreported; /* records */
+  guint64 bytes_left;
 } Thread;
 
 static ClewScalar
@@ -168,6 +177,28 @@ register_callbacks (OTF2_Reader *reader, Thread *thread)
   OTF2_EvtReaderCallbacks_Delete (callbacks);
 }
 
+static guint64
+measure_location (const ClewOtf2Import *import, OTF2_LocationRef location)
+{
+  g_autofree char *folder = clew_otf2_stem (import->anchor);
+  g_autofree char *path = g_strdup_printf ("%s/%" G_GUINT64_FORMAT ".evt", folder, location);
+
+  return clew_file_size (path);
+}
+
+/* Returns: whether the reading may go on. */
+static gboolean
+report (Thread *thread)
+{
+  guint64 n_bytes = MIN (thread->n_unreported * RECORD_SIZE, thread->bytes_left);
+
+  if (thread->n_unreported < BATCH)
+    return TRUE;
+  thread->bytes_left -= n_bytes;
+  thread->n_unreported = 0;
+  return clew_meter_advance (thread->import->cancellable, n_bytes);
+}
+
 /* A location's own definitions, if it has any, map its references and correct its clock. */
 static gboolean
 open_thread (OTF2_Reader *reader, OTF2_LocationRef location, Thread *thread)
@@ -181,6 +212,7 @@ open_thread (OTF2_Reader *reader, OTF2_LocationRef location, Thread *thread)
       ok = OTF2_Reader_ReadAllLocalDefinitions (reader, definitions, &n_read) == OTF2_SUCCESS;
       OTF2_Reader_CloseDefReader (reader, definitions);
     }
+  thread->bytes_left = measure_location (thread->import, location);
   thread->events = ok ? OTF2_Reader_GetEvtReader (reader, location) : NULL;
   if (thread->events != NULL)
     register_callbacks (reader, thread);
@@ -195,9 +227,11 @@ advance (Thread *thread)
   uint64_t n_read = BATCH;
 
   thread->held.type = CLEW_OTF2_NOTHING;
-  while (code == OTF2_SUCCESS && n_read == BATCH
-         && !g_cancellable_is_cancelled (thread->import->cancellable))
-    code = OTF2_EvtReader_ReadEvents (thread->events, BATCH, &n_read);
+  while (code == OTF2_SUCCESS && n_read == BATCH && report (thread))
+    {
+      code = OTF2_EvtReader_ReadEvents (thread->events, BATCH, &n_read);
+      thread->n_unreported += n_read;
+    }
   return code == OTF2_SUCCESS || code == OTF2_ERROR_INTERRUPTED_BY_CALLBACK;
 }
 
@@ -236,18 +270,41 @@ read_threads (ClewOtf2Import *import, OTF2_Reader *reader, const GArray *locatio
       clew_otf2_rank_add (rank, next - threads, &next->held);
       ok &= advance (next);
     }
+  for (guint i = 0; i < locations->len; i++)
+    clew_meter_advance (import->cancellable, threads[i].bytes_left);
   return ok;
 }
 
 /* Each rank has a reader of its own, which needs no locks and gives its buffers back at once. */
-void
-clew_otf2_read_rank (ClewOtf2Import *import, guint32 number)
+static void
+read_rank (guint32 number, gpointer data)
 {
+  ClewOtf2Import *import = data;
   const GArray *locations = g_ptr_array_index (import->threads, number);
-  ClewOtf2Rank *rank = clew_otf2_rank_new (import, number, locations->len);
-  OTF2_Reader *reader = OTF2_Reader_Open (import->anchor);
+  ClewOtf2Rank *rank;
+  OTF2_Reader *reader;
 
+  if (g_cancellable_is_cancelled (import->cancellable))
+    return;
+  rank = clew_otf2_rank_new (import, number, locations->len);
+  reader = OTF2_Reader_Open (import->anchor);
   clew_otf2_rank_finish (rank, reader == NULL || !read_threads (import, reader, locations, rank));
   if (reader != NULL)
     OTF2_Reader_Close (reader);
+}
+
+void
+clew_otf2_read_ranks (ClewOtf2Import *import)
+{
+  guint64 n_bytes = 0;
+
+  for (guint32 rank = 0; rank < import->n_ranks; rank++)
+    {
+      const GArray *locations = g_ptr_array_index (import->threads, rank);
+
+      for (guint i = 0; i < locations->len; i++)
+        n_bytes += measure_location (import, g_array_index (locations, OTF2_LocationRef, i));
+    }
+  clew_meter_begin (import->cancellable, _ ("Reading the calls"), n_bytes);
+  clew_parallel_for (import->n_ranks, read_rank, import);
 }

@@ -1,5 +1,6 @@
 #include "clew-clocks.h"
 #include "clew-export.h"
+#include "clew-meter.h"
 #include "clew-otf2-writer.h"
 
 /* A group's definition must fit a chunk, and a member takes fewer bytes than this. */
@@ -119,10 +120,13 @@ fill_archive (ClewOtf2Export *export, GCancellable *cancellable, GError **error)
   OTF2_Archive *archive = export->archive;
 
   OTF2_Archive_OpenEvtFiles (archive);
-  for (guint32 rank = 0; rank < export->trace->n_ranks; rank++)
-    if (g_cancellable_set_error_if_cancelled (cancellable, error)
-        || !clew_otf2_write_rank (export, rank, error))
+  clew_meter_begin (cancellable, _ ("Writing the ranks"), export->trace->n_ranks);
+  for (guint32 rank = 0; rank < export->trace->n_ranks && clew_meter_reach (cancellable, rank);
+       rank++)
+    if (!clew_otf2_write_rank (export, rank, error))
       return FALSE;
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
   OTF2_Archive_CloseEvtFiles (archive);
 
   /* Readers expect each location's own definitions, even if there are none. */

@@ -1,4 +1,4 @@
-/* Follows one rank's entries and returns, and fills its log. */
+/* Follows one rank's entries and returns, and fills its ledger. */
 #include "clew-recording-strands.h"
 
 /* Far more than callbacks ever nest. */
@@ -153,8 +153,8 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
   active = clew_strand_push (thread);
   active->info = &clew_mpi_calls[number];
   active->signature = entry->signature - 1;
-  active->begin = clew_scale_time (&ledger->source->scale, frame->ticks);
-  active->call = entry->call = clew_log_begin_call (ledger->log, active->signature, active->begin);
+  active->begin = entry->begin = clew_scale_time (&ledger->source->scale, frame->ticks);
+  active->call = entry->call = clew_ledger_begin_call (ledger, active->signature, active->begin);
   entry->failures = 1;
   reader->n_calls = active->call + 1;
   while (clew_items_next (&frame->items, &item))
@@ -314,7 +314,7 @@ read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
   if (ending.flags != 0)
     active->signature =
         clew_ledger_mark_signature (ledger, active->signature, ending.flags, ending.error);
-  clew_log_end_call (ledger->log, active->call, active->signature, MAX (end - active->begin, 0), 1);
+  clew_ledger_end_call (ledger, active->call, active->signature, MAX (end - active->begin, 0));
   return is_sound;
 }
 
@@ -324,14 +324,11 @@ read_tally (Reader *reader, const ClewFrame *frame)
   ClewLedger *ledger = &reader->ledger;
   ClewEntry *entry = frame->entry;
   gint64 end = clew_scale_time (&ledger->source->scale, frame->ticks);
-  const ClewPackedCall *call;
 
   if (entry->signature == 0)
     return FALSE;
-  call = &clew_log_get_rank (ledger->log)->calls[entry->call];
   entry->failures += frame->count;
-  clew_log_end_call (ledger->log, entry->call, call->signature, MAX (end - call->begin, 0),
-                     entry->failures);
+  clew_ledger_repeat_call (ledger, entry->call, MAX (end - entry->begin, 0), entry->failures);
   return TRUE;
 }
 
@@ -346,8 +343,8 @@ read_fact (Reader *reader, ClewFrame *frame)
     clew_builder_add_note (reader->ledger.builder, CLEW_NOTE_REMARK,
                            _ ("Queue lengths were asked for, but are unsupported by this MPI."));
   else if (reader->n_calls > 0)
-    clew_log_add_queue_sample (
-        reader->ledger.log,
+    clew_ledger_add_queue_sample (
+        &reader->ledger,
         (ClewQueueSample){ reader->n_calls - 1, item.arguments[0], item.arguments[1] });
   return TRUE;
 }
@@ -376,27 +373,26 @@ read_frames (Reader *reader, GCancellable *cancellable)
   ClewFrame frame;
 
   clew_decoder_init (&decoder, file);
-  for (guint16 count = 0; !decoder.is_damaged && clew_decoder_next (&decoder, &frame); count++)
-    {
-      if (count == 0 && g_cancellable_is_cancelled (cancellable))
-        return;
-      decoder.is_damaged = !read_frame (reader, &frame);
-    }
+  decoder.cancellable = cancellable;
+  while (!decoder.is_damaged && clew_decoder_next (&decoder, &frame))
+    decoder.is_damaged = !read_frame (reader, &frame);
   if (decoder.is_damaged)
     file->ending = CLEW_ENDING_DAMAGED;
+  else if (decoder.n_left > 0)
+    file->ending = CLEW_ENDING_CUT;
   /* Where the rest of the run is lost, nothing says that an open call never returned. */
   if (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_RUNNING)
     clew_strands_leave_waiting (&reader->strands, &reader->ledger, reader->operations);
 }
 
 void
-clew_source_read_calls (ClewSource *source, ClewReading *reading)
+clew_source_read_calls (ClewSource *source, ClewReading *reading, ClewCallStream *stream)
 {
   g_autoptr (GArray) operations = g_array_new (FALSE, TRUE, sizeof (ClewOperation));
   g_autoptr (GArray) outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
   Reader reader = { .operations = operations, .outcomes = outcomes };
 
-  clew_ledger_init (&reader.ledger, source, reading);
+  clew_ledger_init (&reader.ledger, source, reading, stream);
   clew_strands_init (&reader.strands);
   read_frames (&reader, reading->cancellable);
   source->has_threads = reader.strands.all->len > 1;

@@ -14,17 +14,27 @@ look_for_init (ClewSource *source, ClewItems items, gboolean *found)
     source->main_thread = item.arguments[0];
 }
 
+/* Queue lengths come as often as calls do, and are read with them. */
+static gboolean
+is_lasting (ClewItems fact)
+{
+  ClewItem item;
+
+  return clew_items_next (&fact, &item) && item.kind != CLEW_ITEM_QUEUES;
+}
+
 void
-clew_source_gather_facts (ClewSource *source)
+clew_source_gather_facts (ClewSource *source, ClewReading *reading)
 {
   g_auto (ClewDecoder) decoder;
   gboolean found_init = FALSE;
   ClewFrame frame;
 
   clew_decoder_init (&decoder, &source->file);
+  decoder.cancellable = reading->cancellable;
   source->facts = g_array_sized_new (FALSE, FALSE, sizeof (ClewWord), 64);
   while (clew_decoder_next (&decoder, &frame))
-    if (frame.kind == CLEW_FRAME_FACT)
+    if (frame.kind == CLEW_FRAME_FACT && is_lasting (frame.items))
       g_array_append_vals (source->facts, frame.items.next, frame.items.end - frame.items.next);
     else if (!found_init && frame.kind == CLEW_FRAME_RECORD)
       look_for_init (source, frame.items, &found_init);

@@ -8,6 +8,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct _ClewBlocks
+{
+  int fd;
+  ClewRankFile seen; /* as far as this pass has come */
+  gsize limit;       /* of .seen.length */
+  guint64 number;    /* of the next block */
+  gboolean has_more;
+  guint8 frames[CLEW_BLOCK_SIZE];
+};
+
 char *
 clew_recording_rank_path (const char *path, guint32 rank)
 {
@@ -36,11 +46,17 @@ clew_recording_list_ranks (const char *path)
 
 /* Without blocking, in case someone has put a pipe there. */
 static int
+open_file (const char *name, int mode)
+{
+  return open (name, mode | O_CLOEXEC | O_NONBLOCK);
+}
+
+static int
 open_rank (const char *path, guint32 rank, int mode)
 {
   g_autofree char *name = clew_recording_rank_path (path, rank);
 
-  return open (name, mode | O_CLOEXEC | O_NONBLOCK);
+  return open_file (name, mode);
 }
 
 /* Returns: how many bytes there were. */
@@ -90,62 +106,97 @@ block_capacity (guint64 number)
   return (number + 1) * CLEW_BLOCK_SIZE - clew_block_offset (number) - sizeof (ClewBlock);
 }
 
-/* Appends the frames of block @number, if it is sound, and sets the file's ending if it is the
- * last. The head is read first, so a living rank has written all that it counts.
- * Returns: whether another block follows. */
-static gboolean
-read_block (ClewRankFile *file, int fd, guint64 number, gsize file_size, ClewBlock *head)
+/* Reads the next block, if it is sound, and sets the file's ending if it is the last. The head is
+ * read first, so a living rank has written all that it counts. Returns: its frames' size. */
+static gsize
+read_block (ClewBlocks *blocks)
 {
   static const ClewEnding endings[] = {
     [CLEW_BLOCK_LIMIT] = CLEW_ENDING_LIMIT,
     [CLEW_BLOCK_FAILED] = CLEW_ENDING_FAILED,
   };
-  gsize start = clew_block_offset (number) + sizeof *head;
-  guint8 *frames = file->frames + file->length;
+  ClewRankFile *file = &blocks->seen;
+  guint64 number = blocks->number++;
+  ClewBlock head;
   gsize size;
 
+  blocks->has_more = FALSE;
   file->ending = CLEW_ENDING_CUT;
-  if (start > file_size || read_at (fd, head, sizeof *head, start - sizeof *head) < sizeof *head)
-    return FALSE;
+  if (read_at (blocks->fd, &head, sizeof head, clew_block_offset (number)) < sizeof head)
+    return 0;
   file->ending = CLEW_ENDING_DAMAGED;
-  if (head->state > CLEW_BLOCK_FAILED || head->used > block_capacity (number))
-    return FALSE;
-  size = read_at (fd, frames, MIN (head->used, file_size - start), start);
-  if (size == head->used && head->state != CLEW_BLOCK_OPEN
-      && head->checksum != clew_block_checksum (&file->header, number, head, frames))
-    return FALSE;
+  if (head.state > CLEW_BLOCK_FAILED || head.used > block_capacity (number))
+    return 0;
+  size = read_at (blocks->fd, blocks->frames, head.used, clew_block_offset (number) + sizeof head);
+  if (size == head.used && head.state != CLEW_BLOCK_OPEN
+      && head.checksum != clew_block_checksum (&file->header, number, &head, blocks->frames))
+    return 0;
   /* Zeros look like an open block, but a real one has its time from the start. */
-  if (head->instant.ticks == 0)
-    return FALSE;
+  if (head.instant.ticks == 0)
+    return 0;
 
-  file->length += size;
-  file->ending = size < head->used ? CLEW_ENDING_CUT : endings[head->state];
-  file->error = head->error;
-  if (head->instant.ticks > file->latest.ticks)
-    file->latest = head->instant;
-  return size == head->used && head->state == CLEW_BLOCK_FULL;
+  file->ending = size < head.used ? CLEW_ENDING_CUT : endings[head.state];
+  file->error = head.error;
+  if (head.instant.ticks > file->latest.ticks)
+    file->latest = head.instant;
+  blocks->has_more = size == head.used && head.state == CLEW_BLOCK_FULL;
+  return size;
 }
 
-static void
-read_blocks (ClewRankFile *file, int fd)
+/* Takes @fd. */
+static ClewBlocks *
+start_blocks (int fd, const ClewFileHeader *header, gsize limit)
 {
+  ClewBlocks *blocks = g_new (ClewBlocks, 1);
+
+  blocks->fd = fd;
+  blocks->seen = (ClewRankFile){ .header = *header, .latest = header->start };
+  blocks->limit = limit;
+  blocks->number = 0;
+  blocks->has_more = fd >= 0;
+  return blocks;
+}
+
+ClewBlocks *
+clew_blocks_new (const ClewRankFile *file)
+{
+  return start_blocks (file->length > 0 ? open_file (file->path, O_RDONLY) : -1, &file->header,
+                       file->length);
+}
+
+void
+clew_blocks_free (ClewBlocks *blocks)
+{
+  if (blocks->fd >= 0)
+    close (blocks->fd);
+  g_free (blocks);
+}
+
+const guint8 *
+clew_blocks_next (ClewBlocks *blocks, gsize *size)
+{
+  gsize left = blocks->limit - blocks->seen.length;
+
+  for (*size = 0; *size == 0 && left > 0 && blocks->has_more;)
+    *size = read_block (blocks);
+  *size = MIN (*size, left);
+  blocks->seen.length += *size;
+  return *size > 0 ? blocks->frames : NULL;
+}
+
+/* Takes @fd. */
+static void
+check_blocks (ClewRankFile *file, int fd)
+{
+  g_autoptr (ClewBlocks) blocks = start_blocks (fd, &file->header, G_MAXSIZE);
   gboolean is_running = is_in_use (fd);
-  guint64 number = 0;
-  struct stat status;
   ClewBlock head;
 
-  file->frames = fstat (fd, &status) == 0 ? g_try_malloc (status.st_size) : NULL;
-  if (file->frames == NULL)
-    {
-      file->ending = CLEW_ENDING_UNREADABLE;
-      file->error = ENOMEM;
-      return;
-    }
-  file->latest = file->header.start;
-  while (read_block (file, fd, number, status.st_size, &head))
-    number++;
+  while (clew_blocks_next (blocks, &(gsize){ 0 }) != NULL)
+    continue;
+  *file = blocks->seen;
   if (!is_running && file->ending == CLEW_ENDING_WHOLE
-      && read_at (fd, &head, sizeof head, clew_block_offset (number + 1)) == sizeof head
+      && read_at (fd, &head, sizeof head, clew_block_offset (blocks->number)) == sizeof head
       && head.used != 0)
     file->ending = CLEW_ENDING_DAMAGED;
   if (is_running && (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_CUT))
@@ -162,14 +213,16 @@ clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank)
     return;
   file->ending = read_header (fd, rank, &file->header);
   if (file->ending == CLEW_ENDING_WHOLE)
-    read_blocks (file, fd);
-  close (fd);
+    check_blocks (file, fd);
+  else
+    close (fd);
+  file->path = clew_recording_rank_path (path, rank);
 }
 
 void
 clew_rank_file_clear (ClewRankFile *file)
 {
-  g_clear_pointer (&file->frames, g_free);
+  g_clear_pointer (&file->path, g_free);
   file->length = 0;
 }
 

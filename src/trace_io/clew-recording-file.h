@@ -1,4 +1,4 @@
-/* One rank's file: its header, and the frames of its sound blocks. */
+/* One rank's file: its header, and the frames of its sound blocks, one block at a time. */
 #pragma once
 
 #include "clew-base.h"
@@ -23,13 +23,25 @@ typedef struct
   ClewEnding ending;
   int error;          /* an errno */
   ClewInstant latest; /* the last reading of both clocks */
-  guint8 *frames;
-  gsize length;
+  char *path;
+  gsize length; /* of the frames that were sound when it was loaded */
 } ClewRankFile;
 
-/* Fills @file from @rank's file in the recording at @path. Its .ending says how that went. */
+/* Fills @file from @rank's file in the recording at @path, and checks all its blocks. Its .ending
+ * says how that went. */
 void clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank);
 void clew_rank_file_clear (ClewRankFile *file);
+
+typedef struct _ClewBlocks ClewBlocks;
+
+/* Returns: (transfer full): a pass over @file's frames. It goes no further than the loading did,
+ * though the rank may have. */
+ClewBlocks *clew_blocks_new (const ClewRankFile *file);
+void clew_blocks_free (ClewBlocks *blocks);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewBlocks, clew_blocks_free)
+
+/* Returns: (transfer none) (nullable): the next @size bytes, which are good until the next call. */
+const guint8 *clew_blocks_next (ClewBlocks *blocks, gsize *size);
 
 static inline gboolean
 clew_rank_file_is_usable (const ClewRankFile *file)

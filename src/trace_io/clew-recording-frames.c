@@ -1,5 +1,7 @@
 #include "clew-recording-frames.h"
 
+#include "clew-meter.h"
+
 static const guint8 fixed_arguments[CLEW_N_ITEMS] = {
   [CLEW_ITEM_ENTER] = 3,      [CLEW_ITEM_RETURN] = 1,    [CLEW_ITEM_SEND] = 4,
   [CLEW_ITEM_RECEIVE] = 4,    [CLEW_ITEM_PROBE] = 4,     [CLEW_ITEM_COLLECTIVE] = 4,
@@ -15,8 +17,8 @@ void
 clew_decoder_init (ClewDecoder *decoder, const ClewRankFile *file)
 {
   *decoder = (ClewDecoder){
-    .next = file->frames,
-    .end = file->frames + file->length,
+    .blocks = clew_blocks_new (file),
+    .n_left = file->length,
     .words = g_array_sized_new (FALSE, FALSE, sizeof (ClewWord), 256),
     .entries = g_array_new (FALSE, FALSE, sizeof (ClewEntry)),
   };
@@ -25,6 +27,7 @@ clew_decoder_init (ClewDecoder *decoder, const ClewRankFile *file)
 void
 clew_decoder_clear (ClewDecoder *decoder)
 {
+  g_clear_pointer (&decoder->blocks, clew_blocks_free);
   g_clear_pointer (&decoder->words, g_array_unref);
   g_clear_pointer (&decoder->entries, g_array_unref);
 }
@@ -36,14 +39,37 @@ damage (ClewDecoder *decoder)
   return FALSE;
 }
 
-static inline gboolean
-read_varint (ClewDecoder *decoder, guint64 *value)
+static gboolean
+turn_block (ClewDecoder *decoder)
 {
-  *value = 0;
-  for (guint shift = 0; decoder->next < decoder->end; shift += 7)
-    {
-      guint8 byte = *decoder->next++;
+  gsize size;
+  const guint8 *frames = clew_blocks_next (decoder->blocks, &size);
 
+  if (frames == NULL || !clew_meter_advance (decoder->cancellable, size))
+    return FALSE;
+  decoder->n_left -= size;
+  decoder->next = frames;
+  decoder->end = frames + size;
+  return TRUE;
+}
+
+static inline gboolean
+read_byte (ClewDecoder *decoder, guint8 *byte)
+{
+  if (G_UNLIKELY (decoder->next == decoder->end) && !turn_block (decoder))
+    return FALSE;
+  *byte = *decoder->next++;
+  return TRUE;
+}
+
+static gboolean
+read_any_varint (ClewDecoder *decoder, guint64 *value)
+{
+  guint8 byte;
+
+  *value = 0;
+  for (guint shift = 0; read_byte (decoder, &byte); shift += 7)
+    {
       if (shift >= 64)
         return damage (decoder);
       *value |= (guint64) (byte & 0x7f) << shift;
@@ -51,6 +77,22 @@ read_varint (ClewDecoder *decoder, guint64 *value)
         return TRUE;
     }
   return FALSE;
+}
+
+/* Nearly all have one byte or two, and which of those is too much a matter of chance to branch on.
+ */
+static inline gboolean
+read_varint (ClewDecoder *decoder, guint64 *value)
+{
+  const guint8 *bytes = decoder->next;
+  guint has_second;
+
+  if (G_UNLIKELY (decoder->end - bytes < 2 || (bytes[0] & bytes[1] & 0x80)))
+    return read_any_varint (decoder, value);
+  has_second = bytes[0] >> 7;
+  *value = (bytes[0] & 0x7f) | (bytes[1] << 7) * has_second;
+  decoder->next += 1 + has_second;
+  return TRUE;
 }
 
 static inline ClewItems
@@ -92,7 +134,7 @@ read_record (ClewDecoder *decoder, ClewEntry *entry)
 
       entry->start = last->start + last->length;
     }
-  if (!read_varint (decoder, &length) || length > (guint64) (decoder->end - decoder->next))
+  if (!read_varint (decoder, &length) || length > decoder->n_left + (decoder->end - decoder->next))
     return FALSE;
   if (entry->start + length > G_MAXINT32)
     return damage (decoder);
@@ -128,11 +170,11 @@ read_tally (ClewDecoder *decoder, ClewFrame *frame)
   ClewTally tally;
   guint64 number;
 
-  if (!read_varint (decoder, &number) || !read_use (decoder, number, frame)
-      || (gsize) (decoder->end - decoder->next) < sizeof tally)
+  if (!read_varint (decoder, &number) || !read_use (decoder, number, frame))
     return FALSE;
-  memcpy (&tally, decoder->next, sizeof tally);
-  decoder->next += sizeof tally;
+  for (gsize i = 0; i < sizeof tally; i++)
+    if (!read_byte (decoder, (guint8 *) &tally + i))
+      return FALSE;
   frame->count = tally.count;
   frame->ticks += tally.ticks;
   return TRUE;
@@ -153,7 +195,7 @@ read_wtime (ClewDecoder *decoder, ClewFrame *frame)
   return TRUE;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 read_rare_frame (ClewDecoder *decoder, ClewFrameKind kind, ClewFrame *frame)
 {
   ClewEntry entry;

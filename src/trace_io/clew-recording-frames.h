@@ -24,6 +24,7 @@ typedef struct
   gsize length;
   guint32 signature; /* plus one */
   guint32 call;
+  gint64 begin;
   guint64 failures;
 } ClewEntry;
 
@@ -40,6 +41,9 @@ typedef struct
 
 typedef struct
 {
+  GCancellable *cancellable; /* nullable; its meter counts bytes, and cancelling ends the stream */
+  ClewBlocks *blocks;
+  gsize n_left; /* bytes in later blocks */
   const guint8 *next;
   const guint8 *end;
   guint64 ticks;

@@ -3,12 +3,14 @@
 #include <math.h>
 
 void
-clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *reading)
+clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *reading,
+                  ClewCallStream *stream)
 {
   *ledger = (ClewLedger){
     .source = source,
     .builder = reading->builder,
     .log = clew_builder_get_log (reading->builder, source->rank),
+    .stream = stream,
     .by_completion = reading->by_completion && source->has_threads,
     .signatures = g_array_new (FALSE, FALSE, sizeof (ClewSignature)),
     .fields = g_array_new (FALSE, FALSE, sizeof (ClewField)),
@@ -27,8 +29,8 @@ clew_ledger_clear (ClewLedger *ledger)
   g_array_unref (ledger->field_set_numbers);
 }
 
-guint32
-clew_ledger_add_shape (ClewLedger *ledger, const ClewShape *shape)
+static inline guint32
+add_shape (ClewLedger *ledger, const ClewShape *shape)
 {
   guint64 hash = shape->size + ((guint64) shape->peer << 24) + ((guint64) shape->tag << 40)
                  + ((guint64) shape->comm << 16) + ((guint64) shape->kind << 13) + shape->flags
@@ -41,6 +43,83 @@ clew_ledger_add_shape (ClewLedger *ledger, const ClewShape *shape)
       ledger->shape_numbers[slot] = clew_log_add_shape (ledger->log, shape) + 1;
     }
   return ledger->shape_numbers[slot] - 1;
+}
+
+static const ClewSignature *
+get_signature (const ClewLedger *ledger, guint32 signature)
+{
+  return &g_array_index (ledger->signatures, ClewSignature, signature);
+}
+
+guint32
+clew_ledger_begin_call (ClewLedger *ledger, guint32 signature, gint64 begin)
+{
+  if (ledger->stream != NULL)
+    return clew_call_stream_begin_call (ledger->stream, get_signature (ledger, signature), begin);
+  return clew_log_begin_call (ledger->log, signature, begin);
+}
+
+void
+clew_ledger_end_call (ClewLedger *ledger, guint32 call, guint32 signature, gint64 duration)
+{
+  if (ledger->stream != NULL)
+    clew_call_stream_end_call (ledger->stream, call, get_signature (ledger, signature), duration,
+                               1);
+  else
+    clew_log_end_call (ledger->log, call, signature, duration, 1);
+}
+
+void
+clew_ledger_repeat_call (ClewLedger *ledger, guint32 call, gint64 duration, guint64 repeats)
+{
+  if (ledger->stream != NULL)
+    clew_call_stream_end_call (ledger->stream, call, NULL, duration, repeats);
+  else
+    clew_log_end_call (ledger->log, call, clew_log_get_rank (ledger->log)->calls[call].signature,
+                       duration, repeats);
+}
+
+guint32
+clew_ledger_add_event (ClewLedger *ledger, const ClewShape *shape, guint32 call, guint32 other_call,
+                       guint32 order)
+{
+  if (ledger->stream != NULL)
+    clew_call_stream_add_event (ledger->stream, call, ledger->n_events, shape);
+  else
+    clew_log_add_event (ledger->log, add_shape (ledger, shape), call, other_call, order);
+  return ledger->n_events++;
+}
+
+void
+clew_ledger_complete_send (ClewLedger *ledger, guint32 index, guint32 other_call)
+{
+  if (ledger->stream == NULL)
+    clew_log_set_other_call (ledger->log, index, other_call);
+}
+
+void
+clew_ledger_cancel_send (ClewLedger *ledger, guint32 index, guint32 call, guint32 other_call)
+{
+  if (ledger->stream != NULL)
+    clew_call_stream_cancel_event (ledger->stream, call, index);
+  else
+    clew_log_cancel_send (ledger->log, index, other_call);
+}
+
+void
+clew_ledger_add_aside (ClewLedger *ledger, const ClewShape *shape, ClewAside aside)
+{
+  if (ledger->stream != NULL)
+    return;
+  aside.shape = add_shape (ledger, shape);
+  clew_log_add_aside (ledger->log, &aside);
+}
+
+void
+clew_ledger_add_queue_sample (ClewLedger *ledger, ClewQueueSample sample)
+{
+  if (ledger->stream == NULL)
+    clew_log_add_queue_sample (ledger->log, sample);
 }
 
 static guint32
@@ -85,7 +164,7 @@ clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems 
 guint32
 clew_ledger_mark_signature (ClewLedger *ledger, guint32 signature, guint32 flags, gint32 error)
 {
-  ClewSignature marked = g_array_index (ledger->signatures, ClewSignature, signature);
+  ClewSignature marked = *get_signature (ledger, signature);
 
   marked.flags = flags;
   if (flags & CLEW_CALL_ERROR)
@@ -113,8 +192,8 @@ scalar_of_real (ClewWord bits)
   return CLEW_STRING (clew_intern (isnan (real) ? "nan" : real > 0 ? "inf" : "-inf"));
 }
 
-void
-clew_ledger_add_field (ClewLedger *ledger, const ClewItem *item)
+static void
+read_field (ClewLedger *ledger, const ClewItem *item)
 {
   gsize index = 1;
   const char *name = clew_item_text (item, &index);
@@ -134,6 +213,13 @@ clew_ledger_add_field (ClewLedger *ledger, const ClewItem *item)
   field.value.integer = value.integer;
   if (name[0] != '\0')
     g_array_append_val (ledger->fields, field);
+}
+
+void
+clew_ledger_add_field (ClewLedger *ledger, const ClewItem *item)
+{
+  if (ledger->stream == NULL)
+    read_field (ledger, item);
 }
 
 /* Events with equal fields share them, and so share their shape. */
@@ -166,5 +252,5 @@ clew_ledger_add_user_event (ClewLedger *ledger, const ClewItem *item, guint32 ca
     .word = name[0] != '\0' ? name : clew_ledger_word (ledger, &clew_mpi_calls[CLEW_USER_EVENT]),
   };
 
-  clew_log_add_event (ledger->log, clew_ledger_add_shape (ledger, &shape), call, call, 0);
+  clew_ledger_add_event (ledger, &shape, call, call, 0);
 }

@@ -1,4 +1,5 @@
-/* One rank's log, with what spares most calls a look-up in the builder's tables. */
+/* Where one rank's calls go: into its log, with what spares most of them a look-up in the builder's
+ * tables, or else into a stream, which takes only calls and their events. */
 #pragma once
 
 #include "clew-mpi-calls.h"
@@ -12,8 +13,10 @@ typedef struct
   ClewSource *source;
   ClewBuilder *builder;
   ClewLog *log;
+  ClewCallStream *stream; /* nullable */
   gboolean by_completion;
   guint32 next_order;
+  guint32 n_events;
 
   /*< private >*/
   const char *names[CLEW_N_MPI_CALLS];
@@ -26,11 +29,22 @@ typedef struct
   GArray *field_set_numbers;
 } ClewLedger;
 
-void clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *reading);
+void clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *reading,
+                       ClewCallStream *stream);
 void clew_ledger_clear (ClewLedger *ledger);
 
-/* Each returns: a number in the log. @enter is an ENTER item, and @rest what follows it. */
-guint32 clew_ledger_add_shape (ClewLedger *ledger, const ClewShape *shape);
+/* These are as for a ClewLog, but for what a stream needs besides. */
+guint32 clew_ledger_begin_call (ClewLedger *ledger, guint32 signature, gint64 begin);
+void clew_ledger_end_call (ClewLedger *ledger, guint32 call, guint32 signature, gint64 duration);
+void clew_ledger_repeat_call (ClewLedger *ledger, guint32 call, gint64 duration, guint64 repeats);
+guint32 clew_ledger_add_event (ClewLedger *ledger, const ClewShape *shape, guint32 call,
+                               guint32 other_call, guint32 order);
+void clew_ledger_complete_send (ClewLedger *ledger, guint32 index, guint32 other_call);
+void clew_ledger_cancel_send (ClewLedger *ledger, guint32 index, guint32 call, guint32 other_call);
+void clew_ledger_add_aside (ClewLedger *ledger, const ClewShape *shape, ClewAside aside);
+void clew_ledger_add_queue_sample (ClewLedger *ledger, ClewQueueSample sample);
+
+/* Returns: a number in the log. @enter is an ENTER item, and @rest what follows it. */
 guint32 clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems rest);
 
 /* Returns: @signature with the ClewCallFlags @flags, and for an error the class @error. */

@@ -125,14 +125,14 @@ take_order (ClewOperation *operation, ClewLedger *ledger)
 static void
 add_aside (ClewOperation *operation, ClewLedger *ledger, ClewAsideKind kind, guint32 other_call)
 {
-  clew_log_add_aside (ledger->log, &(ClewAside){
-                                       .kind = kind,
-                                       .shape = clew_ledger_add_shape (ledger, &operation->shape),
-                                       .call = operation->call,
-                                       .other_call = other_call,
-                                       .position = operation->position,
-                                       .order = take_order (operation, ledger),
-                                   });
+  clew_ledger_add_aside (ledger, &operation->shape,
+                         (ClewAside){
+                             .kind = kind,
+                             .call = operation->call,
+                             .other_call = other_call,
+                             .position = operation->position,
+                             .order = take_order (operation, ledger),
+                         });
 }
 
 void
@@ -147,11 +147,10 @@ clew_operation_post (ClewOperation *operation, ClewLedger *ledger, guint32 call)
   if (operation->role == CLEW_ROLE_SEND)
     {
       operation->position =
-          clew_log_add_event (ledger->log, clew_ledger_add_shape (ledger, &operation->shape), call,
-                              blocks ? call : CLEW_NONE, 0);
+          clew_ledger_add_event (ledger, &operation->shape, call, blocks ? call : CLEW_NONE, 0);
       return;
     }
-  operation->position = clew_log_get_n_events (ledger->log);
+  operation->position = ledger->n_events;
   /* A blocking call takes its place when it ends. On one thread that comes to the same; among
    * threads it is the better guess, and can never pair a receive with a later send. */
   if (!blocks && !(ledger->by_completion && operation->role == CLEW_ROLE_RECEIVE))
@@ -177,7 +176,7 @@ complete_probe (ClewOperation *operation, ClewLedger *ledger, guint32 call, cons
   operation->role = CLEW_ROLE_NONE;
   if (!apply_status (&operation->shape, operation->comm, status))
     return;
-  operation->position = clew_log_get_n_events (ledger->log);
+  operation->position = ledger->n_events;
   add_aside (operation, ledger, CLEW_ASIDE_PROBE, call);
   operation->role = CLEW_ROLE_RECEIVE;
   operation->shape.flags = 0;
@@ -195,7 +194,7 @@ clew_operation_complete (ClewOperation *operation, ClewLedger *ledger, guint32 c
   switch (operation->role)
     {
     case CLEW_ROLE_SEND:
-      clew_log_set_other_call (ledger->log, operation->position, call);
+      clew_ledger_complete_send (ledger, operation->position, call);
       return;
     case CLEW_ROLE_NULL:
       add_aside (operation, ledger, CLEW_ASIDE_NULL_PEER, call);
@@ -216,15 +215,14 @@ clew_operation_complete (ClewOperation *operation, ClewLedger *ledger, guint32 c
     default:
       return;
     }
-  clew_log_add_event (ledger->log, clew_ledger_add_shape (ledger, &shape), call, operation->call,
-                      take_order (operation, ledger));
+  clew_ledger_add_event (ledger, &shape, call, operation->call, take_order (operation, ledger));
 }
 
 void
 clew_operation_cancel (ClewOperation *operation, ClewLedger *ledger, guint32 call)
 {
   if (operation->is_pending && operation->role == CLEW_ROLE_SEND)
-    clew_log_cancel_send (ledger->log, operation->position, call);
+    clew_ledger_cancel_send (ledger, operation->position, operation->call, call);
   else if (operation->is_pending)
     add_aside (operation, ledger, CLEW_ASIDE_CANCELLED, call);
   operation->is_pending = FALSE;

@@ -2,7 +2,7 @@
  *
  *   1. each rank's file is loaded and its facts are gathered, in parallel;
  *   2. the ranks' sites, communicators and clocks are merged, in an order that is always the same;
- *   3. each rank's calls become a log, in parallel;
+ *   3. each rank's calls become a log, in parallel, or else go to a stream, which is the end;
  *   4. the trace is paired, and the clocks of different hosts are set right by its messages. */
 #pragma once
 
@@ -10,6 +10,7 @@
 #include "clew-clocks.h"
 #include "clew-lines.h"
 #include "clew-recording-frames.h"
+#include "clew-recording.h"
 
 /* A communicator as one of its members knows it. */
 typedef struct
@@ -47,7 +48,7 @@ typedef struct
   gboolean has_threads; /* more than one made calls */
 } ClewSource;
 
-typedef struct
+struct _ClewReading
 {
   const char *path;
   GCancellable *cancellable;
@@ -58,7 +59,7 @@ typedef struct
   gboolean by_completion; /* ranks with threads pair receives as they complete, not as posted */
   ClewBuilder *builder;
   GPtrArray *groups; /* owns each ClewLocalComm.peers */
-} ClewReading;
+};
 
 /* Only sources with a usable file. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): @source is a name to declare */
@@ -84,18 +85,30 @@ clew_scale_time (const ClewScale *scale, guint64 ticks)
   return time < CLEW_LATEST_TIME ? (gint64) time : CLEW_LATEST_TIME;
 }
 
-/* Step 1. */
-void clew_source_gather_facts (ClewSource *source);
+void clew_reading_clear (ClewReading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewReading, clew_reading_clear)
 
-/* Step 2. Sites are looked up in any case, and added if there is a builder. */
+/* Calls @func for each source with a usable file, on all processors. */
+typedef void (*ClewSourceFunc) (ClewSource *source, ClewReading *reading);
+void clew_reading_in_parallel (ClewReading *reading, ClewSourceFunc func);
+
+/* Starts a stage of the meter that counts the bytes of all files once. */
+void clew_reading_begin_stage (const ClewReading *reading, const char *stage);
+
+/* Step 1: the sources, and then their facts. Checking fails unless the files hold a run. */
+void clew_reading_load_files (ClewReading *reading);
+gboolean clew_reading_check_files (ClewReading *reading, GError **error);
+void clew_source_gather_facts (ClewSource *source, ClewReading *reading);
+
+/* Step 2, which makes a new builder, and its parts. Sites are looked up also with no builder. */
+void clew_reading_merge (ClewReading *reading);
 void clew_reading_merge_sites (ClewReading *reading);
 void clew_reading_merge_comms (ClewReading *reading);
 void clew_reading_merge_tags (ClewReading *reading);
 void clew_reading_scale_clocks (ClewReading *reading);
 
-/* Step 3. */
-void clew_source_read_calls (ClewSource *source, ClewReading *reading);
-void clew_reading_add_notes (ClewReading *reading);
+/* Step 3. With a @stream (nullable), the log gets no calls. */
+void clew_source_read_calls (ClewSource *source, ClewReading *reading, ClewCallStream *stream);
 
 /* Step 4. */
 void clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace);

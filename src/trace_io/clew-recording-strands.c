@@ -74,9 +74,9 @@ leave_thread_waiting (ClewLedger *ledger, ClewStrand *thread)
     {
       clew_operation_abandon (&active->send, ledger, active->call);
       clew_operation_abandon (&active->own, ledger, active->call);
-      clew_log_end_call (ledger->log, active->call,
-                         clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, 0),
-                         CLEW_NO_TIME, 1);
+      clew_ledger_end_call (
+          ledger, active->call,
+          clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, 0), CLEW_NO_TIME);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Recordings: the folders that `clew record` writes. */
 #pragma once
 
-#include "clew-trace.h"
+#include "clew-call-stream.h"
 
 gboolean clew_recording_sniff (const char *path);
 
@@ -9,16 +9,36 @@ gboolean clew_recording_sniff (const char *path);
  * Returns: (transfer full): the trace, or NULL with an @error that names the file. */
 ClewTrace *clew_recording_read (const char *path, GCancellable *cancellable, GError **error);
 
+/* A recording whose calls are read as streams, in memory that does not grow with their number. */
+typedef struct _ClewReading ClewReading;
+
+/* Reads all but the calls. @path and @cancellable must outlive the result, and the meter then
+ * counts what is streamed. Returns: (transfer full): NULL with an @error that names the file. */
+ClewReading *clew_reading_new (const char *path, GCancellable *cancellable, GError **error);
+void clew_reading_free (ClewReading *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewReading, clew_reading_free)
+
+/* Returns: (transfer none): a trace of which only the number of ranks, the sites and the notes may
+ * be used. */
+const ClewTrace *clew_reading_get_outline (const ClewReading *reading);
+
+/* Gives @sink the calls of @rank. Threads may stream different ranks at once. Times are by the
+ * rank's own host: no message sets them right. */
+void clew_reading_stream (ClewReading *reading, guint32 rank, const ClewCallSink *sink,
+                          gpointer data);
+
+/* Adds the notes on what the recording lacks, which is known once it has been streamed. */
+void clew_reading_add_notes (ClewReading *reading);
+
 /* A recording can be read in shares, by processes that each touch only their own ranks' files.
  * Each surveys its @ranks first, since ranks on one host scale their clock together.
  * Returns: (transfer full): bytes that only the same build can read. */
 GBytes *clew_recording_survey (const char *path, const guint32 *ranks, guint n_ranks);
 
 /* @surveys are those of all the ranks that have a file, joined in ascending order.
- * Returns: (transfer full): the trace, in which only the ranks from @first to before @end have
- * calls. Their durations and the gaps between them are those of the whole trace. */
-ClewTrace *clew_recording_read_share (const char *path, GBytes *surveys, guint32 first, guint32 end,
-                                      GError **error);
+ * Returns: (transfer full): a reading in which only ranks from @first to before @end have calls. */
+ClewReading *clew_reading_new_for_share (const char *path, GBytes *surveys, guint32 first,
+                                         guint32 end, GError **error);
 
 /* Returns: (transfer full) (element-type guint32): the ranks that have a file, ascending. */
 GArray *clew_recording_list_ranks (const char *path);

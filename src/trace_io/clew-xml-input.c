@@ -1,5 +1,7 @@
 #include "clew-xml-input.h"
 
+#include "clew-meter.h"
+
 #define CHUNK_SIZE 65536
 #define MAX_CHARACTER_SIZE 4
 
@@ -99,6 +101,17 @@ decode (ClewXmlInput *input, gboolean is_last)
   memmove (input->raw, at, input->n_raw);
 }
 
+/* Returns: how many of the file's own bytes have been read. */
+static goffset
+tell (const ClewXmlInput *input)
+{
+  GInputStream *bytes = input->stream;
+
+  if (G_IS_FILTER_INPUT_STREAM (bytes))
+    bytes = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (bytes));
+  return g_seekable_tell (G_SEEKABLE (bytes));
+}
+
 gssize
 clew_xml_input_read (ClewXmlInput *input, char *buffer, gsize size, GCancellable *cancellable,
                      GError **error)
@@ -110,6 +123,7 @@ clew_xml_input_read (ClewXmlInput *input, char *buffer, gsize size, GCancellable
       if (!g_input_stream_read_all (input->stream, input->raw + input->n_raw,
                                     CHUNK_SIZE - input->n_raw, &n_read, cancellable, error))
         return -1;
+      clew_meter_reach (cancellable, tell (input));
       input->n_raw += n_read;
       input->n_given = 0;
       g_string_truncate (input->text, 0);

@@ -1,4 +1,5 @@
 /* The XML reader's grammar, and its passes over the file. */
+#include "clew-meter.h"
 #include "clew-xml-input.h"
 #include "clew-xml-reader.h"
 
@@ -154,6 +155,7 @@ run_pass (Pass *pass, Parts parts, const char *path, GCancellable *cancellable, 
   static const ClewXmlHandlers handlers = { on_start, on_end };
 
   pass->parts = parts;
+  clew_meter_begin (cancellable, _ ("Reading the calls"), clew_file_size (path));
   return clew_xml_parse (path, &handlers, pass, cancellable, error);
 }
 
@@ -196,8 +198,9 @@ clew_xml_read (const char *path, GCancellable *cancellable, GError **error)
       g_propagate_error (error, g_steal_pointer (&cause));
       return NULL;
     }
+  clew_builder_set_cancellable (builder, cancellable);
   trace = clew_builder_finish (builder, &reader.culprit, &cause);
-  if (trace != NULL)
+  if (trace != NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
     return trace;
 
   /* Finding the culprit's line by reading again spares all sound traces a table of lines. */

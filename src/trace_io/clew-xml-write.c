@@ -1,6 +1,7 @@
 /* Events stand directly in their rank and spell out their call, so that a reader which knows
  * nothing else can use them. No element refers to an event, so any one can be deleted by hand. */
 #include "clew-export.h"
+#include "clew-meter.h"
 #include "clew-xml-output.h"
 #include "clew-xml.h"
 
@@ -339,7 +340,8 @@ write_ranks (Writer *writer, GCancellable *cancellable)
   const ClewTrace *trace = writer->trace;
   guint32 next_aside = 0;
 
-  for (guint32 rank = 0; rank < trace->n_ranks && !g_cancellable_is_cancelled (cancellable); rank++)
+  clew_meter_begin (cancellable, _ ("Writing the ranks"), trace->n_ranks);
+  for (guint32 rank = 0; rank < trace->n_ranks && clew_meter_reach (cancellable, rank); rank++)
     {
       g_autoptr (GArray) asides = clew_export_take_asides (trace, rank, &next_aside);
       const ClewRank *own = &trace->ranks[rank];

@@ -1,4 +1,5 @@
 trace_io_sources = files(
+  'clew-call-stream.c',
   'clew-clocks.c',
   'clew-debug-info.c',
   'clew-decimal.c',
@@ -15,7 +16,9 @@ trace_io_sources = files(
   'clew-recording-manifest.c',
   'clew-recording-notes.c',
   'clew-recording-operation.c',
+  'clew-recording-sources.c',
   'clew-recording-strands.c',
+  'clew-recording-streams.c',
   'clew-recording.c',
   'clew-trace-io.c',
   'clew-trace-save.c',

@@ -17,9 +17,16 @@ static gboolean
 tick (gpointer data)
 {
   ClewProgress *self = data;
+  ClewMeterReading reading = clew_document_read_meter (clew_pane_get_document (self));
+  g_autofree char *text = clew_meter_reading_to_text (reading);
 
   gtk_widget_show (GTK_WIDGET (self));
-  gtk_progress_bar_pulse (self->bar);
+  gtk_progress_bar_set_text (self->bar, text);
+  atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (self->bar)), text);
+  if (reading.stage != NULL)
+    gtk_progress_bar_set_fraction (self->bar, reading.percent / 100.0);
+  else
+    gtk_progress_bar_pulse (self->bar);
   return G_SOURCE_CONTINUE;
 }
 

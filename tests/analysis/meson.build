@@ -1,6 +1,13 @@
 if examples_mpi_dep.found()
   executable('faults', 'faults.c', dependencies: examples_mpi_dep, override_options: ['optimization=0'])
   executable('traffic', 'traffic.c', dependencies: examples_mpi_dep)
+  executable(
+    'drawn-out',
+    'drawn-out.c',
+    dependencies: [examples_mpi_dep, dependency('threads')],
+    include_directories: public_include,
+    override_options: ['optimization=0', 'b_sanitize=none'],
+  )
   python_tests += ['analysis/test_checks', 'analysis/test_waits']
 endif
 python_tests += ['analysis/test_diff', 'analysis/test_infer', 'analysis/test_loops', 'analysis/test_matrix']

@@ -1,6 +1,7 @@
 """clew loops, its summary files, and clew-merge."""
 
 import hashlib
+import os
 import random
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 from runs import needs_mpi, random_program, record_example, recv, ring, send, write
-from support import BUILD, clew, clew_json, count_seeds, mpirun
+from support import BUILD, CLEW, assert_folds_alike, clew, clew_json, count_seeds, mpirun, record
 
 SUMMARY = Path(__file__).parent / "ring-v1.loops"
 KINDS = {"send": "W", "recv": "R", "coll": "C", "user": "U"}
@@ -120,6 +121,35 @@ def test_a_ring_s_summary_does_not_grow(tmp_path):
         assert loops["calls"] == clew_json("info", trace)["calls"]
         assert [item.get("repeat") for item in loops["items"]] == [None, steps, None]
     assert max(sizes) <= 1.3 * min(sizes)
+
+
+def peak_kilobytes(launcher, *command):
+    # AddressSanitizer would otherwise hold on to all that is freed.
+    options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+    done = subprocess.run([*launcher, "time", "--format", "%M", *command], check=True, text=True,
+                          capture_output=True, timeout=180,
+                          env=dict(os.environ, ASAN_OPTIONS=options))
+    return int(done.stderr.split()[-1])
+
+
+@needs_mpi
+def test_a_recording_folds_in_memory_that_does_not_grow(tmp_path):
+    peaks, summary = [], tmp_path / "summary"
+    # The shorter run already fills the recorder's table of distinct calls.
+    for steps in 20_000, 120_000:
+        trace = tmp_path / f"{steps}.trace"
+        record(trace, 1, BUILD / "tests" / "analysis" / "drawn-out", steps)
+        peaks.append([peak_kilobytes([], CLEW, "loops", trace, "-o", summary),
+                      peak_kilobytes(mpirun(1), BUILD / "clew-merge", trace, "-o", summary)])
+        loops = clew_json("loops", summary)
+        assert [item["repeat"] for item in loops["items"] if "repeat" in item] == [steps]
+        (waiting,) = [item for item in loops["items"] if item.get("call") == "MPI_Sendrecv"]
+        assert [event["kind"] for event in waiting["events"]] == ["W", "R"]
+
+    # The longer run has 600,000 calls more, so this is under two bytes for each.
+    assert all(long - short < 1200 for short, long in zip(*peaks))
+    clew("convert", tmp_path / "20000.trace", "-o", tmp_path / "run.xml")
+    assert_folds_alike(tmp_path / "20000.trace", tmp_path / "run.xml")
 
 
 def test_a_summary_of_version_1_opens():

@@ -1,2 +1,2 @@
 c_tests += {'cli/test-json': [cli_dep]}
-python_tests += ['cli/test_listings']
+python_tests += ['cli/test_listings', 'cli/test_progress']

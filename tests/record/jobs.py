@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import BUILD, clew, clew_json, mpirun
+from support import BUILD, assert_folds_alike, clew, clew_json, mpirun
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -56,6 +56,7 @@ class Recording:
     @cached_property
     def xml(self):
         clew("convert", self.path, "-o", self.path.with_suffix(".xml"))
+        assert_folds_alike(self.path, self.path.with_suffix(".xml"))
         return ElementTree.parse(self.path.with_suffix(".xml")).getroot()
 
     @property

@@ -244,6 +244,7 @@ def test_long_work_can_be_cancelled(view, tmp_path, long_trace):
     endless = "pch step = (W+ U | W) onall {0}; match run = step*;"
     window = view(long_trace, write(tmp_path / "m.clew", endless))
     window.find("Running the model…", "label")
+    window.find(re.compile(r"^Matching: \d+%$"), "progress bar")
     window.click("Cancel", "push button")
     window.wait_until_gone("Cancel")
     window.run("pch one = W onall {0}; match short = one")
