@@ -41,6 +41,7 @@ subdir('acceptance')
 subdir('control')
 subdir('examples')
 subdir('document')
+subdir('input')
 subdir('fuzz')
 subdir('install')
 if has_gui

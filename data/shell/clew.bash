@@ -22,11 +22,12 @@ _clew() {
   done
 
   help=$(LC_ALL=C "$1" "${words[1]}" --help 2>/dev/null)
-  if [[ $prev == -?* && $help =~ \ "$prev"(,\ --[a-z-]+)?=([^ ]+) ]]; then
+  if [[ $prev == -?* && $help =~ \ "$prev"(,\ --[a-z-]+)?=([^ ]+)\ +([^$'\n']*) ]]; then
     case ${BASH_REMATCH[2]} in
     DIR) _filedir -d ;;
     FILE) _filedir ;;
-    *\|*) _clew_offer "${BASH_REMATCH[2]//|/ }" ;;
+    # The help lists such an option's words after a colon.
+    NAME | WORD) _clew_offer "$(sed -En 's/\(.*\)|,| or / /g; s/.*: //p' <<<"${BASH_REMATCH[3]}")" ;;
     esac
   elif [[ $split == true ]]; then
     return

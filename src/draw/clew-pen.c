@@ -2,6 +2,9 @@
 
 #define MAX_CACHED_LAYOUTS 2048
 
+/* Pango measures all of a line to shorten it, and a name may be megabytes long. */
+#define MAX_LINE_CHARACTERS 2000
+
 static const struct
 {
   double size;
@@ -56,12 +59,29 @@ clew_pen_snap_letters (ClewPen *pen)
   pango_context_set_round_glyph_positions (pen->context, TRUE);
 }
 
+/* Returns: (transfer full): @text made printable, with no line beyond MAX_LINE_CHARACTERS. */
+static char *
+shorten_lines (const char *text)
+{
+  g_autofree char *printable = clew_printable (text);
+  GString *out = g_string_new (NULL);
+  gsize column = 0;
+
+  for (const char *at = printable; *at != '\0'; at = g_utf8_next_char (at))
+    {
+      column = *at == '\n' ? 0 : column + 1;
+      if (column <= MAX_LINE_CHARACTERS)
+        g_string_append_unichar (out, column < MAX_LINE_CHARACTERS ? g_utf8_get_char (at) : U '…');
+    }
+  return g_string_free (out, FALSE);
+}
+
 static PangoLayout *
 create_layout (ClewPen *pen, ClewFont font, const char *text)
 {
   PangoLayout *layout = pango_layout_new (pen->context);
   PangoFontDescription *description = pango_font_description_new ();
-  g_autofree char *printable = clew_printable (text);
+  g_autofree char *printable = shorten_lines (text);
 
   pango_font_description_set_family (description,
                                      fonts[font].family ? fonts[font].family : pen->family);

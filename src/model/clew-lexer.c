@@ -1,6 +1,7 @@
 #include "clew-lexer.h"
 
 #define LONGEST_NAME 1024
+#define MOST_TOKENS 2000000
 
 const char *const clew_keywords[] = {
   "PROCS",     "after",   "and",       "any",  "assert",  "before",  "break", "by",
@@ -183,6 +184,12 @@ clew_tokenize (const ClewSource *source, ClewFault *fault)
       if (!read_token (&lexer, &token))
         break;
       token.span = span_between (&lexer, start, lexer.at);
+      if (tokens->len == MOST_TOKENS)
+        {
+          clew_fault_set (fault, token.span, _ ("a script may have at most %d words and symbols"),
+                          MOST_TOKENS);
+          break;
+        }
       g_array_append_val (tokens, token);
       /* An error at the end points just after the last token, not at an empty line. */
       end.span.start = end.span.end = token.span.end;

@@ -2,11 +2,15 @@
 
 #include "clew-scope.h"
 
+/* With its names written out. Each definition can double the last, and one try may visit all. */
+#define MOST_PARTS 10000000
+
 typedef struct
 {
   ClewScope *scope;
   gboolean in_phases;
   guint deepest;
+  guint64 n_parts;
   ClewFault *fault;
 } Resolver;
 
@@ -57,6 +61,7 @@ resolve_name (Resolver *resolver, ClewPattern *pattern, guint depth)
   pattern->kind = CLEW_PATTERN_USE;
   pattern->definition = definition;
   resolver->deepest = MAX (resolver->deepest, depth + definition->depth);
+  resolver->n_parts += definition->n_parts;
   return TRUE;
 }
 
@@ -132,6 +137,7 @@ static gboolean
 resolve_pattern (Resolver *resolver, ClewPattern *pattern, guint depth)
 {
   resolver->deepest = MAX (resolver->deepest, depth);
+  resolver->n_parts++;
   for (guint i = 0; i < pattern->n_parts; i++)
     if (!resolve_pattern (resolver, pattern->parts[i], depth + 1))
       return FALSE;
@@ -205,7 +211,7 @@ clew_resolve_definition (ClewScope *scope, const ClewStatement *statement,
   ClewNodeKind kind = statement->kind == CLEW_STATEMENT_CHAIN     ? CLEW_NODE_CHAIN
                       : statement->kind == CLEW_STATEMENT_P_CHAIN ? CLEW_NODE_INSTANCE
                                                                   : CLEW_NODE_PHASE;
-  Resolver resolver = { scope, kind == CLEW_NODE_PHASE, 0, fault };
+  Resolver resolver = { scope, kind == CLEW_NODE_PHASE, .fault = fault };
 
   if (!resolve_pattern (&resolver, statement->pattern, 1)
       || !resolve_filter (&resolver, statement->filter))
@@ -213,10 +219,15 @@ clew_resolve_definition (ClewScope *scope, const ClewStatement *statement,
   if (resolver.deepest > CLEW_MAX_DEPTH)
     return clew_fail (fault, statement->name.span, _ ("this is nested more than %d deep"),
                       CLEW_MAX_DEPTH);
+  if (resolver.n_parts > MOST_PARTS)
+    return clew_fail (fault, statement->name.span,
+                      _ ("written out, this has more than %d parts; repeat with \"^\" or \"*\""),
+                      MOST_PARTS);
 
   definition->pattern = statement->pattern;
   definition->filter = statement->filter;
   definition->depth = resolver.deepest;
+  definition->n_parts = resolver.n_parts;
   definition->on_all = statement->on_all;
   definition->node_type =
       clew_scope_add_type (scope, definition->name, kind, take_over_bracket (statement->pattern));

@@ -3,7 +3,7 @@
 #include "clew-script-private.h"
 #include "clew-search.h"
 
-#define MOST_TAGS_IN_A_RANGE (1 << 20)
+#define MOST_TAGS (1 << 22)
 
 typedef struct
 {
@@ -38,17 +38,12 @@ evaluate_range (ClewScope *scope, const ClewRange *range, Bounds *bounds, ClewFa
   return TRUE;
 }
 
-gboolean
-clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fault)
+/* Adds the ranges of @set that are not empty to @ranges, and their sizes to @n_tags. */
+static gboolean
+evaluate_tags (ClewScope *scope, const ClewSetSyntax *set, GArray *ranges, guint64 *n_tags,
+               ClewFault *fault)
 {
-  ClewScope *scope = &script->scope;
-  g_autoptr (ClewTags) tags = NULL;
-
-  if (scope->subjects->len > 0)
-    return clew_fail (fault, statement->name.span,
-                      _ ("tags must be named before the first match, as they can renumber events"));
-  tags = clew_tags_copy (script->tags != NULL ? script->tags : scope->trace->tags);
-  for (const ClewRange *range = statement->set.ranges; range != NULL; range = range->next)
+  for (const ClewRange *range = set->ranges; range != NULL; range = range->next)
     {
       Bounds bounds = { 0 };
 
@@ -59,14 +54,38 @@ clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fau
       if (bounds.first < 0 || bounds.last > G_MAXINT32)
         return clew_fail (fault, range->first->span, _ ("a tag is a number from 0 to %d"),
                           G_MAXINT32);
-      if ((bounds.last - bounds.first) / bounds.step >= MOST_TAGS_IN_A_RANGE)
-        return clew_fail (fault, range->first->span, _ ("a range may name at most %d tags"),
-                          MOST_TAGS_IN_A_RANGE);
-      for (guint64 tag = bounds.first; tag <= (guint64) bounds.last; tag += bounds.step)
-        clew_tags_set (tags, tag, statement->name.text, statement->multicast);
+      *n_tags += (bounds.last - bounds.first) / bounds.step + 1;
+      if (*n_tags > MOST_TAGS)
+        return clew_fail (fault, range->first->span, _ ("a script may name at most %d tags"),
+                          MOST_TAGS);
+      g_array_append_val (ranges, bounds);
     }
-  g_clear_pointer (&script->tags, clew_tags_free);
-  script->tags = g_steal_pointer (&tags);
+  return TRUE;
+}
+
+gboolean
+clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fault)
+{
+  ClewScope *scope = &script->scope;
+  g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (Bounds));
+  guint64 n_tags = script->n_tags;
+
+  if (scope->subjects->len > 0)
+    return clew_fail (fault, statement->name.span,
+                      _ ("tags must be named before the first match, as they can renumber events"));
+  if (!evaluate_tags (scope, &statement->set, ranges, &n_tags, fault))
+    return FALSE;
+
+  script->n_tags = n_tags;
+  if (script->tags == NULL)
+    script->tags = clew_tags_copy (scope->trace->tags);
+  for (guint i = 0; i < ranges->len; i++)
+    {
+      const Bounds *bounds = &g_array_index (ranges, Bounds, i);
+
+      for (guint64 tag = bounds->first; tag <= (guint64) bounds->last; tag += bounds->step)
+        clew_tags_set (script->tags, tag, statement->name.text, statement->multicast);
+    }
   return TRUE;
 }
 

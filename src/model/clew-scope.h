@@ -24,6 +24,7 @@ struct _ClewDefinition
   const ClewPattern *pattern;
   const ClewPattern *filter; /* nullable */
   guint depth;
+  guint n_parts; /* with its names written out */
   guint32 node_type;
   guint32 behaviour_type; /* pch */
   gboolean on_all;

@@ -6,6 +6,7 @@ struct _ClewScript
 {
   ClewScope scope;
   ClewTags *tags;         /* as the script has changed them; NULL while it has not */
+  guint64 n_tags;         /* that its statements have named */
   GHashTable *overrides;  /* name to ClewScalar */
   GHashTable *overridden; /* the names among them that a `let` has met */
   GPtrArray *results;

@@ -53,7 +53,7 @@ clew_source_decode (const char *name, const char *bytes, gsize length, GError **
       if (c == '\0')
         {
           g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL,
-                       _ ("%s: this is no model: it is a binary file, not text"), name);
+                       _ ("%s: this is a binary file, not text"), name);
           return NULL;
         }
       /* Byte order marks, DOS's end of file, and the CR of a CRLF say nothing. */
@@ -86,11 +86,13 @@ clew_source_load (const char *path, GError **error)
 
   if (stream != NULL && stream != stdin)
     fclose (stream);
-  if (failure != 0)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: cannot read the model: %s"), name,
-                   g_strerror (failure));
-      return NULL;
-    }
-  return clew_source_decode (name, bytes->str, bytes->len, error);
+  if (failure == 0)
+    return clew_source_decode (name, bytes->str, bytes->len, error);
+  if (failure == EFBIG)
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: the file must be under %d MiB"), name,
+                 LONGEST_SCRIPT_MIB);
+  else
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: cannot read it: %s"), name,
+                 g_strerror (failure));
+  return NULL;
 }

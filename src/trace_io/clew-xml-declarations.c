@@ -12,6 +12,17 @@ lists_word (const char *list, const char *word)
   return words != NULL && g_strv_contains ((const char *const *) words, word);
 }
 
+/* GLib would warn of it. */
+static gboolean
+ends_inside_escape (const char *text)
+{
+  gboolean is_inside = FALSE;
+
+  for (; *text != '\0'; text++)
+    is_inside = !is_inside && *text == '\\';
+  return is_inside;
+}
+
 const char *
 clew_xml_get_name (ClewXmlReader *reader, const char *attribute)
 {
@@ -20,9 +31,9 @@ clew_xml_get_name (ClewXmlReader *reader, const char *attribute)
 
   if (text != NULL && lists_word (clew_xml_text (reader->xml, "escaped"), attribute))
     {
-      /* GLib warns of a backslash at the very end. */
-      if (g_str_has_suffix (text, "\\"))
-        clew_xml_fail (reader->xml, attribute, _ ("an escaped text cannot end with a backslash"));
+      if (ends_inside_escape (text))
+        clew_xml_fail (reader->xml, attribute,
+                       _ ("an escaped text cannot end with a lone backslash"));
       else
         text = unescaped = g_strcompress (text);
     }

@@ -266,11 +266,18 @@ static void
 on_error (void *data, void *details)
 {
   const xmlError *cause = details;
+  ClewXmlPlace place = { MAX (1, cause->line), MAX (1, cause->int2) };
 
-  if (cause->level >= XML_ERR_ERROR)
-    clew_xml_fail_at (data, (ClewXmlPlace){ MAX (1, cause->line), MAX (1, cause->int2) },
-                      _ ("not well-formed XML: %.*s"), (int) strcspn (cause->message, "\n"),
-                      cause->message);
+  if (cause->level < XML_ERR_ERROR)
+    return;
+  /* libxml2 words its limits for programmers. */
+  if (strstr (cause->message, "Excessive depth") != NULL)
+    clew_xml_fail_at (data, place, _ ("this is nested more than %d deep"), cause->int1);
+  else if (strstr (cause->message, "too long") != NULL)
+    clew_xml_fail_at (data, place, _ ("a name or an attribute here is too long"));
+  else
+    clew_xml_fail_at (data, place, _ ("not well-formed XML: %.*s"),
+                      (int) strcspn (cause->message, "\n"), cause->message);
 }
 
 /* After a failure the input ends, which is the gentlest way to stop libxml2. */

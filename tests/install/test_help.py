@@ -89,6 +89,7 @@ def test_completion_of_commands_and_options(tmp_path):
     ("record -o run", ["run.trace"]),
     ("record --output=run", ["run.trace"]),
     ("record --timeout ", []),
+    ("render --measure ", ["bytes", "count", "idle"]),
     ("render run.trace -o run.c", ["run.clew"]),
     ("record -o run.trace -- sha256", ["sha256sum"]),
 ])
