@@ -3,14 +3,11 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from support import BUILD, CONFORMANCE, SOURCE, mpirun, prefix_of_moved_installation
-
-sys.path.append(str(SOURCE / "tests" / "ui"))
 
 GAUSS = SOURCE / "examples" / "gauss"
 needs_window = pytest.mark.skipif(
@@ -53,21 +50,10 @@ def test_it_records_and_matches(prefix, gauss):
 
 @needs_mpi
 @needs_window
-def test_it_opens_the_window_as_a_file_manager_would(prefix, gauss, tmp_path):
-    from desktop import Desktop
-    from driver import Window
-
-    desktop = Desktop(tmp_path)
-    try:
-        window = Window(tmp_path, gauss / "rank-0.rec", GAUSS / "gauss.clew",
-                        program=prefix / "bin/clew")
-        try:
-            window.find("Match succeeded.", "label")
-            window.quit()
-        finally:
-            window.kill()
-    finally:
-        desktop.close()
+def test_it_opens_the_window_as_a_file_manager_would(prefix, gauss, view):
+    window = view(gauss / "rank-0.rec", GAUSS / "gauss.clew", program=prefix / "bin/clew")
+    window.find("Match succeeded.", "label")
+    window.quit()
 
 
 def test_the_command_needs_neither_gtk_nor_mpi(prefix):

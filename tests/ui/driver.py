@@ -57,12 +57,14 @@ def fits(text, wanted):
 class Window:
     """`clew view ARGUMENTS`, with its settings in `home` and GTK's warnings fatal."""
 
-    def __init__(self, home, *arguments, program=CLEW, gtk_settings=GTK_SETTINGS, **options):
+    def __init__(self, home, *arguments, program=CLEW, gtk_settings=GTK_SETTINGS, settings=(),
+                 **options):
         (home / ".config" / "gtk-3.0").mkdir(parents=True, exist_ok=True)
         (home / ".config" / "gtk-3.0" / "settings.ini").write_text(gtk_settings)
         environment = dict(os.environ, HOME=str(home), G_DEBUG="fatal-warnings", LC_ALL="C.UTF-8",
                            LANGUAGE="", XDG_CONFIG_HOME=str(home / ".config"),
                            XDG_DATA_HOME=str(home / ".data"), XDG_STATE_HOME=str(home / ".state"))
+        environment.update(settings)
         self.process = subprocess.Popen([program, "view", *map(str, arguments)], env=environment,
                                         **{"cwd": home, **options})
         self.application = None
