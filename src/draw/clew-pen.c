@@ -4,6 +4,7 @@
 
 /* Pango measures all of a line to shorten it, and a name may be megabytes long. */
 #define MAX_LINE_CHARACTERS 2000
+#define ELLIPSIS 0x2026
 
 static const struct
 {
@@ -71,7 +72,8 @@ shorten_lines (const char *text)
     {
       column = *at == '\n' ? 0 : column + 1;
       if (column <= MAX_LINE_CHARACTERS)
-        g_string_append_unichar (out, column < MAX_LINE_CHARACTERS ? g_utf8_get_char (at) : U '…');
+        g_string_append_unichar (out,
+                                 column < MAX_LINE_CHARACTERS ? g_utf8_get_char (at) : ELLIPSIS);
     }
   return g_string_free (out, FALSE);
 }
