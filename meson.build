@@ -98,6 +98,7 @@ subdir('src/format')
 if mpis.keys() != []
   subdir('src/record')
 endif
+subdir('src/client')
 subdir('src/trace')
 subdir('src/trace_io')
 subdir('src/model')

@@ -11,6 +11,8 @@ extern const ClewCommand clew_infer_command;
 extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_loops_command;
 extern const ClewCommand clew_match_command;
+extern const ClewCommand clew_ps_command;
+extern const ClewCommand clew_relay_command;
 extern const ClewCommand clew_render_command;
 extern const ClewCommand clew_matrix_command;
 extern const ClewCommand clew_replay_command;

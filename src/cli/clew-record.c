@@ -1,6 +1,7 @@
 #include "clew-commands.h"
 #include "clew-job.h"
 #include "clew-launch.h"
+#include "clew-sockets.h"
 
 #include <math.h>
 #include <signal.h>
@@ -10,6 +11,8 @@ static char *output;
 static gboolean force;
 static int stack;
 static gboolean queues;
+static gboolean hold;
+static char *name;
 static char *timeout;
 static char *max_size;
 
@@ -82,6 +85,8 @@ run (char **operands)
     .force = force,
     .stack = stack,
     .queues = queues,
+    .job = name,
+    .hold = hold,
     /* Launchers talk to their ranks through inherited descriptors. */
     .flags = G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS,
   };
@@ -97,12 +102,20 @@ run (char **operands)
     return clew_cli_refuse (_ ("--timeout takes a number of seconds, not \"%s\""), timeout);
   if (max_size != NULL && !parse_size (max_size, &launch_options.max_size))
     return clew_cli_refuse (_ ("--max-size takes a size such as 500M, not \"%s\""), max_size);
+  if (name != NULL && !clew_job_name_is_valid (name))
+    return clew_cli_refuse (_ ("--name takes up to %d letters, digits, \"-\" and \"_\""),
+                            CLEW_MAX_JOB_NAME);
+  if (name != NULL && !clew_launch_is_rank (operands[0]) && clew_sockets_sweep (name))
+    return clew_cli_refuse (_ ("a job called \"%s\" is running already"), name);
 
   launch = clew_launch_start (&launch_options, &error);
   if (launch == NULL)
     return clew_cli_refuse ("%s", error->message);
   pass_signals_on (clew_launch_get_process (launch));
   say (clew_launch_get_warning (launch));
+  if (hold && (!clew_launch_is_rank (operands[0]) || clew_job_rank () == 0))
+    clew_cli_say (_ ("the ranks will wait at the end of MPI_Init for \"clew attach %s\""),
+                  clew_launch_get_job (launch));
   outcome = clew_launch_wait (launch, NULL);
   child = 0;
   say (outcome.message);
@@ -118,6 +131,10 @@ static const GOptionEntry options[] = {
     N_ ("Keep N callers above each call, for programs that use MPI through a library"), "N" },
   { "queues", 0, 0, G_OPTION_ARG_NONE, &queues,
     N_ ("Keep the lengths of MPI's message queues, where the MPI tells them") },
+  { "hold", 0, 0, G_OPTION_ARG_NONE, &hold,
+    N_ ("Hold the ranks at the end of MPI_Init until a client has attached and continued them") },
+  { "name", 0, 0, G_OPTION_ARG_STRING, &name, N_ ("Give the job this name to attach by"),
+    N_ ("JOB") },
   { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
     N_ ("End the job after this long, with exit status 124"), N_ ("SECONDS") },
   { "max-size", 0, 0, G_OPTION_ARG_STRING, &max_size,

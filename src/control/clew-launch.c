@@ -5,6 +5,7 @@
 #include "clew-job.h"
 #include "clew-process-tree.h"
 #include "clew-recording.h"
+#include "clew-sockets.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -25,6 +26,7 @@ struct _ClewLaunch
   GStrv command;
   char *directory;
   char *folder;
+  char *job;
   int rank; /* or -1 when this process started the launcher */
   guint64 run;
   gint64 start;
@@ -40,6 +42,7 @@ clew_launch_free (ClewLaunch *launch)
   g_strfreev (launch->command);
   g_free (launch->directory);
   g_free (launch->folder);
+  g_free (launch->job);
   g_free (launch->warning);
   g_free (launch);
 }
@@ -168,6 +171,11 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
   set_number (launcher, CLEW_SETTING_STACK, options->stack);
   set_number (launcher, CLEW_SETTING_MAX_SIZE, options->max_size);
   set_number (launcher, CLEW_SETTING_QUEUES, options->queues);
+  set_number (launcher, CLEW_SETTING_HOLD, options->hold);
+  g_subprocess_launcher_setenv (launcher, CLEW_SETTING_JOB, launch->job, TRUE);
+  if (g_getenv (CLEW_RUNTIME_VARIABLE) != NULL)
+    g_subprocess_launcher_setenv (launcher, CLEW_SETTING_RUNTIME, g_getenv (CLEW_RUNTIME_VARIABLE),
+                                  TRUE);
   if (options->plans != NULL)
     g_subprocess_launcher_setenv (launcher, CLEW_SETTING_PLANS, options->plans, TRUE);
   /* Open MPI does not hand LD_PRELOAD on to other hosts. It splits this setting at spaces. */
@@ -206,6 +214,18 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   return g_subprocess_launcher_spawnv (launcher, (const char *const *) command, error);
 }
 
+/* Under a launcher every rank must think of the same. Returns: (transfer full): "gauss-3fa2c1" */
+static char *
+make_up_name (const ClewLaunch *launch)
+{
+  g_autofree char *stem = g_path_get_basename (launch->folder);
+  guint64 mark = clew_checksum (launch->run, launch->folder, strlen (launch->folder));
+
+  stem[strspn (stem, CLEW_JOB_NAME_CHARACTERS)] = '\0';
+  return g_strdup_printf ("%.32s-%06x", g_ascii_isalnum (stem[0]) ? stem : "job",
+                          (guint) clew_hash (mark, 24));
+}
+
 static ClewLaunch *
 launch_new (const ClewLaunchOptions *options)
 {
@@ -220,6 +240,7 @@ launch_new (const ClewLaunchOptions *options)
   launch->rank = find_rank (options->command[0]);
   launch->run = launch->rank >= 0 ? clew_job_identity ()
                                   : (guint64) g_random_int () << 32 | g_random_int () | 1;
+  launch->job = options->job != NULL ? g_strdup (options->job) : make_up_name (launch);
   launch->start = g_get_monotonic_time ();
   launch->timeout = options->timeout;
   return launch;
@@ -255,6 +276,12 @@ GSubprocess *
 clew_launch_get_process (ClewLaunch *launch)
 {
   return launch->process;
+}
+
+const char *
+clew_launch_get_job (ClewLaunch *launch)
+{
+  return launch->job;
 }
 
 const char *
@@ -340,6 +367,8 @@ clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
   outcome.status = g_subprocess_get_if_exited (launch->process)
                        ? g_subprocess_get_exit_status (launch->process)
                        : 128 + g_subprocess_get_term_sig (launch->process);
+  if (launch->rank < 0)
+    clew_sockets_sweep (launch->job);
   if (launch->is_recording)
     outcome.message = finish_recording (launch);
   if (has_ended || g_cancellable_is_cancelled (cancellable))

@@ -18,6 +18,8 @@ typedef struct
   GSubprocessFlags flags;     /* what becomes of the standard streams */
   const char *input;          /* nullable; a file for standard input */
   const char *plans;          /* nullable; the folder of the plans that the ranks are to replay */
+  const char *job;            /* nullable; the name to attach by, in place of a made-up one */
+  gboolean hold;              /* the ranks wait at the end of MPI_Init for a client */
 } ClewLaunchOptions;
 
 /* The status of a job that was ended for taking too long, as with timeout(1). */
@@ -42,6 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLaunch, clew_launch_free)
 
 /* Returns: (transfer none): the process, for its streams and for signals. */
 GSubprocess *clew_launch_get_process (ClewLaunch *launch);
+
+/* Returns: (transfer none): the name by which clients attach to the job. */
+const char *clew_launch_get_job (ClewLaunch *launch);
 
 /* Returns: (transfer none) (nullable): why the job runs unrecorded. */
 const char *clew_launch_get_warning (ClewLaunch *launch);

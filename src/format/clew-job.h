@@ -12,6 +12,9 @@
 #define CLEW_SETTING_MAX_SIZE "OMPI_CLEW_MAX_SIZE"
 #define CLEW_SETTING_PLANS "OMPI_CLEW_PLANS" /* the folder of a replay's plans */
 #define CLEW_SETTING_QUEUES "OMPI_CLEW_QUEUES"
+#define CLEW_SETTING_JOB "OMPI_CLEW_JOB"   /* its name; without one, the ranks have no agent */
+#define CLEW_SETTING_HOLD "OMPI_CLEW_HOLD" /* wait at the end of MPI_Init for a client */
+#define CLEW_SETTING_RUNTIME "OMPI_CLEW_RUNTIME_DIR" /* the folder of the agents' sockets */
 
 #define CLEW_MAX_STACK 64
 

@@ -151,15 +151,19 @@ bind_{call.name} ({declarations or "int none, "}const void *caller)
 {{
   {struct} a = {{ {", ".join(f".{p} = {p}" for p in call.parameters) or "0"} }};
   ClewInvocation call;
+  int result;
 
   if (!clew_invocation_init (&call, {call.constant}, caller, invoke_{call.name}, &a))
     return invoke_{call.name} (&a);
-  return clew_wrap_{call.family} (&call, &a);
+  clew_agent_pass (&call, CLEW_TRIGGER_BEGIN);
+  result = clew_wrap_{call.family} (&call, &a);
+  clew_agent_pass (&call, CLEW_TRIGGER_END);
+  return result;
 }}"""
 
 
 def bindings(table: Table) -> Iterator[str]:
-    yield '#include "clew-cores.h"\n#include "clew-recorder.h"'
+    yield '#include "clew-agent.h"\n#include "clew-cores.h"\n#include "clew-recorder.h"'
     yield from (binding(table, call) for call in table.calls)
     yield "\nconst ClewFunction clew_bindings[CLEW_N_MPI_CALLS] = {"
     yield from (f"  [{call.constant}] = (ClewFunction) bind_{call.name}," for call in table.calls)

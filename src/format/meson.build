@@ -7,6 +7,7 @@ format_generated = custom_target(
 )
 
 format_sources = files(
+  'clew-channel.c',
   'clew-format.c',
   'clew-job.c',
   'clew-plan.c',
@@ -16,7 +17,10 @@ format_sources = files(
 format_lib = static_library(
   'format',
   format_sources,
+  'clew-protocol.c',
+  'clew-sockets.c',
   format_generated,
+  include_directories: public_include,
   gnu_symbol_visibility: 'hidden',
 )
 rank_format_lib = format_lib
@@ -30,6 +34,6 @@ if is_sanitized
   )
 endif
 
-format_headers_dep = declare_dependency(include_directories: '.', sources: format_generated[0])
+format_headers_dep = declare_dependency(include_directories: [include_directories('.'), public_include], sources: format_generated[0])
 format_dep = declare_dependency(link_with: format_lib, dependencies: format_headers_dep)
 rank_format_dep = declare_dependency(link_with: rank_format_lib, dependencies: format_headers_dep)

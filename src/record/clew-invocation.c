@@ -10,16 +10,17 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A spell is a stretch in which a thread does nothing but fail polls. The first failure of each
  * distinct poll in a spell is written as a call; the others only raise its tally. */
 struct _ClewThread
 {
-  uint32_t number;
+  ClewThreadView view;
+  ClewThread *next;
   bool has_lock;
-  bool has_failed;               /* the call that is ending is a failed poll */
-  const ClewMpiCallInfo *inside; /* the call that MPI is running for it, or NULL */
-  ClewInvocation *unwritten;     /* a poll that has failed before, and is likely to again */
+  bool has_failed;           /* the call that is ending is a failed poll */
+  ClewInvocation *unwritten; /* a poll that has failed before, and is likely to again */
   uint64_t spell;
   ClewRecord record;
 };
@@ -27,6 +28,9 @@ struct _ClewThread
 static CLEW_THREAD_LOCAL ClewThread *this_thread;
 static pthread_key_t thread_key;
 static uint32_t n_threads;
+
+static pthread_mutex_t threads_mutex = PTHREAD_MUTEX_INITIALIZER;
+static ClewThread *threads;
 
 static inline void
 lock (ClewThread *thread)
@@ -46,7 +50,13 @@ static void
 free_thread (void *data)
 {
   ClewThread *thread = data;
+  ClewThread **link = &threads;
 
+  pthread_mutex_lock (&threads_mutex);
+  while (*link != thread)
+    link = &(*link)->next;
+  *link = thread->next;
+  pthread_mutex_unlock (&threads_mutex);
   this_thread = NULL;
   free (thread->record.words);
   free (thread);
@@ -58,10 +68,15 @@ add_thread (void)
   this_thread = calloc (1, sizeof *this_thread);
   if (this_thread == NULL)
     return NULL;
-  this_thread->number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
+  this_thread->view.number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
   this_thread->spell = 1;
-  if (this_thread->number > 0)
+  if (this_thread->view.number > 0)
     clew_lock_share ();
+  this_thread->view.id = gettid ();
+  pthread_mutex_lock (&threads_mutex);
+  this_thread->next = threads;
+  threads = this_thread;
+  pthread_mutex_unlock (&threads_mutex);
   pthread_setspecific (thread_key, this_thread);
   return this_thread;
 }
@@ -78,6 +93,7 @@ get_thread (void)
 static void
 leave_file_to_parent (void)
 {
+  pthread_mutex_init (&threads_mutex, NULL);
   clew_lock_release ();
   clew_output_disown ();
 }
@@ -105,7 +121,7 @@ lock_and_find_callers (const ClewInvocation *call)
   uint32_t site = 0;
   ClewStack stack;
 
-  clew_sites_unwind (call->caller, &stack);
+  clew_sites_unwind (call->caller, clew_sites_depth, &stack);
   lock (call->thread);
   while (stack.depth > 0)
     site = clew_sites_find (stack.frames[--stack.depth], site);
@@ -137,7 +153,8 @@ clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *call
   ClewThread *thread = get_thread ();
 
   /* A call within a call comes from the program's callbacks, except that MPI-IO is built on MPI. */
-  if (thread == NULL || (thread->inside != NULL && thread->inside->family == CLEW_FAMILY_FILE))
+  if (thread == NULL
+      || (thread->view.inside != NULL && thread->view.inside->family == CLEW_FAMILY_FILE))
     return false;
   call->number = number;
   call->info = &clew_mpi_calls[number];
@@ -160,7 +177,7 @@ clew_invocation_begin (ClewInvocation *call)
     lock (call->thread);
   site = clew_sites_find (call->caller, site);
   record = start_record (call->thread);
-  CLEW_RECORD_ADD (record, CLEW_ITEM_ENTER, call->thread->number, call->number, site);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_ENTER, call->thread->view.number, call->number, site);
   return record;
 }
 
@@ -168,7 +185,7 @@ int
 clew_invocation_run (ClewInvocation *call)
 {
   ClewThread *thread = call->thread;
-  const ClewMpiCallInfo *outer = thread->inside;
+  const ClewMpiCallInfo *outer = thread->view.inside;
   int result;
 
   call->ticks = clew_clock_ticks ();
@@ -178,14 +195,15 @@ clew_invocation_run (ClewInvocation *call)
     write_entry (call);
   unlock (thread);
 
-  thread->inside = call->info;
+  thread->view.caller = call->caller;
+  thread->view.inside = call->info;
   if (clew_replayer_is_on)
     result = clew_replayer_invoke (call, &thread->record);
   else if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
     result = clew_profile_invoke (call);
   else
     result = call->invoke (call->arguments);
-  thread->inside = outer;
+  thread->view.inside = outer;
   return result;
 }
 
@@ -197,7 +215,7 @@ clew_invocation_resume (ClewInvocation *call, int result)
   lock (call->thread);
   call->result = result;
   record = start_record (call->thread);
-  CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, call->thread->number);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, call->thread->view.number);
   if (result != MPI_SUCCESS)
     CLEW_RECORD_ADD (record, CLEW_ITEM_ERROR, clew_error_class (result));
   return record;
@@ -225,7 +243,7 @@ write_failure (ClewInvocation *call)
       return;
     }
   record = start_record (thread);
-  CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, thread->number);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, thread->view.number);
   clew_record_open_item (record, CLEW_ITEM_NOTHING);
   clew_stream_write (record, clew_clock_ticks ());
   if (call->epoch == clew_stream_epoch)
@@ -276,16 +294,41 @@ clew_invocation_unlock (void)
   unlock (this_thread);
 }
 
+const ClewRecord *
+clew_invocation_get_record (const ClewInvocation *call)
+{
+  return &call->thread->record;
+}
+
+uint32_t
+clew_invocation_thread_number (void)
+{
+  return this_thread != NULL ? this_thread->view.number : 0;
+}
+
+void
+clew_invocation_visit_threads (void (*visit) (const ClewThreadView *view, void *data), void *data)
+{
+  pthread_mutex_lock (&threads_mutex);
+  for (const ClewThread *thread = threads; thread != NULL; thread = thread->next)
+    {
+      ClewThreadView view = *(const volatile ClewThreadView *) &thread->view;
+
+      visit (&view, data);
+    }
+  pthread_mutex_unlock (&threads_mutex);
+}
+
 void
 clew_invocation_note_wtime (double value)
 {
   ClewThread *thread = get_thread ();
 
-  if (thread == NULL || thread->inside != NULL)
+  if (thread == NULL || thread->view.inside != NULL)
     return;
   lock (thread);
   if (!clew_output_is_crowded ())
-    clew_stream_write_wtime (thread->number, value);
+    clew_stream_write_wtime (thread->view.number, value);
   unlock (thread);
 }
 

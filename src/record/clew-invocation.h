@@ -17,6 +17,15 @@
 
 typedef struct _ClewThread ClewThread;
 
+/* What other threads may see of one. It can be a call behind. */
+typedef struct
+{
+  uint32_t number;
+  int id;                        /* the system's */
+  const ClewMpiCallInfo *inside; /* the call that MPI is running for it, or NULL */
+  const void *caller;            /* of its latest call */
+} ClewThreadView;
+
 typedef struct
 {
   ClewMpiCall number;
@@ -59,6 +68,16 @@ int clew_invocation_finish (ClewInvocation *call);
 /* For work outside these steps. Returns: false, without the lock, if this thread already has it. */
 bool clew_invocation_lock (void);
 void clew_invocation_unlock (void);
+
+/* Returns: (transfer none): what came of @call, from its end until its thread's next call. */
+const ClewRecord *clew_invocation_get_record (const ClewInvocation *call);
+
+/* Returns: the calling thread's number, or 0 if it has never called MPI. */
+uint32_t clew_invocation_thread_number (void);
+
+/* Shows each living thread that has called MPI. Any thread may ask, without the lock. */
+void clew_invocation_visit_threads (void (*visit) (const ClewThreadView *view, void *data),
+                                    void *data);
 
 /* Keeps a value that MPI_Wtime gave the program. */
 void clew_invocation_note_wtime (double value);

@@ -1,6 +1,7 @@
 /* The recorder's life, and the cores of the calls that move no data. */
 #include "clew-recorder.h"
 
+#include "clew-agent.h"
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-profile.h"
@@ -29,6 +30,8 @@ open_recording (void)
     clew_output_disown ();
   if (parent == MPI_COMM_NULL)
     clew_replayer_start (rank, size);
+  if (parent == MPI_COMM_NULL)
+    clew_agent_start (rank, size);
 }
 
 /* Another library's destructor may yet call MPI_Finalize; `clew record` then seals the file. */
@@ -54,6 +57,7 @@ clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
       open_recording ();
       clew_profile_start ();
       clew_invocation_unlock ();
+      clew_agent_hold (call->caller);
     }
   return call->result;
 }

@@ -13,7 +13,7 @@
 #define MAX_MODULES 256
 
 /* The frames of the recorder and of a Fortran binding, which lie above the program's call. */
-#define OWN_FRAMES 16
+#define OWN_FRAMES 32
 
 typedef struct
 {
@@ -31,6 +31,7 @@ typedef struct
   size_t n_segments;
   const char *name;
   unsigned long long unloads;
+  bool is_code;
 } Search;
 
 size_t clew_sites_depth;
@@ -60,6 +61,7 @@ search_module (struct dl_phdr_info *info, size_t size, void *data)
       if (segment->p_type == PT_LOAD
           && search->address - info->dlpi_addr - segment->p_vaddr < segment->p_memsz)
         {
+          search->is_code = (segment->p_flags & PF_X) != 0;
           search->base = info->dlpi_addr;
           search->segments = info->dlpi_phdr;
           search->n_segments = info->dlpi_phnum;
@@ -170,15 +172,15 @@ clew_sites_start (void)
 }
 
 void
-clew_sites_unwind (const void *caller, ClewStack *stack)
+clew_sites_unwind (const void *caller, size_t depth, ClewStack *stack)
 {
   void *frames[OWN_FRAMES + CLEW_MAX_STACK];
-  int n_frames = backtrace (frames, OWN_FRAMES + clew_sites_depth);
+  int n_frames = backtrace (frames, OWN_FRAMES + depth);
   int next = 0;
 
   while (next < n_frames && frames[next++] != caller)
     continue;
-  for (stack->depth = 0; stack->depth < clew_sites_depth && next < n_frames; next++)
+  for (stack->depth = 0; stack->depth < depth && next < n_frames; next++)
     stack->frames[stack->depth++] = frames[next];
 }
 
@@ -199,4 +201,13 @@ clew_sites_locate (const void *address, char *path, char *identity)
   if (search.segments != NULL && realpath (search.name, path) != NULL)
     identify (&search, identity);
   return search.address - search.base;
+}
+
+bool
+clew_sites_is_code (const void *address)
+{
+  Search search = { .address = (uintptr_t) address };
+
+  dl_iterate_phdr (search_module, &search);
+  return search.is_code;
 }

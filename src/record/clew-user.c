@@ -1,5 +1,6 @@
 #include "clew-user.h"
 
+#include "clew-agent.h"
 #include "clew-comms.h"
 #include "clew-invocation.h"
 #include "clew-profile.h"
@@ -47,6 +48,8 @@ record_event (const char *name, const clew_field *fields, long n_fields, const v
   clew_record_open_item (record, CLEW_ITEM_EVENT);
   clew_record_append_text (record, name);
   clew_invocation_finish (&call);
+  if (clew_agent_is_listening ())
+    clew_agent_signal_user (name, fields, n_fields, caller);
 }
 
 static void

@@ -1,6 +1,6 @@
 /* The core of collectives: blocking, nonblocking and over neighbourhoods. */
-#include "clew-comms.h"
-#include "clew-cores.h"
+#include "clew-wrap-collective.h"
+
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -32,10 +32,10 @@ total_size (const Blocks *blocks, int n_peers)
   return total;
 }
 
-/* Returns: the bytes that this rank puts in; for a multicast, those of one message.
- * It touches only arguments that count on this rank: the others may be anything. */
-static ClewWord
-measure (const ClewInvocation *call, const ClewCollectiveArguments *a, const ClewGroup *group)
+/* It touches only arguments that count on this rank: the others may be anything. */
+ClewWord
+clew_collective_measure (const ClewInvocation *call, const ClewCollectiveArguments *a,
+                         const ClewGroup *group)
 {
   const Blocks sent = { a->sendcount, a->sendcounts, a->sendtype, a->sendtypes };
   const Blocks received = { a->recvcount, a->recvcounts, a->recvtype, a->recvtypes };
@@ -71,7 +71,7 @@ clew_wrap_collective (ClewInvocation *call, ClewCollectiveArguments *a)
 
       if (clew_invocation_is (call, CLEW_TRAIT_NEIGHBOURS))
         clew_comms_note_neighbours (group, a->comm);
-      bytes = measure (call, a, group);
+      bytes = clew_collective_measure (call, a, group);
       CLEW_RECORD_ADD (record, CLEW_ITEM_COLLECTIVE, group->number,
                        is_rooted ? clew_peer_word (a->root) : CLEW_PEER_NONE, 0, bytes);
     }

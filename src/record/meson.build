@@ -31,6 +31,12 @@ shared_library(
 )
 
 recorder_sources = files(
+  'clew-agent-events.c',
+  'clew-agent-handlers.c',
+  'clew-agent-requests.c',
+  'clew-agent-stops.c',
+  'clew-agent-welcome.c',
+  'clew-agent.c',
   'clew-clock.c',
   'clew-comms.c',
   'clew-idling.c',

@@ -1,9 +1,7 @@
-#include "clew-debug-info.h"
+#include "clew-debug-info-private.h"
 
 #include "clew-format.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -11,7 +9,6 @@
 #include <unistd.h>
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-#define MAX_NESTING 256
 
 typedef struct
 {
@@ -118,6 +115,20 @@ clew_debug_info_free (ClewDebugInfo *info)
   g_free (info);
 }
 
+Dwarf *
+clew_debug_info_get_dwarf (const ClewDebugInfo *info)
+{
+  return info->dwarf;
+}
+
+Elf *
+clew_debug_info_get_elf (const ClewDebugInfo *info, guint file)
+{
+  const Binary *binary = file == 0 ? info->program : file == 1 ? info->separate : NULL;
+
+  return binary != NULL ? binary->elf : NULL;
+}
+
 /* Without parameters, and without what the optimiser appends to its copies of a function. */
 static const char *
 name_of_symbol (const char *symbol)
@@ -160,8 +171,8 @@ function_at (const ClewDebugInfo *info, guint64 address)
 }
 
 /* Not every compiler writes the index of address ranges. */
-static gboolean
-find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit)
+gboolean
+clew_dwarf_find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit)
 {
   if (dwarf == NULL)
     return FALSE;
@@ -173,14 +184,14 @@ find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit)
   return FALSE;
 }
 
-static const char *
-string_of (Dwarf_Die *die, guint name)
+const char *
+clew_die_string (Dwarf_Die *die, guint name)
 {
   return dwarf_formstring (dwarf_attr_integrate (die, name, &(Dwarf_Attribute){ 0 }));
 }
 
-static guint64
-number_of (Dwarf_Die *die, guint name)
+guint64
+clew_die_number (Dwarf_Die *die, guint name)
 {
   Dwarf_Word number = 0;
 
@@ -188,10 +199,10 @@ number_of (Dwarf_Die *die, guint name)
   return number;
 }
 
-static const char *
-path_in (Dwarf_Die *unit, const char *file)
+const char *
+clew_unit_path (Dwarf_Die *unit, const char *file)
 {
-  const char *folder = string_of (unit, DW_AT_comp_dir);
+  const char *folder = clew_die_string (unit, DW_AT_comp_dir);
   g_autofree char *path = NULL;
 
   if (file == NULL || (!g_path_is_absolute (file) && (folder == NULL || folder[0] != '/')))
@@ -204,8 +215,8 @@ path_in (Dwarf_Die *unit, const char *file)
 static const char *
 name_of_function (Dwarf_Die *function, const char *symbol)
 {
-  const char *mangled = string_of (function, DW_AT_linkage_name);
-  const char *name = string_of (function, DW_AT_name);
+  const char *mangled = clew_die_string (function, DW_AT_linkage_name);
+  const char *name = clew_die_string (function, DW_AT_name);
 
   if (mangled != NULL && g_str_has_prefix (mangled, "_Z"))
     return name_of_symbol (mangled);
@@ -221,7 +232,7 @@ find_functions (Dwarf_Die *parent, guint64 address, guint depth, GArray *functio
 {
   Dwarf_Die die;
 
-  if (depth > MAX_NESTING || dwarf_child (parent, &die) != 0)
+  if (depth > CLEW_MAX_NESTING || dwarf_child (parent, &die) != 0)
     return FALSE;
   do
     {
@@ -247,14 +258,14 @@ clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames)
   Dwarf_Files *files = NULL;
   Dwarf_Die unit;
 
-  if (find_unit (info->dwarf, address, &unit))
+  if (clew_dwarf_find_unit (info->dwarf, address, &unit))
     {
       Dwarf_Line *line = dwarf_getsrc_die (&unit, address);
       int number = 0;
 
       dwarf_lineno (line, &number);
       site.line = MAX (number, 0);
-      site.file = path_in (&unit, dwarf_linesrc (line, NULL, NULL));
+      site.file = clew_unit_path (&unit, dwarf_linesrc (line, NULL, NULL));
       dwarf_getsrcfiles (&unit, &files, NULL);
       find_functions (&unit, address, 0, functions);
     }
@@ -266,9 +277,9 @@ clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames)
 
       site.function = name_of_function (function, i == 1 ? symbol : NULL);
       g_array_append_val (frames, site);
-      site.file =
-          path_in (&unit, dwarf_filesrc (files, number_of (function, DW_AT_call_file), NULL, NULL));
-      site.line = number_of (function, DW_AT_call_line);
+      site.file = clew_unit_path (
+          &unit, dwarf_filesrc (files, clew_die_number (function, DW_AT_call_file), NULL, NULL));
+      site.line = clew_die_number (function, DW_AT_call_line);
     }
 }
 

@@ -13,5 +13,16 @@ void clew_debug_info_free (ClewDebugInfo *info);
  * and then the place of each call that it was inlined through. */
 void clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames);
 
+typedef struct
+{
+  guint64 start;
+  guint64 end;
+} ClewAddressRange;
+
+/* Appends to @ranges (element-type ClewAddressRange) the code of that line, and of the calls that
+ * were inlined there, moved by @bias. @file is any tail of the source's path. */
+void clew_debug_info_find_line (ClewDebugInfo *info, const char *file, guint64 line, guint64 bias,
+                                GArray *ranges);
+
 /* Returns: whether @path is a program that loads no libraries, and so no recorder. */
 gboolean clew_program_is_static (const char *path);

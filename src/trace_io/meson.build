@@ -2,6 +2,7 @@ trace_io_sources = files(
   'clew-call-stream.c',
   'clew-clocks.c',
   'clew-debug-info.c',
+  'clew-debug-lines.c',
   'clew-decimal.c',
   'clew-export.c',
   'clew-lines.c',

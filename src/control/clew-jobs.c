@@ -1,0 +1,250 @@
+#include "clew-jobs.h"
+
+#include "clew-client-private.h"
+#include "clew-format.h"
+#include "clew-ranks.h"
+#include "clew-recording.h"
+#include "clew-sockets.h"
+
+#include <fcntl.h>
+
+/* Milliseconds between looks at the launcher and the clock. */
+#define GLANCE 100
+
+/* Ranks leave MPI_Init together, so a long pause means that the rest are out of reach. */
+#define STRAGGLING (30 * G_TIME_SPAN_SECOND)
+
+/* Even with no patience: a busy rank takes a moment to greet, and a remote shell to start. */
+#define GREETING (2 * G_TIME_SPAN_SECOND)
+
+gboolean
+clew_status_check (clew_client_status status, GError **error)
+{
+  static const GIOErrorEnum codes[] = {
+    [CLEW_CLIENT_TIMEOUT] = G_IO_ERROR_TIMED_OUT,
+    [CLEW_CLIENT_CANCELLED] = G_IO_ERROR_CANCELLED,
+    [CLEW_CLIENT_ENDED] = G_IO_ERROR_CLOSED,
+  };
+  char folder[PATH_MAX];
+
+  if (status == CLEW_CLIENT_OK)
+    return TRUE;
+  g_set_error_literal (error, G_IO_ERROR,
+                       status < G_N_ELEMENTS (codes) ? codes[status] : G_IO_ERROR_FAILED,
+                       clew_client_explain (status));
+  clew_sockets_get_folder (folder);
+  if (status == CLEW_CLIENT_BAD_FOLDER)
+    g_prefix_error (error, "%s: ", folder);
+  return FALSE;
+}
+
+ClewCancelScope
+clew_cancel_scope (clew_client *client, GCancellable *cancellable)
+{
+  clew_client_set_cancel_fd (client, g_cancellable_get_fd (cancellable));
+  return (ClewCancelScope){ client, cancellable };
+}
+
+void
+clew_cancel_scope_clear (ClewCancelScope *scope)
+{
+  clew_client_set_cancel_fd (scope->client, -1);
+  g_cancellable_release_fd (scope->cancellable);
+}
+
+/* Other hosts have Clew in the same place, or they could not load the recorder. */
+static clew_client *
+client_new (const char *job)
+{
+  g_autofree char *folder = clew_program_folder ();
+  g_autofree char *program = g_build_filename (folder, "clew", NULL);
+  clew_client *client = clew_client_new (job);
+
+  if (client == NULL)
+    g_error ("out of memory");
+  if (g_getenv ("CLEW_PROGRAM") == NULL)
+    clew_client_set_program (client, program);
+  return client;
+}
+
+static void
+refuse_host (const char *host, GError **error)
+{
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
+               _ ("cannot start \"clew relay\" on %s; CLEW_REMOTE_SHELL names the remote shell, "
+                  "and CLEW_PROGRAM the path of clew there"),
+               host);
+}
+
+static void
+add_job (const clew_rank_info *rank, void *jobs)
+{
+  ClewJob job = { clew_intern (rank->job), clew_intern (rank->command), clew_intern (rank->host),
+                  rank->n_ranks, rank->start };
+
+  g_array_append_val (jobs, job);
+}
+
+static int
+compare_jobs (gconstpointer a, gconstpointer b)
+{
+  const ClewJob *first = a;
+  const ClewJob *second = b;
+
+  if (first->start != second->start)
+    return first->start < second->start ? -1 : 1;
+  return strcmp (first->name, second->name);
+}
+
+GArray *
+clew_jobs_list (const char *host, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClewJob));
+  g_autoptr (clew_client) client = client_new (NULL);
+  g_auto (ClewCancelScope) scope = clew_cancel_scope (client, cancellable);
+  clew_client_status status = clew_client_list_jobs (client, host, add_job, jobs);
+
+  g_array_sort (jobs, compare_jobs);
+  if (status == CLEW_CLIENT_NO_RELAY)
+    refuse_host (host, error);
+  else if (clew_status_check (status, error))
+    return g_steal_pointer (&jobs);
+  return NULL;
+}
+
+/* Takes "a:2,b:2", and the lines of a host file: "a slots=2 # comment". */
+static void
+add_listed_hosts (clew_client *client, const char *list, const char *separator)
+{
+  g_auto (GStrv) items = g_strsplit (list, separator, -1);
+
+  for (char **item = items; *item != NULL; item++)
+    {
+      g_strchug (*item)[strcspn (*item, ": \t\r#")] = '\0';
+      if (**item != '\0')
+        clew_client_add_host (client, *item);
+    }
+}
+
+/* The host that runs the launcher may have no rank to tell of the others. */
+static void
+add_launcher_hosts (clew_client *client, const char *const *command)
+{
+  static const char *const lists[] = { "-H", "-host", "--host", "-hosts", "--hosts", NULL };
+  static const char *const files[] = { "-hostfile", "--hostfile", "-machinefile", "--machinefile",
+                                       NULL };
+
+  for (; command != NULL && command[0] != NULL && command[1] != NULL; command++)
+    {
+      g_autofree char *text = NULL;
+
+      if (g_strv_contains (lists, command[0]))
+        add_listed_hosts (client, command[1], ",");
+      else if (g_strv_contains (files, command[0])
+               && g_file_get_contents (command[1], &text, NULL, NULL))
+        add_listed_hosts (client, text, "\n");
+    }
+}
+
+/* For launchers that do not tell their ranks of the hosts. */
+static void
+add_recorded_host (clew_client *client, const char *folder, guint32 rank)
+{
+  g_autofree char *path = clew_recording_rank_path (folder, rank);
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  ClewFileHeader header;
+
+  if (fd < 0)
+    return;
+  if (read (fd, &header, sizeof header) == sizeof header
+      && header.checksum == clew_header_checksum (&header)
+      && memchr (header.host, '\0', sizeof header.host) != NULL)
+    clew_client_add_host (client, header.host);
+  close (fd);
+}
+
+/* Returns: (transfer full): the ranks that have yet to be reached, whose hosts it looks for. */
+static GArray *
+look_for_missing (clew_client *client)
+{
+  GArray *missing = clew_indices_new ();
+  const char *folder = NULL;
+
+  for (int rank = 0; rank < clew_client_count_ranks (client); rank++)
+    if (clew_client_get_rank (client, rank) == NULL)
+      clew_indices_add (missing, rank);
+    else
+      folder = clew_client_get_rank (client, rank)->folder;
+  for (guint i = 0; i < missing->len; i++)
+    add_recorded_host (client, folder, CLEW_INDEX (missing, i));
+  return missing;
+}
+
+static gboolean
+has_ended (GSubprocess *launcher)
+{
+  return launcher != NULL && g_subprocess_get_identifier (launcher) == NULL;
+}
+
+static clew_client_status
+await_ranks (clew_client *client, const ClewAttachOptions *options)
+{
+  gint64 patience = MAX (MIN (options->patience, G_MAXINT32) * G_USEC_PER_SEC, GREETING);
+  gint64 deadline = options->patience >= 0 ? g_get_monotonic_time () + patience : G_MAXINT64;
+  guint n_missing = 0;
+  clew_client_status status;
+
+  while ((status = clew_client_attach (client, GLANCE)) == CLEW_CLIENT_TIMEOUT)
+    {
+      g_autoptr (GArray) missing = look_for_missing (client);
+      gboolean is_settled = options->takes_part && !clew_client_is_looking (client);
+
+      if (missing->len != n_missing)
+        deadline = g_get_monotonic_time () + (is_settled ? GREETING : STRAGGLING);
+      n_missing = missing->len;
+      if (has_ended (options->launcher)
+          || (g_get_monotonic_time () > deadline
+              && (n_missing > 0 || !clew_client_is_connecting (client))))
+        break;
+    }
+  return status;
+}
+
+static void
+explain_failure (clew_client *client, const ClewAttachOptions *options, GError **error)
+{
+  g_autoptr (GArray) missing = look_for_missing (client);
+  g_autofree char *ranks = clew_ranks_to_text (missing, 8);
+
+  if (clew_client_get_failed_host (client) != NULL && !has_ended (options->launcher))
+    refuse_host (clew_client_get_failed_host (client), error);
+  else if (missing->len == 0 || has_ended (options->launcher))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("there is no running job \"%s\"; \"clew ps\" lists them"), options->job);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
+                 ngettext ("rank %s of the job cannot be reached",
+                           "ranks %s of the job cannot be reached", missing->len),
+                 ranks);
+}
+
+clew_client *
+clew_jobs_attach (const ClewAttachOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (clew_client) client = client_new (options->job);
+  g_auto (ClewCancelScope) scope = clew_cancel_scope (client, cancellable);
+  clew_client_status status;
+
+  for (const char *const *host = options->hosts; host != NULL && *host != NULL; host++)
+    clew_client_add_host (client, *host);
+  add_launcher_hosts (client, options->command);
+  status = await_ranks (client, options);
+  if (status == CLEW_CLIENT_CANCELLED || status == CLEW_CLIENT_BAD_FOLDER)
+    clew_status_check (status, error);
+  else if (status == CLEW_CLIENT_OK
+           || (options->takes_part && clew_client_count_ranks (client) > 0))
+    return g_steal_pointer (&client);
+  else
+    explain_failure (client, options, error);
+  return NULL;
+}

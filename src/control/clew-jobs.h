@@ -1,0 +1,51 @@
+/* The user's running jobs: listing them, and reaching all the ranks of one. */
+#pragma once
+
+#include "clew-base.h"
+#include "clew-client.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (clew_client, clew_client_free)
+
+typedef struct
+{
+  const char *name; /* the texts are interned */
+  const char *command;
+  const char *host;
+  guint32 n_ranks;
+  gint64 start; /* seconds since 1970 */
+} ClewJob;
+
+/* @host is NULL for this one.
+ * Returns: (transfer full) (element-type ClewJob) (nullable): its jobs, the oldest first. */
+GArray *clew_jobs_list (const char *host, GCancellable *cancellable, GError **error);
+
+typedef struct
+{
+  const char *job;
+  const char *const *hosts;   /* nullable; where else to look */
+  const char *const *command; /* nullable; the launcher's command line, which may name hosts */
+  GSubprocess *launcher;      /* nullable; there is no more to wait for once it has ended */
+  double patience;            /* seconds to wait for the first rank; negative for no limit */
+  gboolean takes_part;        /* make do with the ranks that can be reached */
+} ClewAttachOptions;
+
+/* Waits for the job's ranks, wherever they run. The error is G_IO_ERROR_NOT_FOUND if there is no
+ * such job, or it ended first. Returns: (transfer full) (nullable) */
+clew_client *clew_jobs_attach (const ClewAttachOptions *options, GCancellable *cancellable,
+                               GError **error);
+
+/* Sets @error, in G_IO_ERROR, unless @status is success. Returns: whether it is. */
+gboolean clew_status_check (clew_client_status status, GError **error);
+
+/* Lets a cancellable end a client's waits, for as long as this is in scope:
+ *
+ *   g_auto (ClewCancelScope) scope = clew_cancel_scope (client, cancellable); */
+typedef struct
+{
+  clew_client *client;
+  GCancellable *cancellable; /* nullable */
+} ClewCancelScope;
+
+ClewCancelScope clew_cancel_scope (clew_client *client, GCancellable *cancellable);
+void clew_cancel_scope_clear (ClewCancelScope *scope);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewCancelScope, clew_cancel_scope_clear)

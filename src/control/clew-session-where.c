@@ -1,0 +1,123 @@
+/* Where a session's ranks are. */
+#include "clew-session-private.h"
+
+const ClewProgram *
+clew_session_get_program (ClewSession *session, guint32 rank, GError **error)
+{
+  ClewProgram *known = g_hash_table_lookup (session->programs, GUINT_TO_POINTER (rank));
+  g_autoptr (ClewProgram) program = NULL;
+
+  /* One that runs may load a library at any time. */
+  if (known != NULL && clew_session_find_stop (session, rank, CLEW_ANY_THREAD) != NULL)
+    return known;
+  program = clew_program_new (session->builds);
+  if (!clew_status_check (
+          clew_client_list_modules (session->client, rank, clew_program_add_module, program),
+          error))
+    return NULL;
+  g_hash_table_insert (session->programs, GUINT_TO_POINTER (rank), program);
+  return g_steal_pointer (&program);
+}
+
+static void
+add_thread (const clew_thread_info *thread, void *threads)
+{
+  clew_thread_info copy = *thread;
+
+  copy.call = clew_intern (thread->call);
+  g_array_append_val (threads, copy);
+}
+
+static int
+compare_threads (gconstpointer a, gconstpointer b)
+{
+  return clew_compare_indices (&((const clew_thread_info *) a)->thread,
+                               &((const clew_thread_info *) b)->thread);
+}
+
+GArray *
+clew_session_list_threads (ClewSession *session, guint32 rank, GError **error)
+{
+  g_autoptr (GArray) threads = g_array_new (FALSE, FALSE, sizeof (clew_thread_info));
+
+  if (!clew_status_check (clew_client_list_threads (session->client, rank, add_thread, threads),
+                          error))
+    return NULL;
+  g_array_sort (threads, compare_threads);
+  return g_steal_pointer (&threads);
+}
+
+static ClewSite
+find_site (ClewSession *session, guint32 rank, const guint64 *frames, guint n_frames)
+{
+  const ClewProgram *program = clew_session_get_program (session, rank, NULL);
+  guint own;
+
+  if (program == NULL || n_frames == 0)
+    return (ClewSite){ 0 };
+  own = clew_program_choose_frame (program, frames, n_frames);
+  return clew_program_locate (program, frames[own < n_frames ? own : 0]);
+}
+
+static void
+add_stop (GArray *positions, ClewSession *session, const ClewSessionStop *stop)
+{
+  ClewPosition position = stop->position;
+
+  position.site =
+      find_site (session, position.rank, (const void *) stop->frames->data, stop->frames->len);
+  g_array_append_val (positions, position);
+}
+
+GArray *
+clew_session_list_stops (ClewSession *session)
+{
+  GArray *positions = g_array_new (FALSE, FALSE, sizeof (ClewPosition));
+
+  for (guint i = 0; i < session->stops->len; i++)
+    if (g_array_index (session->stops, ClewSessionStop, i).is_told)
+      add_stop (positions, session, &g_array_index (session->stops, ClewSessionStop, i));
+  return positions;
+}
+
+static void
+add_position (GArray *positions, ClewSession *session, guint32 rank, const clew_thread_info *thread)
+{
+  ClewSessionStop *stop = clew_session_find_stop (session, rank, thread->thread);
+  ClewPosition position = { CLEW_POSITION_COMPUTING, rank, thread->thread };
+
+  if (stop != NULL)
+    {
+      stop->is_told = TRUE;
+      add_stop (positions, session, stop);
+      return;
+    }
+  if (thread->call[0] != '\0')
+    position = (ClewPosition){ CLEW_POSITION_INSIDE, rank, thread->thread, thread->call,
+                               find_site (session, rank, &thread->caller, 1) };
+  g_array_append_val (positions, position);
+}
+
+GArray *
+clew_session_where (ClewSession *session, GCancellable *cancellable)
+{
+  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  GArray *positions = g_array_new (FALSE, FALSE, sizeof (ClewPosition));
+
+  for (int rank = 0; rank < clew_client_count_ranks (session->client); rank++)
+    {
+      g_autoptr (GArray) threads = clew_session_list_threads (session, rank, NULL);
+      ClewPosition position = { threads != NULL ? CLEW_POSITION_COMPUTING : CLEW_POSITION_SILENT,
+                                rank };
+
+      clew_session_catch_up (session);
+      for (guint i = 0; threads != NULL && i < threads->len; i++)
+        add_position (positions, session, rank, &g_array_index (threads, clew_thread_info, i));
+      if (clew_client_get_rank (session->client, rank) != NULL
+          && !clew_client_is_alive (session->client, rank))
+        position.kind = CLEW_POSITION_ENDED;
+      if (threads == NULL || threads->len == 0)
+        g_array_append_val (positions, position);
+    }
+  return positions;
+}

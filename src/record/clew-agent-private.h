@@ -1,0 +1,86 @@
+/* What the agent's files share. All of it needs clew_agent_mutex, unless it says otherwise. */
+#pragma once
+
+#include "clew-agent.h"
+#include "clew-channel.h"
+
+#include <pthread.h>
+
+#define CLEW_MAX_CLIENTS 64
+
+typedef struct
+{
+  ClewChannel channel;
+  uint64_t bit; /* stands for it in a set of clients; 0 while this place is free */
+  pid_t pid;
+} ClewAgentClient;
+
+/* An event, as the thread that meets it describes it. */
+typedef struct
+{
+  ClewTrigger trigger;
+  const void *caller;
+  const ClewInvocation *call; /* nullable; pairs a BEGIN with its END */
+  int64_t peer;
+  int64_t tag;
+  const void *buffer;
+  uint64_t length;
+  uint64_t number;
+} ClewOccurrence;
+
+/* The reply to a request, beyond its status. */
+typedef struct
+{
+  uint64_t words[CLEW_MAX_WORDS - 1];
+  ClewBuffer data;
+  bool is_deferred; /* another thread will send it */
+} ClewAnswer;
+
+/* Carries out a request on the agent's thread. It must not wait for the rank, or call MPI. */
+typedef clew_client_status ClewAgentService (ClewAgentClient *client, const ClewMessage *request,
+                                             ClewAnswer *answer);
+
+extern pthread_mutex_t clew_agent_mutex;
+
+/* clew-agent.c */
+
+/* Returns: whether this process has an agent. Needs no mutex. */
+bool clew_agent_is_running (void);
+
+/* Sends @message as this rank's, from any thread. */
+void clew_agent_send (ClewAgentClient *client, ClewMessage *message);
+
+/* A rank that has once been stopped dies with the process that started it. */
+void clew_agent_note_stop (void);
+
+/* clew-agent-welcome.c: the first needs no mutex, and is for the thread that initialised MPI. */
+void clew_agent_prepare_welcome (const char *job, uint32_t n_ranks);
+void clew_agent_welcome (ClewAgentClient *client);
+
+/* clew-agent-requests.c */
+void clew_agent_serve (ClewAgentClient *client, const ClewMessage *request);
+void clew_agent_forget_admission (const ClewAgentClient *client);
+
+/* clew-agent-handlers.c */
+ClewAgentService clew_agent_install;
+ClewAgentService clew_agent_uninstall;
+void clew_agent_forget_handlers (const ClewAgentClient *client);
+
+/* Tells each client that has a handler for it of @occurrence on @thread, whose stack is @frames.
+ * With no @frames it tells nobody. Returns: the set of those clients, or those that it might be. */
+uint64_t clew_agent_announce (const ClewOccurrence *occurrence, uint32_t thread,
+                              const ClewBuffer *frames, const ClewAgentClient *only);
+
+/* Ends the silence that @call's BEGIN may have started. */
+void clew_agent_end_silence (const ClewInvocation *call);
+
+/* clew-agent-stops.c */
+ClewAgentService clew_agent_call;
+ClewAgentService clew_agent_continue;
+void clew_agent_forget_stops (const ClewAgentClient *client);
+
+/* Signals a thread that is held to @client, which has just installed a handler for that. */
+void clew_agent_offer_hold (const ClewAgentClient *client);
+
+/* Signals @occurrence on the calling thread, and runs its command loop. It takes the mutex. */
+void clew_agent_signal (const ClewOccurrence *occurrence);

@@ -1,0 +1,24 @@
+/* What the files that read a binary share. */
+#pragma once
+
+#include "clew-debug-info.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+/* Of entries within entries, and types within types. */
+#define CLEW_MAX_NESTING 256
+
+/* Both return: (transfer none) (nullable). Of files, 0 is the binary and 1 what was split off. */
+Dwarf *clew_debug_info_get_dwarf (const ClewDebugInfo *info);
+Elf *clew_debug_info_get_elf (const ClewDebugInfo *info, guint file);
+
+/* Returns: whether a compilation @unit holds @address. @dwarf is nullable. */
+gboolean clew_dwarf_find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit);
+
+/* Return: the attribute @name of @die; or NULL, or 0. */
+const char *clew_die_string (Dwarf_Die *die, guint name);
+guint64 clew_die_number (Dwarf_Die *die, guint name);
+
+/* Returns: (nullable): @file's whole path, interned. */
+const char *clew_unit_path (Dwarf_Die *unit, const char *file);
