@@ -1,11 +1,10 @@
 """`clew record` itself: its two forms, its folder, its status and its explanations."""
 
 import os
-import shutil
 
 import pytest
 from jobs import Recording, each_mpi, launch, record_job, run, scenario
-from support import BUILD, CLEW, SOURCE, clew, mpirun
+from support import CLEW, SOURCE, clew, mpirun, prefix_of_moved_installation
 
 
 def contents(folder):
@@ -82,12 +81,7 @@ def test_timeout_under_the_launcher(tmp_path):
 
 
 def test_a_moved_clew_in_a_path_with_spaces(tmp_path):
-    home = tmp_path / "my tools"
-    (home / "src" / "record").mkdir(parents=True)
-    shutil.copy(CLEW, home)
-    for file in (BUILD / "src" / "record").iterdir():
-        if file.suffix == ".so" or file.name == "clew-preload":
-            shutil.copy(file, home / "src" / "record")
+    home = prefix_of_moved_installation(tmp_path) / "bin"
     run(home / "clew", "record", "-o", "run.trace", "--", *mpirun(2, scenario(), "ring", 1),
         cwd=tmp_path)
     Recording(tmp_path / "run.trace").assert_whole()
