@@ -16,22 +16,6 @@ foreach name : ['clew.lang', 'clew-dark.xml', 'clew-light.xml']
 endforeach
 
 install_data('icons/org.clew.Clew.svg', install_dir: datadir / 'icons/hicolor/scalable/apps')
-foreach name, folder : {
-  'org.clew.Clew.desktop': 'applications',
-  'org.clew.Clew.metainfo.xml': 'metainfo',
-  'org.clew.Clew.xml': 'mime/packages',
-}
-  i18n.merge_file(
-    input: name + '.in',
-    output: name,
-    type: name.endswith('.xml') ? 'xml' : 'desktop',
-    po_dir: '../po',
-    install: true,
-    install_dir: datadir / folder,
-  )
-endforeach
 
-gnome.post_install(
-  update_desktop_database: find_program('update-desktop-database', required: false).found(),
-  update_mime_database: find_program('update-mime-database', required: false).found(),
-)
+# Apart, because GtkSourceView takes each XML file in this build folder for a colour scheme.
+subdir('desktop')
