@@ -32,3 +32,15 @@ gboolean clew_render_matrix (const ClewRendering *rendering, GError **error);
 gboolean clew_render_graph (const ClewRendering *rendering, GError **error);
 gboolean clew_render_sizes (const ClewRendering *rendering, GError **error);
 gboolean clew_render_utilization (const ClewRendering *rendering, GError **error);
+
+/* clew-render-timeline.c */
+typedef struct
+{
+  gboolean is_logical;
+  gboolean has_critical_path;
+  char *group;
+} ClewTimelineOptions;
+
+extern ClewTimelineOptions clew_timeline_options;
+
+gboolean clew_render_timeline (const ClewRendering *rendering, GError **error);

@@ -26,6 +26,7 @@ cli_lib = static_library(
   'clew-record.c',
   'clew-relay-command.c',
   'clew-render-messages.c',
+  'clew-render-timeline.c',
   'clew-render.c',
   'clew-replay-command.c',
   'clew-script-options.c',

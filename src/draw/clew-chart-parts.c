@@ -1,6 +1,7 @@
 #include "clew-chart-parts.h"
 
 #include "clew-axis.h"
+#include "clew-strip.h"
 
 #include <math.h>
 
@@ -10,7 +11,6 @@
 #define BAR_STEPS 32
 #define LEVEL_SPACING 32.0
 #define SECONDS_SPACING 100.0
-#define HATCH_SPACING 6
 #define SWATCH 12.0
 
 void
@@ -119,28 +119,9 @@ clew_paint_seconds (ClewPen *pen, cairo_t *cr, ClewRect frame, ClewSpan seconds)
 void
 clew_fill_use (const ClewPalette *palette, cairo_t *cr, ClewUse use)
 {
-  const ClewColour fills[CLEW_N_USES] = { palette->accent, clew_grey (palette, 0.8),
-                                          clew_tint (palette, palette->warning, 0.25) };
-  double left, top, right, bottom;
-
-  clew_set_colour (cr, fills[use]);
-  if (use != CLEW_USE_IDLE)
-    {
-      cairo_fill (cr);
-      return;
-    }
-  cairo_path_extents (cr, &left, &top, &right, &bottom);
-  cairo_fill_preserve (cr);
   cairo_save (cr);
-  cairo_clip (cr);
-  for (int x = 0; x < right - left + bottom - top; x += HATCH_SPACING)
-    {
-      cairo_move_to (cr, left + x, top);
-      cairo_rel_line_to (cr, top - bottom, bottom - top);
-    }
-  clew_set_colour (cr, clew_tint (palette, palette->warning, 0.7));
-  cairo_set_line_width (cr, 1.2);
-  cairo_stroke (cr);
+  clew_set_share_source (cr, palette, FALSE, use);
+  cairo_fill (cr);
   cairo_restore (cr);
 }
 

@@ -17,6 +17,9 @@ clew_palette_default (gboolean dark)
     .success = from_hex (dark ? 0x5fd394 : 0x1a8149),
     .warning = from_hex (dark ? 0xf2b950 : 0xa85f00),
     .error = from_hex (dark ? 0xff8178 : 0xc7202c),
+    .calm = from_hex (dark ? 0x4fc3a1 : 0x4dbb9a),
+    .slack = from_hex (dark ? 0xe8a33d : 0xf5a623),
+    .rare = from_hex (dark ? 0xe08cff : 0x9326c4),
   };
 }
 

@@ -21,6 +21,9 @@ typedef struct
   ClewColour success;
   ClewColour warning;
   ClewColour error;
+  ClewColour calm;  /* for computing, which fills most of a timeline */
+  ClewColour slack; /* for idle time */
+  ClewColour rare;  /* like none of the others, for a line across them */
 } ClewPalette;
 
 /* Categories past this many share one grey. */

@@ -18,7 +18,12 @@ draw_lib = static_library(
   'clew-poster.c',
   'clew-queue-plot.c',
   'clew-ring.c',
+  'clew-strip.c',
   'clew-time-bars.c',
+  'clew-timeline-key.c',
+  'clew-timeline-lanes.c',
+  'clew-timeline-lines.c',
+  'clew-timeline-paint.c',
   'clew-wait-graph.c',
   dependencies: draw_deps,
 )

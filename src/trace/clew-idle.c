@@ -11,11 +11,11 @@ typedef struct
   guint32 rank;
 } Arrival;
 
-/* Until they are apportioned, the delays of a call all start at its entry. */
 typedef struct
 {
   const ClewTrace *trace;
-  GArray *delays;
+  ClewDelayFunc func;
+  gpointer data;
 } Finder;
 
 static Arrival
@@ -70,7 +70,7 @@ add_delay (Finder *finder, ClewDelay delay, Arrival arrival)
   delay.culprit = arrival.rank;
   delay.end = MIN (arrival.time, call.begin + call.duration);
   if (delay.end > finder->trace->ranks[delay.rank].calls[delay.call].begin)
-    g_array_append_val (finder->delays, delay);
+    finder->func (&delay, finder->data);
 }
 
 static void
@@ -191,10 +191,10 @@ apportion (const ClewTrace *trace, GArray *delays)
   g_array_set_size (delays, kept);
 }
 
-GArray *
-clew_trace_find_delays (const ClewTrace *trace)
+void
+clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data)
 {
-  Finder finder = { trace, g_array_new (FALSE, FALSE, sizeof (ClewDelay)) };
+  Finder finder = { trace, func, data };
   g_autofree guint32 *scratch = g_new0 (guint32, trace->n_ranks);
 
   delay_messages (&finder);
@@ -205,9 +205,23 @@ clew_trace_find_delays (const ClewTrace *trace)
 
       delay_collective (&finder, &collective, scratch);
     }
-  g_array_sort (finder.delays, compare_delays);
-  apportion (trace, finder.delays);
-  return finder.delays;
+}
+
+static void
+keep_delay (const ClewDelay *delay, gpointer delays)
+{
+  g_array_append_vals (delays, delay, 1);
+}
+
+GArray *
+clew_trace_find_delays (const ClewTrace *trace)
+{
+  GArray *delays = g_array_new (FALSE, FALSE, sizeof (ClewDelay));
+
+  clew_trace_foreach_delay (trace, keep_delay, delays);
+  g_array_sort (delays, compare_delays);
+  apportion (trace, delays);
+  return delays;
 }
 
 /* The plain trace knows each send of a hand-written broadcast, and when it was made. */

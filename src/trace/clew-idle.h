@@ -27,3 +27,9 @@ typedef struct
  * delay is that of its first poll.
  * Returns: (transfer full) (element-type ClewDelay): by rank and end. */
 GArray *clew_trace_find_delays (const ClewTrace *trace);
+
+typedef void (*ClewDelayFunc) (const ClewDelay *delay, gpointer data);
+
+/* Finds the same idle time with no memory to speak of. The delays come in any order and have no
+ * .length: each runs from the entry of its call, so they may overlap. */
+void clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data);

@@ -1,0 +1,98 @@
+/* What one picture of a timeline holds, worked out by the pixel and with no display. */
+#pragma once
+
+#include "clew-relation.h"
+#include "clew-rows.h"
+#include "clew-timeline.h"
+
+/* The part of a timeline that is in sight. */
+typedef struct
+{
+  double begin; /* along the axis */
+  double end;
+  double top; /* in rows; they may reach past the last */
+  double bottom;
+} ClewViewport;
+
+/* What a frame is made from. */
+typedef struct
+{
+  ClewTimeline *timeline;
+  ClewRows *rows;
+  ClewSubset *subset; /* nullable */
+  ClewViewport viewport;
+  double width; /* of the lanes, in pixels */
+  double height;
+} ClewFraming;
+
+/* One rank, or the mean of several where they would be too thin to see. */
+typedef struct
+{
+  guint32 first_row;
+  guint32 end_row;
+  /* One for each column. NULL for a lane of one rank whose items can be told apart, which are: */
+  ClewBin *bins;
+  guint32 first_item;
+  guint32 end_item;
+} ClewLane;
+
+typedef struct
+{
+  ClewFraming framing; /* with references of its own */
+  guint n_columns;
+  guint32 rows_per_lane;
+  GArray *lanes;      /* ClewLane, from the top */
+  gboolean is_sketch; /* some lanes show only a few of their ranks */
+
+  /* ClewHop: the messages with an end in sight. If those are too many to tell apart, the frame is
+   * dense, all lanes have .densities, and these are only the selected ones, if they are few. */
+  GArray *messages;
+  gboolean is_dense;
+  float *densities; /* for each lane and column, the sends of a rank */
+  float greatest_density;
+} ClewFrame;
+
+/* With @sketch, the time that it takes depends on the size of the picture alone. Without, it also
+ * grows with the ranks in sight. Returns: (transfer full) */
+ClewFrame *clew_frame_new (const ClewFraming *framing, gboolean sketch);
+void clew_frame_free (ClewFrame *frame);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewFrame, clew_frame_free)
+
+/* Returns: all of @timeline, in lanes of @height pixels together. */
+ClewViewport clew_viewport_whole (const ClewTimeline *timeline, double height);
+
+/* Returns: @viewport, moved and sized to stay within the whole, and not zoomed past all use. */
+ClewViewport clew_viewport_clamp (ClewViewport viewport, const ClewTimeline *timeline,
+                                  double height);
+
+static inline double
+clew_framing_x (const ClewFraming *framing, double position)
+{
+  const ClewViewport *viewport = &framing->viewport;
+
+  return (position - viewport->begin) / (viewport->end - viewport->begin) * framing->width;
+}
+
+static inline double
+clew_framing_y (const ClewFraming *framing, double row)
+{
+  const ClewViewport *viewport = &framing->viewport;
+
+  return (row - viewport->top) / (viewport->bottom - viewport->top) * framing->height;
+}
+
+static inline double
+clew_framing_position (const ClewFraming *framing, double x)
+{
+  const ClewViewport *viewport = &framing->viewport;
+
+  return viewport->begin + x / framing->width * (viewport->end - viewport->begin);
+}
+
+static inline double
+clew_framing_row (const ClewFraming *framing, double y)
+{
+  const ClewViewport *viewport = &framing->viewport;
+
+  return viewport->top + y / framing->height * (viewport->bottom - viewport->top);
+}

@@ -1,0 +1,21 @@
+/* What a timeline marks across its lanes, in terms of the plain trace. Any may be missing. */
+#pragma once
+
+#include "clew-match.h"
+#include "clew-period.h"
+#include "clew-stop.h"
+
+typedef struct
+{
+  ClewPeriod period; /* the selected one, or CLEW_WHOLE_RUN */
+  guint32 *cut;      /* for each rank, the events that it has done at the breakpoint */
+  GArray *blame;     /* ClewHop: the path of a failed relation, as clew_shortest_path gives it */
+  GArray *critical;  /* ClewLeg: the critical path */
+} ClewLandmarks;
+
+/* @stop and @match are nullable. */
+void clew_landmarks_set_stop (ClewLandmarks *landmarks, const ClewStop *stop);
+void clew_landmarks_set_match (ClewLandmarks *landmarks, const ClewMatch *match);
+
+void clew_landmarks_clear (ClewLandmarks *landmarks);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewLandmarks, clew_landmarks_clear)

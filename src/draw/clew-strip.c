@@ -1,0 +1,200 @@
+#include "clew-strip.h"
+
+#include "clew-amount.h"
+#include "clew-axis.h"
+
+#include <math.h>
+
+#define HATCH_SPACING 6
+#define TICK_SPACING 70.0
+#define MOST_STEPS_IN_A_LABEL 20000
+
+ClewColour
+clew_share_colour (const ClewPalette *palette, gboolean is_logical, guint share)
+{
+  ClewColour slate =
+      clew_colour_mix (clew_grey (palette, palette->dark ? 0.34 : 0.52), palette->accent, 0.24);
+  const ClewColour colours[][CLEW_N_USES] = {
+    { [CLEW_USE_COMPUTING] = clew_tint (palette, palette->calm, palette->dark ? 0.3 : 0.42),
+      [CLEW_USE_COMMUNICATING] = slate,
+      [CLEW_USE_IDLE] = clew_tint (palette, palette->slack, palette->dark ? 0.86 : 0.72) },
+    { [CLEW_STEP_RECEIVE] = clew_tint (palette, palette->accent, palette->dark ? 0.85 : 0.3),
+      [CLEW_STEP_SEND] = slate,
+      [CLEW_STEP_OTHER] = clew_tint (palette, palette->calm, 0.6) },
+  };
+
+  return colours[is_logical][share];
+}
+
+/* The tile has whole pixels of the device, or it would be blurred. */
+static void
+set_hatching (cairo_t *cr, ClewColour ground, ClewColour ink)
+{
+  double side = HATCH_SPACING, unused = 0;
+  cairo_surface_t *tile;
+  cairo_matrix_t matrix;
+  cairo_t *on_tile;
+
+  cairo_user_to_device_distance (cr, &side, &unused);
+  side = fmax (round (side), 2);
+  tile = cairo_surface_create_similar (cairo_get_target (cr), CAIRO_CONTENT_COLOR, (int) side,
+                                       (int) side);
+  on_tile = cairo_create (tile);
+  clew_set_colour (on_tile, ground);
+  cairo_paint (on_tile);
+  clew_set_colour (on_tile, ink);
+  cairo_set_line_width (on_tile, side / 5);
+  for (int line = 0; line <= 2; line++)
+    clew_paint_line (on_tile, (line + 1) * side, -side, -side, (line + 1) * side);
+  cairo_destroy (on_tile);
+  cairo_set_source_surface (cr, tile, 0, 0);
+  cairo_surface_destroy (tile);
+  cairo_matrix_init_scale (&matrix, side / HATCH_SPACING, side / HATCH_SPACING);
+  cairo_pattern_set_matrix (cairo_get_source (cr), &matrix);
+  cairo_pattern_set_extend (cairo_get_source (cr), CAIRO_EXTEND_REPEAT);
+  cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
+}
+
+void
+clew_set_share_source (cairo_t *cr, const ClewPalette *palette, gboolean is_logical, guint share)
+{
+  ClewColour colour = clew_share_colour (palette, is_logical, share);
+
+  if (!is_logical && share == CLEW_USE_IDLE)
+    set_hatching (cr, clew_tint (palette, colour, palette->dark ? 0.84 : 0.72),
+                  clew_colour_mix (colour, palette->slack, 0.4));
+  else
+    clew_set_colour (cr, colour);
+}
+
+/* From the bottom up. */
+static const guint stack[CLEW_N_USES] = { CLEW_USE_COMMUNICATING, CLEW_USE_IDLE,
+                                          CLEW_USE_COMPUTING };
+
+/* Returns: how high the @layer of @bin and those under it reach, in whole pixels. */
+static double
+reach_of (const ClewBin *bin, guint layer, double height)
+{
+  double total = 0, reach = 0;
+
+  for (guint i = 0; i <= layer; i++)
+    if (bin->shares[stack[i]] > 1e-7)
+      {
+        total += bin->shares[stack[i]];
+        reach = MAX ((double) (int) (total * height + 0.5), reach + 1);
+      }
+  return MIN (reach, height);
+}
+
+void
+clew_paint_strip (const ClewPalette *palette, cairo_t *cr, ClewRect rect, gboolean is_logical,
+                  const ClewBin *bins, guint n_bins)
+{
+  for (guint layer = CLEW_N_USES; layer-- > 0;)
+    {
+      double left = 0, reach = 0;
+
+      for (guint i = 0; i <= n_bins; i++)
+        {
+          double next = i < n_bins ? reach_of (&bins[i], layer, rect.height) : 0;
+          double x;
+
+          if (next == reach)
+            continue;
+          x = round (rect.width * i / n_bins);
+          if (reach > 0 && x > left)
+            cairo_rectangle (cr, rect.x + left, rect.y + rect.height - reach, x - left, reach);
+          left = x;
+          reach = next;
+        }
+      clew_set_share_source (cr, palette, is_logical, stack[layer]);
+      cairo_fill (cr);
+    }
+}
+
+/* The ruler */
+
+char *
+clew_time_to_text (gint64 time, double precision)
+{
+  int decimals = (int) CLAMP (9 - floor (log10 (fmax (precision, 1)) + 1e-9), 0, 9);
+  guint64 size = ABS (time);
+  g_autofree char *number = g_strdup_printf ("%s%" G_GUINT64_FORMAT ".%09u", time < 0 ? "-" : "",
+                                             size / 1000000000, (guint) (size % 1000000000));
+
+  number[strlen (number) - (9 - decimals) - (decimals == 0)] = '\0';
+  return g_strdup_printf (_ ("%s s"), number);
+}
+
+/* All labels have the unit of the @greatest, and the decimals that the @step needs. */
+static char *
+name_tick (const ClewRuler *ruler, double value, double step, double greatest, gboolean is_offset)
+{
+  double unit = clew_amount_scale (CLEW_UNIT_NANOSECONDS, greatest);
+  ClewAmount one = clew_amount (CLEW_UNIT_NANOSECONDS, unit);
+
+  if (ruler->is_logical)
+    return g_strdup_printf ("%.0f", value + 0.0);
+  return g_strdup_printf ("%s%.*f%s", is_offset && value >= 0 ? "+" : "",
+                          (int) fmax (ceil (log10 (unit / step) - 1e-9), 0), value / unit + 0.0,
+                          one.text + 1);
+}
+
+/* Returns: the round time from which the ticks count, which is 0 unless that would be long. */
+static gint64
+find_base (const ClewRuler *ruler, double step, double *precision)
+{
+  gint64 first = ruler->origin + (gint64) ruler->begin;
+  gint64 unit;
+
+  if (ruler->is_logical
+      || fabs ((double) ruler->origin + ruler->end) < MOST_STEPS_IN_A_LABEL * step)
+    return 0;
+  *precision = fmin (pow (10, ceil (log10 (ruler->end - ruler->begin))), 1e18);
+  unit = (gint64) fmax (*precision, 1);
+  return first - (first % unit + unit) % unit;
+}
+
+void
+clew_paint_ruler (ClewPen *pen, cairo_t *cr, ClewRuler ruler, ClewRect lanes, double y)
+{
+  guint most_ticks = 2 + (guint) (lanes.width / TICK_SPACING);
+  double step = clew_ticks_within ((ClewSpan){ ruler.begin, ruler.end }, most_ticks, TRUE).step;
+  double precision = 0;
+  gint64 base = find_base (&ruler, step, &precision);
+  double shift = (double) (ruler.origin - base) - (ruler.is_logical ? 0.5 : 0);
+  ClewSpan span = { ruler.begin + shift, ruler.end + shift };
+  ClewTicks ticks = clew_ticks_within (span, most_ticks, TRUE);
+  double free_from = 2;
+
+  cairo_set_line_width (cr, 1);
+  if (base != 0 || ruler.is_logical)
+    {
+      g_autofree char *text =
+          base != 0 ? clew_time_to_text (base, precision) : g_strdup (_ ("step"));
+
+      clew_set_colour (cr, pen->palette.text);
+      free_from +=
+          8 + clew_pen_write (pen, cr, CLEW_FONT_SMALL_BOLD, text, 4, y + 9, CLEW_ALIGN_LEFT);
+    }
+  for (guint i = 0; i < ticks.n_ticks; i++)
+    {
+      double value = clew_ticks_value (ticks, i);
+      g_autofree char *label =
+          name_tick (&ruler, value, ticks.step, fmax (span.high, -span.low), base != 0);
+      double width = clew_pen_measure (pen, CLEW_FONT_SMALL, label);
+      double x = floor (lanes.x + lanes.width * clew_span_fraction (span, value)) + 0.5;
+      double left = round (fmin (x - width / 2, lanes.x + lanes.width + 6 - width));
+
+      if (ruler.is_logical && value < 0)
+        continue;
+      clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_FAINT));
+      clew_paint_line (cr, x, lanes.y, x, lanes.y + lanes.height);
+      clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_MUTED));
+      clew_paint_line (cr, x, y + CLEW_RULER_HEIGHT - 4, x, y + CLEW_RULER_HEIGHT);
+      if (left >= free_from)
+        free_from =
+            left + 8
+            + clew_pen_write (pen, cr, CLEW_FONT_SMALL, label, left, y + 9, CLEW_ALIGN_LEFT);
+    }
+}

@@ -1,0 +1,69 @@
+/* Shared by the files that paint a timeline. Unless they say otherwise, they paint with the origin
+ * at the top left of the lanes. */
+#pragma once
+
+#include "clew-timeline-paint.h"
+
+/* Bars thinner than this have no room for shares one above another, so their colours are mixed. */
+#define CLEW_THINNEST_STRIP 7.0
+
+typedef struct
+{
+  const ClewFrame *frame;
+  const ClewFraming *framing;
+  const ClewTimeline *timeline;
+  const ClewLandmarks *landmarks;
+  const ClewPalette *palette;
+  ClewPen *pen;
+  cairo_t *cr;
+} ClewCanvas;
+
+typedef enum
+{
+  CLEW_LINE_MESSAGE,
+  CLEW_LINE_SELECTED,
+  CLEW_LINE_BLAME,
+  CLEW_LINE_CRITICAL,
+  CLEW_LINE_CUT,
+} ClewLine;
+
+/* clew-timeline-lanes.c */
+void clew_canvas_paint_lanes (const ClewCanvas *canvas);
+void clew_canvas_paint_selection (const ClewCanvas *canvas);
+ClewColour clew_density_colour (const ClewPalette *palette, double share);
+void clew_canvas_outline (const ClewCanvas *canvas);
+
+/* Thin lanes leave no room for a density each, and share one under the last. The origin is at the
+ * top left of the picture. */
+void clew_canvas_paint_joint_density (const ClewCanvas *canvas, ClewRect lanes);
+
+/* clew-timeline-lines.c */
+void clew_canvas_paint_messages (const ClewCanvas *canvas);
+void clew_canvas_paint_landmarks (const ClewCanvas *canvas);
+
+/* Paints a piece of such a @line, for the legend. */
+void clew_canvas_paint_sample (const ClewCanvas *canvas, ClewLine line, ClewRect rect);
+
+/* clew-timeline-key.c, with the origin at the top left of the picture. */
+void clew_canvas_paint_legend (const ClewCanvas *canvas, ClewRect rect);
+
+/* Cairo's coordinates wrap round far outside a picture. */
+static inline double
+clew_canvas_x (const ClewFraming *framing, double position)
+{
+  double x = clew_framing_x (framing, position);
+
+  return CLAMP (x, -16, framing->width + 16);
+}
+
+static inline void
+clew_set_colour_alpha (cairo_t *cr, ClewColour colour, double alpha)
+{
+  cairo_set_source_rgba (cr, colour.red, colour.green, colour.blue, alpha);
+}
+
+static inline void
+clew_path_rect (cairo_t *cr, ClewRect rect)
+{
+  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
+}
