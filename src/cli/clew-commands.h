@@ -3,6 +3,7 @@
 
 #include "clew-cli.h"
 
+extern const ClewCommand clew_attach_command;
 extern const ClewCommand clew_check_command;
 extern const ClewCommand clew_convert_command;
 extern const ClewCommand clew_diff_command;

@@ -6,6 +6,7 @@ cli_deps = [
 ]
 cli_lib = static_library(
   'cli',
+  'clew-attach-command.c',
   'clew-check-command.c',
   'clew-cli.c',
   'clew-convert.c',
@@ -22,6 +23,9 @@ cli_lib = static_library(
   'clew-match-command.c',
   'clew-match-json.c',
   'clew-matrix-command.c',
+  'clew-prompt-commands.c',
+  'clew-prompt-positions.c',
+  'clew-prompt.c',
   'clew-ps-command.c',
   'clew-record.c',
   'clew-relay-command.c',

@@ -92,6 +92,13 @@ clew_program_open (const ClewProgram *program, const clew_module_info *module)
   return info;
 }
 
+gboolean
+clew_source_is_own (const char *file)
+{
+  return file != NULL && !g_str_has_prefix (file, "/usr/include/")
+         && !g_str_has_prefix (file, "/usr/lib/") && !g_str_has_suffix (file, "/clew.h");
+}
+
 ClewSite
 clew_program_locate (const ClewProgram *program, guint64 address)
 {
@@ -102,6 +109,9 @@ clew_program_locate (const ClewProgram *program, guint64 address)
   if (info == NULL)
     return (ClewSite){ 0 };
   clew_debug_info_look_up (info, address - 1 - module->bias, sites);
+  for (guint i = 0; i < sites->len; i++)
+    if (clew_source_is_own (g_array_index (sites, ClewSite, i).file))
+      return g_array_index (sites, ClewSite, i);
   return g_array_index (sites, ClewSite, 0);
 }
 
@@ -126,7 +136,7 @@ clew_program_choose_frame (const ClewProgram *program, const guint64 *frames, gu
       const clew_module_info *module = clew_program_find_module (program, frames[i]);
 
       if (module != NULL && !clew_program_is_foreign (program, module)
-          && clew_program_locate (program, frames[i]).line != 0)
+          && clew_source_is_own (clew_program_locate (program, frames[i]).file))
         return i;
     }
   return n_frames;

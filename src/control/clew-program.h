@@ -34,6 +34,9 @@ ClewSite clew_program_locate (const ClewProgram *program, guint64 address);
 /* Returns: whether @module came with the system or with Clew, and is not the user's own. */
 gboolean clew_program_is_foreign (const ClewProgram *program, const clew_module_info *module);
 
+/* Returns: whether @file (nullable) is a source of the user's, and no header of another's. */
+gboolean clew_source_is_own (const char *file);
+
 /* Returns: the index of the user's own frame among the return addresses in @frames: the first with
  * a source line in a module that is not foreign; or else @n_frames. */
 guint clew_program_choose_frame (const ClewProgram *program, const guint64 *frames, guint n_frames);

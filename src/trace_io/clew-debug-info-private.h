@@ -22,3 +22,13 @@ guint64 clew_die_number (Dwarf_Die *die, guint name);
 
 /* Returns: (nullable): @file's whole path, interned. */
 const char *clew_unit_path (Dwarf_Die *unit, const char *file);
+
+static inline gboolean
+clew_unit_is_fortran (Dwarf_Die *unit)
+{
+  int language = dwarf_srclang (unit);
+
+  return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90
+         || language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03
+         || language == DW_LANG_Fortran08;
+}

@@ -1,0 +1,266 @@
+#include "clew-inspection.h"
+
+/* A recursion that has run away is of no interest beyond this. */
+#define MAX_LEVEL 255
+
+#define IN_OWN_FRAME "--thread %" G_GUINT64_FORMAT " --frame %u"
+
+gboolean
+clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32 rank,
+                       GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) threads = clew_session_list_threads (session, rank, error);
+  const ClewSessionStop *stop;
+  const guint64 *frames = &inspection->thread.caller;
+  guint n_frames = 1;
+  guint own;
+
+  *inspection = (ClewInspection){ session, cancellable, { session->client, rank } };
+  clew_session_catch_up (session);
+  if (threads == NULL
+      || (inspection->memory.program = clew_session_get_program (session, rank, error)) == NULL)
+    return FALSE;
+  stop = clew_session_find_stop (session, rank, CLEW_ANY_THREAD);
+  for (guint i = threads->len; i-- > 0;)
+    if (stop == NULL
+        || (guint32) g_array_index (threads, clew_thread_info, i).thread == stop->position.thread)
+      inspection->thread = g_array_index (threads, clew_thread_info, i);
+  inspection->is_stopped = stop != NULL;
+  if (stop != NULL && stop->frames->len > 0)
+    {
+      frames = (const void *) stop->frames->data;
+      n_frames = stop->frames->len;
+      inspection->thread.caller = frames[0];
+    }
+  own = clew_program_choose_frame (inspection->memory.program, frames, n_frames);
+  inspection->memory.frame = own < n_frames ? frames[own] : 0;
+  return TRUE;
+}
+
+static const clew_rank_info *
+get_rank (const ClewInspection *inspection)
+{
+  return clew_client_get_rank (inspection->memory.client, inspection->memory.rank);
+}
+
+static ClewGdb *
+get_gdb (const ClewInspection *inspection)
+{
+  ClewSession *session = inspection->session;
+  const char *route = get_rank (inspection)->route;
+
+  if (session->debuggers == NULL)
+    session->debuggers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) clew_gdb_free);
+  if (!g_hash_table_contains (session->debuggers, route))
+    g_hash_table_insert (session->debuggers, (gpointer) route, clew_gdb_new (route));
+  return g_hash_table_lookup (session->debuggers, route);
+}
+
+static clew_client_status
+admit (const ClewInspection *inspection, gboolean is_admitted)
+{
+  return clew_client_admit_debugger (inspection->memory.client, inspection->memory.rank,
+                                     is_admitted);
+}
+
+static guint64
+get_number (const ClewMi *tuple, const char *name)
+{
+  const char *text = clew_mi_get_text (tuple, name);
+
+  return text != NULL ? g_ascii_strtoull (text, NULL, 0) : 0;
+}
+
+static gboolean
+choose_thread (ClewInspection *inspection, GError **error)
+{
+  g_autoptr (ClewMi) results =
+      clew_gdb_ask (inspection->gdb, inspection->cancellable, error, "-thread-info");
+  g_autofree char *pattern =
+      g_strdup_printf ("\\b(LWP|process) %d\\b", inspection->thread.system_id);
+  const ClewMi *thread;
+
+  for (guint i = 0; (thread = clew_mi_get_item (clew_mi_get (results, "threads"), i)) != NULL; i++)
+    {
+      const char *name = clew_mi_get_text (thread, "target-id");
+
+      if (i == 0 || (name != NULL && g_regex_match_simple (pattern, name, G_REGEX_RAW, 0)))
+        {
+          inspection->gdb_thread = get_number (thread, "id");
+          inspection->thread_position = i + 1;
+        }
+    }
+  return results != NULL;
+}
+
+/* Returns: (transfer none) (nullable) */
+static const ClewMi *
+get_frame (const ClewInspection *inspection, guint level)
+{
+  return clew_mi_get_item (clew_mi_get (inspection->stack, "stack"), level);
+}
+
+static gboolean
+is_own (const ClewInspection *inspection, const ClewMi *frame)
+{
+  const ClewProgram *program = inspection->memory.program;
+  const clew_module_info *module = clew_program_find_module (program, get_number (frame, "addr"));
+
+  return module != NULL && !clew_program_is_foreign (program, module)
+         && clew_source_is_own (clew_mi_get_text (frame, "file"));
+}
+
+static void
+choose_frame (ClewInspection *inspection)
+{
+  const ClewMi *frame;
+  guint level = 0;
+
+  while ((frame = get_frame (inspection, level)) != NULL
+         && get_number (frame, "addr") != inspection->thread.caller)
+    level++;
+  level = inspection->first_level = frame != NULL && inspection->thread.caller != 0 ? level : 0;
+  while ((frame = get_frame (inspection, level)) != NULL && !is_own (inspection, frame))
+    level++;
+  inspection->own_level = frame != NULL ? level : inspection->first_level;
+}
+
+gboolean
+clew_inspection_attach (ClewInspection *inspection, GError **error)
+{
+  g_autoptr (ClewMi) results = NULL;
+
+  if (inspection->stack != NULL)
+    return TRUE;
+  if (!clew_status_check (admit (inspection, TRUE), error))
+    return FALSE;
+  inspection->gdb = get_gdb (inspection);
+  results = clew_gdb_ask (inspection->gdb, inspection->cancellable, error, "-target-attach %d",
+                          get_rank (inspection)->pid);
+  if (results != NULL && choose_thread (inspection, error))
+    inspection->stack = clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
+                                      "-stack-list-frames --thread %" G_GUINT64_FORMAT " 0 %d",
+                                      inspection->gdb_thread, MAX_LEVEL);
+  choose_frame (inspection);
+  return inspection->stack != NULL;
+}
+
+void
+clew_inspection_detach (ClewInspection *inspection)
+{
+  if (inspection->gdb == NULL)
+    return;
+  clew_gdb_detach (g_steal_pointer (&inspection->gdb));
+  g_clear_pointer (&inspection->stack, clew_mi_free);
+  admit (inspection, FALSE);
+}
+
+static char *
+evaluate (ClewInspection *inspection, const char *expression, GError **error)
+{
+  g_autofree char *quoted = clew_mi_quote (expression);
+  g_autoptr (ClewMi) results = NULL;
+  const char *value;
+
+  if (clew_inspection_attach (inspection, error))
+    results = clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
+                            "-data-evaluate-expression " IN_OWN_FRAME " %s", inspection->gdb_thread,
+                            inspection->own_level, quoted);
+  clew_inspection_detach (inspection);
+  value = clew_mi_get_text (results, "value");
+  return results != NULL ? g_strdup (value != NULL ? value : "") : NULL;
+}
+
+char *
+clew_inspection_read (ClewInspection *inspection, const char *expression, GError **error)
+{
+  GError *refusal = NULL;
+  char *text = NULL;
+  ClewDatum datum;
+
+  if (clew_datum_find (&inspection->memory, expression, &datum, &refusal))
+    text = clew_datum_read (&inspection->memory, &datum, &refusal);
+  if (refusal == NULL)
+    return text != NULL ? text : evaluate (inspection, expression, error);
+  g_propagate_error (error, refusal);
+  return NULL;
+}
+
+char *
+clew_inspection_write (ClewInspection *inspection, const char *variable, const char *value,
+                       GError **error)
+{
+  g_autofree char *assignment = g_strdup_printf ("%s = %s", variable, value);
+  GError *refusal = NULL;
+  ClewDatum datum;
+
+  if (clew_datum_find (&inspection->memory, variable, &datum, &refusal)
+      && clew_datum_write (&inspection->memory, &datum, value, &refusal))
+    return clew_inspection_read (inspection, variable, error);
+  if (refusal == NULL)
+    return evaluate (inspection, assignment, error);
+  g_propagate_error (error, refusal);
+  return NULL;
+}
+
+/* Without addresses, which differ from rank to rank. */
+static void
+append_frame (GString *text, const ClewMi *frame, guint number)
+{
+  const char *function = clew_mi_get_text (frame, "func");
+  const char *file = clew_mi_get_text (frame, "file");
+  const char *path = file != NULL ? file : clew_mi_get_text (frame, "from");
+  g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
+
+  g_string_append_printf (text, "  #%-2u %s", number, function != NULL ? function : "??");
+  if (name != NULL)
+    g_string_append_printf (text, ", %s", name);
+  if (file != NULL)
+    g_string_append_printf (text, ":%" G_GUINT64_FORMAT, get_number (frame, "line"));
+  g_string_append_c (text, '\n');
+}
+
+char *
+clew_inspection_backtrace (ClewInspection *inspection, GError **error)
+{
+  const ClewMi *frame;
+  GString *text;
+
+  if (!clew_inspection_attach (inspection, error))
+    return NULL;
+  text = g_string_new (NULL);
+  for (guint i = 0; (frame = get_frame (inspection, inspection->first_level + i)) != NULL; i++)
+    append_frame (text, frame, i);
+  return g_string_free (text, FALSE);
+}
+
+ClewMi *
+clew_inspection_list_locals (ClewInspection *inspection, GError **error)
+{
+  if (!clew_inspection_attach (inspection, error))
+    return NULL;
+  return clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
+                       "-stack-list-variables " IN_OWN_FRAME " --all-values",
+                       inspection->gdb_thread, inspection->own_level);
+}
+
+gboolean
+clew_inspection_run_gdb (ClewInspection *inspection, GError **error)
+{
+  g_autofree char *process = g_strdup_printf ("--pid=%d", get_rank (inspection)->pid);
+  g_autofree char *thread = NULL;
+  g_autofree char *frame = NULL;
+  gboolean has_run;
+
+  if (!clew_inspection_attach (inspection, error))
+    return FALSE;
+  thread = g_strdup_printf ("--eval-command=thread %u", inspection->thread_position);
+  frame = g_strdup_printf ("--eval-command=frame %u", inspection->own_level);
+  clew_inspection_detach (inspection);
+  has_run =
+      clew_status_check (admit (inspection, TRUE), error)
+      && clew_gdb_run_for_user (get_gdb (inspection),
+                                (const char *[]){ "--quiet", process, thread, frame, NULL }, error);
+  admit (inspection, FALSE);
+  return has_run;
+}

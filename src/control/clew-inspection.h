@@ -1,0 +1,45 @@
+/* One look into one rank: through its agent where that will do, and else through gdb. */
+#pragma once
+
+#include "clew-datum.h"
+#include "clew-gdb.h"
+#include "clew-session-private.h"
+
+typedef struct
+{
+  ClewSession *session;
+  GCancellable *cancellable;
+  ClewMemory memory;
+  clew_thread_info thread; /* its .caller is that of its stop, if it has one */
+  gboolean is_stopped;
+
+  /* While gdb is attached, which halts the agent too: */
+  ClewGdb *gdb;
+  ClewMi *stack;
+  guint64 gdb_thread;
+  guint thread_position; /* what a new gdb would call it */
+  guint first_level;     /* the frames before it are MPI's and Clew's */
+  guint own_level;
+} ClewInspection;
+
+/* Chooses the thread and the frame. Call clew_inspection_detach afterwards. */
+gboolean clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32 rank,
+                                GCancellable *cancellable, GError **error);
+
+gboolean clew_inspection_attach (ClewInspection *inspection, GError **error);
+
+/* Does nothing unless gdb is attached. */
+void clew_inspection_detach (ClewInspection *inspection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewInspection, clew_inspection_detach)
+
+/* All return: (transfer full) (nullable): a value as text. */
+char *clew_inspection_read (ClewInspection *inspection, const char *expression, GError **error);
+char *clew_inspection_write (ClewInspection *inspection, const char *variable, const char *value,
+                             GError **error);
+char *clew_inspection_call (ClewInspection *inspection, const char *call, GError **error);
+char *clew_inspection_backtrace (ClewInspection *inspection, GError **error);
+
+/* Returns: (transfer full) (nullable): results whose "variables" each have a name and a value. */
+ClewMi *clew_inspection_list_locals (ClewInspection *inspection, GError **error);
+
+gboolean clew_inspection_run_gdb (ClewInspection *inspection, GError **error);
