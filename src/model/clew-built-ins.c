@@ -138,7 +138,7 @@ node_ordinal (ClewAttributes *attributes, guint32 node, GArray *values)
 
   /* An event that a condition is asked about stands alone, in no tree yet. */
   return !is_a (attributes, 0, CLEW_NODE_EVENT)
-         && give_if (TRUE, values, CLEW_INTEGER (clew_tree_get_ordinals (tree)[node]));
+         && give_if (TRUE, values, CLEW_INTEGER (clew_tree_ordinal (tree, node)));
 }
 
 static gboolean

@@ -1,7 +1,26 @@
 #include "clew-tree-private.h"
 
 #include "clew-lexer.h"
+#include "clew-stack.h"
 #include "clew-table.h"
+
+/* Below a node with no more descendants than this, ordinals are counted when they are asked for. */
+#define FEW_DESCENDANTS 64
+
+/* Those of the other nodes' children. */
+typedef struct _ClewOrdinals
+{
+  ClewIndexStack nodes; /* ascending */
+  ClewIndexStack ordinals;
+} Ordinals;
+
+static void
+free_ordinals (Ordinals *known)
+{
+  g_free (known->nodes.items);
+  g_free (known->ordinals.items);
+  g_free (known);
+}
 
 ClewTree *
 clew_tree_new (ClewTrace *trace, GArray *types, ClewNode *nodes, guint32 n_nodes)
@@ -34,7 +53,7 @@ clear_tree (gpointer data)
   g_free (tree->origins);
   g_free (tree->images);
   g_free (tree->shapes);
-  g_free (tree->ordinals);
+  g_clear_pointer (&tree->ordinals, free_ordinals);
 }
 
 void
@@ -62,7 +81,7 @@ number_names (const ClewTree *tree, ClewTable *table)
   const ClewTrace *trace = tree->trace;
   /* One past the number, for each node type and then each shape; 0 until it is met. */
   g_autofree guint32 *known = g_new0 (guint32, tree->types->len + trace->n_shapes);
-  guint32 *numbers = g_new0 (guint32, tree->n_nodes);
+  guint32 *numbers = clew_new_large (guint32, tree->n_nodes);
 
   for (guint32 node = 0; node < tree->n_nodes; node++)
     {
@@ -134,20 +153,54 @@ clew_tree_find_namesakes (const ClewTree *tree)
   return namesakes;
 }
 
-const guint32 *
-clew_tree_get_ordinals (const ClewTree *tree)
+static gboolean
+is_large (const ClewTree *tree, guint32 node)
 {
-  guint32 **ordinals = (guint32 **) &tree->ordinals;
+  return tree->nodes[node].end - node > FEW_DESCENDANTS;
+}
 
-  if (g_once_init_enter (ordinals))
+static void
+list_ordinals (const ClewTree *tree, guint32 node, Ordinals *known)
+{
+  g_autoptr (ClewTable) names = clew_table_new ();
+  g_autoptr (GArray) counts = clew_indices_new ();
+
+  CLEW_FOREACH_CHILD (child, tree, node)
     {
-      guint32 *found = clew_tree_find_namesakes (tree);
+      const char *name = clew_tree_name (tree, child);
+      guint32 number = clew_table_add (names, &name, sizeof name);
 
-      for (guint32 node = 0; node < tree->n_nodes; node++)
-        found[node] = found[node] != CLEW_NONE ? found[found[node]] + 1 : 0;
-      g_once_init_leave (ordinals, found);
+      if (number == counts->len)
+        clew_indices_add (counts, 0);
+      CLEW_PUSH (known->nodes, child);
+      CLEW_PUSH (known->ordinals, CLEW_INDEX (counts, number)++);
+      if (is_large (tree, child))
+        list_ordinals (tree, child, known);
     }
-  return *ordinals;
+}
+
+guint32
+clew_tree_ordinal (const ClewTree *tree, guint32 node)
+{
+  Ordinals **known = (Ordinals **) &tree->ordinals;
+  guint32 parent = tree->nodes[node].parent;
+  guint32 ordinal = 0;
+
+  if (g_once_init_enter (known))
+    {
+      Ordinals *found = g_new0 (Ordinals, 1);
+
+      list_ordinals (tree, 0, found);
+      g_once_init_leave (known, found);
+    }
+  if (parent == CLEW_NONE)
+    return 0;
+  if (is_large (tree, parent))
+    return (*known)
+        ->ordinals.items[clew_count_below ((*known)->nodes.items, (*known)->nodes.length, node)];
+  for (guint32 sibling = parent + 1; sibling < node; sibling = tree->nodes[sibling].end)
+    ordinal += clew_tree_name (tree, sibling) == clew_tree_name (tree, node);
+  return ordinal;
 }
 
 GPtrArray *

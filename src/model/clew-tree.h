@@ -54,7 +54,7 @@ struct _ClewTree
 
   /*< private >*/
   guint32 *shapes;
-  guint32 *ordinals;
+  struct _ClewOrdinals *ordinals;
 };
 
 ClewTree *clew_tree_ref (ClewTree *tree);
@@ -93,9 +93,9 @@ void clew_tree_collect_events (const ClewTree *tree, guint32 node, GArray *event
  * subtrees are alike. The first call takes time linear in the tree. */
 const guint32 *clew_tree_get_shapes (const ClewTree *tree);
 
-/* Returns: (transfer none): each node's place among its siblings of the same name. The first call
- * takes time linear in the tree. In a view, ask the original for the language's `ordinal`. */
-const guint32 *clew_tree_get_ordinals (const ClewTree *tree);
+/* Returns: @node's place among its siblings of the same name. The first call takes time linear in
+ * the tree's large families. In a view, ask the original for the language's `ordinal`. */
+guint32 clew_tree_ordinal (const ClewTree *tree, guint32 node);
 
 /* Groups the children of @node, which for an instance are its behaviours, into alike ones.
  * Returns: (transfer full) (element-type GArray): the nodes (guint32) of each class, classes in

@@ -1,5 +1,7 @@
 #include "clew-meter.h"
 #include "clew-order.h"
+#include "clew-parallel.h"
+#include "clew-stack.h"
 #include "clew-trace-private.h"
 
 /* In a log's events, the shape of a send that was cancelled. */
@@ -16,11 +18,12 @@ struct _ClewLog
   ClewTable *shape_table;
   GArray *signatures;
   GArray *shapes;
-  GArray *calls;
+  CLEW_STACK (ClewPackedCall) calls;
   GArray *extents;
-  GArray *events;
+  CLEW_STACK (ClewEvent) events;
   GArray *asides;
-  GArray *withdrawn; /* indices of events */
+  GArray *withdrawn;   /* indices of events */
+  guint32 first_shape; /* in the trace, once the logs are joined */
 };
 
 struct _ClewBuilder
@@ -48,10 +51,10 @@ free_log (ClewLog *log)
   clew_table_free (log->signature_table);
   clew_table_free (log->shape_table);
   log->rank->signatures = (void *) g_array_free (log->signatures, FALSE);
-  log->rank->calls = (void *) g_array_free (log->calls, FALSE);
+  log->rank->calls = g_renew (ClewPackedCall, log->calls.items, log->calls.length);
   log->rank->extents = (void *) g_array_free (log->extents, FALSE);
   g_array_unref (log->shapes);
-  g_array_unref (log->events);
+  g_free (log->events.items);
   g_array_unref (log->asides);
   g_array_unref (log->withdrawn);
   g_free (log);
@@ -216,9 +219,7 @@ clew_builder_get_log (ClewBuilder *builder, guint32 rank)
         .shape_table = clew_table_new (),
         .signatures = array_of (sizeof (ClewSignature)),
         .shapes = array_of (sizeof (ClewShape)),
-        .calls = array_of (sizeof (ClewPackedCall)),
         .extents = array_of (sizeof (ClewExtent)),
-        .events = array_of (sizeof (ClewEvent)),
         .asides = array_of (sizeof (ClewAside)),
         .withdrawn = clew_indices_new (),
       };
@@ -253,16 +254,21 @@ clew_log_begin_call (ClewLog *log, guint32 signature, gint64 begin)
 {
   ClewPackedCall call = { .begin = begin, .signature = signature, .extent = CLEW_EXTENT_UNKNOWN };
 
-  g_array_append_val (log->calls, call);
-  log->rank->calls = (void *) log->calls->data;
+  CLEW_PUSH (log->calls, call);
+  log->rank->calls = log->calls.items;
   return log->rank->n_calls++;
+}
+
+static guint32
+add_extent (ClewLog *log, ClewExtent extent)
+{
+  return g_array_append_val (log->extents, extent)->len - 1;
 }
 
 void
 clew_log_end_call (ClewLog *log, guint32 call, guint32 signature, gint64 duration, guint64 repeats)
 {
   ClewPackedCall *packed = &log->rank->calls[call];
-  ClewExtent extent = { .duration = duration, .repeats = repeats };
 
   packed->signature = signature;
   if (repeats == 1 && duration == CLEW_NO_TIME)
@@ -270,7 +276,7 @@ clew_log_end_call (ClewLog *log, guint32 call, guint32 signature, gint64 duratio
   else if (repeats == 1 && duration >= 0 && duration < CLEW_EXTENT_APART)
     packed->extent = duration;
   else
-    packed->extent = CLEW_EXTENT_APART | (g_array_append_val (log->extents, extent)->len - 1);
+    packed->extent = CLEW_EXTENT_APART | add_extent (log, (ClewExtent){ duration, repeats });
 }
 
 guint32
@@ -278,19 +284,20 @@ clew_log_add_event (ClewLog *log, guint32 shape, guint32 call, guint32 other_cal
 {
   ClewEvent event = { .shape = shape, .call = call, .other_call = other_call, .partner = order };
 
-  return g_array_append_val (log->events, event)->len - 1;
+  CLEW_PUSH (log->events, event);
+  return log->events.length - 1;
 }
 
 void
 clew_log_set_other_call (ClewLog *log, guint32 index, guint32 other_call)
 {
-  g_array_index (log->events, ClewEvent, index).other_call = other_call;
+  log->events.items[index].other_call = other_call;
 }
 
 void
 clew_log_cancel_send (ClewLog *log, guint32 index, guint32 other_call)
 {
-  ClewEvent *send = &g_array_index (log->events, ClewEvent, index);
+  ClewEvent *send = &log->events.items[index];
 
   if (send->shape == WITHDRAWN)
     return;
@@ -320,38 +327,48 @@ clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample)
 guint32
 clew_log_get_n_events (const ClewLog *log)
 {
-  return log->events->len;
+  return log->events.length;
 }
 
-/* Moves a log to the end of the trace's arrays, where its shapes have other numbers. */
 static void
-append_log (ClewTrace *trace, ClewLog *log)
+append_asides (ClewTrace *trace, ClewLog *log)
 {
-  guint32 first_shape = trace->n_shapes;
-
-  for (guint i = 0; i < log->shapes->len; i++)
-    trace->shapes[trace->n_shapes++] = g_array_index (log->shapes, ClewShape, i);
-  for (guint i = 0; i < log->events->len; i++)
-    {
-      ClewEvent event = g_array_index (log->events, ClewEvent, i);
-
-      if (event.shape == WITHDRAWN)
-        continue;
-      event.shape += first_shape;
-      trace->events[trace->n_events++] = event;
-    }
   g_array_sort (log->withdrawn, clew_compare_indices);
   for (guint i = 0; i < log->asides->len; i++)
     {
       ClewAside aside = g_array_index (log->asides, ClewAside, i);
 
-      g_assert (aside.position <= log->events->len);
-      aside.shape += first_shape;
+      g_assert (aside.position <= log->events.length);
+      aside.shape += log->first_shape;
       aside.position -=
           clew_count_below (CLEW_INDICES (log->withdrawn), log->withdrawn->len, aside.position);
       aside.send = CLEW_NONE;
       g_array_append_val (trace->asides, aside);
     }
+}
+
+/* Moves a log to its place in the trace's arrays, where its shapes have other numbers. */
+static void
+move_log (guint32 rank, gpointer data)
+{
+  ClewBuilder *builder = data;
+  ClewLog *log = g_steal_pointer (&builder->logs[rank]);
+  guint32 next = builder->trace->first_event[rank];
+
+  if (log == NULL)
+    return;
+  for (guint i = 0; i < log->shapes->len; i++)
+    builder->trace->shapes[log->first_shape + i] = g_array_index (log->shapes, ClewShape, i);
+  for (guint32 i = 0; i < log->events.length; i++)
+    {
+      ClewEvent event = log->events.items[i];
+
+      if (event.shape == WITHDRAWN)
+        continue;
+      event.shape += log->first_shape;
+      builder->trace->events[next++] = event;
+    }
+  free_log (log);
 }
 
 static gboolean
@@ -361,12 +378,20 @@ join_logs (ClewBuilder *builder, GError **error)
   guint64 n_events = 0;
   guint64 n_shapes = 0;
 
+  trace->first_event = g_new0 (guint32, trace->n_ranks + 1);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (builder->logs[rank] != NULL)
-      {
-        n_events += builder->logs[rank]->events->len;
-        n_shapes += builder->logs[rank]->shapes->len;
-      }
+    {
+      ClewLog *log = builder->logs[rank];
+
+      if (log != NULL)
+        {
+          log->first_shape = n_shapes;
+          append_asides (trace, log);
+          n_events += log->events.length - log->withdrawn->len;
+          n_shapes += log->shapes->len;
+        }
+      trace->first_event[rank + 1] = n_events;
+    }
   if (MAX (n_events, n_shapes) > CLEW_MAX_EVENTS)
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has more than %u events"),
@@ -374,16 +399,11 @@ join_logs (ClewBuilder *builder, GError **error)
       return FALSE;
     }
 
-  trace->events = g_new (ClewEvent, n_events);
+  trace->n_events = n_events;
+  trace->n_shapes = n_shapes;
+  trace->events = clew_new_large (ClewEvent, n_events);
   trace->shapes = g_new (ClewShape, n_shapes);
-  trace->first_event = g_new0 (guint32, trace->n_ranks + 1);
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    {
-      if (builder->logs[rank] != NULL)
-        append_log (trace, builder->logs[rank]);
-      g_clear_pointer (&builder->logs[rank], free_log);
-      trace->first_event[rank + 1] = trace->n_events;
-    }
+  clew_parallel_for (trace->n_ranks, move_log, builder);
   return TRUE;
 }
 

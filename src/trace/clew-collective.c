@@ -1,5 +1,6 @@
 #include "clew-collective.h"
 
+#include "clew-stack.h"
 #include "clew-trace-private.h"
 
 typedef struct
@@ -140,19 +141,20 @@ clew_collective_foreach_pair (const ClewTrace *trace, const ClewCollective *coll
     }
 }
 
+typedef CLEW_STACK (ClewPart) Parts;
+
 /* Returns: (transfer full): every completed or unfinished part, with its place as .collective. */
-static GArray *
+static Parts
 list_parts (const ClewTrace *trace)
 {
-  GArray *parts = g_array_new (FALSE, FALSE, sizeof (ClewPart));
+  Parts parts = { NULL };
   guint32 next_aside = 0;
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
       for (guint32 event = trace->first_event[rank]; event < trace->first_event[rank + 1]; event++)
         if (clew_trace_shape (trace, event)->kind == CLEW_KIND_COLLECTIVE)
-          g_array_append_vals (parts, &(ClewPart){ trace->events[event].partner, event, CLEW_NONE },
-                               1);
+          CLEW_PUSH (parts, ((ClewPart){ trace->events[event].partner, event, CLEW_NONE }));
       for (; next_aside < trace->asides->len; next_aside++)
         {
           const ClewAside *aside = clew_trace_aside (trace, next_aside);
@@ -162,7 +164,7 @@ list_parts (const ClewTrace *trace)
             break;
           if (shape->kind == CLEW_KIND_COLLECTIVE
               && (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_STARTED))
-            g_array_append_vals (parts, &(ClewPart){ aside->order, CLEW_NONE, next_aside }, 1);
+            CLEW_PUSH (parts, ((ClewPart){ aside->order, CLEW_NONE, next_aside }));
         }
     }
   return parts;
@@ -171,13 +173,13 @@ list_parts (const ClewTrace *trace)
 /* Turns each part's place into a number that is the same for the parts of one collective.
  * Returns: (transfer full): where each number's parts start, or NULL if the places are absurd. */
 static GArray *
-number_parts (const ClewTrace *trace, GArray *parts)
+number_parts (const ClewTrace *trace, Parts parts)
 {
   g_autofree guint64 *first_of_comm = g_new0 (guint64, trace->comms->len + 1);
-  ClewPart *all = (ClewPart *) (void *) parts->data;
+  ClewPart *all = parts.items;
   GArray *starts;
 
-  for (guint i = 0; i < parts->len; i++)
+  for (guint i = 0; i < parts.length; i++)
     {
       guint64 *count = &first_of_comm[clew_part_shape (trace, &all[i])->comm + 1];
 
@@ -185,12 +187,12 @@ number_parts (const ClewTrace *trace, GArray *parts)
     }
   for (guint comm = 0; comm < trace->comms->len; comm++)
     first_of_comm[comm + 1] += first_of_comm[comm];
-  if (first_of_comm[trace->comms->len] > parts->len)
+  if (first_of_comm[trace->comms->len] > parts.length)
     return NULL;
 
   starts = g_array_new (FALSE, TRUE, sizeof (guint32));
   g_array_set_size (starts, first_of_comm[trace->comms->len] + 1);
-  for (guint i = 0; i < parts->len; i++)
+  for (guint i = 0; i < parts.length; i++)
     {
       all[i].collective += first_of_comm[clew_part_shape (trace, &all[i])->comm];
       CLEW_INDEX (starts, all[i].collective + 1)++;
@@ -232,9 +234,13 @@ sort_members (MemberOrder *order, ClewPart *parts, guint32 n_parts)
   g_qsort_with_data (parts, n_parts, sizeof *parts, compare_members, order);
 }
 
+/* @parts are among the trace's own, and move down to follow the last collective's. */
 static void
 append_collective (ClewTrace *trace, const ClewPart *parts, guint32 n_parts)
 {
+  guint32 collective = trace->collectives->len - 1;
+  guint32 next = CLEW_INDEX (trace->collectives, collective);
+
   for (guint32 i = 0; i < n_parts; i++)
     {
       ClewPart part = parts[i];
@@ -243,22 +249,23 @@ append_collective (ClewTrace *trace, const ClewPart *parts, guint32 n_parts)
           && clew_part_shape (trace, &parts[i + 1])->rank == clew_trace_rank_of (trace, part.event))
         part.aside = parts[++i].aside;
       if (part.event != CLEW_NONE)
-        trace->events[part.event].partner = trace->parts->len;
-      part.collective = trace->collectives->len - 1;
-      g_array_append_val (trace->parts, part);
+        trace->events[part.event].partner = next;
+      part.collective = collective;
+      g_array_index (trace->parts, ClewPart, next++) = part;
     }
-  clew_indices_add (trace->collectives, trace->parts->len);
+  clew_indices_add (trace->collectives, next);
 }
 
 gboolean
 clew_trace_gather_collectives (ClewTrace *trace, GError **error)
 {
-  g_autoptr (GArray) parts = list_parts (trace);
+  Parts parts = list_parts (trace);
+  g_autofree ClewPart *listed = parts.items;
   g_autoptr (GArray) starts = number_parts (trace, parts);
-  g_autofree ClewPart *sorted = g_new0 (ClewPart, parts->len + 1);
   g_autofree guint32 *positions = g_new0 (guint32, trace->n_ranks);
   MemberOrder order = { .trace = trace, .positions = positions };
   guint32 first = 0;
+  ClewPart *sorted;
 
   if (starts == NULL)
     {
@@ -267,22 +274,20 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
       return FALSE;
     }
 
+  trace->parts = g_array_sized_new (FALSE, FALSE, sizeof (ClewPart), parts.length + 1);
+  sorted = (ClewPart *) (void *) g_array_set_size (trace->parts, parts.length)->data;
   /* A counting sort, which leaves each start at its collective's end. */
-  for (guint i = 0; i < parts->len; i++)
-    {
-      const ClewPart *part = &g_array_index (parts, ClewPart, i);
+  for (guint i = 0; i < parts.length; i++)
+    sorted[CLEW_INDEX (starts, listed[i].collective)++] = listed[i];
 
-      sorted[CLEW_INDEX (starts, part->collective)++] = *part;
-    }
-
-  trace->parts = g_array_sized_new (FALSE, FALSE, sizeof (ClewPart), parts->len);
   trace->collectives = clew_indices_new ();
   clew_indices_add (trace->collectives, 0);
-  for (guint i = 0; i < starts->len && first < parts->len; first = CLEW_INDEX (starts, i++))
+  for (guint i = 0; i < starts->len && first < parts.length; first = CLEW_INDEX (starts, i++))
     if (CLEW_INDEX (starts, i) > first)
       {
         sort_members (&order, sorted + first, CLEW_INDEX (starts, i) - first);
         append_collective (trace, sorted + first, CLEW_INDEX (starts, i) - first);
       }
+  g_array_set_size (trace->parts, CLEW_INDEX (trace->collectives, trace->collectives->len - 1));
   return TRUE;
 }

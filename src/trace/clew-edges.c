@@ -6,18 +6,18 @@
 typedef struct
 {
   const ClewTrace *trace;
-  GArray *edges;
+  ClewEdges edges;
   guint32 n_nodes;
   gboolean nonblocking; /* the collective at hand */
 } Lister;
 
-static void
+static inline void
 add_edge (Lister *lister, guint32 from, guint32 to)
 {
   ClewEdge edge = { from, to };
 
   if (from != CLEW_NONE && to != CLEW_NONE)
-    g_array_append_val (lister->edges, edge);
+    CLEW_PUSH (lister->edges, edge);
 }
 
 /* Returns: the event from which a member's edges leave, or CLEW_NONE. */
@@ -109,10 +109,10 @@ add_probes (Lister *lister)
     }
 }
 
-GArray *
+ClewEdges
 clew_edges_list (const ClewTrace *trace, const guint64 *silent, guint32 *n_nodes)
 {
-  Lister lister = { trace, g_array_new (FALSE, FALSE, sizeof (ClewEdge)), trace->n_events };
+  Lister lister = { trace, .n_nodes = trace->n_events };
 
   for (guint32 event = 0; event < trace->n_events; event++)
     if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE)

@@ -1,6 +1,7 @@
 /* Lists the edges of happened-before that cross between ranks. */
 #pragma once
 
+#include "clew-stack.h"
 #include "clew-trace.h"
 
 typedef struct
@@ -9,6 +10,8 @@ typedef struct
   guint32 to;
 } ClewEdge;
 
+typedef CLEW_STACK (ClewEdge) ClewEdges;
+
 /* Leaves out the collectives in the bitset @silent.
- * Returns: (transfer full) (element-type ClewEdge): edges between @n_nodes events and hubs. */
-GArray *clew_edges_list (const ClewTrace *trace, const guint64 *silent, guint32 *n_nodes);
+ * Returns: (transfer full): edges between @n_nodes events and hubs. */
+ClewEdges clew_edges_list (const ClewTrace *trace, const guint64 *silent, guint32 *n_nodes);

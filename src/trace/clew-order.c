@@ -4,21 +4,22 @@
 #include "clew-edges.h"
 #include "clew-trace-private.h"
 
-/* Returns: (transfer full): for each node, the .from of the edges that end at it. */
+/* Frees @edges. Returns: (transfer full): for each node, the .from of the edges that end at it. */
 static ClewLinks *
-link_edges (const GArray *edges, guint32 n_nodes)
+link_edges (ClewEdges edges, guint32 n_nodes)
 {
-  const ClewEdge *all = (const void *) edges->data;
+  const ClewEdge *all = edges.items;
   ClewLinks *links = g_new (ClewLinks, 1);
 
-  links->first = g_new0 (guint32, n_nodes + 1);
-  links->nodes = g_new (guint32, edges->len);
-  for (guint i = 0; i < edges->len; i++)
+  links->first = clew_new0_large (guint32, n_nodes + 1);
+  links->nodes = clew_new_large (guint32, edges.length);
+  for (guint i = 0; i < edges.length; i++)
     links->first[all[i].to]++;
   for (guint32 node = 0; node < n_nodes; node++)
     links->first[node + 1] += links->first[node];
-  for (guint i = edges->len; i-- > 0;)
+  for (guint i = edges.length; i-- > 0;)
     links->nodes[--links->first[all[i].to]] = all[i].from;
+  g_free (edges.items);
   return links;
 }
 
@@ -38,11 +39,11 @@ clew_order_get_links (const ClewOrder *order, ClewDirection direction)
   if (g_once_init_enter (links))
     {
       const ClewLinks *past = order->links[CLEW_PAST];
-      g_autoptr (GArray) reversed = g_array_new (FALSE, FALSE, sizeof (ClewEdge));
+      ClewEdges reversed = { NULL };
 
       for (guint32 node = 0; node < order->n_nodes; node++)
         for (guint32 link = past->first[node]; link < past->first[node + 1]; link++)
-          g_array_append_vals (reversed, (&(ClewEdge){ node, past->nodes[link] }), 1);
+          CLEW_PUSH (reversed, ((ClewEdge){ node, past->nodes[link] }));
       g_once_init_leave (links, link_edges (reversed, order->n_nodes));
     }
   return *links;
@@ -130,7 +131,7 @@ close_component (Search *search, guint32 root)
         clew_indices_add (search->tangled, search->open[i]);
 }
 
-static void
+static inline void
 open_node (Search *search, guint32 node)
 {
   search->order->levels[node] = ++search->n_visited;
@@ -183,7 +184,7 @@ find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
   g_autofree guint32 *open = g_new (guint32, order->n_nodes);
   Search search = { trace, order, closed, .frames = frames, .open = open, .tangled = tangled };
 
-  order->levels = g_new0 (guint32, order->n_nodes);
+  order->levels = clew_new0_large (guint32, order->n_nodes);
   for (guint32 node = 0; node < order->n_nodes; node++)
     if (order->levels[node] == 0)
       search_from (&search, node);
@@ -193,10 +194,9 @@ static ClewOrder *
 build_order (const ClewTrace *trace, const guint64 *silent, GArray *tangled)
 {
   ClewOrder *order = g_new0 (ClewOrder, 1);
-  GArray *edges = clew_edges_list (trace, silent, &order->n_nodes);
+  ClewEdges edges = clew_edges_list (trace, silent, &order->n_nodes);
 
   order->links[CLEW_PAST] = link_edges (edges, order->n_nodes);
-  g_array_unref (edges);
 
   order->heads = clew_bits_new (order->n_nodes + 1);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)

@@ -62,16 +62,23 @@ clew_order_walk (const ClewOrder *order, ClewDirection direction, GArray *queue,
                  ClewEnterFunc enter, gpointer data, const gboolean *stop)
 {
   const ClewLinks *links = clew_order_get_links (order, direction);
+  guint length = queue->len;
 
-  for (guint at = first; at < queue->len && (stop == NULL || !*stop); at++)
+  for (guint at = first; at < length && (stop == NULL || !*stop); at++)
     {
       guint32 node = CLEW_INDEX (queue, at);
       guint32 beside = clew_order_along (order, direction, node);
+      guint32 end = links->first[node + 1];
+      guint most = length + 1 + end - links->first[node];
 
+      /* A call to GArray for each node would take longer than the walk. */
+      if (most > queue->len)
+        g_array_set_size (queue, most + 256);
       if (beside != CLEW_NONE && enter (beside, data))
-        clew_indices_add (queue, beside);
-      for (guint32 link = links->first[node]; link < links->first[node + 1]; link++)
+        CLEW_INDEX (queue, length++) = beside;
+      for (guint32 link = links->first[node]; link < end; link++)
         if (enter (links->nodes[link], data))
-          clew_indices_add (queue, links->nodes[link]);
+          CLEW_INDEX (queue, length++) = links->nodes[link];
     }
+  g_array_set_size (queue, length);
 }

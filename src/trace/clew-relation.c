@@ -5,6 +5,7 @@
 #include "clew-relation.h"
 
 #include "clew-order.h"
+#include "clew-stack.h"
 
 #define UNLABELLED 0
 
@@ -46,7 +47,7 @@ clew_relater_new (const ClewTrace *trace)
   ClewRelater *relater = g_new0 (ClewRelater, 1);
 
   relater->order = trace->order;
-  relater->labels = g_new0 (guint32, trace->order->n_nodes);
+  relater->labels = clew_new0_large (guint32, trace->order->n_nodes);
   for (int i = 0; i < 2; i++)
     {
       relater->marked[i] = clew_bits_new (trace->order->n_nodes);
@@ -82,11 +83,14 @@ static void
 label_past (ClewRelater *relater, const guint32 *events, guint n_events)
 {
   GArray *queue = relater->queues[0];
+  guint length = 0;
 
   relater->step++;
+  g_array_set_size (queue, n_events);
   for (guint i = 0; i < n_events; i++)
     if (enter_unlabelled (events[i], relater))
-      clew_indices_add (queue, events[i]);
+      CLEW_INDEX (queue, length++) = events[i];
+  g_array_set_size (queue, length);
   relater->step -= queue->len == 0;
   clew_order_walk (relater->order, CLEW_PAST, queue, 0, enter_unlabelled, relater, NULL);
   g_array_set_size (queue, 0);

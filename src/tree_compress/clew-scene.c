@@ -90,7 +90,7 @@ survey_shown_tree (ClewScene *scene)
 
   scene->rarities = clew_rarities_new (scene->tree);
   /* Ask now, so that drawing never has to wait for them. */
-  clew_tree_get_ordinals (scene->match->tree);
+  clew_tree_ordinal (scene->match->tree, 0);
 }
 
 static void

@@ -182,7 +182,7 @@ item_for_child (const ClewScene *scene, const ClewShown *shown)
 
   if (origin != CLEW_NONE)
     {
-      guint32 ordinal = clew_tree_get_ordinals (scene->match->tree)[origin];
+      guint32 ordinal = clew_tree_ordinal (scene->match->tree, origin);
       const char *name = clew_tree_name (scene->tree, item.node);
 
       /* A group may have parted it from its namesakes. */
