@@ -5,10 +5,14 @@ import subprocess
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = SOURCE / "build"
 CLEW = BUILD / "clew"
-REPEATS = 5
+GENERATE = BUILD / "bench" / "generate"
+RING = BUILD / "examples" / "ring"
+RING_MODEL = SOURCE / "examples" / "ring" / "ring.clew"
 
 Command = Sequence[str | int | Path]
 
@@ -16,19 +20,58 @@ if os.geteuid() == 0:
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 
 
-def mpirun(ranks: int) -> Command:
+class Figure(NamedTuple):
+    work: str
+    own: float
+    peer: float
+    unit: str
+    reach: float | None = None  # the greatest ratio that is good enough
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    output: str
+
+
+def words(command: Command) -> list[str]:
+    return [str(word) for word in command]
+
+
+def mpirun(ranks: int, *command: str | int | Path) -> Command:
     return ["mpirun.openmpi", "--timeout", 600, "--oversubscribe", "--mca", "btl", "self,vader",
-            "--mca", "oob_tcp_if_include", "lo", "-n", ranks]
+            "--mca", "oob_tcp_if_include", "lo", "-n", ranks, *command]
 
 
-def run(command: Command) -> float:
-    """Returns the seconds that the command took."""
+def recorded(trace: Path, job: Command) -> Command:
+    return [CLEW, "record", "--force", "-o", trace, "--", *job]
+
+
+def traced(folder: Path, ranks: int, *program: str | int | Path) -> Command:
+    """The job under EZTrace, which writes a new archive below `folder`."""
+    return mpirun(ranks, "eztrace", "-t", "openmpi", "-o", folder, *program)
+
+
+def find_archive(folder: Path) -> Path:
+    (anchor,) = folder.rglob("*.otf2")
+    return anchor
+
+
+def run(command: Command) -> Usage:
+    """A command that fails ends the benchmark, since its time would mean nothing."""
     start = time.perf_counter()
-    subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    with subprocess.Popen(words(command), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, resources = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status != 0:
+        raise SystemExit(f"{output[-2000:]}\nThis failed: {' '.join(words(command))}")
+    return Usage(seconds, resources.ru_maxrss * 1024, output)
 
 
-def best_times(commands: Sequence[Command]) -> list[float]:
-    """The commands take turns, so that a busy spell harms them alike."""
-    rounds = [[run(command) for command in commands] for _ in range(REPEATS)]
-    return [min(times) for times in zip(*rounds)]
+def best(commands: Sequence[Command], rounds: int = 5) -> list[Usage]:
+    """Returns each command's quickest run. They take turns, so a busy spell harms them alike."""
+    runs = [[run(command) for command in commands] for _ in range(rounds)]
+    return [min(usages) for usages in zip(*runs)]

@@ -4,3 +4,6 @@ synthetic_dep = declare_dependency(
   dependencies: trace_dep,
 )
 executable('generate', 'generate.c', dependencies: [synthetic_dep, trace_io_dep])
+if examples_mpi_dep.found()
+  executable('self-send', 'self-send.c', dependencies: examples_mpi_dep)
+endif
