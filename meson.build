@@ -46,6 +46,10 @@ if is_sanitized
   add_project_arguments('-fno-sanitize-recover=all', language: 'c')
 endif
 
+# Precompiled headers halve a file's time, but neither ccache nor clang-tidy can use them.
+core_pch = is_sanitized ? '../pch/core.h' : []
+window_pch = is_sanitized ? '../pch/window.h' : []
+
 # For the programs that stand for a user's, in the examples and the tests.
 unsanitized_dep = declare_dependency(
   compile_args: is_sanitized ? '-fno-sanitize=all' : [],

@@ -11,6 +11,10 @@ CLEW = BUILD / "clew"
 CONFORMANCE = SOURCE / "tests" / "conformance"
 SANITIZED = "CLEW_SANITIZED" in os.environ
 
+# hwloc's plugins open every X display, and a rank dies if a test closes one just then. Naming the
+# layer that Open MPI would choose anyway spares each job the search.
+os.environ.update(HWLOC_PLUGINS_PATH=os.devnull, OMPI_MCA_pml="ob1")
+
 if os.geteuid() == 0:
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 

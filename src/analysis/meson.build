@@ -49,6 +49,7 @@ analysis_lib = static_library(
   'clew-waits.c',
   'clew-write-chain.c',
   'clew-write-model.c',
+  c_pch: core_pch,
   dependencies: [model_dep, trace_io_dep],
 )
 analysis_dep = declare_dependency(

@@ -37,6 +37,7 @@ cli_lib = static_library(
   'clew-ticker.c',
   'clew-view.c',
   'clew-waits-command.c',
+  c_pch: core_pch,
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

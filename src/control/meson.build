@@ -24,6 +24,7 @@ control_lib = static_library(
   'clew-symbols.c',
   'clew-value-groups.c',
   'clew-watch.c',
+  c_pch: core_pch,
   dependencies: control_deps,
 )
 control_dep = declare_dependency(

@@ -11,6 +11,7 @@ document_lib = static_library(
   'clew-study.c',
   'clew-node-table.c',
   'clew-typing.c',
+  c_pch: core_pch,
   dependencies: document_deps,
 )
 document_dep = declare_dependency(

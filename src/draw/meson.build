@@ -25,6 +25,7 @@ draw_lib = static_library(
   'clew-timeline-lines.c',
   'clew-timeline-paint.c',
   'clew-wait-graph.c',
+  c_pch: core_pch,
   dependencies: draw_deps,
 )
 draw_dep = declare_dependency(

@@ -36,6 +36,7 @@ model_lib = static_library(
   'clew-value.c',
   'clew-wording.c',
   'clew-words.c',
+  c_pch: core_pch,
   dependencies: trace_dep,
 )
 model_dep = declare_dependency(link_with: model_lib, include_directories: '.', dependencies: trace_dep)

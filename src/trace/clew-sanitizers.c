@@ -12,11 +12,12 @@ void __sanitizer_malloc_hook (const volatile void *block, size_t size);
 
 int PMPI_Finalize (void) __attribute__ ((weak));
 
-/* A report aborts, since the sanitizers' own exit status, 1, is also that of a failed match. */
+/* A report aborts, since the sanitizers' own exit status, 1, is also that of a failed match.
+ * Tests preload libraries, which then come before the sanitizer's. */
 const char *
 __asan_default_options (void)
 {
-  return "abort_on_error=1:quarantine_size_mb=32";
+  return "abort_on_error=1:quarantine_size_mb=32:verify_asan_link_order=0";
 }
 
 const char *

@@ -23,6 +23,7 @@ trace_lib = static_library(
   'clew-tags.c',
   'clew-trace.c',
   c_args: folder_args,
+  c_pch: core_pch,
   dependencies: trace_deps,
 )
 trace_dep = declare_dependency(

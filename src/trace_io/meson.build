@@ -64,7 +64,12 @@ if otf2_dep.found()
   )
 endif
 
-trace_io_lib = static_library('trace_io', trace_io_sources, dependencies: trace_io_deps)
+trace_io_lib = static_library(
+  'trace_io',
+  trace_io_sources,
+  c_pch: core_pch,
+  dependencies: trace_io_deps,
+)
 trace_io_dep = declare_dependency(
   link_with: trace_io_lib,
   include_directories: '.',

@@ -10,6 +10,7 @@ tree_compress_lib = static_library(
   'clew-series.c',
   'clew-sight.c',
   'clew-tree-text.c',
+  c_pch: core_pch,
   dependencies: model_dep,
 )
 tree_compress_dep = declare_dependency(

@@ -42,6 +42,7 @@ ui_lib = static_library(
   'clew-window-layout.c',
   'clew-window-recent.c',
   'clew-window.c',
+  c_pch: window_pch,
   dependencies: ui_deps,
 )
 ui_dep = declare_dependency(

@@ -5,14 +5,14 @@ fuzz_lib = static_library(
   dependencies: document_dep,
 )
 
-foreach name : ['model', 'recording', 'state', 'summary', 'xml']
+foreach name : ['agent', 'model', 'recording', 'state', 'summary', 'xml']
   fuzzer = executable(
     'fuzz-' + name,
     'fuzz-' + name + '.c',
     c_args: '-DTRACES="@0@"'.format(meson.project_source_root() / 'tests/conformance/traces'),
     link_args: get_option('fuzzing') ? '-fsanitize=fuzzer' : [],
     link_with: fuzz_lib,
-    dependencies: document_dep,
+    dependencies: [client_dep, document_dep],
   )
   test('fuzz/' + name, fuzzer, args: meson.current_source_dir() / 'seeds' / name, timeout: 300)
 endforeach

@@ -1,0 +1,2 @@
+/* Precompiled for the core, in a sanitized build. */
+#include <gio/gio.h>

@@ -1,0 +1,2 @@
+/* Precompiled for the window, in a sanitized build. */
+#include <gtksourceview/gtksource.h>
