@@ -35,7 +35,8 @@ add_project_arguments(
 )
 
 if get_option('fuzzing')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  # Clang alone objects to adding zero to the null pointer of an empty array.
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize=pointer-overflow', language: 'c')
 endif
 
 # What is loaded into ranks takes UBSan alone: AddressSanitizer must be there as a program starts.
