@@ -213,7 +213,7 @@ clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree)
     {
       timeline->tree = clew_tree_ref (tree);
       /* Now, and not when a phase's name is first painted. */
-      clew_tree_get_ordinals (tree);
+      clew_tree_ordinal (tree, 0);
     }
   find_steps (timeline);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)

@@ -91,7 +91,7 @@ paint_phase (const ClewCanvas *canvas, guint32 node, ClewRect card)
   double left = fmax (card.x, 0);
   double room = fmin (card.x + card.width, canvas->framing->width) - left;
   g_autofree char *numbered =
-      g_strdup_printf ("%s[%u]", clew_tree_name (tree, node), clew_tree_get_ordinals (tree)[node]);
+      g_strdup_printf ("%s[%u]", clew_tree_name (tree, node), clew_tree_ordinal (tree, node));
   const char *choices[] = { numbered, clew_tree_name (tree, node) };
 
   clew_path_rounded (canvas->cr, card, 3);
