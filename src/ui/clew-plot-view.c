@@ -3,6 +3,7 @@
 #include "clew-plot.h"
 #include "clew-tree-text.h"
 #include "clew-widget-pen.h"
+#include "clew-widgets.h"
 
 #define MARGIN 16
 #define MIN_WIDTH 200
@@ -250,6 +251,7 @@ clew_plot_view_init (ClewPlotView *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
 
+  clew_set_accessible_name (widget, _ ("Plot"));
   self->pen = clew_pen_new (clew_palette_default (FALSE), NULL);
   self->scale = 1;
   self->selected = self->hovered = CLEW_NONE;

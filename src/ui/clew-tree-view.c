@@ -1,6 +1,7 @@
 #include "clew-tree-accessible.h"
 #include "clew-tree-text.h"
 #include "clew-tree-view-private.h"
+#include "clew-widgets.h"
 
 static guint selection_changed_signal;
 static guint context_menu_signal;
@@ -290,6 +291,7 @@ clew_tree_view_init (ClewTreeView *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
 
+  clew_set_accessible_name (widget, _ ("Match tree"));
   self->pen = clew_pen_new (clew_palette_default (FALSE), NULL);
   self->zoom = self->text_scale = 1;
   self->focused_family = self->latch.node = CLEW_NONE;

@@ -43,6 +43,10 @@ clew_name_icon_buttons (GtkWidget *widget)
   if (GTK_IS_BUTTON (widget) && tooltip != NULL
       && GTK_IS_IMAGE (gtk_bin_get_child (GTK_BIN (widget))))
     clew_set_accessible_name (widget, tooltip);
+  /* An info bar's, which GTK leaves with no name. */
+  else if (gtk_style_context_has_class (gtk_widget_get_style_context (widget), "close")
+           && gtk_widget_get_ancestor (widget, GTK_TYPE_INFO_BAR) != NULL)
+    clew_set_accessible_name (widget, _ ("Dismiss"));
   else if (GTK_IS_CONTAINER (widget))
     gtk_container_forall (GTK_CONTAINER (widget), name_child, NULL);
 }
