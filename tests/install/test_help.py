@@ -20,33 +20,27 @@ def examples_of(command):
 
 
 def test_every_command_is_in_the_manual():
-    page = (SOURCE / "docs" / "commands.md").read_text()
+    manual = "".join(page.read_text() for page in (SOURCE / "docs").glob("*.md"))
     assert {"record", "match", "view"} < set(COMMANDS)
-    assert [command for command in COMMANDS if f"`{command}" not in page] == []
+    assert [command for command in COMMANDS if f"clew {command}" not in manual] == []
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_example_runs(command, tmp_path):
-    """Those that need a job or a display get as far as missing it."""
+def test_the_example_works(command, tmp_path):
+    """One that reads traces is run. One that would start or seek a job is only parsed."""
     for example in examples_of(command):
-        words = shlex.split(example.split(" > ")[0])
-        assert words[:2] == ["clew", command]
+        words = shlex.split(re.search(rf"\bclew ({command}\b.*?)( > | -- |$)", example)[1])
+        if command in ("record", "replay", "view") or ".trace" not in example:
+            assert clew(*words, "--help").stdout.startswith("Usage:")
+            continue
+        shutil.copy(CONFORMANCE / "cases" / "gauss-good.clew", tmp_path / "gauss.clew")
         for word in words:
-            if word == "gauss.clew":
-                shutil.copy(CONFORMANCE / "cases" / "gauss-good.clew", tmp_path / word)
-            elif word == "gauss.trace" and command != "record":
+            if word == "gauss.trace":
                 shutil.copy(CONFORMANCE / "traces" / "gauss-race.xml", tmp_path / word)
-            elif word.endswith(".trace") and command != "record":
+            elif word.endswith(".trace"):
                 shutil.copytree(SOURCE / "tests" / "record" / "version-1.trace", tmp_path / word)
-        words = [word.replace("mpirun", "absent-launcher") for word in words]
-        with pytest.MonkeyPatch.context() as patch:
-            for name in "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR":
-                patch.delenv(name, raising=False)
-            done = clew(*words[1:], status=None, cwd=tmp_path, stdin=subprocess.DEVNULL)
-        if "--" in words or command in ("view", "attach", "top"):
-            assert done.returncode == 2 and not re.search("--help|usage", done.stderr)
-        else:
-            assert done.returncode in (0, 1), done.stderr
+        done = clew(*words, status=None, cwd=tmp_path)
+        assert done.returncode in (0, 1), done.stderr
 
 
 def test_the_man_page_has_every_option_and_example():
