@@ -1,3 +1,10 @@
+executable(
+  'watch-sends',
+  'client/watch-sends.c',
+  link_with: public_client_lib,
+  include_directories: public_include,
+)
+
 examples_mpi_dep = dependency('ompi-c', required: get_option('mpi').disabled() ? get_option('mpi') : false, include_type: 'system')
 if not examples_mpi_dep.found()
   subdir_done()

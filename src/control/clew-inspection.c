@@ -125,6 +125,22 @@ choose_frame (ClewInspection *inspection)
   inspection->own_level = frame != NULL ? level : inspection->first_level;
 }
 
+/* Reading libc's debug information would take gdb twice as long as all the rest. */
+static gboolean
+choose_debug_folder (const ClewInspection *inspection, GError **error)
+{
+  const ClewProgram *program = inspection->memory.program;
+  const clew_module_info *first = clew_program_get_module (program, 0);
+  ClewDebugInfo *info = first != NULL ? clew_program_open (program, first) : NULL;
+  gboolean is_whole =
+      !inspection->needs_all_frames && info != NULL && clew_debug_info_get_elf (info, 1) == NULL;
+  g_autoptr (ClewMi) results =
+      clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
+                    "-gdb-set debug-file-directory %s", is_whole ? "" : CLEW_SYSTEM_DEBUG_FOLDER);
+
+  return results != NULL;
+}
+
 gboolean
 clew_inspection_attach (ClewInspection *inspection, GError **error)
 {
@@ -135,6 +151,8 @@ clew_inspection_attach (ClewInspection *inspection, GError **error)
   if (!clew_status_check (admit (inspection, TRUE), error))
     return FALSE;
   inspection->gdb = get_gdb (inspection);
+  if (!choose_debug_folder (inspection, error))
+    return FALSE;
   results = clew_gdb_ask (inspection->gdb, inspection->cancellable, error, "-target-attach %d",
                           get_rank (inspection)->pid);
   if (results != NULL && choose_thread (inspection, error))
@@ -252,6 +270,7 @@ clew_inspection_run_gdb (ClewInspection *inspection, GError **error)
   g_autofree char *frame = NULL;
   gboolean has_run;
 
+  inspection->needs_all_frames = TRUE;
   if (!clew_inspection_attach (inspection, error))
     return FALSE;
   thread = g_strdup_printf ("--eval-command=thread %u", inspection->thread_position);

@@ -12,6 +12,7 @@ typedef struct
   ClewMemory memory;
   clew_thread_info thread; /* its .caller is that of its stop, if it has one */
   gboolean is_stopped;
+  gboolean needs_all_frames; /* libc's inlined ones too, to count as the user's own gdb will */
 
   /* While gdb is attached, which halts the agent too: */
   ClewGdb *gdb;

@@ -186,25 +186,45 @@ has_ended (GSubprocess *launcher)
   return launcher != NULL && g_subprocess_get_identifier (launcher) == NULL;
 }
 
+/* Returns: how long to wait for the next rank, now that some have been reached. */
+static GTimeSpan
+choose_patience (clew_client *client, const ClewAttachOptions *options)
+{
+  gboolean is_alive = FALSE;
+  gboolean is_young = FALSE;
+
+  for (int rank = 0; rank < clew_client_count_ranks (client); rank++)
+    if (clew_client_is_alive (client, rank))
+      {
+        is_alive = TRUE;
+        is_young |= clew_client_get_rank (client, rank)->start
+                    > (g_get_real_time () - STRAGGLING) / G_USEC_PER_SEC;
+      }
+  if (!is_alive)
+    return 0;
+  return !options->takes_part || is_young || clew_client_is_looking (client) ? STRAGGLING
+                                                                             : GREETING;
+}
+
 static clew_client_status
 await_ranks (clew_client *client, const ClewAttachOptions *options)
 {
-  gint64 patience = MAX (MIN (options->patience, G_MAXINT32) * G_USEC_PER_SEC, GREETING);
-  gint64 deadline = options->patience >= 0 ? g_get_monotonic_time () + patience : G_MAXINT64;
+  double first = options->patience >= 0 ? options->patience * G_USEC_PER_SEC : G_MAXDOUBLE;
+  gint64 latest = g_get_monotonic_time ();
   guint n_missing = 0;
   clew_client_status status;
 
-  while ((status = clew_client_attach (client, GLANCE)) == CLEW_CLIENT_TIMEOUT)
+  while ((status = clew_client_attach (client, GLANCE)) == CLEW_CLIENT_TIMEOUT
+         && !has_ended (options->launcher))
     {
       g_autoptr (GArray) missing = look_for_missing (client);
-      gboolean is_settled = options->takes_part && !clew_client_is_looking (client);
 
-      if (missing->len != n_missing)
-        deadline = g_get_monotonic_time () + (is_settled ? GREETING : STRAGGLING);
+      /* The remote shell may be asking for a password. */
+      if (missing->len != n_missing || (n_missing == 0 && clew_client_is_connecting (client)))
+        latest = g_get_monotonic_time ();
       n_missing = missing->len;
-      if (has_ended (options->launcher)
-          || (g_get_monotonic_time () > deadline
-              && (n_missing > 0 || !clew_client_is_connecting (client))))
+      if (g_get_monotonic_time () - latest
+          > (n_missing > 0 ? choose_patience (client, options) : MAX (first, GREETING)))
         break;
     }
   return status;

@@ -11,14 +11,14 @@ format_sources = files(
   'clew-format.c',
   'clew-job.c',
   'clew-plan.c',
+  'clew-protocol.c',
+  'clew-sockets.c',
 )
 
 # Hidden, because it also becomes part of what is loaded into ranks, which has its own sanitizer.
 format_lib = static_library(
   'format',
   format_sources,
-  'clew-protocol.c',
-  'clew-sockets.c',
   format_generated,
   include_directories: public_include,
   gnu_symbol_visibility: 'hidden',
@@ -29,11 +29,15 @@ if is_sanitized
     'rank-format',
     format_sources,
     format_generated,
+    include_directories: public_include,
     gnu_symbol_visibility: 'hidden',
     override_options: rank_options,
   )
 endif
 
-format_headers_dep = declare_dependency(include_directories: [include_directories('.'), public_include], sources: format_generated[0])
+format_headers_dep = declare_dependency(
+  include_directories: [include_directories('.'), public_include],
+  sources: format_generated[0],
+)
 format_dep = declare_dependency(link_with: format_lib, dependencies: format_headers_dep)
 rank_format_dep = declare_dependency(link_with: rank_format_lib, dependencies: format_headers_dep)

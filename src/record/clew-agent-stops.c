@@ -1,6 +1,5 @@
 /* The command loop of a thread that has signalled an event. */
 #include "clew-agent-private.h"
-#include "clew-job.h"
 #include "clew-recorder.h"
 #include "clew-sites.h"
 
@@ -79,7 +78,8 @@ clew_agent_forget_stops (const ClewAgentClient *client)
     {
       if (stop->errand != NULL && stop->errand->client == client)
         stop->errand->client = NULL;
-      release (stop, client);
+      if ((stop->holders & client->bit) != 0)
+        release (stop, client);
     }
 }
 
@@ -148,11 +148,12 @@ run_errand (Stop *stop)
 {
   Errand *errand = stop->errand;
   ClewMessage reply = { CLEW_KIND_REPLY, .serial = errand->serial };
+  pid_t process = getpid ();
 
   pthread_mutex_unlock (&clew_agent_mutex);
   reply.words[1] = call_function (&errand->call);
   /* The function has forked, and its child has no program to go back to. */
-  if (!clew_agent_is_running ())
+  if (getpid () != process)
     _exit (0);
   pthread_mutex_lock (&clew_agent_mutex);
   if (errand->client != NULL)

@@ -33,6 +33,7 @@ static struct
   int bell;       /* makes the thread look again at what to wait for */
   pid_t launcher; /* or 0 if none started this process */
   bool is_to_hold;
+  bool is_dismissed;
   bool has_stopped; /* a thread, ever */
   ClewAgentClient clients[CLEW_MAX_CLIENTS];
 } agent = { .folder = -1, .listener = -1, .bell = -1 };
@@ -82,14 +83,20 @@ accept_client (void)
 }
 
 static void
+forget_client (const ClewAgentClient *client)
+{
+  clew_agent_forget_handlers (client);
+  clew_agent_forget_stops (client);
+  clew_agent_forget_admission (client);
+}
+
+static void
 drop_client (ClewAgentClient *client)
 {
   if (client->channel.is_garbled)
     clew_channel_reply (&client->channel, &(ClewMessage){ .rank = agent.rank }, CLEW_CLIENT_INVALID,
                         &(ClewMessage){ 0 });
-  clew_agent_forget_handlers (client);
-  clew_agent_forget_stops (client);
-  clew_agent_forget_admission (client);
+  forget_client (client);
   clew_channel_close (&client->channel);
   client->bit = 0;
 }
@@ -124,6 +131,38 @@ list_waits (struct pollfd *waits, bool can_accept)
   waits[WAIT_BELL] = (struct pollfd){ agent.bell, POLLIN };
 }
 
+/* The program may close descriptors that are not its own. */
+static bool
+is_robbed (const struct pollfd *waits)
+{
+  return ((waits[WAIT_LISTENER].revents | waits[WAIT_BELL].revents) & POLLNVAL) != 0;
+}
+
+static void
+close_descriptors (void)
+{
+  for (int i = 0; i < CLEW_MAX_CLIENTS; i++)
+    if (agent.clients[i].bit != 0)
+      close (agent.clients[i].channel.fd);
+  close (agent.folder);
+  close (agent.listener);
+  close (agent.bell);
+}
+
+/* After a robbery the numbers may be the program's, and are left alone. */
+static void
+retire (bool owns_descriptors)
+{
+  __atomic_store_n (&agent.is_running, false, __ATOMIC_RELAXED);
+  for (int i = 0; i < CLEW_MAX_CLIENTS; i++)
+    if (agent.clients[i].bit != 0)
+      forget_client (&agent.clients[i]);
+  if (!owns_descriptors)
+    return;
+  unlinkat (agent.folder, agent.name, 0);
+  close_descriptors ();
+}
+
 static void *
 run (void *unused)
 {
@@ -153,21 +192,10 @@ run (void *unused)
           attend (&agent.clients[i], waits[i].revents);
       can_accept = waits[WAIT_LISTENER].revents == 0 || accept_client ();
     }
-  /* The program may close descriptors that are not its own. */
-  while (((waits[WAIT_LISTENER].revents | waits[WAIT_BELL].revents) & POLLNVAL) == 0);
+  while (!is_robbed (waits) && !agent.is_dismissed);
+  retire (!is_robbed (waits));
   pthread_mutex_unlock (&clew_agent_mutex);
   return NULL;
-}
-
-static void
-close_descriptors (void)
-{
-  for (int i = 0; i < CLEW_MAX_CLIENTS; i++)
-    if (agent.clients[i].bit != 0)
-      close (agent.clients[i].channel.fd);
-  close (agent.folder);
-  close (agent.listener);
-  close (agent.bell);
 }
 
 static void
@@ -190,6 +218,28 @@ leave_to_parent (void)
     close_descriptors ();
   agent.is_running = clew_agent_is_armed = false;
   unlock ();
+}
+
+/* The thread that initialised MPI is ending by itself. The agent's must not be the one that keeps
+ * the process alive. */
+static void
+dismiss (void *unused)
+{
+  lock ();
+  agent.is_dismissed = true;
+  if (agent.is_running)
+    eventfd_write (agent.bell, 1);
+  unlock ();
+}
+
+static void
+watch_process (void)
+{
+  pthread_key_t key;
+
+  pthread_atfork (lock, unlock, leave_to_parent);
+  if (pthread_key_create (&key, dismiss) == 0)
+    pthread_setspecific (key, &agent);
 }
 
 static __attribute__ ((destructor)) void
@@ -255,7 +305,7 @@ clew_agent_start (uint32_t rank, uint32_t n_ranks)
   if (error == 0)
     error = start_thread ();
   if (error == 0)
-    pthread_atfork (lock, unlock, leave_to_parent);
+    watch_process ();
   else
     close_descriptors ();
   if (error != 0 && rank == 0)

@@ -6,6 +6,8 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#define CLEW_SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
 /* Of entries within entries, and types within types. */
 #define CLEW_MAX_NESTING 256
 

@@ -8,8 +8,6 @@
 #include <libiberty/demangle.h>
 #include <unistd.h>
 
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-
 typedef struct
 {
   int fd;
@@ -75,13 +73,13 @@ open_separate (const char *path, const char *identity, Elf *program)
   Binary *binary = NULL;
 
   if (strlen (identity) > 2)
-    g_ptr_array_add (places, g_strdup_printf (SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
+    g_ptr_array_add (places, g_strdup_printf (CLEW_SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
                                               identity, identity + 2));
   if (link != NULL)
     {
       g_ptr_array_add (places, g_build_filename (folder, link, NULL));
       g_ptr_array_add (places, g_build_filename (folder, ".debug", link, NULL));
-      g_ptr_array_add (places, g_build_filename (SYSTEM_DEBUG_FOLDER, folder, link, NULL));
+      g_ptr_array_add (places, g_build_filename (CLEW_SYSTEM_DEBUG_FOLDER, folder, link, NULL));
     }
   for (guint i = 0; i < places->len && binary == NULL; i++)
     binary = open_build (g_ptr_array_index (places, i), identity);

@@ -8,9 +8,11 @@ foreach name, mpi : mpis
     'patient-' + name,
     'patient.c',
     c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
-    dependencies: [mpi, dependency('threads')],
+    dependencies: [mpi, dependency('threads'), unsanitized_dep],
     include_directories: public_include,
     export_dynamic: true,
-    override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+    override_options: ['optimization=0', 'debug=true'],
   )
 endforeach
+
+python_tests += ['agent/test_access', 'agent/test_hosts', 'agent/test_prompt']

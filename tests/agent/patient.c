@@ -99,7 +99,7 @@ copy_head (void)
 int
 meet (void)
 {
-  return MPI_Barrier (MPI_COMM_SELF);
+  return MPI_Barrier (MPI_COMM_SELF); /* meet */
 }
 
 int
@@ -167,7 +167,7 @@ work (int size)
   synchronize (); /* second */
   free_with_callback ();
   free_with_callback ();
-  MPI_Bcast (total, 3, MPI_DOUBLE, 1, MPI_COMM_WORLD);
+  MPI_Bcast (total, 3, MPI_DOUBLE, size - 1, MPI_COMM_WORLD);
   clew_event ("done", clew_int ("rank", rank)); /* done */
 }
 
