@@ -69,6 +69,26 @@ test_survives_a_move (void)
 }
 
 static void
+test_as_people_save_it (void)
+{
+  static const char *const encodings[] = { "UTF-8", "UTF-16", "UTF-16BE", "ISO-8859-1" };
+  static const char text[] =
+      "<?xml version='1.0' encoding='UTF-8'?>\r\n<clew-state version='1'>\r\n"
+      "<model># été\r\nlet n = 1;</model></clew-state>";
+
+  for (gsize i = 0; i < G_N_ELEMENTS (encodings); i++)
+    {
+      gsize size;
+      g_autofree char *bytes = g_convert (text, -1, encodings[i], "UTF-8", NULL, &size, NULL);
+      g_autoptr (ClewState) state = NULL;
+
+      g_assert_true (g_file_set_contents ("mon été.clew-state", bytes, size, NULL));
+      state = clew_state_load ("mon été.clew-state", NULL);
+      g_assert_cmpstr (state->model, ==, "# été\nlet n = 1;");
+    }
+}
+
+static void
 test_refusals (void)
 {
   static const char *const cases[][2] = {
@@ -119,6 +139,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/state/version-1", test_version_1);
   g_test_add_func ("/state/survives-a-move", test_survives_a_move);
+  g_test_add_func ("/state/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/state/refusals", test_refusals);
   g_test_add_func ("/state/saving-keeps-links-and-modes", test_saving_keeps_links_and_modes);
   return run_tests_in_scratch_folder ();

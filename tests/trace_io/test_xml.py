@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 import pytest
-from support import clew, clew_json, count_seeds
+from support import SOURCE, clew, clew_json, count_seeds
 
 CLEAN = """<?xml version="1.0" encoding="UTF-8"?>
 <trace version="1" ranks="2">
@@ -28,6 +28,17 @@ def save(tmp_path):
 
 def in_rank(text, declarations=""):
     return f'<trace version="1" ranks="2">{declarations}\n<rank id="0">\n{text}\n</rank></trace>'
+
+
+def test_the_first_version_still_opens():
+    fixture = SOURCE / "tests" / "trace_io" / "version-1.xml"
+    info = clew_json("info", fixture)
+    assert (info["events"], info["calls"], info["complete"], info["notes"]) == (18, 22, True, [])
+    events = clew_json("events", fixture, "--rank", 0)["events"]
+    assert [(event["name"], event["line"]) for event in events] == [
+        ("C_comm_dup", 15), ("U_start", 17), ("M_pivot", 19), ("W_early", 22), ("R_early", 22),
+        ("U_merge", 23)]
+    assert (events[2]["time"], events[5]["fields"]["digits"]) == (0.594505287, "12")
 
 
 def test_defaults(save):

@@ -1,0 +1,1 @@
+../../../trace_io/version-1.xml
