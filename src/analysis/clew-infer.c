@@ -1,7 +1,6 @@
 /* Writes the boldest model first, and retreats wherever the matcher disagrees. */
 #include "clew-infer.h"
 
-#include "clew-script.h"
 #include "clew-write-model.h"
 
 /* Each order that fails costs a match. After so many, no order is asserted at all. */
@@ -19,6 +18,8 @@ typedef struct
   ClewTrace *const *traces;
   guint n_traces;
   GCancellable *cancellable;
+  const char *name;
+  ClewScript **kept; /* nullable; gets the script that fits the only trace */
 } Job;
 
 static Verdict
@@ -28,13 +29,17 @@ judge (const Job *job, ClewTrace *trace, const char *text, ClewModelStyle *style
   const ClewMatch *match;
   const char *parent;
 
-  if (!clew_script_run (script, "inferred", text, job->cancellable, NULL))
+  if (!clew_script_run (script, job->name, text, job->cancellable, NULL))
     return VERDICT_MISFITS;
   match = ((const ClewResult *) clew_script_get_results (script)->pdata[0])->match;
   if (match->status == CLEW_SEARCH_FAILED || match->unmatched + match->skipped > 0)
     return VERDICT_MISFITS;
   if (match->status == CLEW_MATCHED)
-    return VERDICT_FITS;
+    {
+      if (job->kept != NULL)
+        *job->kept = g_steal_pointer (&script);
+      return VERDICT_FITS;
+    }
   parent = clew_tree_name (match->tree, match->tree->nodes[match->later].parent);
   style->asserts_order = g_hash_table_add (style->unordered, (gpointer) parent)
                          && g_hash_table_size (style->unordered) < MOST_UNORDERED;
@@ -60,27 +65,38 @@ try_style (const Job *job, ClewStructure *structure, gboolean keeps_runs_apart)
     }
 }
 
-char *
-clew_infer (ClewTrace *const *traces, guint n_traces, GCancellable *cancellable, GError **error)
+static char *
+infer (const Job *job, GError **error)
 {
-  Job job = { traces, n_traces, cancellable };
-
   for (int is_literal = FALSE; is_literal <= TRUE; is_literal++)
     {
       g_autoptr (ClewStructure) structure =
-          clew_structure_new (traces, n_traces, is_literal, cancellable, error);
+          clew_structure_new (job->traces, job->n_traces, is_literal, job->cancellable, error);
       char *text;
 
       if (structure == NULL)
         return NULL;
       clew_structure_coarsen (structure);
-      text = try_style (&job, structure, FALSE);
-      if (text == NULL && n_traces > 1)
-        text = try_style (&job, structure, TRUE);
+      text = try_style (job, structure, FALSE);
+      if (text == NULL && job->n_traces > 1)
+        text = try_style (job, structure, TRUE);
       if (text != NULL)
         return text;
     }
-  if (!g_cancellable_set_error_if_cancelled (cancellable, error))
+  if (!g_cancellable_set_error_if_cancelled (job->cancellable, error))
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("no model that fits could be inferred"));
   return NULL;
+}
+
+char *
+clew_infer (ClewTrace *const *traces, guint n_traces, GCancellable *cancellable, GError **error)
+{
+  return infer (&(Job){ traces, n_traces, cancellable, "inferred" }, error);
+}
+
+char *
+clew_infer_and_run (ClewTrace *trace, const char *name, ClewScript **script,
+                    GCancellable *cancellable, GError **error)
+{
+  return infer (&(Job){ &trace, 1, cancellable, name, script }, error);
 }

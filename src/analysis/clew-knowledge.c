@@ -74,7 +74,7 @@ clew_knowledge_new (const ClewTrace *plain)
         && (clew_trace_shape (plain, id)->flags & CLEW_SHAPE_SYNCHRONOUS)
         && plain->events[id].partner != CLEW_NONE && plain->events[id].other_call != CLEW_NONE)
       add_handshake (knowledge, id);
-  g_array_sort (knowledge->handshakes, clew_compare_indices);
+  clew_sort_by_index (knowledge->handshakes);
   for (guint i = 0; i < knowledge->handshakes->len; i++)
     clew_indices_add (knowledge->sources, g_array_index (knowledge->handshakes, Handshake, i).from);
   return knowledge;
@@ -146,7 +146,7 @@ spread_matches (ClewKnowledge *knowledge, guint32 rank)
       if (shape->rank == rank && (shape->flags & CLEW_SHAPE_ANY_SOURCE))
         g_array_append_val (seeds, seed);
     }
-  g_array_sort (seeds, clew_compare_indices);
+  clew_sort_by_index (seeds);
   for (guint i = seeds->len; i-- > 0;)
     spread (knowledge, g_array_index (seeds, Handshake, i).to,
             (Flood){ knowledge->matches, g_array_index (seeds, Handshake, i).from });

@@ -4,6 +4,8 @@
  * starts the next. */
 #include "clew-levels.h"
 
+#include "clew-stack.h"
+
 #define UNSEEN 0
 #define DONE CLEW_NONE
 
@@ -38,8 +40,8 @@ struct _ClewLeveller
   guint32 n_fans;
   guint32 first_level;
   guint32 last_level;
-  GArray *open;
-  GArray *visits;
+  ClewIndexStack open;
+  CLEW_STACK (Visit) visits;
   GArray *parts;
 };
 
@@ -56,8 +58,6 @@ clew_leveller_new (const ClewSpelling *spelling)
     .ties = g_new0 (guint8, trace->n_events),
     .origin_levels = g_new0 (guint32, spelling->origins->len),
     .ranks = g_new0 (Rank, trace->n_ranks),
-    .open = clew_indices_new (),
-    .visits = g_array_new (FALSE, FALSE, sizeof (Visit)),
     .parts = g_array_new (FALSE, FALSE, sizeof (ClewLevelSlice)),
   };
   for (guint32 event = 0; event < trace->n_events; event++)
@@ -73,8 +73,8 @@ clew_leveller_free (ClewLeveller *leveller)
   g_free (leveller->ties);
   g_free (leveller->origin_levels);
   g_free (leveller->ranks);
-  g_array_unref (leveller->open);
-  g_array_unref (leveller->visits);
+  g_free (leveller->open.items);
+  g_free (leveller->visits.items);
   g_array_unref (leveller->parts);
   g_free (leveller);
 }
@@ -217,11 +217,11 @@ place_block (ClewLeveller *leveller, const guint32 *block, guint n_events)
 static void
 enter (ClewLeveller *leveller, guint32 event)
 {
-  Visit visit = { event, 0, leveller->open->len + 1 };
+  Visit visit = { event, 0, leveller->open.length + 1 };
 
   leveller->marks[event] = visit.lowest;
-  clew_indices_add (leveller->open, event);
-  g_array_append_val (leveller->visits, visit);
+  CLEW_PUSH (leveller->open, event);
+  CLEW_PUSH (leveller->visits, visit);
 }
 
 static void
@@ -231,21 +231,21 @@ leave (ClewLeveller *leveller, Visit *visit)
 
   if (visit->lowest == leveller->marks[visit->event])
     {
-      place_block (leveller, CLEW_INDICES (leveller->open) + start, leveller->open->len - start);
-      g_array_set_size (leveller->open, start);
+      place_block (leveller, leveller->open.items + start, leveller->open.length - start);
+      leveller->open.length = start;
     }
   else
     visit[-1].lowest = MIN (visit[-1].lowest, visit->lowest);
-  g_array_set_size (leveller->visits, leveller->visits->len - 1);
+  leveller->visits.length--;
 }
 
 static void
 search_from (ClewLeveller *leveller, guint32 event)
 {
   enter (leveller, event);
-  while (leveller->visits->len > 0)
+  while (leveller->visits.length > 0)
     {
-      Visit *visit = &g_array_index (leveller->visits, Visit, leveller->visits->len - 1);
+      Visit *visit = &leveller->visits.items[leveller->visits.length - 1];
       guint32 need = CLEW_NONE;
 
       if (!find_need (leveller, visit->event, visit->next_need++, &need))
@@ -294,6 +294,6 @@ clew_leveller_split (ClewLeveller *leveller, const ClewSlice *slices, guint n_sl
       add_parts (leveller, slices[i]);
     }
   /* The level comes first in a part, and the sort is stable. */
-  g_array_sort (leveller->parts, clew_compare_indices);
+  clew_sort_by_index (leveller->parts);
   return leveller->parts;
 }

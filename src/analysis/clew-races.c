@@ -240,7 +240,7 @@ list_posts (const ClewRaceFinder *finder, guint32 rank)
       if (aside->kind == CLEW_ASIDE_PROBE && post.send != CLEW_NONE)
         g_array_append_val (posts, post);
     }
-  g_array_sort (posts, clew_compare_indices);
+  clew_sort_by_index (posts);
   return posts;
 }
 

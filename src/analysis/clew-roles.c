@@ -255,7 +255,7 @@ clew_structure_cast_elastic (ClewStructure *structure)
 
       if (motif->kind != CLEW_PHASE_ELASTIC)
         continue;
-      g_array_sort (motif->cast, clew_compare_indices);
+      clew_sort_by_index (motif->cast);
       motif->has_everyone = motif->cast->len == motif->n_ranks;
     }
 }

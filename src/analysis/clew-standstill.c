@@ -290,7 +290,7 @@ free_the_waiters (GArray *waiters)
       if (waiter->is_free)
         clew_indices_add (freed, node);
     }
-  g_array_sort (waits, clew_compare_indices);
+  clew_sort_by_index (waits);
   for (guint32 node = 0; node < waiters->len; node++)
     first_wait[node + 1] += first_wait[node];
 

@@ -180,7 +180,7 @@ clew_strict_needs_find (const ClewChecker *checker)
   strict.has_choice = clew_bits_new (strict.first_call[trace->n_ranks]);
   add_messages (&strict, trace);
   add_meetings (&strict, checker);
-  g_array_sort (strict.needs, clew_compare_indices);
+  clew_sort_by_index (strict.needs);
   mark_choices (&strict, checker);
   return strict;
 }

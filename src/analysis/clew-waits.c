@@ -169,7 +169,7 @@ charge_ranks (Ledger *ledger)
   guint end_leg = 0;
 
   /* By rank, which is their first field; the sort is stable. */
-  g_array_sort (legs, clew_compare_indices);
+  clew_sort_by_index (legs);
   for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
     {
       guint first_leg = end_leg;

@@ -142,6 +142,19 @@ add_from (GPtrArray *to, const GPtrArray *from, guint first)
 }
 
 static gboolean
+infer_model (Running *job, GCancellable *cancellable, GError **error)
+{
+  job->run.text =
+      clew_infer_and_run (job->document->trace, job->name, &job->fresh, cancellable, error);
+  job->run.stands = job->run.text != NULL;
+  if (!job->run.stands)
+    return FALSE;
+  add_from (job->run.results, clew_script_get_results (job->fresh), 0);
+  add_from (job->run.diagnostics, clew_script_get_diagnostics (job->fresh), 0);
+  return TRUE;
+}
+
+static gboolean
 run_text (gpointer data, GCancellable *cancellable, GError **error)
 {
   Running *job = data;
@@ -155,11 +168,8 @@ run_text (gpointer data, GCancellable *cancellable, GError **error)
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("Open a trace to run this on."));
       return FALSE;
     }
-  if (job->run.is_inferred && job->document->trace->n_events == 0)
-    return TRUE;
-  if (job->run.is_inferred
-      && (job->run.text = clew_infer (&job->document->trace, 1, cancellable, error)) == NULL)
-    return FALSE;
+  if (job->run.is_inferred)
+    return job->document->trace->n_events == 0 || infer_model (job, cancellable, error);
   if (job->run.is_model)
     script = job->fresh = clew_script_new (job->document->trace);
   n_results = clew_script_get_results (script)->len;

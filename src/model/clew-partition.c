@@ -81,7 +81,7 @@ clew_partition_add (ClewPartition *partition, guint32 parent, const ClewColumn *
       g_array_append_val (members, member);
     }
   /* The sort is stable, and sees only the group. */
-  g_array_sort (members, clew_compare_indices);
+  clew_sort_by_index (members);
 
   for (guint i = 0; i < members->len; i++)
     {

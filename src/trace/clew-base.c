@@ -177,15 +177,3 @@ clew_count_below (const guint32 *indices, guint32 n_indices, guint32 limit)
     }
   return low;
 }
-
-void
-clew_indices_sort_unique (GArray *indices)
-{
-  guint kept = 0;
-
-  g_array_sort (indices, clew_compare_indices);
-  for (guint i = 0; i < indices->len; i++)
-    if (kept == 0 || CLEW_INDEX (indices, i) != CLEW_INDEX (indices, kept - 1))
-      CLEW_INDEX (indices, kept++) = CLEW_INDEX (indices, i);
-  g_array_set_size (indices, kept);
-}

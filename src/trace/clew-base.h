@@ -105,5 +105,8 @@ clew_indices_add (GArray *indices, guint32 index)
 #define CLEW_INDEX(indices, i) g_array_index (indices, guint32, i)
 #define CLEW_INDICES(indices) ((guint32 *) (void *) (indices)->data)
 
+/* Sorts an array whose items start with a guint32 by that number. Equal ones keep their order. */
+void clew_sort_by_index (GArray *items);
+
 /* Sorts an array of guint32 and drops its repeats. */
 void clew_indices_sort_unique (GArray *indices);

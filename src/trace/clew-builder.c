@@ -333,7 +333,7 @@ clew_log_get_n_events (const ClewLog *log)
 static void
 append_asides (ClewTrace *trace, ClewLog *log)
 {
-  g_array_sort (log->withdrawn, clew_compare_indices);
+  clew_sort_by_index (log->withdrawn);
   for (guint i = 0; i < log->asides->len; i++)
     {
       ClewAside aside = g_array_index (log->asides, ClewAside, i);

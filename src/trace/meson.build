@@ -18,6 +18,7 @@ trace_lib = static_library(
   'clew-ranks.c',
   'clew-relation.c',
   'clew-save.c',
+  'clew-sort.c',
   'clew-stack.c',
   'clew-table.c',
   'clew-tags.c',

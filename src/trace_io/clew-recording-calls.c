@@ -263,7 +263,7 @@ read_result (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
 static void
 apply_in_order (Reader *reader, const ClewStrand *thread, const ClewActivation *active)
 {
-  g_array_sort (reader->outcomes, clew_compare_indices);
+  clew_sort_by_index (reader->outcomes);
   for (guint i = 0; i < reader->outcomes->len; i++)
     apply_outcome (reader, thread, active, &g_array_index (reader->outcomes, Outcome, i));
   g_array_set_size (reader->outcomes, 0);

@@ -89,7 +89,7 @@ clew_xml_get_rank_set (ClewXmlReader *reader, const char *attribute)
 {
   GArray *ranks = clew_xml_get_ranks (reader, attribute);
 
-  g_array_sort (ranks, clew_compare_indices);
+  clew_sort_by_index (ranks);
   for (guint i = 1; i < ranks->len; i++)
     if (CLEW_INDEX (ranks, i) == CLEW_INDEX (ranks, i - 1))
       {

@@ -131,7 +131,7 @@ choose_classes (const ClewFamily *family)
 
   if (chosen->len > MAX_CLASSES)
     g_array_remove_range (chosen, MAX_CLASSES - 1, chosen->len - MAX_CLASSES);
-  g_array_sort (chosen, clew_compare_indices);
+  clew_sort_by_index (chosen);
   return chosen;
 }
 

@@ -207,7 +207,7 @@ clew_outline_get_folds (const ClewOutline *outline)
   while (g_hash_table_iter_next (&iter, NULL, &state))
     g_array_append_vals (folds, state, 1);
   G_STATIC_ASSERT (G_STRUCT_OFFSET (ClewFoldState, node) == 0);
-  g_array_sort (folds, clew_compare_indices);
+  clew_sort_by_index (folds);
   return folds;
 }
 

@@ -80,7 +80,7 @@ survey_shown_tree (ClewScene *scene)
   for (guint i = 0; i < scene->failures->len; i++)
     clew_indices_add (scene->shown_failures,
                       clew_scene_to_shown (scene, CLEW_INDEX (scene->failures, i)));
-  g_array_sort (scene->shown_failures, clew_compare_indices);
+  clew_sort_by_index (scene->shown_failures);
 
   scene->groups = clew_indices_new ();
   if (scene->view != NULL)

@@ -78,7 +78,7 @@ place_nodes (const ClewColumn *column, const ClewTree *tree)
   nodes = clew_indices_new ();
   for (guint row = 0; row < column->nodes->len; row++)
     clew_indices_add (nodes, tree->images[CLEW_INDEX (column->nodes, row)]);
-  g_array_sort (nodes, clew_compare_indices);
+  clew_sort_by_index (nodes);
   return nodes;
 }
 
