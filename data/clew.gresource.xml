@@ -18,6 +18,7 @@
     <file>ui/source-pane.ui</file>
     <file>ui/style.css</file>
     <file>ui/table-page.ui</file>
+    <file>ui/timeline-page.ui</file>
     <file>ui/tree-page.ui</file>
     <file>ui/verdict.ui</file>
     <file>ui/waits-page.ui</file>

@@ -6,6 +6,7 @@
 
 /* In pixels. */
 #define THINNEST_LANE 2.0
+#define REACH 3.0 /* of an item, for the pointer */
 #define TALLEST_ROW 52.0
 #define NARROWEST_ITEM 2.0 /* on average */
 #define THINNEST_ROW_WITH_ARROWS 4.0
@@ -254,16 +255,30 @@ find_messages (ClewFrame *frame)
     list_messages (frame, in_sight, &framing->subset->events);
 }
 
+ClewFraming
+clew_framing_copy (const ClewFraming *framing)
+{
+  clew_timeline_ref (framing->timeline);
+  clew_rows_ref (framing->rows);
+  if (framing->subset != NULL)
+    clew_subset_ref (framing->subset);
+  return *framing;
+}
+
+void
+clew_framing_clear (ClewFraming *framing)
+{
+  g_clear_pointer (&framing->subset, clew_subset_unref);
+  g_clear_pointer (&framing->rows, clew_rows_unref);
+  g_clear_pointer (&framing->timeline, clew_timeline_unref);
+}
+
 ClewFrame *
 clew_frame_new (const ClewFraming *framing, gboolean sketch)
 {
   ClewFrame *frame = g_new0 (ClewFrame, 1);
 
-  frame->framing = *framing;
-  clew_timeline_ref (framing->timeline);
-  clew_rows_ref (framing->rows);
-  if (framing->subset != NULL)
-    clew_subset_ref (framing->subset);
+  frame->framing = clew_framing_copy (framing);
   frame->n_columns = (guint) fmax (round (framing->width), 1);
   frame->lanes = g_array_new (FALSE, FALSE, sizeof (ClewLane));
   frame->messages = g_array_new (FALSE, FALSE, sizeof (ClewHop));
@@ -281,8 +296,23 @@ clew_frame_free (ClewFrame *frame)
   g_array_unref (frame->lanes);
   g_array_unref (frame->messages);
   g_free (frame->densities);
-  g_clear_pointer (&frame->framing.subset, clew_subset_unref);
-  clew_rows_unref (frame->framing.rows);
-  clew_timeline_unref (frame->framing.timeline);
+  clew_framing_clear (&frame->framing);
   g_free (frame);
+}
+
+guint32
+clew_frame_find_item (const ClewFrame *frame, guint32 rank, double x)
+{
+  const ClewFraming *framing = &frame->framing;
+  guint32 item =
+      clew_timeline_find_nearest (framing->timeline, rank, clew_framing_position (framing, x));
+  ClewBlock block;
+
+  if (item == CLEW_NONE)
+    return CLEW_NONE;
+  block = clew_timeline_block (framing->timeline, rank, item);
+  return x >= clew_framing_x (framing, block.begin) - REACH
+                 && x <= clew_framing_x (framing, fmax (block.end, block.idle_end)) + REACH
+             ? item
+             : CLEW_NONE;
 }

@@ -25,6 +25,10 @@ typedef struct
   double height;
 } ClewFraming;
 
+/* Returns: a copy with references of its own, which clew_framing_clear drops. */
+ClewFraming clew_framing_copy (const ClewFraming *framing);
+void clew_framing_clear (ClewFraming *framing);
+
 /* One rank, or the mean of several where they would be too thin to see. */
 typedef struct
 {
@@ -57,6 +61,9 @@ typedef struct
 ClewFrame *clew_frame_new (const ClewFraming *framing, gboolean sketch);
 void clew_frame_free (ClewFrame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewFrame, clew_frame_free)
+
+/* Returns: the item of @rank at or near @x, or CLEW_NONE. */
+guint32 clew_frame_find_item (const ClewFrame *frame, guint32 rank, double x);
 
 /* Returns: all of @timeline, in lanes of @height pixels together. */
 ClewViewport clew_viewport_whole (const ClewTimeline *timeline, double height);

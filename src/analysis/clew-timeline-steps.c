@@ -233,3 +233,17 @@ clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree)
   clew_bitset_seal (&timeline->receives);
   return clew_timeline_finish (timeline);
 }
+
+guint
+clew_timeline_find_phase (const ClewTimeline *timeline, double position)
+{
+  const GArray *phases = timeline->phases;
+  guint low = 0;
+
+  for (guint high = phases->len; low < high;)
+    if (g_array_index (phases, ClewPhaseSteps, low + (high - low) / 2).end <= position)
+      low += (high - low) / 2 + 1;
+    else
+      high = low + (high - low) / 2;
+  return low;
+}

@@ -117,6 +117,9 @@ gboolean clew_timeline_locate_subset (const ClewTimeline *timeline, const ClewSu
 gboolean clew_timeline_is_selected (const ClewTimeline *timeline, const ClewSubset *subset,
                                     guint32 rank, guint32 item);
 
+/* Returns: the index of the first of its phases that ends after @position, or their number. */
+guint clew_timeline_find_phase (const ClewTimeline *timeline, double position);
+
 ClewStepKind clew_step_kind (const ClewShape *shape);
 
 /* Returns: (transfer none) (nullable): "MPI_Send" for a call, or "W_7" for an event. */

@@ -42,6 +42,7 @@ analysis_lib = static_library(
   'clew-subset.c',
   'clew-timeline-clock.c',
   'clew-timeline-steps.c',
+  'clew-timeline-text.c',
   'clew-timeline.c',
   'clew-timetable.c',
   'clew-traffic.c',

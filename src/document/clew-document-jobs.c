@@ -86,6 +86,7 @@ take_trace (gpointer data, const GError *error)
     return;
   clew_document_select_node (self, CLEW_NONE);
   clew_document_set_period (self, CLEW_WHOLE_RUN);
+  g_clear_pointer (&self->fault, g_free);
   g_free (self->trace_path);
   self->trace_path = g_canonicalize_filename (job->path, NULL);
   g_clear_pointer (&self->trace, clew_trace_unref);

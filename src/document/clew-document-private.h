@@ -37,6 +37,7 @@ struct _ClewDocument
   ClewPeriod period;
   gboolean selection_recorded; /* the script's `select` is, or is about to be, the selection */
   GPtrArray *source_folders;
+  char *fault;
 };
 
 void clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match);

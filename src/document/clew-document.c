@@ -81,6 +81,7 @@ clew_document_finalize (GObject *object)
   clew_document_close (self);
   g_free (self->trace_path);
   g_free (self->model);
+  g_free (self->fault);
   g_free (self->selection_title);
   g_clear_pointer (&self->subset, clew_subset_unref);
   g_clear_pointer (&self->scene, clew_scene_unref);
@@ -106,7 +107,7 @@ clew_document_class_init (ClewDocumentClass *class)
     { "stop-changed" },   { "folders-changed" }, { "activity-changed" },
     { "ran", 1 },         { "failed", 1 },       { "saving", 1 },
     { "restored", 1 },    { "line-picked", 1 },  { "subset-changed" },
-    { "period-changed" },
+    { "period-changed" }, { "fault-changed" },
   };
 
   G_OBJECT_CLASS (class)->finalize = clew_document_finalize;
@@ -199,6 +200,21 @@ ClewStop *
 clew_document_get_end (ClewDocument *self)
 {
   return self->end;
+}
+
+void
+clew_document_set_fault (ClewDocument *self, const ClewFinding *gravest)
+{
+  g_clear_pointer (&self->fault, g_free);
+  if (gravest->kind != CLEW_FINDING_RACE)
+    self->fault = g_strndup (gravest->text->str, strcspn (gravest->text->str, "\n"));
+  g_signal_emit_by_name (self, "fault-changed");
+}
+
+const char *
+clew_document_get_fault (ClewDocument *self)
+{
+  return self->fault;
 }
 
 const ClewTotals *

@@ -6,6 +6,7 @@
  *   "trace-changed", "scene-changed", "selection-changed", "stop-changed", "folders-changed" ()
  *   "subset-changed" (): the selection's calls and events are known; see clew_document_get_subset.
  *   "period-changed" (): see clew_document_get_period.
+ *   "fault-changed" (): see clew_document_get_fault.
  *   "activity-changed" (): see clew_document_get_activity.
  *   "ran" (const ClewRun *): the model or a statement has been run.
  *   "line-picked" (const ClewPickedLine *): see clew-picking.h.
@@ -114,6 +115,13 @@ const char *clew_document_get_trace_path (ClewDocument *self);
 ClewScene *clew_document_get_scene (ClewDocument *self);
 ClewStop *clew_document_get_breakpoint (ClewDocument *self);
 ClewStop *clew_document_get_end (ClewDocument *self);
+
+/* Whoever checks the trace passes on its @gravest finding. */
+void clew_document_set_fault (ClewDocument *self, const ClewFinding *gravest);
+
+/* Returns: (transfer none) (nullable): one line on the trace's gravest fault, if that is an error.
+ */
+const char *clew_document_get_fault (ClewDocument *self);
 
 const ClewTotals *clew_document_get_totals (ClewDocument *self);
 const ClewVocabulary *clew_document_get_vocabulary (ClewDocument *self);

@@ -189,6 +189,12 @@ clew_document_select_places (ClewDocument *self, const ClewPlace *places, guint 
 
   for (guint i = 0; i < n_places; i++)
     clew_subset_add_place (subset, places[i]);
+  clew_document_select_subset (self, subset, title);
+}
+
+void
+clew_document_select_subset (ClewDocument *self, ClewSubset *subset, const char *title)
+{
   start_search (self, (Search){ { .kind = CLEW_SELECTED_PLACES }, g_strdup (title), subset });
 }
 

@@ -17,6 +17,9 @@ typedef struct
 void clew_document_select_places (ClewDocument *self, const ClewPlace *places, guint n_places,
                                   const char *title);
 
+/* The same for a @subset that has not been finished, which it takes. */
+void clew_document_select_subset (ClewDocument *self, ClewSubset *subset, const char *title);
+
 /* Selects the messages from @senders to @receivers: a cell of the matrix. */
 void clew_document_select_pair (ClewDocument *self, ClewRankRange senders, ClewRankRange receivers);
 

@@ -86,6 +86,18 @@ clew_places_first_height (const ClewTrace *trace, const GArray *sites)
   return 0;
 }
 
+guint
+clew_places_height_of_line (const ClewTrace *trace, const GArray *sites, const char *file,
+                            guint32 line)
+{
+  const ClewSite *site = clew_trace_site (trace, g_array_index (sites, ClewSiteRanks, 0).site);
+  guint height = 0;
+
+  for (; site->caller != 0 && (site->file != file || site->line != line); height++)
+    site = clew_trace_site (trace, site->caller);
+  return height;
+}
+
 char *
 clew_find_source (const char *file, const char *folder)
 {

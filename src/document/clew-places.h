@@ -14,6 +14,11 @@ guint clew_places_max_height (const ClewTrace *trace, const GArray *sites);
 /* Returns: the lowest height at which any of @sites has a source line, or else 0. */
 guint clew_places_first_height (const ClewTrace *trace, const GArray *sites);
 
+/* Returns: the height at which the first of @sites passes @line of the interned @file, as it must.
+ */
+guint clew_places_height_of_line (const ClewTrace *trace, const GArray *sites, const char *file,
+                                  guint32 line);
+
 /* Looks in @folder for the source @file that a trace names, under ever shorter ends of its path.
  * Returns: (transfer full) (nullable): the path of a regular file. */
 char *clew_find_source (const char *file, const char *folder);

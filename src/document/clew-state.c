@@ -45,6 +45,8 @@ clew_state_free (ClewState *state)
   g_ptr_array_unref (state->source_folders);
   g_free (state->match);
   g_free (state->page);
+  g_free (state->time);
+  g_free (state->lanes);
   g_array_unref (state->folds);
   g_free (state);
 }
@@ -117,6 +119,8 @@ append_view (GString *xml, const ClewState *state)
   g_string_append (xml, "  <view");
   append_attribute (xml, "match", state->match);
   append_attribute (xml, "page", state->page);
+  append_attribute (xml, "time", state->time);
+  append_attribute (xml, "lanes", state->lanes);
   append_index (xml, "zoom", (guint32) (state->zoom * 100 + 0.5));
   append_index (xml, "nodes", state->n_nodes);
   append_index (xml, "selection", state->selection);
@@ -262,6 +266,8 @@ read_view (Reader *reader, GError **error)
 
   replace (&state->match, g_strdup (attribute (reader, "match")));
   replace (&state->page, g_strdup (attribute (reader, "page")));
+  replace (&state->time, g_strdup (attribute (reader, "time")));
+  replace (&state->lanes, g_strdup (attribute (reader, "lanes")));
   for (gsize i = 0; i < G_N_ELEMENTS (switches); i++)
     if (g_strcmp0 (attribute (reader, switches[i].name), "off") == 0)
       state->parts &= ~switches[i].part;

@@ -18,6 +18,8 @@ typedef struct
 
   char *match; /* the one in view */
   char *page;
+  char *time;  /* the timeline's: "clock" or "logical" */
+  char *lanes; /* and their order */
   ClewSceneParts parts;
   double zoom;
   guint32 n_nodes;   /* of the shown tree: the numbers below mean nothing in another */

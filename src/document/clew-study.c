@@ -2,46 +2,90 @@
 
 typedef struct
 {
-  const ClewStudyType *type;
-  ClewTrace *trace;
-} Study;
+  const ClewErrandType *type;
+  gpointer job;
+} Errand;
 
 static void
-free_study (gpointer study)
+free_errand (gpointer data)
 {
-  clew_trace_unref (((Study *) study)->trace);
-  g_free (study);
+  Errand *errand = data;
+
+  errand->type->free (errand->job);
+  g_free (errand);
 }
 
 static void
-work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+run_errand (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  const Study *study = data;
+  const Errand *errand = data;
 
-  g_task_return_pointer (task, study->type->work (study->trace, cancellable), study->type->free);
+  errand->type->work (errand->job, cancellable);
+  g_task_return_boolean (task, TRUE);
 }
 
 static void
-finish (GObject *source, GAsyncResult *result, gpointer owner)
+finish_errand (GObject *source, GAsyncResult *result, gpointer owner)
 {
-  GTask *task = G_TASK (result);
-  const Study *study = g_task_get_task_data (task);
+  const Errand *errand = g_task_get_task_data (G_TASK (result));
 
-  if (!g_task_had_error (task))
-    study->type->done (owner, g_task_propagate_pointer (task, NULL));
+  if (!g_task_had_error (G_TASK (result)))
+    errand->type->done (owner, errand->job);
 }
 
 void
-clew_study_start (GCancellable **study, const ClewStudyType *type, ClewTrace *trace, gpointer owner)
+clew_errand_start (GCancellable **study, const ClewErrandType *type, gpointer job, gpointer owner)
 {
   g_autoptr (GTask) task = NULL;
 
   clew_study_stop (study);
   *study = g_cancellable_new ();
-  task = g_task_new (NULL, *study, finish, owner);
-  g_task_set_task_data (task, g_memdup2 (&(Study){ type, clew_trace_ref (trace) }, sizeof (Study)),
-                        free_study);
-  g_task_run_in_thread (task, work);
+  task = g_task_new (NULL, *study, finish_errand, owner);
+  g_task_set_task_data (task, g_memdup2 (&(Errand){ type, job }, sizeof (Errand)), free_errand);
+  g_task_run_in_thread (task, run_errand);
+}
+
+typedef struct
+{
+  const ClewStudyType *type;
+  ClewTrace *trace;
+  gpointer result;
+} Study;
+
+static void
+free_study (gpointer data)
+{
+  Study *study = data;
+
+  if (study->result != NULL)
+    study->type->free (study->result);
+  clew_trace_unref (study->trace);
+  g_free (study);
+}
+
+static void
+run_study (gpointer data, GCancellable *cancellable)
+{
+  Study *study = data;
+
+  study->result = study->type->work (study->trace, cancellable);
+}
+
+static void
+finish_study (gpointer owner, gpointer data)
+{
+  Study *study = data;
+
+  study->type->done (owner, g_steal_pointer (&study->result));
+}
+
+void
+clew_study_start (GCancellable **study, const ClewStudyType *type, ClewTrace *trace, gpointer owner)
+{
+  static const ClewErrandType errand = { run_study, finish_study, free_study };
+
+  clew_errand_start (study, &errand,
+                     g_memdup2 (&(Study){ type, clew_trace_ref (trace) }, sizeof (Study)), owner);
 }
 
 void

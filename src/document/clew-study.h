@@ -16,5 +16,17 @@ typedef struct
 void clew_study_start (GCancellable **study, const ClewStudyType *type, ClewTrace *trace,
                        gpointer owner);
 
+/* The same for work on anything. The job holds all that it reads, and its outcome. */
+typedef struct
+{
+  void (*work) (gpointer job, GCancellable *cancellable);
+  void (*done) (gpointer owner, gpointer job);
+  GDestroyNotify free;
+} ClewErrandType;
+
+/* Takes @job. */
+void clew_errand_start (GCancellable **study, const ClewErrandType *type, gpointer job,
+                        gpointer owner);
+
 /* The owner calls it before it goes. */
 void clew_study_stop (GCancellable **study);

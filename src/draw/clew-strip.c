@@ -114,18 +114,6 @@ clew_paint_strip (const ClewPalette *palette, cairo_t *cr, ClewRect rect, gboole
 
 /* The ruler */
 
-char *
-clew_time_to_text (gint64 time, double precision)
-{
-  int decimals = (int) CLAMP (9 - floor (log10 (fmax (precision, 1)) + 1e-9), 0, 9);
-  guint64 size = ABS (time);
-  g_autofree char *number = g_strdup_printf ("%s%" G_GUINT64_FORMAT ".%09u", time < 0 ? "-" : "",
-                                             size / 1000000000, (guint) (size % 1000000000));
-
-  number[strlen (number) - (9 - decimals) - (decimals == 0)] = '\0';
-  return g_strdup_printf (_ ("%s s"), number);
-}
-
 /* All labels have the unit of the @greatest, and the decimals that the @step needs. */
 static char *
 name_tick (const ClewRuler *ruler, double value, double step, double greatest, gboolean is_offset)

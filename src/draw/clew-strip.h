@@ -30,7 +30,3 @@ typedef struct
 /* Writes the ruler over the top of @lanes, and rules them faintly. Times that would need many
  * figures are written as one time at the left, and what is to be added to it. */
 void clew_paint_ruler (ClewPen *pen, cairo_t *cr, ClewRuler ruler, ClewRect lanes, double y);
-
-/* Returns: (transfer full): @time in seconds, with the decimals that tell @precision nanoseconds.
- */
-char *clew_time_to_text (gint64 time, double precision);

@@ -71,19 +71,6 @@ enter (cairo_t *cr, ClewRect rect)
 
 /* Phases */
 
-static guint
-find_phase (const GArray *phases, double position)
-{
-  guint low = 0;
-
-  for (guint high = phases->len; low < high;)
-    if (g_array_index (phases, ClewPhaseSteps, low + (high - low) / 2).end <= position)
-      low += (high - low) / 2 + 1;
-    else
-      high = low + (high - low) / 2;
-  return low;
-}
-
 static void
 paint_phase (const ClewCanvas *canvas, guint32 node, ClewRect card)
 {
@@ -113,8 +100,9 @@ paint_phases (const ClewCanvas *canvas)
 {
   const ClewFraming *framing = canvas->framing;
   const GArray *phases = canvas->timeline->phases;
-  guint first = find_phase (phases, framing->viewport.begin);
-  guint end = MIN (find_phase (phases, framing->viewport.end) + 1, phases->len);
+  guint first = clew_timeline_find_phase (canvas->timeline, framing->viewport.begin);
+  guint end =
+      MIN (clew_timeline_find_phase (canvas->timeline, framing->viewport.end) + 1, phases->len);
 
   if ((end - first) * NARROWEST_PHASE > framing->width)
     {

@@ -20,3 +20,7 @@ clew_period_is_whole (ClewPeriod period)
 
 /* Reads "0.5..1.25", in seconds. An end that is left out is that of CLEW_WHOLE_RUN. */
 gboolean clew_period_parse (const char *text, ClewPeriod *period, GError **error);
+
+/* Returns: (transfer full): @time in seconds, with the decimals that tell @precision nanoseconds.
+ */
+char *clew_time_to_text (gint64 time, double precision);

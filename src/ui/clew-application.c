@@ -50,6 +50,10 @@ static const struct
   { "tree.zoom(-1)", { "<Primary>minus", "<Primary>KP_Subtract" } },
   { "tree.zoom(0)", { "<Primary>0" } },
   { "tree.fit", { "<Primary>9" } },
+  { "timeline.zoom(1)", { "<Primary>plus", "<Primary>equal", "<Primary>KP_Add" } },
+  { "timeline.zoom(-1)", { "<Primary>minus", "<Primary>KP_Subtract" } },
+  { "timeline.zoom(0)", { "<Primary>0" } },
+  { "timeline.fit", { "<Primary>9" } },
   { "source.up", { "<Alt>Up" } },
   { "source.down", { "<Alt>Down" } },
 };

@@ -135,6 +135,46 @@ come_forward (ClewChecksPage *self)
     gtk_stack_set_visible_child (pages, GTK_WIDGET (self));
 }
 
+static gboolean
+speaks_of (const ClewFinding *finding, const ClewSubset *subset)
+{
+  for (guint i = 0; subset != NULL && i < finding->places->len; i++)
+    {
+      ClewPlace place = g_array_index (finding->places, ClewPlace, i);
+
+      if (clew_subset_has_call (subset, place.rank, place.call))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Marks the first finding that speaks of a selected call, unless the marked one does. */
+static void
+follow_selection (ClewPane *pane)
+{
+  ClewChecksPage *self = CLEW_CHECKS_PAGE (pane);
+  const ClewSubset *subset = clew_document_get_subset (clew_pane_get_document (self));
+  g_autoptr (GtkTreePath) path = NULL;
+  guint index = 0;
+
+  if (self->checks == NULL || subset == NULL)
+    return;
+  gtk_tree_view_get_cursor (self->list, &path, NULL);
+  if (path == NULL
+      || !speaks_of (self->checks->findings->pdata[gtk_tree_path_get_indices (path)[0]], subset))
+    {
+      while (index < self->checks->findings->len
+             && !speaks_of (self->checks->findings->pdata[index], subset))
+        index++;
+      g_clear_pointer (&path, gtk_tree_path_free);
+      if (index < self->checks->findings->len)
+        path = gtk_tree_path_new_from_indices ((int) index, -1);
+    }
+  self->is_filling = TRUE;
+  clew_list_mark_row (self->list, path);
+  self->is_filling = FALSE;
+}
+
 static void
 take_checks (gpointer page, gpointer result)
 {
@@ -161,6 +201,8 @@ take_checks (gpointer page, gpointer result)
   self->is_filling = FALSE;
   gtk_stack_set_visible_child_name (self->stack, "findings");
   come_forward (self);
+  follow_selection (CLEW_PANE (self));
+  clew_document_set_fault (clew_pane_get_document (self), checks->findings->pdata[0]);
 }
 
 static gpointer
@@ -223,6 +265,7 @@ clew_checks_page_class_init (ClewChecksPageClass *class)
 
   widget_class->destroy = clew_checks_page_destroy;
   CLEW_PANE_CLASS (class)->trace_changed = clew_checks_page_trace_changed;
+  CLEW_PANE_CLASS (class)->subset_changed = follow_selection;
   CLEW_PANE_CLASS (class)->restored = clew_checks_page_restored;
 
   g_type_ensure (CLEW_TYPE_FIGURE_VIEW);

@@ -1,5 +1,6 @@
 #include "clew-details.h"
 
+#include "clew-timeline-text.h"
 #include "clew-tree-text.h"
 
 struct _ClewDetails
@@ -47,12 +48,19 @@ refresh (ClewPane *pane)
   const ClewSelection *selection = clew_document_get_selection (document);
   const ClewScene *scene = clew_document_get_scene (document);
   const ClewTrace *trace = clew_document_get_trace (document);
+  const char *title = clew_document_get_selection_title (document);
 
   clew_text_clear (self->text);
   if (selection->shown != CLEW_NONE && selection->box)
     add_section (self, _ ("Partition"), clew_describe_classes (scene->tree, selection->shown));
+  if (selection->kind != CLEW_SELECTED_NODE)
+    add_section (self, title != NULL ? title : _ ("Selection"),
+                 clew_subset_describe (clew_document_get_subset (document)));
   if (selection->shown != CLEW_NONE)
-    add_section (self, _ ("Selection"), clew_describe_node (scene, selection->shown));
+    add_section (self,
+                 selection->kind == CLEW_SELECTED_NODE ? _ ("Selection")
+                                                       : _ ("First Event in the Tree"),
+                 clew_describe_node (scene, selection->shown));
   if (scene != NULL)
     add_section (self, _ ("Report"), clew_result_report (scene->verdict));
   for (guint i = 0; scene != NULL && i < scene->assertions->len; i++)

@@ -80,6 +80,7 @@ listen_to (ClewPane *self, ClewDocument *document)
     { "selection-changed", G_CALLBACK (class->selection_changed) },
     { "subset-changed", G_CALLBACK (class->subset_changed) },
     { "period-changed", G_CALLBACK (class->period_changed) },
+    { "fault-changed", G_CALLBACK (class->fault_changed) },
     { "stop-changed", G_CALLBACK (class->stop_changed) },
     { "folders-changed", G_CALLBACK (class->folders_changed) },
     { "activity-changed", G_CALLBACK (class->activity_changed) },

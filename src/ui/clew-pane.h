@@ -18,6 +18,7 @@ struct _ClewPaneClass
   void (*selection_changed) (ClewPane *pane);
   void (*subset_changed) (ClewPane *pane);
   void (*period_changed) (ClewPane *pane);
+  void (*fault_changed) (ClewPane *pane);
   void (*stop_changed) (ClewPane *pane);
   void (*folders_changed) (ClewPane *pane);
   void (*activity_changed) (ClewPane *pane);

@@ -33,6 +33,7 @@ struct _ClewSourcePane
   GArray *sites;  /* ClewSiteRanks: the calls of MPI */
   GArray *places; /* ClewSiteRanks: the same, .height frames up */
   guint height;
+  const char *file; /* nullable: the trace's name for the file in the text */
 };
 
 G_DEFINE_FINAL_TYPE (ClewSourcePane, clew_source_pane, CLEW_TYPE_PANE)
@@ -77,6 +78,7 @@ show_file (ClewSourcePane *self, const ClewSite *site, GError **error)
                  site->file);
   if (path == NULL || !clew_source_text_load (self->text, path, error))
     return FALSE;
+  self->file = site->file;
   for (guint i = 0; i < self->places->len; i++)
     {
       const ClewSite *other = site_at (self, i);
@@ -125,6 +127,20 @@ show_chosen_place (ClewSourcePane *self)
   gtk_tree_view_get_cursor (self->list, &path, NULL);
   if (path != NULL && self->places != NULL)
     show_place (self, gtk_tree_path_get_indices (path)[0]);
+}
+
+static void
+on_line_activated (ClewSourcePane *self, guint line)
+{
+  ClewDocument *document = clew_pane_get_document (self);
+  const ClewTrace *trace = clew_document_get_trace (document);
+
+  for (guint32 site = 0; trace != NULL && site < trace->sites->len; site++)
+    if (clew_site_passes_line (trace, site, self->file, line))
+      {
+        clew_document_select_line (document, self->file, line);
+        return;
+      }
 }
 
 /* The list of places */
@@ -261,7 +277,12 @@ static void
 show_subset (ClewSourcePane *self)
 {
   const ClewSubset *subset = clew_document_get_subset (clew_pane_get_document (self));
+  const ClewSelection *selection = clew_document_get_selection (clew_pane_get_document (self));
 
+  /* A selected line may be a caller's, and is then what is to be shown. */
+  if (selection->kind == CLEW_SELECTED_LINE && subset->sites->len > 0)
+    self->height =
+        clew_places_height_of_line (subset->trace, subset->sites, selection->file, selection->line);
   if (subset == NULL)
     show_sites (self, NULL, NULL, _ ("Select a node or a call to see its source lines."));
   else
@@ -434,4 +455,5 @@ clew_source_pane_class_init (ClewSourcePaneClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, report_box);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, report);
   gtk_widget_class_bind_template_callback (widget_class, show_chosen_place);
+  gtk_widget_class_bind_template_callback (widget_class, on_line_activated);
 }

@@ -15,9 +15,10 @@ struct _ClewSourceText
   GtkSourceGutterRenderer *gutter;
   GtkTextMark *focus;
   guint focus_line;
-  char *path;      /* nullable */
-  GStatBuf status; /* of .path, when it was read */
-  GTree *ranks;    /* each marked line's number to the markup for its gutter */
+  guint activated_line; /* or 0 */
+  char *path;           /* nullable */
+  GStatBuf status;      /* of .path, when it was read */
+  GTree *ranks;         /* each marked line's number to the markup for its gutter */
   GString *summary;
 };
 
@@ -149,12 +150,53 @@ scroll_to_focus (ClewSourceText *self)
 void
 clew_source_text_reveal (ClewSourceText *self, guint line)
 {
+  gboolean stays = g_tree_lookup (self->ranks, GUINT_TO_POINTER (self->activated_line)) != NULL;
   GtkTextIter at;
 
-  self->focus_line = line;
+  self->focus_line = stays ? self->activated_line : line;
+  self->activated_line = 0;
+  if (stays)
+    return;
   gtk_text_buffer_get_iter_at_line (self->buffer, &at, (int) line - 1);
   gtk_text_buffer_place_cursor (self->buffer, &at);
   scroll_to_focus (self);
+}
+
+static void
+activate_line (ClewSourceText *self, const GtkTextIter *at)
+{
+  self->activated_line = gtk_text_iter_get_line (at) + 1;
+  g_signal_emit_by_name (self, "line-activated", self->activated_line);
+}
+
+/* A drag selects text, and no line. */
+static gboolean
+on_button_release (ClewSourceText *self, GdkEventButton *event)
+{
+  GtkTextView *view = GTK_TEXT_VIEW (self);
+  GtkTextWindowType part = gtk_text_view_get_window_type (view, event->window);
+  GtkTextIter at;
+  int y;
+
+  if (event->button != GDK_BUTTON_PRIMARY || gtk_text_buffer_get_has_selection (self->buffer)
+      || (part != GTK_TEXT_WINDOW_TEXT && part != GTK_TEXT_WINDOW_LEFT))
+    return GDK_EVENT_PROPAGATE;
+  gtk_text_view_window_to_buffer_coords (view, part, 0, (int) event->y, NULL, &y);
+  gtk_text_view_get_line_at_y (view, &at, y, NULL);
+  activate_line (self, &at);
+  return GDK_EVENT_PROPAGATE;
+}
+
+static gboolean
+on_key_press (ClewSourceText *self, GdkEventKey *event)
+{
+  GtkTextIter at;
+
+  if (event->keyval != GDK_KEY_Return && event->keyval != GDK_KEY_KP_Enter)
+    return GDK_EVENT_PROPAGATE;
+  gtk_text_buffer_get_iter_at_mark (self->buffer, &at, gtk_text_buffer_get_insert (self->buffer));
+  activate_line (self, &at);
+  return GDK_EVENT_STOP;
 }
 
 /* How many lines fit is only known once the view has a size. */
@@ -227,6 +269,8 @@ clew_source_text_init (ClewSourceText *self)
 {
   self->ranks = g_tree_new_full (compare_lines, NULL, NULL, g_free);
   self->summary = g_string_new (NULL);
+  g_signal_connect (self, "button-release-event", G_CALLBACK (on_button_release), NULL);
+  g_signal_connect (self, "key-press-event", G_CALLBACK (on_key_press), NULL);
 }
 
 static void
@@ -235,4 +279,6 @@ clew_source_text_class_init (ClewSourceTextClass *class)
   G_OBJECT_CLASS (class)->constructed = clew_source_text_constructed;
   G_OBJECT_CLASS (class)->finalize = clew_source_text_finalize;
   GTK_WIDGET_CLASS (class)->size_allocate = clew_source_text_size_allocate;
+  g_signal_new ("line-activated", CLEW_TYPE_SOURCE_TEXT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, G_TYPE_UINT);
 }

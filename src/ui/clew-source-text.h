@@ -1,5 +1,8 @@
 /* A source file, with some lines highlighted and their ranks in the gutter. Its accessible
- * description lists the marks. */
+ * description lists the marks.
+ *
+ * Signals:
+ *   "line-activated" (guint line): the user clicked a line, or pressed Enter on it. */
 #pragma once
 
 #include "clew-widgets.h"
@@ -15,5 +18,6 @@ gboolean clew_source_text_load (ClewSourceText *self, const char *path, GError *
 gboolean clew_source_text_mark (ClewSourceText *self, guint line, const GArray *ranks,
                                 gboolean waiting);
 
-/* Scrolls to @line, and to as many other marked lines as fit beside it. */
+/* Scrolls to @line, and to as many other marked lines as fit beside it. If the user has just
+ * activated a line that is now marked, the text stays where it is. */
 void clew_source_text_reveal (ClewSourceText *self, guint line);

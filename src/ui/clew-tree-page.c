@@ -134,11 +134,22 @@ static const GActionEntry actions[] = {
   { "partition", partition_activated, "s", "''" },
 };
 
+/* The timeline zooms with the same keys. */
+static void
+update_zooming (ClewTreePage *self)
+{
+  gboolean is_seen = gtk_widget_get_mapped (GTK_WIDGET (self->view));
+
+  clew_pane_enable (self, "zoom", is_seen);
+  clew_pane_enable (self, "fit", is_seen);
+}
+
 static void
 update_actions (ClewTreePage *self, const ClewScene *scene)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     clew_pane_enable (self, actions[i].name, scene != NULL);
+  update_zooming (self);
   if (scene == NULL)
     return;
   clew_pane_enable (self, "hide-numbers", scene->print != NULL);
@@ -210,6 +221,10 @@ clew_tree_page_init (ClewTreePage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "tree", actions, G_N_ELEMENTS (actions));
   update_actions (self, NULL);
+  g_signal_connect_object (self->view, "map", G_CALLBACK (update_zooming), self,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_object (self->view, "unmap", G_CALLBACK (update_zooming), self,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_object_bind_property (self, "document", gtk_bin_get_child (GTK_BIN (self->query_popover)),
                           "document", G_BINDING_DEFAULT);
 }

@@ -10,6 +10,7 @@ struct _ClewVerdict
   GtkLabel *match_name;
   GMenu *matches;
   GtkWidget *failure_buttons;
+  gboolean is_inferred; /* the model */
 };
 
 G_DEFINE_FINAL_TYPE (ClewVerdict, clew_verdict, CLEW_TYPE_PANE)
@@ -81,31 +82,79 @@ list_matches (ClewVerdict *self, const ClewScene *scene)
 }
 
 static void
-show_verdict (ClewVerdict *self, const ClewScene *scene)
+show_lines (ClewVerdict *self, Grade grade, const char *verdict, const char *counts)
 {
-  g_autofree char *report = clew_result_report (scene->verdict);
-  g_autofree char *counts = list_counts (scene);
-  Grade grade = grade_of (scene);
+  g_autofree char *printable = clew_printable (verdict);
 
-  report[strcspn (report, "\n")] = '\0';
-  gtk_label_set_text (self->verdict, report);
+  gtk_label_set_text (self->verdict, printable);
   gtk_label_set_text (self->counts, counts);
   g_object_set (self->icon, "icon-name", grades[grade].icon, NULL);
   for (Grade each = GOOD; each <= BAD; each++)
     clew_set_style_class (self, grades[each].style, each == grade);
-  list_matches (self, scene);
 }
 
 static void
-clew_verdict_scene_changed (ClewPane *pane)
+show_match (ClewVerdict *self, const ClewScene *scene, gboolean is_complete)
+{
+  g_autofree char *report = clew_result_report (scene->verdict);
+  g_autofree char *counts = list_counts (scene);
+  g_autofree char *warned = g_strdup_printf (_ ("%s. The run did not finish."), counts);
+
+  report[strcspn (report, "\n")] = '\0';
+  show_lines (self, MAX (grade_of (scene), is_complete ? GOOD : DOUBTFUL), report,
+              is_complete ? counts : warned);
+}
+
+/* An inferred model fits whatever happened, so its success is no news where the run went wrong.
+ * Returns: whether there is anything to say. */
+static gboolean
+show_verdict (ClewVerdict *self, const ClewScene *scene)
+{
+  ClewDocument *document = clew_pane_get_document (self);
+  const char *fault = clew_document_get_fault (document);
+  gboolean is_complete =
+      clew_document_get_trace (document) == NULL || clew_document_get_totals (document)->complete;
+  gboolean is_silent = scene == NULL || (self->is_inferred && grade_of (scene) != BAD);
+
+  if (is_silent && fault != NULL)
+    show_lines (self, BAD, fault,
+                is_complete ? _ ("The Checks page has the details.")
+                            : _ ("The run did not finish. The Checks page has the details."));
+  else if (is_silent && !is_complete)
+    show_lines (self, DOUBTFUL, _ ("The run did not finish."),
+                _ ("End of Run, over the source, shows where each process stood."));
+  else if (scene != NULL)
+    show_match (self, scene, is_complete);
+  return scene != NULL || fault != NULL || !is_complete;
+}
+
+static void
+clew_verdict_ran (ClewPane *pane, const ClewRun *run)
+{
+  ClewVerdict *self = CLEW_VERDICT (pane);
+
+  if (run->stands && run->is_model)
+    self->is_inferred = run->is_inferred;
+  /* A match or an assertion at the prompt is the user's own question. */
+  for (guint i = 0; !run->is_model && i < run->results->len; i++)
+    {
+      ClewResultKind kind = ((const ClewResult *) run->results->pdata[i])->kind;
+
+      self->is_inferred &= kind != CLEW_RESULT_MATCH && kind != CLEW_RESULT_ASSERT;
+    }
+}
+
+static void
+refresh (ClewPane *pane)
 {
   ClewVerdict *self = CLEW_VERDICT (pane);
   const ClewScene *scene = clew_pane_get_scene (self);
   gboolean has_failures = scene != NULL && scene->failures->len > 0;
 
+  gtk_widget_hide (self->match_button);
   if (scene != NULL)
-    show_verdict (self, scene);
-  gtk_widget_set_visible (GTK_WIDGET (self), scene != NULL);
+    list_matches (self, scene);
+  gtk_widget_set_visible (GTK_WIDGET (self), show_verdict (self, scene));
   gtk_widget_set_visible (self->failure_buttons, has_failures);
   clew_pane_enable (self, "next", has_failures);
   clew_pane_enable (self, "previous", has_failures);
@@ -143,7 +192,9 @@ clew_verdict_class_init (ClewVerdictClass *class)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
-  CLEW_PANE_CLASS (class)->scene_changed = clew_verdict_scene_changed;
+  CLEW_PANE_CLASS (class)->scene_changed = refresh;
+  CLEW_PANE_CLASS (class)->fault_changed = refresh;
+  CLEW_PANE_CLASS (class)->ran = clew_verdict_ran;
 
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/verdict.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewVerdict, icon);

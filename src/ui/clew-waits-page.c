@@ -28,6 +28,7 @@ struct _ClewWaitsPage
 
   GCancellable *study; /* NULL until the page is first looked at */
   Timing *timing;      /* nullable */
+  gboolean is_following;
 };
 
 G_DEFINE_FINAL_TYPE (ClewWaitsPage, clew_waits_page, CLEW_TYPE_PANE)
@@ -74,6 +75,40 @@ add_line (ClewWaitsPage *self, const ClewTrace *trace, const ClewLineTimes *line
                                      calls, -1);
 }
 
+static gboolean
+has_site (const ClewSubset *subset, guint32 site)
+{
+  for (guint i = 0; i < subset->sites->len; i++)
+    if (g_array_index (subset->sites, ClewSiteRanks, i).site == site)
+      return TRUE;
+  return FALSE;
+}
+
+/* Marks the idlest line that has a selected call, unless the marked one has. */
+static void
+follow_selection (ClewPane *pane)
+{
+  ClewWaitsPage *self = CLEW_WAITS_PAGE (pane);
+  const ClewSubset *subset = clew_document_get_subset (clew_pane_get_document (self));
+  const GArray *lines =
+      self->timing != NULL && self->timing->waits != NULL ? self->timing->waits->lines : NULL;
+  g_autoptr (GtkTreePath) path = NULL;
+
+  if (lines == NULL || subset == NULL)
+    return;
+  gtk_tree_view_get_cursor (self->list, &path, NULL);
+  if (path != NULL
+      && !has_site (subset,
+                    g_array_index (lines, ClewLineTimes, gtk_tree_path_get_indices (path)[0]).site))
+    g_clear_pointer (&path, gtk_tree_path_free);
+  for (guint i = 0; path == NULL && i < MIN (lines->len, MAX_LINES); i++)
+    if (has_site (subset, g_array_index (lines, ClewLineTimes, i).site))
+      path = gtk_tree_path_new_from_indices ((int) i, -1);
+  self->is_following = TRUE;
+  clew_list_mark_row (self->list, path);
+  self->is_following = FALSE;
+}
+
 static void
 take_timing (gpointer page, gpointer result)
 {
@@ -95,6 +130,7 @@ take_timing (gpointer page, gpointer result)
   for (guint i = 0; i < MIN (waits->lines->len, MAX_LINES); i++)
     add_line (self, waits->trace, &g_array_index (waits->lines, ClewLineTimes, i));
   gtk_stack_set_visible_child_name (self->stack, "times");
+  follow_selection (CLEW_PANE (self));
 }
 
 static void
@@ -103,7 +139,7 @@ on_cursor_changed (ClewWaitsPage *self)
   g_autoptr (GtkTreePath) path = NULL;
 
   gtk_tree_view_get_cursor (self->list, &path, NULL);
-  if (path != NULL && self->timing != NULL)
+  if (path != NULL && self->timing != NULL && !self->is_following)
     clew_document_select_site (clew_pane_get_document (self),
                                g_array_index (self->timing->waits->lines, ClewLineTimes,
                                               gtk_tree_path_get_indices (path)[0])
@@ -166,6 +202,7 @@ clew_waits_page_class_init (ClewWaitsPageClass *class)
 
   widget_class->destroy = clew_waits_page_destroy;
   CLEW_PANE_CLASS (class)->trace_changed = clew_waits_page_trace_changed;
+  CLEW_PANE_CLASS (class)->subset_changed = follow_selection;
 
   g_type_ensure (CLEW_TYPE_FIGURE_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/waits-page.ui"));

@@ -199,3 +199,12 @@ clew_menu_append (GMenu *menu, const char *label, const char *action, GVariant *
   g_menu_item_set_action_and_target_value (item, action, target);
   g_menu_append_item (menu, item);
 }
+
+void
+clew_list_mark_row (GtkTreeView *list, GtkTreePath *path)
+{
+  if (path != NULL)
+    gtk_tree_view_set_cursor (list, path, NULL, FALSE);
+  else
+    gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (list));
+}

@@ -49,3 +49,6 @@ void clew_combo_fill (GtkComboBoxText *combo, const GPtrArray *words, const char
 
 /* Appends an item that shows @label as it is, with no mnemonic. */
 void clew_menu_append (GMenu *menu, const char *label, const char *action, GVariant *target);
+
+/* Puts @list's cursor on the row at @path, or with none, leaves no row selected. */
+void clew_list_mark_row (GtkTreeView *list, GtkTreePath *path);

@@ -8,6 +8,7 @@
 #include "clew-progress.h"
 #include "clew-source-pane.h"
 #include "clew-table-page.h"
+#include "clew-timeline-page.h"
 #include "clew-tree-page.h"
 #include "clew-verdict.h"
 #include "clew-waits-page.h"
@@ -171,11 +172,11 @@ static void
 clew_window_class_init (ClewWindowClass *class)
 {
   const GType types[] = {
-    CLEW_TYPE_DOCUMENT,      CLEW_TYPE_BREAK_BAR,  CLEW_TYPE_DETAILS,    CLEW_TYPE_EDITOR,
-    CLEW_TYPE_NOTICES,       CLEW_TYPE_PLOT_PAGE,  CLEW_TYPE_PROGRESS,   CLEW_TYPE_PROMPT,
-    CLEW_TYPE_SOURCE_PANE,   CLEW_TYPE_TABLE_PAGE, CLEW_TYPE_TREE_PAGE,  CLEW_TYPE_VERDICT,
-    CLEW_TYPE_CHECKS_PAGE,   CLEW_TYPE_WAITS_PAGE, CLEW_TYPE_LOOPS_PAGE, CLEW_TYPE_COMPARE_PAGE,
-    CLEW_TYPE_MESSAGES_PAGE,
+    CLEW_TYPE_DOCUMENT,      CLEW_TYPE_BREAK_BAR,     CLEW_TYPE_DETAILS,    CLEW_TYPE_EDITOR,
+    CLEW_TYPE_NOTICES,       CLEW_TYPE_PLOT_PAGE,     CLEW_TYPE_PROGRESS,   CLEW_TYPE_PROMPT,
+    CLEW_TYPE_SOURCE_PANE,   CLEW_TYPE_TABLE_PAGE,    CLEW_TYPE_TREE_PAGE,  CLEW_TYPE_VERDICT,
+    CLEW_TYPE_CHECKS_PAGE,   CLEW_TYPE_WAITS_PAGE,    CLEW_TYPE_LOOPS_PAGE, CLEW_TYPE_COMPARE_PAGE,
+    CLEW_TYPE_MESSAGES_PAGE, CLEW_TYPE_TIMELINE_PAGE,
   };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 

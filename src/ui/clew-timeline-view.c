@@ -1,0 +1,376 @@
+#include "clew-study.h"
+#include "clew-timeline-text.h"
+#include "clew-timeline-view-private.h"
+#include "clew-widget-pen.h"
+
+#include <math.h>
+
+#define LEAST_HEIGHT 120
+#define REFINING_DELAY_MS 120
+
+G_DEFINE_FINAL_TYPE (ClewTimelineView, clew_timeline_view, GTK_TYPE_DRAWING_AREA)
+
+static void
+drop_picture (ClewTimelineView *self)
+{
+  g_clear_pointer (&self->picture, cairo_surface_destroy);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+drop_frame (ClewTimelineView *self)
+{
+  g_clear_handle_id (&self->refining_timer, g_source_remove);
+  clew_study_stop (&self->refining);
+  g_clear_pointer (&self->frame, clew_frame_free);
+  drop_picture (self);
+}
+
+void
+clew_timeline_view_set_viewport (ClewTimelineView *self, ClewViewport viewport)
+{
+  self->framing.viewport =
+      clew_viewport_clamp (viewport, self->framing.timeline, self->framing.height);
+  drop_frame (self);
+}
+
+static ClewPen *
+get_pen (ClewTimelineView *self)
+{
+  if (self->pen == NULL)
+    self->pen = clew_widget_create_pen (GTK_WIDGET (self));
+  return self->pen;
+}
+
+/* Whoever sees all ranks goes on seeing all. Other lanes keep their height. */
+static void
+lay_out (ClewTimelineView *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  ClewFraming *framing = &self->framing;
+  ClewViewport viewport = framing->viewport;
+  double n_rows = viewport.bottom - viewport.top;
+
+  if (framing->timeline == NULL)
+    return;
+  self->scale = clew_widget_get_text_scale (widget);
+  self->layout = clew_timeline_lay_out (framing->timeline, framing->rows, get_pen (self),
+                                        gtk_widget_get_allocated_width (widget) / self->scale,
+                                        gtk_widget_get_allocated_height (widget) / self->scale);
+  if (n_rows > framing->rows->n_rows - 0.01)
+    viewport.bottom = clew_viewport_whole (framing->timeline, self->layout.lanes.height).bottom;
+  else
+    viewport.bottom = viewport.top + n_rows * self->layout.lanes.height / framing->height;
+  framing->width = self->layout.lanes.width;
+  framing->height = self->layout.lanes.height;
+  clew_timeline_view_set_viewport (self, viewport);
+}
+
+/* A sketch, and then the whole frame */
+
+typedef struct
+{
+  ClewFraming framing;
+  ClewFrame *frame;
+} Refinement;
+
+static void
+refine (gpointer data, GCancellable *cancellable)
+{
+  Refinement *job = data;
+
+  job->frame = clew_frame_new (&job->framing, FALSE);
+}
+
+static void
+take_refinement (gpointer view, gpointer data)
+{
+  ClewTimelineView *self = view;
+
+  drop_frame (self);
+  self->frame = g_steal_pointer (&((Refinement *) data)->frame);
+}
+
+static void
+free_refinement (gpointer data)
+{
+  Refinement *job = data;
+
+  clew_framing_clear (&job->framing);
+  g_clear_pointer (&job->frame, clew_frame_free);
+  g_free (job);
+}
+
+static void
+start_refining (gpointer view)
+{
+  static const ClewErrandType type = { refine, take_refinement, free_refinement };
+  ClewTimelineView *self = view;
+  Refinement *job = g_new0 (Refinement, 1);
+
+  self->refining_timer = 0;
+  job->framing = clew_framing_copy (&self->framing);
+  clew_errand_start (&self->refining, &type, job, self);
+}
+
+const ClewFrame *
+clew_timeline_view_get_frame (ClewTimelineView *self)
+{
+  if (self->frame != NULL)
+    return self->frame;
+  self->frame = clew_frame_new (&self->framing, TRUE);
+  if (self->frame->is_sketch)
+    self->refining_timer = g_timeout_add_once (REFINING_DELAY_MS, start_refining, self);
+  return self->frame;
+}
+
+/* What it is told */
+
+/* Returns: where, on the axis of @to, @rank does what it does at @position of @from. */
+static double
+translate (const ClewTimeline *from, const ClewTimeline *to, guint32 rank, double position)
+{
+  guint32 item = clew_timeline_find_nearest (from, rank, position);
+
+  if (position <= 0 || position >= from->length)
+    return position <= 0 ? -to->length : 2 * to->length;
+  if (item != CLEW_NONE)
+    item = clew_timeline_item (to, clew_timeline_place (from, rank, item));
+  return item != CLEW_NONE ? clew_timeline_block (to, rank, item).begin
+                           : position / from->length * to->length;
+}
+
+static void
+change_timeline (ClewTimelineView *self, ClewTimeline *timeline)
+{
+  g_autoptr (ClewTimeline) old = self->framing.timeline;
+  ClewViewport *viewport = &self->framing.viewport;
+  ClewViewport whole = clew_viewport_whole (timeline, 1);
+  guint32 rank = self->focus_rank;
+
+  self->framing.timeline = clew_timeline_ref (timeline);
+  if (old == NULL)
+    {
+      *viewport = whole;
+      return;
+    }
+  viewport->begin = fmax (translate (old, timeline, rank, viewport->begin), whole.begin);
+  viewport->end = fmin (translate (old, timeline, rank, viewport->end), whole.end);
+  if (self->focus_item != CLEW_NONE)
+    self->focus_item =
+        clew_timeline_item (timeline, clew_timeline_place (old, rank, self->focus_item));
+}
+
+void
+clew_timeline_view_show (ClewTimelineView *self, ClewDocument *document, ClewTimeline *timeline,
+                         ClewRows *rows)
+{
+  self->document = document;
+  drop_frame (self);
+  g_clear_pointer (&self->framing.rows, clew_rows_unref);
+  if (timeline != self->framing.timeline)
+    {
+      clew_timeline_view_pause (self);
+      self->playhead.position = self->anchor = NAN;
+      self->drag.grip = CLEW_GRIP_NONE;
+    }
+  if (timeline == NULL)
+    {
+      g_clear_pointer (&self->framing.timeline, clew_timeline_unref);
+      self->focus_rank = 0;
+      self->focus_item = CLEW_NONE;
+      return;
+    }
+  self->framing.rows = clew_rows_ref (rows);
+  if (timeline != self->framing.timeline)
+    change_timeline (self, timeline);
+  lay_out (self);
+}
+
+void
+clew_timeline_view_set_subset (ClewTimelineView *self, ClewSubset *subset)
+{
+  if (subset == self->framing.subset)
+    return;
+  g_clear_pointer (&self->framing.subset, clew_subset_unref);
+  self->framing.subset = subset != NULL ? clew_subset_ref (subset) : NULL;
+  self->owes_a_reveal = !self->is_picking && subset != NULL;
+  self->is_picking = FALSE;
+  if (self->owes_a_reveal)
+    clew_timeline_view_pause (self);
+  drop_frame (self);
+}
+
+ClewLandmarks *
+clew_timeline_view_edit_landmarks (ClewTimelineView *self)
+{
+  drop_picture (self);
+  return &self->landmarks;
+}
+
+/* Drawing */
+
+static void
+add_line (GString *text, gboolean applies, const char *line)
+{
+  if (applies)
+    g_string_append_printf (text, "\n%s", line);
+}
+
+static void
+describe (ClewTimelineView *self)
+{
+  const ClewFraming *framing = &self->framing;
+  g_autofree char *frame = clew_frame_describe (clew_timeline_view_get_frame (self));
+  g_autofree char *subset = framing->subset != NULL ? clew_subset_describe (framing->subset) : NULL;
+  g_autoptr (GString) text = g_string_new (frame);
+  gboolean is_clock = !framing->timeline->is_logical;
+
+  add_line (text, self->landmarks.cut != NULL, _ ("The breakpoint is marked"));
+  add_line (text, self->landmarks.blame != NULL, _ ("The failed relation’s path is marked"));
+  add_line (text, self->landmarks.critical != NULL && is_clock, _ ("The critical path is marked"));
+  add_line (text, !clew_period_is_whole (self->landmarks.period) && is_clock,
+            _ ("A period is selected"));
+  add_line (text, subset != NULL, _ ("Selected:"));
+  add_line (text, subset != NULL, subset);
+  atk_object_set_description (gtk_widget_get_accessible (GTK_WIDGET (self)), text->str);
+}
+
+/* The playhead moves over a kept picture, and so costs no frame. */
+static void
+make_picture (ClewTimelineView *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  int factor = gtk_widget_get_scale_factor (widget);
+  cairo_t *cr;
+
+  self->picture = gdk_window_create_similar_image_surface (
+      gtk_widget_get_window (widget), CAIRO_FORMAT_RGB24,
+      gtk_widget_get_allocated_width (widget) * factor,
+      gtk_widget_get_allocated_height (widget) * factor, factor);
+  cr = cairo_create (self->picture);
+  clew_set_colour (cr, get_pen (self)->palette.background);
+  cairo_paint (cr);
+  cairo_scale (cr, self->scale, self->scale);
+  clew_timeline_paint (clew_timeline_view_get_frame (self), &self->landmarks, &self->layout,
+                       get_pen (self), cr);
+  cairo_destroy (cr);
+  describe (self);
+}
+
+static void
+draw_cursors (ClewTimelineView *self, cairo_t *cr)
+{
+  const ClewPalette *palette = &get_pen (self)->palette;
+  const ClewFraming *framing = &self->framing;
+  double top = self->layout.ruler.y - self->layout.lanes.y;
+  double x = round (clew_framing_x (framing, self->playhead.position));
+
+  cairo_scale (cr, self->scale, self->scale);
+  cairo_translate (cr, self->layout.lanes.x, self->layout.lanes.y);
+  if (!isnan (self->anchor))
+    {
+      double from = CLAMP (clew_framing_x (framing, self->anchor), 0, framing->width);
+      double to = CLAMP (clew_framing_x (framing, self->reach), 0, framing->width);
+
+      cairo_rectangle (cr, round (fmin (from, to)), top, fmax (round (fabs (to - from)), 2),
+                       framing->height - top);
+      cairo_set_source_rgba (cr, palette->accent.red, palette->accent.green, palette->accent.blue,
+                             0.3);
+      cairo_fill (cr);
+    }
+  if (x >= 0 && x <= framing->width)
+    {
+      cairo_rectangle (cr, x - 1, top + CLEW_RULER_HEIGHT, 2,
+                       framing->height - top - CLEW_RULER_HEIGHT);
+      cairo_move_to (cr, x - 5, top + CLEW_RULER_HEIGHT - 5);
+      cairo_rel_line_to (cr, 10, 0);
+      cairo_rel_line_to (cr, -5, 7);
+      clew_set_colour (cr, palette->text);
+      cairo_fill (cr);
+    }
+}
+
+static gboolean
+clew_timeline_view_draw (GtkWidget *widget, cairo_t *cr)
+{
+  ClewTimelineView *self = CLEW_TIMELINE_VIEW (widget);
+
+  if (self->framing.timeline == NULL)
+    return GDK_EVENT_PROPAGATE;
+  if (self->owes_a_reveal)
+    clew_timeline_view_reveal_subset (self);
+  self->owes_a_reveal = FALSE;
+  if (self->picture == NULL)
+    make_picture (self);
+  cairo_set_source_surface (cr, self->picture, 0, 0);
+  cairo_paint (cr);
+  if (gtk_widget_has_visible_focus (widget))
+    gtk_render_focus (gtk_widget_get_style_context (widget), cr, 1, 1,
+                      gtk_widget_get_allocated_width (widget) - 2,
+                      gtk_widget_get_allocated_height (widget) - 2);
+  draw_cursors (self, cr);
+  return GDK_EVENT_PROPAGATE;
+}
+
+/* The widget */
+
+static void
+clew_timeline_view_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
+{
+  gboolean is_new = allocation->width != gtk_widget_get_allocated_width (widget)
+                    || allocation->height != gtk_widget_get_allocated_height (widget);
+
+  GTK_WIDGET_CLASS (clew_timeline_view_parent_class)->size_allocate (widget, allocation);
+  if (is_new)
+    lay_out (CLEW_TIMELINE_VIEW (widget));
+}
+
+static void
+restyle (ClewTimelineView *self)
+{
+  g_clear_pointer (&self->pen, clew_pen_free);
+  lay_out (self);
+}
+
+static void
+clew_timeline_view_destroy (GtkWidget *widget)
+{
+  ClewTimelineView *self = CLEW_TIMELINE_VIEW (widget);
+
+  clew_timeline_view_show (self, NULL, NULL, NULL);
+  g_clear_pointer (&self->framing.subset, clew_subset_unref);
+  g_clear_pointer (&self->pen, clew_pen_free);
+  clew_landmarks_clear (&self->landmarks);
+  GTK_WIDGET_CLASS (clew_timeline_view_parent_class)->destroy (widget);
+}
+
+static void
+clew_timeline_view_init (ClewTimelineView *self)
+{
+  self->landmarks.period = CLEW_WHOLE_RUN;
+  self->focus_item = CLEW_NONE;
+  self->playhead.position = self->anchor = NAN;
+  g_object_set (self, "can-focus", TRUE, "has-tooltip", TRUE, "height-request", LEAST_HEIGHT, NULL);
+  gtk_widget_add_events (GTK_WIDGET (self), GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK
+                                                | GDK_POINTER_MOTION_MASK | GDK_SCROLL_MASK
+                                                | GDK_SMOOTH_SCROLL_MASK);
+  g_signal_connect_after (self, "style-updated", G_CALLBACK (restyle), NULL);
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (restyle), NULL);
+  g_signal_connect (self, "unmap", G_CALLBACK (clew_timeline_view_pause), NULL);
+}
+
+static void
+clew_timeline_view_class_init (ClewTimelineViewClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
+
+  widget_class->draw = clew_timeline_view_draw;
+  widget_class->size_allocate = clew_timeline_view_size_allocate;
+  widget_class->destroy = clew_timeline_view_destroy;
+  clew_timeline_view_class_add_pointer (widget_class);
+  clew_timeline_view_class_add_keys (widget_class);
+  gtk_widget_class_set_accessible_role (widget_class, ATK_ROLE_CHART);
+  g_signal_new ("playing-changed", CLEW_TYPE_TIMELINE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
+}
