@@ -34,7 +34,7 @@ parse (const char *name, const char *pattern, const char *text, GError **error)
 static GArray *
 parse_ranks (const ClewPrompt *prompt, GStrv parts, GError **error)
 {
-  if (parts == NULL)
+  if (parts == NULL || parts[1] == NULL)
     return NULL;
   return clew_ranks_parse (parts[1][0] != '\0' ? parts[1] : "all",
                            clew_client_count_ranks (clew_session_get_client (prompt->session)),

@@ -18,7 +18,7 @@ make_room (clew_client *client, uint32_t rank, uint32_t n_ranks)
 {
   if (client->ranks == NULL && (client->ranks = calloc (n_ranks, sizeof *client->ranks)) != NULL)
     client->n_ranks = n_ranks;
-  return client->n_ranks == n_ranks && client->ranks[rank] == NULL;
+  return client->ranks != NULL && client->n_ranks == n_ranks && client->ranks[rank] == NULL;
 }
 
 static void

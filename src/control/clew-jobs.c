@@ -101,7 +101,7 @@ clew_jobs_list (const char *host, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClewJob));
   g_autoptr (clew_client) client = client_new (NULL);
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (client, cancellable);
+  CLEW_CANCEL_SCOPE (client, cancellable);
   clew_client_status status = clew_client_list_jobs (client, host, add_job, jobs);
 
   g_array_sort (jobs, compare_jobs);
@@ -252,7 +252,7 @@ clew_client *
 clew_jobs_attach (const ClewAttachOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (clew_client) client = client_new (options->job);
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (client, cancellable);
+  CLEW_CANCEL_SCOPE (client, cancellable);
   clew_client_status status;
 
   for (const char *const *host = options->hosts; host != NULL && *host != NULL; host++)

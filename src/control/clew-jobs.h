@@ -37,9 +37,10 @@ clew_client *clew_jobs_attach (const ClewAttachOptions *options, GCancellable *c
 /* Sets @error, in G_IO_ERROR, unless @status is success. Returns: whether it is. */
 gboolean clew_status_check (clew_client_status status, GError **error);
 
-/* Lets a cancellable end a client's waits, for as long as this is in scope:
- *
- *   g_auto (ClewCancelScope) scope = clew_cancel_scope (client, cancellable); */
+/* A declaration that lets @cancellable end @client's waits, for as long as it is in scope. */
+#define CLEW_CANCEL_SCOPE(client, cancellable)                                                     \
+  G_GNUC_UNUSED g_auto (ClewCancelScope) cancel_scope = clew_cancel_scope (client, cancellable)
+
 typedef struct
 {
   clew_client *client;

@@ -15,7 +15,7 @@ static GPtrArray *
 ask_ranks (ClewSession *session, const GArray *ranks, Asker ask, Question question,
            GCancellable *cancellable)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
   g_autoptr (GArray) chosen = clew_session_choose_ranks (session, ranks);
 
   question.groups = clew_value_groups_new ();

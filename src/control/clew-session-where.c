@@ -101,7 +101,7 @@ add_position (GArray *positions, ClewSession *session, guint32 rank, const clew_
 GArray *
 clew_session_where (ClewSession *session, GCancellable *cancellable)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
   GArray *positions = g_array_new (FALSE, FALSE, sizeof (ClewPosition));
 
   for (int rank = 0; rank < clew_client_count_ranks (session->client); rank++)

@@ -147,7 +147,7 @@ guint
 clew_session_install (ClewSession *session, const GArray *ranks, const ClewHandlerOptions *options,
                       GCancellable *cancellable, GError **error)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
   g_autoptr (GArray) chosen = clew_session_choose_ranks (session, ranks);
   guint handler = session->handlers->len;
 
@@ -179,7 +179,7 @@ gboolean
 clew_session_uninstall (ClewSession *session, guint handler, GCancellable *cancellable,
                         GError **error)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
 
   if (handler == 0 || ranks_of (session, handler) == NULL)
     return clew_status_check (CLEW_CLIENT_NO_HANDLER, error);
@@ -229,7 +229,7 @@ await_followers (ClewSession *session, ClewPosition first)
 ClewSessionState
 clew_session_wait (ClewSession *session, double seconds, GCancellable *cancellable)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
   int timeout = seconds >= 0 ? MIN (seconds * 1000, G_MAXINT) : -1;
   clew_client_status status = CLEW_CLIENT_OK;
 
@@ -251,7 +251,7 @@ clew_session_wait (ClewSession *session, double seconds, GCancellable *cancellab
 gboolean
 clew_session_continue (ClewSession *session, GCancellable *cancellable, GError **error)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
 
   clew_session_catch_up (session);
   g_hash_table_remove_all (session->programs);
@@ -272,7 +272,7 @@ clew_session_continue (ClewSession *session, GCancellable *cancellable, GError *
 gboolean
 clew_session_terminate (ClewSession *session, GCancellable *cancellable, GError **error)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (session->client, cancellable);
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
 
   g_array_set_size (session->stops, 0);
   return clew_status_check (clew_client_terminate (session->client), error);
