@@ -223,11 +223,12 @@ clew_inspection_write (ClewInspection *inspection, const char *variable, const c
 
 /* Without addresses, which differ from rank to rank. */
 static void
-append_frame (GString *text, const ClewMi *frame, guint number)
+append_frame (GString *text, const ClewProgram *program, const ClewMi *frame, guint number)
 {
+  const clew_module_info *module = clew_program_find_module (program, get_number (frame, "addr"));
   const char *function = clew_mi_get_text (frame, "func");
   const char *file = clew_mi_get_text (frame, "file");
-  const char *path = file != NULL ? file : clew_mi_get_text (frame, "from");
+  const char *path = file != NULL ? file : module != NULL ? module->path : NULL;
   g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
 
   g_string_append_printf (text, "  #%-2u %s", number, function != NULL ? function : "??");
@@ -248,7 +249,7 @@ clew_inspection_backtrace (ClewInspection *inspection, GError **error)
     return NULL;
   text = g_string_new (NULL);
   for (guint i = 0; (frame = get_frame (inspection, inspection->first_level + i)) != NULL; i++)
-    append_frame (text, frame, i);
+    append_frame (text, inspection->memory.program, frame, i);
   return g_string_free (text, FALSE);
 }
 

@@ -7,11 +7,46 @@ typedef struct
 {
   const char *name;
   int tag;
+  gboolean is_qualified; /* the name is a function's, with all its scopes */
   gboolean ignores_case;
   guint n_found;
   guint n_members; /* of classes, which have the name too */
+  ClewDebugInfo *info;
   ClewSymbol *symbol;
 } Search;
+
+/* In the symbol tables, which need no debug information. @function (nullable) must hold it. */
+static gboolean
+find_listed (ClewDebugInfo *info, const char *name, Dwarf_Die *function, GElf_Sym *symbol)
+{
+  GElf_Shdr header;
+  Elf *elf;
+
+  for (guint file = 0; info != NULL && (elf = clew_debug_info_get_elf (info, file)) != NULL; file++)
+    for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
+      if (gelf_getshdr (section, &header) != NULL
+          && (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+        for (int i = 0; gelf_getsym (elf_getdata (section, NULL), i, symbol) != NULL; i++)
+          if (symbol->st_shndx != SHN_UNDEF
+              && g_strcmp0 (elf_strptr (elf, header.sh_link, symbol->st_name), name) == 0
+              && (function == NULL || dwarf_haspc (function, symbol->st_value) > 0))
+            return TRUE;
+  return FALSE;
+}
+
+/* The optimiser's copies of a function take other arguments, and are listed under other names. */
+static gboolean
+find_entry_point (ClewDebugInfo *info, Dwarf_Die *function, guint64 *address)
+{
+  const char *mangled = clew_die_string (function, DW_AT_linkage_name);
+  GElf_Sym symbol;
+
+  if (!find_listed (info, mangled != NULL ? mangled : clew_die_string (function, DW_AT_name),
+                    function, &symbol))
+    return FALSE;
+  *address = symbol.st_value;
+  return TRUE;
+}
 
 static gboolean
 find_fixed_address (Dwarf_Die *entry, guint64 *address)
@@ -21,8 +56,6 @@ find_fixed_address (Dwarf_Die *entry, guint64 *address)
   Dwarf_Op *operations;
   size_t n_operations;
 
-  if (dwarf_tag (entry) == DW_TAG_subprogram)
-    return dwarf_entrypc (entry, address) == 0 && *address != 0;
   if (dwarf_attr (entry, DW_AT_location, &location) == NULL
       || dwarf_getlocation (&location, &operations, &n_operations) != 0 || n_operations != 1)
     return FALSE;
@@ -38,6 +71,8 @@ is_named (const Search *search, Dwarf_Die *entry)
 {
   const char *name = clew_die_string (entry, DW_AT_name);
 
+  if (name != NULL && search->is_qualified && g_str_has_suffix (search->name, name))
+    name = clew_die_function_name (entry, NULL);
   return name != NULL
          && (search->ignores_case ? g_ascii_strcasecmp (name, search->name) == 0
                                   : g_str_equal (name, search->name));
@@ -65,7 +100,9 @@ search_under (Search *search, Dwarf_Die *parent, guint depth)
       search->n_members += is_named (search, &entry);
     /* Several units may describe one thing. */
     else if (dwarf_tag (&entry) == search->tag && is_named (search, &entry)
-             && find_fixed_address (&entry, &address)
+             && (search->tag == DW_TAG_subprogram
+                     ? find_entry_point (search->info, &entry, &address)
+                     : find_fixed_address (&entry, &address))
              && (search->n_found == 0 || address != search->symbol->address)
              && search->n_found++ == 0)
       *search->symbol = (ClewSymbol){ address, TRUE, .entry = entry };
@@ -92,6 +129,7 @@ search_modules (Search *search, const ClewProgram *program)
       Dwarf *dwarf = info != NULL ? clew_debug_info_get_dwarf (info) : NULL;
       Dwarf_Die unit;
 
+      search->info = info;
       for (Dwarf_CU *each = NULL;
            dwarf != NULL && dwarf_get_units (dwarf, each, &each, NULL, NULL, &unit, NULL) == 0;)
         search_unit (search, &unit);
@@ -99,25 +137,6 @@ search_modules (Search *search, const ClewProgram *program)
         break;
     }
   return module;
-}
-
-/* In the symbol tables, which need no debug information. */
-static gboolean
-find_exported (const ClewProgram *program, const clew_module_info *module, const char *name,
-               GElf_Sym *symbol)
-{
-  ClewDebugInfo *info = clew_program_open (program, module);
-  Elf *elf = info != NULL ? clew_debug_info_get_elf (info, 0) : NULL;
-  GElf_Shdr header;
-
-  for (Elf_Scn *section = NULL; elf != NULL && (section = elf_nextscn (elf, section)) != NULL;)
-    if (gelf_getshdr (section, &header) != NULL
-        && (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-      for (int i = 0; gelf_getsym (elf_getdata (section, NULL), i, symbol) != NULL; i++)
-        if (symbol->st_shndx != SHN_UNDEF
-            && g_strcmp0 (elf_strptr (elf, header.sh_link, symbol->st_name), name) == 0)
-          return TRUE;
-  return FALSE;
 }
 
 /* The loader moves a library's variable into the program that uses it. */
@@ -130,8 +149,8 @@ relocate (const ClewProgram *program, const clew_module_info *module, const char
 
   symbol->address += module->bias;
   if (module != first && dwarf_hasattr_integrate (&symbol->entry, DW_AT_external)
-      && find_exported (program, first, name, &copy) && GELF_ST_TYPE (copy.st_info) == STT_OBJECT
-      && GELF_ST_BIND (copy.st_info) != STB_LOCAL)
+      && find_listed (clew_program_open (program, first), name, NULL, &copy)
+      && GELF_ST_TYPE (copy.st_info) == STT_OBJECT && GELF_ST_BIND (copy.st_info) != STB_LOCAL)
     symbol->address = first->bias + copy.st_value;
 }
 
@@ -200,10 +219,13 @@ clew_symbols_find_variable (const ClewProgram *program, const char *name, guint6
 gboolean
 clew_symbols_find_function (const ClewProgram *program, const char *name, ClewSymbol *symbol)
 {
-  Search search = { name, DW_TAG_subprogram, .symbol = symbol };
+  Search search = { name, DW_TAG_subprogram, TRUE, .symbol = symbol };
   const clew_module_info *module = search_modules (&search, program);
   GElf_Sym found;
 
+  search.is_qualified = FALSE;
+  if (search.n_found == 0)
+    module = search_modules (&search, program);
   if (search.n_found == 1)
     {
       symbol->address += module->bias;
@@ -211,7 +233,7 @@ clew_symbols_find_function (const ClewProgram *program, const char *name, ClewSy
     }
   for (guint i = 0; search.n_found == 0 && (module = clew_program_get_module (program, i)) != NULL;
        i++)
-    if (find_exported (program, module, name, &found)
+    if (find_listed (clew_program_open (program, module), name, NULL, &found)
         && (GELF_ST_TYPE (found.st_info) == STT_FUNC
             || GELF_ST_TYPE (found.st_info) == STT_GNU_IFUNC))
       {

@@ -22,6 +22,9 @@ gboolean clew_dwarf_find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit);
 const char *clew_die_string (Dwarf_Die *die, guint name);
 guint64 clew_die_number (Dwarf_Die *die, guint name);
 
+/* @symbol (nullable) names the same function. Returns: (nullable): its name, interned. */
+const char *clew_die_function_name (Dwarf_Die *function, const char *symbol);
+
 /* Returns: (nullable): @file's whole path, interned. */
 const char *clew_unit_path (Dwarf_Die *unit, const char *file);
 

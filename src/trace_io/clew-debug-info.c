@@ -209,9 +209,9 @@ clew_unit_path (Dwarf_Die *unit, const char *file)
   return clew_intern (path);
 }
 
-/* @symbol (nullable) names the same function. C++ needs a mangled name to give the scopes too. */
-static const char *
-name_of_function (Dwarf_Die *function, const char *symbol)
+/* C++ needs a mangled name to give the scopes too. */
+const char *
+clew_die_function_name (Dwarf_Die *function, const char *symbol)
 {
   const char *mangled = clew_die_string (function, DW_AT_linkage_name);
   const char *name = clew_die_string (function, DW_AT_name);
@@ -273,7 +273,7 @@ clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames)
     {
       Dwarf_Die *function = &g_array_index (functions, Dwarf_Die, i - 1);
 
-      site.function = name_of_function (function, i == 1 ? symbol : NULL);
+      site.function = clew_die_function_name (function, i == 1 ? symbol : NULL);
       g_array_append_val (frames, site);
       site.file = clew_unit_path (
           &unit, dwarf_filesrc (files, clew_die_number (function, DW_AT_call_file), NULL, NULL));

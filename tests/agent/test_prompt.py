@@ -2,11 +2,12 @@
 
 import os
 import re
+import select
 import shutil
 import subprocess
 
 import pytest
-from patients import SOURCE, launch, list_jobs, patient, place, until
+from patients import LIMIT, SOURCE, launch, list_jobs, patient, place, until
 from support import BUILD, CLEW, clew, clew_json, mpirun
 
 SEND, BARRIER = place("/* send */"), place("/* barrier */")
@@ -190,6 +191,63 @@ def test_fortran(start, tmp_path):
         "rank 0: stopped by handler 1 at BEGIN_BCAST, fortran-patient.f90:21 (advance), peer 0, "
         "24 bytes at ADDRESS", "rank 0: 7", "rank 0: 2.5", "rank 0: 13"]
     assert job.finish() == "13\n"
+
+
+def test_optimised_cxx(start, tmp_path):
+    subprocess.run(["mpicxx.openmpi", "-g", "-O3", "-DOMPI_SKIP_MPICXX", "-o", "app",
+                    SOURCE.with_name("optimised-patient.cpp")], cwd=tmp_path, check=True)
+    job = start(mpirun(1, "./app"))
+    done = job.script("install 0 BEGIN_BCAST at optimised-patient.cpp:42", "continue", "backtrace",
+                      "read 0 limit", "call 0 inner::twice(4)", "call 0 twice(4)",
+                      "call 0 scale(1, 2)", status=2)
+    assert done.stdout.splitlines()[3:] == [
+        "  #0  share, optimised-patient.cpp:32", "  #1  Solver::run, optimised-patient.cpp:42",
+        "  #2  main, optimised-patient.cpp:52", "rank 0: 5", "rank 0: 8", "rank 0: -4",
+        'rank 0: error: the program has no function "scale", or more than one']
+    job.finish()
+
+
+def test_an_interrupt_at_a_terminal(start):
+    job = start(launch("mpich", 1, "hang"))
+    screen, terminal = os.openpty()
+    prompt = subprocess.Popen(["setsid", "--ctty", "--wait", CLEW, "attach", "--wait", "60", "job"],
+                              stdin=terminal, stdout=terminal, stderr=terminal)
+    os.close(terminal)
+
+    def press(keys):
+        """Returns what is shown up to the next prompt."""
+        os.write(screen, keys)
+        text = b""
+        while not text.endswith(b"(clew) "):
+            assert select.select([screen], [], [], LIMIT)[0]
+            text += os.read(screen, 1)
+        return text.decode()
+
+    try:
+        assert "rank 0: held" in press(b"")
+        os.write(screen, b"continue\n")
+        until(lambda: job.script("where").stdout == "rank 0: running outside MPI\n")
+        press(b"\x03")
+        assert "rank 0: 1" in press(b"write 0 is_released = 1\n")
+        os.write(screen, b"\x04")
+        assert prompt.wait(LIMIT) == 0
+    finally:
+        os.close(screen)
+    job.finish()
+
+
+def test_under_a_replay(start):
+    command = launch("mpich", 2, "hang")
+    job = start(command)
+    job.script("write 0 is_released = 1")
+    job.finish()
+    replay = subprocess.Popen([CLEW, "replay", job.trace, "--timeout", str(LIMIT), "--", *command],
+                              stdin=subprocess.DEVNULL)
+    (listed,) = until(list_jobs)
+    done = clew("attach", listed["job"], input="install all END_BCAST\nwrite 0 is_released = 1\n"
+                                               "continue\n")
+    assert f"stopped by handler 1 at END_BCAST, {place('/* hang */')} (hang)" in done.stdout
+    assert replay.wait(LIMIT) == 0
 
 
 def test_the_example_client(start):
