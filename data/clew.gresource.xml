@@ -8,8 +8,10 @@
     <file>ui/compare-page.ui</file>
     <file>ui/details.ui</file>
     <file>ui/editor.ui</file>
+    <file>ui/job-list.ui</file>
     <file>ui/loops-page.ui</file>
     <file>ui/messages-page.ui</file>
+    <file>ui/monitor-page.ui</file>
     <file>ui/notices.ui</file>
     <file>ui/plot-page.ui</file>
     <file>ui/progress.ui</file>

@@ -65,6 +65,36 @@ typedef enum
   CLEW_PROFILE_INVALID      /* no such type, or a queue event outside MPI_Init and MPI_Finalize */
 } clew_profile_result;
 
+/* The least, the mean and the most of something in a window of time. */
+typedef struct
+{
+  double min;
+  double mean;
+  double max;
+} clew_spread;
+
+/* Both are per second. */
+typedef struct
+{
+  double messages;
+  double bytes;
+} clew_rate;
+
+/* What `clew top` shows of a rank. Later versions may add doubles at the end. */
+typedef struct
+{
+  double window;      /* the seconds that the rest covers, which are the last 0.4 or so */
+  clew_spread cpu;    /* in cores: 1 is one busy core */
+  clew_spread memory; /* resident bytes */
+  double computing;   /* shares of the window, which add up to 1 */
+  double communicating;
+  double waiting;
+  double calls; /* to MPI, per second */
+  clew_rate sent;
+  clew_rate received;
+  clew_rate collective; /* calls, and the bytes that this rank puts in */
+} clew_figures;
+
 /* Private: how these functions reach the recorder. Built programs rely on it, so it only grows. */
 enum
 {
@@ -78,7 +108,8 @@ enum
   CLEW_PRIVATE_EVENT,
   CLEW_PRIVATE_NAME_TAG,
   CLEW_PRIVATE_NAME_COMM,
-  CLEW_PRIVATE_PROFILE
+  CLEW_PRIVATE_PROFILE,
+  CLEW_PRIVATE_FIGURES
 };
 
 typedef int (*clew_private_hook) (int request, const char *name, const void *data, long number,
@@ -173,6 +204,16 @@ clew_profile_event (clew_profile_type type, clew_profile_callback begin, clew_pr
   int answer = clew_private_call (CLEW_PRIVATE_PROFILE, NULL, callbacks, type, NULL);
 
   return answer == 0 ? CLEW_PROFILE_NO_RECORDER : (clew_profile_result) (answer - 1);
+}
+
+/* Gives this rank's own figures at once. The first call starts the measuring, so it gives only the
+ * memory, and a window of 0. Returns 1; or 0, with all figures 0, where the program runs without
+ * Clew. See docs/monitor.md. */
+static inline int
+clew_read_figures (clew_figures *figures)
+{
+  memset (figures, 0, sizeof *figures);
+  return clew_private_call (CLEW_PRIVATE_FIGURES, NULL, figures, (long) sizeof *figures, NULL);
 }
 
 #endif

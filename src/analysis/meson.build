@@ -17,6 +17,7 @@ analysis_lib = static_library(
   'clew-formula.c',
   'clew-frame.c',
   'clew-hang-text.c',
+  'clew-history.c',
   'clew-infer.c',
   'clew-knowledge.c',
   'clew-landmarks.c',
@@ -34,6 +35,8 @@ analysis_lib = static_library(
   'clew-races.c',
   'clew-roles.c',
   'clew-rows.c',
+  'clew-sample-table.c',
+  'clew-sample.c',
   'clew-spelling.c',
   'clew-standstill.c',
   'clew-strict-needs.c',
@@ -51,10 +54,11 @@ analysis_lib = static_library(
   'clew-write-chain.c',
   'clew-write-model.c',
   c_pch: core_pch,
+  include_directories: public_include,
   dependencies: [model_dep, trace_io_dep],
 )
 analysis_dep = declare_dependency(
   link_with: analysis_lib,
-  include_directories: '.',
+  include_directories: ['.', public_include],
   dependencies: [model_dep, trace_io_dep],
 )

@@ -12,6 +12,7 @@ static gboolean force;
 static int stack;
 static gboolean queues;
 static gboolean hold;
+static gboolean monitor_only;
 static char *name;
 static char *timeout;
 static char *max_size;
@@ -94,7 +95,10 @@ run (char **operands)
   g_autoptr (ClewLaunch) launch = NULL;
   ClewOutcome outcome;
 
-  if (output == NULL || output[0] == '\0')
+  if (monitor_only && (output != NULL || max_size != NULL || stack != 0 || queues))
+    return clew_cli_refuse (
+        _ ("--monitor-only writes no trace, so it takes no -o, --stack, --queues or --max-size"));
+  if (!monitor_only && (output == NULL || output[0] == '\0'))
     return clew_cli_refuse (_ ("say where to record: -o NAME.trace"));
   if (stack < 0 || stack > CLEW_MAX_STACK)
     return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
@@ -131,6 +135,8 @@ static const GOptionEntry options[] = {
     N_ ("Keep N callers above each call, for programs that use MPI through a library"), "N" },
   { "queues", 0, 0, G_OPTION_ARG_NONE, &queues,
     N_ ("Keep the lengths of MPI's message queues, where the MPI tells them") },
+  { "monitor-only", 0, 0, G_OPTION_ARG_NONE, &monitor_only,
+    N_ ("Write no trace: only let \"clew top\" and \"clew attach\" reach the job") },
   { "hold", 0, 0, G_OPTION_ARG_NONE, &hold,
     N_ ("Hold the ranks at the end of MPI_Init until a client has attached and continued them") },
   { "name", 0, 0, G_OPTION_ARG_STRING, &name, N_ ("Give the job this name to attach by"),

@@ -35,6 +35,7 @@ cli_lib = static_library(
   'clew-replay-command.c',
   'clew-script-options.c',
   'clew-ticker.c',
+  'clew-top-command.c',
   'clew-view.c',
   'clew-waits-command.c',
   c_pch: core_pch,

@@ -197,7 +197,7 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) command = NULL;
 
-  if (launch->is_recording || options->plans != NULL)
+  if (launch->is_recording || options->plans != NULL || options->folder == NULL)
     {
       set_environment (launcher, launch, options, preloader);
       g_strv_builder_add (words, preloader);
@@ -234,7 +234,8 @@ launch_new (const ClewLaunchOptions *options)
   launch->command = g_strdupv ((char **) options->command);
   launch->directory =
       g_canonicalize_filename (options->directory != NULL ? options->directory : ".", NULL);
-  launch->folder = g_path_is_absolute (options->folder)
+  launch->folder = options->folder == NULL ? g_strdup ("")
+                   : g_path_is_absolute (options->folder)
                        ? g_strdup (options->folder)
                        : g_build_filename (launch->directory, options->folder, NULL);
   launch->rank = find_rank (options->command[0]);
@@ -262,10 +263,10 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
       return NULL;
     }
   preloader = find_preloader (error);
-  if (preloader == NULL || !clear_folder (launch, options, error))
+  if (preloader == NULL || (options->folder != NULL && !clear_folder (launch, options, error)))
     return NULL;
-  launch->is_recording = prepare_folder (launch, &obstacle);
-  if (!launch->is_recording && is_first (launch))
+  launch->is_recording = options->folder != NULL && prepare_folder (launch, &obstacle);
+  if (obstacle != NULL && is_first (launch))
     launch->warning = g_strdup_printf (_ ("cannot write to %s, so the program runs unrecorded: %s"),
                                        options->folder, obstacle->message);
   launch->process = spawn (launch, options, preloader, error);

@@ -9,7 +9,7 @@ typedef struct
 {
   const char *const *command; /* a launcher and its job, or one rank's program */
   const char *directory;      /* to run it in; NULL for the current one */
-  const char *folder;         /* of the recording */
+  const char *folder;         /* of the recording; NULL to write none, for monitors alone */
   gboolean force;             /* replace a recording that is there */
   guint stack;                /* how many callers to keep above each call site */
   gboolean queues;            /* keep the lengths of MPI's queues */

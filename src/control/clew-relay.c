@@ -1,6 +1,7 @@
 #include "clew-relay.h"
 
 #include "clew-channel.h"
+#include "clew-host-probe.h"
 #include "clew-program.h"
 #include "clew-sockets.h"
 
@@ -79,6 +80,38 @@ locate (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteArray
   return ranges->len > 0 ? CLEW_CLIENT_OK : CLEW_CLIENT_NO_LINE;
 }
 
+static clew_client_status
+probe_host (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteArray *data)
+{
+  ClewHostReading reading = clew_host_probe ();
+
+  memcpy (reply->words + 1, &reading, sizeof reading);
+  return CLEW_CLIENT_OK;
+}
+
+static void
+add_text (GByteArray *data, const char *text)
+{
+  text = text != NULL ? text : "";
+  g_byte_array_append (data, (const guint8 *) text, strlen (text) + 1);
+}
+
+static clew_client_status
+find_line (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteArray *data)
+{
+  g_autoptr (ClewProgram) program = clew_program_new (relay->builds);
+  clew_module_info module = { clew_message_text (request, 0, 0), clew_message_text (request, 0, 1),
+                              .end = G_MAXUINT64 };
+  ClewSite site;
+
+  clew_program_add_module (&module, program);
+  site = clew_program_locate (program, request->words[0]);
+  reply->words[1] = site.line;
+  add_text (data, site.file);
+  add_text (data, site.function);
+  return CLEW_CLIENT_OK;
+}
+
 static void
 serve (Relay *relay, const ClewMessage *request)
 {
@@ -89,6 +122,8 @@ serve (Relay *relay, const ClewMessage *request)
   } services[] = {
     { CLEW_KIND_SCAN, scan },
     { CLEW_KIND_LOCATE, locate },
+    { CLEW_KIND_HOST, probe_host },
+    { CLEW_KIND_LINE, find_line },
   };
   g_autoptr (GByteArray) data = g_byte_array_new ();
   clew_client_status status = CLEW_CLIENT_UNSUPPORTED;

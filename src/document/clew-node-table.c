@@ -1,5 +1,6 @@
 #include "clew-node-table.h"
 
+#include "clew-csv.h"
 #include "clew-files.h"
 
 #define TOTALS "count(any)", "sum(size)"
@@ -252,28 +253,6 @@ clew_node_table_sort (const ClewNodeTable *table, guint field, gboolean descendi
 }
 
 static gboolean
-looks_like_formula (const char *text)
-{
-  const char *first = text + strspn (text, " \t\r\n");
-
-  return *text == '\t' || *text == '\r' || (*first != '\0' && strchr ("=+-@", *first) != NULL);
-}
-
-/* Text is always quoted: some spreadsheets split at semicolons, and would find a formula there. */
-static void
-append_csv_text (GString *out, const char *text)
-{
-  g_string_append (out, looks_like_formula (text) ? "\"'" : "\"");
-  for (const char *c = text; *c != '\0'; c++)
-    {
-      if (*c == '"')
-        g_string_append_c (out, '"');
-      g_string_append_c (out, *c);
-    }
-  g_string_append_c (out, '"');
-}
-
-static gboolean
 is_text (const ClewNodeTable *table, guint32 row, guint field)
 {
   ClewValue value;
@@ -297,7 +276,7 @@ append_csv_row (GString *out, const ClewNodeTable *table, guint32 row, GString *
     {
       clew_node_table_append_field (g_string_truncate (scratch, 0), table, row, field, G_MAXUINT);
       if (is_text (table, row, field))
-        append_csv_text (out, scratch->str);
+        clew_csv_append_text (out, scratch->str);
       else
         g_string_append (out, scratch->str);
       end_csv_field (out, table, field);
@@ -313,7 +292,7 @@ clew_node_table_export (const ClewNodeTable *table, const GArray *order, const c
 
   for (guint field = 0; field < table->titles->len; field++)
     {
-      append_csv_text (csv, table->titles->pdata[field]);
+      clew_csv_append_text (csv, table->titles->pdata[field]);
       end_csv_field (csv, table, field);
     }
   for (guint32 i = 0; i < order->len; i++)

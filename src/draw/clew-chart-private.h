@@ -17,6 +17,8 @@ struct _ClewChartType
   guint32 (*find) (const ClewChart *chart, const ClewMark *mark);
   ClewMark (*mark) (const ClewChart *chart, guint32 spot);
   char *(*describe) (const ClewChart *chart, guint32 spot);
+  /* Nullable: tones down all but the selected spots. */
+  void (*veil) (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last);
 };
 
 extern const ClewChartType clew_matrix_chart;

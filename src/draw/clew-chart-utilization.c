@@ -77,6 +77,20 @@ paint (const ClewChart *chart, cairo_t *cr)
                   chart->room.y + 10, CLEW_ALIGN_LEFT);
 }
 
+/* An outline alone is lost among the steps. */
+static void
+veil_others (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
+{
+  ClewColour veil = chart->pen->palette.background;
+  ClewRect frame = frame_of (chart);
+
+  cairo_rectangle (cr, frame.x, frame.y, edge_of (chart, first) - frame.x, frame.height);
+  cairo_rectangle (cr, edge_of (chart, chart->n_spots), frame.y,
+                   edge_of (chart, last + 1) - edge_of (chart, chart->n_spots), frame.height);
+  cairo_set_source_rgba (cr, veil.red, veil.green, veil.blue, 0.45);
+  cairo_fill (cr);
+}
+
 static void
 outline (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
 {
@@ -130,5 +144,5 @@ describe (const ClewChart *chart, guint32 spot)
 }
 
 const ClewChartType clew_utilization_chart = {
-  sizeof (ClewChart), lay_out, NULL, paint, outline, hit, find, mark, describe,
+  sizeof (ClewChart), lay_out, NULL, paint, outline, hit, find, mark, describe, veil_others,
 };

@@ -93,6 +93,7 @@ clew_chart_paint (const ClewChart *chart, cairo_t *cr, const ClewMark *selected,
 {
   const ClewPalette *palette = &chart->pen->palette;
   guint32 first = clew_chart_find (chart, selected);
+  guint32 last = find_last (chart, *selected, first);
 
   clew_set_colour (cr, palette->background);
   cairo_paint (cr);
@@ -107,8 +108,10 @@ clew_chart_paint (const ClewChart *chart, cairo_t *cr, const ClewMark *selected,
       return;
     }
   chart->type->paint (chart, cr);
+  if (first != CLEW_NONE && chart->type->veil != NULL)
+    chart->type->veil (chart, cr, first, last);
   point_out (chart, cr, hovered, hovered, 1);
-  point_out (chart, cr, first, find_last (chart, *selected, first), 2);
+  point_out (chart, cr, first, last, 2);
 }
 
 guint32

@@ -11,6 +11,8 @@ draw_lib = static_library(
   'clew-diagram.c',
   'clew-diagram-paint.c',
   'clew-legend.c',
+  'clew-live-lanes.c',
+  'clew-live-plots.c',
   'clew-palette.c',
   'clew-pen.c',
   'clew-picture.c',

@@ -72,6 +72,14 @@ clew_job_identity (void)
   return identity;
 }
 
+bool
+clew_job_has_folder (void)
+{
+  const char *folder = getenv (CLEW_SETTING_FOLDER);
+
+  return folder != NULL && folder[0] != '\0';
+}
+
 void
 clew_job_make_folder (void)
 {
@@ -103,7 +111,8 @@ clew_job_notify (const char *format, ...)
 
   /* Whoever makes the file speaks. Where nobody can, the first rank does. */
   snprintf (path, sizeof path, "%s/" CLEW_NOTICE_FILE, getenv (CLEW_SETTING_FOLDER));
-  fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  errno = 0;
+  fd = clew_job_has_folder () ? open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
   if (fd < 0 && (errno == EEXIST || clew_job_rank () > 0))
     return;
   dprintf (STDERR_FILENO, "clew: %s\n", text);

@@ -1,11 +1,13 @@
 /* What `clew record`, the MPI launcher and the ranks tell each other. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The recorder's settings are environment variables. Open MPI hands a variable on to other hosts
  * only if it has this prefix; Hydra and srun hand on all. */
-#define CLEW_SETTING_FOLDER "OMPI_CLEW_FOLDER" /* absolute; without it, nothing is recorded */
+#define CLEW_SETTING_FOLDER                                                                        \
+  "OMPI_CLEW_FOLDER" /* absolute, or "" for no trace; unset, no recorder */
 #define CLEW_SETTING_RUN "OMPI_CLEW_RUN"
 #define CLEW_SETTING_FORCE "OMPI_CLEW_FORCE"
 #define CLEW_SETTING_STACK "OMPI_CLEW_STACK"
@@ -26,6 +28,9 @@ int clew_job_rank (void);
 
 /* Returns: a number that all ranks of this job share, or 0 if the launcher offers none. */
 uint64_t clew_job_identity (void);
+
+/* Returns: false under `clew record --monitor-only`. */
+bool clew_job_has_folder (void);
 
 /* Makes the recording's folder and its parents, where they are missing. */
 void clew_job_make_folder (void);

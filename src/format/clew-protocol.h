@@ -15,6 +15,7 @@
 #define CLEW_MAX_WORDS 32 /* that this version looks at */
 #define CLEW_MAX_JOB_SIZE (1 << 22)
 #define CLEW_MAX_FRAMES 64
+#define CLEW_MAX_NICE 19
 
 /* The rank of a message to or from a relay itself. */
 #define CLEW_RELAY_RANK UINT32_MAX
@@ -57,9 +58,20 @@ typedef enum
   CLEW_KIND_MODULES,   /* -> ; items: bias, start, end; path, identity */
   CLEW_KIND_ADMIT,     /* a ClewAdmission */
 
+  /* To an agent, from a monitor. */
+  CLEW_KIND_FIGURES = 256, /* -> bytes, whether the window is full, niceness, whether it is inside
+                              its latest call, that call's age in nanoseconds, its offset; that many
+                              bytes of clew_figures, the call, its module's path and identity */
+  CLEW_KIND_LOWER,         /* niceness */
+
   /* To a relay. */
   CLEW_KIND_SCAN = 1024, /* ; job, or "" for all -> how many welcomes will follow */
   CLEW_KIND_LOCATE,      /* line, bytes; that many of a MODULES reply, file -> ; ranges */
+
+  /* To a relay, from a monitor. */
+  CLEW_KIND_HOST = 1280, /* -> nanoseconds, cores, load in thousandths, memory, available memory,
+                            bytes received, bytes sent */
+  CLEW_KIND_LINE,        /* offset; a module's path and identity -> line; file, function */
 } ClewMessageKind;
 
 typedef enum

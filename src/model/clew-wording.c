@@ -59,8 +59,12 @@ base_name (const char *path)
 gboolean
 clew_append_site (GString *out, const ClewTrace *trace, guint32 site)
 {
-  const ClewSite *own = clew_trace_site (trace, site);
+  return clew_site_append (out, clew_trace_site (trace, site));
+}
 
+gboolean
+clew_site_append (GString *out, const ClewSite *own)
+{
   if (own->file != NULL && own->line != 0)
     g_string_append_printf (out, "%s:%u", base_name (own->file), own->line);
   else if (own->function != NULL)

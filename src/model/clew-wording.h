@@ -15,6 +15,7 @@ void clew_append_tag (GString *out, const ClewShape *shape);
 /* Appends "gauss.c:41", or else the function, or else the module.
  * Returns: whether the site has any of them. */
 gboolean clew_append_site (GString *out, const ClewTrace *trace, guint32 site);
+gboolean clew_site_append (GString *out, const ClewSite *own);
 
 /* Appends " at gauss.c:41", or nothing for an unknown site. */
 void clew_append_at_site (GString *out, const ClewTrace *trace, guint32 site);

@@ -61,6 +61,10 @@ void clew_agent_welcome (ClewAgentClient *client);
 void clew_agent_serve (ClewAgentClient *client, const ClewMessage *request);
 void clew_agent_forget_admission (const ClewAgentClient *client);
 
+/* clew-agent-monitor.c */
+ClewAgentService clew_agent_tell_figures;
+ClewAgentService clew_agent_lower;
+
 /* clew-agent-handlers.c */
 ClewAgentService clew_agent_install;
 ClewAgentService clew_agent_uninstall;

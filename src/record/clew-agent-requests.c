@@ -137,6 +137,8 @@ static ClewAgentService *const services[] = {
   [CLEW_KIND_THREADS] = list_threads,
   [CLEW_KIND_MODULES] = list_modules,
   [CLEW_KIND_ADMIT] = admit,
+  [CLEW_KIND_FIGURES] = clew_agent_tell_figures,
+  [CLEW_KIND_LOWER] = clew_agent_lower,
 };
 
 void

@@ -1,6 +1,7 @@
 /* The agent's thread, its socket and its clients. */
 #include "clew-agent-private.h"
 #include "clew-job.h"
+#include "clew-quiet-thread.h"
 #include "clew-sockets.h"
 
 #include <errno.h>
@@ -249,22 +250,6 @@ remove_socket (void)
     unlinkat (agent.folder, agent.name, 0);
 }
 
-/* The program's signals are for its own threads. Returns: 0 or an errno. */
-static int
-start_thread (void)
-{
-  pthread_t thread;
-  sigset_t all;
-  sigset_t old;
-  int error;
-
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &old);
-  error = pthread_create (&thread, NULL, run, NULL);
-  pthread_sigmask (SIG_SETMASK, &old, NULL);
-  return error != 0 ? error : pthread_detach (thread);
-}
-
 /* Returns: 0 or an errno. */
 static int
 open_descriptors (void)
@@ -303,7 +288,7 @@ clew_agent_start (uint32_t rank, uint32_t n_ranks)
   clew_agent_prepare_welcome (job, n_ranks);
   error = open_descriptors ();
   if (error == 0)
-    error = start_thread ();
+    error = clew_start_quiet_thread (run);
   if (error == 0)
     watch_process ();
   else

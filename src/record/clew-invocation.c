@@ -2,6 +2,7 @@
 
 #include "clew-clock.h"
 #include "clew-lock.h"
+#include "clew-meter.h"
 #include "clew-profile.h"
 #include "clew-recorder.h"
 #include "clew-replayer.h"
@@ -73,6 +74,7 @@ add_thread (void)
   if (this_thread->view.number > 0)
     clew_lock_share ();
   this_thread->view.id = gettid ();
+  pthread_getcpuclockid (pthread_self (), &this_thread->view.clock);
   pthread_mutex_lock (&threads_mutex);
   this_thread->next = threads;
   threads = this_thread;
@@ -196,7 +198,8 @@ clew_invocation_run (ClewInvocation *call)
   unlock (thread);
 
   thread->view.caller = call->caller;
-  thread->view.inside = call->info;
+  thread->view.entered = call->ticks;
+  thread->view.inside = thread->view.latest = call->info;
   if (clew_replayer_is_on)
     result = clew_replayer_invoke (call, &thread->record);
   else if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
@@ -258,6 +261,8 @@ clew_invocation_end (ClewInvocation *call)
 {
   ClewThread *thread = call->thread;
 
+  if (__builtin_expect (__atomic_load_n (&clew_meter_is_on, __ATOMIC_RELAXED), false))
+    clew_meter_count (call, thread->has_failed ? NULL : &thread->record);
   if (thread->has_failed)
     write_failure (call);
   else

@@ -12,6 +12,8 @@
 #include "clew-plan.h"
 #include "clew-stream.h"
 
+#include <time.h>
+
 /* Marks a core that programs call in their tightest loops: all its steps are inlined. */
 #define CLEW_HOT_CORE __attribute__ ((flatten))
 
@@ -24,6 +26,9 @@ typedef struct
   int id;                        /* the system's */
   const ClewMpiCallInfo *inside; /* the call that MPI is running for it, or NULL */
   const void *caller;            /* of its latest call */
+  const ClewMpiCallInfo *latest; /* NULL before the first */
+  uint64_t entered;              /* the ticks at which that began */
+  clockid_t clock;               /* of its processor time */
 } ClewThreadView;
 
 typedef struct

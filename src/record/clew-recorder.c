@@ -4,6 +4,7 @@
 #include "clew-agent.h"
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-job.h"
 #include "clew-profile.h"
 #include "clew-replayer.h"
 #include "clew-types.h"
@@ -24,7 +25,7 @@ open_recording (void)
   PMPI_Comm_size (MPI_COMM_WORLD, &size);
   PMPI_Comm_get_parent (&parent);
   /* Spawned processes have a world of their own, whose ranks would clash with the job's. */
-  if (parent == MPI_COMM_NULL)
+  if (parent == MPI_COMM_NULL && clew_job_has_folder ())
     clew_output_open (rank, size);
   else
     clew_output_disown ();

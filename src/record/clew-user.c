@@ -4,6 +4,7 @@
 #include "clew-comms.h"
 #include "clew-invocation.h"
 #include "clew-profile.h"
+#include "clew-sampler.h"
 #include "clew.h"
 
 static void
@@ -67,6 +68,8 @@ clew_user_hook (int request, const char *name, const void *data, long number, co
 {
   if (request == CLEW_PRIVATE_PROFILE)
     return 1 + (int) clew_profile_set (number, data);
+  if (request == CLEW_PRIVATE_FIGURES)
+    return clew_sampler_tell ((void *) data, number);
   /* What comes before MPI_Init must leave room for it. */
   if (request > CLEW_PRIVATE_NAME_COMM || clew_output_is_crowded ())
     return false;

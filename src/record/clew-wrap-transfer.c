@@ -1,6 +1,7 @@
 /* The cores of sends, receives and probes. */
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-meter.h"
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -49,6 +50,8 @@ clew_wrap_send (ClewInvocation *call, ClewSendArguments *a)
   record = clew_invocation_resume (call, clew_invocation_run (call));
   if (a->request != NULL)
     add_request (call, record, a->request, 0);
+  if (clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
+    clew_meter_note_persistent (record, a->dest, clew_bytes (a->count, a->type));
   return clew_invocation_end (call);
 }
 

@@ -5,6 +5,7 @@ trace_lib = static_library(
   'clew-bitset.c',
   'clew-builder.c',
   'clew-collective.c',
+  'clew-csv.c',
   'clew-cut.c',
   'clew-edges.c',
   'clew-idle.c',

@@ -3,6 +3,7 @@
 #include "clew-compare-page.h"
 #include "clew-details.h"
 #include "clew-messages-page.h"
+#include "clew-monitor-page.h"
 #include "clew-notices.h"
 #include "clew-plot-page.h"
 #include "clew-progress.h"
@@ -65,6 +66,7 @@ page_activated (GSimpleAction *action, GVariant *id, gpointer data)
   ClewWindow *self = data;
   GtkWidget *page;
 
+  clew_window_show_workspace (self);
   show_page (self, g_variant_get_string (id, NULL));
   page = gtk_stack_get_visible_child (self->pages);
   if (gtk_container_get_focus_child (GTK_CONTAINER (page)) == NULL)
@@ -172,11 +174,13 @@ static void
 clew_window_class_init (ClewWindowClass *class)
 {
   const GType types[] = {
-    CLEW_TYPE_DOCUMENT,      CLEW_TYPE_BREAK_BAR,     CLEW_TYPE_DETAILS,    CLEW_TYPE_EDITOR,
-    CLEW_TYPE_NOTICES,       CLEW_TYPE_PLOT_PAGE,     CLEW_TYPE_PROGRESS,   CLEW_TYPE_PROMPT,
-    CLEW_TYPE_SOURCE_PANE,   CLEW_TYPE_TABLE_PAGE,    CLEW_TYPE_TREE_PAGE,  CLEW_TYPE_VERDICT,
-    CLEW_TYPE_CHECKS_PAGE,   CLEW_TYPE_WAITS_PAGE,    CLEW_TYPE_LOOPS_PAGE, CLEW_TYPE_COMPARE_PAGE,
-    CLEW_TYPE_MESSAGES_PAGE, CLEW_TYPE_TIMELINE_PAGE,
+    CLEW_TYPE_DOCUMENT,     CLEW_TYPE_BREAK_BAR,     CLEW_TYPE_DETAILS,
+    CLEW_TYPE_EDITOR,       CLEW_TYPE_NOTICES,       CLEW_TYPE_PLOT_PAGE,
+    CLEW_TYPE_PROGRESS,     CLEW_TYPE_PROMPT,        CLEW_TYPE_SOURCE_PANE,
+    CLEW_TYPE_TABLE_PAGE,   CLEW_TYPE_TREE_PAGE,     CLEW_TYPE_VERDICT,
+    CLEW_TYPE_CHECKS_PAGE,  CLEW_TYPE_WAITS_PAGE,    CLEW_TYPE_LOOPS_PAGE,
+    CLEW_TYPE_COMPARE_PAGE, CLEW_TYPE_MESSAGES_PAGE, CLEW_TYPE_TIMELINE_PAGE,
+    CLEW_TYPE_MONITOR_PAGE,
   };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 

@@ -1,4 +1,4 @@
-ui_deps = [document_dep, draw_dep, gtk_dep, source_view_dep]
+ui_deps = [control_dep, document_dep, draw_dep, gtk_dep, source_view_dep]
 ui_lib = static_library(
   'ui',
   'clew-application.c',
@@ -13,9 +13,12 @@ ui_lib = static_library(
   'clew-dialogs.c',
   'clew-editor.c',
   'clew-figure-view.c',
+  'clew-job-list.c',
+  'clew-live-view.c',
   'clew-loops-page.c',
   'clew-messages-page.c',
   'clew-model-view.c',
+  'clew-monitor-page.c',
   'clew-notices.c',
   'clew-pane.c',
   'clew-plot-page.c',
@@ -23,6 +26,7 @@ ui_lib = static_library(
   'clew-progress.c',
   'clew-prompt.c',
   'clew-query-form.c',
+  'clew-sample-view.c',
   'clew-source-pane.c',
   'clew-source-text.c',
   'clew-table-page.c',

@@ -13,4 +13,13 @@ foreach name, mpi : mpis
   )
 endforeach
 
+executable(
+  'watched',
+  'watched.c',
+  dependencies: mpis['openmpi'],
+  include_directories: public_include,
+  override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+)
+
+python_tests += 'control/test_monitor'
 python_tests += ['control/test_flip', 'control/test_replay']

@@ -1,0 +1,198 @@
+#include "clew-monitor-hosts.h"
+
+#include "clew-table.h"
+
+/* Milliseconds. A relay that meets a program for the first time reads its debug information. */
+#define PATIENCE 5000
+
+typedef struct
+{
+  ClewHostSample sample;
+  ClewLink *relay; /* nullable */
+  ClewQuestion question;
+  guint64 time; /* of its latest reading, by its own clock; 0 before the first */
+  guint64 received;
+  guint64 sent;
+} Host;
+
+typedef struct
+{
+  ClewSite site;
+  ClewQuestion question;
+} Line;
+
+struct _ClewMonitorHosts
+{
+  clew_client *client;
+  GArray *hosts;    /* Host */
+  guint32 *host_of; /* for each rank, or CLEW_NONE */
+  ClewTable *places;
+  GArray *lines; /* Line, for each of the places */
+};
+
+gboolean
+clew_question_is_free (ClewQuestion *question, clew_client *client)
+{
+  if (question->ticket != NULL && question->ticket->is_settled)
+    clew_client_await (client, g_steal_pointer (&question->ticket), 0, NULL);
+  question->is_overdue = question->ticket != NULL;
+  return !question->is_overdue;
+}
+
+gboolean
+clew_question_hear (ClewQuestion *question, clew_client *client, gint64 deadline,
+                    ClewMessage *reply)
+{
+  if (question->ticket == NULL)
+    return FALSE;
+  while (!question->ticket->is_settled && !question->is_overdue)
+    question->is_overdue = clew_client_pump (client, deadline) != CLEW_CLIENT_OK;
+  return question->ticket->is_settled
+         && clew_client_await (client, g_steal_pointer (&question->ticket), 0, reply)
+                == CLEW_CLIENT_OK;
+}
+
+static Host *
+host_at (const ClewMonitorHosts *self, guint index)
+{
+  return &g_array_index (self->hosts, Host, index);
+}
+
+/* A network that goes down takes its counts with it. */
+static double
+rate_between (guint64 before, guint64 after, guint64 nanoseconds)
+{
+  return after > before ? (double) (after - before) * 1e9 / (double) nanoseconds : 0;
+}
+
+static void
+decode_host (Host *host, const ClewMessage *reply)
+{
+  const guint64 *words = reply->words + 1;
+  gboolean has_rates = host->time != 0 && words[0] > host->time;
+
+  host->sample.n_cores = (guint32) words[1];
+  host->sample.load = (double) words[2] / 1000;
+  host->sample.memory = words[3];
+  host->sample.available = MIN (words[4], words[3]);
+  if (has_rates)
+    {
+      host->sample.received = rate_between (host->received, words[5], words[0] - host->time);
+      host->sample.sent = rate_between (host->sent, words[6], words[0] - host->time);
+    }
+  host->time = words[0];
+  host->received = words[5];
+  host->sent = words[6];
+}
+
+static void
+ask_hosts (ClewMonitorHosts *self)
+{
+  gint64 deadline = clew_deadline_after (PATIENCE);
+  ClewMessage reply;
+
+  for (guint i = 0; i < self->hosts->len; i++)
+    if (clew_question_is_free (&host_at (self, i)->question, self->client))
+      host_at (self, i)->question.ticket =
+          clew_client_post_on (self->client, host_at (self, i)->relay,
+                               &(ClewMessage){ CLEW_KIND_HOST, CLEW_RELAY_RANK });
+  for (guint i = self->hosts->len; i-- > 0;)
+    {
+      Host *host = host_at (self, i);
+
+      host->sample.is_known = clew_question_hear (&host->question, self->client, deadline, &reply);
+      if (host->sample.is_known)
+        decode_host (host, &reply);
+    }
+}
+
+ClewMonitorHosts *
+clew_monitor_hosts_new (clew_client *client)
+{
+  ClewMonitorHosts *self = g_new (ClewMonitorHosts, 1);
+  g_autoptr (ClewTable) names = clew_table_new ();
+  int n_ranks = clew_client_count_ranks (client);
+
+  *self = (ClewMonitorHosts){ client, g_array_new (FALSE, FALSE, sizeof (Host)),
+                              g_new (guint32, n_ranks), clew_table_new (),
+                              g_array_new (FALSE, TRUE, sizeof (Line)) };
+  for (int rank = 0; rank < n_ranks; rank++)
+    {
+      const clew_rank_info *info = clew_client_get_rank (client, rank);
+      guint32 index =
+          info != NULL ? clew_table_add (names, info->host, strlen (info->host)) : CLEW_NONE;
+
+      if ((self->host_of[rank] = index) == CLEW_NONE)
+        continue;
+      if (index == self->hosts->len)
+        g_array_append_vals (self->hosts, &(Host){ { clew_intern (info->host) } }, 1);
+      host_at (self, index)->sample.n_ranks++;
+      if (host_at (self, index)->relay == NULL)
+        host_at (self, index)->relay = clew_client_find_relay (client, client->ranks[rank]);
+    }
+  ask_hosts (self);
+  return self;
+}
+
+void
+clew_monitor_hosts_free (ClewMonitorHosts *self)
+{
+  g_array_unref (self->hosts);
+  g_free (self->host_of);
+  clew_table_free (self->places);
+  g_array_unref (self->lines);
+  g_free (self);
+}
+
+/* Returns: the line of @place, which is asked for only the first time that any rank is there. */
+static Line *
+find_line (ClewMonitorHosts *self, const ClewCodePlace *place, ClewLink *relay)
+{
+  guint32 index = clew_table_add (self->places, place, sizeof *place);
+  g_autoptr (GString) texts = NULL;
+  Line line = { { .module = clew_intern (place->path) } };
+
+  if (index < self->lines->len)
+    return &g_array_index (self->lines, Line, index);
+  texts = g_string_new (place->path);
+  g_string_append (g_string_append_c (texts, '\0'), place->identity);
+  line.question.ticket = clew_client_post_on (
+      self->client, relay,
+      &(ClewMessage){ CLEW_KIND_LINE, CLEW_RELAY_RANK, .words = { place->offset },
+                      .data = texts->str, .size = texts->len + 1 });
+  g_array_append_val (self->lines, line);
+  return &g_array_index (self->lines, Line, index);
+}
+
+static const char *
+text_or_null (const ClewMessage *reply, guint index)
+{
+  const char *text = clew_message_text (reply, 0, index);
+
+  return *text != '\0' ? clew_intern (text) : NULL;
+}
+
+void
+clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample, const ClewCodePlace *places)
+{
+  gint64 deadline;
+  ClewMessage reply;
+
+  ask_hosts (self);
+  for (guint i = 0; i < self->hosts->len; i++)
+    g_array_append_val (sample->hosts, host_at (self, i)->sample);
+  deadline = clew_deadline_after (PATIENCE);
+  for (guint32 rank = 0; rank < sample->n_ranks; rank++)
+    {
+      guint32 host = sample->ranks[rank].host_index = self->host_of[rank];
+      Line *line;
+
+      if (host == CLEW_NONE || places[rank].path == NULL || *places[rank].path == '\0')
+        continue;
+      line = find_line (self, &places[rank], host_at (self, host)->relay);
+      if (clew_question_hear (&line->question, self->client, deadline, &reply))
+        line->site = (ClewSite){ text_or_null (&reply, 0), text_or_null (&reply, 1),
+                                 line->site.module, (guint32) reply.words[1] };
+      sample->ranks[rank].site = line->site;
+    }
+}

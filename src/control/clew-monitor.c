@@ -1,0 +1,201 @@
+#include "clew-monitor.h"
+
+#include "clew-jobs.h"
+#include "clew-monitor-hosts.h"
+
+#include <math.h>
+
+/* Milliseconds after which a rank that has not answered is silent; more for the first question,
+ * which starts a thread in each rank. */
+#define PATIENCE 2000
+#define FIRST_PATIENCE 4000
+
+/* A window that is not full yet gets so many more chances, so many seconds apart. */
+#define N_RETRIES 20
+#define RETRY_INTERVAL 0.15
+
+struct _ClewMonitor
+{
+  clew_client *client;
+  const char *job;
+  guint32 n_ranks;
+  ClewQuestion *questions; /* for each rank */
+  ClewMonitorHosts *hosts;
+  gint64 start;
+  gint64 last; /* when the ranks were last asked; 0 at first */
+};
+
+ClewMonitor *
+clew_monitor_new (const char *job, const char *const *hosts, double patience,
+                  GCancellable *cancellable, GError **error)
+{
+  ClewAttachOptions options = { job, hosts, .patience = patience, .takes_part = TRUE };
+  clew_client *client = clew_jobs_attach (&options, cancellable, error);
+  ClewMonitor *monitor;
+
+  if (client == NULL)
+    return NULL;
+  monitor = g_new (ClewMonitor, 1);
+  *monitor =
+      (ClewMonitor){ client, clew_intern (job), clew_client_count_ranks (client),
+                     .hosts = clew_monitor_hosts_new (client), .start = g_get_monotonic_time () };
+  monitor->questions = g_new0 (ClewQuestion, monitor->n_ranks);
+  return monitor;
+}
+
+void
+clew_monitor_free (ClewMonitor *monitor)
+{
+  clew_monitor_hosts_free (monitor->hosts);
+  clew_client_free (monitor->client);
+  g_free (monitor->questions);
+  g_free (monitor);
+}
+
+/* A later agent may send more figures, and an earlier one fewer. */
+static clew_figures
+decode_figures (const ClewMessage *reply)
+{
+  double numbers[sizeof (clew_figures) / sizeof (double)] = { 0 };
+  clew_figures figures;
+
+  if (reply->size > 0)
+    memcpy (numbers, reply->data, MIN (MIN (reply->words[1], reply->size), sizeof numbers));
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    numbers[i] = numbers[i] >= 0 && numbers[i] < 0x1p63 ? numbers[i] : 0;
+  memcpy (&figures, numbers, sizeof figures);
+  return figures;
+}
+
+static void
+decode (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
+{
+  const clew_figures *figures = &rank->figures;
+  const char *call = clew_message_text (reply, reply->words[1], 0);
+
+  rank->figures = decode_figures (reply);
+  rank->state = figures->computing >= fmax (figures->communicating, figures->waiting)
+                    ? CLEW_RANK_COMPUTING
+                : figures->communicating >= figures->waiting ? CLEW_RANK_COMMUNICATING
+                                                             : CLEW_RANK_WAITING;
+  rank->nice = (int) reply->words[3];
+  rank->is_inside = reply->words[4] != 0;
+  rank->age = (gint64) MIN (reply->words[5], G_MAXINT64);
+  rank->call = *call != '\0' ? clew_intern (call) : NULL;
+  *place = (ClewCodePlace){ g_intern_string (clew_message_text (reply, reply->words[1], 1)),
+                            g_intern_string (clew_message_text (reply, reply->words[1], 2)),
+                            reply->words[6] };
+}
+
+/* Returns: FALSE if the rank's window has yet to fill. */
+static gboolean
+hear (ClewMonitor *monitor, ClewSample *sample, guint32 number, gint64 deadline,
+      ClewCodePlace *place)
+{
+  const clew_rank_info *info = clew_client_get_rank (monitor->client, (int) number);
+  ClewRankSample *rank = &sample->ranks[number];
+  ClewMessage reply;
+
+  *rank = (ClewRankSample){ CLEW_RANK_SILENT, .host_index = CLEW_NONE };
+  if (info == NULL)
+    return TRUE;
+  rank->host = clew_intern (info->host);
+  rank->pid = info->pid;
+  if (clew_question_hear (&monitor->questions[number], monitor->client, deadline, &reply))
+    {
+      decode (&reply, rank, place);
+      return reply.words[2] != 0;
+    }
+  if (!clew_client_is_alive (monitor->client, (int) number))
+    rank->state = CLEW_RANK_ENDED;
+  return TRUE;
+}
+
+/* Returns: whether all windows are full. */
+static gboolean
+ask_ranks (ClewMonitor *monitor, ClewSample *sample, ClewCodePlace *places)
+{
+  gint64 deadline = clew_deadline_after (monitor->last == 0 ? FIRST_PATIENCE : PATIENCE);
+  gboolean are_full = TRUE;
+
+  monitor->last = g_get_monotonic_time ();
+  sample->time = g_get_real_time ();
+  sample->seconds = (double) (monitor->last - monitor->start) / G_USEC_PER_SEC;
+  for (guint32 rank = 0; rank < monitor->n_ranks; rank++)
+    if (clew_client_is_alive (monitor->client, (int) rank)
+        && clew_question_is_free (&monitor->questions[rank], monitor->client))
+      monitor->questions[rank].ticket =
+          clew_client_post (monitor->client, &(ClewMessage){ CLEW_KIND_FIGURES, rank });
+  /* The client finds its newest ticket soonest. */
+  for (guint32 rank = monitor->n_ranks; rank-- > 0;)
+    are_full &= hear (monitor, sample, rank, deadline, &places[rank]);
+  return are_full;
+}
+
+static gboolean
+rest (ClewMonitor *monitor, double interval, GError **error)
+{
+  gint64 left = monitor->last + (gint64) (interval * G_USEC_PER_SEC) - g_get_monotonic_time ();
+  const clew_stop *stop;
+  clew_client_status status;
+
+  /* With no handlers, nothing stops. */
+  status =
+      clew_client_wait (monitor->client, monitor->last > 0 ? (int) MAX (left / 1000, 0) : 0, &stop);
+  if (status != CLEW_CLIENT_ENDED)
+    return status == CLEW_CLIENT_TIMEOUT || clew_status_check (status, error);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _ ("the job %s has ended"), monitor->job);
+  return FALSE;
+}
+
+ClewSample *
+clew_monitor_sample (ClewMonitor *monitor, double interval, GCancellable *cancellable,
+                     GError **error)
+{
+  g_auto (ClewCancelScope) scope = clew_cancel_scope (monitor->client, cancellable);
+  g_autoptr (ClewSample) sample = clew_sample_new (monitor->job, monitor->n_ranks);
+  g_autofree ClewCodePlace *places = g_new0 (ClewCodePlace, monitor->n_ranks);
+
+  for (int n_tries = 0; n_tries <= N_RETRIES; n_tries++)
+    {
+      if (!rest (monitor, n_tries == 0 ? interval : RETRY_INTERVAL, error))
+        return NULL;
+      if (ask_ranks (monitor, sample, places))
+        break;
+    }
+  clew_monitor_hosts_fill (monitor->hosts, sample, places);
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
+                                                                   : g_steal_pointer (&sample);
+}
+
+gboolean
+clew_monitor_lower (ClewMonitor *monitor, const char *host, guint nice, GCancellable *cancellable,
+                    GError **error)
+{
+  g_auto (ClewCancelScope) scope = clew_cancel_scope (monitor->client, cancellable);
+  g_autoptr (GPtrArray) tickets = g_ptr_array_new ();
+  gint64 deadline = clew_deadline_after (CLEW_REPLY_TIMEOUT);
+  clew_client_status worst = CLEW_CLIENT_OK;
+
+  for (guint32 rank = 0; rank < monitor->n_ranks; rank++)
+    {
+      const clew_rank_info *info = clew_client_get_rank (monitor->client, (int) rank);
+
+      if (info != NULL && (g_str_equal (info->host, host) || g_strcmp0 (info->route, host) == 0))
+        g_ptr_array_add (
+            tickets, clew_client_post (monitor->client,
+                                       &(ClewMessage){ CLEW_KIND_LOWER, rank, .words = { nice } }));
+    }
+  for (guint i = tickets->len; i-- > 0;)
+    {
+      clew_client_status status =
+          clew_client_await (monitor->client, tickets->pdata[i],
+                             (int) MAX (deadline - clew_deadline_after (0), 0), NULL);
+
+      worst = status != CLEW_CLIENT_OK && status != CLEW_CLIENT_ENDED ? status : worst;
+    }
+  if (tickets->len > 0)
+    return clew_status_check (worst, error);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("the job has no rank on %s"), host);
+  return FALSE;
+}
