@@ -89,7 +89,7 @@ def watch(screen: Screen, command: Command) -> tuple[float, int]:
                 ticks, busy_at = processor_ticks(process.pid), now
             time.sleep(LOOK_SECONDS)
         picture = look(screen)
-        if len(set(picture)) < 8:
+        if len(set(picture)) == 1 or len(first_seen) < 3:  # No window, an empty one, the picture.
             raise SystemExit(f"This showed a blank: {' '.join(words(command))}")
         return first_seen[hash(picture)], peak_bytes(process.pid)
 
