@@ -1,6 +1,6 @@
 #include "clew-table.h"
 
-#define N_RECENT 16
+#define N_RECENT 32
 
 typedef struct
 {

@@ -1,35 +1,13 @@
 /* Turns a rank's regions into calls. ENTER and LEAVE need not balance. */
 #include "clew-clocks.h"
-#include "clew-otf2-rank.h"
+#include "clew-otf2-stack.h"
 
 #define SECOND 1000000000
-
-/* Regions that are never left pile up, and are no real callers. */
-#define MAX_CALLERS 64
-
-typedef struct
-{
-  guint32 reference;
-  const ClewOtf2Region *region;
-  guint32 site; /* a user region's own, or CLEW_NONE until a call needs it */
-  guint32 call;
-  guint32 signature_index;
-  guint64 repeats;
-} Frame;
-
-typedef struct
-{
-  guint32 thread;
-  GArray *frames;
-  /* The latest call, if it has not returned. An earlier one has only lost its LEAVE. */
-  guint32 open_call;
-  ClewSignature open_signature;
-} Stack;
 
 static void
 stack_free (gpointer data)
 {
-  g_array_unref (((Stack *) data)->frames);
+  g_free (((ClewOtf2Stack *) data)->frames.items);
   g_free (data);
 }
 
@@ -42,11 +20,11 @@ clew_otf2_rank_new (ClewOtf2Import *import, guint32 number, guint n_threads)
   rank->number = number;
   rank->log = clew_builder_get_log (import->builder, number);
   rank->stacks = g_ptr_array_new_with_free_func (stack_free);
-  rank->requests = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  rank->old_requests = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   rank->own_comms = g_hash_table_new (NULL, NULL);
   for (guint32 thread = 0; thread < n_threads; thread++)
     {
-      Stack stack = { thread, g_array_new (FALSE, FALSE, sizeof (Frame)), CLEW_NONE };
+      ClewOtf2Stack stack = { thread, .open_call = CLEW_NONE };
 
       g_ptr_array_add (rank->stacks, g_memdup2 (&stack, sizeof stack));
     }
@@ -61,75 +39,27 @@ to_time (const ClewOtf2Import *import, guint64 tick)
 
   if (import->is_untimed)
     return CLEW_NO_TIME;
+  if (import->ticks_per_second == SECOND)
+    return CLAMP (ticks, -CLEW_LATEST_TIME, CLEW_LATEST_TIME);
   time = (double) ticks * SECOND / (double) import->ticks_per_second;
   if (ABS (time) >= (double) CLEW_LATEST_TIME)
     return time > 0 ? CLEW_LATEST_TIME : -CLEW_LATEST_TIME;
-  return import->ticks_per_second == SECOND ? ticks : (gint64) time;
+  return (gint64) time;
 }
 
-static Frame *
-get_frame (const Stack *stack, guint depth)
+/* Returns: the new call. @signature_index gets its signature's number in the log. */
+static inline guint32
+begin_call (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const char *name,
+            const ClewOtf2Record *record, guint32 *signature_index)
 {
-  return &g_array_index (stack->frames, Frame, depth);
-}
-
-/* Returns: the site of the innermost of the user's regions among @stack's first @depth frames. */
-static guint32
-find_site (ClewOtf2Rank *rank, const Stack *stack, guint depth)
-{
-  guint first = depth;
-  guint32 caller = 0;
-
-  while (first > 0 && depth - first < MAX_CALLERS
-         && get_frame (stack, first - 1)->site == CLEW_NONE)
-    first--;
-  if (first > 0 && get_frame (stack, first - 1)->site != CLEW_NONE)
-    caller = get_frame (stack, first - 1)->site;
-  for (guint at = first; at < depth; at++)
-    {
-      Frame *frame = get_frame (stack, at);
-      ClewSite site = frame->region->site;
-
-      site.caller = at < MAX_CALLERS ? caller : 0;
-      if (frame->call == CLEW_NONE && (at == 0 || frame->region != frame[-1].region))
-        caller = clew_builder_add_site (rank->import->builder, &site);
-      frame->site = caller;
-    }
-  return caller;
-}
-
-static guint32
-add_source_site (ClewOtf2Rank *rank, const Stack *stack, const ClewSite *source)
-{
-  guint depth = stack->frames->len;
-  ClewSite site = *source;
-
-  if (depth > 0 && get_frame (stack, depth - 1)->call == CLEW_NONE)
-    {
-      site.function = get_frame (stack, depth - 1)->region->site.function;
-      site.caller = find_site (rank, stack, depth - 1);
-    }
-  return clew_builder_add_site (rank->import->builder, &site);
-}
-
-/* Returns: a frame with the new call's part filled in. */
-static Frame
-begin_call (ClewOtf2Rank *rank, Stack *stack, const char *name, const ClewOtf2Record *record)
-{
-  ClewSignature signature = {
-    .name = name,
-    .site = record->source != NULL ? add_source_site (rank, stack, record->source)
-                                   : find_site (rank, stack, stack->frames->len),
-    .thread = stack->thread,
-    .flags = record->failed_polls > 0 ? CLEW_CALL_FAILED_POLL : 0,
-  };
-  guint32 index = clew_log_add_signature (rank->log, &signature);
-  guint32 call = clew_log_begin_call (rank->log, index, to_time (rank->import, record->tick));
+  const ClewOtf2Recent *found = clew_otf2_find_signature (rank, stack, name, record);
+  guint32 call =
+      clew_log_begin_call (rank->log, found->index, to_time (rank->import, record->tick));
 
   stack->open_call = name != NULL ? call : CLEW_NONE;
-  stack->open_signature = signature;
-  return (
-      Frame){ .call = call, .signature_index = index, .repeats = MAX (1, record->failed_polls) };
+  stack->open_signature = found->signature;
+  *signature_index = found->index;
+  return call;
 }
 
 /* Most calls find the flag set, and then leave its cache line shared between the threads. */
@@ -141,10 +71,12 @@ raise_flag (int *flag)
 }
 
 static void
-enter (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
+enter (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
 {
-  const ClewOtf2Region *region = clew_otf2_look_up (rank->import->regions, record->subject);
-  Frame frame = { .call = CLEW_NONE };
+  const ClewOtf2Region *region =
+      clew_otf2_recall (&rank->regions, rank->import->regions, record->subject);
+  guint32 call = CLEW_NONE;
+  guint32 signature = 0;
 
   if (region == NULL)
     {
@@ -153,7 +85,7 @@ enter (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
     }
   if (region->function != NULL)
     {
-      frame = begin_call (rank, stack, region->function->name, record);
+      call = begin_call (rank, stack, region->function->name, record, &signature);
       rank->initialized |= region->function->initializes;
       rank->finalized |= region->function->finalizes;
     }
@@ -164,27 +96,24 @@ enter (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
         .word = clew_intern (region->site.function != NULL ? region->site.function : "")
       };
 
-      frame = begin_call (rank, stack, NULL, record);
-      clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &shape), frame.call, frame.call,
-                          0);
+      call = begin_call (rank, stack, NULL, record, &signature);
+      clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &shape), call, call, 0);
     }
-  frame.reference = record->subject;
-  frame.region = region;
-  frame.site = CLEW_NONE;
-  g_array_append_val (stack->frames, frame);
+  CLEW_PUSH (stack->frames, ((ClewOtf2Frame){ record->subject, region, CLEW_NONE, call, signature,
+                                              MAX (1, record->failed_polls) }));
 }
 
 static void
-leave (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
+leave (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
 {
-  guint depth = stack->frames->len;
-  const Frame *frame;
+  guint depth = stack->frames.length;
+  const ClewOtf2Frame *frame;
 
-  while (depth > 0 && get_frame (stack, depth - 1)->reference != record->subject)
+  while (depth > 0 && clew_otf2_frame (stack, depth - 1)->reference != record->subject)
     depth--;
   if (depth == 0)
     return;
-  frame = get_frame (stack, depth - 1);
+  frame = clew_otf2_frame (stack, depth - 1);
   if (frame->call != CLEW_NONE)
     {
       gint64 begin = clew_log_get_rank (rank->log)->calls[frame->call].begin;
@@ -197,17 +126,18 @@ leave (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
     }
   if (frame->region->function != NULL)
     raise_flag (&frame->region->function->was_called);
-  g_array_set_size (stack->frames, depth - 1);
+  stack->frames.length = depth - 1;
 }
 
 /* A record outside any of MPI's regions makes a nameless call of its own. */
 static ClewOtf2Context
-find_context (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
+find_context (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
 {
-  const Frame *top = stack->frames->len > 0 ? get_frame (stack, stack->frames->len - 1) : NULL;
+  const ClewOtf2Frame *top =
+      stack->frames.length > 0 ? clew_otf2_frame (stack, stack->frames.length - 1) : NULL;
 
   if (top == NULL || top->region->function == NULL)
-    return (ClewOtf2Context){ begin_call (rank, stack, NULL, record).call };
+    return (ClewOtf2Context){ begin_call (rank, stack, NULL, record, &(guint32){ 0 }) };
   raise_flag (&top->region->function->has_records);
   return (ClewOtf2Context){ top->call, top->region->function };
 }
@@ -215,7 +145,7 @@ find_context (ClewOtf2Rank *rank, Stack *stack, const ClewOtf2Record *record)
 void
 clew_otf2_rank_add (ClewOtf2Rank *rank, guint thread, const ClewOtf2Record *record)
 {
-  Stack *stack = g_ptr_array_index (rank->stacks, thread);
+  ClewOtf2Stack *stack = g_ptr_array_index (rank->stacks, thread);
 
   if (record->type != CLEW_OTF2_EXIT)
     rank->is_paused = record->type == CLEW_OTF2_PAUSE;
@@ -239,7 +169,7 @@ mark_open_calls (ClewOtf2Rank *rank)
 {
   for (guint i = 0; i < rank->stacks->len; i++)
     {
-      Stack *stack = g_ptr_array_index (rank->stacks, i);
+      ClewOtf2Stack *stack = g_ptr_array_index (rank->stacks, i);
 
       if (stack->open_call == CLEW_NONE)
         continue;
@@ -282,7 +212,7 @@ clew_otf2_rank_finish (ClewOtf2Rank *rank, gboolean is_damaged)
   g_mutex_unlock (&import->mutex);
 
   g_ptr_array_unref (rank->stacks);
-  g_hash_table_unref (rank->requests);
+  g_hash_table_unref (rank->old_requests);
   g_hash_table_unref (rank->own_comms);
   g_free (rank);
 }

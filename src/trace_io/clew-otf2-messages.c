@@ -1,43 +1,56 @@
 /* Turns a rank's records of communication into events. */
 #include "clew-otf2-rank.h"
 
-typedef struct
-{
-  guint64 id; /* first, as it is the key */
-  gboolean is_send;
-  guint32 call;
-  guint32 position; /* of a send's event, or of the events that followed a post */
-  guint32 order;
-} Request;
+typedef ClewOtf2Request Request;
 
-static void
-open_request (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
+/* Tracers number requests, or use their addresses. */
+static Request *
+place_of_request (ClewOtf2Rank *rank, guint64 id)
 {
-  Request *request = g_hash_table_lookup (rank->requests, &record->request);
-
-  if (request == NULL)
-    {
-      request = g_new (Request, 1);
-      request->id = record->request;
-      g_hash_table_add (rank->requests, request);
-    }
-  else
-    rank->flaws[CLEW_OTF2_LOST_COMPLETIONS] += !request->is_send;
-  *request = (Request){ record->request, record->type == CLEW_OTF2_SEND, call,
-                        clew_log_get_n_events (rank->log), rank->n_posts++ };
+  return &rank->new_requests[(id ^ id >> 5 ^ id >> 10) % CLEW_OTF2_NEW_REQUESTS];
 }
 
 /* Returns: whether @record ends an open request, which it then puts in @closed. */
 static gboolean
 close_request (ClewOtf2Rank *rank, const ClewOtf2Record *record, Request *closed)
 {
-  const Request *request =
-      record->has_request ? g_hash_table_lookup (rank->requests, &record->request) : NULL;
+  Request *request = place_of_request (rank, record->request);
 
-  if (request == NULL)
+  if (!record->has_request)
+    return FALSE;
+  if (request->is_open && request->id == record->request)
+    {
+      *closed = *request;
+      request->is_open = FALSE;
+      return TRUE;
+    }
+  if (g_hash_table_size (rank->old_requests) == 0
+      || (request = g_hash_table_lookup (rank->old_requests, &record->request)) == NULL)
     return FALSE;
   *closed = *request;
-  return g_hash_table_remove (rank->requests, request);
+  return g_hash_table_remove (rank->old_requests, request);
+}
+
+static void
+lose_request (ClewOtf2Rank *rank, const Request *request)
+{
+  rank->flaws[CLEW_OTF2_LOST_COMPLETIONS] += request->is_open && !request->is_send;
+}
+
+static void
+open_request (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
+{
+  Request *place = place_of_request (rank, record->request);
+  Request namesake;
+
+  if (close_request (rank, record, &namesake))
+    lose_request (rank, &namesake);
+  if (place->is_open)
+    g_hash_table_add (rank->old_requests, g_memdup2 (place, sizeof *place));
+  *place = (Request){
+    record->request, TRUE, record->type == CLEW_OTF2_SEND, call, clew_log_get_n_events (rank->log),
+    rank->n_posts++
+  };
 }
 
 void
@@ -46,9 +59,11 @@ clew_otf2_rank_end_requests (ClewOtf2Rank *rank)
   GHashTableIter iter;
   gpointer request;
 
-  g_hash_table_iter_init (&iter, rank->requests);
+  for (guint i = 0; i < CLEW_OTF2_NEW_REQUESTS; i++)
+    lose_request (rank, &rank->new_requests[i]);
+  g_hash_table_iter_init (&iter, rank->old_requests);
   while (g_hash_table_iter_next (&iter, &request, NULL))
-    rank->flaws[CLEW_OTF2_LOST_COMPLETIONS] += !((const Request *) request)->is_send;
+    lose_request (rank, request);
 }
 
 /* MPI_COMM_SELF is defined once, and is another communicator on each rank. */
@@ -291,7 +306,7 @@ clew_otf2_rank_communicate (ClewOtf2Rank *rank, ClewOtf2Context context,
     open_request (rank, context.call, record);
   else if (record->type == CLEW_OTF2_SEND_COMPLETE || record->type == CLEW_OTF2_CANCELLED)
     end_request (rank, context.call, record);
-  else if ((comm = clew_otf2_look_up (rank->import->comms, record->subject)) == NULL)
+  else if ((comm = clew_otf2_recall (&rank->comms, rank->import->comms, record->subject)) == NULL)
     rank->flaws[CLEW_OTF2_BAD_RECORDS]++;
   else if (record->type == CLEW_OTF2_COLLECTIVE)
     add_collective (rank, context, comm, record);

@@ -3,6 +3,18 @@
 
 #include "clew-otf2-reader.h"
 
+#define CLEW_OTF2_NEW_REQUESTS 32
+
+typedef struct
+{
+  guint64 id; /* first, as it is the key */
+  gboolean is_open;
+  gboolean is_send;
+  guint32 call;
+  guint32 position; /* of a send's event, or of the events that followed a post */
+  guint32 order;
+} ClewOtf2Request;
+
 struct _ClewOtf2Rank
 {
   ClewOtf2Import *import;
@@ -16,7 +28,12 @@ struct _ClewOtf2Rank
   gboolean is_paused;
   gboolean has_exited;
 
-  GHashTable *requests;
+  ClewOtf2Memo regions;
+  ClewOtf2Memo comms;
+
+  /* Most requests end soon. One moves to the table only when another needs its place. */
+  ClewOtf2Request new_requests[CLEW_OTF2_NEW_REQUESTS];
+  GHashTable *old_requests;
   GHashTable *own_comms;
   guint32 n_posts;
 };

@@ -73,6 +73,28 @@ clew_otf2_look_up (GHashTable *table, guint32 reference)
   return g_hash_table_lookup (table, GUINT_TO_POINTER (reference));
 }
 
+#define CLEW_OTF2_MEMO_SIZE 32
+
+/* One thread's latest look-ups in one table, since every record needs one. It starts as zeros. */
+typedef struct
+{
+  guint32 references[CLEW_OTF2_MEMO_SIZE];
+  gpointer values[CLEW_OTF2_MEMO_SIZE];
+} ClewOtf2Memo;
+
+static inline gpointer
+clew_otf2_recall (ClewOtf2Memo *memo, GHashTable *table, guint32 reference)
+{
+  guint slot = reference % CLEW_OTF2_MEMO_SIZE;
+
+  if (memo->values[slot] == NULL || memo->references[slot] != reference)
+    {
+      memo->references[slot] = reference;
+      memo->values[slot] = clew_otf2_look_up (table, reference);
+    }
+  return memo->values[slot];
+}
+
 /* Fills @import's tables, and makes its builder. */
 gboolean clew_otf2_read_definitions (ClewOtf2Import *import, OTF2_Reader *reader, GError **error);
 
@@ -94,17 +116,18 @@ typedef enum
   CLEW_OTF2_EXIT,
 } ClewOtf2RecordType;
 
+/* One is cleared for each record, which compilers do far more slowly beyond 80 bytes. */
 typedef struct
 {
-  ClewOtf2RecordType type;
-  gboolean has_request;
-  guint64 tick;
-  guint64 request;
+  guint8 type; /* ClewOtf2RecordType */
+  guint8 has_request;
   guint32 subject; /* a region or a communicator */
   guint32 peer;    /* or root */
   guint32 tag;     /* or operation */
   guint64 sent;
   guint64 received;
+  guint64 request;
+  guint64 tick;
 
   /* From its attributes. */
   guint32 flags; /* ClewShapeFlags */

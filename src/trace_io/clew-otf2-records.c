@@ -18,6 +18,8 @@ typedef struct
   /* A rank's only thread hands its records straight on. Any other holds one, to be merged. */
   ClewOtf2Rank *sole_of;
   ClewOtf2Record held;
+  ClewOtf2Memo regions;
+  ClewOtf2Memo sources;
   guint64 n_unreported; /* records */
   guint64 bytes_left;
 } Thread;
@@ -36,13 +38,15 @@ to_scalar (const ClewOtf2Import *import, OTF2_Type type, OTF2_AttributeValue val
 }
 
 static void
-read_attributes (const ClewOtf2Import *import, const OTF2_AttributeList *list,
-                 ClewOtf2Record *record)
+read_attributes (Thread *thread, const OTF2_AttributeList *list, ClewOtf2Record *record)
 {
+  const ClewOtf2Import *import = thread->import;
   const char *const *names = clew_otf2_attribute_names;
   g_autoptr (GArray) fields = NULL;
   const ClewOtf2Region *region =
-      record->type == CLEW_OTF2_ENTER ? clew_otf2_look_up (import->regions, record->subject) : NULL;
+      record->type == CLEW_OTF2_ENTER
+          ? clew_otf2_recall (&thread->regions, import->regions, record->subject)
+          : NULL;
 
   if (region != NULL && region->is_user_event)
     fields = g_array_new (FALSE, FALSE, sizeof (ClewField));
@@ -54,10 +58,11 @@ read_attributes (const ClewOtf2Import *import, const OTF2_AttributeList *list,
       const char *name;
 
       OTF2_AttributeList_GetAttributeByIndex (list, i, &attribute, &type, &value);
-      name = clew_otf2_look_up (import->attributes, attribute);
       if (type == OTF2_TYPE_SOURCE_CODE_LOCATION)
-        record->source = clew_otf2_look_up (import->sources, value.sourceCodeLocationRef);
-      else if (name == NULL || !import->is_own)
+        record->source =
+            clew_otf2_recall (&thread->sources, import->sources, value.sourceCodeLocationRef);
+      else if (!import->is_own
+               || (name = clew_otf2_look_up (import->attributes, attribute)) == NULL)
         continue;
       else if (fields != NULL)
         g_array_append_vals (fields, &(ClewField){ name, to_scalar (import, type, value) }, 1);
@@ -81,7 +86,7 @@ deliver (Thread *thread, OTF2_TimeStamp tick, const OTF2_AttributeList *attribut
 {
   record->tick = tick;
   if (OTF2_AttributeList_GetNumberOfElements (attributes) > 0)
-    read_attributes (thread->import, attributes, record);
+    read_attributes (thread, attributes, record);
   if (thread->sole_of != NULL)
     {
       clew_otf2_rank_add (thread->sole_of, 0, record);
@@ -109,7 +114,7 @@ CALLBACK (on_send, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size
 
 CALLBACK (on_isend, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size, uint64_t request)
 {
-  return DELIVER (CLEW_OTF2_SEND, TRUE, .request = request, comm, peer, tag, .sent = size);
+  return DELIVER (CLEW_OTF2_SEND, TRUE, comm, peer, tag, .sent = size, .request = request);
 }
 
 CALLBACK (on_isend_complete, uint64_t request)
@@ -126,7 +131,7 @@ CALLBACK (on_receive, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t s
 
 CALLBACK (on_irecv, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size, uint64_t request)
 {
-  return DELIVER (CLEW_OTF2_RECEIVE, TRUE, .request = request, comm, peer, tag, .received = size);
+  return DELIVER (CLEW_OTF2_RECEIVE, TRUE, comm, peer, tag, .received = size, .request = request);
 }
 
 CALLBACK (on_collective, OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root,
@@ -138,8 +143,7 @@ CALLBACK (on_collective, OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_
 CALLBACK (on_icollective, OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root,
           uint64_t sent, uint64_t received, uint64_t request)
 {
-  return DELIVER (CLEW_OTF2_COLLECTIVE, TRUE, .request = request, comm, root, operation, sent,
-                  received);
+  return DELIVER (CLEW_OTF2_COLLECTIVE, TRUE, comm, root, operation, sent, received, request);
 }
 
 CALLBACK (on_cancelled, uint64_t request)

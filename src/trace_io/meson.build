@@ -57,6 +57,7 @@ if otf2_dep.found()
     'clew-otf2-messages.c',
     'clew-otf2-read.c',
     'clew-otf2-records.c',
+    'clew-otf2-stack.c',
     'clew-otf2-write-definitions.c',
     'clew-otf2-write-events.c',
     'clew-otf2-write-items.c',

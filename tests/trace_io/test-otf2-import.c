@@ -228,6 +228,27 @@ test_requests (Fixture *f, gconstpointer data)
   g_assert_null (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, ""));
 }
 
+/* They end in the reverse order, and the first two never do. */
+static void
+test_many_open_requests (Fixture *f, gconstpointer data)
+{
+  const guint n_requests = 200;
+
+  for (guint i = 0; i < n_requests; i++)
+    {
+      CALL (0, SEND, MpiSend, 1, WORLD, i, 0);
+      CALL (1, IRECV, MpiIrecvRequest, 48 * i);
+    }
+  for (guint i = n_requests; i-- > 2;)
+    CALL (1, WAIT, MpiIrecv, 0, WORLD, i, 0, 48 * i);
+  import (f);
+  g_assert_cmpuint (f->trace->n_events, ==, 2 * n_requests - 2);
+  for (guint32 receive = n_requests; receive < f->trace->n_events; receive++)
+    g_assert_cmpuint (f->trace->events[receive].other_call, ==,
+                      clew_trace_shape (f->trace, receive)->tag);
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "completions of 2 "));
+}
+
 static void
 test_lacking_records (Fixture *f, gconstpointer data)
 {
@@ -343,6 +364,8 @@ main (int argc, char **argv)
   g_test_add ("/otf2/communicators", Fixture, NULL, set_up, test_communicators, tear_down);
   g_test_add ("/otf2/collectives", Fixture, NULL, set_up, test_collectives, tear_down);
   g_test_add ("/otf2/requests", Fixture, NULL, set_up, test_requests, tear_down);
+  g_test_add ("/otf2/many-open-requests", Fixture, NULL, set_up, test_many_open_requests,
+              tear_down);
   g_test_add ("/otf2/lacking-records", Fixture, NULL, set_up, test_lacking_records, tear_down);
   g_test_add ("/otf2/regions", Fixture, NULL, set_up, test_regions, tear_down);
   g_test_add ("/otf2/threads", Fixture, NULL, set_up, test_threads, tear_down);
