@@ -6,13 +6,17 @@
     <file>ui/break-bar.ui</file>
     <file>ui/checks-page.ui</file>
     <file>ui/compare-page.ui</file>
+    <file>ui/console.ui</file>
     <file>ui/details.ui</file>
     <file>ui/editor.ui</file>
     <file>ui/job-list.ui</file>
+    <file>ui/job-bar.ui</file>
+    <file>ui/job-dialog.ui</file>
     <file>ui/loops-page.ui</file>
     <file>ui/messages-page.ui</file>
     <file>ui/monitor-page.ui</file>
     <file>ui/notices.ui</file>
+    <file>ui/output-pane.ui</file>
     <file>ui/plot-page.ui</file>
     <file>ui/progress.ui</file>
     <file>ui/prompt.ui</file>
@@ -22,6 +26,7 @@
     <file>ui/table-page.ui</file>
     <file>ui/timeline-page.ui</file>
     <file>ui/tree-page.ui</file>
+    <file>ui/variables-pane.ui</file>
     <file>ui/verdict.ui</file>
     <file>ui/waits-page.ui</file>
     <file>ui/window.ui</file>

@@ -59,3 +59,17 @@ def prefix_of_moved_installation(folder):
                     folder / "staged"], check=True)
     (program,) = (folder / "staged").glob("**/bin/clew")
     return program.parent.parent.rename(folder / "déjà moved")
+
+
+def is_running(pid):
+    """Whether the process is there, and no zombie."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def ranks_in(text):
+    """The ranks in "0,2,5..9"."""
+    bounds = [[int(bound) for bound in part.split("..")] for part in text.split(",")]
+    return [rank for part in bounds for rank in range(part[0], part[-1] + 1)]

@@ -22,7 +22,7 @@ typedef struct
   const GOptionEntry *options;
   int min_operands;
   int max_operands;       /* or -1 for a command line, whose own options are left alone */
-  gboolean takes_command; /* what follows "--" comes after the operands, and is not counted */
+  gboolean takes_command; /* what follows "--" comes after .max_operands, the missing ones NULL */
   /* @operands is what the options left, ended by NULL. Returns: the exit status. */
   int (*run) (char **operands);
 } ClewCommand;

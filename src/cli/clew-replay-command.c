@@ -1,10 +1,11 @@
 #include "clew-commands.h"
+#include "clew-flip.h"
 #include "clew-recording.h"
-#include "clew-replay.h"
+#include "clew-replay-prompt.h"
+#include "clew-script-options.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <signal.h>
 #include <stdlib.h>
 
 static char *input;
@@ -12,25 +13,6 @@ static char *flipped;
 static char *output;
 static gboolean force;
 static double timeout;
-
-static volatile sig_atomic_t interruption;
-
-static void
-note_interruption (int number)
-{
-  interruption = number;
-}
-
-/* Clew stays to end the job and to clear up. */
-static void
-catch_signals (void)
-{
-  static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-  const struct sigaction action = { .sa_handler = note_interruption, .sa_flags = SA_RESTART };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    sigaction (numbers[i], &action, NULL);
-}
 
 /* Returns: (transfer full) (nullable) */
 static ClewFlip *
@@ -63,6 +45,8 @@ is_confirmed (const char *command, const char *directory)
   g_autofree char *shown_directory = reveal (directory);
   char answer[64] = "";
 
+  /* The rest of the input is for the prompt. */
+  setvbuf (stdin, NULL, _IONBF, 0);
   fprintf (stderr,
            _ ("The recording says that it was made in\n    %s\nwith the command\n    %s\n"
               "Run that command there? [y/N] "),
@@ -94,33 +78,6 @@ offer_command (const char *path, const ClewTrace *trace)
   return NULL;
 }
 
-static int
-replay_job (const ClewReplayOptions *options)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (ClewReplay) replay = NULL;
-  ClewOutcome outcome;
-
-  if (clew_launch_is_rank (options->launch.command[0]))
-    return clew_cli_refuse (
-        _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
-  catch_signals ();
-  replay = clew_replay_start (options, &error);
-  if (replay == NULL)
-    return clew_cli_refuse ("%s", error->message);
-  if (options->flip != NULL)
-    clew_cli_say ("%s", options->flip->text);
-  if (clew_replay_get_warning (replay) != NULL)
-    clew_cli_say ("%s", clew_replay_get_warning (replay));
-  while (interruption == 0 && clew_replay_follow (replay))
-    continue;
-  outcome = clew_replay_finish (replay);
-  if (outcome.message != NULL && interruption == 0)
-    clew_cli_say ("%s", outcome.message);
-  g_free (outcome.message);
-  return interruption != 0 ? 128 + interruption : outcome.status;
-}
-
 static gboolean
 is_same_file (const char *a, const char *b)
 {
@@ -132,8 +89,11 @@ is_same_file (const char *a, const char *b)
 }
 
 static int
-check_options (const char *path)
+check_options (const char *path, gboolean has_script)
 {
+  if (flipped != NULL && has_script)
+    return clew_cli_refuse (
+        _ ("--flip makes another run, so the breakpoints of this one do not apply"));
   if ((flipped != NULL && output == NULL) || g_strcmp0 (output, "") == 0)
     return clew_cli_refuse (_ ("say where to record the new run: -o NAME.trace"));
   if (output != NULL && is_same_file (output, path))
@@ -147,7 +107,8 @@ check_options (const char *path)
 
 /* @command is empty if the user gave none. */
 static int
-replay_trace (const char *path, ClewTrace *trace, const ClewFlip *flip, char **command)
+replay_trace (const char *path, ClewTrace *trace, ClewScript *script, const ClewFlip *flip,
+              char **command)
 {
   g_autoptr (ClewManifest) manifest = command[0] == NULL ? offer_command (path, trace) : NULL;
   g_autofree char *folder = output != NULL ? g_canonicalize_filename (output, NULL) : NULL;
@@ -163,7 +124,33 @@ replay_trace (const char *path, ClewTrace *trace, const ClewFlip *flip, char **c
 
   if (launch.command[0] == NULL)
     return CLEW_EXIT_BAD_INPUT;
-  return replay_job (&(ClewReplayOptions){ path, trace, flip, launch });
+  if (clew_launch_is_rank (launch.command[0]))
+    return clew_cli_refuse (
+        _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
+  if (flip != NULL)
+    clew_cli_say ("%s", flip->text);
+  return clew_replay_run (&(ClewReplayOptions){ path, trace, flip, launch }, script);
+}
+
+/* Standard output is the program's, so verdicts go to standard error. */
+static void
+summarize (ClewScript *script, const char *source)
+{
+  const GPtrArray *results = clew_script_get_results (script);
+  gboolean has_break = FALSE;
+
+  for (guint i = 0; i < results->len; i++)
+    {
+      const ClewResult *result = results->pdata[i];
+      g_autofree char *report =
+          clew_result_fails (result, FALSE) ? clew_result_report (result) : NULL;
+
+      has_break |= result->kind == CLEW_RESULT_BREAK;
+      if (report != NULL)
+        clew_cli_say ("%.*s", (int) strcspn (report, "\n"), report);
+    }
+  if (!has_break)
+    clew_cli_warn (source, _ ("the script has no \"break\", so the replay will not stop"));
 }
 
 static int
@@ -171,19 +158,29 @@ run (char **operands)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (ClewTrace) trace = NULL;
+  g_autoptr (ClewScript) script = NULL;
   g_autoptr (ClewFlip) flip = NULL;
+  gboolean has_script = operands[1] != NULL || clew_script_options.statements != NULL
+                        || clew_script_options.overrides != NULL;
 
-  if (check_options (operands[0]) != CLEW_EXIT_OK)
+  if (check_options (operands[0], has_script) != CLEW_EXIT_OK)
     return CLEW_EXIT_BAD_INPUT;
-  trace = clew_cli_open_trace (operands[0], &error);
+  if (has_script && !clew_cli_run_script (operands[0], operands[1], &script, &error))
+    return clew_cli_fail (error);
+  trace = has_script ? clew_trace_ref (clew_script_get_trace (script))
+                     : clew_cli_open_trace (operands[0], &error);
   if (trace == NULL || !clew_replay_is_possible (trace, operands[0], &error))
     return clew_cli_fail (error);
-  if (flipped != NULL && (flip = read_flip (trace, &error)) == NULL)
+  if ((flipped != NULL && (flip = read_flip (trace, &error)) == NULL)
+      || (has_script && !clew_replay_check_breaks (script, &error)))
     return clew_cli_refuse ("%s", error->message);
-  return replay_trace (operands[0], trace, flip, operands + 1);
+  if (has_script)
+    summarize (script, operands[1] != NULL ? operands[1] : "-e");
+  return replay_trace (operands[0], trace, script, flip, operands + 2);
 }
 
 static const GOptionEntry options[] = {
+  CLEW_SCRIPT_OPTION_ENTRIES,
   { "stdin", 0, 0, G_OPTION_ARG_FILENAME, &input,
     N_ ("Give the program this file as its standard input"), N_ ("FILE") },
   { "flip", 0, 0, G_OPTION_ARG_STRING, &flipped,
@@ -192,18 +189,18 @@ static const GOptionEntry options[] = {
     N_ ("DIR") },
   { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace a recording that is already there") },
   { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &timeout,
-    N_ ("End the job after this long, with exit status 124"), N_ ("SECONDS") },
+    N_ ("End the job once it has run this long, with exit status 124"), N_ ("SECONDS") },
   G_OPTION_ENTRY_NULL,
 };
 
 const ClewCommand clew_replay_command = {
   .name = "replay",
-  .arguments = N_ ("TRACE [-- COMMAND...]"),
-  .summary = N_ ("Run a recorded program again, in the recorded order"),
-  .example = "clew replay gauss.trace -- mpirun -n 8 ./gauss",
+  .arguments = N_ ("TRACE [MODEL] [-- COMMAND...]"),
+  .summary = N_ ("Run a recorded program again, and stop it at the model's breakpoints"),
+  .example = "clew replay gauss.trace gauss.clew -- mpirun -n 8 ./gauss",
   .options = options,
   .min_operands = 1,
-  .max_operands = 1,
+  .max_operands = 2,
   .takes_command = TRUE,
   .run = run,
 };

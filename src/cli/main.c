@@ -50,12 +50,10 @@ split_off_command (char **argv)
 static int
 run_with (const ClewCommand *command, char **operands, char **words)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) all = NULL;
+  g_autofree char **all = g_new0 (char *, command->max_operands + g_strv_length (words) + 1);
 
-  g_strv_builder_addv (builder, (const char **) operands);
-  g_strv_builder_addv (builder, (const char **) words);
-  all = g_strv_builder_end (builder);
+  memcpy (all, operands, g_strv_length (operands) * sizeof *all);
+  memcpy (all + command->max_operands, words, g_strv_length (words) * sizeof *all);
   return command->run (all);
 }
 

@@ -33,6 +33,7 @@ cli_lib = static_library(
   'clew-render-timeline.c',
   'clew-render.c',
   'clew-replay-command.c',
+  'clew-replay-prompt.c',
   'clew-script-options.c',
   'clew-ticker.c',
   'clew-top-command.c',

@@ -20,7 +20,7 @@ typedef struct
   GArray *slots;
   GArray *labels;  /* ClewWord, by slot */
   GArray *members; /* ClewWord: the latest fact about a communicator */
-  guint32 n_calls;
+  GArray *events;  /* ClewWord: room for a step's; NULL if the replay cannot stop */
 } Reader;
 
 #define WORDS(array) (&g_array_index (array, ClewWord, 0))
@@ -114,12 +114,12 @@ post (Reader *reader, guint32 entry)
 {
   const ClewWord *gist = WORDS (reader->draft->words) + entry;
   const ClewWord *item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_RECEIVE);
-  ClewPosting posting = { reader->n_calls, CLEW_NONE, CLEW_NO_COMM };
+  ClewPosting posting = { reader->draft->n_calls, CLEW_NONE, CLEW_NO_COMM };
 
   if (item == NULL)
     item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_PROBE);
   if (item != NULL)
-    posting = (ClewPosting){ reader->n_calls, CLEW_NONE, item[1], item[2], item[3] };
+    posting = (ClewPosting){ reader->draft->n_calls, CLEW_NONE, item[1], item[2], item[3] };
   g_array_append_val (reader->draft->postings, posting);
   return g_array_set_size (reader->draft->matches, reader->draft->postings->len)->len - 1;
 }
@@ -168,7 +168,7 @@ read_entry (Reader *reader, ClewFrame *frame)
 {
   const ClewWord *enter = frame->items.next + 1;
   ClewDraftThread *thread = find_thread (reader, enter[0]);
-  ClewStep step = { intern_record (reader, frame->items, FALSE), .call = reader->n_calls };
+  ClewStep step = { intern_record (reader, frame->items, FALSE), .call = reader->draft->n_calls };
   ClewItem item;
 
   if ((guint64) enter[1] >= CLEW_N_MPI_CALLS || clew_mpi_calls[enter[1]].name == NULL)
@@ -180,24 +180,68 @@ read_entry (Reader *reader, ClewFrame *frame)
   frame->entry->call = thread->steps->len;
   clew_indices_add (thread->open, thread->steps->len);
   g_array_append_val (thread->steps, step);
-  reader->n_calls++;
+  reader->draft->n_calls++;
   return TRUE;
+}
+
+/* Returns: (transfer none) (nullable): the slot of the request that @item completes. */
+static const Slot *
+find_completed (const Reader *reader, const ClewDraftThread *thread, const ClewItem *item)
+{
+  guint64 position = item->arguments[0];
+
+  return position < thread->awaited->len
+             ? find_slot (reader, CLEW_INDEX (thread->awaited, position))
+             : NULL;
+}
+
+static gboolean
+completes_event (const Reader *reader, const ClewDraftThread *thread, const ClewItem *item)
+{
+  const Slot *slot =
+      clew_item_kind_completes (item->kind) ? find_completed (reader, thread, item) : NULL;
+  const ClewWord *gist = slot != NULL ? WORDS (reader->draft->words) + slot->entry : NULL;
+
+  if (slot == NULL || item->kind == CLEW_ITEM_CANCELLED)
+    return FALSE;
+  if (item->kind == CLEW_ITEM_RECEIVED)
+    return item->arguments[1] != CLEW_PEER_NULL;
+  return clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_COLLECTIVE) != NULL;
+}
+
+static int
+compare_words (gconstpointer a, gconstpointer b)
+{
+  return (*(const ClewWord *) a > *(const ClewWord *) b)
+         - (*(const ClewWord *) a < *(const ClewWord *) b);
+}
+
+/* Returns: the .events of a wait or test whose outcome is @items. */
+static guint32
+intern_events (Reader *reader, const ClewDraftThread *thread, ClewItems items)
+{
+  GArray *events = g_array_set_size (reader->events, 1);
+  ClewItem item;
+
+  while (clew_items_next (&items, &item))
+    if (completes_event (reader, thread, &item))
+      g_array_append_val (events, item.arguments[0]);
+  WORDS (events)[0] = events->len - 1;
+  qsort (WORDS (events) + 1, events->len - 1, sizeof (ClewWord), compare_words);
+  return intern (reader, WORDS (events));
 }
 
 static void
 settle (Reader *reader, const ClewDraftThread *thread, const ClewStep *step, const ClewItem *item)
 {
-  guint64 position = item->arguments[0];
-  const Slot *slot = position < thread->awaited->len
-                         ? find_slot (reader, CLEW_INDEX (thread->awaited, position))
-                         : NULL;
+  const Slot *slot = find_completed (reader, thread, item);
   guint32 match = item->arguments[0] == CLEW_OWN ? step->match : slot != NULL ? slot->match : 0;
   gboolean has_status = item->kind == CLEW_ITEM_RECEIVED;
 
   if (match == 0 || match >= reader->draft->matches->len)
     return;
   CLEW_POSTING (reader->draft, match)->last_call = step->call;
-  *CLEW_MATCH (reader->draft, match) = (ClewMatch){
+  *CLEW_MATCH (reader->draft, match) = (ClewPlanMatch){
     item->kind == CLEW_ITEM_CANCELLED ? CLEW_FATE_CANCELLED : CLEW_FATE_COMPLETED,
     has_status ? item->arguments[1] : CLEW_PEER_ANY,
     has_status ? item->arguments[2] : CLEW_TAG_ANY,
@@ -241,6 +285,8 @@ read_return (Reader *reader, ClewFrame *frame)
   thread->wtime_step = CLEW_NONE;
   reader->draft->has_finalized |= number == CLEW_MPI_FINALIZE;
   step->outcome = intern_record (reader, items, has_made && number != CLEW_MPI_COMM_CREATE_GROUP);
+  if (reader->events != NULL && clew_mpi_calls[number].family == CLEW_FAMILY_COMPLETE)
+    step->events = intern_events (reader, thread, items);
   while (clew_items_next (&items, &item))
     if (clew_item_kind_completes (item.kind))
       settle (reader, thread, step, &item);
@@ -313,7 +359,7 @@ skip_init (Reader *reader, ClewDecoder *decoder)
   while (clew_decoder_next (decoder, &frame))
     if (frame.kind == CLEW_FRAME_RECORD && starts_with (&frame, CLEW_ITEM_ENTER))
       {
-        reader->n_calls++;
+        reader->draft->n_calls++;
         if (frame.items.next[2] == CLEW_MPI_INIT || frame.items.next[2] == CLEW_MPI_INIT_THREAD)
           thread = frame.items.next[1];
       }
@@ -323,7 +369,7 @@ skip_init (Reader *reader, ClewDecoder *decoder)
 }
 
 void
-clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file)
+clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file, gboolean can_stop)
 {
   g_autoptr (GHashTable) threads = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) gists = g_hash_table_new_full (hash_gist, equal_gists, g_free, NULL);
@@ -331,14 +377,15 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file)
   g_autoptr (GArray) slots = g_array_new (FALSE, TRUE, sizeof (Slot));
   g_autoptr (GArray) labels = g_array_sized_new (FALSE, TRUE, sizeof (ClewWord), 1);
   g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (ClewWord));
-  Reader reader = { draft, threads, gists, gist, slots, labels, members };
+  g_autoptr (GArray) events = can_stop ? g_array_new (FALSE, FALSE, sizeof (ClewWord)) : NULL;
+  Reader reader = { draft, threads, gists, gist, slots, labels, members, events };
   g_auto (ClewDecoder) decoder;
   ClewFrame frame;
 
   *draft = (ClewDraftPlan){
     .threads = g_ptr_array_new_with_free_func (free_thread),
     .words = g_array_new (FALSE, TRUE, sizeof (ClewWord)),
-    .matches = g_array_new (FALSE, TRUE, sizeof (ClewMatch)),
+    .matches = g_array_new (FALSE, TRUE, sizeof (ClewPlanMatch)),
     .postings = g_array_new (FALSE, FALSE, sizeof (ClewPosting)),
   };
   /* The special outcomes read as empty gists, and match 0 stays open. */
@@ -347,6 +394,7 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file)
 
   clew_decoder_init (&decoder, file);
   find_thread (&reader, skip_init (&reader, &decoder));
+  draft->first_call = draft->n_calls;
   while (clew_decoder_next (&decoder, &frame) && read_frame (&reader, &frame))
     continue;
 }

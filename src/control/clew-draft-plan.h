@@ -3,7 +3,7 @@
 
 #include "clew-planner.h"
 
-/* What is known of an operation beside its ClewMatch, which has the same index. */
+/* What is known of an operation beside its ClewPlanMatch, which has the same index. */
 typedef struct
 {
   guint32 call;
@@ -26,16 +26,18 @@ typedef struct
 {
   GPtrArray *threads; /* ClewDraftThread; the first initialised MPI */
   GArray *words;      /* ClewWord: the gists */
-  GArray *matches;    /* ClewMatch */
+  GArray *matches;    /* ClewPlanMatch */
   GArray *postings;   /* ClewPosting */
+  guint32 first_call; /* after MPI_Init */
+  guint32 n_calls;
   gboolean has_finalized;
 } ClewDraftPlan;
 
 /* Fills @draft with all that @file holds after MPI_Init, as far as it is sound. */
-void clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file);
+void clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file, gboolean can_stop);
 void clew_draft_plan_clear (ClewDraftPlan *draft);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewDraftPlan, clew_draft_plan_clear)
 
 #define CLEW_STEP(thread, i) (&g_array_index ((thread)->steps, ClewStep, i))
-#define CLEW_MATCH(draft, i) (&g_array_index ((draft)->matches, ClewMatch, i))
+#define CLEW_MATCH(draft, i) (&g_array_index ((draft)->matches, ClewPlanMatch, i))
 #define CLEW_POSTING(draft, i) (&g_array_index ((draft)->postings, ClewPosting, i))

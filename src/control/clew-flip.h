@@ -2,15 +2,16 @@
 #pragma once
 
 #include "clew-planner.h"
+#include "clew-replay.h"
 #include "clew-trace.h"
 
-typedef struct
+struct _ClewFlip
 {
   guint32 rank;
   ClewTurn turn;
   guint32 *n_forced; /* for each rank, as in ClewPlanOptions */
   char *text;        /* what it does, for the user */
-} ClewFlip;
+};
 
 /* Returns: (transfer full): the flip of event @index on @rank, or NULL with the reason why that is
  * no racing receive. */

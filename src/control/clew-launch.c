@@ -8,6 +8,7 @@
 #include "clew-sockets.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -208,6 +209,11 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
     g_subprocess_launcher_set_cwd (launcher, launch->directory);
   if (options->input != NULL)
     g_subprocess_launcher_set_stdin_file_path (launcher, options->input);
+  if (options->output != 0)
+    {
+      g_subprocess_launcher_take_stdout_fd (launcher, fcntl (options->output, F_DUPFD_CLOEXEC, 0));
+      g_subprocess_launcher_take_stderr_fd (launcher, fcntl (options->output, F_DUPFD_CLOEXEC, 0));
+    }
   /* A launcher needs the chance to end its ranks. */
   g_subprocess_launcher_set_child_setup (
       launcher, end_with_parent, GINT_TO_POINTER (launch->rank < 0 ? SIGTERM : SIGKILL), NULL);

@@ -66,11 +66,11 @@ open_matches (ClewDraftPlan *draft, const ClewPlanOptions *options)
   for (guint32 i = draft->matches->len - 1; i > 0; i--)
     {
       const ClewPosting *posting = CLEW_POSTING (draft, i);
-      ClewMatch *match = CLEW_MATCH (draft, i);
+      ClewPlanMatch *match = CLEW_MATCH (draft, i);
       g_autofree char *pattern = name_pattern (posting->comm, posting->source, posting->tag);
 
       if (i == turned)
-        *match = (ClewMatch){ match->fate, options->turn->new_source, options->turn->new_tag };
+        *match = (ClewPlanMatch){ match->fate, options->turn->new_source, options->turn->new_tag };
       else if (posting->last_call >= options->n_forced && !g_hash_table_contains (wanted, pattern))
         match->fate = CLEW_FATE_OPEN;
       if (match->fate == CLEW_FATE_COMPLETED && posting->comm != CLEW_NO_COMM)
@@ -91,6 +91,8 @@ put_plan (FILE *stream, ClewPlanHeader header, const ClewDraftPlan *draft)
   g_autoptr (GArray) table = g_array_new (FALSE, FALSE, sizeof (ClewPlanThread));
   ClewDraftThread **threads = (ClewDraftThread **) draft->threads->pdata;
 
+  header.first_call = draft->first_call;
+  header.n_calls = draft->n_calls;
   header.n_threads = draft->threads->len;
   header.n_words = draft->words->len;
   header.n_matches = draft->matches->len;
@@ -126,15 +128,21 @@ save (ClewPlanHeader header, const ClewDraftPlan *draft, const char *path)
   return fclose (stream) == 0 && !has_failed;
 }
 
+char *
+clew_plan_name_file (const char *folder, const char *name, guint32 rank)
+{
+  return g_strdup_printf ("%s/" CLEW_REPLAY_FILE, folder, name, rank);
+}
+
 gboolean
 clew_plan_write (const ClewRankFile *file, const ClewPlanOptions *options, const char *path,
                  GError **error)
 {
   ClewPlanHeader header = { CLEW_PLAN_VERSION, file->header.n_ranks, CLEW_PLAN_FREE,
-                            options->is_recorded };
+                            options->is_recorded, options->can_stop };
   g_auto (ClewDraftPlan) draft;
 
-  clew_draft_plan_read (&draft, file);
+  clew_draft_plan_read (&draft, file, options->can_stop);
   if (options->n_forced != CLEW_NONE)
     {
       cut_steps (&draft, options->n_forced);

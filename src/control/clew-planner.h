@@ -21,7 +21,11 @@ typedef struct
   const ClewTurn *turn; /* nullable */
   gboolean runs_free;   /* after its last step, whatever that is */
   gboolean is_recorded;
+  gboolean can_stop;
 } ClewPlanOptions;
+
+/* Returns: (transfer full): the path of @rank's file of the kind @name, in a replay's @folder. */
+char *clew_plan_name_file (const char *folder, const char *name, guint32 rank);
 
 /* Writes the plan for @file, which a trace has been read from, to @path. */
 gboolean clew_plan_write (const ClewRankFile *file, const ClewPlanOptions *options,

@@ -1,5 +1,7 @@
 #include "clew-replay.h"
 
+#include "clew-flip.h"
+#include "clew-itinerary.h"
 #include "clew-process-tree.h"
 #include "clew-recording.h"
 #include "clew-watch.h"
@@ -11,9 +13,10 @@ struct _ClewReplay
   char *folder; /* of the plans and the progress */
   ClewLaunch *launch;
   ClewWatch *watch;
+  ClewItinerary *itinerary; /* NULL if it cannot stop */
   gboolean is_recorded;
   gboolean is_partial; /* the recording lacks the end of some rank */
-  gint64 deadline;
+  gint64 patience;     /* the microseconds that it may yet run */
   ClewVerdict verdict;
   gboolean has_ended; /* by itself */
 };
@@ -38,6 +41,7 @@ clew_replay_free (ClewReplay *replay)
 {
   g_clear_pointer (&replay->launch, clew_launch_free);
   g_clear_pointer (&replay->watch, clew_watch_free);
+  g_clear_pointer (&replay->itinerary, clew_itinerary_free);
   if (replay->folder != NULL)
     remove_folder (replay->folder);
   g_free (replay->folder);
@@ -100,12 +104,13 @@ write_plan (const ClewReplay *replay, const ClewReplayOptions *options, guint32 
             GError **error)
 {
   const ClewFlip *flip = options->flip;
-  g_autofree char *path = g_strdup_printf ("%s/" CLEW_PLAN_FILE, replay->folder, rank);
+  g_autofree char *path = clew_plan_name_file (replay->folder, CLEW_PLAN_FILE, rank);
   ClewPlanOptions plan = {
     .n_forced = flip != NULL ? flip->n_forced[rank] : CLEW_NONE,
     .turn = flip != NULL && flip->rank == rank ? &flip->turn : NULL,
     .runs_free = replay->is_partial,
     .is_recorded = replay->is_recorded,
+    .can_stop = replay->itinerary != NULL,
   };
   ClewRankFile file = { 0 };
   gboolean is_written;
@@ -134,8 +139,23 @@ measure_tail (const ClewReplayOptions *options)
                                                                : 0;
 }
 
+gboolean
+clew_replay_aim (ClewReplay *replay, const ClewHalt *halt, GError **error)
+{
+  if (!clew_itinerary_add_leg (replay->itinerary, halt, error))
+    return FALSE;
+  clew_watch_expect_leg (replay->watch, clew_itinerary_get_leg (replay->itinerary));
+  return TRUE;
+}
+
+gboolean
+clew_replay_settle (ClewReplay *replay, GError **error)
+{
+  return clew_itinerary_announce_arrival (replay->itinerary, error);
+}
+
 ClewReplay *
-clew_replay_start (const ClewReplayOptions *options, GError **error)
+clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt, GError **error)
 {
   g_autoptr (ClewReplay) replay = g_new0 (ClewReplay, 1);
   ClewLaunchOptions launch = options->launch;
@@ -145,18 +165,20 @@ clew_replay_start (const ClewReplayOptions *options, GError **error)
   replay->folder = make_folder (error);
   if (replay->folder == NULL)
     return NULL;
+  if (halt != NULL)
+    replay->itinerary = clew_itinerary_new (replay->folder, options->trace->n_ranks);
   for (guint32 rank = 0; rank < options->trace->n_ranks; rank++)
     if (!write_plan (replay, options, rank, error))
       return NULL;
   replay->watch = clew_watch_new (options->trace, replay->folder, measure_tail (options), error);
-  if (replay->watch == NULL)
+  if (replay->watch == NULL || (halt != NULL && !clew_replay_aim (replay, halt, error)))
     return NULL;
 
   launch.plans = replay->folder;
   launch.folder = replay->is_recorded ? launch.folder : replay->folder;
   replay->launch = clew_launch_start (&launch, error);
-  replay->deadline = launch.timeout > 0 && launch.timeout < G_MAXINT32
-                         ? g_get_monotonic_time () + (gint64) (launch.timeout * G_USEC_PER_SEC)
+  replay->patience = launch.timeout > 0 && launch.timeout < G_MAXINT32
+                         ? (gint64) (launch.timeout * G_USEC_PER_SEC)
                          : G_MAXINT64;
   return replay->launch != NULL ? g_steal_pointer (&replay) : NULL;
 }
@@ -170,17 +192,35 @@ clew_replay_get_warning (const ClewReplay *replay)
             "recorded call");
 }
 
-gboolean
+ClewLaunch *
+clew_replay_get_launch (ClewReplay *replay)
+{
+  return replay->launch;
+}
+
+GStrv
+clew_replay_list_hosts (const ClewReplay *replay)
+{
+  return clew_watch_list_hosts (replay->watch);
+}
+
+ClewReplayState
 clew_replay_follow (ClewReplay *replay)
 {
+  gint64 start = g_get_monotonic_time ();
+
   replay->has_ended =
       clew_process_wait (clew_launch_get_process (replay->launch), CLEW_WATCH_INTERVAL, NULL);
   if (!replay->has_ended)
     replay->verdict = clew_watch_look (replay->watch);
   else if (clew_watch_look_back (replay->watch))
     replay->verdict = CLEW_VERDICT_DEPARTED;
-  return !replay->has_ended && replay->verdict == CLEW_VERDICT_NONE
-         && g_get_monotonic_time () < replay->deadline;
+  replay->patience -= g_get_monotonic_time () - start;
+  if (replay->has_ended || replay->patience <= 0)
+    return CLEW_REPLAY_OVER;
+  return replay->verdict == CLEW_VERDICT_NONE      ? CLEW_REPLAY_RUNNING
+         : replay->verdict == CLEW_VERDICT_ARRIVED ? CLEW_REPLAY_ARRIVED
+                                                   : CLEW_REPLAY_OVER;
 }
 
 static void
@@ -194,7 +234,7 @@ ClewOutcome
 clew_replay_finish (ClewReplay *replay)
 {
   g_autoptr (GCancellable) ending = g_cancellable_new ();
-  gboolean is_late = !replay->has_ended && g_get_monotonic_time () >= replay->deadline;
+  gboolean is_late = !replay->has_ended && replay->patience <= 0;
   ClewOutcome outcome;
 
   if (!replay->has_ended)

@@ -1,9 +1,10 @@
 /* Runs a job again, in the order of its recording. */
 #pragma once
 
-#include "clew-flip.h"
+#include "clew-halt.h"
 #include "clew-launch.h"
 
+typedef struct _ClewFlip ClewFlip;
 typedef struct _ClewReplay ClewReplay;
 
 typedef struct
@@ -17,16 +18,38 @@ typedef struct
 /* Returns: whether @trace, which was read from @path, holds what a replay needs. */
 gboolean clew_replay_is_possible (const ClewTrace *trace, const char *path, GError **error);
 
-/* Returns: (transfer full) (nullable): the running replay. */
-ClewReplay *clew_replay_start (const ClewReplayOptions *options, GError **error);
+/* With no @halt to stop at first, it can never stop.
+ * Returns: (transfer full) (nullable): the running replay. */
+ClewReplay *clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt,
+                               GError **error);
 void clew_replay_free (ClewReplay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewReplay, clew_replay_free)
 
 /* Returns: (transfer none) (nullable): why the replay will fall short of what was asked. */
 const char *clew_replay_get_warning (const ClewReplay *replay);
 
-/* Follows the job for a moment. Returns: whether it goes on. */
-gboolean clew_replay_follow (ClewReplay *replay);
+/* Returns: (transfer none) */
+ClewLaunch *clew_replay_get_launch (ClewReplay *replay);
+
+/* Returns: (transfer full): the other hosts that ranks have been seen on. */
+GStrv clew_replay_list_hosts (const ClewReplay *replay);
+
+typedef enum
+{
+  CLEW_REPLAY_RUNNING,
+  CLEW_REPLAY_ARRIVED, /* every rank has come to the halt */
+  CLEW_REPLAY_OVER,
+} ClewReplayState;
+
+/* Follows the job for a moment. */
+ClewReplayState clew_replay_follow (ClewReplay *replay);
+
+/* Lets the ranks that have arrived signal the breakpoint, and sleep. */
+gboolean clew_replay_settle (ClewReplay *replay, GError **error);
+
+/* Says where they are to stop next, or with NULL that they are not to, before they are continued.
+ */
+gboolean clew_replay_aim (ClewReplay *replay, const ClewHalt *halt, GError **error);
 
 /* Ends the job if it still runs. Call it once.
  * Returns: the outcome, whose message the caller frees. */

@@ -1,6 +1,7 @@
 #include "clew-watch.h"
 
 #include "clew-departure.h"
+#include "clew-planner.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -33,6 +34,8 @@ struct _ClewWatch
   char *folder;
   double tail;
   Rank *ranks;
+  guint32 leg;       /* 0 in a replay that cannot stop */
+  guint32 n_arrived; /* at its end */
   guint64 moves;
   double stillness;     /* seconds since the moves last changed */
   double since_culprit; /* seconds since there is one */
@@ -49,6 +52,7 @@ typedef struct
   gboolean has_tail; /* one computes after its last call */
   gboolean has_held;
   gboolean has_remote;
+  guint32 n_arrived;
   guint32 forced_rank; /* whose forced call was the first to return in the recording */
   guint64 forced_step;
   gint64 forced_end;
@@ -84,7 +88,7 @@ clew_watch_new (ClewTrace *trace, const char *folder, double tail, GError **erro
                         g_new0 (Rank, trace->n_ranks), .culprit = CLEW_NONE };
   for (guint32 i = 0; i < trace->n_ranks; i++)
     {
-      g_autofree char *path = g_strdup_printf ("%s/" CLEW_PLAN_FILE, folder, i);
+      g_autofree char *path = clew_plan_name_file (folder, CLEW_PLAN_FILE, i);
       Rank *rank = &watch->ranks[i];
 
       rank->file = g_mapped_file_new (path, FALSE, error);
@@ -107,11 +111,24 @@ is_local (const Rank *rank)
   return strncmp (rank->progress->host, g_get_host_name (), sizeof rank->progress->host) == 0;
 }
 
+GStrv
+clew_watch_list_hosts (const ClewWatch *watch)
+{
+  g_autoptr (GHashTable) hosts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree gpointer *names = NULL;
+
+  for (const Rank *rank = watch->ranks; rank < watch->ranks + watch->trace->n_ranks; rank++)
+    if (rank->progress->is_ready && !is_local (rank))
+      g_hash_table_add (hosts, g_strndup (rank->progress->host, sizeof rank->progress->host));
+  names = g_hash_table_get_keys_as_array (hosts, NULL);
+  return g_strdupv ((char **) names);
+}
+
 /* Returns: whether the rank has died since the last time. */
 static gboolean
 read_progress (ClewWatch *watch, guint32 number, gboolean is_over)
 {
-  g_autofree char *path = g_strdup_printf ("%s/" CLEW_PROGRESS_FILE, watch->folder, number);
+  g_autofree char *path = clew_plan_name_file (watch->folder, CLEW_PROGRESS_FILE, number);
   Rank *rank = &watch->ranks[number];
   int fd = rank->is_dead ? -1 : open (path, O_RDONLY | O_CLOEXEC);
   gboolean is_unlocked;
@@ -249,14 +266,23 @@ survey_ranks (const ClewWatch *watch)
   for (guint32 i = 0; i < watch->trace->n_ranks; i++)
     {
       const Rank *rank = &watch->ranks[i];
+      guint32 stop = rank->is_dead ? 0 : rank->progress->stop;
 
-      survey.is_busy |= !rank->progress->is_ready;
+      survey.is_busy |= !rank->progress->is_ready || (stop != 0 && stop != watch->leg);
+      survey.n_arrived += stop != 0 && stop == watch->leg;
       survey.has_held |= rank->plan.header->ending == CLEW_PLAN_HELD;
       survey.has_remote |= !is_local (rank);
-      for (guint64 t = 0; t < rank->plan.header->n_threads && !rank->is_dead; t++)
+      for (guint64 t = 0; t < rank->plan.header->n_threads && !rank->is_dead && stop == 0; t++)
         survey_thread (watch, i, &rank->progress->threads[t], &survey);
     }
   return survey;
+}
+
+void
+clew_watch_expect_leg (ClewWatch *watch, guint32 number)
+{
+  watch->leg = number;
+  watch->stillness = 0;
 }
 
 ClewVerdict
@@ -269,11 +295,14 @@ clew_watch_look (ClewWatch *watch)
   survey = survey_ranks (watch);
   watch->stillness = survey.moves == watch->moves ? watch->stillness + CLEW_WATCH_INTERVAL : 0;
   watch->moves = survey.moves;
+  watch->n_arrived = survey.n_arrived;
   if (watch->culprit != CLEW_NONE)
     {
       watch->since_culprit += CLEW_WATCH_INTERVAL;
       return watch->since_culprit > SETTLING_TIME ? CLEW_VERDICT_DEPARTED : CLEW_VERDICT_NONE;
     }
+  if (survey.n_arrived == watch->trace->n_ranks)
+    return CLEW_VERDICT_ARRIVED;
   /* After a death the launcher ends the job, and has the program's status to give. */
   stillness = watch->stillness - (watch->has_end ? STALLING_TIME : 0);
   if (survey.is_busy)
@@ -301,6 +330,13 @@ clew_watch_look_back (ClewWatch *watch)
 char *
 clew_watch_describe_departure (const ClewWatch *watch)
 {
-  return clew_departure_describe (&watch->departure, watch->trace, watch->culprit,
-                                  &watch->ranks[watch->culprit].plan);
+  g_autofree char *text = clew_departure_describe (&watch->departure, watch->trace, watch->culprit,
+                                                   &watch->ranks[watch->culprit].plan);
+
+  if (watch->departure.kind != CLEW_DEPARTURE_STALL || watch->n_arrived == 0)
+    return g_steal_pointer (&text);
+  return g_strconcat (text, "\n",
+                      _ ("  It may need a rank that already stands at the breakpoint, in a way "
+                         "that orders no events, such as a lock on a window."),
+                      NULL);
 }

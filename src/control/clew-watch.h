@@ -14,7 +14,8 @@ typedef enum
 {
   CLEW_VERDICT_NONE,
   CLEW_VERDICT_DEPARTED,
-  CLEW_VERDICT_AT_END, /* all stand where a hung or killed run's recording ends */
+  CLEW_VERDICT_AT_END,  /* all stand where a hung or killed run's recording ends */
+  CLEW_VERDICT_ARRIVED, /* all stand at the end of the leg */
 } ClewVerdict;
 
 /* @folder holds the plans for @trace. @tail is how many seconds the recorded job lasted after its
@@ -22,8 +23,14 @@ typedef enum
 ClewWatch *clew_watch_new (ClewTrace *trace, const char *folder, double tail, GError **error);
 void clew_watch_free (ClewWatch *watch);
 
-/* Returns: why the job should now be ended, if it should. */
+/* Says that the ranks are now on the leg @number. */
+void clew_watch_expect_leg (ClewWatch *watch, guint32 number);
+
+/* Returns: why the job will not go on by itself, if it will not. */
 ClewVerdict clew_watch_look (ClewWatch *watch);
+
+/* Returns: (transfer full): the other hosts that ranks have been seen on. */
+GStrv clew_watch_list_hosts (const ClewWatch *watch);
 
 /* For a job that has ended by itself. Returns: whether it departed. */
 gboolean clew_watch_look_back (ClewWatch *watch);

@@ -1,12 +1,13 @@
 /* Shared by the document's files. */
 #pragma once
 
-#include "clew-document.h"
+#include "clew-live.h"
 
 struct _ClewDocument
 {
   GObject parent_instance;
   ClewQueue *queue;
+  ClewLive *live;
 
   /* Only the queue's jobs change these, when they are done, so their work may read them. */
   char *trace_path;
@@ -39,6 +40,9 @@ struct _ClewDocument
   GPtrArray *source_folders;
   char *fault;
 };
+
+/* Makes @stop, where a live job stands, the breakpoint. */
+void clew_document_show_stop (ClewDocument *self, ClewStop *stop);
 
 void clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match);
 void clew_vocabulary_clear (ClewVocabulary *vocabulary);

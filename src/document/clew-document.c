@@ -71,6 +71,7 @@ clew_document_init (ClewDocument *self)
   self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
   self->period = CLEW_WHOLE_RUN;
   clew_vocabulary_init (&self->vocabulary, NULL, NULL);
+  self->live = clew_live_new (self);
 }
 
 static void
@@ -107,7 +108,8 @@ clew_document_class_init (ClewDocumentClass *class)
     { "stop-changed" },   { "folders-changed" }, { "activity-changed" },
     { "ran", 1 },         { "failed", 1 },       { "saving", 1 },
     { "restored", 1 },    { "line-picked", 1 },  { "subset-changed" },
-    { "period-changed" }, { "fault-changed" },
+    { "period-changed" }, { "fault-changed" },   { "job-changed" },
+    { "printed", 1 },     { "recorded", 1 },
   };
 
   G_OBJECT_CLASS (class)->finalize = clew_document_finalize;
@@ -121,6 +123,7 @@ clew_document_close (ClewDocument *self)
 {
   clew_document_stop_search (self);
   g_clear_pointer (&self->queue, clew_queue_close);
+  g_clear_pointer (&self->live, clew_live_free);
 }
 
 void
@@ -194,6 +197,20 @@ ClewStop *
 clew_document_get_breakpoint (ClewDocument *self)
 {
   return self->breakpoint;
+}
+
+void
+clew_document_show_stop (ClewDocument *self, ClewStop *stop)
+{
+  g_clear_pointer (&self->breakpoint, clew_stop_unref);
+  self->breakpoint = clew_stop_ref (stop);
+  g_signal_emit_by_name (self, "stop-changed");
+}
+
+ClewLive *
+clew_document_get_live (ClewDocument *self)
+{
+  return self->live;
 }
 
 ClewStop *

@@ -1,12 +1,14 @@
-document_deps = [analysis_dep, trace_io_dep, tree_compress_dep]
+document_deps = [control_dep, tree_compress_dep]
 document_lib = static_library(
   'document',
   'clew-document-jobs.c',
   'clew-document.c',
   'clew-files.c',
+  'clew-live.c',
   'clew-picking.c',
   'clew-places.c',
   'clew-queue.c',
+  'clew-runner.c',
   'clew-state.c',
   'clew-study.c',
   'clew-node-table.c',

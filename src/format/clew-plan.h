@@ -6,9 +6,12 @@
 
 #include <limits.h>
 
-#define CLEW_PLAN_VERSION 1
-#define CLEW_PLAN_FILE "plan-%u"
-#define CLEW_PROGRESS_FILE "progress-%u"
+#define CLEW_PLAN_VERSION 2
+
+/* A file's name is its kind and its rank. */
+#define CLEW_REPLAY_FILE "%s-%u"
+#define CLEW_PLAN_FILE "plan"
+#define CLEW_PROGRESS_FILE "progress"
 
 /* The exit status of a replay that departs from its recording. */
 #define CLEW_STATUS_DEPARTED 125
@@ -27,7 +30,10 @@ typedef struct
   uint32_t version;
   uint32_t n_ranks;
   uint32_t ending;      /* ClewPlanEnding */
-  uint32_t is_recorded; /* the replay is itself to be recorded */
+  uint16_t is_recorded; /* the replay is itself to be recorded */
+  uint16_t can_stop;    /* it goes in legs: see clew-leg.h */
+  uint32_t first_call;  /* after MPI_Init, among the rank's calls in the trace */
+  uint32_t n_calls;
   uint64_t n_threads;
   uint64_t n_steps;
   uint64_t n_wtimes;
@@ -49,8 +55,14 @@ typedef struct
 {
   uint32_t entry;   /* a gist, by its place in the words */
   uint32_t outcome; /* likewise, or one of these: */
-  uint32_t match;   /* the first of those that it posts, or the one that it cancels; 0 is open */
-  uint32_t call;    /* among the rank's calls in the trace */
+  union
+  {
+    uint32_t match; /* the first of those that it posts, or the one that it cancels; 0 is open */
+    /* Of a wait or test that returned, in a replay that can stop: the places of its receives and
+     * collectives among its requests, ascending, and stored like a gist. */
+    uint32_t events;
+  };
+  uint32_t call; /* among the rank's calls in the trace */
   uint64_t repeats;
 } ClewStep;
 
@@ -74,7 +86,7 @@ typedef struct
   int32_t fate;   /* ClewFate */
   int32_t source; /* for a wildcard to take; negative to leave it */
   int32_t tag;    /* likewise */
-} ClewMatch;
+} ClewPlanMatch;
 
 typedef struct
 {
@@ -83,7 +95,7 @@ typedef struct
   ClewStep *steps;
   const double *wtimes;
   const ClewWord *words;
-  const ClewMatch *matches;
+  const ClewPlanMatch *matches;
 } ClewPlan;
 
 /* Points @plan into @bytes. Returns: whether they are a whole plan of this version. */
@@ -194,6 +206,7 @@ typedef struct
 {
   uint32_t is_ready;
   uint32_t has_exited; /* of its own accord */
+  uint32_t stop;       /* the leg at whose end it stands, or 0 */
   char host[80];
   ClewDeparture departure;
   ClewThreadProgress threads[];

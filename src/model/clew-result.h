@@ -36,8 +36,9 @@ typedef struct
 
   ClewPartition *partition; /* partition, view */
   ClewTree *view;           /* view */
-  guint32 node;             /* select */
+  guint32 node;             /* select; break: its last target */
   ClewStop *stop;           /* break */
+  ClewBreak break_kind;     /* break */
 } ClewResult;
 
 ClewResult *clew_result_ref (ClewResult *result);
@@ -47,6 +48,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewResult, clew_result_unref)
 /* Returns: whether it is a failed match or assertion. With @strict, unmatched or unpaired events
  * fail a match too. */
 gboolean clew_result_fails (const ClewResult *result, gboolean strict);
+
+/* For a break. Returns: (transfer full) (nullable): the statements that select the next node with
+ * events beside its target, or else beside an ancestor of that, and break there in the same way. */
+char *clew_result_write_step (const ClewResult *result);
 
 /* Returns: (transfer full): the report, without any tree: whole lines that fit a screen. The
  * first line of a match's is its verdict. */

@@ -96,6 +96,7 @@ clew_run_break (ClewScript *script, const ClewStatement *statement, ClewFault *f
 {
   g_autoptr (GArray) events = clew_indices_new ();
   Spot spot = { 0 };
+  ClewResult *result;
 
   for (const ClewTarget *target = statement->targets; target != NULL; target = target->next)
     {
@@ -105,7 +106,9 @@ clew_run_break (ClewScript *script, const ClewStatement *statement, ClewFault *f
     }
   if (events->len == 0)
     return clew_fail (fault, statement->span, _ ("there are no events here to break at"));
-  clew_script_add_result (script, statement, CLEW_RESULT_BREAK, spot.match)->stop =
-      clew_stop_new (script->scope.trace, statement->break_kind, events);
+  result = clew_script_add_result (script, statement, CLEW_RESULT_BREAK, spot.match);
+  result->node = spot.node;
+  result->break_kind = statement->break_kind;
+  result->stop = clew_stop_new (script->scope.trace, statement->break_kind, events);
   return TRUE;
 }

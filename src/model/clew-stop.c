@@ -109,8 +109,7 @@ clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
       ClewCutRank own = draft.stop->cut[rank];
-      gboolean after = own.done > 0 && !own.lowered && !(own.core && kind == CLEW_BREAK_BEFORE);
-      guint32 event = trace->first_event[rank] + own.done - after;
+      guint32 event = trace->first_event[rank] + own.done - own.is_after;
 
       if (event == trace->first_event[rank + 1])
         {
@@ -118,12 +117,28 @@ clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
           continue;
         }
       clew_append_deed (g_string_truncate (deed, 0), trace, event);
-      g_string_printf (predicate, after ? _ ("stopped after %s") : _ ("stopped before %s"),
+      g_string_printf (predicate, own.is_after ? _ ("stopped after %s") : _ ("stopped before %s"),
                        deed->str);
       clew_stop_draft_add (&draft, rank, predicate->str,
                            clew_trace_event_call (trace, event).signature->site);
     }
   return clew_stop_draft_finish (&draft);
+}
+
+ClewStop *
+clew_stop_new_at_calls (const ClewStop *stop, const guint32 *calls)
+{
+  g_autoptr (ClewTable) table = clew_table_new ();
+  ClewStop *copy = g_atomic_rc_box_new (ClewStop);
+  guint32 n_ranks = stop->trace->n_ranks;
+
+  *copy =
+      (ClewStop){ clew_trace_ref (stop->trace), g_memdup2 (stop->cut, n_ranks * sizeof *stop->cut),
+                  g_array_ref (stop->lines), clew_sites_new () };
+  for (guint32 rank = 0; rank < n_ranks; rank++)
+    add_to_site (copy->sites, table,
+                 clew_trace_call (stop->trace, rank, calls[rank]).signature->site, rank);
+  return copy;
 }
 
 ClewStop *

@@ -39,6 +39,10 @@ typedef struct
 /* Returns: (transfer full): the stop at a breakpoint around @events, which must not be empty. */
 ClewStop *clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events);
 
+/* Returns: (transfer full): @stop with the sites of @calls, one for each rank, in place of its own.
+ */
+ClewStop *clew_stop_new_at_calls (const ClewStop *stop, const guint32 *calls);
+
 /* Returns: (transfer full): where the trace ends: for each rank, the call that it is inside and
  * what that call waits for, or else its last call. It explains a hung run with no model. */
 ClewStop *clew_stop_new_at_end (ClewTrace *trace);

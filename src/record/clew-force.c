@@ -1,5 +1,9 @@
 #include "clew-force.h"
 
+#include "clew-breakpoints.h"
+#include "clew-detours.h"
+#include "clew-parcels.h"
+#include "clew-pins.h"
 #include "clew-profile.h"
 #include "clew-progress.h"
 #include "clew-stand-ins.h"
@@ -11,7 +15,9 @@ typedef struct
 {
   const ClewWord *entry;   /* nullable */
   const ClewWord *outcome; /* nullable */
-  const ClewMatch *match;
+  const ClewPlanMatch *match;
+  const ClewPlan *plan;
+  uint32_t number; /* among the calls in the trace, or CLEW_NO_CALL */
 } Orders;
 
 static int
@@ -38,10 +44,20 @@ static int
 force_send (ClewInvocation *call, const Orders *orders)
 {
   ClewSendArguments *a = call->arguments;
+  int dest = a->dest;
+  int result;
 
   if (orders->match->fate == CLEW_FATE_CANCELLED && a->request != NULL)
     return clew_stand_ins_post_doomed (a->request);
-  return invoke (call);
+  if (!clew_breakpoints_are_on)
+    return invoke (call);
+  clew_detour_send (a, orders->number);
+  result = invoke (call);
+  a->dest = dest;
+  if (result == MPI_SUCCESS && clew_invocation_is (call, CLEW_TRAIT_PERSISTENT)
+      && dest != MPI_PROC_NULL)
+    clew_stand_ins_add_send (a);
+  return result;
 }
 
 static int
@@ -64,9 +80,15 @@ static int
 force_exchange (ClewInvocation *call, const Orders *orders)
 {
   ClewExchangeArguments *a = call->arguments;
+  int dest = a->dest;
+  int result;
 
   clew_match_narrow (orders->match, &a->source, &a->recvtag);
-  return invoke (call);
+  if (clew_breakpoints_are_on)
+    clew_detour_exchange (call, orders->number);
+  result = invoke (call);
+  a->dest = dest;
+  return result;
 }
 
 static int
@@ -82,14 +104,19 @@ static int
 force_start (ClewInvocation *call, const Orders *orders)
 {
   ClewStartArguments *a = call->arguments;
+  MPI_Request *requests = a->request != NULL ? a->request : a->requests;
+  int count = a->request != NULL ? 1 : a->count;
+  uint32_t n_sends = 0;
   int result = MPI_SUCCESS;
 
-  if (orders->entry == NULL || (a->request == NULL && a->requests == NULL))
+  if (orders->entry == NULL || requests == NULL)
     return invoke (call);
-  if (a->request != NULL)
-    return clew_stand_ins_start_request (a->request, orders->match);
-  for (int i = 0; i < a->count && result == MPI_SUCCESS; i++)
-    result = clew_stand_ins_start_request (&a->requests[i], &orders->match[i]);
+  for (int i = 0; i < count && result == MPI_SUCCESS; i++)
+    if (clew_breakpoints_are_on && orders->match[i].fate != CLEW_FATE_CANCELLED
+        && clew_detour_start (call, orders->number, requests[i], &n_sends))
+      result = clew_stand_ins_start_copy (requests[i]);
+    else
+      result = clew_stand_ins_start_request (&requests[i], &orders->match[i]);
   return result;
 }
 
@@ -201,6 +228,8 @@ force_complete (ClewInvocation *call, const Orders *orders)
   MPI_Request *own = clew_stand_ins_swap_in (requests, count);
   int result;
 
+  if (clew_breakpoints_are_on)
+    clew_detour_complete (call, orders->plan, requests, count);
   if (orders->outcome == NULL)
     result = invoke (call);
   else if (has_array && count > 0
@@ -220,17 +249,47 @@ force_window (ClewInvocation *call, const Orders *orders)
   return insist (call, orders->outcome != NULL ? a->flag : NULL);
 }
 
+static int
+force_collective (ClewInvocation *call, const Orders *orders)
+{
+  return clew_breakpoints_are_on && clew_detour_collective (call, orders->number) ? MPI_SUCCESS
+                                                                                  : invoke (call);
+}
+
+static int
+force_comm (ClewInvocation *call, const Orders *orders)
+{
+  const ClewCommArguments *a = call->arguments;
+
+  return clew_pins_postpone_comm (a->oldcomm) ? MPI_SUCCESS : invoke (call);
+}
+
+static int
+force_finalize (ClewInvocation *call, const Orders *orders)
+{
+  if (clew_breakpoints_are_on)
+    clew_parcels_finish ();
+  return invoke (call);
+}
+
 int
 clew_force (ClewInvocation *call, const ClewPlan *plan, const ClewStep *step)
 {
   static int (*const forcers[]) (ClewInvocation *, const Orders *) = {
-    [CLEW_FAMILY_SEND] = force_send,         [CLEW_FAMILY_RECEIVE] = force_receive,
-    [CLEW_FAMILY_EXCHANGE] = force_exchange, [CLEW_FAMILY_PROBE] = force_probe,
-    [CLEW_FAMILY_START] = force_start,       [CLEW_FAMILY_ABANDON] = force_abandon,
-    [CLEW_FAMILY_COMPLETE] = force_complete, [CLEW_FAMILY_WINDOW] = force_window,
+    [CLEW_FAMILY_SEND] = force_send,
+    [CLEW_FAMILY_RECEIVE] = force_receive,
+    [CLEW_FAMILY_EXCHANGE] = force_exchange,
+    [CLEW_FAMILY_PROBE] = force_probe,
+    [CLEW_FAMILY_START] = force_start,
+    [CLEW_FAMILY_ABANDON] = force_abandon,
+    [CLEW_FAMILY_COMPLETE] = force_complete,
+    [CLEW_FAMILY_WINDOW] = force_window,
+    [CLEW_FAMILY_COLLECTIVE] = force_collective,
+    [CLEW_FAMILY_COMM] = force_comm,
+    [CLEW_FAMILY_FINALIZE] = force_finalize,
   };
   ClewMpiFamily family = call->info->family;
-  Orders orders = { .match = plan->matches };
+  Orders orders = { .match = plan->matches, .plan = plan, .number = CLEW_NO_CALL };
 
   if (family >= sizeof forcers / sizeof *forcers || forcers[family] == NULL)
     return invoke (call);
@@ -238,7 +297,8 @@ clew_force (ClewInvocation *call, const ClewPlan *plan, const ClewStep *step)
     {
       orders.entry = plan->words + step->entry;
       orders.outcome = step->outcome != CLEW_OUTCOME_OPEN ? plan->words + step->outcome : NULL;
-      orders.match += step->match;
+      orders.match += family != CLEW_FAMILY_COMPLETE ? step->match : 0;
+      orders.number = step->call;
     }
   return forcers[family](call, &orders);
 }

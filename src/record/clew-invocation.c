@@ -1,5 +1,6 @@
 #include "clew-invocation.h"
 
+#include "clew-breakpoints.h"
 #include "clew-clock.h"
 #include "clew-lock.h"
 #include "clew-meter.h"
@@ -273,6 +274,8 @@ clew_invocation_end (ClewInvocation *call)
       thread->spell++;
     }
   unlock (thread);
+  if (clew_breakpoints_are_on)
+    clew_replayer_leave (call);
   return call->result;
 }
 

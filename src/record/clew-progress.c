@@ -36,6 +36,13 @@ clew_progress_resize (void *memory, size_t n_items, size_t item_size)
   return memory;
 }
 
+char *
+clew_progress_name_file (char *path, const char *name, uint32_t rank)
+{
+  snprintf (path, PATH_MAX, "%s/" CLEW_REPLAY_FILE, getenv (CLEW_SETTING_PLANS), name, rank);
+  return path;
+}
+
 /* Returns: whether there is a plan for @rank. */
 static bool
 map_plan (ClewPlan *plan, uint32_t rank)
@@ -45,8 +52,7 @@ map_plan (ClewPlan *plan, uint32_t rank)
   void *bytes;
   int fd;
 
-  snprintf (path, sizeof path, "%s/" CLEW_PLAN_FILE, getenv (CLEW_SETTING_PLANS), rank);
-  fd = open (path, O_RDONLY | O_CLOEXEC);
+  fd = open (clew_progress_name_file (path, CLEW_PLAN_FILE, rank), O_RDONLY | O_CLOEXEC);
   if (fd < 0 || fstat (fd, &file) != 0)
     return false;
   bytes = mmap (NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
@@ -67,7 +73,7 @@ map_progress (const ClewPlan *plan, uint32_t rank)
   int error;
   int fd;
 
-  snprintf (path, sizeof path, "%s/" CLEW_PROGRESS_FILE, getenv (CLEW_SETTING_PLANS), rank);
+  clew_progress_name_file (path, CLEW_PROGRESS_FILE, rank);
   fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0 && errno == EEXIST)
     return false;
@@ -110,6 +116,24 @@ clew_progress_open (ClewPlan *plan, uint32_t rank, uint32_t n_ranks)
 }
 
 void
+clew_progress_show_stop (uint32_t number)
+{
+  __atomic_store_n (&progress->stop, number, __ATOMIC_RELEASE);
+  /* For a reader on another host. */
+  msync (progress, progress_size, MS_SYNC);
+}
+
+void
+clew_progress_flush_output (void)
+{
+  /* Another thread may have stopped in the middle of a printf. */
+  if (ftrylockfile (stdout) != 0)
+    return;
+  fflush (stdout);
+  funlockfile (stdout);
+}
+
+void
 clew_progress_hold (bool has_mpi)
 {
   /* For a reader on another host. */
@@ -129,9 +153,7 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewSt
   ClewWord length = found[0] < CLEW_MAX_FOUND ? found[0] : CLEW_MAX_FOUND - 1;
 
   pthread_mutex_lock (&first_thread);
-  /* What the program has printed so far is a clue, and it will get no other chance. */
-  if (ftrylockfile (stdout) == 0)
-    fflush (stdout);
+  clew_progress_flush_output ();
   departure->step = step != NULL ? (uint64_t) (step - plan->steps) : CLEW_NO_STEP;
   departure->repeats = step != NULL ? step->repeats : 0;
   departure->found[0] = length;

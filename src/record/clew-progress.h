@@ -8,6 +8,16 @@
  * Returns: (transfer none) (nullable): the rank's progress, or NULL if it is not to be replayed. */
 ClewProgress *clew_progress_open (ClewPlan *plan, uint32_t rank, uint32_t n_ranks);
 
+/* Writes the path of @rank's file of the kind @name into @path, which has PATH_MAX bytes.
+ * Returns: @path. */
+char *clew_progress_name_file (char *path, const char *name, uint32_t rank);
+
+/* Says that the rank stands at the end of the leg @number, or with 0 that it has gone on. */
+void clew_progress_show_stop (uint32_t number);
+
+/* Lets the user see what the program has printed so far. */
+void clew_progress_flush_output (void);
+
 /* Says that the call which returns to @caller gave the gist @found where @step (nullable) was due,
  * and waits to be ended. */
 _Noreturn void clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan,

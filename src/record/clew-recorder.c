@@ -2,6 +2,7 @@
 #include "clew-recorder.h"
 
 #include "clew-agent.h"
+#include "clew-breakpoints.h"
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-job.h"
@@ -59,6 +60,8 @@ clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
       clew_profile_start ();
       clew_invocation_unlock ();
       clew_agent_hold (call->caller);
+      if (clew_breakpoints_are_on)
+        clew_breakpoints_leave_init (call->caller);
     }
   return call->result;
 }

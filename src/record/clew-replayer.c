@@ -1,5 +1,6 @@
 #include "clew-replayer.h"
 
+#include "clew-breakpoints.h"
 #include "clew-comms.h"
 #include "clew-force.h"
 #include "clew-job.h"
@@ -75,6 +76,8 @@ clew_replayer_start (uint32_t rank, uint32_t n_ranks)
     };
   this_cursor = cursors;
   clew_stand_ins_start ();
+  if (plan.header->can_stop)
+    clew_breakpoints_start (&plan, rank);
   pthread_atfork (NULL, NULL, turn_off);
   clew_replayer_is_on = true;
 }
@@ -204,6 +207,13 @@ run_step (ClewInvocation *call, const ClewStep *step)
   return clew_force_failure (call);
 }
 
+void
+clew_replayer_leave (const ClewInvocation *call)
+{
+  if (clew_breakpoints_are_on && call->step != NULL)
+    clew_breakpoints_leave (call->step->call, call->caller);
+}
+
 int
 clew_replayer_invoke (ClewInvocation *call, const ClewRecord *entry)
 {
@@ -215,13 +225,18 @@ clew_replayer_invoke (ClewInvocation *call, const ClewRecord *entry)
 
   call->step = step;
   show (cursor, state_inside (call, step), step);
+  if (clew_breakpoints_are_on && step != NULL)
+    clew_breakpoints_enter (step->call, call->caller);
   depth++;
   result = run_step (call, step);
   depth--;
 
   /* In the recording, the program never got this call back. */
   if (step != NULL && step->outcome == CLEW_OUTCOME_OPEN && plan.header->ending == CLEW_PLAN_HELD)
-    hold (cursor, plan.header->n_threads == 1 && call->number != CLEW_MPI_FINALIZE);
+    {
+      clew_replayer_leave (call);
+      hold (cursor, plan.header->n_threads == 1 && call->number != CLEW_MPI_FINALIZE);
+    }
   if (depth == 0)
     show (cursor, CLEW_THREAD_COMPUTING, cursor->next);
   else

@@ -1,5 +1,5 @@
 /* Makes a rank repeat its recording: each call is compared with the plan's next step, and then
- * forced to the same outcome. The recorder turns to it at three points, and only if it is on. */
+ * forced to the same outcome. The recorder turns to it at a few points, and only if it is on. */
 #pragma once
 
 #include "clew-invocation.h"
@@ -15,6 +15,9 @@ CLEW_COLD int clew_replayer_invoke (ClewInvocation *call, const ClewRecord *entr
 
 /* Compares what came of @call with the plan. Needs the recorder's lock. */
 CLEW_COLD void clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome);
+
+/* For a call that is about to return to the program, without the recorder's lock. */
+CLEW_COLD void clew_replayer_leave (const ClewInvocation *call);
 
 /* Takes the place of PMPI_Wtime. */
 double clew_replayer_wtime (const void *caller);

@@ -1,6 +1,7 @@
 #include "clew-stand-ins.h"
 
 #include "clew-comms.h"
+#include "clew-parcels.h"
 #include "clew-progress.h"
 
 #include <errno.h>
@@ -13,7 +14,15 @@ typedef struct
   MPI_Request own;
   MPI_Request stand_in; /* MPI_REQUEST_NULL while there is none */
   bool is_wildcard;
-  ClewReceiveArguments receive; /* of a wildcard; it owns the type */
+  bool is_send;
+
+  /* Of either of those. */
+  void *buffer;
+  int count;
+  MPI_Datatype type; /* owned */
+  int peer;
+  int tag;
+  MPI_Comm comm;
 } Persistent;
 
 /* Nothing is ever sent on it. */
@@ -45,17 +54,38 @@ find (MPI_Request own)
   return found;
 }
 
-/* Returns: (transfer none) */
-static Persistent *
-add (MPI_Request own)
+static void
+insert (Persistent *persistent)
 {
-  Persistent *persistent = clew_progress_resize (NULL, 1, sizeof *persistent);
-
-  *persistent = (Persistent){ own, MPI_REQUEST_NULL };
   pthread_mutex_lock (&mutex);
   if (tsearch (persistent, &persistents, compare) == NULL)
     clew_progress_give_up ("go on", ENOMEM);
   pthread_mutex_unlock (&mutex);
+}
+
+static void
+take_out (Persistent *persistent)
+{
+  pthread_mutex_lock (&mutex);
+  tdelete (persistent, &persistents, compare);
+  pthread_mutex_unlock (&mutex);
+}
+
+/* Returns: (transfer none) */
+static Persistent *
+add (Persistent model)
+{
+  Persistent *persistent = clew_progress_resize (NULL, 1, sizeof *persistent);
+
+  *persistent = model;
+  persistent->stand_in = MPI_REQUEST_NULL;
+  /* The program may free its type. MPI_Type_dup would run the program's callbacks. */
+  if (model.is_wildcard || model.is_send)
+    {
+      PMPI_Type_contiguous (1, model.type, &persistent->type);
+      PMPI_Type_commit (&persistent->type);
+    }
+  insert (persistent);
   return persistent;
 }
 
@@ -79,34 +109,75 @@ clew_stand_ins_post_doomed (MPI_Request *request)
   return PMPI_Irecv (NULL, 0, MPI_BYTE, 0, 0, silence, request);
 }
 
+int
+clew_stand_ins_post_finished (MPI_Request *request)
+{
+  return PMPI_Isend (NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, silence, request);
+}
+
 void
 clew_stand_ins_add_wildcard (const ClewReceiveArguments *a)
 {
-  Persistent *persistent = add (*a->request);
+  add ((Persistent){ *a->request, .is_wildcard = true, .buffer = a->recvbuf, a->count, a->type,
+                     a->source, a->tag, a->comm });
+}
 
-  persistent->is_wildcard = true;
-  persistent->receive = *a;
-  /* The program may free its type. MPI_Type_dup would run the program's callbacks. */
-  PMPI_Type_contiguous (1, a->type, &persistent->receive.type);
-  PMPI_Type_commit (&persistent->receive.type);
+void
+clew_stand_ins_add_send (const ClewSendArguments *a)
+{
+  add ((Persistent){ *a->request, .is_send = true, .buffer = (void *) a->sendbuf, a->count, a->type,
+                     a->dest, a->tag, a->comm });
+}
+
+bool
+clew_stand_ins_is_send (MPI_Request request)
+{
+  const Persistent *persistent = find (request);
+
+  return persistent != NULL && persistent->is_send;
 }
 
 int
-clew_stand_ins_start_request (MPI_Request *request, const ClewMatch *match)
+clew_stand_ins_start_copy (MPI_Request request)
+{
+  Persistent *send = find (request);
+
+  clew_parcels_send_copy (send->buffer, send->count, send->type, send->peer, send->tag, send->comm);
+  return clew_stand_ins_post_finished (&send->stand_in);
+}
+
+/* Open MPI may give a send a new handle as it starts. */
+static int
+start_own (MPI_Request *request, Persistent *persistent)
+{
+  int result = PMPI_Start (request);
+
+  if (persistent != NULL && persistent->own != *request)
+    {
+      take_out (persistent);
+      persistent->own = *request;
+      insert (persistent);
+    }
+  return result;
+}
+
+int
+clew_stand_ins_start_request (MPI_Request *request, const ClewPlanMatch *match)
 {
   Persistent *persistent = find (*request);
-  ClewReceiveArguments a;
+  Persistent narrow;
 
   if (match->fate == CLEW_FATE_CANCELLED)
     {
-      persistent = persistent != NULL ? persistent : add (*request);
+      persistent = persistent != NULL ? persistent : add ((Persistent){ *request });
       return clew_stand_ins_post_doomed (&persistent->stand_in);
     }
   if (match->fate == CLEW_FATE_OPEN || persistent == NULL || !persistent->is_wildcard)
-    return PMPI_Start (request);
-  a = persistent->receive;
-  clew_match_narrow (match, &a.source, &a.tag);
-  return PMPI_Irecv (a.recvbuf, a.count, a.type, a.source, a.tag, a.comm, &persistent->stand_in);
+    return start_own (request, persistent);
+  narrow = *persistent;
+  clew_match_narrow (match, &narrow.peer, &narrow.tag);
+  return PMPI_Irecv (narrow.buffer, narrow.count, narrow.type, narrow.peer, narrow.tag, narrow.comm,
+                     &persistent->stand_in);
 }
 
 void
@@ -116,13 +187,11 @@ clew_stand_ins_remove (MPI_Request request)
 
   if (persistent == NULL)
     return;
-  pthread_mutex_lock (&mutex);
-  tdelete (persistent, &persistents, compare);
-  pthread_mutex_unlock (&mutex);
+  take_out (persistent);
   if (persistent->stand_in != MPI_REQUEST_NULL)
     PMPI_Request_free (&persistent->stand_in);
-  if (persistent->is_wildcard)
-    PMPI_Type_free (&persistent->receive.type);
+  if (persistent->is_wildcard || persistent->is_send)
+    PMPI_Type_free (&persistent->type);
   free (persistent);
 }
 

@@ -1,6 +1,7 @@
 /* Requests that a replay posts in place of the program's. An operation that was cancelled must
- * match nothing, and a persistent wildcard needs another source each time it starts. The program
- * keeps its own handle of a persistent request, and the stand-in is swapped in around each call. */
+ * match nothing, and a persistent wildcard needs another source each time it starts; a persistent
+ * send may have to go as a copy. The program keeps its own handle of a persistent request, and the
+ * stand-in is swapped in around each call. */
 #pragma once
 
 #include "clew-cores.h"
@@ -14,11 +15,20 @@ void clew_stand_ins_drive_progress (void);
 /* Makes *@request one that ends only by being cancelled. Returns: MPI's result. */
 int clew_stand_ins_post_doomed (MPI_Request *request);
 
-/* Remembers a persistent wildcard receive that has just been made. */
+/* Makes *@request one that is complete. Returns: MPI's result. */
+int clew_stand_ins_post_finished (MPI_Request *request);
+
+/* Remember a persistent wildcard receive, or a persistent send, that has just been made. */
 void clew_stand_ins_add_wildcard (const ClewReceiveArguments *a);
+void clew_stand_ins_add_send (const ClewSendArguments *a);
+
+bool clew_stand_ins_is_send (MPI_Request request);
+
+/* Sends a copy in place of starting the send @request. Returns: MPI's result. */
+int clew_stand_ins_start_copy (MPI_Request request);
 
 /* Starts *@request, or a stand-in that will come to @match. Returns: MPI's result. */
-int clew_stand_ins_start_request (MPI_Request *request, const ClewMatch *match);
+int clew_stand_ins_start_request (MPI_Request *request, const ClewPlanMatch *match);
 
 /* For a request that is about to be freed. */
 void clew_stand_ins_remove (MPI_Request request);
@@ -29,7 +39,7 @@ void clew_stand_ins_swap_out (MPI_Request *requests, int count, MPI_Request *own
 
 /* Narrows the wildcards among *@source and *@tag to @match. */
 static inline void
-clew_match_narrow (const ClewMatch *match, int *source, int *tag)
+clew_match_narrow (const ClewPlanMatch *match, int *source, int *tag)
 {
   if (match->fate != CLEW_FATE_COMPLETED)
     return;

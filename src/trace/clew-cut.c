@@ -63,5 +63,7 @@ clew_cut_new (const ClewTrace *trace, ClewBreak kind, const GArray *events)
   mark_core (trace, kind, events, cut);
   if (kind != CLEW_BREAK_THROUGH)
     lower_until_consistent (trace, cut);
+  for (ClewCutRank *own = cut; own < cut + trace->n_ranks; own++)
+    own->is_after = own->done > 0 && !own->lowered && !(own->core && kind == CLEW_BREAK_BEFORE);
   return cut;
 }

@@ -13,8 +13,9 @@ typedef enum
 typedef struct
 {
   guint32 done;
-  guint8 core;    /* it has events under the breakpoint */
-  guint8 lowered; /* it stops short of its limit, waiting for something past the breakpoint */
+  guint8 core;     /* it has events under the breakpoint */
+  guint8 lowered;  /* it stops short of its limit, waiting for something past the breakpoint */
+  guint8 is_after; /* it stands just after its last done event, and not just before its next */
 } ClewCutRank;
 
 /* @events (element-type guint32) must not be empty.

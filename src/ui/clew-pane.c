@@ -86,6 +86,8 @@ listen_to (ClewPane *self, ClewDocument *document)
     { "activity-changed", G_CALLBACK (class->activity_changed) },
     { "failed", G_CALLBACK (class->failed) },
     { "line-picked", G_CALLBACK (class->line_picked) },
+    { "job-changed", G_CALLBACK (class->job_changed) },
+    { "printed", G_CALLBACK (class->printed) },
     { "ran", G_CALLBACK (class->ran) },
     { "saving", G_CALLBACK (class->saving) },
     { "restored", G_CALLBACK (class->restored) },

@@ -24,6 +24,8 @@ struct _ClewPaneClass
   void (*activity_changed) (ClewPane *pane);
   void (*failed) (ClewPane *pane, const char *message);
   void (*line_picked) (ClewPane *pane, const ClewPickedLine *line);
+  void (*job_changed) (ClewPane *pane);
+  void (*printed) (ClewPane *pane, const char *text);
   void (*ran) (ClewPane *pane, const ClewRun *run);
   void (*saving) (ClewPane *pane, ClewState *state);
   void (*restored) (ClewPane *pane, const ClewState *state);

@@ -22,7 +22,7 @@ divider (ClewWindow *self, guint index)
     { "lower-divider", self->lower_panes },
     { "editor-divider", self->editor },
     { "details-divider", self->details },
-    { "prompt-divider", self->prompt },
+    { "prompt-divider", self->console },
   };
 
   return (Divider){ panes[index].key, GTK_PANED (gtk_widget_get_parent (panes[index].pane)),
@@ -94,7 +94,7 @@ restore_sizes (ClewWindow *self)
 static void
 update_lower_panes (ClewWindow *self)
 {
-  gtk_widget_set_visible (self->lower_panes, gtk_widget_get_visible (GTK_WIDGET (self->prompt))
+  gtk_widget_set_visible (self->lower_panes, gtk_widget_get_visible (GTK_WIDGET (self->console))
                                                  || (gtk_widget_get_visible (self->source)
                                                      && self->source_window == NULL));
 }
@@ -109,7 +109,7 @@ on_source_window_closed (ClewWindow *self)
 static void
 open_source_window (ClewWindow *self)
 {
-  static const char *const shared_actions[] = { "model", "break", "failure", "work" };
+  static const char *const shared_actions[] = { "model", "break", "job", "failure", "work" };
   GtkWidget *window =
       g_object_new (GTK_TYPE_WINDOW, "application", gtk_window_get_application (GTK_WINDOW (self)),
                     "title", _ ("Source"), "default-width", 1000, "default-height", 640, NULL);
@@ -147,7 +147,7 @@ static void
 widen_changed (GSimpleAction *action, GVariant *widen, gpointer data)
 {
   ClewWindow *self = data;
-  GtkWidget *panes[] = { GTK_WIDGET (self->editor), self->details, GTK_WIDGET (self->prompt) };
+  GtkWidget *panes[] = { GTK_WIDGET (self->editor), self->details, GTK_WIDGET (self->console) };
   gboolean hides = g_variant_get_boolean (widen);
 
   g_simple_action_set_state (action, widen);
@@ -185,11 +185,12 @@ clew_window_init_layout (ClewWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   add_setting (self, "show-editor", self->editor, "visible", own);
   add_setting (self, "show-details", self->details, "visible", own);
-  add_setting (self, "show-prompt", self->prompt, "visible", own);
+  add_setting (self, "show-prompt", self->console, "visible", own);
   add_setting (self, "show-source", self->source, "visible", own);
   add_setting (self, "dark", gtk_settings_get_default (), "gtk-application-prefer-dark-theme",
                G_SETTINGS_BIND_DEFAULT);
-  g_signal_connect_swapped (self->prompt, "notify::visible", G_CALLBACK (update_lower_panes), self);
+  g_signal_connect_swapped (self->console, "notify::visible", G_CALLBACK (update_lower_panes),
+                            self);
   g_signal_connect_swapped (self->source, "notify::visible", G_CALLBACK (update_lower_panes), self);
   update_lower_panes (self);
   restore_sizes (self);

@@ -1,9 +1,9 @@
 /* Shared by the window's files. */
 #pragma once
 
+#include "clew-console.h"
 #include "clew-editor.h"
 #include "clew-loops-page.h"
-#include "clew-prompt.h"
 #include "clew-window.h"
 
 struct _ClewWindow
@@ -17,7 +17,7 @@ struct _ClewWindow
   GtkStack *pages;
   ClewLoopsPage *loops;
   ClewEditor *editor;
-  ClewPrompt *prompt;
+  ClewConsole *console;
   GtkWidget *details;
   GtkWidget *source;
   GtkWidget *lower_panes;

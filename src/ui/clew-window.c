@@ -2,6 +2,7 @@
 #include "clew-checks-page.h"
 #include "clew-compare-page.h"
 #include "clew-details.h"
+#include "clew-job-bar.h"
 #include "clew-messages-page.h"
 #include "clew-monitor-page.h"
 #include "clew-notices.h"
@@ -44,6 +45,12 @@ show_page (ClewWindow *self, const char *name)
 {
   if (name != NULL && gtk_stack_get_child_by_name (self->pages, name) != NULL)
     gtk_stack_set_visible_child_name (self->pages, name);
+}
+
+static void
+on_recorded (ClewWindow *self, const char *path)
+{
+  clew_window_open (self, (const char *[]){ path, NULL });
 }
 
 static void
@@ -102,8 +109,7 @@ prompt_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
   ClewWindow *self = data;
 
   clew_window_show_workspace (self);
-  gtk_widget_show (GTK_WIDGET (self->prompt));
-  clew_prompt_focus (self->prompt);
+  clew_console_focus_prompt (self->console);
 }
 
 static void
@@ -174,13 +180,13 @@ static void
 clew_window_class_init (ClewWindowClass *class)
 {
   const GType types[] = {
-    CLEW_TYPE_DOCUMENT,     CLEW_TYPE_BREAK_BAR,     CLEW_TYPE_DETAILS,
-    CLEW_TYPE_EDITOR,       CLEW_TYPE_NOTICES,       CLEW_TYPE_PLOT_PAGE,
-    CLEW_TYPE_PROGRESS,     CLEW_TYPE_PROMPT,        CLEW_TYPE_SOURCE_PANE,
-    CLEW_TYPE_TABLE_PAGE,   CLEW_TYPE_TREE_PAGE,     CLEW_TYPE_VERDICT,
-    CLEW_TYPE_CHECKS_PAGE,  CLEW_TYPE_WAITS_PAGE,    CLEW_TYPE_LOOPS_PAGE,
-    CLEW_TYPE_COMPARE_PAGE, CLEW_TYPE_MESSAGES_PAGE, CLEW_TYPE_TIMELINE_PAGE,
-    CLEW_TYPE_MONITOR_PAGE,
+    CLEW_TYPE_DOCUMENT,      CLEW_TYPE_BREAK_BAR,    CLEW_TYPE_DETAILS,
+    CLEW_TYPE_EDITOR,        CLEW_TYPE_NOTICES,      CLEW_TYPE_PLOT_PAGE,
+    CLEW_TYPE_PROGRESS,      CLEW_TYPE_CONSOLE,      CLEW_TYPE_JOB_BAR,
+    CLEW_TYPE_SOURCE_PANE,   CLEW_TYPE_TABLE_PAGE,   CLEW_TYPE_TREE_PAGE,
+    CLEW_TYPE_VERDICT,       CLEW_TYPE_CHECKS_PAGE,  CLEW_TYPE_WAITS_PAGE,
+    CLEW_TYPE_LOOPS_PAGE,    CLEW_TYPE_COMPARE_PAGE, CLEW_TYPE_MESSAGES_PAGE,
+    CLEW_TYPE_TIMELINE_PAGE, CLEW_TYPE_MONITOR_PAGE,
   };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
@@ -197,7 +203,7 @@ clew_window_class_init (ClewWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, loops);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, editor);
-  gtk_widget_class_bind_template_child (widget_class, ClewWindow, prompt);
+  gtk_widget_class_bind_template_child (widget_class, ClewWindow, console);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, details);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, source);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, lower_panes);
@@ -206,6 +212,8 @@ clew_window_class_init (ClewWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, recent_box);
   gtk_widget_class_bind_template_child (widget_class, ClewWindow, draft_bar);
   gtk_widget_class_bind_template_callback (widget_class, on_trace_changed);
+  gtk_widget_class_bind_template_callback (widget_class, clew_window_show_workspace);
+  gtk_widget_class_bind_template_callback (widget_class, on_recorded);
   gtk_widget_class_bind_template_callback (widget_class, on_saving);
   gtk_widget_class_bind_template_callback (widget_class, on_restored);
 }

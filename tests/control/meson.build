@@ -4,22 +4,24 @@ endif
 
 # Unoptimised, so that each call keeps its own line. GCC mistakes MPICH's sentinels for arrays.
 foreach name, mpi : mpis
-  executable(
-    'fickle-' + name,
-    'fickle.c',
-    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
-    dependencies: mpi,
-    override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
-  )
+  foreach program : ['counting', 'fickle', 'threaded']
+    executable(
+      program + '-' + name,
+      program + '.c',
+      c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+      include_directories: public_include,
+      dependencies: [mpi, dependency('threads'), unsanitized_dep],
+      override_options: ['optimization=0', 'debug=true'],
+    )
+  endforeach
 endforeach
 
 executable(
   'watched',
   'watched.c',
-  dependencies: mpis['openmpi'],
+  dependencies: [mpis['openmpi'], unsanitized_dep],
   include_directories: public_include,
-  override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+  override_options: ['optimization=0', 'debug=true'],
 )
 
-python_tests += 'control/test_monitor'
-python_tests += ['control/test_flip', 'control/test_replay']
+python_tests += ['control/test_breakpoints', 'control/test_flip', 'control/test_monitor', 'control/test_replay']

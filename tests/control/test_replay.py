@@ -152,7 +152,7 @@ def test_the_recorded_command_runs_only_if_confirmed(tmp_path):
 
 def test_refusals(straight):
     for arguments, reason in [([CONFORMANCE / "traces" / "ring.xml"], "cannot be replayed"),
-                              ([straight, "extra"], "usage"),
+                              ([straight, "model", "extra"], "usage"),
                               ([straight, "--stdin", straight / "none"], "cannot read"),
                               ([straight, "-o", straight, "--force"], "another folder")]:
         assert reason in clew("replay", *arguments, "--", "true", status=2).stderr

@@ -5,11 +5,10 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import pytest
 from jobs import Recording, each_mpi, launch, line_of, record_job, run, scenario
-from support import CLEW, clew, mpirun
+from support import CLEW, clew, is_running, mpirun
 
 
 def wait_until(condition):
@@ -22,13 +21,6 @@ def wait_until(condition):
 def descendants(pid):
     children = run("pgrep", "-P", pid, check=False).stdout.split()
     return [each for child in map(int, children) for each in (child, *descendants(child))]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/fd/2").exists()
-    except OSError:
-        return False
 
 
 @contextmanager

@@ -1,0 +1,231 @@
+#include "clew-replay-prompt.h"
+
+#include "clew-cli.h"
+#include "clew-prompt.h"
+
+#include <signal.h>
+
+typedef struct
+{
+  ClewTour *tour;
+  ClewScript *script;
+  guint n_listed;    /* of the script's results: those of the model */
+  guint next_result; /* the first of them that has not been passed */
+  ClewResult *aim;   /* nullable; the break that the job is at, or is going to */
+  ClewTourState state;
+} Journey;
+
+static volatile sig_atomic_t interruption;
+
+static void
+note_interruption (int number)
+{
+  interruption = number;
+}
+
+/* Clew stays to end the job and to clear up. */
+static void
+catch_signals (void)
+{
+  static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+  const struct sigaction action = { .sa_handler = note_interruption, .sa_flags = SA_RESTART };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    sigaction (numbers[i], &action, NULL);
+}
+
+gboolean
+clew_replay_check_breaks (ClewScript *script, GError **error)
+{
+  const GPtrArray *results = clew_script_get_results (script);
+  const ClewResult *previous = NULL;
+
+  for (guint i = 0; i < results->len; i++)
+    {
+      const ClewResult *result = results->pdata[i];
+
+      if (result->kind != CLEW_RESULT_BREAK)
+        continue;
+      if (clew_tour_check_leg (NULL, result->stop, error)
+          && (previous == NULL || clew_tour_check_leg (previous->stop, result->stop, error)))
+        {
+          previous = result;
+          continue;
+        }
+      if (previous != NULL)
+        g_prefix_error (error, _ ("\"%s\" and then \"%s\": "), previous->statement,
+                        result->statement);
+      else
+        g_prefix_error (error, "\"%s\": ", result->statement);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+/* Returns: (transfer none) (nullable): the model's next break, which stays the next. */
+static ClewResult *
+find_next_break (Journey *journey)
+{
+  for (; journey->next_result < journey->n_listed; journey->next_result++)
+    {
+      ClewResult *result = clew_script_get_results (journey->script)->pdata[journey->next_result];
+
+      if (result->kind == CLEW_RESULT_BREAK)
+        return result;
+    }
+  return NULL;
+}
+
+static void
+report_stop (const Journey *journey)
+{
+  g_autoptr (ClewStop) stop = clew_tour_describe_stop (journey->tour);
+  ClewResult shown = *journey->aim;
+  g_autofree char *report = NULL;
+
+  shown.stop = stop;
+  report = clew_result_report (&shown);
+  clew_cli_write (stdout, report);
+  fflush (stdout);
+}
+
+/* Returns when something stops, or the job is over. @cancellable is nullable. */
+static gboolean
+travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable *cancellable,
+        GError **error)
+{
+  guint n_starts = clew_tour_count_starts (journey->tour);
+
+  if (!clew_tour_go (journey->tour, aim != NULL ? aim->stop : NULL, restart, error))
+    return FALSE;
+  journey->aim = aim;
+  journey->next_result += aim != NULL && aim == find_next_break (journey);
+  if (n_starts == 0 && clew_tour_get_warning (journey->tour) != NULL)
+    clew_cli_say ("%s", clew_tour_get_warning (journey->tour));
+  if (n_starts > 0 && clew_tour_count_starts (journey->tour) > n_starts)
+    clew_cli_say (_ ("the ranks cannot get there from here, so the run starts again"));
+  do
+    journey->state = clew_tour_follow (journey->tour);
+  while (journey->state == CLEW_TOUR_RUNNING && interruption == 0
+         && !g_cancellable_is_cancelled (cancellable));
+  if (journey->state == CLEW_TOUR_AT_BREAKPOINT)
+    report_stop (journey);
+  if (journey->state == CLEW_TOUR_AT_EVENT)
+    {
+      g_autoptr (GArray) stops = clew_session_list_stops (clew_tour_get_session (journey->tour));
+
+      clew_prompt_print_positions (stops);
+    }
+  return TRUE;
+}
+
+static gboolean
+is_stopped (const Journey *journey)
+{
+  return journey->state == CLEW_TOUR_AT_BREAKPOINT || journey->state == CLEW_TOUR_AT_EVENT;
+}
+
+static gboolean
+go (ClewPrompt *prompt, ClewResult *aim, ClewTourRestart restart, GError **error)
+{
+  Journey *journey = prompt->data;
+  gboolean has_gone = !clew_tour_is_live (journey->tour)
+                      || travel (journey, aim, restart, prompt->cancellable, error);
+
+  prompt->session = clew_tour_get_session (journey->tour);
+  prompt->is_done = !is_stopped (journey) || !clew_tour_is_live (journey->tour);
+  return has_gone;
+}
+
+static gboolean
+run_continue (ClewPrompt *prompt, const char *arguments, GError **error)
+{
+  Journey *journey = prompt->data;
+
+  /* After steps, the model's next breakpoint may lie anywhere. */
+  return go (prompt,
+             journey->state == CLEW_TOUR_AT_EVENT ? journey->aim : find_next_break (journey),
+             CLEW_RESTART_IF_NEEDED, error);
+}
+
+/* @statements end with a break. */
+static gboolean
+go_by_statements (ClewPrompt *prompt, const char *statements, ClewTourRestart restart,
+                  GError **error)
+{
+  ClewScript *script = ((Journey *) prompt->data)->script;
+  const GPtrArray *results = clew_script_get_results (script);
+  g_autofree char *text = clew_source_decode (_ ("prompt"), statements, strlen (statements), error);
+  guint index = results->len;
+
+  if (text == NULL || !clew_script_run (script, _ ("prompt"), text, prompt->cancellable, error))
+    return FALSE;
+  while (((ClewResult *) results->pdata[index])->kind != CLEW_RESULT_BREAK)
+    index++;
+  return go (prompt, results->pdata[index], restart, error);
+}
+
+static gboolean
+run_break (ClewPrompt *prompt, const char *arguments, GError **error)
+{
+  g_autofree char *statement = g_strconcat ("break ", arguments, NULL);
+
+  return go_by_statements (prompt, statement, CLEW_RESTART_IF_EARLIER, error);
+}
+
+static gboolean
+run_step (ClewPrompt *prompt, const char *arguments, GError **error)
+{
+  const Journey *journey = prompt->data;
+  g_autofree char *statements = journey->aim != NULL ? clew_result_write_step (journey->aim) : NULL;
+
+  if (journey->state == CLEW_TOUR_AT_EVENT)
+    return run_continue (prompt, arguments, error);
+  if (statements != NULL)
+    return go_by_statements (prompt, statements, CLEW_RESTART_IF_NEEDED, error);
+  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("there is no node after this one"));
+  return FALSE;
+}
+
+static gboolean
+run_terminate (ClewPrompt *prompt, const char *arguments, GError **error)
+{
+  prompt->is_done = TRUE;
+  return TRUE;
+}
+
+static const ClewPromptCommand commands[] = {
+  { "continue", NULL, N_ ("Go on to the model's next breakpoint, or to the end"), run_continue },
+  { "step", NULL, N_ ("Go on to the next node"), run_step },
+  { "break", N_ ("before|after|through PLACE"), N_ ("Go there, starting again if it is earlier"),
+    run_break },
+  { "terminate", NULL, N_ ("End the job"), run_terminate },
+  { NULL },
+};
+
+int
+clew_replay_run (const ClewReplayOptions *options, ClewScript *script)
+{
+  g_autoptr (ClewTour) tour = clew_tour_new (options, NULL);
+  Journey journey = { tour, script, script != NULL ? clew_script_get_results (script)->len : 0 };
+  ClewPrompt prompt = { .commands = commands, .data = &journey };
+  g_autoptr (GError) error = NULL;
+  ClewOutcome outcome;
+
+  catch_signals ();
+  if (!travel (&journey, find_next_break (&journey), CLEW_RESTART_ALWAYS, NULL, &error))
+    return clew_cli_refuse ("%s", error->message);
+  prompt.session = clew_tour_get_session (tour);
+  if (is_stopped (&journey) && interruption == 0)
+    clew_prompt_run (&prompt);
+  interruption = interruption != 0 ? interruption : prompt.signal;
+  outcome = clew_tour_finish (tour);
+  if (outcome.message != NULL && interruption == 0)
+    clew_cli_say ("%s", outcome.message);
+  g_free (outcome.message);
+  if (interruption != 0)
+    return 128 + interruption;
+  return outcome.status < 0 || (outcome.status == 0 && prompt.has_failed && !isatty (STDIN_FILENO))
+             ? CLEW_EXIT_BAD_INPUT
+             : outcome.status;
+}

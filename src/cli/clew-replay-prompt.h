@@ -1,0 +1,11 @@
+/* Runs a replay, and at its breakpoints the prompt. */
+#pragma once
+
+#include "clew-script.h"
+#include "clew-tour.h"
+
+/* Fails unless the ranks can go from each of @script's breakpoints to the next. */
+gboolean clew_replay_check_breaks (ClewScript *script, GError **error);
+
+/* @script is nullable. Returns: the exit status. */
+int clew_replay_run (const ClewReplayOptions *options, ClewScript *script);

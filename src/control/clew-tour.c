@@ -1,0 +1,246 @@
+#include "clew-tour.h"
+
+/* The ranks are known to be there, so this is only for a remote shell that never answers. */
+#define ATTACHING_SECONDS 60
+
+struct _ClewTour
+{
+  ClewReplayOptions options;
+  GCancellable *ending;
+  guint n_starts;
+  ClewTourState state;
+  GError *failure; /* of Clew's own, which has ended the tour */
+
+  /* Of the present run. All are nullable. */
+  ClewReplay *replay;
+  ClewSession *session;
+  ClewStop *stop; /* where it stands, or is going */
+  ClewHalt *halt;
+  gboolean has_ended; /* without being asked to */
+};
+
+ClewTour *
+clew_tour_new (const ClewReplayOptions *options, GCancellable *ending)
+{
+  ClewTour *tour = g_new (ClewTour, 1);
+
+  *tour = (ClewTour){ *options, ending != NULL ? g_object_ref (ending) : NULL,
+                      .state = CLEW_TOUR_OVER };
+  return tour;
+}
+
+/* The session goes last: without it, the ranks would run on. */
+static ClewOutcome
+end_run (ClewTour *tour)
+{
+  ClewOutcome outcome = { -1 };
+
+  if (tour->replay != NULL)
+    outcome = clew_replay_finish (tour->replay);
+  if (tour->session != NULL)
+    clew_session_terminate (tour->session, NULL, NULL);
+  g_clear_pointer (&tour->session, clew_session_free);
+  g_clear_pointer (&tour->replay, clew_replay_free);
+  tour->state = CLEW_TOUR_OVER;
+  return outcome;
+}
+
+void
+clew_tour_free (ClewTour *tour)
+{
+  g_free (end_run (tour).message);
+  g_clear_pointer (&tour->stop, clew_stop_unref);
+  g_clear_pointer (&tour->halt, clew_halt_free);
+  g_clear_object (&tour->ending);
+  g_clear_error (&tour->failure);
+  g_free (tour);
+}
+
+gboolean
+clew_tour_check_leg (const ClewStop *previous, const ClewStop *stop, GError **error)
+{
+  g_autoptr (ClewHalt) from = previous != NULL ? clew_halt_new (previous, NULL, NULL) : NULL;
+  g_autoptr (ClewHalt) to = clew_halt_new (stop, NULL, error);
+
+  return to != NULL && (from == NULL || clew_halt_compare (from, to, error) != CLEW_HALT_CROSSING);
+}
+
+static gboolean
+start_run (ClewTour *tour, GError **error)
+{
+  g_free (end_run (tour).message);
+  tour->replay = clew_replay_start (&tour->options, tour->halt, error);
+  /* What an earlier start has recorded is this tour's own. */
+  tour->options.launch.force = TRUE;
+  tour->n_starts++;
+  return tour->replay != NULL;
+}
+
+/* Returns: how @halt (nullable) lies to the ranks. Between two breakpoints, they cannot be turned.
+ */
+static ClewHaltOrder
+find_order (const ClewTour *tour, const ClewHalt *halt, ClewTourRestart restart, GError **error)
+{
+  ClewHaltOrder order;
+
+  if (restart == CLEW_RESTART_ALWAYS || tour->state != CLEW_TOUR_AT_BREAKPOINT)
+    return CLEW_HALT_EARLIER;
+  if (halt == NULL)
+    return CLEW_HALT_LATER;
+  order = clew_halt_compare (tour->halt, halt, restart == CLEW_RESTART_IF_EARLIER ? error : NULL);
+  return order == CLEW_HALT_CROSSING && restart == CLEW_RESTART_IF_NEEDED ? CLEW_HALT_EARLIER
+                                                                          : order;
+}
+
+/* Takes @halt (nullable). */
+static void
+set_aim (ClewTour *tour, ClewStop *stop, ClewHalt *halt)
+{
+  g_autoptr (ClewStop) old = tour->stop;
+
+  tour->stop = stop != NULL ? clew_stop_ref (stop) : NULL;
+  g_clear_pointer (&tour->halt, clew_halt_free);
+  tour->halt = halt;
+}
+
+static gboolean
+set_off (ClewTour *tour, gboolean is_going)
+{
+  tour->state = is_going ? CLEW_TOUR_RUNNING : CLEW_TOUR_OVER;
+  return TRUE;
+}
+
+gboolean
+clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **error)
+{
+  g_autoptr (ClewHalt) halt = NULL;
+  ClewHaltOrder order;
+
+  if (tour->state == CLEW_TOUR_AT_EVENT && stop == tour->stop && restart != CLEW_RESTART_ALWAYS)
+    return set_off (tour, clew_session_continue (tour->session, NULL, &tour->failure));
+  if (stop != NULL && (halt = clew_halt_new (stop, NULL, error)) == NULL)
+    return FALSE;
+  order = find_order (tour, halt, restart, error);
+  if (order == CLEW_HALT_CROSSING)
+    return FALSE;
+  if (order == CLEW_HALT_EARLIER)
+    {
+      set_aim (tour, stop, g_steal_pointer (&halt));
+      return set_off (tour, start_run (tour, &tour->failure));
+    }
+  set_aim (tour, stop, stop != NULL ? clew_halt_new (stop, tour->halt, NULL) : NULL);
+  return set_off (tour, clew_replay_aim (tour->replay, tour->halt, &tour->failure)
+                            && clew_session_continue (tour->session, NULL, &tour->failure));
+}
+
+static gboolean
+attach (ClewTour *tour, GError **error)
+{
+  g_auto (GStrv) hosts = clew_replay_list_hosts (tour->replay);
+  ClewLaunch *launch = clew_replay_get_launch (tour->replay);
+  ClewAttachOptions options = { clew_launch_get_job (launch), (const char *const *) hosts,
+                                tour->options.launch.command, clew_launch_get_process (launch),
+                                ATTACHING_SECONDS };
+
+  tour->session = clew_session_attach (&options, tour->ending, error);
+  return tour->session != NULL
+         && clew_session_install (tour->session, NULL, &(ClewHandlerOptions){ "BREAKPOINT" },
+                                  tour->ending, error)
+                != 0;
+}
+
+static ClewTourState
+stop_ranks (ClewTour *tour)
+{
+  if ((tour->session == NULL && !attach (tour, &tour->failure))
+      || !clew_replay_settle (tour->replay, &tour->failure))
+    return CLEW_TOUR_OVER;
+  if (clew_session_wait (tour->session, -1, tour->ending) == CLEW_SESSION_STOPPED)
+    return CLEW_TOUR_AT_BREAKPOINT;
+  /* The ranks have died, and the replay will find out why. */
+  return CLEW_TOUR_RUNNING;
+}
+
+static ClewTourState
+look (ClewTour *tour)
+{
+  switch (clew_replay_follow (tour->replay))
+    {
+    case CLEW_REPLAY_OVER:
+      tour->has_ended = TRUE;
+      return CLEW_TOUR_OVER;
+    case CLEW_REPLAY_ARRIVED:
+      return stop_ranks (tour);
+    default:
+      return tour->session != NULL
+                     && clew_session_wait (tour->session, 0, tour->ending) == CLEW_SESSION_STOPPED
+                 ? CLEW_TOUR_AT_EVENT
+                 : CLEW_TOUR_RUNNING;
+    }
+}
+
+ClewTourState
+clew_tour_follow (ClewTour *tour)
+{
+  if (g_cancellable_is_cancelled (tour->ending))
+    tour->state = CLEW_TOUR_OVER;
+  if (tour->state == CLEW_TOUR_RUNNING)
+    tour->state = look (tour);
+  return tour->state;
+}
+
+gboolean
+clew_tour_is_live (ClewTour *tour)
+{
+  /* Something else may have killed the stopped job. */
+  if (tour->state != CLEW_TOUR_OVER && tour->state != CLEW_TOUR_RUNNING
+      && g_subprocess_get_identifier (
+             clew_launch_get_process (clew_replay_get_launch (tour->replay)))
+             == NULL)
+    {
+      tour->has_ended = TRUE;
+      tour->state = CLEW_TOUR_OVER;
+    }
+  return tour->state != CLEW_TOUR_OVER && !g_cancellable_is_cancelled (tour->ending);
+}
+
+guint
+clew_tour_count_starts (const ClewTour *tour)
+{
+  return tour->n_starts;
+}
+
+const char *
+clew_tour_get_warning (const ClewTour *tour)
+{
+  return tour->replay != NULL ? clew_replay_get_warning (tour->replay) : NULL;
+}
+
+ClewSession *
+clew_tour_get_session (ClewTour *tour)
+{
+  return tour->session;
+}
+
+ClewStop *
+clew_tour_describe_stop (const ClewTour *tour)
+{
+  g_autofree guint32 *calls = g_new (guint32, tour->halt->plain->n_ranks);
+
+  for (guint32 rank = 0; rank < tour->halt->plain->n_ranks; rank++)
+    calls[rank] = tour->halt->ranks[rank].spot.call;
+  return clew_stop_new_at_calls (tour->stop, calls);
+}
+
+ClewOutcome
+clew_tour_finish (ClewTour *tour)
+{
+  ClewOutcome outcome = end_run (tour);
+
+  if (!tour->has_ended && outcome.status >= 0)
+    outcome.status = 0;
+  if (tour->failure == NULL || g_cancellable_is_cancelled (tour->ending))
+    return outcome;
+  g_free (outcome.message);
+  return (ClewOutcome){ -1, g_strdup (tour->failure->message) };
+}

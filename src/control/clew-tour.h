@@ -1,0 +1,58 @@
+/* A replay that goes from breakpoint to breakpoint, and starts afresh to go back. The command line
+ * and the window both drive one. All its functions are for one thread, and may block. */
+#pragma once
+
+#include "clew-replay.h"
+#include "clew-session.h"
+
+typedef struct _ClewTour ClewTour;
+
+/* It borrows @options. Cancelling @ending (nullable) ends the job.
+ * Returns: (transfer full): a tour whose job has yet to start. */
+ClewTour *clew_tour_new (const ClewReplayOptions *options, GCancellable *ending);
+void clew_tour_free (ClewTour *tour);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewTour, clew_tour_free)
+
+typedef enum
+{
+  CLEW_RESTART_IF_EARLIER, /* and refuse a cut that crosses the present one */
+  CLEW_RESTART_IF_NEEDED,
+  CLEW_RESTART_ALWAYS,
+} ClewTourRestart;
+
+/* Sets the job going towards @stop, or with NULL towards its end. After a refusal, it stands where
+ * it stood. */
+gboolean clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **error);
+
+/* Returns: how often the job has been started. */
+guint clew_tour_count_starts (const ClewTour *tour);
+
+typedef enum
+{
+  CLEW_TOUR_RUNNING,
+  CLEW_TOUR_AT_BREAKPOINT,
+  CLEW_TOUR_AT_EVENT, /* that the session has a handler for */
+  CLEW_TOUR_OVER,
+} ClewTourState;
+
+/* Follows the job for a moment. */
+ClewTourState clew_tour_follow (ClewTour *tour);
+
+/* Returns: whether the job has started, and is not over. */
+gboolean clew_tour_is_live (ClewTour *tour);
+
+/* Returns: (transfer none) (nullable): see clew_replay_get_warning. */
+const char *clew_tour_get_warning (const ClewTour *tour);
+
+/* Returns: (transfer none) (nullable): the session, from a run's first breakpoint on. */
+ClewSession *clew_tour_get_session (ClewTour *tour);
+
+/* Returns: (transfer full): the breakpoint that the ranks stand at, with their very calls. */
+ClewStop *clew_tour_describe_stop (const ClewTour *tour);
+
+/* Ends the job if it still runs, which counts as success. Call it once.
+ * Returns: the outcome, whose message the caller frees. The status is -1 if it never started. */
+ClewOutcome clew_tour_finish (ClewTour *tour);
+
+/* Fails if the ranks cannot stop at @stop, or if that crosses @previous (nullable). */
+gboolean clew_tour_check_leg (const ClewStop *previous, const ClewStop *stop, GError **error);

@@ -1,0 +1,39 @@
+/* Copies of a program's data, which MPI delivers while the program goes on. They let a rank pass a
+ * send whose receiver stops earlier. */
+#pragma once
+
+#include <mpi.h>
+
+typedef struct _ClewParcel ClewParcel;
+
+/* A copy of the world for the replay's own messages, which no receive of the program can take. */
+extern MPI_Comm clew_parcel_post;
+
+/* Both are collective over the world. The second is for just before MPI_Finalize. */
+void clew_parcels_start (void);
+void clew_parcels_finish (void);
+
+/* Frees the parcels that have been delivered. */
+void clew_parcels_collect (void);
+
+/* Returns: (transfer full): a copy of the data. */
+ClewParcel *clew_parcel_new (const void *buffer, int count, MPI_Datatype type);
+void clew_parcel_unref (ClewParcel *parcel);
+
+/* Starts to send @parcel, which lives until that is done. */
+void clew_parcel_send (ClewParcel *parcel, int dest, int tag, MPI_Comm comm);
+
+/* Starts to send a copy of the data. */
+void clew_parcels_send_copy (const void *buffer, int count, MPI_Datatype type, int dest, int tag,
+                             MPI_Comm comm);
+
+/* Room for data in the layout of its type, as a reduction needs it. */
+typedef struct
+{
+  void *memory; /* to free */
+  void *buffer; /* for MPI */
+} ClewScratch;
+
+ClewScratch clew_scratch_new (int count, MPI_Datatype type);
+
+void clew_copy_data (const void *from, void *to, int count, MPI_Datatype type);

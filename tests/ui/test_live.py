@@ -1,0 +1,108 @@
+"""Recording and replaying from the window."""
+
+import json
+import re
+import shlex
+
+import pytest
+from driver import State
+from support import BUILD, SOURCE, clew, clew_json, is_running, mpirun, ranks_in
+from test_debugging import GAUSS, family, line_of
+
+PROGRAM = BUILD / "examples" / "gauss"
+
+pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="built without MPI")
+
+
+def record_from(window, command):
+    window.click("Record…", "push button")
+    window.wait_until_active("dialog", "Record a Run")
+    window.find("Command", "text").set_text_contents(shlex.join(command))
+    window.click("Record", "push button")
+
+
+def value_on(window, expression, rank):
+    """What the pane shows for that rank, or nothing yet."""
+    heading = None
+    for ranks, text in window.rows("Variables", limit=40):
+        if not ranks:
+            heading = text
+        elif heading == expression and rank in ranks_in(ranks):
+            return text
+    return ""
+
+
+def test_from_the_failed_match_to_the_wrong_pivot(view, tmp_path):
+    send, receive = (line_of(GAUSS / "gauss.c", call) for call in ("MPI_Send", "MPI_Recv"))
+    window = view(GAUSS / "gauss.clew")
+    record_from(window, mpirun(8, PROGRAM))
+    window.find("run.trace", "frame")
+    window.find("Precedes failed between highlighted abstract events", "label")
+    window.find("The job ended with status 0", "label")
+    (answer,) = re.findall("x = .*", window.text("The job’s output", "x = "))
+
+    window.click("Replay", "push button")
+    window.wait_until_active("dialog", "Replay the Run")
+    assert str(PROGRAM) in window.text("Command")
+    window.key("alt+r")
+    window.find("Stopped after gauss.iter[0]", "label")
+    window.expect(window.marks, {send: "Waiting: 0", receive: "Waiting: 1..7"})
+
+    # Rank 5 is about to take a row that has overtaken row 0; mostly that is row 1.
+    first = clew_json("events", tmp_path / "run.trace", "--rank", 5)["events"][0]
+    early = first["partners"][0]["rank"]
+    window.text("Stop report", f"stopped before receiving message from process {early}.")
+    window.run(f"break through gauss.iter[{early}];")
+    window.text("Stop report", f"Process {early} stopped after sending multicast message.")
+    window.click("Continue", "push button")
+    window.find(f"Stopped with gauss.iter[{early}] done", "label")
+    window.key("ctrl+i")
+    window.find("Expression", "text", State.FOCUSED)
+    window.type("pivot[0]@2\nrow[0]\n")
+    # Row 0 starts with 16, and would have cleared the rank's first column.
+    pivot = "{0, 15.625}" if early == 1 else "{0, "
+    window.expect(lambda: (value_on(window, "pivot[0]@2", 5).startswith(pivot),
+                           value_on(window, "row[0]", 5), value_on(window, "row[0]", 1)),
+                  (True, "3", "0"))
+    assert ["1,2,3,4", "0"] in window.rows("Variables", limit=40)
+
+    window.key("shift+Tab", "Home", "Delete")
+    window.expect(lambda: window.rows("Variables")[0], ["", "row[0]"])
+    window.click("Step", "push button")
+    window.find(f"Stopped with gauss.iter[{early + 1}] done", "label")
+    window.expect(lambda: value_on(window, "row[0]", 0), "16")
+    window.click("Continue", "push button")
+    window.find("The job ended with status 0", "label")
+    window.text("The job’s output", answer)
+    window.quit()
+
+
+def test_a_hung_job_is_terminated_and_replayed(view, tmp_path):
+    hang = SOURCE / "tests" / "ui" / "hang.c"
+    window = view()
+    record_from(window, ["no-such-launcher"])
+    window.find(re.compile("cannot run no-such-launcher"), "label")
+    record_from(window, ["sh", "-c", 'echo begun; exec "$@"', "sh",
+                         *mpirun(4, BUILD / "tests" / "ui" / "hang")])
+    window.text("The job’s output", "begun")
+    window.wait(lambda: hung(tmp_path / "run.trace"), "all ranks waiting")
+    window.click("Terminate", "push button")
+    window.find("The job was terminated", "label")
+    window.wait(lambda: line_of(hang, "MPI_Ssend") in window.marks(), "the waiting lines")
+
+    window.run("ch one = W; pch first = one onsome PROCS; match m = first; break before m;")
+    window.text("Stop report", "Process 0 stopped before sending")
+    window.key("F7")
+    window.wait_until_active("dialog", "Replay the Run")
+    window.key("alt+r")
+    window.find("Stopped before m", "label")
+    job = family(window.process.pid)[1:]
+    assert len(job) >= 5
+    window.quit()
+    assert not any(map(is_running, job))
+
+
+def hung(trace):
+    info = json.loads(clew("info", "--json", trace, status=None).stdout or "{}")
+    return sum(last.get("call") in ("MPI_Ssend", "MPI_Recv", "MPI_Barrier")
+               for last in info.get("last_calls", [])) == 4
