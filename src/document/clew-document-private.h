@@ -1,13 +1,13 @@
 /* Shared by the document's files. */
 #pragma once
 
-#include "clew-live.h"
+#include "clew-pilot.h"
 
 struct _ClewDocument
 {
   GObject parent_instance;
   ClewQueue *queue;
-  ClewLive *live;
+  ClewPilot *pilot;
 
   /* Only the queue's jobs change these, when they are done, so their work may read them. */
   char *trace_path;

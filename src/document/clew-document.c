@@ -71,7 +71,7 @@ clew_document_init (ClewDocument *self)
   self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
   self->period = CLEW_WHOLE_RUN;
   clew_vocabulary_init (&self->vocabulary, NULL, NULL);
-  self->live = clew_live_new (self);
+  self->pilot = clew_pilot_new (self);
 }
 
 static void
@@ -123,7 +123,7 @@ clew_document_close (ClewDocument *self)
 {
   clew_document_stop_search (self);
   g_clear_pointer (&self->queue, clew_queue_close);
-  g_clear_pointer (&self->live, clew_live_free);
+  g_clear_pointer (&self->pilot, clew_pilot_free);
 }
 
 void
@@ -207,10 +207,10 @@ clew_document_show_stop (ClewDocument *self, ClewStop *stop)
   g_signal_emit_by_name (self, "stop-changed");
 }
 
-ClewLive *
-clew_document_get_live (ClewDocument *self)
+ClewPilot *
+clew_document_get_pilot (ClewDocument *self)
 {
-  return self->live;
+  return self->pilot;
 }
 
 ClewStop *

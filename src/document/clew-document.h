@@ -9,7 +9,7 @@
  *   "fault-changed" (): see clew_document_get_fault.
  *   "activity-changed" (): see clew_document_get_activity.
  *   "ran" (const ClewRun *): the model or a statement has been run.
- *   "job-changed", "printed", "recorded": see clew-live.h.
+ *   "job-changed", "printed", "recorded": see clew-pilot.h.
  *   "line-picked" (const ClewPickedLine *): see clew-picking.h.
  *   "failed" (const char *message): something for the user to read went wrong. NULL withdraws it.
  *   "saving" (ClewState *): views add what only they know.

@@ -4,7 +4,7 @@ document_lib = static_library(
   'clew-document-jobs.c',
   'clew-document.c',
   'clew-files.c',
-  'clew-live.c',
+  'clew-pilot.c',
   'clew-picking.c',
   'clew-places.c',
   'clew-queue.c',

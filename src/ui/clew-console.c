@@ -1,7 +1,7 @@
 #include "clew-console.h"
 
-#include "clew-live.h"
 #include "clew-output-pane.h"
+#include "clew-pilot.h"
 #include "clew-prompt.h"
 #include "clew-variables-pane.h"
 
@@ -50,11 +50,11 @@ static void
 clew_console_job_changed (ClewPane *pane)
 {
   ClewConsole *self = CLEW_CONSOLE (pane);
-  const ClewLive *live = clew_document_get_live (clew_pane_get_document (pane));
-  ClewJobState state = clew_live_get_state (live);
+  const ClewPilot *pilot = clew_document_get_pilot (clew_pane_get_document (pane));
+  ClewJobState state = clew_pilot_get_state (pilot);
 
-  gtk_label_set_text (self->status, clew_live_get_status (live));
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status), clew_live_get_status (live));
+  gtk_label_set_text (self->status, clew_pilot_get_status (pilot));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status), clew_pilot_get_status (pilot));
   gtk_widget_set_visible (GTK_WIDGET (self->status), state != CLEW_JOB_NONE);
   if (state == CLEW_JOB_STOPPED && !self->has_stopped)
     show_page (self, self->variables);

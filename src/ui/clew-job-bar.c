@@ -1,7 +1,7 @@
 #include "clew-job-bar.h"
 
 #include "clew-job-dialog.h"
-#include "clew-live.h"
+#include "clew-pilot.h"
 
 struct _ClewJobBar
 {
@@ -11,10 +11,10 @@ struct _ClewJobBar
 
 G_DEFINE_FINAL_TYPE (ClewJobBar, clew_job_bar, CLEW_TYPE_PANE)
 
-static ClewLive *
-live_of (gpointer pane)
+static ClewPilot *
+pilot_of (gpointer pane)
 {
-  return clew_document_get_live (clew_pane_get_document (pane));
+  return clew_document_get_pilot (clew_pane_get_document (pane));
 }
 
 static void
@@ -24,7 +24,7 @@ record_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
       clew_ask_to_record (self, clew_document_get_trace_path (clew_pane_get_document (self)));
 
   if (request != NULL)
-    clew_live_record (live_of (self), request);
+    clew_pilot_record (pilot_of (self), request);
 }
 
 static void
@@ -36,32 +36,32 @@ replay_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_autoptr (ClewJobRequest) request = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (clew_live_get_state (live_of (self)) == CLEW_JOB_STOPPED)
-    clew_live_restart (live_of (self));
+  if (clew_pilot_get_state (pilot_of (self)) == CLEW_JOB_STOPPED)
+    clew_pilot_restart (pilot_of (self));
   else if (clew_replay_is_possible (trace, path, &error))
     request = clew_ask_to_replay (self, path);
   /* Another trace may have finished opening behind the dialog. */
   if (request != NULL && trace == clew_document_get_trace (document))
-    clew_live_replay (live_of (self), g_steal_pointer (&request));
+    clew_pilot_replay (pilot_of (self), g_steal_pointer (&request));
   clew_document_report (document, error);
 }
 
 static void
 continue_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_live_continue (live_of (self));
+  clew_pilot_continue (pilot_of (self));
 }
 
 static void
 step_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_live_step (live_of (self));
+  clew_pilot_step (pilot_of (self));
 }
 
 static void
 terminate_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_live_terminate (live_of (self));
+  clew_pilot_terminate (pilot_of (self));
 }
 
 static void
@@ -80,7 +80,7 @@ show_state (ClewJobBar *self, ClewJobState state, gboolean has_trace)
 static void
 clew_job_bar_changed (ClewPane *pane)
 {
-  show_state (CLEW_JOB_BAR (pane), clew_live_get_state (live_of (pane)),
+  show_state (CLEW_JOB_BAR (pane), clew_pilot_get_state (pilot_of (pane)),
               clew_document_get_trace (clew_pane_get_document (pane)) != NULL);
 }
 

@@ -1,0 +1,322 @@
+#include "clew-pilot.h"
+
+#include "clew-document-private.h"
+
+struct _ClewPilot
+{
+  ClewDocument *document; /* which owns this */
+  ClewRunner *runner;     /* NULL while no job runs */
+  ClewJobState state;
+  char *status;
+  char *recording; /* that is being made; NULL in a replay */
+  GPtrArray *variables;
+
+  /* All are results of `break`, and the last two nullable. */
+  GPtrArray *breaks;
+  guint next_break;
+  ClewResult *aim;
+  ClewResult *standing;
+  gboolean is_stepping; /* the statement that is being run is a step */
+};
+
+static void
+free_variable (gpointer data)
+{
+  ClewVariable *variable = data;
+
+  g_clear_pointer (&variable->values, g_ptr_array_unref);
+  g_free (variable->expression);
+  g_free (variable);
+}
+
+/* Takes @status. */
+static void
+set_state (ClewPilot *pilot, ClewJobState state, char *status)
+{
+  pilot->state = state;
+  g_free (pilot->status);
+  pilot->status = status;
+  g_signal_emit_by_name (pilot->document, "job-changed");
+}
+
+static void
+forget_values (ClewPilot *pilot)
+{
+  for (guint i = 0; i < pilot->variables->len; i++)
+    g_clear_pointer (&((ClewVariable *) pilot->variables->pdata[i])->values, g_ptr_array_unref);
+}
+
+/* Returns: (transfer full) */
+static char *
+name_break (const ClewResult *result, gboolean has_arrived)
+{
+  static const char *const sentences[][2] = {
+    [CLEW_BREAK_BEFORE] = { N_ ("Replaying to just before %s…"), N_ ("Stopped before %s") },
+    [CLEW_BREAK_AFTER] = { N_ ("Replaying to just after %s…"), N_ ("Stopped after %s") },
+    [CLEW_BREAK_THROUGH] = { N_ ("Replaying through %s…"), N_ ("Stopped with %s done") },
+  };
+  g_autofree char *place = clew_tree_place (result->match->tree, result->node);
+  GString *sentence = g_string_new (_ (sentences[result->break_kind][has_arrived]));
+
+  g_string_replace (sentence, "%s", place, 1);
+  return g_string_free (sentence, FALSE);
+}
+
+/* News from the job */
+
+static void
+take_values (ClewPilot *pilot, const ClewJobNews *news)
+{
+  for (guint i = 0; i < pilot->variables->len && pilot->state == CLEW_JOB_STOPPED; i++)
+    {
+      ClewVariable *variable = pilot->variables->pdata[i];
+
+      if (variable->values == NULL && g_str_equal (variable->expression, news->expression))
+        variable->values = g_ptr_array_ref (news->values);
+    }
+  g_signal_emit_by_name (pilot->document, "job-changed");
+}
+
+/* With no @stop, the ranks stand where they stood. */
+static void
+take_stop (ClewPilot *pilot, ClewStop *stop)
+{
+  if (stop != NULL)
+    {
+      g_clear_pointer (&pilot->standing, clew_result_unref);
+      pilot->standing = g_steal_pointer (&pilot->aim);
+      if (pilot->next_break < pilot->breaks->len
+          && pilot->breaks->pdata[pilot->next_break] == pilot->standing)
+        pilot->next_break++;
+      clew_document_show_stop (pilot->document, stop);
+    }
+  if (pilot->standing == NULL)
+    return;
+  for (guint i = 0; i < pilot->variables->len; i++)
+    clew_runner_read (pilot->runner, ((ClewVariable *) pilot->variables->pdata[i])->expression);
+  set_state (pilot, CLEW_JOB_STOPPED, name_break (pilot->standing, TRUE));
+}
+
+static void
+take_end (ClewPilot *pilot, int status, gboolean has_problem)
+{
+  g_autofree char *recording = g_steal_pointer (&pilot->recording);
+
+  g_clear_pointer (&pilot->runner, clew_runner_free);
+  g_clear_pointer (&pilot->standing, clew_result_unref);
+  forget_values (pilot);
+  set_state (pilot, CLEW_JOB_ENDED,
+             pilot->state == CLEW_JOB_ENDING ? g_strdup (_ ("The job was terminated"))
+             : status < 0                    ? g_strdup (_ ("The job did not start"))
+                          : g_strdup_printf (_ ("The job ended with status %d"), status));
+  if (recording != NULL && !has_problem)
+    g_signal_emit_by_name (pilot->document, "recorded", recording);
+}
+
+static void
+on_told (gpointer data, const ClewJobNews *news)
+{
+  ClewPilot *pilot = data;
+
+  if (news->state == CLEW_JOB_ENDED)
+    take_end (pilot, news->status, news->problem != NULL);
+  else if (news->expression != NULL)
+    take_values (pilot, news);
+  else if (pilot->state != CLEW_JOB_ENDING)
+    take_stop (pilot, news->stop);
+  if (news->problem != NULL)
+    g_signal_emit_by_name (pilot->document, "failed", news->problem);
+}
+
+static void
+on_printed (gpointer pilot, const char *text)
+{
+  g_signal_emit_by_name (((ClewPilot *) pilot)->document, "printed", text);
+}
+
+/* Orders */
+
+static gboolean
+start (ClewPilot *pilot, ClewJobRequest *request, ClewTrace *trace, ClewStop *stop)
+{
+  g_autoptr (GError) error = NULL;
+
+  clew_document_dismiss_failure (pilot->document);
+  pilot->runner = clew_runner_new (request, trace, stop,
+                                   &(ClewJobListener){ on_told, on_printed, pilot }, &error);
+  g_signal_emit_by_name (pilot->document, "printed", NULL);
+  return !clew_document_report (pilot->document, error);
+}
+
+/* Returns: (transfer none) (nullable): the next breakpoint. */
+static ClewStop *
+take_aim (ClewPilot *pilot)
+{
+  g_clear_pointer (&pilot->aim, clew_result_unref);
+  if (pilot->next_break < pilot->breaks->len)
+    pilot->aim = clew_result_ref (pilot->breaks->pdata[pilot->next_break]);
+  return pilot->aim != NULL ? pilot->aim->stop : NULL;
+}
+
+static void
+announce_departure (ClewPilot *pilot)
+{
+  forget_values (pilot);
+  set_state (pilot, CLEW_JOB_REPLAYING,
+             pilot->aim != NULL ? name_break (pilot->aim, FALSE)
+                                : g_strdup (_ ("Replaying to the end…")));
+}
+
+static void
+go (ClewPilot *pilot, ClewTourRestart restart)
+{
+  clew_document_dismiss_failure (pilot->document);
+  clew_runner_go (pilot->runner, take_aim (pilot), restart);
+  announce_departure (pilot);
+}
+
+void
+clew_pilot_record (ClewPilot *pilot, ClewJobRequest *request)
+{
+  g_autofree char *recording = g_canonicalize_filename (request->recording, request->directory);
+
+  if (!start (pilot, request, NULL, NULL))
+    return;
+  pilot->recording = g_steal_pointer (&recording);
+  set_state (pilot, CLEW_JOB_RECORDING, g_strdup (_ ("Recording…")));
+}
+
+void
+clew_pilot_replay (ClewPilot *pilot, ClewJobRequest *request)
+{
+  pilot->next_break = 0;
+  if (start (pilot, request, clew_document_get_trace (pilot->document), take_aim (pilot)))
+    announce_departure (pilot);
+}
+
+void
+clew_pilot_restart (ClewPilot *pilot)
+{
+  pilot->next_break = 0;
+  go (pilot, CLEW_RESTART_ALWAYS);
+}
+
+void
+clew_pilot_continue (ClewPilot *pilot)
+{
+  go (pilot, CLEW_RESTART_IF_EARLIER);
+}
+
+void
+clew_pilot_step (ClewPilot *pilot)
+{
+  g_autofree char *statements = clew_result_write_step (pilot->standing);
+
+  pilot->is_stepping = statements != NULL;
+  if (statements != NULL)
+    clew_document_run (pilot->document, statements);
+  else
+    g_signal_emit_by_name (pilot->document, "failed", _ ("There is no node after this one."));
+}
+
+void
+clew_pilot_terminate (ClewPilot *pilot)
+{
+  clew_runner_terminate (pilot->runner);
+  set_state (pilot, CLEW_JOB_ENDING, g_strdup (_ ("Terminating…")));
+}
+
+void
+clew_pilot_add_variable (ClewPilot *pilot, const char *expression)
+{
+  ClewVariable *variable = g_new0 (ClewVariable, 1);
+
+  variable->expression = g_strdup (expression);
+  g_ptr_array_add (pilot->variables, variable);
+  if (pilot->state == CLEW_JOB_STOPPED)
+    clew_runner_read (pilot->runner, expression);
+  g_signal_emit_by_name (pilot->document, "job-changed");
+}
+
+void
+clew_pilot_remove_variable (ClewPilot *pilot, guint index)
+{
+  g_ptr_array_remove_index (pilot->variables, index);
+  g_signal_emit_by_name (pilot->document, "job-changed");
+}
+
+/* The document's signals */
+
+/* A model may have several breakpoints. Someone who clicks through the tree means the latest. */
+static void
+on_ran (ClewPilot *pilot, const ClewRun *run)
+{
+  g_autoptr (GPtrArray) breaks =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) clew_result_unref);
+  gboolean steps = pilot->is_stepping && pilot->state == CLEW_JOB_STOPPED;
+
+  for (guint i = 0; run->stands && i < run->results->len; i++)
+    if (((ClewResult *) run->results->pdata[i])->kind == CLEW_RESULT_BREAK)
+      g_ptr_array_add (breaks, clew_result_ref (run->results->pdata[i]));
+  pilot->is_stepping &= run->stands && breaks->len == 0 && !run->is_model;
+  if (!run->stands || (breaks->len == 0 && !run->is_model))
+    return;
+  g_ptr_array_unref (pilot->breaks);
+  pilot->breaks = g_steal_pointer (&breaks);
+  pilot->next_break = 0;
+  if (steps && !run->is_model)
+    go (pilot, CLEW_RESTART_IF_NEEDED);
+}
+
+static void
+on_trace_changed (ClewPilot *pilot)
+{
+  g_ptr_array_set_size (pilot->breaks, 0);
+  if (pilot->state == CLEW_JOB_REPLAYING || pilot->state == CLEW_JOB_STOPPED)
+    clew_pilot_terminate (pilot);
+}
+
+ClewPilot *
+clew_pilot_new (ClewDocument *document)
+{
+  ClewPilot *pilot = g_new0 (ClewPilot, 1);
+
+  pilot->document = document;
+  pilot->variables = g_ptr_array_new_with_free_func (free_variable);
+  pilot->breaks = g_ptr_array_new_with_free_func ((GDestroyNotify) clew_result_unref);
+  g_signal_connect_swapped (document, "ran", G_CALLBACK (on_ran), pilot);
+  g_signal_connect_swapped (document, "trace-changed", G_CALLBACK (on_trace_changed), pilot);
+  return pilot;
+}
+
+void
+clew_pilot_free (ClewPilot *pilot)
+{
+  g_signal_handlers_disconnect_by_data (pilot->document, pilot);
+  g_clear_pointer (&pilot->runner, clew_runner_free);
+  g_clear_pointer (&pilot->aim, clew_result_unref);
+  g_clear_pointer (&pilot->standing, clew_result_unref);
+  g_ptr_array_unref (pilot->breaks);
+  g_ptr_array_unref (pilot->variables);
+  g_free (pilot->recording);
+  g_free (pilot->status);
+  g_free (pilot);
+}
+
+ClewJobState
+clew_pilot_get_state (const ClewPilot *pilot)
+{
+  return pilot->state;
+}
+
+const char *
+clew_pilot_get_status (const ClewPilot *pilot)
+{
+  return pilot->status != NULL ? pilot->status : "";
+}
+
+const GPtrArray *
+clew_pilot_get_variables (const ClewPilot *pilot)
+{
+  return pilot->variables;
+}
