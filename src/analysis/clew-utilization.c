@@ -25,7 +25,7 @@ cover_new (ClewPeriod period, guint n_slices)
 static void
 cover_add_edge (Cover *cover, gint64 time, int change)
 {
-  double place = (double) (time - cover->period.begin) * cover->slices_per_nanosecond;
+  double place = (double) ((guint64) time - cover->period.begin) * cover->slices_per_nanosecond;
   guint slice = MIN ((guint) place, cover->n_slices);
 
   cover->steps[slice] += change;
@@ -146,11 +146,12 @@ clew_utilization_mean (const ClewUtilization *utilization, guint first, guint en
 gint64
 clew_utilization_time (const ClewUtilization *utilization, guint slice)
 {
-  gint64 length = utilization->period.end - utilization->period.begin;
-  gint64 n_slices = utilization->n_slices;
+  /* Unsigned, since a run can be longer than any time is far from 0. */
+  guint64 length = (guint64) utilization->period.end - utilization->period.begin;
+  guint64 n_slices = utilization->n_slices;
 
-  return utilization->period.begin + length / n_slices * slice
-         + length % n_slices * slice / n_slices;
+  return (gint64) (utilization->period.begin + length / n_slices * slice
+                   + length % n_slices * slice / n_slices);
 }
 
 const char *

@@ -225,7 +225,8 @@ static char *
 make_up_name (const ClewLaunch *launch)
 {
   g_autofree char *stem = g_path_get_basename (launch->folder);
-  guint64 mark = clew_checksum (launch->run, launch->folder, strlen (launch->folder));
+  const char *place = *launch->folder != '\0' ? launch->folder : launch->directory;
+  guint64 mark = clew_checksum (launch->run, place, strlen (place));
 
   stem[strspn (stem, CLEW_JOB_NAME_CHARACTERS)] = '\0';
   return g_strdup_printf ("%.32s-%06x", g_ascii_isalnum (stem[0]) ? stem : "job",

@@ -24,7 +24,8 @@ typedef struct
 struct _ClewMonitorHosts
 {
   clew_client *client;
-  GArray *hosts;    /* Host */
+  ClewTable *names;
+  GArray *hosts;    /* Host, for each of the names */
   guint32 *host_of; /* for each rank, or CLEW_NONE */
   ClewTable *places;
   GArray *lines; /* Line, for each of the places */
@@ -106,30 +107,43 @@ ask_hosts (ClewMonitorHosts *self)
     }
 }
 
+/* A rank that was halted as the monitor came may greet it at any later time. */
+static void
+place_new_ranks (ClewMonitorHosts *self)
+{
+  for (int rank = 0; rank < clew_client_count_ranks (self->client); rank++)
+    {
+      const clew_rank_info *info = clew_client_get_rank (self->client, rank);
+      Host *host;
+
+      if (info == NULL || self->host_of[rank] != CLEW_NONE)
+        continue;
+      self->host_of[rank] = clew_table_add (self->names, info->host, strlen (info->host));
+      if (self->host_of[rank] == self->hosts->len)
+        g_array_append_vals (self->hosts, &(Host){ { clew_intern (info->host) } }, 1);
+      host = host_at (self, self->host_of[rank]);
+      host->sample.n_ranks++;
+      if (host->relay == NULL)
+        host->relay = clew_client_find_relay (self->client, self->client->ranks[rank]);
+    }
+}
+
 ClewMonitorHosts *
 clew_monitor_hosts_new (clew_client *client)
 {
   ClewMonitorHosts *self = g_new (ClewMonitorHosts, 1);
-  g_autoptr (ClewTable) names = clew_table_new ();
-  int n_ranks = clew_client_count_ranks (client);
 
-  *self = (ClewMonitorHosts){ client, g_array_new (FALSE, FALSE, sizeof (Host)),
-                              g_new (guint32, n_ranks), clew_table_new (),
-                              g_array_new (FALSE, TRUE, sizeof (Line)) };
-  for (int rank = 0; rank < n_ranks; rank++)
-    {
-      const clew_rank_info *info = clew_client_get_rank (client, rank);
-      guint32 index =
-          info != NULL ? clew_table_add (names, info->host, strlen (info->host)) : CLEW_NONE;
-
-      if ((self->host_of[rank] = index) == CLEW_NONE)
-        continue;
-      if (index == self->hosts->len)
-        g_array_append_vals (self->hosts, &(Host){ { clew_intern (info->host) } }, 1);
-      host_at (self, index)->sample.n_ranks++;
-      if (host_at (self, index)->relay == NULL)
-        host_at (self, index)->relay = clew_client_find_relay (client, client->ranks[rank]);
-    }
+  *self = (ClewMonitorHosts){
+    .client = client,
+    .names = clew_table_new (),
+    .hosts = g_array_new (FALSE, FALSE, sizeof (Host)),
+    .host_of = g_new (guint32, clew_client_count_ranks (client)),
+    .places = clew_table_new (),
+    .lines = g_array_new (FALSE, TRUE, sizeof (Line)),
+  };
+  for (int rank = 0; rank < clew_client_count_ranks (client); rank++)
+    self->host_of[rank] = CLEW_NONE;
+  place_new_ranks (self);
   ask_hosts (self);
   return self;
 }
@@ -137,6 +151,7 @@ clew_monitor_hosts_new (clew_client *client)
 void
 clew_monitor_hosts_free (ClewMonitorHosts *self)
 {
+  clew_table_free (self->names);
   g_array_unref (self->hosts);
   g_free (self->host_of);
   clew_table_free (self->places);
@@ -178,6 +193,7 @@ clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample, const ClewC
   gint64 deadline;
   ClewMessage reply;
 
+  place_new_ranks (self);
   ask_hosts (self);
   for (guint i = 0; i < self->hosts->len; i++)
     g_array_append_val (sample->hosts, host_at (self, i)->sample);

@@ -22,7 +22,8 @@ struct _ClewMonitor
   ClewQuestion *questions; /* for each rank */
   ClewMonitorHosts *hosts;
   gint64 start;
-  gint64 last; /* when the ranks were last asked; 0 at first */
+  gint64 last;  /* when the ranks were last asked; 0 at first */
+  gint64 begun; /* when the last sample was begun, which is earlier if windows had to fill */
 };
 
 ClewMonitor *
@@ -132,16 +133,21 @@ ask_ranks (ClewMonitor *monitor, ClewSample *sample, ClewCodePlace *places)
   return are_full;
 }
 
-static gboolean
-rest (ClewMonitor *monitor, double interval, GError **error)
+static gint64
+seconds_after (gint64 time, double seconds)
 {
-  gint64 left = monitor->last + (gint64) (interval * G_USEC_PER_SEC) - g_get_monotonic_time ();
+  return time > 0 ? time + (gint64) (seconds * G_USEC_PER_SEC) : 0;
+}
+
+static gboolean
+rest_until (ClewMonitor *monitor, gint64 time, GError **error)
+{
+  gint64 left = time - g_get_monotonic_time ();
   const clew_stop *stop;
   clew_client_status status;
 
   /* With no handlers, nothing stops. */
-  status =
-      clew_client_wait (monitor->client, monitor->last > 0 ? (int) MAX (left / 1000, 0) : 0, &stop);
+  status = clew_client_wait (monitor->client, (int) MAX (left / 1000, 0), &stop);
   if (status != CLEW_CLIENT_ENDED)
     return status == CLEW_CLIENT_TIMEOUT || clew_status_check (status, error);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _ ("the job %s has ended"), monitor->job);
@@ -156,13 +162,16 @@ clew_monitor_sample (ClewMonitor *monitor, double interval, GCancellable *cancel
   g_autoptr (ClewSample) sample = clew_sample_new (monitor->job, monitor->n_ranks);
   g_autofree ClewCodePlace *places = g_new0 (ClewCodePlace, monitor->n_ranks);
 
-  for (int n_tries = 0; n_tries <= N_RETRIES; n_tries++)
-    {
-      if (!rest (monitor, n_tries == 0 ? interval : RETRY_INTERVAL, error))
-        return NULL;
-      if (ask_ranks (monitor, sample, places))
-        break;
-    }
+  if (!rest_until (monitor,
+                   MAX (seconds_after (monitor->begun, interval),
+                        seconds_after (monitor->last, fmin (interval, CLEW_MONITOR_WINDOW))),
+                   error))
+    return NULL;
+  monitor->begun = g_get_monotonic_time ();
+  for (int n_retries = 0; !ask_ranks (monitor, sample, places) && n_retries < N_RETRIES;
+       n_retries++)
+    if (!rest_until (monitor, seconds_after (monitor->last, RETRY_INTERVAL), error))
+      return NULL;
   clew_monitor_hosts_fill (monitor->hosts, sample, places);
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
                                                                    : g_steal_pointer (&sample);

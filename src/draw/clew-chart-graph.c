@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define MOST_ARROWS 160
+#define FULL_WIDTH_ARROWS 12.0 /* more are drawn thinner */
 #define N_POINTS 48
 #define CAPTION_HEIGHT 20.0
 #define LEAST_BOW 26.0
@@ -183,7 +184,7 @@ static void
 paint_arrow (const Graph *graph, cairo_t *cr, const Arrow *arrow)
 {
   double place = place_of (graph, arrow);
-  double width = 1 + place * (graph->chart.n_spots > 48 ? 1.2 : 2.5);
+  double width = 1 + place * fmin (FULL_WIDTH_ARROWS / graph->chart.n_spots, 1) * 2.5;
   double head = 6 + 1.6 * width;
   Point tip = arrow->points[arrow->n_points - 1];
   double back = bearing (tip, add_line (cr, arrow, head / 2));

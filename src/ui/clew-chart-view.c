@@ -70,6 +70,7 @@ lay_out (ClewChartView *self)
                         MAX (gtk_widget_get_allocated_height (widget), MIN_HEIGHT) / self->scale);
   self->hovered = CLEW_NONE;
   follow_selection (self);
+  gtk_widget_trigger_tooltip_query (widget);
 }
 
 void

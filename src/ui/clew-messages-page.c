@@ -15,6 +15,8 @@ typedef struct
 struct _ClewMessagesPage
 {
   ClewPane parent_instance;
+  GtkStack *stack;
+  GtkLabel *excuse;
   ClewChartView *view;
   GtkComboBox *measures;
   GtkToggleButton *follow;
@@ -90,6 +92,7 @@ take_sum (GObject *source, GAsyncResult *result, gpointer page)
   old = self->traffic;
   self->traffic = g_steal_pointer (&sum->traffic);
   show_chart (self);
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
   sum_up_if_seen (self);
 }
 
@@ -249,6 +252,8 @@ clew_messages_page_trace_changed (ClewPane *pane)
   ClewMessagesPage *self = CLEW_MESSAGES_PAGE (pane);
 
   forget_sums (self);
+  gtk_label_set_text (self->excuse, _ ("Counting…"));
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->excuse));
   clew_chart_view_select (self->view, &(ClewMark){ 0 });
   sum_up_again (self);
 }
@@ -284,6 +289,8 @@ clew_messages_page_class_init (ClewMessagesPageClass *class)
 
   g_type_ensure (CLEW_TYPE_CHART_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/messages-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, stack);
+  gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, excuse);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, view);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, measures);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, follow);

@@ -109,6 +109,14 @@ def test_messages_with_one_end_and_huge_sizes(tmp_path):
     assert matrix["idle"] is None and matrix["utilization"] == []
 
 
+def test_the_longest_possible_run(tmp_path):
+    ranks = [[send(0, 0, 'time="-4000000000" duration="0"'),
+              recv(0, 0, 'time="4000000000" duration="4000000000"')]]
+    slices = clew_json("matrix", write(tmp_path / "run.xml", ranks), "--slices", 3)["utilization"]
+    assert [(each["end"], round(each["computing"])) for each in slices] == [
+        (0, 1), (4e9, 1), (8e9, 0)]
+
+
 def test_a_hundred_thousand_ranks(tmp_path):
     n = 100000
     trace = write(tmp_path / "run.xml", ring(n, 1))
@@ -118,7 +126,8 @@ def test_a_hundred_thousand_ranks(tmp_path):
 
 
 def test_text(timed):
-    lines = [line.split() for line in clew("matrix", timed, "--measure", "bytes").stdout.split("\n")]
+    text = clew("matrix", timed, "--measure", "bytes").stdout
+    lines = [line.split() for line in text.splitlines()]
     assert lines[0][:4] == ["Whole", "run:", "2", "messages,"]
     assert ["0", ".", "1024"] in lines and ["1", "5", "."] in lines
 

@@ -94,20 +94,24 @@ def test_the_host_is_as_the_kernel_says(differing):
 
 
 def test_a_halted_rank_holds_up_no_other(differing):
+    """It is halted as the monitor comes, and again later."""
     pid = top(differing)["ranks"][1]["pid"]
-    with subprocess.Popen([CLEW, "top", differing.name], stdout=subprocess.PIPE, text=True) as watch:
-        def await_summary(is_silent):
-            assert any(line.startswith(differing.name) and ("1 silent" in line) == is_silent
-                       for line in watch.stdout)
+    os.kill(pid, signal.SIGSTOP)
+    with subprocess.Popen([CLEW, "top", differing.name], stdout=subprocess.PIPE,
+                          text=True) as monitor:
+        def await_rank(*words):
+            assert any(line.split()[:2] == ["1", words[0]] and words[-1] in line
+                       for line in monitor.stdout)
 
-        await_summary(False)
-        os.kill(pid, signal.SIGSTOP)
         try:
-            await_summary(True)
+            for _ in range(2):
+                os.kill(pid, signal.SIGSTOP)
+                await_rank("silent")
+                os.kill(pid, signal.SIGCONT)
+                await_rank("computing", "watched.c:")
         finally:
             os.kill(pid, signal.SIGCONT)
-        await_summary(False)
-        watch.kill()
+            monitor.kill()
 
 
 def test_log(differing, tmp_path):
