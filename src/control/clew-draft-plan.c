@@ -4,6 +4,7 @@
 
 #include "clew-mpi-calls.h"
 #include "clew-recording-frames.h"
+#include "clew-table.h"
 
 typedef struct
 {
@@ -15,8 +16,9 @@ typedef struct
 {
   ClewDraftPlan *draft;
   GHashTable *threads; /* by number */
-  GHashTable *gists;   /* to their places in the words */
-  GArray *gist;        /* ClewWord: room for one */
+  ClewTable *gists;
+  GArray *places; /* guint32: of those in the words */
+  GArray *gist;   /* ClewWord: room for one */
   GArray *slots;
   GArray *labels;  /* ClewWord, by slot */
   GArray *members; /* ClewWord: the latest fact about a communicator */
@@ -25,33 +27,18 @@ typedef struct
 
 #define WORDS(array) (&g_array_index (array, ClewWord, 0))
 
-static guint
-hash_gist (gconstpointer key)
-{
-  const ClewWord *gist = key;
-
-  return clew_checksum (0, gist + 1, gist[0] * sizeof *gist);
-}
-
-static gboolean
-equal_gists (gconstpointer a, gconstpointer b)
-{
-  return clew_gist_equal (a, b);
-}
-
 /* Returns: the place of @gist in the words. */
 static guint32
 intern (Reader *reader, const ClewWord *gist)
 {
-  guint32 place = GPOINTER_TO_UINT (g_hash_table_lookup (reader->gists, gist));
+  guint32 number = clew_table_add (reader->gists, gist, (1 + gist[0]) * sizeof *gist);
 
-  if (place != 0)
-    return place;
-  place = reader->draft->words->len;
-  g_array_append_vals (reader->draft->words, gist, 1 + gist[0]);
-  g_hash_table_insert (reader->gists, g_memdup2 (gist, (1 + gist[0]) * sizeof *gist),
-                       GUINT_TO_POINTER (place));
-  return place;
+  if (number == reader->places->len)
+    {
+      clew_indices_add (reader->places, reader->draft->words->len);
+      g_array_append_vals (reader->draft->words, gist, 1 + gist[0]);
+    }
+  return CLEW_INDEX (reader->places, number);
 }
 
 static guint32
@@ -372,13 +359,14 @@ void
 clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file, gboolean can_stop)
 {
   g_autoptr (GHashTable) threads = g_hash_table_new (NULL, NULL);
-  g_autoptr (GHashTable) gists = g_hash_table_new_full (hash_gist, equal_gists, g_free, NULL);
+  g_autoptr (ClewTable) gists = clew_table_new ();
+  g_autoptr (GArray) places = clew_indices_new ();
   g_autoptr (GArray) gist = g_array_new (FALSE, FALSE, sizeof (ClewWord));
   g_autoptr (GArray) slots = g_array_new (FALSE, TRUE, sizeof (Slot));
   g_autoptr (GArray) labels = g_array_sized_new (FALSE, TRUE, sizeof (ClewWord), 1);
   g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (ClewWord));
   g_autoptr (GArray) events = can_stop ? g_array_new (FALSE, FALSE, sizeof (ClewWord)) : NULL;
-  Reader reader = { draft, threads, gists, gist, slots, labels, members, events };
+  Reader reader = { draft, threads, gists, places, gist, slots, labels, members, events };
   g_auto (ClewDecoder) decoder;
   ClewFrame frame;
 

@@ -2,6 +2,7 @@
 
 #include "clew-flip.h"
 #include "clew-itinerary.h"
+#include "clew-parallel.h"
 #include "clew-process-tree.h"
 #include "clew-recording.h"
 #include "clew-watch.h"
@@ -121,6 +122,35 @@ write_plan (const ClewReplay *replay, const ClewReplayOptions *options, guint32 
   return is_written;
 }
 
+typedef struct
+{
+  const ClewReplay *replay;
+  const ClewReplayOptions *options;
+  GError *error; /* atomic: the first */
+} Planning;
+
+static void
+plan_rank (guint32 rank, gpointer data)
+{
+  Planning *planning = data;
+  GError *error = NULL;
+
+  if (!write_plan (planning->replay, planning->options, rank, &error)
+      && !g_atomic_pointer_compare_and_exchange (&planning->error, NULL, error))
+    g_error_free (error);
+}
+
+static gboolean
+write_plans (const ClewReplay *replay, const ClewReplayOptions *options, GError **error)
+{
+  Planning planning = { replay, options };
+
+  clew_parallel_for (options->trace->n_ranks, plan_rank, &planning);
+  if (planning.error != NULL)
+    g_propagate_error (error, planning.error);
+  return planning.error == NULL;
+}
+
 /* Returns: the seconds that the recorded job lasted after its last call, or a little more. */
 static double
 measure_tail (const ClewReplayOptions *options)
@@ -167,9 +197,8 @@ clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt, GErro
     return NULL;
   if (halt != NULL)
     replay->itinerary = clew_itinerary_new (replay->folder, options->trace->n_ranks);
-  for (guint32 rank = 0; rank < options->trace->n_ranks; rank++)
-    if (!write_plan (replay, options, rank, error))
-      return NULL;
+  if (!write_plans (replay, options, error))
+    return NULL;
   replay->watch = clew_watch_new (options->trace, replay->folder, measure_tail (options), error);
   if (replay->watch == NULL || (halt != NULL && !clew_replay_aim (replay, halt, error)))
     return NULL;

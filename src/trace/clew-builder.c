@@ -401,7 +401,7 @@ join_logs (ClewBuilder *builder, GError **error)
 
   trace->n_events = n_events;
   trace->n_shapes = n_shapes;
-  trace->events = clew_new_large (ClewEvent, n_events);
+  trace->events = g_new (ClewEvent, n_events);
   trace->shapes = g_new (ClewShape, n_shapes);
   clew_parallel_for (trace->n_ranks, move_log, builder);
   return TRUE;

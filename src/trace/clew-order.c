@@ -11,8 +11,8 @@ link_edges (ClewEdges edges, guint32 n_nodes)
   const ClewEdge *all = edges.items;
   ClewLinks *links = g_new (ClewLinks, 1);
 
-  links->first = clew_new0_large (guint32, n_nodes + 1);
-  links->nodes = clew_new_large (guint32, edges.length);
+  links->first = g_new0 (guint32, n_nodes + 1);
+  links->nodes = g_new (guint32, edges.length);
   for (guint i = 0; i < edges.length; i++)
     links->first[all[i].to]++;
   for (guint32 node = 0; node < n_nodes; node++)
@@ -184,7 +184,7 @@ find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
   g_autofree guint32 *open = g_new (guint32, order->n_nodes);
   Search search = { trace, order, closed, .frames = frames, .open = open, .tangled = tangled };
 
-  order->levels = clew_new0_large (guint32, order->n_nodes);
+  order->levels = g_new0 (guint32, order->n_nodes);
   for (guint32 node = 0; node < order->n_nodes; node++)
     if (order->levels[node] == 0)
       search_from (&search, node);

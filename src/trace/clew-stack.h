@@ -34,10 +34,3 @@ typedef CLEW_STACK (guint32) ClewIndexStack;
 
 /* Returns: (transfer full): @items, moved to room for at least @needed, which is in @capacity. */
 gpointer clew_stack_grow (gpointer items, gsize item_size, guint32 *capacity, gsize needed);
-
-/* As g_new and g_new0, for an array that may be very large and will be used from end to end. */
-#define clew_new_large(Type, count) ((Type *) clew_prefer_huge_pages (g_new (Type, count)))
-#define clew_new0_large(Type, count) ((Type *) clew_prefer_huge_pages (g_new0 (Type, count)))
-
-/* Returns: @memory (nullable), which is from g_malloc. */
-gpointer clew_prefer_huge_pages (gpointer memory);
