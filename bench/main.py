@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import analysing
+import frames
 import opening
 import recording
 from measure import Figure
@@ -16,6 +17,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "replay": recording.replay,
     "match": analysing.match,
     "open": opening.first_picture,
+    "frames": frames.frames,
     "events": analysing.events,
     "ranks": analysing.ranks,
     "checks": analysing.checks,

@@ -4,6 +4,7 @@ synthetic_dep = declare_dependency(
   dependencies: trace_dep,
 )
 executable('generate', 'generate.c', dependencies: [synthetic_dep, trace_io_dep])
+executable('frames', 'frames.c', dependencies: [synthetic_dep, draw_dep, math_dep])
 if examples_mpi_dep.found()
   executable('self-send', 'self-send.c', dependencies: examples_mpi_dep)
 endif

@@ -72,43 +72,78 @@ static const guint stack[CLEW_N_USES] = { CLEW_USE_COMMUNICATING, CLEW_USE_IDLE,
                                           CLEW_USE_COMPUTING };
 
 /* Returns: how high the @layer of @bin and those under it reach, in whole pixels. */
-static double
-reach_of (const ClewBin *bin, guint layer, double height)
+static int
+reach_of (const ClewBin *bin, guint layer, int height)
 {
-  double total = 0, reach = 0;
+  double total = 0;
+  int reach = 0;
 
   for (guint i = 0; i <= layer; i++)
     if (bin->shares[stack[i]] > 1e-7)
       {
         total += bin->shares[stack[i]];
-        reach = MAX ((double) (int) (total * height + 0.5), reach + 1);
+        reach = MAX ((int) (total * height + 0.5), reach + 1);
       }
   return MIN (reach, height);
+}
+
+/* Each fills, from the origin, columns that reach so far up from @height. */
+
+static void
+fill_with_path (cairo_t *cr, const int *reaches, int width, int height)
+{
+  for (int left = 0, right; left < width; left = right)
+    {
+      for (right = left + 1; right < width && reaches[right] == reaches[left];)
+        right++;
+      if (reaches[left] > 0)
+        cairo_rectangle (cr, left, height - reaches[left], right - left, reaches[left]);
+    }
+  cairo_fill (cr);
+}
+
+/* Unlike a path, a mask costs the same however jagged the columns are. */
+static void
+fill_with_mask (cairo_t *cr, const int *reaches, int width, int height)
+{
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_A8, width, height);
+  cairo_pattern_t *mask = cairo_pattern_create_for_surface (surface);
+  guchar *row = cairo_image_surface_get_data (surface);
+
+  for (int above = height; row != NULL && above > 0; above--)
+    {
+      for (int x = 0; x < width; x++)
+        row[x] = reaches[x] >= above ? 0xff : 0;
+      row += cairo_image_surface_get_stride (surface);
+    }
+  cairo_surface_mark_dirty (surface);
+  cairo_pattern_set_filter (mask, CAIRO_FILTER_NEAREST);
+  cairo_mask (cr, mask);
+  cairo_pattern_destroy (mask);
+  cairo_surface_destroy (surface);
 }
 
 void
 clew_paint_strip (const ClewPalette *palette, cairo_t *cr, ClewRect rect, gboolean is_logical,
                   const ClewBin *bins, guint n_bins)
 {
+  gboolean is_bitmap = cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE;
+  int width = (int) round (rect.width);
+  int height = (int) round (rect.height);
+  g_autofree int *reaches = NULL;
+
+  if (width <= 0 || height <= 0 || n_bins == 0)
+    return;
+  reaches = g_new (int, width);
   for (guint layer = CLEW_N_USES; layer-- > 0;)
     {
-      double left = 0, reach = 0;
-
-      for (guint i = 0; i <= n_bins; i++)
-        {
-          double next = i < n_bins ? reach_of (&bins[i], layer, rect.height) : 0;
-          double x;
-
-          if (next == reach)
-            continue;
-          x = round (rect.width * i / n_bins);
-          if (reach > 0 && x > left)
-            cairo_rectangle (cr, rect.x + left, rect.y + rect.height - reach, x - left, reach);
-          left = x;
-          reach = next;
-        }
+      for (int x = 0; x < width; x++)
+        reaches[x] = reach_of (&bins[(guint) ((x + 0.5) * n_bins / width)], layer, height);
+      cairo_save (cr);
       clew_set_share_source (cr, palette, is_logical, stack[layer]);
-      cairo_fill (cr);
+      cairo_translate (cr, rect.x, rect.y + rect.height - height);
+      (is_bitmap ? fill_with_mask : fill_with_path) (cr, reaches, width, height);
+      cairo_restore (cr);
     }
 }
 

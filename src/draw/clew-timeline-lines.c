@@ -66,6 +66,13 @@ middle_of (const ClewCanvas *canvas, guint32 rank)
   return clew_rect_centre_y (clew_frame_bar (canvas->frame, canvas->framing->rows->rows[rank]));
 }
 
+/* Paths run along the edges of the bars, clear of the names. Returns: how far from the middle. */
+static double
+edge_of (const ClewCanvas *canvas)
+{
+  return floor (clew_frame_bar (canvas->frame, 0).height / 2);
+}
+
 static Point
 point_of (const ClewCanvas *canvas, guint32 event)
 {
@@ -123,7 +130,7 @@ paint_arrow (const ClewCanvas *canvas, ClewLine line, Point from, Point to)
 static void
 paint_hop (const ClewCanvas *canvas, ClewLine line, ClewHop hop)
 {
-  double half = clew_frame_bar (canvas->frame, 0).height / 2;
+  double half = edge_of (canvas);
   Point from = point_of (canvas, hop.from);
   Point to = point_of (canvas, hop.to);
   double inset =
@@ -131,8 +138,8 @@ paint_hop (const ClewCanvas *canvas, ClewLine line, ClewHop hop)
           ? 0
           : copysign (canvas->timeline->is_logical ? half * 0.62 : half * 0.3, to.y - from.y);
 
-  from.y += inset;
-  to.y -= inset;
+  from.y += inset + (line == CLEW_LINE_BLAME ? half : 0);
+  to.y -= inset - (line == CLEW_LINE_BLAME ? half : 0);
   if (trim (canvas, &from, &to))
     paint_arrow (canvas, line, from, to);
 }
@@ -174,7 +181,8 @@ paint_blame (const ClewCanvas *canvas, const GArray *path)
 
       cairo_new_sub_path (canvas->cr);
       cairo_arc (canvas->cr, CLAMP (end.x, -OUTSIDE, canvas->framing->width + OUTSIDE),
-                 CLAMP (end.y, -OUTSIDE, canvas->framing->height + OUTSIDE), 5, 0, 2 * G_PI);
+                 CLAMP (end.y + edge_of (canvas), -OUTSIDE, canvas->framing->height + OUTSIDE), 2.5,
+                 0, 2 * G_PI);
       stroke (canvas, CLEW_LINE_BLAME);
     }
 }
@@ -208,7 +216,8 @@ paint_critical (const ClewCanvas *canvas, const GArray *legs)
   for (guint i = first; i <= last && i < legs->len;)
     {
       const ClewLeg *leg = &g_array_index (legs, ClewLeg, i);
-      double y = CLAMP (middle_of (canvas, leg->rank), -OUTSIDE, framing->height + OUTSIDE);
+      double y = CLAMP (middle_of (canvas, leg->rank) - edge_of (canvas), -OUTSIDE,
+                        framing->height + OUTSIDE);
       double left =
           clew_canvas_x (framing, clew_timeline_locate_time (canvas->timeline, leg->begin));
       double right =

@@ -107,3 +107,42 @@ def test_messages(tmp_path, view):
     assert all(count_glyphs(picture) > 30 for picture in pictures)
     assert len(set(pictures)) == 4
     assert (draw(1, "--measure", "idle") == pictures[0]) == (view == "utilization")
+
+
+TIMED = """<trace version="1" ranks="2">
+  <rank id="0" host="a"><recv from="1" time="0" duration="3"/></rank>
+  <rank id="1" host="b"><user name="start" time="0"/><send to="0" time="2" duration="1"/></rank>
+</trace>"""
+
+
+def test_each_option_changes_the_timeline(tmp_path):
+    (tmp_path / "run.xml").write_text(TIMED)
+    options = [[], ["--logical"], ["--critical-path"], ["--time", "1.."], ["--group", "host"],
+               ["--group", "class"], ["-e", "pch p = R onall {0}; match m = p; select m.p[0];"],
+               ["-e", "pch p = R onall {0}; match m = p; break after m.p[0];"]]
+    pictures = {render(tmp_path / "run.png", "--view", "timeline", tmp_path / "run.xml", *each)
+                for each in options}
+    assert len(pictures) == len(options)
+    assert count_glyphs(render(tmp_path / "race.svg", "--view", "timeline", *RACE)) > 100
+
+
+@pytest.mark.parametrize("options, message", [
+    (["--time", "5..6"], "outside the run"), (["--time", "2..1"], "no stretch of time"),
+    (["--group", "size"], "rank, class or host"), (["--logical", "--critical-path"], "clock time")])
+def test_a_timeline_that_cannot_be_drawn(tmp_path, options, message):
+    (tmp_path / "run.xml").write_text(TIMED)
+    assert message in clew("render", "--view", "timeline", tmp_path / "run.xml", *options, "-o",
+                           tmp_path / "run.png", status=2).stderr
+    assert not (tmp_path / "run.png").exists()
+
+
+@pytest.mark.parametrize("ranks", [
+    "", '<rank id="1"><user name="a" time="1"/></rank>',
+    '<rank id="0"><user name="a"/><user name="b" time="-3.9e9"/><user name="c"/></rank>'
+    '<rank id="1"><user name="d" time="3.9e9" duration="3.9e9"/></rank>',
+    '<rank id="0" finalized="no"><aside kind="unfinished" of="recv" from="1" open="yes"/></rank>'])
+def test_timelines_of_odd_runs(tmp_path, ranks):
+    (tmp_path / "run.xml").write_text(f'<trace version="1" ranks="2">{ranks}</trace>')
+    for options in [], ["--logical"], ["--width", 300, "--height", 100, "--group", "class"]:
+        assert png_size(render(tmp_path / "run.png", "--view", "timeline", tmp_path / "run.xml",
+                               *options))[1] >= 100

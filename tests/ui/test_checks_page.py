@@ -38,6 +38,8 @@ def test_a_hung_run_opens_on_its_deadlock(view, tmp_path):
     assert graph[2].startswith("rank 2, in MPI_Recv at app.c:3, needs any one (OR): rank 0; rank 1")
     assert graph[3].startswith("ranks 3..9999, in MPI_Barrier at app.c:4, needs all (AND)")
     window.find(re.compile(r"Checks \(\d\)"), state=State.CHECKED)
+    window.find(re.compile("^Deadlock"), "label")
+    window.find("The run did not finish. The Checks page has the details.", "label")
 
     window.click(window.find("Findings", "tree table").get_accessible_at(0, 2))
     window.expect(window.marks, {1: "Selected: 0", 2: "Selected: 1", 3: "Selected: 2",
