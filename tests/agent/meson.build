@@ -8,7 +8,7 @@ foreach name, mpi : mpis
     'patient-' + name,
     'patient.c',
     c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
-    dependencies: [mpi, dependency('threads'), unsanitized_dep],
+    dependencies: [mpi, dependency('threads')],
     include_directories: public_include,
     export_dynamic: true,
     override_options: ['optimization=0', 'debug=true'],

@@ -75,7 +75,10 @@ class Prompt:
         return lines
 
     def close(self):
-        self.process.communicate(timeout=LIMIT)
+        """Ends the input, and returns what is printed from then on."""
+        output = self.process.communicate(timeout=LIMIT)[0]
+        assert self.process.returncode in (0, 2), output
+        return output
 
 
 class Wire:

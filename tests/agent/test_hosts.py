@@ -48,11 +48,26 @@ def test_two_hosts(tmp_path, monkeypatch):
             assert "only 2 of the 4 ranks" in unreached.stderr
 
             assert ask("terminate") == []
+            ask.close()
             until(lambda: all(map(is_gone, ranks)))
             assert job.wait(LIMIT) != 0
         finally:
             job.terminate()
             job.wait()
+
+
+def test_a_job_that_has_no_rank_here(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLEW_REMOTE_SHELL", "/tmp/remote-shell")
+    monkeypatch.setenv("CLEW_RUNTIME_DIR", "/tmp/it's mine")
+    with two_hosts(tmp_path, 0) as cluster:
+        job = subprocess.Popen([*cluster.far.enter, CLEW, "record", "-o", "/tmp/run.trace",
+                                "--hold", "--name", "job", "--timeout", str(LIMIT), "--",
+                                patient("mpich"), "threads"])
+        ask = Prompt(*cluster.near.enter, CLEW, "attach", "--host", "far", "--wait", LIMIT, "job")
+        assert ask("read 0 small") == ["rank 0: 200"]
+        assert json.loads(cluster.near.run(CLEW, "ps", "--json").stdout) == {"jobs": []}
+        ask.close()
+        assert job.wait(LIMIT) == 0
 
 
 @pytest.mark.parametrize("host", ["far", "-oProxyCommand=x", "a b"])

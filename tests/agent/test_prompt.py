@@ -56,6 +56,7 @@ def test_events_and_their_data(start, mpi):
     assert ask("continue") == [
         f"rank 0: stopped by handler 10 at USER:done, {place('/* done */')} (work)"]
     assert ask("continue") == ["the job has ended"]
+    ask.close()
     assert job.finish().splitlines() == [
         f"round {i}: got {100 * i}, parity 1, shadowed 41" for i in range(3)]
     assert clew_json("info", job.trace)["complete"]
@@ -130,7 +131,7 @@ def test_locals_through_gdb(start):
     assert ask("read 0 admitted") == ["rank 0: 0"]
 
     ask.send("uninstall 1\ngdb 1\nprint token[1] * 6\nprint admitted")
-    output = ask.process.communicate()[0]
+    output = ask.close()
     assert "$1 = 42" in output and f"$2 = {admitted}" in output
     assert job.finish().startswith("round 0: got 55,")
 
@@ -163,6 +164,7 @@ def test_a_hung_job(start):
 
     ask("write 0 is_released = 1")
     assert ask("continue") == ["the job has ended"]
+    ask.close()
     job.finish()
     assert list_jobs() == []
     assert "no running job" in clew("attach", "job", status=2).stderr
