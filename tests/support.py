@@ -58,7 +58,9 @@ def prefix_of_moved_installation(folder):
     subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir",
                     folder / "staged"], check=True)
     (program,) = (folder / "staged").glob("**/bin/clew")
-    return program.parent.parent.rename(folder / "déjà moved")
+    prefix = program.parent.parent.rename(folder / "déjà moved")
+    assert all(path.is_dir() for path in (folder / "staged").rglob("*")), "files outside the prefix"
+    return prefix
 
 
 def is_running(pid):
