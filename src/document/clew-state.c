@@ -292,7 +292,7 @@ read_fold (Reader *reader, GError **error)
         return;
     }
   if (read_number (reader, "node", &fold.node, error)
-      && read_number (reader, "position", &fold.position, error))
+      && read_number (reader, "position", &fold.position, error) && fold.node != CLEW_NONE)
     g_array_append_val (reader->state->folds, fold);
 }
 
