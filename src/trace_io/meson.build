@@ -47,8 +47,9 @@ otf2_dep = dependency(
   required: get_option('otf2'),
   include_type: 'system',
 )
+have_otf2_dep = declare_dependency(compile_args: otf2_dep.found() ? '-DHAVE_OTF2' : [])
 if otf2_dep.found()
-  trace_io_deps += declare_dependency(dependencies: otf2_dep, compile_args: '-DHAVE_OTF2')
+  trace_io_deps += otf2_dep
   trace_io_sources += files(
     'clew-otf2-calls.c',
     'clew-otf2-common.c',
@@ -69,7 +70,7 @@ trace_io_lib = static_library(
   'trace_io',
   trace_io_sources,
   c_pch: core_pch,
-  dependencies: trace_io_deps,
+  dependencies: [trace_io_deps, have_otf2_dep],
 )
 trace_io_dep = declare_dependency(
   link_with: trace_io_lib,
