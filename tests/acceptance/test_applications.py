@@ -40,7 +40,15 @@ def errors_of(trace):
 
 
 def replay(trace, *command, **options):
-    return clew("replay", trace, "--", *mpirun(4, *command), **options).stdout
+    """Stops five times on the way. Returns what the program printed."""
+    model = "ch one = any; pch round = one onsome PROCS; match all = round*;" + "".join(
+        f"break through all.round[{i}];" for i in (5, 60, 500, 1001, 3000))
+    output = clew("replay", trace, "-e", model, "--", *mpirun(4, *command), input="continue\n" * 5,
+                  **options).stdout
+    output, n_stops = re.subn(r"^(Process .*\n)+(  .*(: process|held back).*\n)*", "", output,
+                              flags=re.M)
+    assert n_stops == 5
+    return output
 
 
 def test_hpcc(tmp_path):
