@@ -82,7 +82,8 @@ route (const ClewRing *ring, Arrow *arrow)
   double aside = bearing (centre_of (source), centre_of (target)) + G_PI_2;
   Point a = move (centre_of (source), aside, SWERVE);
   Point d = move (centre_of (target), aside, SWERVE);
-  double bow = LEAST_BOW + distance (a, d) / 8;
+  double bow = LEAST_BOW + distance (a, d) / 8
+               + (source.width - source.height) / 2 * fabs (cos (bearing (a, middle)));
   Point b = move (move (a, bearing (a, middle), bow), aside, SWERVE);
   Point c = move (move (d, bearing (d, middle), bow), aside, SWERVE);
 

@@ -259,9 +259,12 @@ hit (const ClewChart *chart, double x, double y)
 static guint32
 find (const ClewChart *chart, const ClewMark *mark)
 {
-  if (!clew_mark_has_pair (mark))
-    return CLEW_NONE;
-  return cell_of ((const Matrix *) chart, mark->senders.first, mark->receivers.first);
+  const Matrix *matrix = (const Matrix *) chart;
+  guint32 from = MAX (mark->senders.first, matrix->square.from);
+  guint32 to = MAX (mark->receivers.first, matrix->square.to);
+
+  return from < mark->senders.end && to < mark->receivers.end ? cell_of (matrix, from, to)
+                                                              : CLEW_NONE;
 }
 
 static ClewRankRange

@@ -81,8 +81,11 @@ find_last (const ClewChart *chart, ClewMark mark, guint32 first)
     mark.period.begin = MIN (mark.period.end, utilization->period.end) - 1;
   if (clew_mark_has_pair (&mark))
     {
-      mark.senders.first = mark.senders.end - 1;
-      mark.receivers.first = mark.receivers.end - 1;
+      ClewSquare square = chart->subject.square;
+      guint32 length = square.length > 0 ? square.length : CLEW_MAX_RANKS;
+
+      mark.senders.first = MIN (mark.senders.end, square.from + length) - 1;
+      mark.receivers.first = MIN (mark.receivers.end, square.to + length) - 1;
     }
   last = clew_chart_find (chart, &mark);
   return last != CLEW_NONE ? last : first;

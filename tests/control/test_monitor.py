@@ -121,7 +121,7 @@ def test_log(differing, tmp_path):
     rows = read_log(log)
     assert [row["rank"] for row in rows] == list("0123") * 3
     assert float(rows[0]["time"]) + 0.39 < float(rows[4]["time"]) < float(rows[8]["time"])
-    assert any(row["call"] == "MPI_Recv" and row["line"] == str(line_of("the hang")) for row in rows)
+    assert ("MPI_Recv", str(line_of("the hang"))) in [(row["call"], row["line"]) for row in rows]
     assert max(float(row["memory_mean"] or 0) for row in rows) > 200e6
 
     log.write_text("precious\n")

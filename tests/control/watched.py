@@ -39,8 +39,8 @@ def kernel_niceness(pid):
 @contextlib.contextmanager
 def running(command, stop_file, **options):
     """Yields the process once its job is ready. Afterwards, .output is the rest of what it said."""
-    job = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                           text=True, **options)
+    job = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE,
+                           stderr=subprocess.STDOUT, text=True, **options)
     try:
         first = job.stdout.readline()
         assert first == "ready\n", first + job.stdout.read()

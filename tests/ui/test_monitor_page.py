@@ -51,7 +51,8 @@ def test_watching_a_job(view, tmp_path, tmp_path_factory, monkeypatch):
                     and '"waiting","MPI_Recv"' in (tmp_path / "log.csv").read_text())
 
         window.click("Hosts", "radio button")
-        window.expect(lambda: [row[:2] for row in window.rows("Hosts")], [[os.uname().nodename, "3"]])
+        window.expect(lambda: [row[:2] for row in window.rows("Hosts")],
+                      [[os.uname().nodename, "3"]])
         pids = [rank["pid"] for rank in clew_json("top", job.name)["ranks"]]
         window.click("Lower Priority…", "push button")
         window.answer("Lower")
