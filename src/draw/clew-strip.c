@@ -13,12 +13,13 @@ ClewColour
 clew_share_colour (const ClewPalette *palette, gboolean is_logical, guint share)
 {
   ClewColour slate =
-      clew_colour_mix (clew_grey (palette, palette->dark ? 0.34 : 0.52), palette->accent, 0.24);
+      clew_colour_mix (clew_grey (palette, palette->dark ? 0.4 : 0.52), palette->accent, 0.24);
   const ClewColour colours[][CLEW_N_USES] = {
-    { [CLEW_USE_COMPUTING] = clew_tint (palette, palette->calm, palette->dark ? 0.3 : 0.42),
+    { [CLEW_USE_COMPUTING] = clew_tint (palette, palette->calm, 0.42),
       [CLEW_USE_COMMUNICATING] = slate,
       [CLEW_USE_IDLE] = clew_tint (palette, palette->slack, palette->dark ? 0.86 : 0.72) },
-    { [CLEW_STEP_RECEIVE] = clew_tint (palette, palette->accent, palette->dark ? 0.85 : 0.3),
+    { [CLEW_STEP_RECEIVE] = palette->dark ? clew_colour_mix (palette->accent, palette->text, 0.35)
+                                          : clew_tint (palette, palette->accent, 0.3),
       [CLEW_STEP_SEND] = slate,
       [CLEW_STEP_OTHER] = clew_tint (palette, palette->calm, 0.6) },
   };

@@ -6,6 +6,7 @@
 #define TALLEST_BAR 28.0
 #define LEAST_LABELLED_BAR 12.0
 #define DENSITY_HEIGHT 3.0
+#define LEAST_LANE_WITH_DENSITY 24.0
 #define NARROWEST_OUTLINE 4.0
 
 static const ClewLane *
@@ -249,7 +250,7 @@ paint_blend (const ClewCanvas *canvas, const ClewLane *lane, ClewRect bar)
 ClewColour
 clew_density_colour (const ClewPalette *palette, double share)
 {
-  return clew_tint (palette, palette->accent, share > 0 ? 0.2 + 0.8 * share : 0);
+  return clew_tint (palette, palette->accent, share > 0 ? 0.15 + 0.7 * share : 0);
 }
 
 /* Paints the mean of the lanes from @first to before @end under @bar. */
@@ -258,8 +259,6 @@ paint_density (const ClewCanvas *canvas, guint first, guint end, ClewRect bar)
 {
   const ClewFrame *frame = canvas->frame;
   g_autofree guint32 *pixels = g_new (guint32, frame->n_columns);
-  double height =
-      end - first == 1 && lane_height (frame) < 24 ? DENSITY_HEIGHT - 1 : DENSITY_HEIGHT;
 
   for (guint column = 0; column < frame->n_columns; column++)
     {
@@ -270,13 +269,14 @@ paint_density (const ClewCanvas *canvas, guint first, guint end, ClewRect bar)
       pixels[column] = to_pixel (
           clew_density_colour (canvas->palette, sum / (end - first) / frame->greatest_density));
     }
-  paint_pixels (canvas, (ClewRect){ 0, bar.y + bar.height, bar.width, height }, pixels);
+  paint_pixels (canvas, (ClewRect){ 0, bar.y + bar.height, bar.width, DENSITY_HEIGHT }, pixels);
 }
 
 void
 clew_canvas_paint_joint_density (const ClewCanvas *canvas, ClewRect lanes)
 {
-  if (canvas->frame->greatest_density == 0 || !is_thin (canvas->frame))
+  if (canvas->frame->greatest_density == 0
+      || lane_height (canvas->frame) >= LEAST_LANE_WITH_DENSITY)
     return;
   cairo_save (canvas->cr);
   cairo_translate (canvas->cr, lanes.x, lanes.y);
@@ -315,7 +315,7 @@ clew_canvas_paint_lanes (const ClewCanvas *canvas)
         paint_calls (canvas, lane, rank, bar);
       if (is_logical)
         paint_open_call (canvas, rank, bar);
-      if (frame->greatest_density > 0 && !is_thin (frame))
+      if (frame->greatest_density > 0 && lane_height (frame) >= LEAST_LANE_WITH_DENSITY)
         paint_density (canvas, i, i + 1, bar);
     }
 }

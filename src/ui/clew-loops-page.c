@@ -48,12 +48,12 @@ typedef struct
 } Column;
 
 static const Column columns[] = {
-  { N_ ("Call"), 200, clew_loop_item_append_title },
-  { N_ ("Ranks"), 70, clew_loop_item_append_ranks },
-  { N_ ("Count"), 65, append_count },
-  { N_ ("In the Call"), 145, NULL, offsetof (ClewLoopItem, tally.duration) },
-  { N_ ("Computing Before"), 145, NULL, offsetof (ClewLoopItem, tally.gap) },
-  { N_ ("Source"), 90, clew_loop_item_append_place },
+  { N_ ("Call"), 166, clew_loop_item_append_title },
+  { N_ ("Ranks"), 62, clew_loop_item_append_ranks },
+  { N_ ("Count"), 76, append_count },
+  { N_ ("In the Call"), 122, NULL, offsetof (ClewLoopItem, tally.duration) },
+  { N_ ("Computing Before"), 126, NULL, offsetof (ClewLoopItem, tally.gap) },
+  { N_ ("Source"), 80, clew_loop_item_append_place },
 };
 
 static void
@@ -183,7 +183,7 @@ follow_selection (ClewPane *pane)
   path = gtk_tree_path_new_from_indicesv (&g_array_index (indices, int, 0), indices->len);
   self->is_linking = TRUE;
   gtk_tree_view_expand_to_path (self->list, path);
-  gtk_tree_view_set_cursor (self->list, path, NULL, FALSE);
+  clew_list_mark_row (self->list, path);
   self->is_linking = FALSE;
 }
 

@@ -203,8 +203,12 @@ clew_menu_append (GMenu *menu, const char *label, const char *action, GVariant *
 void
 clew_list_mark_row (GtkTreeView *list, GtkTreePath *path)
 {
-  if (path != NULL)
-    gtk_tree_view_set_cursor (list, path, NULL, FALSE);
-  else
+  if (path == NULL)
     gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (list));
+  else if (!gtk_tree_selection_path_is_selected (gtk_tree_view_get_selection (list), path))
+    {
+      gtk_tree_view_set_cursor (list, path, NULL, FALSE);
+      /* Left to itself, a list that has no size yet scrolls past the row. */
+      gtk_tree_view_scroll_to_cell (list, path, NULL, TRUE, 0.5F, 0);
+    }
 }
