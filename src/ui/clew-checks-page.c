@@ -31,6 +31,7 @@ struct _ClewChecksPage
   ClewChecks *checks; /* nullable */
   ClewWaitGraph graph;
   gboolean is_filling;  /* the list's cursor moves, but not by the user's hand */
+  gboolean is_due;      /* the checks of this trace have not started */
   gboolean is_restored; /* a saved window has chosen its page */
 };
 
@@ -220,19 +221,36 @@ forget_checks (ClewChecksPage *self)
   g_clear_pointer (&self->checks, clew_checks_free);
 }
 
+/* Unless someone is looking, the checks leave the processors and the memory to the first picture.
+ */
+static void
+start_if_due (ClewPane *pane)
+{
+  static const ClewStudyType type = { run_checks, take_checks, (GDestroyNotify) clew_checks_free };
+  ClewChecksPage *self = CLEW_CHECKS_PAGE (pane);
+  ClewDocument *document = clew_pane_get_document (self);
+
+  if (self->is_due
+      && (clew_document_get_activity (document) == NULL
+          || gtk_widget_get_mapped (GTK_WIDGET (self))))
+    {
+      self->is_due = FALSE;
+      clew_study_start (&self->study, &type, clew_document_get_trace (document), self);
+    }
+}
+
 static void
 clew_checks_page_trace_changed (ClewPane *pane)
 {
-  static const ClewStudyType type = { run_checks, take_checks, (GDestroyNotify) clew_checks_free };
   ClewChecksPage *self = CLEW_CHECKS_PAGE (pane);
 
   forget_checks (self);
   gtk_tree_store_clear (self->rows);
   self->is_restored = FALSE;
+  self->is_due = TRUE;
   set_title (self, 0);
   show_empty (self, _ ("Checking…"), _ ("Looking for hangs, lost messages and races."));
-  clew_study_start (&self->study, &type, clew_document_get_trace (clew_pane_get_document (self)),
-                    self);
+  start_if_due (pane);
 }
 
 static void
@@ -252,6 +270,7 @@ static void
 clew_checks_page_init (ClewChecksPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_after (self, "map", G_CALLBACK (start_if_due), NULL);
   clew_set_accessible_name (self->list, _ ("Findings"));
   clew_set_accessible_name (self->graph_view, _ ("Wait-for graph"));
   show_empty (self, _ ("Nothing to Check"),
@@ -265,6 +284,7 @@ clew_checks_page_class_init (ClewChecksPageClass *class)
 
   widget_class->destroy = clew_checks_page_destroy;
   CLEW_PANE_CLASS (class)->trace_changed = clew_checks_page_trace_changed;
+  CLEW_PANE_CLASS (class)->activity_changed = start_if_due;
   CLEW_PANE_CLASS (class)->subset_changed = follow_selection;
   CLEW_PANE_CLASS (class)->restored = clew_checks_page_restored;
 

@@ -13,20 +13,25 @@ struct _ClewProgress
 
 G_DEFINE_FINAL_TYPE (ClewProgress, clew_progress, CLEW_TYPE_PANE)
 
-static gboolean
-tick (gpointer data)
+static void
+show_meter (ClewProgress *self)
 {
-  ClewProgress *self = data;
   ClewMeterReading reading = clew_document_read_meter (clew_pane_get_document (self));
   g_autofree char *text = clew_meter_reading_to_text (reading);
 
-  gtk_widget_show (GTK_WIDGET (self));
   gtk_progress_bar_set_text (self->bar, text);
   atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (self->bar)), text);
   if (reading.stage != NULL)
     gtk_progress_bar_set_fraction (self->bar, reading.percent / 100.0);
   else
     gtk_progress_bar_pulse (self->bar);
+}
+
+static gboolean
+tick (gpointer self)
+{
+  gtk_widget_show (self);
+  show_meter (self);
   return G_SOURCE_CONTINUE;
 }
 
@@ -44,6 +49,7 @@ clew_progress_activity_changed (ClewPane *pane)
       return;
     }
   gtk_label_set_text (self->label, activity);
+  show_meter (self);
   if (self->timer == 0)
     self->timer = g_timeout_add (TICK_MS, tick, self);
 }
