@@ -49,7 +49,8 @@ def ranks(folder: Path) -> Iterator[Figure]:
         for count, trace in traces.items():
             run([GENERATE, program, count, 2, trace])
         few, many = best([matching(trace, *map(str, model)) for trace in traces.values()], 3)
-        yield Figure(f"match, {program}, 100,000 / 10,000 ranks", many.seconds, few.seconds, "s", 13)
+        yield Figure(f"match, {program}, 100,000 / 10,000 ranks", many.seconds, few.seconds, "s",
+                     13)
 
 
 def checks(folder: Path) -> Iterator[Figure]:

@@ -67,8 +67,8 @@ def look(screen: Screen) -> bytes:
     (header_size,) = struct.unpack_from(">I", screen.pixels)
     (n_colours,) = struct.unpack_from(">I", screen.pixels, 76)
     start = header_size + 12 * n_colours
-    left, right = MIDDLE_COLUMNS
-    return b"".join(screen.pixels[start + 4 * (row * WIDTH + left):start + 4 * (row * WIDTH + right)]
+    left, right = (start + 4 * column for column in MIDDLE_COLUMNS)
+    return b"".join(screen.pixels[left + 4 * WIDTH * row:right + 4 * WIDTH * row]
                     for row in MIDDLE_ROWS)
 
 
@@ -114,7 +114,7 @@ def until_settled(opening: Opening) -> float:
 
 
 def until_coloured(opening: Opening) -> float:
-    """An empty page is grey. The lanes of a timeline are not, but they move when a verdict comes."""
+    """An empty page is grey. A timeline's lanes are not, but they move when a verdict comes."""
     for picture, seconds in opening.looks.items():
         blues, reds = picture[0::4], picture[2::4]
         if sum(abs(blue - red) > 20 for blue, red in zip(blues, reds)) > len(blues) / 5:

@@ -24,7 +24,7 @@ def call(folder: Path) -> Iterator[Figure]:
     for _ in range(7):
         shutil.rmtree(archive, ignore_errors=True)
         rounds.append([float(run(each).output.split(" ns a call")[0].split()[-1]) for each in jobs])
-    plain, clew, eztrace = map(min, zip(*rounds))
+    plain, clew, eztrace = (float(min(times)) for times in zip(*rounds))
     yield Figure("time added to a call / EZTrace", clew - plain, eztrace - plain, "ns", 0.4)
     yield Figure("bytes for each call / EZTrace", bytes_in(trace) / CALLS,
                  bytes_in(archive) / CALLS, "B", 1 / 8)

@@ -4,6 +4,9 @@
 /* Far more than callbacks ever nest. */
 #define MAX_DEPTH 1024
 
+/* Calls go by 32-bit numbers, also in a stream. */
+#define MAX_CALLS (CLEW_NONE - 1)
+
 typedef struct
 {
   guint32 position; /* first, so that outcomes sort as indices */
@@ -142,7 +145,7 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
   ClewItem item;
 
   if (number >= CLEW_N_MPI_CALLS || clew_mpi_calls[number].name == NULL
-      || thread->depth == MAX_DEPTH)
+      || thread->depth == MAX_DEPTH || reader->n_calls == MAX_CALLS)
     return FALSE;
   if (entry->signature == 0)
     {
@@ -377,7 +380,7 @@ read_frames (Reader *reader, GCancellable *cancellable)
   while (!decoder.is_damaged && clew_decoder_next (&decoder, &frame))
     decoder.is_damaged = !read_frame (reader, &frame);
   if (decoder.is_damaged)
-    file->ending = CLEW_ENDING_DAMAGED;
+    file->ending = reader->n_calls == MAX_CALLS ? CLEW_ENDING_CUT : CLEW_ENDING_DAMAGED;
   else if (decoder.n_left > 0)
     file->ending = CLEW_ENDING_CUT;
   /* Where the rest of the run is lost, nothing says that an open call never returned. */

@@ -189,11 +189,18 @@ clew_application_run (int argc, char **argv)
   g_autoptr (GtkApplication) application = NULL;
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) paths = NULL;
+  gboolean may_use_gl;
 
   clew_init_locale ();
   gtk_disable_setlocale ();
   g_set_application_name ("Clew");
+  /* GDK would load a GL driver only to ask about it, which costs 50 MB and a fifth of the start. It
+   * reads this with the arguments, and programs that the window starts must not inherit it. */
+  may_use_gl = g_getenv ("GDK_GL") != NULL;
+  g_setenv ("GDK_GL", "disable", FALSE);
   paths = parse_arguments (argv, &error);
+  if (!may_use_gl)
+    g_unsetenv ("GDK_GL");
   if (paths == NULL || !open_display (&error) || !clew_data_init (&error))
     {
       g_printerr ("clew-gui: %s\n", error->message);
