@@ -37,5 +37,5 @@ extern const ClewSampleColumn clew_host_columns[CLEW_N_HOST_COLUMNS];
  * number first; or in their own if @column is NULL. */
 GArray *clew_sample_sort_ranks (const ClewSample *sample, const ClewSampleColumn *column);
 
-/* Returns: (transfer full): all that is known of @rank, in a few lines. */
-char *clew_sample_describe_rank (const ClewSample *sample, guint32 rank);
+/* Returns: (transfer full): all that is known of the rank with that @number, in a few lines. */
+char *clew_sample_describe_rank (const ClewSample *sample, guint32 number);

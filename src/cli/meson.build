@@ -37,6 +37,7 @@ cli_lib = static_library(
   'clew-script-options.c',
   'clew-ticker.c',
   'clew-top-command.c',
+  'clew-top-json.c',
   'clew-view.c',
   'clew-waits-command.c',
   c_pch: core_pch,

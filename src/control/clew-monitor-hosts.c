@@ -132,17 +132,16 @@ ClewMonitorHosts *
 clew_monitor_hosts_new (clew_client *client)
 {
   ClewMonitorHosts *self = g_new (ClewMonitorHosts, 1);
+  gsize size = clew_client_count_ranks (client) * sizeof (guint32);
 
   *self = (ClewMonitorHosts){
     .client = client,
     .names = clew_table_new (),
     .hosts = g_array_new (FALSE, FALSE, sizeof (Host)),
-    .host_of = g_new (guint32, clew_client_count_ranks (client)),
+    .host_of = memset (g_malloc (size), 0xff, size), /* CLEW_NONE */
     .places = clew_table_new (),
     .lines = g_array_new (FALSE, TRUE, sizeof (Line)),
   };
-  for (int rank = 0; rank < clew_client_count_ranks (client); rank++)
-    self->host_of[rank] = CLEW_NONE;
   place_new_ranks (self);
   ask_hosts (self);
   return self;

@@ -31,8 +31,8 @@ typedef struct _ClewMonitorHosts ClewMonitorHosts;
 
 /* Starts the relays, and takes a first reading of the networks. @client must outlive it. */
 ClewMonitorHosts *clew_monitor_hosts_new (clew_client *client);
-void clew_monitor_hosts_free (ClewMonitorHosts *hosts);
+void clew_monitor_hosts_free (ClewMonitorHosts *self);
 
 /* Adds the hosts to @sample, and gives each rank the site of its one of @places. */
-void clew_monitor_hosts_fill (ClewMonitorHosts *hosts, ClewSample *sample,
+void clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample,
                               const ClewCodePlace *places);

@@ -158,7 +158,7 @@ ClewSample *
 clew_monitor_sample (ClewMonitor *monitor, double interval, GCancellable *cancellable,
                      GError **error)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (monitor->client, cancellable);
+  CLEW_CANCEL_SCOPE (monitor->client, cancellable);
   g_autoptr (ClewSample) sample = clew_sample_new (monitor->job, monitor->n_ranks);
   g_autofree ClewCodePlace *places = g_new0 (ClewCodePlace, monitor->n_ranks);
 
@@ -181,7 +181,7 @@ gboolean
 clew_monitor_lower (ClewMonitor *monitor, const char *host, guint nice, GCancellable *cancellable,
                     GError **error)
 {
-  g_auto (ClewCancelScope) scope = clew_cancel_scope (monitor->client, cancellable);
+  CLEW_CANCEL_SCOPE (monitor->client, cancellable);
   g_autoptr (GPtrArray) tickets = g_ptr_array_new ();
   gint64 deadline = clew_deadline_after (CLEW_REPLY_TIMEOUT);
   clew_client_status worst = CLEW_CLIENT_OK;

@@ -1,33 +1,23 @@
 /* The ranks in a ring, with an arrow for what one seat sent to another. The arrows are the spots,
  * the heaviest first. What stays within a seat is an arrow with no points, and colours the seat. */
+#include "clew-bow.h"
 #include "clew-chart-private.h"
 #include "clew-ranks.h"
-#include "clew-ring.h"
 
 #include <math.h>
 
 #define MOST_ARROWS 160
 #define FULL_WIDTH_ARROWS 12.0 /* more are drawn thinner */
-#define N_POINTS 48
 #define CAPTION_HEIGHT 20.0
-#define LEAST_BOW 26.0
-#define SWERVE 5.0 /* parts the two directions */
-#define REACH 6.0  /* of the pointer */
+#define REACH 6.0 /* of the pointer */
 #define RANK_PARTS 4
-
-typedef struct
-{
-  double x;
-  double y;
-} Point;
 
 typedef struct
 {
   guint32 from; /* seats */
   guint32 to;
   ClewBundle bundle;
-  Point points[N_POINTS];
-  guint n_points;
+  ClewBow bow;
 } Arrow;
 
 typedef struct
@@ -39,64 +29,6 @@ typedef struct
   ClewLoad afar; /* between hosts */
   ClewColourScale scale;
 } Graph;
-
-static Point
-centre_of (ClewRect rect)
-{
-  return (Point){ clew_rect_centre_x (rect), clew_rect_centre_y (rect) };
-}
-
-static Point
-move (Point point, double angle, double distance)
-{
-  return (Point){ point.x + distance * cos (angle), point.y + distance * sin (angle) };
-}
-
-static double
-bearing (Point from, Point to)
-{
-  return atan2 (to.y - from.y, to.x - from.x);
-}
-
-static double
-distance (Point a, Point b)
-{
-  return hypot (a.x - b.x, a.y - b.y);
-}
-
-static double
-bezier (double a, double b, double c, double d, double t)
-{
-  double s = 1 - t;
-
-  return s * s * s * a + 3 * s * s * t * b + 3 * s * t * t * c + t * t * t * d;
-}
-
-/* A curve that bows towards the middle, from the rim of one seat to that of the other. */
-static void
-route (const ClewRing *ring, Arrow *arrow)
-{
-  ClewRect source = clew_ring_seat (ring, arrow->from)->rect;
-  ClewRect target = clew_ring_seat (ring, arrow->to)->rect;
-  Point middle = { ring->centre_x, ring->centre_y };
-  double aside = bearing (centre_of (source), centre_of (target)) + G_PI_2;
-  Point a = move (centre_of (source), aside, SWERVE);
-  Point d = move (centre_of (target), aside, SWERVE);
-  double bow = LEAST_BOW + distance (a, d) / 8
-               + (source.width - source.height) / 2 * fabs (cos (bearing (a, middle)));
-  Point b = move (move (a, bearing (a, middle), bow), aside, SWERVE);
-  Point c = move (move (d, bearing (d, middle), bow), aside, SWERVE);
-
-  for (guint i = 0; i < N_POINTS; i++)
-    {
-      double t = (1 - cos (G_PI * i / (N_POINTS - 1))) / 2;
-      Point point = { bezier (a.x, b.x, c.x, d.x, t), bezier (a.y, b.y, c.y, d.y, t) };
-
-      if (!clew_rect_contains (clew_rect_grow (source, -2), point.x, point.y)
-          && !clew_rect_contains (target, point.x, point.y))
-        arrow->points[arrow->n_points++] = point;
-    }
-}
 
 static void
 make_arrows (Graph *graph)
@@ -133,7 +65,7 @@ make_arrows (Graph *graph)
 
       graph->arrows[i] = (Arrow){ pair / n_seats, pair % n_seats, bundles[pair] };
       if (graph->arrows[i].from != graph->arrows[i].to)
-        route (graph->ring, &graph->arrows[i]);
+        clew_bow_route (&graph->arrows[i].bow, graph->ring, pair / n_seats, pair % n_seats);
       clew_colour_scale_include (&graph->scale, bundles[pair].load.of[subject->measure]);
     }
 }
@@ -159,21 +91,6 @@ clear (ClewChart *chart)
   g_free (((Graph *) chart)->arrows);
 }
 
-/* Adds the line of @arrow, short of its last @spare pixels. Returns: where it ends. */
-static Point
-add_line (cairo_t *cr, const Arrow *arrow, double spare)
-{
-  Point tip = arrow->points[arrow->n_points - 1];
-  guint last = arrow->n_points - 1;
-
-  while (last > 0 && distance (arrow->points[last], tip) < spare)
-    last--;
-  cairo_new_sub_path (cr);
-  for (guint i = 0; i <= last; i++)
-    cairo_line_to (cr, arrow->points[i].x, arrow->points[i].y);
-  return arrow->points[last];
-}
-
 static double
 place_of (const Graph *graph, const Arrow *arrow)
 {
@@ -186,21 +103,11 @@ paint_arrow (const Graph *graph, cairo_t *cr, const Arrow *arrow)
 {
   double place = place_of (graph, arrow);
   double width = 1 + place * fmin (FULL_WIDTH_ARROWS / graph->chart.n_spots, 1) * 2.5;
-  double head = 6 + 1.6 * width;
-  Point tip = arrow->points[arrow->n_points - 1];
-  double back = bearing (tip, add_line (cr, arrow, head / 2));
-  Point left = move (tip, back - 0.45, head);
-  Point right = move (tip, back + 0.45, head);
   const ClewPalette *palette = &graph->chart.pen->palette;
 
   /* The ends of the scale are too faint for thin lines. */
   clew_set_colour (cr, clew_colour_mix (clew_colour_on_scale (place), palette->text, 0.18));
-  cairo_set_line_width (cr, width);
-  cairo_stroke (cr);
-  cairo_move_to (cr, tip.x, tip.y);
-  cairo_line_to (cr, left.x, left.y);
-  cairo_line_to (cr, right.x, right.y);
-  cairo_fill (cr);
+  clew_bow_paint (&arrow->bow, cr, width);
 }
 
 static guint32
@@ -253,8 +160,7 @@ paint (const ClewChart *chart, cairo_t *cr)
 
   clew_ring_paint_hosts (graph->ring, chart->pen, cr);
   for (guint32 spot = chart->n_spots; spot-- > 0;)
-    if (graph->arrows[spot].n_points > 0)
-      paint_arrow (graph, cr, &graph->arrows[spot]);
+    paint_arrow (graph, cr, &graph->arrows[spot]);
   for (guint32 seat = 0; seat < graph->ring->seats->len; seat++)
     clew_seat_paint (clew_ring_seat (graph->ring, seat), chart->pen, cr, fill_of (graph, seat));
   clew_paint_colour_bar (&graph->scale, chart->pen, cr, clew_chart_measure_name (chart),
@@ -269,17 +175,8 @@ outline (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
   const Graph *graph = (const Graph *) chart;
   const Arrow *arrow = &graph->arrows[first];
 
-  if (arrow->n_points > 0)
-    add_line (cr, arrow, 0);
+  clew_bow_add_path (&arrow->bow, cr);
   clew_path_rounded (cr, clew_ring_seat (graph->ring, arrow->to)->rect, G_MAXINT);
-}
-
-static double
-distance_to_segment (Point point, Point a, Point b)
-{
-  double along = cos (bearing (a, point) - bearing (a, b)) * distance (a, point);
-
-  return distance (point, move (a, bearing (a, b), CLAMP (along, 0, distance (a, b))));
 }
 
 /* A seat stands for what stays within it, or else for its heaviest arrow. */
@@ -293,6 +190,7 @@ hit (const ClewChart *chart, double x, double y)
   for (guint32 spot = 0; spot < chart->n_spots; spot++)
     {
       const Arrow *arrow = &graph->arrows[spot];
+      double gap = clew_bow_distance (&arrow->bow, x, y);
 
       if (clew_rect_contains (clew_ring_seat (graph->ring, arrow->from)->rect, x, y))
         {
@@ -300,14 +198,8 @@ hit (const ClewChart *chart, double x, double y)
 
           return within != CLEW_NONE ? within : spot;
         }
-      for (guint i = 1; i < arrow->n_points; i++)
-        {
-          double gap =
-              distance_to_segment ((Point){ x, y }, arrow->points[i - 1], arrow->points[i]);
-
-          nearest = gap < least ? spot : nearest;
-          least = fmin (gap, least);
-        }
+      nearest = gap < least ? spot : nearest;
+      least = fmin (gap, least);
     }
   return nearest;
 }

@@ -80,7 +80,7 @@ ClewMark clew_chart_mark (const ClewChart *chart, guint32 spot);
 char *clew_chart_describe (const ClewChart *chart, guint32 spot);
 
 /* Returns: the next smaller square of a matrix around @spot, or else the next larger. */
-ClewSquare clew_chart_zoom (const ClewChart *matrix, guint32 spot, gboolean in);
+ClewSquare clew_chart_zoom (const ClewChart *chart, guint32 spot, gboolean in);
 
 /* Returns: the mark of @event of a plain @trace, with the ranks of its message if it has one. */
 ClewMark clew_mark_of_event (const ClewTrace *trace, guint32 event);

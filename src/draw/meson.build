@@ -2,6 +2,7 @@ draw_deps = [analysis_dep, tree_compress_dep, dependency('pangocairo', include_t
 draw_lib = static_library(
   'draw',
   'clew-axis.c',
+  'clew-bow.c',
   'clew-chart.c',
   'clew-chart-graph.c',
   'clew-chart-matrix.c',

@@ -291,12 +291,13 @@ static void
 clew_chart_view_style_updated (GtkWidget *widget)
 {
   ClewChartView *self = CLEW_CHART_VIEW (widget);
-  g_autoptr (ClewPen) old = self->pen;
+  ClewPen *old = self->pen;
 
   GTK_WIDGET_CLASS (clew_chart_view_parent_class)->style_updated (widget);
   self->pen = clew_widget_create_pen (widget);
   self->scale = clew_widget_get_text_scale (widget);
   clew_chart_view_show (self, self->kind, &self->subject);
+  clew_pen_free (old);
 }
 
 static void
