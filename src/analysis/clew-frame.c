@@ -1,5 +1,4 @@
-#include "clew-frame.h"
-
+#include "clew-frame-private.h"
 #include "clew-parallel.h"
 
 #include <math.h>
@@ -9,9 +8,6 @@
 #define REACH 3.0 /* of an item, for the pointer */
 #define TALLEST_ROW 52.0
 #define NARROWEST_ITEM 2.0 /* on average */
-#define THINNEST_ROW_WITH_ARROWS 4.0
-#define ROOM_FOR_AN_ARROW 420.0 /* square pixels */
-#define MOST_ARROWS_ABREAST 12  /* lanes that count towards that room */
 
 #define SKETCHED_RANKS 256
 #define MARGIN_SHARE 0.012
@@ -54,18 +50,6 @@ clew_viewport_clamp (ClewViewport viewport, const ClewTimeline *timeline, double
 
 /* Lanes */
 
-static ClewLane *
-lane_at (const ClewFrame *frame, guint index)
-{
-  return &g_array_index (frame->lanes, ClewLane, index);
-}
-
-static guint32
-rank_of (const ClewFrame *frame, const ClewLane *lane)
-{
-  return frame->framing.rows->ranks[lane->first_row];
-}
-
 /* Lanes begin at multiples of a power of two, so that they stay the same while one scrolls. */
 static void
 add_lanes (ClewFrame *frame)
@@ -83,11 +67,11 @@ add_lanes (ClewFrame *frame)
     {
       ClewLane lane = { row, MIN (row + frame->rows_per_lane, n_rows) };
 
-      lane.first_item =
-          clew_timeline_count_before (framing->timeline, rank_of (frame, &lane), viewport->begin);
+      lane.first_item = clew_timeline_count_before (
+          framing->timeline, clew_frame_rank (frame, &lane), viewport->begin);
       lane.first_item -= lane.first_item > 0;
-      lane.end_item =
-          clew_timeline_count_before (framing->timeline, rank_of (frame, &lane), viewport->end);
+      lane.end_item = clew_timeline_count_before (framing->timeline, clew_frame_rank (frame, &lane),
+                                                  viewport->end);
       g_array_append_val (frame->lanes, lane);
     }
 }
@@ -100,14 +84,14 @@ has_room_for_items (const ClewFrame *frame)
 
   for (guint i = 0; i < frame->lanes->len; i++)
     {
-      guint32 own = lane_at (frame, i)->end_item - lane_at (frame, i)->first_item;
+      guint32 own = clew_frame_lane (frame, i)->end_item - clew_frame_lane (frame, i)->first_item;
 
       if (own > 4 * framing->width / NARROWEST_ITEM)
         return FALSE;
       n_items += own;
     }
   return (double) n_items * NARROWEST_ITEM <= framing->width * frame->lanes->len
-         && clew_framing_y (framing, framing->viewport.top + 1) >= THINNEST_ROW_WITH_ARROWS;
+         && clew_framing_y (framing, framing->viewport.top + 1) >= CLEW_THINNEST_DETAILED_ROW;
 }
 
 typedef struct
@@ -123,7 +107,7 @@ bin_lane (guint32 index, gpointer data)
   const Binning *binning = data;
   ClewFrame *frame = binning->frame;
   const ClewFraming *framing = &frame->framing;
-  ClewLane *lane = lane_at (frame, index);
+  ClewLane *lane = clew_frame_lane (frame, index);
   guint32 n_rows = lane->end_row - lane->first_row;
   guint32 n_samples = MIN (n_rows, binning->most_ranks);
 
@@ -160,101 +144,6 @@ bin_lanes (ClewFrame *frame, gboolean sketch)
     frame->greatest_density = MAX (frame->greatest_density, frame->densities[i]);
 }
 
-/* Messages */
-
-typedef struct
-{
-  guint32 first;
-  guint32 end;
-} Events;
-
-/* Returns: whether @event lies among those in sight, which are @in_sight for each lane. */
-static gboolean
-is_in_sight (const ClewFrame *frame, const Events *in_sight, guint32 event)
-{
-  const ClewFraming *framing = &frame->framing;
-  guint32 lane = framing->rows->rows[clew_trace_rank_of (framing->timeline->trace, event)]
-                 - lane_at (frame, 0)->first_row;
-
-  return lane < frame->lanes->len && event >= in_sight[lane].first && event < in_sight[lane].end;
-}
-
-static gboolean
-is_among (const ClewBitset *only, guint32 event)
-{
-  return event != CLEW_NONE && (only == NULL || clew_bits_get (only->bits, event));
-}
-
-static void
-add_messages_of (ClewFrame *frame, const Events *in_sight, const ClewBitset *only, guint32 event)
-{
-  const ClewTrace *trace = frame->framing.timeline->trace;
-  guint32 send = trace->events[event].partner;
-  guint32 n_receives;
-  const guint32 *receives = clew_trace_receives (trace, event, &n_receives);
-
-  for (guint32 i = 0; i < n_receives; i++)
-    if (receives[i] != CLEW_NONE)
-      g_array_append_vals (frame->messages, (&(ClewHop){ event, receives[i] }), 1);
-  if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE && send != CLEW_NONE
-      && !(is_in_sight (frame, in_sight, send) && is_among (only, send)))
-    g_array_append_vals (frame->messages, (&(ClewHop){ send, event }), 1);
-}
-
-/* Lists the messages with an end in sight and in @only (nullable).
- * Returns: whether they are few enough to tell apart. If not, it lists none. */
-static gboolean
-list_messages (ClewFrame *frame, const Events *in_sight, const ClewBitset *only)
-{
-  const ClewFraming *framing = &frame->framing;
-  double row_height = clew_framing_y (framing, framing->viewport.top + 1);
-  double most = framing->width * MIN (frame->lanes->len, MOST_ARROWS_ABREAST)
-                * fmin (fmax (row_height, 16), 24) / ROOM_FOR_AN_ARROW;
-  guint64 n_events = 0;
-
-  for (guint i = 0; i < frame->lanes->len; i++)
-    n_events += only != NULL ? clew_bitset_count (only, in_sight[i].first, in_sight[i].end)
-                             : in_sight[i].end - in_sight[i].first;
-  /* Collectives have no arrows, so there may be far more events than messages. */
-  if ((double) n_events > 8 * most)
-    return FALSE;
-  for (guint i = 0; i < frame->lanes->len; i++)
-    for (guint32 event = in_sight[i].first;
-         (event = only != NULL ? clew_bitset_next (only, event) : event) < in_sight[i].end; event++)
-      {
-        add_messages_of (frame, in_sight, only, event);
-        if (frame->messages->len > most)
-          {
-            g_array_set_size (frame->messages, 0);
-            return FALSE;
-          }
-      }
-  return TRUE;
-}
-
-static void
-find_messages (ClewFrame *frame)
-{
-  const ClewFraming *framing = &frame->framing;
-  g_autofree Events *in_sight = g_new (Events, frame->lanes->len);
-
-  frame->is_dense = TRUE;
-  if (clew_framing_y (framing, framing->viewport.top + 1) < THINNEST_ROW_WITH_ARROWS)
-    return;
-  for (guint i = 0; i < frame->lanes->len; i++)
-    {
-      const ClewLane *lane = lane_at (frame, i);
-      guint32 rank = rank_of (frame, lane);
-
-      in_sight[i].first = clew_timeline_first_event (framing->timeline, rank, lane->first_item);
-      in_sight[i].end = MAX (clew_timeline_first_event (framing->timeline, rank, lane->end_item),
-                             in_sight[i].first);
-    }
-  frame->is_dense = !list_messages (frame, in_sight, NULL);
-  if (frame->is_dense && framing->subset != NULL)
-    list_messages (frame, in_sight, &framing->subset->events);
-}
-
 ClewFraming
 clew_framing_copy (const ClewFraming *framing)
 {
@@ -283,7 +172,7 @@ clew_frame_new (const ClewFraming *framing, gboolean sketch)
   frame->lanes = g_array_new (FALSE, FALSE, sizeof (ClewLane));
   frame->messages = g_array_new (FALSE, FALSE, sizeof (ClewHop));
   add_lanes (frame);
-  find_messages (frame);
+  clew_frame_find_messages (frame);
   bin_lanes (frame, sketch);
   return frame;
 }
@@ -292,7 +181,7 @@ void
 clew_frame_free (ClewFrame *frame)
 {
   for (guint i = 0; i < frame->lanes->len; i++)
-    g_free (lane_at (frame, i)->bins);
+    g_free (clew_frame_lane (frame, i)->bins);
   g_array_unref (frame->lanes);
   g_array_unref (frame->messages);
   g_free (frame->densities);

@@ -72,6 +72,19 @@ ClewViewport clew_viewport_whole (const ClewTimeline *timeline, double height);
 ClewViewport clew_viewport_clamp (ClewViewport viewport, const ClewTimeline *timeline,
                                   double height);
 
+static inline ClewLane *
+clew_frame_lane (const ClewFrame *frame, guint index)
+{
+  return &g_array_index (frame->lanes, ClewLane, index);
+}
+
+/* Returns: the first rank of @lane. */
+static inline guint32
+clew_frame_rank (const ClewFrame *frame, const ClewLane *lane)
+{
+  return frame->framing.rows->ranks[lane->first_row];
+}
+
 static inline double
 clew_framing_x (const ClewFraming *framing, double position)
 {

@@ -104,6 +104,7 @@ label_phases (Stepper *stepper, const ClewTree *tree, GArray *phases)
 {
   const ClewTrace *trace = tree->trace;
   g_autofree guint32 *labels = g_new (guint32, trace->n_events + 1);
+  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
 
   memset (labels, 0xff, trace->n_events * sizeof *labels);
   for (guint32 node = 0; node < tree->n_nodes;)
@@ -112,7 +113,11 @@ label_phases (Stepper *stepper, const ClewTree *tree, GArray *phases)
       node++;
     else
       {
-        g_array_append_vals (phases, (&(ClewPhaseSteps){ node }), 1);
+        gpointer name = (gpointer) clew_tree_name (tree, node);
+        guint32 number = GPOINTER_TO_UINT (g_hash_table_lookup (counts, name));
+
+        g_hash_table_insert (counts, name, GUINT_TO_POINTER (number + 1));
+        g_array_append_vals (phases, (&(ClewPhaseSteps){ node, number }), 1);
         for (guint32 end = tree->nodes[node].end; node < end; node++)
           if (clew_tree_kind (tree, node) == CLEW_NODE_EVENT)
             labels[tree->nodes[node].datum] = phases->len - 1;
@@ -196,11 +201,14 @@ find_steps (ClewTimeline *timeline)
   for (guint32 event = 0; event < stepper.n_events; event++)
     timeline->steps[event] += starts[phase_of[event]];
   for (guint i = 0; i < phases->len; i++)
-    if (starts[i + 1] > starts[i])
-      g_array_append_vals (timeline->phases,
-                           (&(ClewPhaseSteps){ g_array_index (phases, ClewPhaseSteps, i).node,
-                                               starts[i], starts[i + 1] }),
-                           1);
+    {
+      ClewPhaseSteps phase = g_array_index (phases, ClewPhaseSteps, i);
+
+      phase.begin = starts[i];
+      phase.end = starts[i + 1];
+      if (phase.end > phase.begin)
+        g_array_append_val (timeline->phases, phase);
+    }
   timeline->length = MAX (starts[phases->len + 1], 1);
 }
 
@@ -209,12 +217,7 @@ clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree)
 {
   ClewTimeline *timeline = clew_timeline_new (trace, TRUE);
 
-  if (tree != NULL)
-    {
-      timeline->tree = clew_tree_ref (tree);
-      /* Now, and not when a phase's name is first painted. */
-      clew_tree_ordinal (tree, 0);
-    }
+  timeline->tree = tree != NULL ? clew_tree_ref (tree) : NULL;
   find_steps (timeline);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (clew_timeline_find_open_call (timeline, rank) != CLEW_NONE)
@@ -246,4 +249,10 @@ clew_timeline_find_phase (const ClewTimeline *timeline, double position)
     else
       high = low + (high - low) / 2;
   return low;
+}
+
+char *
+clew_timeline_name_phase (const ClewTimeline *timeline, const ClewPhaseSteps *phase)
+{
+  return g_strdup_printf ("%s[%u]", clew_tree_name (timeline->tree, phase->node), phase->number);
 }

@@ -36,7 +36,8 @@ typedef struct
 
 typedef struct
 {
-  guint32 node; /* of the timeline's tree */
+  guint32 node;   /* of the timeline's tree */
+  guint32 number; /* among the phases of its name */
   guint32 begin;
   guint32 end;
 } ClewPhaseSteps;
@@ -119,6 +120,9 @@ gboolean clew_timeline_is_selected (const ClewTimeline *timeline, const ClewSubs
 
 /* Returns: the index of the first of its phases that ends after @position, or their number. */
 guint clew_timeline_find_phase (const ClewTimeline *timeline, double position);
+
+/* Returns: (transfer full): "iter[2]". */
+char *clew_timeline_name_phase (const ClewTimeline *timeline, const ClewPhaseSteps *phase);
 
 ClewStepKind clew_step_kind (const ClewShape *shape);
 

@@ -15,6 +15,7 @@ analysis_lib = static_library(
   'clew-draft.c',
   'clew-fold.c',
   'clew-formula.c',
+  'clew-frame-messages.c',
   'clew-frame.c',
   'clew-hang-text.c',
   'clew-history.c',

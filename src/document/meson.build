@@ -4,6 +4,7 @@ document_lib = static_library(
   'clew-document-jobs.c',
   'clew-document.c',
   'clew-files.c',
+  'clew-indexes.c',
   'clew-pilot.c',
   'clew-picking.c',
   'clew-places.c',

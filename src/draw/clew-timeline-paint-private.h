@@ -7,6 +7,8 @@
 /* Bars thinner than this have no room for shares one above another, so their colours are mixed. */
 #define CLEW_THINNEST_STRIP 7.0
 
+#define CLEW_PHASES_HEIGHT 20.0
+
 typedef struct
 {
   const ClewFrame *frame;
@@ -36,6 +38,13 @@ void clew_canvas_outline (const ClewCanvas *canvas);
 /* Thin lanes leave no room for a density each, and share one under the last. The origin is at the
  * top left of the picture. */
 void clew_canvas_paint_joint_density (const ClewCanvas *canvas, ClewRect lanes);
+
+/* clew-timeline-items.c: the items of a @lane that has no bins, and a call that never returned. */
+void clew_canvas_paint_items (const ClewCanvas *canvas, const ClewLane *lane, ClewRect bar);
+void clew_canvas_paint_open_call (const ClewCanvas *canvas, guint32 rank, ClewRect bar);
+
+/* clew-timeline-phases.c, with the origin at the top left of the band. */
+void clew_canvas_paint_phases (const ClewCanvas *canvas);
 
 /* clew-timeline-lines.c */
 void clew_canvas_paint_messages (const ClewCanvas *canvas);

@@ -4,14 +4,12 @@
 #include <math.h>
 
 #define MARGIN 10.0
-#define PHASES_HEIGHT 20.0
 #define OVERVIEW_HEIGHT 22.0
 #define LEGEND_HEIGHT 24.0
 #define GAP 5.0
 #define LABEL_PITCH 14.0
 #define WIDEST_GROUP_NAME 110.0
 #define MOST_MEASURED_NAMES 64
-#define NARROWEST_PHASE 5.0
 #define NATURAL_ROW 34.0
 #define MOST_NATURAL_LANES 720.0
 
@@ -28,7 +26,7 @@ measure_groups (const ClewRows *rows, ClewPen *pen)
 static double
 height_round_lanes (const ClewTimeline *timeline)
 {
-  return GAP / 2.5 + CLEW_RULER_HEIGHT + (timeline->phases != NULL ? PHASES_HEIGHT : 0) + GAP
+  return GAP / 2.5 + CLEW_RULER_HEIGHT + (timeline->phases != NULL ? CLEW_PHASES_HEIGHT : 0) + GAP
          + OVERVIEW_HEIGHT + LEGEND_HEIGHT;
 }
 
@@ -44,7 +42,7 @@ clew_timeline_lay_out (const ClewTimeline *timeline, const ClewRows *rows, ClewP
   ClewTimelineLayout layout = { .ruler = { x, GAP / 2.5, across, CLEW_RULER_HEIGHT } };
 
   layout.phases = (ClewRect){ x, layout.ruler.y + CLEW_RULER_HEIGHT, across,
-                              timeline->phases != NULL ? PHASES_HEIGHT : 0 };
+                              timeline->phases != NULL ? CLEW_PHASES_HEIGHT : 0 };
   layout.lanes = (ClewRect){ x, layout.phases.y + layout.phases.height, across, down };
   layout.gutter = (ClewRect){ 0, layout.lanes.y, x, down };
   layout.overview = (ClewRect){ x, layout.lanes.y + down + GAP, across, OVERVIEW_HEIGHT };
@@ -67,68 +65,6 @@ enter (cairo_t *cr, ClewRect rect)
   cairo_translate (cr, rect.x, rect.y);
   cairo_rectangle (cr, 0, 0, rect.width, rect.height);
   cairo_clip (cr);
-}
-
-/* Phases */
-
-static void
-paint_phase (const ClewCanvas *canvas, guint32 node, ClewRect card)
-{
-  const ClewTree *tree = canvas->timeline->tree;
-  double left = fmax (card.x, 0);
-  double room = fmin (card.x + card.width, canvas->framing->width) - left;
-  g_autofree char *numbered =
-      g_strdup_printf ("%s[%u]", clew_tree_name (tree, node), clew_tree_ordinal (tree, node));
-  const char *choices[] = { numbered, clew_tree_name (tree, node) };
-
-  clew_path_rounded (canvas->cr, card, 3);
-  clew_set_colour (canvas->cr, clew_tint (canvas->palette, canvas->palette->accent, 0.14));
-  cairo_fill (canvas->cr);
-  clew_set_colour (canvas->cr, canvas->palette->text);
-  for (gsize i = 0; i < G_N_ELEMENTS (choices) && room > 20; i++)
-    if (clew_pen_measure (canvas->pen, CLEW_FONT_SMALL, choices[i]) + 4 <= room)
-      {
-        clew_pen_write (canvas->pen, canvas->cr, CLEW_FONT_SMALL, choices[i], left + room / 2,
-                        clew_rect_centre_y (card), CLEW_ALIGN_CENTRE);
-        break;
-      }
-}
-
-/* The origin is at the top left of the band, which has the lanes under it. */
-static void
-paint_phases (const ClewCanvas *canvas)
-{
-  const ClewFraming *framing = canvas->framing;
-  const GArray *phases = canvas->timeline->phases;
-  guint first = clew_timeline_find_phase (canvas->timeline, framing->viewport.begin);
-  guint end =
-      MIN (clew_timeline_find_phase (canvas->timeline, framing->viewport.end) + 1, phases->len);
-
-  if ((end - first) * NARROWEST_PHASE > framing->width)
-    {
-      g_autofree char *text =
-          g_strdup_printf (ngettext ("%u phase", "%u phases", end - first), end - first);
-
-      clew_path_rounded (canvas->cr, (ClewRect){ 0, 1, framing->width, PHASES_HEIGHT - 3 }, 3);
-      clew_set_colour (canvas->cr, clew_grey (canvas->palette, 0.06));
-      cairo_fill (canvas->cr);
-      clew_set_colour (canvas->cr, clew_grey (canvas->palette, CLEW_GREY_MUTED));
-      clew_pen_write (canvas->pen, canvas->cr, CLEW_FONT_SMALL, text, framing->width / 2,
-                      PHASES_HEIGHT / 2, CLEW_ALIGN_CENTRE);
-      return;
-    }
-  for (guint i = first; i < end; i++)
-    {
-      const ClewPhaseSteps *phase = &g_array_index (phases, ClewPhaseSteps, i);
-      double left = round (clew_canvas_x (framing, phase->begin));
-      double width = round (clew_canvas_x (framing, phase->end)) - left;
-
-      paint_phase (canvas, phase->node,
-                   (ClewRect){ left + 1, 1, fmax (width - 2, 1), PHASES_HEIGHT - 3 });
-      clew_set_colour_alpha (canvas->cr, canvas->palette->accent, i % 2 == 1 ? 0.07 : 0);
-      cairo_rectangle (canvas->cr, left, PHASES_HEIGHT, width, framing->height);
-      cairo_fill (canvas->cr);
-    }
 }
 
 /* The gutter */
@@ -296,9 +232,9 @@ clew_timeline_paint (const ClewFrame *frame, const ClewLandmarks *landmarks,
       layout->ruler.y);
   if (timeline->phases != NULL)
     {
-      enter (cr,
-             (ClewRect){ lanes.x, layout->phases.y, lanes.width, PHASES_HEIGHT + lanes.height });
-      paint_phases (&canvas);
+      enter (cr, (ClewRect){ lanes.x, layout->phases.y, lanes.width,
+                             CLEW_PHASES_HEIGHT + lanes.height });
+      clew_canvas_paint_phases (&canvas);
       cairo_restore (cr);
     }
   enter (cr, lanes);

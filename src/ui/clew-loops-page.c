@@ -48,11 +48,11 @@ typedef struct
 } Column;
 
 static const Column columns[] = {
-  { N_ ("Call"), 166, clew_loop_item_append_title },
-  { N_ ("Ranks"), 62, clew_loop_item_append_ranks },
-  { N_ ("Count"), 76, append_count },
-  { N_ ("In the Call"), 122, NULL, offsetof (ClewLoopItem, tally.duration) },
-  { N_ ("Computing Before"), 126, NULL, offsetof (ClewLoopItem, tally.gap) },
+  { N_ ("Call"), 154, clew_loop_item_append_title },
+  { N_ ("Ranks"), 58, clew_loop_item_append_ranks },
+  { N_ ("Count"), 74, append_count },
+  { N_ ("In the Call"), 134, NULL, offsetof (ClewLoopItem, tally.duration) },
+  { N_ ("Computing Before"), 134, NULL, offsetof (ClewLoopItem, tally.gap) },
   { N_ ("Source"), 80, clew_loop_item_append_place },
 };
 

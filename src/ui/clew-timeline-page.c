@@ -1,24 +1,8 @@
 #include "clew-timeline-page.h"
 
+#include "clew-indexes.h"
 #include "clew-study.h"
 #include "clew-timeline-view.h"
-#include "clew-waits.h"
-
-/* What is to be shown, and as much of it as has been worked out. All pointers are nullable. */
-typedef struct
-{
-  ClewTrace *trace;
-  ClewTree *tree;
-  guint32 node; /* under which classes are told apart */
-  ClewRowOrder order;
-  gboolean is_logical;
-  gboolean wants_critical;
-
-  ClewTimeline *clock;
-  ClewTimeline *logical;
-  ClewRows *rows;
-  GArray *critical;
-} Indexes;
 
 struct _ClewTimelinePage
 {
@@ -31,7 +15,7 @@ struct _ClewTimelinePage
   GtkImage *play_icon;
   GtkSpinner *spinner;
 
-  Indexes indexes;
+  ClewIndexes indexes;
   gboolean has_times;
   GCancellable *indexing;
 };
@@ -40,76 +24,12 @@ G_DEFINE_FINAL_TYPE (ClewTimelinePage, clew_timeline_page, CLEW_TYPE_PANE)
 
 static void update (ClewTimelinePage *self);
 
-/* Indexing */
-
-static ClewTimeline *
-timeline_of (const Indexes *indexes)
-{
-  return indexes->is_logical ? indexes->logical : indexes->clock;
-}
-
-static gboolean
-lacks_critical (const Indexes *indexes)
-{
-  return indexes->wants_critical && !indexes->is_logical && indexes->critical == NULL;
-}
-
-/* The job holds only what is missing, and leaves the critical path until the lanes are up. */
 static void
-make_indexes (gpointer data, GCancellable *cancellable)
-{
-  Indexes *job = data;
-
-  if (job->rows == NULL)
-    job->rows = clew_rows_new (job->trace, job->order, job->tree, job->node);
-  if (timeline_of (job) == NULL && job->is_logical)
-    job->logical = clew_timeline_new_logical (job->trace, job->tree);
-  else if (timeline_of (job) == NULL)
-    job->clock = clew_timeline_new_clock (job->trace);
-  else if (lacks_critical (job))
-    {
-      g_autoptr (ClewWaits) waits = clew_waits_new (job->trace, NULL);
-
-      job->critical = g_array_ref (waits->path);
-    }
-}
-
-static void
-clear_indexes (Indexes *indexes)
-{
-  g_clear_pointer (&indexes->trace, clew_trace_unref);
-  g_clear_pointer (&indexes->tree, clew_tree_unref);
-  g_clear_pointer (&indexes->clock, clew_timeline_unref);
-  g_clear_pointer (&indexes->logical, clew_timeline_unref);
-  g_clear_pointer (&indexes->rows, clew_rows_unref);
-  g_clear_pointer (&indexes->critical, g_array_unref);
-}
-
-static void
-free_indexes (gpointer indexes)
-{
-  clear_indexes (indexes);
-  g_free (indexes);
-}
-
-/* The wishes may have changed meanwhile. What still suits them is kept. */
-static void
-take_indexes (gpointer page, gpointer data)
+take_indexes (gpointer page, gpointer made)
 {
   ClewTimelinePage *self = page;
-  Indexes *own = &self->indexes;
-  Indexes *job = data;
-  gboolean same_tree = job->tree == own->tree;
 
-  if (own->clock == NULL)
-    own->clock = g_steal_pointer (&job->clock);
-  if (own->logical == NULL && same_tree)
-    own->logical = g_steal_pointer (&job->logical);
-  if (own->rows == NULL && job->order == own->order
-      && (own->order != CLEW_ROWS_BY_CLASS || (same_tree && job->node == own->node)))
-    own->rows = g_steal_pointer (&job->rows);
-  if (own->critical == NULL)
-    own->critical = g_steal_pointer (&job->critical);
+  clew_indexes_adopt (&self->indexes, made);
   clew_study_stop (&self->indexing);
   update (self);
 }
@@ -117,16 +37,9 @@ take_indexes (gpointer page, gpointer data)
 static void
 start_indexing (ClewTimelinePage *self)
 {
-  static const ClewErrandType type = { make_indexes, take_indexes, free_indexes };
-  Indexes *job = g_memdup2 (&self->indexes, sizeof *job);
+  static const ClewErrandType type = { clew_indexes_make, take_indexes, clew_indexes_free };
 
-  clew_trace_ref (job->trace);
-  job->tree = job->tree != NULL ? clew_tree_ref (job->tree) : NULL;
-  job->clock = job->clock != NULL ? clew_timeline_ref (job->clock) : NULL;
-  job->logical = job->logical != NULL ? clew_timeline_ref (job->logical) : NULL;
-  job->rows = job->rows != NULL ? clew_rows_ref (job->rows) : NULL;
-  job->critical = job->critical != NULL ? g_array_ref (job->critical) : NULL;
-  clew_errand_start (&self->indexing, &type, job, self);
+  clew_errand_start (&self->indexing, &type, clew_indexes_copy (&self->indexes), self);
 }
 
 /* Actions */
@@ -216,9 +129,9 @@ on_playing_changed (ClewTimelinePage *self)
 static void
 update (ClewTimelinePage *self)
 {
-  const Indexes *own = &self->indexes;
+  const ClewIndexes *own = &self->indexes;
   gboolean is_seen = gtk_widget_get_mapped (GTK_WIDGET (self));
-  gboolean is_ready = timeline_of (own) != NULL && own->rows != NULL;
+  gboolean is_ready = clew_indexes_timeline (own) != NULL && own->rows != NULL;
   ClewLandmarks *landmarks = clew_timeline_view_edit_landmarks (self->view);
 
   g_clear_pointer (&landmarks->critical, g_array_unref);
@@ -228,14 +141,14 @@ update (ClewTimelinePage *self)
     {
       gboolean is_new = !gtk_widget_get_child_visible (GTK_WIDGET (self->view));
 
-      clew_timeline_view_show (self->view, clew_pane_get_document (self), timeline_of (own),
-                               own->rows);
+      clew_timeline_view_show (self->view, clew_pane_get_document (self),
+                               clew_indexes_timeline (own), own->rows);
       gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
       if (is_new && gtk_container_get_focus_child (GTK_CONTAINER (self)) != NULL)
         gtk_widget_grab_focus (GTK_WIDGET (self->view));
     }
   if (own->trace != NULL && is_seen && self->indexing == NULL
-      && (!is_ready || lacks_critical (own)))
+      && (!is_ready || clew_indexes_lack_critical (own)))
     start_indexing (self);
   g_object_set (self->spinner, "active", self->indexing != NULL, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (moves); i++)
@@ -255,7 +168,7 @@ clew_timeline_page_trace_changed (ClewPane *pane)
   gboolean was_chosen = self->indexes.is_logical && self->has_times;
 
   clew_study_stop (&self->indexing);
-  clear_indexes (&self->indexes);
+  clew_indexes_clear (&self->indexes);
   clew_timeline_view_show (self->view, NULL, NULL, NULL);
   clew_landmarks_clear (clew_timeline_view_edit_landmarks (self->view));
   gtk_label_set_text (self->empty_title, _ ("Indexing…"));
@@ -272,7 +185,7 @@ clew_timeline_page_scene_changed (ClewPane *pane)
   ClewTimelinePage *self = CLEW_TIMELINE_PAGE (pane);
   const ClewScene *scene = clew_pane_get_scene (self);
   ClewTree *tree = scene != NULL ? scene->match->tree : NULL;
-  Indexes *own = &self->indexes;
+  ClewIndexes *own = &self->indexes;
 
   if (tree == own->tree)
     return;
@@ -293,7 +206,7 @@ clew_timeline_page_selection_changed (ClewPane *pane)
 {
   ClewTimelinePage *self = CLEW_TIMELINE_PAGE (pane);
   guint32 node = clew_document_get_selection (clew_pane_get_document (self))->node;
-  Indexes *own = &self->indexes;
+  ClewIndexes *own = &self->indexes;
 
   if (node == CLEW_NONE || node == own->node
       || clew_tree_kind (own->tree, node) < CLEW_NODE_INSTANCE)
@@ -354,7 +267,7 @@ clew_timeline_page_destroy (GtkWidget *widget)
 
   g_signal_handlers_disconnect_by_func (self, update, NULL);
   clew_study_stop (&self->indexing);
-  clear_indexes (&self->indexes);
+  clew_indexes_clear (&self->indexes);
   GTK_WIDGET_CLASS (clew_timeline_page_parent_class)->destroy (widget);
 }
 

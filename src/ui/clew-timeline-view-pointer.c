@@ -35,19 +35,18 @@ is_in (ClewRect rect, Spot spot)
   return clew_rect_contains (rect, spot.x, spot.y);
 }
 
-/* Returns: the node of the phase at @spot, or CLEW_NONE. */
-static guint32
+/* Returns: (nullable) */
+static const ClewPhaseSteps *
 find_phase (ClewTimelineView *self, Spot spot)
 {
   const ClewTimeline *timeline = self->framing.timeline;
   guint index;
 
   if (!is_in (self->layout.phases, spot) || spot.position < 0)
-    return CLEW_NONE;
+    return NULL;
   index = clew_timeline_find_phase (timeline, spot.position);
-  return index < timeline->phases->len
-             ? g_array_index (timeline->phases, ClewPhaseSteps, index).node
-             : CLEW_NONE;
+  return index < timeline->phases->len ? &g_array_index (timeline->phases, ClewPhaseSteps, index)
+                                       : NULL;
 }
 
 static void
@@ -66,7 +65,7 @@ static void
 click (ClewTimelineView *self, Spot spot)
 {
   const ClewScene *scene = clew_document_get_scene (self->document);
-  guint32 phase = find_phase (self, spot);
+  const ClewPhaseSteps *phase = find_phase (self, spot);
   guint32 rank = spot.row != CLEW_NONE ? self->framing.rows->ranks[spot.row] : CLEW_NONE;
   guint32 item = rank != CLEW_NONE
                      ? clew_frame_find_item (clew_timeline_view_get_frame (self), rank, spot.across)
@@ -77,11 +76,10 @@ click (ClewTimelineView *self, Spot spot)
       clew_document_set_period (self->document, CLEW_WHOLE_RUN);
       clew_timeline_view_move_playhead (self, spot.position);
     }
-  else if (phase != CLEW_NONE && scene != NULL
-           && scene->match->tree == self->framing.timeline->tree)
+  else if (phase != NULL && scene != NULL && scene->match->tree == self->framing.timeline->tree)
     {
       self->is_picking = TRUE;
-      clew_document_select_node (self->document, phase);
+      clew_document_select_node (self->document, phase->node);
     }
   else if (rank != CLEW_NONE && is_in (self->layout.gutter, spot))
     pick_lane (self, spot.row);
@@ -226,10 +224,10 @@ static char *
 describe (ClewTimelineView *self, Spot spot)
 {
   const ClewTimeline *timeline = self->framing.timeline;
-  guint32 phase = find_phase (self, spot);
+  const ClewPhaseSteps *phase = find_phase (self, spot);
 
-  if (phase != CLEW_NONE)
-    return clew_tree_place (timeline->tree, phase);
+  if (phase != NULL)
+    return clew_timeline_name_phase (timeline, phase);
   if (is_in (self->layout.ruler, spot))
     return g_strdup (_ ("Drag to select a stretch; click to see where each rank is"));
   if (is_in (self->layout.overview, spot))

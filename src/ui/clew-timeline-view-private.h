@@ -24,8 +24,9 @@ struct _ClewTimelineView
   gboolean is_picking;    /* the next subset is this view's own */
   gboolean owes_a_reveal; /* the subset came while the view had no timeline or no size */
 
+  ClewPen *pen; /* there is one whenever there is a timeline */
+
   /* Each is made when it is next needed. */
-  ClewPen *pen;
   ClewFrame *frame;
   cairo_surface_t *picture;
   guint refining_timer;
@@ -58,6 +59,9 @@ struct _ClewTimelineView
 void clew_timeline_view_set_viewport (ClewTimelineView *self, ClewViewport viewport);
 const ClewFrame *clew_timeline_view_get_frame (ClewTimelineView *self);
 
+/* clew-timeline-view-draw.c */
+gboolean clew_timeline_view_draw (GtkWidget *widget, cairo_t *cr);
+
 /* clew-timeline-view-moves.c. A @share is a place in the viewport, from 0 to 1, that stays put. */
 void clew_timeline_view_zoom_about (ClewTimelineView *self, double factor, double share);
 void clew_timeline_view_zoom_lanes_about (ClewTimelineView *self, double factor, double share);
@@ -72,7 +76,7 @@ void clew_timeline_view_pick (ClewTimelineView *self, guint32 rank, guint32 item
 /* Selects from .anchor to .reach: a period in clock time, and else the events of those steps. */
 void clew_timeline_view_pick_range (ClewTimelineView *self);
 
-/* Has the source show where each rank is at @position. */
+/* clew-timeline-view-play.c. The first has the source show where each rank is at @position. */
 void clew_timeline_view_move_playhead (ClewTimelineView *self, double position);
 void clew_timeline_view_pause (ClewTimelineView *self);
 
