@@ -108,6 +108,8 @@ travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable
     journey->state = clew_tour_follow (journey->tour);
   while (journey->state == CLEW_TOUR_RUNNING && interruption == 0
          && !g_cancellable_is_cancelled (cancellable));
+  if (journey->state == CLEW_TOUR_RUNNING && cancellable != NULL)
+    clew_cli_say (_ ("the replay was interrupted between two stops, so it ends"));
   if (journey->state == CLEW_TOUR_AT_BREAKPOINT)
     report_stop (journey);
   if (journey->state == CLEW_TOUR_AT_EVENT)

@@ -184,10 +184,20 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
     g_subprocess_launcher_setenv (launcher, FORK_AGENT, agent, TRUE);
 }
 
-static void
-end_with_parent (gpointer signal_number)
+typedef struct
 {
-  prctl (PR_SET_PDEATHSIG, GPOINTER_TO_INT (signal_number));
+  int orphan_signal;
+  gboolean is_sheltered;
+} ChildSetup;
+
+static void
+set_up_child (gpointer data)
+{
+  const ChildSetup *setup = data;
+
+  prctl (PR_SET_PDEATHSIG, setup->orphan_signal);
+  if (setup->is_sheltered)
+    setpgid (0, 0);
 }
 
 static GSubprocess *
@@ -197,6 +207,8 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (options->flags);
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) command = NULL;
+  /* A launcher needs the chance to end its ranks. */
+  ChildSetup setup = { launch->rank < 0 ? SIGTERM : SIGKILL, options->is_sheltered };
 
   if (launch->is_recording || options->plans != NULL || options->folder == NULL)
     {
@@ -214,9 +226,7 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
       g_subprocess_launcher_take_stdout_fd (launcher, fcntl (options->output, F_DUPFD_CLOEXEC, 0));
       g_subprocess_launcher_take_stderr_fd (launcher, fcntl (options->output, F_DUPFD_CLOEXEC, 0));
     }
-  /* A launcher needs the chance to end its ranks. */
-  g_subprocess_launcher_set_child_setup (
-      launcher, end_with_parent, GINT_TO_POINTER (launch->rank < 0 ? SIGTERM : SIGKILL), NULL);
+  g_subprocess_launcher_set_child_setup (launcher, set_up_child, &setup, NULL);
   return g_subprocess_launcher_spawnv (launcher, (const char *const *) command, error);
 }
 

@@ -204,6 +204,8 @@ clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt, GErro
     return NULL;
 
   launch.plans = replay->folder;
+  /* At a prompt, Ctrl+C is for the command. */
+  launch.is_sheltered = halt != NULL;
   launch.folder = replay->is_recorded ? launch.folder : replay->folder;
   replay->launch = clew_launch_start (&launch, error);
   replay->patience = launch.timeout > 0 && launch.timeout < G_MAXINT32

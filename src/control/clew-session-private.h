@@ -14,7 +14,7 @@ typedef struct
 struct _ClewSession
 {
   clew_client *client;
-  GPtrArray *handlers; /* by number: the ranks that have it, or NULL. 0 is that of HOLD */
+  GPtrArray *handlers; /* by number: the ranks that have it, or NULL. 0 is the session's own */
   GArray *stops;       /* ClewSessionStop, by rank and thread */
   ClewBuilds *builds;
   GHashTable *programs;  /* a rank to its ClewProgram, until it runs again */

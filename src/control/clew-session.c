@@ -169,6 +169,19 @@ clew_session_install (ClewSession *session, const GArray *ranks, const ClewHandl
   return handler;
 }
 
+gboolean
+clew_session_hear_breakpoints (ClewSession *session, GCancellable *cancellable, GError **error)
+{
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
+
+  for (int rank = 0; rank < clew_client_count_ranks (session->client); rank++)
+    if (!clew_status_check (
+            clew_client_install (session->client, rank, CLEW_ANY_THREAD, "BREAKPOINT", 0, NULL, 0),
+            error))
+      return FALSE;
+  return TRUE;
+}
+
 static const GArray *
 ranks_of (const ClewSession *session, guint handler)
 {
@@ -217,7 +230,8 @@ await_followers (ClewSession *session, ClewPosition first)
     {
       clew_client_status status;
 
-      if (first.handler == 0 || have_all_stopped (session, ranks_of (session, first.handler)))
+      if (g_str_equal (first.name, "HOLD")
+          || have_all_stopped (session, ranks_of (session, first.handler)))
         return;
       status = take_stop (session, SETTLING);
       if (status != CLEW_CLIENT_OK && status != CLEW_CLIENT_TIMEOUT)

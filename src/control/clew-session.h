@@ -42,6 +42,10 @@ guint clew_session_install (ClewSession *session, const GArray *ranks,
 gboolean clew_session_uninstall (ClewSession *session, guint handler, GCancellable *cancellable,
                                  GError **error);
 
+/* Installs a handler for a replay's breakpoints, which cannot be uninstalled. */
+gboolean clew_session_hear_breakpoints (ClewSession *session, GCancellable *cancellable,
+                                        GError **error);
+
 /* Lets go of the threads whose stops clew_session_wait or clew_session_where has told of. */
 gboolean clew_session_continue (ClewSession *session, GCancellable *cancellable, GError **error);
 

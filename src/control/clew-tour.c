@@ -144,9 +144,7 @@ attach (ClewTour *tour, GError **error)
 
   tour->session = clew_session_attach (&options, tour->ending, error);
   return tour->session != NULL
-         && clew_session_install (tour->session, NULL, &(ClewHandlerOptions){ "BREAKPOINT" },
-                                  tour->ending, error)
-                != 0;
+         && clew_session_hear_breakpoints (tour->session, tour->ending, error);
 }
 
 static ClewTourState

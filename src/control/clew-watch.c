@@ -35,7 +35,7 @@ struct _ClewWatch
   double tail;
   Rank *ranks;
   guint32 leg;       /* 0 in a replay that cannot stop */
-  guint32 n_arrived; /* at its end */
+  guint32 n_stopped; /* ranks and threads at its end */
   guint64 moves;
   double stillness;     /* seconds since the moves last changed */
   double since_culprit; /* seconds since there is one */
@@ -53,6 +53,7 @@ typedef struct
   gboolean has_held;
   gboolean has_remote;
   guint32 n_arrived;
+  guint32 n_gated;
   guint32 forced_rank; /* whose forced call was the first to return in the recording */
   guint64 forced_step;
   gint64 forced_end;
@@ -242,6 +243,13 @@ survey_thread (const ClewWatch *watch, guint32 number, const ClewThreadProgress 
   ClewCall call = recorded_call (watch, number, thread->step);
 
   survey->moves += thread->moves;
+  /* It may need a lock that a gated thread holds. It computes no longer than the run had lasted. */
+  if (computes && !thread->is_spent && watch->ranks[number].progress->n_gated > 0)
+    {
+      survey->longest =
+          MAX (survey->longest, (call.begin - recorded_call (watch, number, 0).begin) * 1e-9);
+      return;
+    }
   survey->is_busy |= thread->state == CLEW_THREAD_ABORTING
                      || (computes && (!thread->is_spent || ending == CLEW_PLAN_FREE))
                      || (thread->state == CLEW_THREAD_OPEN && ending == CLEW_PLAN_HELD
@@ -270,6 +278,7 @@ survey_ranks (const ClewWatch *watch)
 
       survey.is_busy |= !rank->progress->is_ready || (stop != 0 && stop != watch->leg);
       survey.n_arrived += stop != 0 && stop == watch->leg;
+      survey.n_gated += rank->progress->n_gated;
       survey.has_held |= rank->plan.header->ending == CLEW_PLAN_HELD;
       survey.has_remote |= !is_local (rank);
       for (guint64 t = 0; t < rank->plan.header->n_threads && !rank->is_dead && stop == 0; t++)
@@ -295,7 +304,7 @@ clew_watch_look (ClewWatch *watch)
   survey = survey_ranks (watch);
   watch->stillness = survey.moves == watch->moves ? watch->stillness + CLEW_WATCH_INTERVAL : 0;
   watch->moves = survey.moves;
-  watch->n_arrived = survey.n_arrived;
+  watch->n_stopped = survey.n_arrived + survey.n_gated;
   if (watch->culprit != CLEW_NONE)
     {
       watch->since_culprit += CLEW_WATCH_INTERVAL;
@@ -333,10 +342,10 @@ clew_watch_describe_departure (const ClewWatch *watch)
   g_autofree char *text = clew_departure_describe (&watch->departure, watch->trace, watch->culprit,
                                                    &watch->ranks[watch->culprit].plan);
 
-  if (watch->departure.kind != CLEW_DEPARTURE_STALL || watch->n_arrived == 0)
+  if (watch->departure.kind != CLEW_DEPARTURE_STALL || watch->n_stopped == 0)
     return g_steal_pointer (&text);
   return g_strconcat (text, "\n",
-                      _ ("  It may need a rank that already stands at the breakpoint, in a way "
-                         "that orders no events, such as a lock on a window."),
+                      _ ("  The breakpoint may be out of reach: a lock, on a window or among "
+                         "threads, can keep a rank waiting for one that has stopped."),
                       NULL);
 }

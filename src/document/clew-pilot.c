@@ -17,6 +17,7 @@ struct _ClewPilot
   ClewResult *aim;
   ClewResult *standing;
   gboolean is_stepping; /* the statement that is being run is a step */
+  gboolean has_stepped; /* off the way between two of .breaks */
 };
 
 static void
@@ -107,7 +108,7 @@ take_end (ClewPilot *pilot, int status, gboolean has_problem)
   forget_values (pilot);
   set_state (pilot, CLEW_JOB_ENDED,
              pilot->state == CLEW_JOB_ENDING ? g_strdup (_ ("The job was terminated"))
-             : status < 0                    ? g_strdup (_ ("The job did not start"))
+             : status < 0                    ? g_strdup (_ ("The job could not be run"))
                           : g_strdup_printf (_ ("The job ended with status %d"), status));
   if (recording != NULL && !has_problem)
     g_signal_emit_by_name (pilot->document, "recorded", recording);
@@ -122,7 +123,7 @@ on_told (gpointer data, const ClewJobNews *news)
     take_end (pilot, news->status, news->problem != NULL);
   else if (news->expression != NULL)
     take_values (pilot, news);
-  else if (pilot->state != CLEW_JOB_ENDING)
+  else if (news->state == CLEW_JOB_STOPPED && pilot->state != CLEW_JOB_ENDING)
     take_stop (pilot, news->stop);
   if (news->problem != NULL)
     g_signal_emit_by_name (pilot->document, "failed", news->problem);
@@ -148,14 +149,20 @@ start (ClewPilot *pilot, ClewJobRequest *request, ClewTrace *trace, ClewStop *st
   return !clew_document_report (pilot->document, error);
 }
 
-/* Returns: (transfer none) (nullable): the next breakpoint. */
+/* Returns: (transfer none) (nullable) */
+static ClewResult *
+get_next_break (const ClewPilot *pilot)
+{
+  return pilot->next_break < pilot->breaks->len ? pilot->breaks->pdata[pilot->next_break] : NULL;
+}
+
+/* Returns: (transfer none) (nullable): the stop of @aim, which is nullable too. */
 static ClewStop *
-take_aim (ClewPilot *pilot)
+take_aim (ClewPilot *pilot, ClewResult *aim)
 {
   g_clear_pointer (&pilot->aim, clew_result_unref);
-  if (pilot->next_break < pilot->breaks->len)
-    pilot->aim = clew_result_ref (pilot->breaks->pdata[pilot->next_break]);
-  return pilot->aim != NULL ? pilot->aim->stop : NULL;
+  pilot->aim = aim != NULL ? clew_result_ref (aim) : NULL;
+  return aim != NULL ? aim->stop : NULL;
 }
 
 static void
@@ -168,10 +175,10 @@ announce_departure (ClewPilot *pilot)
 }
 
 static void
-go (ClewPilot *pilot, ClewTourRestart restart)
+go (ClewPilot *pilot, ClewResult *aim, ClewTourRestart restart)
 {
   clew_document_dismiss_failure (pilot->document);
-  clew_runner_go (pilot->runner, take_aim (pilot), restart);
+  clew_runner_go (pilot->runner, take_aim (pilot, aim), restart);
   announce_departure (pilot);
 }
 
@@ -190,7 +197,8 @@ void
 clew_pilot_replay (ClewPilot *pilot, ClewJobRequest *request)
 {
   pilot->next_break = 0;
-  if (start (pilot, request, clew_document_get_trace (pilot->document), take_aim (pilot)))
+  if (start (pilot, request, clew_document_get_trace (pilot->document),
+             take_aim (pilot, get_next_break (pilot))))
     announce_departure (pilot);
 }
 
@@ -198,13 +206,14 @@ void
 clew_pilot_restart (ClewPilot *pilot)
 {
   pilot->next_break = 0;
-  go (pilot, CLEW_RESTART_ALWAYS);
+  go (pilot, get_next_break (pilot), CLEW_RESTART_ALWAYS);
 }
 
 void
 clew_pilot_continue (ClewPilot *pilot)
 {
-  go (pilot, CLEW_RESTART_IF_EARLIER);
+  go (pilot, get_next_break (pilot),
+      pilot->has_stepped ? CLEW_RESTART_IF_NEEDED : CLEW_RESTART_IF_EARLIER);
 }
 
 void
@@ -261,11 +270,15 @@ on_ran (ClewPilot *pilot, const ClewRun *run)
   pilot->is_stepping &= run->stands && breaks->len == 0 && !run->is_model;
   if (!run->stands || (breaks->len == 0 && !run->is_model))
     return;
+  pilot->has_stepped = steps && !run->is_model;
+  if (pilot->has_stepped)
+    {
+      go (pilot, breaks->pdata[0], CLEW_RESTART_IF_NEEDED);
+      return;
+    }
   g_ptr_array_unref (pilot->breaks);
   pilot->breaks = g_steal_pointer (&breaks);
   pilot->next_break = 0;
-  if (steps && !run->is_model)
-    go (pilot, CLEW_RESTART_IF_NEEDED);
 }
 
 static void

@@ -112,6 +112,9 @@ go (ClewRunner *runner, ClewTour *tour, const Order *order)
       tell (runner, (ClewJobNews){ CLEW_JOB_STOPPED, .problem = g_strdup (error->message) });
       return;
     }
+  if (order->restart == CLEW_RESTART_ALWAYS && clew_tour_get_warning (tour) != NULL)
+    tell (runner,
+          (ClewJobNews){ CLEW_JOB_REPLAYING, .problem = g_strdup (clew_tour_get_warning (tour)) });
   while (clew_tour_follow (tour) == CLEW_TOUR_RUNNING)
     continue;
   if (clew_tour_is_live (tour))

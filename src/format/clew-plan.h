@@ -207,6 +207,7 @@ typedef struct
   uint32_t is_ready;
   uint32_t has_exited; /* of its own accord */
   uint32_t stop;       /* the leg at whose end it stands, or 0 */
+  uint32_t n_gated;    /* threads that wait for it to get there, and go on */
   char host[80];
   ClewDeparture departure;
   ClewThreadProgress threads[];

@@ -222,3 +222,9 @@ clew_agent_signal (const ClewOccurrence *occurrence)
   is_signalling = false;
   errno = program_errno;
 }
+
+bool
+clew_agent_has_this_thread (void)
+{
+  return is_signalling;
+}

@@ -162,7 +162,11 @@ clew_breakpoints_enter (uint32_t call, const void *caller)
 {
   pthread_mutex_lock (&mutex);
   while (has_returned != NULL && find_mark (&(ClewMark){ call, CLEW_MARK_GATE }) != NULL)
-    pthread_cond_wait (&changed, &mutex);
+    {
+      clew_progress_count_gated (1);
+      pthread_cond_wait (&changed, &mutex);
+      clew_progress_count_gated (-1);
+    }
   pthread_mutex_unlock (&mutex);
   while (clew_breakpoints_get_split (call) == 0)
     clew_breakpoints_stop (caller);

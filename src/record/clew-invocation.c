@@ -1,5 +1,6 @@
 #include "clew-invocation.h"
 
+#include "clew-agent.h"
 #include "clew-breakpoints.h"
 #include "clew-clock.h"
 #include "clew-lock.h"
@@ -158,6 +159,9 @@ clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *call
   /* A call within a call comes from the program's callbacks, except that MPI-IO is built on MPI. */
   if (thread == NULL
       || (thread->view.inside != NULL && thread->view.inside->family == CLEW_FAMILY_FILE))
+    return false;
+  /* What a debugger has a replayed rank call is in no plan. */
+  if (clew_replayer_is_on && clew_agent_has_this_thread ())
     return false;
   call->number = number;
   call->info = &clew_mpi_calls[number];

@@ -124,6 +124,12 @@ clew_progress_show_stop (uint32_t number)
 }
 
 void
+clew_progress_count_gated (int change)
+{
+  __atomic_add_fetch (&progress->n_gated, change, __ATOMIC_RELAXED);
+}
+
+void
 clew_progress_flush_output (void)
 {
   /* Another thread may have stopped in the middle of a printf. */

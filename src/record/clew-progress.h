@@ -15,6 +15,9 @@ char *clew_progress_name_file (char *path, const char *name, uint32_t rank);
 /* Says that the rank stands at the end of the leg @number, or with 0 that it has gone on. */
 void clew_progress_show_stop (uint32_t number);
 
+/* Adds @change to the threads that a gate holds. */
+void clew_progress_count_gated (int change);
+
 /* Lets the user see what the program has printed so far. */
 void clew_progress_flush_output (void);
 

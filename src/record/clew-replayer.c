@@ -1,5 +1,6 @@
 #include "clew-replayer.h"
 
+#include "clew-agent.h"
 #include "clew-breakpoints.h"
 #include "clew-comms.h"
 #include "clew-force.h"
@@ -295,7 +296,8 @@ double
 clew_replayer_wtime (const void *caller)
 {
   /* What is read within another call is not recorded. */
-  const ClewStep *step = depth == 0 ? take_step (clew_wtime_gist, caller) : NULL;
+  const ClewStep *step =
+      depth == 0 && !clew_agent_has_this_thread () ? take_step (clew_wtime_gist, caller) : NULL;
   double value = PMPI_Wtime ();
 
   /* A clock that runs free goes on from its last recorded value. */

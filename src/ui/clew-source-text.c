@@ -15,6 +15,7 @@ struct _ClewSourceText
   GtkSourceGutterRenderer *gutter;
   GtkTextMark *focus;
   guint focus_line;
+  guint scrolling;      /* an idle source, or 0 */
   guint activated_line; /* or 0 */
   char *path;           /* nullable */
   GStatBuf status;      /* of .path, when it was read */
@@ -125,6 +126,16 @@ line_of (GTreeNode *node)
   return GPOINTER_TO_UINT (g_tree_node_key (node));
 }
 
+static gboolean
+scroll_again (gpointer data)
+{
+  ClewSourceText *self = data;
+
+  self->scrolling = 0;
+  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self), self->focus, 0, TRUE, 1, 0.5);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 scroll_to_focus (ClewSourceText *self)
 {
@@ -145,6 +156,9 @@ scroll_to_focus (ClewSourceText *self)
                                     (int) (line_of (first) + line_of (last)) / 2 - 1);
   gtk_text_buffer_move_mark (self->buffer, self->focus, &middle);
   gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self), self->focus, 0, TRUE, 1, 0.5);
+  /* The heights of a new text's lines are guesses until GTK has laid them out. */
+  if (self->scrolling == 0)
+    self->scrolling = g_idle_add_full (G_PRIORITY_LOW, scroll_again, self, NULL);
 }
 
 void
@@ -254,6 +268,13 @@ clew_source_text_constructed (GObject *object)
 }
 
 static void
+clew_source_text_destroy (GtkWidget *widget)
+{
+  g_clear_handle_id (&CLEW_SOURCE_TEXT (widget)->scrolling, g_source_remove);
+  GTK_WIDGET_CLASS (clew_source_text_parent_class)->destroy (widget);
+}
+
+static void
 clew_source_text_finalize (GObject *object)
 {
   ClewSourceText *self = CLEW_SOURCE_TEXT (object);
@@ -278,6 +299,7 @@ clew_source_text_class_init (ClewSourceTextClass *class)
 {
   G_OBJECT_CLASS (class)->constructed = clew_source_text_constructed;
   G_OBJECT_CLASS (class)->finalize = clew_source_text_finalize;
+  GTK_WIDGET_CLASS (class)->destroy = clew_source_text_destroy;
   GTK_WIDGET_CLASS (class)->size_allocate = clew_source_text_size_allocate;
   g_signal_new ("line-activated", CLEW_TYPE_SOURCE_TEXT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_UINT);

@@ -49,6 +49,17 @@ count_witnessed (void)
   return finished + n;
 }
 
+/* For a debugger to call. */
+int echo_rank (void);
+int
+echo_rank (void)
+{
+  int rank = -1;
+
+  MPI_Sendrecv (&me, 1, MPI_INT, 0, 0, &rank, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+  return MPI_Wtime () >= 0 ? rank : -1;
+}
+
 static int
 agree (int limit)
 {

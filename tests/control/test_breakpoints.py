@@ -71,6 +71,8 @@ def test_wildcards_probes_and_polls_across_stops(tmp_path, seed):
     (tmp_path / "truth").mkdir()
     trace, _ = record_job(tmp_path, command)
     truth = random_program.true_receives(tmp_path / "truth")
+    for path in (tmp_path / "truth").iterdir():
+        path.unlink()
     kinds = [[] for _ in range(4)]
     for event in clew_json("events", trace)["events"]:
         kinds[event["rank"]].append(event["kind"])
@@ -138,11 +140,35 @@ def test_events_between_breakpoints(run):
     trace, command, output = run
     first, last = breaks(trace, ["break before all.round[1];", "break after all.round[8];"])
     with Replay(4, trace, *script([first, last]), "--", *command) as job:
-        job.say("install all BEGIN_INTERCOMM_CREATE\ncontinue")
+        job.say("install all BEGIN_BARRIER\nuninstall 1\ninstall all BEGIN_INTERCOMM_CREATE")
+        job.say("continue")
         assert all("BEGIN_INTERCOMM_CREATE" in answer for answer in job.ask(""))
         job.say("continue")
         check_counters(job, last)
         assert sorted(job.finish().splitlines()) == output
+
+
+def test_the_debugger_may_call_mpi(run):
+    trace, command, output = run
+    with Replay(4, trace, "-e", MODEL + "break before all.round[6];", "--", *command) as job:
+        assert job.ask("call all echo_rank()") == ["0", "1", "2", "3"]
+        assert sorted(job.finish().splitlines()) == output
+
+
+def test_control_c_at_the_prompt_spares_the_job(run):
+    trace, command, output = run
+    keyboard, terminal = os.openpty()
+    with subprocess.Popen(["setsid", "--ctty", "--wait", CLEW, "replay", trace, "-e",
+                           MODEL + "break after all.round[6];", "--", *command], text=True,
+                          stdin=terminal, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+        for keys in b"half a line\x03", b"continue\n":
+            said = ""
+            while not said.endswith("(clew) "):
+                said += job.stderr.read(1) or pytest.fail(said)
+            os.write(keyboard, keys)
+        assert sorted(job.communicate(timeout=180)[0].splitlines()[-4:]) == output
+    os.close(keyboard)
+    os.close(terminal)
 
 
 CROSSING = ["break after race.one[2];", "break after race.one[3];"]
@@ -187,12 +213,21 @@ def test_threads_stop_at_their_own_next_events(tmp_path):
     model = "ch one = any; pch round = one onsome {0}; match all = round*;"
     with Replay(2, trace, "-e", model + "break after all.one[6]; break before all.one[13];", "--",
                 *command) as job:
-        for done in 7, 13:
+        for done, stopper, is_before in (7, events[6]["tag"], 0), (13, events[13]["tag"], 1):
             for thread in range(2):
                 sent = sum(event["tag"] == thread for event in events[:done])
-                assert job.read(f"n_entered[{thread}]")[0] - sent in (0, 1)
+                n_ahead = job.read(f"n_entered[{thread}]")[0] - sent
+                assert n_ahead == is_before if thread == stopper else n_ahead in (0, 1)
             job.say("continue")
         job.finish("")
+
+
+def test_a_cut_that_a_lock_forbids_ends_the_replay(tmp_path):
+    command = mpirun(2, HERE / "threaded-openmpi", "locked")
+    trace, _ = record_job(tmp_path, command)
+    model = "ch one = any; pch round = one onsome {0}; match all = round*; break after all.one[0];"
+    done = replay(trace, [*command, "swapped"], "-e", model, status=125)
+    assert "The breakpoint may be out of reach" in done.stderr
 
 
 def test_two_hosts(tmp_path):

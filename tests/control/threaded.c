@@ -1,6 +1,10 @@
-/* Two threads on each of two ranks. Each sends to its twin, or receives from it. */
+/* Two threads on each of two ranks. Each sends to its twin, or receives from it.
+ *
+ * With an argument, rank 0's threads hold a lock while they send, and the first one has it first.
+ * With two, the second has. */
 #include <mpi.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #define ROUNDS 10
@@ -9,12 +13,16 @@
 int n_entered[2];
 
 static int rank;
+static int first_holder = -1;
+static sem_t turns[2];
 
 static void *
 converse (void *counter)
 {
   int tag = (int) ((int *) counter - n_entered);
 
+  if (rank == 0 && first_holder >= 0)
+    sem_wait (&turns[tag]);
   for (int round = 0; round < ROUNDS; round++)
     {
       n_entered[tag]++;
@@ -25,6 +33,7 @@ converse (void *counter)
       /* So that the threads take turns. */
       usleep (1000);
     }
+  sem_post (&turns[!tag]);
   return NULL;
 }
 
@@ -36,6 +45,9 @@ main (int argc, char **argv)
 
   MPI_Init_thread (&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
   MPI_Comm_rank (MPI_COMM_WORLD, &rank);
+  first_holder = argc - 2;
+  for (int tag = 0; tag < 2; tag++)
+    sem_init (&turns[tag], 0, tag == first_holder);
   pthread_create (&other, NULL, converse, &n_entered[1]);
   converse (&n_entered[0]);
   pthread_join (other, NULL);

@@ -40,6 +40,7 @@ def test_from_the_failed_match_to_the_wrong_pivot(view, tmp_path):
     window.find("Precedes failed between highlighted abstract events", "label")
     window.find("The job ended with status 0", "label")
     (answer,) = re.findall("x = .*", window.text("The job’s output", "x = "))
+    window.wait(lambda: send in window.tinted_lines(), "the breakpoint coming into sight")
 
     window.click("Replay", "push button")
     window.wait_until_active("dialog", "Replay the Run")
