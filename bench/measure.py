@@ -59,16 +59,14 @@ def find_archive(folder: Path) -> Path:
 
 def run(command: Command) -> Usage:
     """A command that fails ends the benchmark, since its time would mean nothing."""
+    # The peak of a child of this process would start from Python's own.
     start = time.perf_counter()
-    with subprocess.Popen(words(command), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, resources = os.wait4(process.pid, 0)
+    done = subprocess.run(["time", "--format", "\n%M", *words(command)], stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     seconds = time.perf_counter() - start
-    if status != 0:
-        raise SystemExit(f"{output[-2000:]}\nThis failed: {' '.join(words(command))}")
-    return Usage(seconds, resources.ru_maxrss * 1024, output)
+    if done.returncode != 0:
+        raise SystemExit(f"{done.stdout[-2000:]}\nThis failed: {' '.join(words(command))}")
+    return Usage(seconds, 1024 * int(done.stdout.split()[-1]), done.stdout)
 
 
 def best(commands: Sequence[Command], rounds: int = 5) -> list[Usage]:
