@@ -110,7 +110,7 @@ travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable
          && !g_cancellable_is_cancelled (cancellable));
   if (journey->state == CLEW_TOUR_RUNNING && cancellable != NULL)
     clew_cli_say (_ ("the replay was interrupted between two stops, so it ends"));
-  if (journey->state == CLEW_TOUR_AT_BREAKPOINT)
+  if (journey->state == CLEW_TOUR_AT_BREAKPOINT && aim != NULL)
     report_stop (journey);
   if (journey->state == CLEW_TOUR_AT_EVENT)
     {

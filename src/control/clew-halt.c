@@ -206,8 +206,8 @@ clew_halt_new (const ClewStop *stop, const ClewHalt *previous, GError **error)
 {
   g_autoptr (ClewHalt) halt = g_new (ClewHalt, 1);
 
-  *halt =
-      (ClewHalt){ clew_trace_ref (stop->trace->plain), g_new (ClewHaltRank, stop->trace->n_ranks) };
+  *halt = (ClewHalt){ clew_trace_ref (stop->trace->plain),
+                      g_new0 (ClewHaltRank, stop->trace->n_ranks) };
   for (guint32 rank = 0; rank < stop->trace->n_ranks; rank++)
     {
       ClewHaltRank *own = &halt->ranks[rank];

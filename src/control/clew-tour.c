@@ -96,9 +96,10 @@ find_order (const ClewTour *tour, const ClewHalt *halt, ClewTourRestart restart,
 static void
 set_aim (ClewTour *tour, ClewStop *stop, ClewHalt *halt)
 {
-  g_autoptr (ClewStop) old = tour->stop;
-
-  tour->stop = stop != NULL ? clew_stop_ref (stop) : NULL;
+  if (stop != NULL)
+    clew_stop_ref (stop);
+  g_clear_pointer (&tour->stop, clew_stop_unref);
+  tour->stop = stop;
   g_clear_pointer (&tour->halt, clew_halt_free);
   tour->halt = halt;
 }
