@@ -5,6 +5,7 @@
 #include "clew-json.h"
 #include "clew-loops-file.h"
 #include "clew-loops-text.h"
+#include "clew-trace-io.h"
 
 static gboolean as_json;
 static char *output;
@@ -167,7 +168,8 @@ run (char **operands)
     { NULL },
   };
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClewLoops) loops = open_loops (operands[0], &error);
+  g_autofree char *path = clew_trace_locate (operands[0]);
+  g_autoptr (ClewLoops) loops = open_loops (path, &error);
 
   if (loops == NULL || (output != NULL && !clew_loops_save (loops, output, &error)))
     return clew_cli_fail (error);

@@ -3,6 +3,7 @@
 #include "clew-recording.h"
 #include "clew-replay-prompt.h"
 #include "clew-script-options.h"
+#include "clew-trace-io.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -156,6 +157,7 @@ summarize (ClewScript *script, const char *source)
 static int
 run (char **operands)
 {
+  g_autofree char *path = clew_trace_locate (operands[0]);
   g_autoptr (GError) error = NULL;
   g_autoptr (ClewTrace) trace = NULL;
   g_autoptr (ClewScript) script = NULL;
@@ -163,20 +165,20 @@ run (char **operands)
   gboolean has_script = operands[1] != NULL || clew_script_options.statements != NULL
                         || clew_script_options.overrides != NULL;
 
-  if (check_options (operands[0], has_script) != CLEW_EXIT_OK)
+  if (check_options (path, has_script) != CLEW_EXIT_OK)
     return CLEW_EXIT_BAD_INPUT;
-  if (has_script && !clew_cli_run_script (operands[0], operands[1], &script, &error))
+  if (has_script && !clew_cli_run_script (path, operands[1], &script, &error))
     return clew_cli_fail (error);
   trace = has_script ? clew_trace_ref (clew_script_get_trace (script))
-                     : clew_cli_open_trace (operands[0], &error);
-  if (trace == NULL || !clew_replay_is_possible (trace, operands[0], &error))
+                     : clew_cli_open_trace (path, &error);
+  if (trace == NULL || !clew_replay_is_possible (trace, path, &error))
     return clew_cli_fail (error);
   if ((flipped != NULL && (flip = read_flip (trace, &error)) == NULL)
       || (has_script && !clew_replay_check_breaks (script, &error)))
     return clew_cli_refuse ("%s", error->message);
   if (has_script)
     summarize (script, operands[1] != NULL ? operands[1] : "-e");
-  return replay_trace (operands[0], trace, script, flip, operands + 2);
+  return replay_trace (path, trace, script, flip, operands + 2);
 }
 
 static const GOptionEntry options[] = {

@@ -30,14 +30,23 @@ is_empty_folder (const char *path)
   return folder != NULL && g_dir_read_name (folder) == NULL;
 }
 
-gboolean
-clew_is_part_of_recording (const char *path)
+char *
+clew_trace_locate (const char *path)
 {
+  static const char *const parts[] = {
+    CLEW_MANIFEST_FILE,
+    CLEW_LINES_FILE,
+    CLEW_NOTICE_FILE,
+    CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX,
+  };
   g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *folder = g_path_get_dirname (path);
 
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR)
-         && (g_str_equal (name, CLEW_MANIFEST_FILE)
-             || g_pattern_match_simple (CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX, name));
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (g_pattern_match_simple (parts[i], name) && g_file_test (path, G_FILE_TEST_IS_REGULAR)
+        && clew_recording_sniff (folder))
+      return g_steal_pointer (&folder);
+  return g_strdup (path);
 }
 
 /* Returns: (nullable): why no reader need look at @path. */
@@ -58,8 +67,9 @@ find_obstacle (const char *path)
 }
 
 ClewTrace *
-clew_trace_open (const char *path, GCancellable *cancellable, GError **error)
+clew_trace_open (const char *given, GCancellable *cancellable, GError **error)
 {
+  g_autofree char *path = clew_trace_locate (given);
   const char *cause = find_obstacle (path);
 
   if (cause == NULL)
@@ -67,10 +77,7 @@ clew_trace_open (const char *path, GCancellable *cancellable, GError **error)
       for (const Reader *reader = readers; reader->sniff != NULL; reader++)
         if (reader->sniff (path))
           return reader->read (path, cancellable, error);
-      cause =
-          clew_is_part_of_recording (path)
-              ? _ ("this is one file of a recording; name its folder")
-              : _ ("not a trace: expected a recording's folder, an XML trace or an OTF2 archive");
+      cause = _ ("not a trace: expected a recording's folder, an XML trace or an OTF2 archive");
     }
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", path, cause);
   return NULL;

@@ -3,12 +3,13 @@
 
 #include "clew-trace.h"
 
-/* Reads the file or folder at @path, whose format is told by its content. Any thread may call it.
+/* Reads the file or folder @given, whose format is told by its content. Any thread may call it.
  * Returns: (transfer full): the trace, or NULL with an @error that names the file. */
-ClewTrace *clew_trace_open (const char *path, GCancellable *cancellable, GError **error);
+ClewTrace *clew_trace_open (const char *given, GCancellable *cancellable, GError **error);
 
-/* Returns: whether @path is, by its name, one of the files in a recording's folder. */
-gboolean clew_is_part_of_recording (const char *path);
+/* Any file of a recording stands for the whole, since file managers and shells pick files.
+ * Returns: (transfer full): the recording's folder if @path is such a file, and else @path. */
+char *clew_trace_locate (const char *path);
 
 /* Writes @trace in the format that @path's suffix gives, .xml or .otf2. What was there is replaced
  * only once all is written. */

@@ -1,7 +1,6 @@
 #include "clew-application.h"
 
 #include "clew-data.h"
-#include "clew-trace-io.h"
 #include "clew-window.h"
 
 #include <glib-unix.h>
@@ -136,18 +135,6 @@ on_activate (GtkApplication *application, const char *const *paths)
   gtk_window_present (GTK_WINDOW (window));
 }
 
-/* A file manager opens files, and a recording is a folder. */
-static void
-replace_part_by_whole (char **path)
-{
-  g_autofree char *part = NULL;
-
-  if (!clew_is_part_of_recording (*path))
-    return;
-  part = *path;
-  *path = g_path_get_dirname (part);
-}
-
 /* Returns: (transfer full): the files to open. */
 static GStrv
 parse_arguments (char **argv, GError **error)
@@ -167,8 +154,6 @@ parse_arguments (char **argv, GError **error)
   g_option_context_add_group (context, gtk_get_option_group (FALSE));
   if (!g_option_context_parse_strv (context, &arguments, error))
     return NULL;
-  for (char **path = paths; path != NULL && *path != NULL; path++)
-    replace_part_by_whole (path);
   return paths != NULL ? g_steal_pointer (&paths) : g_new0 (char *, 1);
 }
 

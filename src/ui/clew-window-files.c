@@ -1,6 +1,7 @@
 #include "clew-dialogs.h"
 #include "clew-files.h"
 #include "clew-loops-file.h"
+#include "clew-trace-io.h"
 #include "clew-window-private.h"
 
 #include <glib/gstdio.h>
@@ -34,9 +35,10 @@ open_summary (ClewWindow *self, const char *path)
 
 /* Either path may be NULL. A trace alone is matched against the model that is there. */
 static void
-open_pair (ClewWindow *self, const char *trace_path, const char *model_path)
+open_pair (ClewWindow *self, const char *given_trace, const char *model_path)
 {
   g_autoptr (GError) error = NULL;
+  g_autofree char *trace_path = given_trace != NULL ? clew_trace_locate (given_trace) : NULL;
   g_autofree char *model = model_path != NULL ? clew_source_load (model_path, &error) : NULL;
 
   if (clew_document_report (self->document, error))

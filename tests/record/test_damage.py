@@ -40,6 +40,13 @@ def test_the_first_format_still_opens(tmp_path):
     assert old.on(2, "fields")[-1]["level"] == -10_000_000_000
 
 
+@pytest.mark.parametrize("part", ["recording.ini", "lines.ini", "rank-1.rec"])
+def test_a_file_of_a_recording_stands_for_the_whole(trace, part):
+    for command in ("info", "loops"):
+        assert clew(command, trace / part).stdout == clew(command, trace).stdout
+    assert "is the recording to replay" in clew("replay", trace / part, "-o", trace, status=2).stderr
+
+
 def test_a_later_format_is_refused_by_name(trace):
     overwrite(trace / "rank-1.rec", 8, struct.pack("<I", 2))
     assert "rank-1.rec: the recording has format version 2" in clew("info", trace, status=2).stderr
