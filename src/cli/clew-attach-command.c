@@ -1,27 +1,8 @@
 #include "clew-commands.h"
 #include "clew-prompt.h"
-#include "clew-sockets.h"
 
 static char **hosts;
 static double patience;
-
-/* Returns: (transfer none): the one job on this host whose name starts with @word, or @word. */
-static const char *
-complete_name (const char *word)
-{
-  g_autoptr (GArray) jobs =
-      patience == 0 && hosts == NULL ? clew_jobs_list (NULL, NULL, NULL) : NULL;
-  const char *found = word;
-  guint n_found = 0;
-
-  for (guint i = 0; jobs != NULL && i < jobs->len; i++)
-    if (g_str_has_prefix (g_array_index (jobs, ClewJob, i).name, word))
-      {
-        found = g_array_index (jobs, ClewJob, i).name;
-        n_found++;
-      }
-  return n_found == 1 ? found : word;
-}
 
 static void
 greet (ClewSession *session, const char *job)
@@ -52,7 +33,7 @@ run (char **operands)
 
   if (!(patience >= 0))
     return clew_cli_refuse (_ ("--wait takes a number of seconds"));
-  attach.job = clew_job_name_is_valid (operands[0]) ? complete_name (operands[0]) : operands[0];
+  attach.job = clew_jobs_complete_name (operands[0], attach.hosts, patience);
   prompt.session = session = clew_session_attach (&attach, NULL, &error);
   if (session == NULL)
     return clew_cli_refuse ("%s", error->message);

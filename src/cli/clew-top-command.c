@@ -2,6 +2,7 @@
 
 #include "clew-commands.h"
 #include "clew-grid.h"
+#include "clew-jobs.h"
 #include "clew-monitor-log.h"
 #include "clew-monitor.h"
 #include "clew-protocol.h"
@@ -170,6 +171,7 @@ run (char **operands)
   g_autoptr (ClewMonitorLog) log = NULL;
   g_autoptr (ClewMonitor) monitor = NULL;
   const ClewSampleColumn *sort_column;
+  const char *job;
 
   if (!(interval >= LEAST_INTERVAL && interval <= MOST_INTERVAL))
     return clew_cli_refuse (_ ("%s must be from %g to %g"), "--interval", LEAST_INTERVAL,
@@ -184,9 +186,9 @@ run (char **operands)
     return clew_cli_refuse (_ ("--sort: there is no column \"%s\"; --help lists them"), sort_key);
   if (count < 0 && (as_json || host_to_lower != NULL))
     count = 1;
-  if ((monitor =
-           clew_monitor_new (operands[0], (const char *const *) hosts, patience, NULL, &error))
-          == NULL
+  job = clew_jobs_complete_name (operands[0], (const char *const *) hosts, patience);
+  monitor = clew_monitor_new (job, (const char *const *) hosts, patience, NULL, &error);
+  if (monitor == NULL
       || (log_path != NULL && (log = clew_monitor_log_open (log_path, &error)) == NULL)
       || (host_to_lower != NULL
           && !clew_monitor_lower (monitor, host_to_lower, niceness, NULL, &error))

@@ -112,6 +112,24 @@ clew_jobs_list (const char *host, GCancellable *cancellable, GError **error)
   return NULL;
 }
 
+const char *
+clew_jobs_complete_name (const char *word, const char *const *hosts, double patience)
+{
+  g_autoptr (GArray) jobs = clew_job_name_is_valid (word) && patience == 0 && hosts == NULL
+                                ? clew_jobs_list (NULL, NULL, NULL)
+                                : NULL;
+  const char *found = word;
+  guint n_found = 0;
+
+  for (guint i = 0; jobs != NULL && i < jobs->len; i++)
+    if (g_str_has_prefix (g_array_index (jobs, ClewJob, i).name, word))
+      {
+        found = g_array_index (jobs, ClewJob, i).name;
+        n_found++;
+      }
+  return n_found == 1 ? found : word;
+}
+
 /* Takes "a:2,b:2", and the lines of a host file: "a slots=2 # comment". */
 static void
 add_listed_hosts (clew_client *client, const char *list, const char *separator)

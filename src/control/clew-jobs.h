@@ -19,6 +19,11 @@ typedef struct
  * Returns: (transfer full) (element-type ClewJob) (nullable): its jobs, the oldest first. */
 GArray *clew_jobs_list (const char *host, GCancellable *cancellable, GError **error);
 
+/* A job that is yet to start or is on other @hosts (nullable) needs its whole name, so that no
+ * older job is taken for it.
+ * Returns: (transfer none): the one job on this host whose name starts with @word, or @word. */
+const char *clew_jobs_complete_name (const char *word, const char *const *hosts, double patience);
+
 typedef struct
 {
   const char *job;

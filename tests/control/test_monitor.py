@@ -84,6 +84,10 @@ def test_hung_and_polling_ranks_wait(differing):
     assert len(rows) == 4 and rows[0].split()[0] == "1" and "after MPI_Barrier" in rows[0]
 
 
+def test_the_start_of_a_name_will_do(differing):
+    assert clew_json("top", differing.name[:-1])["job"] == differing.name
+
+
 def test_the_host_is_as_the_kernel_says(differing):
     (host,) = top(differing)["hosts"]
     assert (host["host"], host["ranks"]) == (os.uname().nodename, 4)
