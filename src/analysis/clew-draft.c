@@ -82,18 +82,23 @@ clew_draft_take_name (ClewDraft *draft, const char *wish)
   return name;
 }
 
-/* Returns: the length of the next piece of @text. A condition or a string stays in one piece. */
+/* Returns: the length of the next piece of @text. A condition, a count or a string stays whole. */
 static gsize
 measure_piece (const char *text)
 {
-  gboolean in_string = FALSE, in_condition = FALSE;
+  gboolean in_string = FALSE;
+  guint depth = 0;
   gsize length = 1;
 
-  for (; text[length] != '\0' && (text[length] != ' ' || in_string || in_condition); length++)
+  for (; text[length] != '\0' && (text[length] != ' ' || in_string || depth > 0); length++)
     if (text[length] == '"')
       in_string = !in_string;
-    else if (!in_string && strchr ("[]", text[length]) != NULL)
-      in_condition = text[length] == '[';
+    else if (in_string)
+      continue;
+    else if (text[length] == '[' || (text[length] == '(' && (depth > 0 || text[length - 1] == '^')))
+      depth++;
+    else if (depth > 0 && strchr ("])", text[length]) != NULL)
+      depth--;
   return length;
 }
 

@@ -287,6 +287,10 @@ parse_place (ClewParser *parser, ClewTarget *target)
 {
   if (!parse_name (parser, &target->root, NULL))
     return FALSE;
+  if (clew_token_is (parser->token, "["))
+    return clew_fail (parser->fault, target->root.span,
+                      _ ("a place starts with the name of its match, as in \"run.%s[0]\""),
+                      target->root.text);
   for (ClewStep **link = &target->steps; clew_parser_accept (parser, "."); link = &(*link)->next)
     if (!parse_place_step (parser, *link = clew_arena_new (parser->arena, ClewStep)))
       return FALSE;

@@ -41,6 +41,7 @@ def test_error_has_place_line_caret_and_suggestion():
     ("pch p = W[file == “a”] onall PROCS;", 19, "plain double quotes"),
     ("match n = W;", 11, "an event is no phase"),
     ("match n = m;", 11, '"m" is a match'),
+    ("break after step[1];", 13, "a place starts with the name of its match"),
     ("match n = step\nmatch o = step;", 15, 'expected ";"'),
     ("ch end = W;", 4, 'the reserved word "end"'),
     ("set s = {0..4 by 0};", 18, "at least 1"),
