@@ -19,7 +19,7 @@
     <file>ui/output-pane.ui</file>
     <file>ui/plot-page.ui</file>
     <file>ui/progress.ui</file>
-    <file>ui/prompt.ui</file>
+    <file>ui/prompt-pane.ui</file>
     <file>ui/query-form.ui</file>
     <file>ui/source-pane.ui</file>
     <file>ui/style.css</file>

@@ -1,5 +1,6 @@
 #include "clew-knowledge.h"
 
+#include "clew-call-work.h"
 #include "clew-order.h"
 
 typedef struct
@@ -19,35 +20,16 @@ struct _ClewKnowledge
   GArray *queue;
 };
 
-/* Returns: the first event of @rank that @call or a later one made, or the rank's end. */
-static guint32
-first_event_from (const ClewTrace *trace, guint32 rank, guint32 call)
-{
-  guint32 low = trace->first_event[rank];
-  guint32 high = trace->first_event[rank + 1];
-
-  while (low < high)
-    {
-      guint32 middle = low + (high - low) / 2;
-
-      if (trace->events[middle].call < call)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
 static void
 add_handshake (ClewKnowledge *knowledge, guint32 send)
 {
   const ClewTrace *trace = knowledge->trace;
   const ClewShape *shape = clew_trace_shape (trace, send);
   const ClewEvent *own = &trace->events[send];
-  guint32 posted =
-      first_event_from (trace, shape->peer, clew_trace_posting_call (trace, own->partner));
+  guint32 posted = clew_trace_event_from_call (trace, shape->peer,
+                                               clew_trace_posting_call (trace, own->partner));
   Handshake handshake = { posted > trace->first_event[shape->peer] ? posted - 1 : CLEW_NONE,
-                          first_event_from (trace, shape->rank, own->other_call + 1),
+                          clew_trace_event_from_call (trace, shape->rank, own->other_call + 1),
                           own->partner };
   const char *ended_by = clew_trace_call (trace, shape->rank, own->other_call).signature->name;
 

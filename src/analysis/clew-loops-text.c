@@ -46,10 +46,7 @@ clew_loop_item_append_title (GString *out, const ClewLoopItem *item)
         g_string_append_c (out, ',');
       append_deed (out, &g_array_index (item->deeds, ClewDeed, i));
     }
-  if (item->deeds->len > MOST_DEEDS)
-    g_string_append_printf (
-        out, ngettext (" and %u more", " and %u more", item->deeds->len - MOST_DEEDS),
-        item->deeds->len - MOST_DEEDS);
+  clew_append_rest (out, MOST_DEEDS, item->deeds->len);
   if (item->flags & CLEW_CALL_FAILED_POLL)
     g_string_append (out, _ (" (found nothing)"));
   if (item->flags & CLEW_CALL_OPEN)

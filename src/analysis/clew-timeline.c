@@ -1,3 +1,4 @@
+#include "clew-call-work.h"
 #include "clew-timeline-private.h"
 
 #include <math.h>
@@ -190,24 +191,6 @@ clew_timeline_place (const ClewTimeline *timeline, guint32 rank, guint32 item)
                               : (ClewPlace){ rank, item, CLEW_NONE };
 }
 
-static guint32
-find_event_from_call (const ClewTrace *trace, guint32 rank, guint32 call)
-{
-  guint32 low = trace->first_event[rank];
-  guint32 high = trace->first_event[rank + 1];
-
-  while (low < high)
-    {
-      guint32 middle = low + (high - low) / 2;
-
-      if (trace->events[middle].call < call)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
 guint32
 clew_timeline_item (const ClewTimeline *timeline, ClewPlace place)
 {
@@ -218,7 +201,7 @@ clew_timeline_item (const ClewTimeline *timeline, ClewPlace place)
   if (clew_timeline_n_items (timeline, place.rank) == 0)
     return CLEW_NONE;
   if (event == CLEW_NONE)
-    event = MIN (find_event_from_call (timeline->trace, place.rank, place.call),
+    event = MIN (clew_trace_event_from_call (timeline->trace, place.rank, place.call),
                  timeline->first_item[place.rank + 1] - 1);
   return event - timeline->first_item[place.rank];
 }
@@ -227,7 +210,7 @@ guint32
 clew_timeline_first_event (const ClewTimeline *timeline, guint32 rank, guint32 item)
 {
   return timeline->is_logical ? timeline->first_item[rank] + item
-                              : find_event_from_call (timeline->trace, rank, item);
+                              : clew_trace_event_from_call (timeline->trace, rank, item);
 }
 
 gboolean

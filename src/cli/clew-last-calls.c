@@ -1,5 +1,6 @@
 #include "clew-last-calls.h"
 
+#include "clew-call-work.h"
 #include "clew-ranks.h"
 
 #define MAX_ROWS 32
@@ -55,14 +56,8 @@ static void
 add_last_call (GArray *calls, const ClewTrace *trace, guint32 rank, guint32 call, State state)
 {
   LastCall last = { rank, call, state, clew_trace_call (trace, rank, call).signature,
-                    clew_indices_new () };
+                    clew_trace_list_awaited (trace, rank, call) };
 
-  /* A send that has been received holds no call up. */
-  for (guint32 i = trace->first_event[rank]; i < trace->first_event[rank + 1]; i++)
-    if (state == STATE_INSIDE && trace->events[i].other_call == call
-        && clew_trace_shape (trace, i)->kind != CLEW_KIND_RECEIVE
-        && !clew_trace_is_paired (trace, i))
-      clew_indices_add (last.awaited, trace->events[i].shape);
   g_array_append_val (calls, last);
 }
 
@@ -85,31 +80,6 @@ add_rank (GArray *calls, const ClewTrace *trace, guint32 rank)
                    flags & CLEW_CALL_FAILED_POLL ? STATE_POLLING : STATE_AFTER);
 }
 
-/* Both the asides and @calls are in the order of their ranks. */
-static void
-add_unfinished_asides (GArray *calls, const ClewTrace *trace)
-{
-  guint first = 0;
-
-  for (guint i = 0; i < trace->asides->len; i++)
-    {
-      const ClewAside *aside = &g_array_index (trace->asides, ClewAside, i);
-      guint32 rank = trace->shapes[aside->shape].rank;
-
-      while (first < calls->len && g_array_index (calls, LastCall, first).rank < rank)
-        first++;
-      for (guint j = first; j < calls->len && g_array_index (calls, LastCall, j).rank == rank; j++)
-        {
-          LastCall *last = &g_array_index (calls, LastCall, j);
-
-          if (aside->kind == CLEW_ASIDE_UNFINISHED
-              && (aside->call == last->call || aside->other_call == last->call
-                  || (last->state == STATE_POLLING && aside->other_call == CLEW_NONE)))
-            clew_indices_add (last->awaited, aside->shape);
-        }
-    }
-}
-
 /* Returns: (transfer full) (element-type LastCall) */
 static GArray *
 find_last_calls (const ClewTrace *trace, const GArray *ranks)
@@ -119,7 +89,6 @@ find_last_calls (const ClewTrace *trace, const GArray *ranks)
   g_array_set_clear_func (calls, clear_last_call);
   for (guint i = 0; i < ranks->len; i++)
     add_rank (calls, trace, CLEW_INDEX (ranks, i));
-  add_unfinished_asides (calls, trace);
   return calls;
 }
 
@@ -143,10 +112,7 @@ describe_awaited (const ClewTrace *trace, const GArray *shapes)
       if (shape->comm != 0)
         g_string_append_printf (text, _ (" on comm %u"), clew_trace_comm (trace, shape->comm)->id);
     }
-  if (shapes->len > MAX_AWAITED)
-    g_string_append_printf (text,
-                            ngettext (" and %u more", " and %u more", shapes->len - MAX_AWAITED),
-                            shapes->len - MAX_AWAITED);
+  clew_append_rest (text, MAX_AWAITED, shapes->len);
   return g_string_free (text, FALSE);
 }
 

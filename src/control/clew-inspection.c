@@ -141,8 +141,8 @@ choose_debug_folder (const ClewInspection *inspection, GError **error)
   return results != NULL;
 }
 
-gboolean
-clew_inspection_attach (ClewInspection *inspection, GError **error)
+static gboolean
+attach_gdb (ClewInspection *inspection, GError **error)
 {
   g_autoptr (ClewMi) results = NULL;
 
@@ -180,7 +180,7 @@ evaluate (ClewInspection *inspection, const char *expression, GError **error)
   g_autoptr (ClewMi) results = NULL;
   const char *value;
 
-  if (clew_inspection_attach (inspection, error))
+  if (attach_gdb (inspection, error))
     results = clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
                             "-data-evaluate-expression " IN_OWN_FRAME " %s", inspection->gdb_thread,
                             inspection->own_level, quoted);
@@ -245,7 +245,7 @@ clew_inspection_backtrace (ClewInspection *inspection, GError **error)
   const ClewMi *frame;
   GString *text;
 
-  if (!clew_inspection_attach (inspection, error))
+  if (!attach_gdb (inspection, error))
     return NULL;
   text = g_string_new (NULL);
   for (guint i = 0; (frame = get_frame (inspection, inspection->first_level + i)) != NULL; i++)
@@ -256,7 +256,7 @@ clew_inspection_backtrace (ClewInspection *inspection, GError **error)
 ClewMi *
 clew_inspection_list_locals (ClewInspection *inspection, GError **error)
 {
-  if (!clew_inspection_attach (inspection, error))
+  if (!attach_gdb (inspection, error))
     return NULL;
   return clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
                        "-stack-list-variables " IN_OWN_FRAME " --all-values",
@@ -272,7 +272,7 @@ clew_inspection_run_gdb (ClewInspection *inspection, GError **error)
   gboolean has_run;
 
   inspection->needs_all_frames = TRUE;
-  if (!clew_inspection_attach (inspection, error))
+  if (!attach_gdb (inspection, error))
     return FALSE;
   thread = g_strdup_printf ("--eval-command=thread %u", inspection->thread_position);
   frame = g_strdup_printf ("--eval-command=frame %u", inspection->own_level);

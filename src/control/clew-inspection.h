@@ -27,8 +27,6 @@ typedef struct
 gboolean clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32 rank,
                                 GCancellable *cancellable, GError **error);
 
-gboolean clew_inspection_attach (ClewInspection *inspection, GError **error);
-
 /* Does nothing unless gdb is attached. */
 void clew_inspection_detach (ClewInspection *inspection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewInspection, clew_inspection_detach)

@@ -24,8 +24,9 @@ drafts_folder (void)
   return g_build_filename (g_get_user_state_dir (), "clew", "drafts", g_get_host_name (), NULL);
 }
 
-char *
-clew_draft_path (void)
+/* Returns: (transfer full): the path of this process's draft. */
+static char *
+own_draft_path (void)
 {
   static gint64 first_use; /* sets it apart from an orphan with the same process ID */
   g_autofree char *folder = drafts_folder ();
@@ -39,7 +40,7 @@ gboolean
 clew_draft_save (const char *text, GError **error)
 {
   g_autofree char *folder = drafts_folder ();
-  g_autofree char *path = clew_draft_path ();
+  g_autofree char *path = own_draft_path ();
 
   g_mkdir_with_parents (folder, 0700);
   return clew_save_text (path, text, error);
@@ -48,7 +49,7 @@ clew_draft_save (const char *text, GError **error)
 void
 clew_draft_remove (void)
 {
-  g_autofree char *path = clew_draft_path ();
+  g_autofree char *path = own_draft_path ();
 
   g_unlink (path);
 }
@@ -57,7 +58,7 @@ char *
 clew_draft_find_orphan (void)
 {
   g_autofree char *folder = drafts_folder ();
-  g_autofree char *own = clew_draft_path ();
+  g_autofree char *own = own_draft_path ();
   g_autoptr (GDir) drafts = g_dir_open (folder, 0, NULL);
   const char *name;
 

@@ -6,10 +6,7 @@
 /* As clew_save_bytes, but only to a regular file. */
 gboolean clew_save_text (const char *path, const char *text, GError **error);
 
-/* A draft is a copy of an editor's unsaved text, in the user's state folder.
- * Returns: (transfer full): the path of this process's draft. */
-char *clew_draft_path (void);
-
+/* A draft is a copy of an editor's unsaved text, in the user's state folder. */
 gboolean clew_draft_save (const char *text, GError **error);
 void clew_draft_remove (void);
 

@@ -101,8 +101,9 @@ clew_message_text (const ClewMessage *message, size_t offset, unsigned index)
   return "";
 }
 
-uint64_t
-clew_message_number (const ClewMessage *message, size_t index)
+/* Returns: word number @index of the data, or 0. */
+static uint64_t
+data_word (const ClewMessage *message, size_t index)
 {
   uint64_t number = 0;
 
@@ -144,8 +145,8 @@ clew_function_call_decode (const ClewMessage *message, ClewFunctionCall *call)
     return false;
   for (size_t i = 0; i < count; i++)
     {
-      uint64_t type = clew_message_number (message, 2 * i);
-      uint64_t bits = clew_message_number (message, 2 * i + 1);
+      uint64_t type = data_word (message, 2 * i);
+      uint64_t bits = data_word (message, 2 * i + 1);
       bool is_real = type == CLEW_VALUE_DOUBLE || type == CLEW_VALUE_FLOAT;
 
       if (type > CLEW_VALUE_STRING

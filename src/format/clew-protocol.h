@@ -113,9 +113,6 @@ ssize_t clew_message_decode (const void *bytes, size_t size, ClewMessage *messag
 /* Returns: (transfer none): text number @index of those that start @offset bytes into the data. */
 const char *clew_message_text (const ClewMessage *message, size_t offset, unsigned index);
 
-/* Returns: word number @index of the data, or 0. */
-uint64_t clew_message_number (const ClewMessage *message, size_t index);
-
 /* Takes the first item off the data of @list. Returns: whether there was one. */
 bool clew_message_take_item (ClewMessage *list, ClewMessage *item);
 

@@ -216,3 +216,25 @@ clew_function_find (const char *name)
       return function;
   return NULL;
 }
+
+const ClewNodeFunction clew_node_functions[] = {
+  { "count", 1, CLEW_EXPR_COUNT },
+  { "owner", 1, CLEW_EXPR_OWNER },
+  { "precedes", 2, CLEW_EXPR_RELATION, CLEW_PRECEDES },
+  { "follows", 2, CLEW_EXPR_RELATION, CLEW_FOLLOWS },
+  { "parallel", 2, CLEW_EXPR_RELATION, CLEW_PARALLEL },
+  { "overlaps", 2, CLEW_EXPR_RELATION, CLEW_OVERLAPS },
+  { "parent", 1, CLEW_EXPR_PARENT },
+  { "left", 1, CLEW_EXPR_LEFT },
+  { "right", 1, CLEW_EXPR_RIGHT },
+  { NULL },
+};
+
+const ClewNodeFunction *
+clew_node_function_find (const char *name)
+{
+  for (const ClewNodeFunction *function = clew_node_functions; function->name != NULL; function++)
+    if (g_str_equal (function->name, name))
+      return function;
+  return NULL;
+}

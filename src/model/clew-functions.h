@@ -1,6 +1,7 @@
-/* The language's operators, and its functions of values. */
+/* The language's operators, and its functions of values and of nodes. */
 #pragma once
 
+#include "clew-relation.h"
 #include "clew-syntax.h"
 
 typedef enum
@@ -22,14 +23,24 @@ struct _ClewFunction
   const char *(*whole) (ClewValue a, ClewValue b, GArray *result);
 };
 
-/* Ended by one with no name. */
+typedef struct
+{
+  const char *name;
+  guint n_operands;
+  ClewExprKind kind;
+  ClewRelation relation;
+} ClewNodeFunction;
+
+/* Each is ended by one with no name. */
 extern const ClewFunction clew_operators[];
 extern const ClewFunction clew_functions[];
+extern const ClewNodeFunction clew_node_functions[];
 
 const ClewFunction *clew_operator_find (const char *symbol, guint n_operands);
 
 /* Returns: (nullable) */
 const ClewFunction *clew_function_find (const char *name);
+const ClewNodeFunction *clew_node_function_find (const char *name);
 
 /* The "+" operator, and the cause that all arithmetic gives for a result that does not fit. */
 const char *clew_add_scalars (ClewScalar a, ClewScalar b, ClewScalar *result);

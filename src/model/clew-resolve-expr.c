@@ -12,35 +12,6 @@ typedef struct
   ClewFault *fault;
 } Resolver;
 
-typedef struct
-{
-  const char *name;
-  guint n_operands;
-  ClewExprKind kind;
-  ClewRelation relation;
-} NodeFunction;
-
-static const NodeFunction node_functions[] = {
-  { "count", 1, CLEW_EXPR_COUNT },
-  { "owner", 1, CLEW_EXPR_OWNER },
-  { "precedes", 2, CLEW_EXPR_RELATION, CLEW_PRECEDES },
-  { "follows", 2, CLEW_EXPR_RELATION, CLEW_FOLLOWS },
-  { "parallel", 2, CLEW_EXPR_RELATION, CLEW_PARALLEL },
-  { "overlaps", 2, CLEW_EXPR_RELATION, CLEW_OVERLAPS },
-  { "parent", 1, CLEW_EXPR_PARENT },
-  { "left", 1, CLEW_EXPR_LEFT },
-  { "right", 1, CLEW_EXPR_RIGHT },
-};
-
-static const NodeFunction *
-find_node_function (const char *name)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (node_functions); i++)
-    if (g_str_equal (node_functions[i].name, name))
-      return &node_functions[i];
-  return NULL;
-}
-
 static gboolean
 find_node_name (const ClewScope *scope, const char *text, ClewNodeName *resolved)
 {
@@ -87,7 +58,7 @@ check_operands (const Resolver *resolver, const ClewExpr *expr, guint n_operands
 static gboolean resolve_nodes (Resolver *resolver, ClewExpr *expr);
 
 static gboolean
-resolve_node_function (Resolver *resolver, ClewExpr *expr, const NodeFunction *function)
+resolve_node_function (Resolver *resolver, ClewExpr *expr, const ClewNodeFunction *function)
 {
   expr->kind = function->kind;
   expr->relation = function->relation;
@@ -98,11 +69,11 @@ resolve_node_function (Resolver *resolver, ClewExpr *expr, const NodeFunction *f
 }
 
 /* Returns: the `parent`, `left` or `right` that @expr calls, or NULL. */
-static const NodeFunction *
+static const ClewNodeFunction *
 find_relative (const ClewExpr *expr)
 {
-  const NodeFunction *function =
-      expr->kind == CLEW_EXPR_NAME ? find_node_function (expr->name.text) : NULL;
+  const ClewNodeFunction *function =
+      expr->kind == CLEW_EXPR_NAME ? clew_node_function_find (expr->name.text) : NULL;
 
   return function != NULL && function->kind >= CLEW_EXPR_NODES ? function : NULL;
 }
@@ -138,7 +109,7 @@ hides_function (const Resolver *resolver, const ClewExpr *expr)
   if (expr->n_operands != 1 || operand->kind != CLEW_EXPR_NAME
       || !(is_computed (resolver, name)
            || (g_hash_table_contains (resolver->scope->fields, name)
-               && find_node_function (name) == NULL)))
+               && clew_node_function_find (name) == NULL)))
     return FALSE;
   return find_relative (operand) != NULL
          || (operand->n_operands == 0
@@ -213,7 +184,7 @@ resolve_without_nodes (Resolver *resolver, ClewExpr *expr)
       resolver->varies = TRUE;
       return TRUE;
     }
-  if (clew_built_in_find (name) != NULL || find_node_function (name) != NULL)
+  if (clew_built_in_find (name) != NULL || clew_node_function_find (name) != NULL)
     return clew_fail (resolver->fault, expr->name.span,
                       _ ("\"%s\" needs a node, and there is none here; only a count in a chain may "
                          "use \"pid\""),
@@ -239,7 +210,7 @@ static gboolean
 resolve_value (Resolver *resolver, ClewExpr *expr)
 {
   const ClewFunction *function;
-  const NodeFunction *node_function;
+  const ClewNodeFunction *node_function;
   gboolean calls;
 
   if (expr->kind != CLEW_EXPR_NAME)
@@ -261,7 +232,7 @@ resolve_value (Resolver *resolver, ClewExpr *expr)
     return clew_fail (resolver->fault, expr->span,
                       _ ("this gives nodes, not a value; ask for an attribute, as in size(%s(W))"),
                       expr->name.text);
-  if (calls && (node_function = find_node_function (expr->name.text)) != NULL)
+  if (calls && (node_function = clew_node_function_find (expr->name.text)) != NULL)
     return resolve_node_function (resolver, expr, node_function);
   return resolve_attribute (resolver, expr);
 }

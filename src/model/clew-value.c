@@ -1,5 +1,7 @@
 #include "clew-value.h"
 
+#include "clew-ranks.h"
+
 gboolean
 clew_value_equal (ClewValue a, ClewValue b)
 {
@@ -26,9 +28,7 @@ clew_value_append (GString *out, ClewValue value, guint max_items)
       clew_scalar_append (out, value.items[i]);
       g_string_append (out, quote);
     }
-  if (n_shown < value.length)
-    g_string_append_printf (out, ngettext (" and %u more", " and %u more", value.length - n_shown),
-                            value.length - n_shown);
+  clew_append_rest (out, n_shown, value.length);
   if (value.length != 1)
     g_string_append_c (out, ']');
 }

@@ -4,21 +4,11 @@
 #include "clew-lexer.h"
 #include "clew-scope.h"
 
-static const char *const node_functions[] = { "count",    "owner",    "precedes", "follows",
-                                              "parallel", "overlaps", NULL };
-
 static void
 add_word (GHashTable *words, const char *word)
 {
   if (word != NULL)
     g_hash_table_add (words, (gpointer) word);
-}
-
-static void
-add_all (GHashTable *words, const char *const *list)
-{
-  for (; *list != NULL; list++)
-    add_word (words, g_intern_string (*list));
 }
 
 static void
@@ -30,14 +20,18 @@ add_key (gpointer key, gpointer value, gpointer words)
 static void
 add_keywords (GHashTable *words, const ClewScope *scope, const ClewSubject *subject)
 {
-  add_all (words, clew_keywords);
+  for (const char *const *keyword = clew_keywords; *keyword != NULL; keyword++)
+    add_word (words, g_intern_string (*keyword));
   add_word (words, g_intern_string ("nprocs"));
 }
 
 static void
 add_functions (GHashTable *words, const ClewScope *scope, const ClewSubject *subject)
 {
-  add_all (words, node_functions);
+  /* Those that give nodes are keywords. */
+  for (const ClewNodeFunction *function = clew_node_functions; function->name != NULL; function++)
+    if (function->kind < CLEW_EXPR_NODES)
+      add_word (words, g_intern_string (function->name));
   for (const ClewFunction *function = clew_functions; function->name != NULL; function++)
     add_word (words, g_intern_string (function->name));
 }

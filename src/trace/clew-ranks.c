@@ -1,5 +1,14 @@
 #include "clew-ranks.h"
 
+void
+clew_append_rest (GString *out, guint n_shown, guint n_items)
+{
+  guint n_left = n_items - MIN (n_shown, n_items);
+
+  if (n_left > 0)
+    g_string_append_printf (out, ngettext (" and %u more", " and %u more", n_left), n_left);
+}
+
 #define SHORTEST_RANGE 5
 
 /* Returns: how many of @ranks, from the first, are @step apart. */
@@ -32,9 +41,7 @@ append_parts (GString *out, const guint32 *ranks, guint n_ranks, gboolean stride
         g_string_append_printf (out, " by %u", step);
       at += length;
     }
-  if (at < n_ranks)
-    g_string_append_printf (out, ngettext (" and %u more", " and %u more", n_ranks - at),
-                            n_ranks - at);
+  clew_append_rest (out, at, n_ranks);
 }
 
 void

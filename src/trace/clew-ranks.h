@@ -1,7 +1,10 @@
-/* Sets of ranks as text. */
+/* Sets of ranks, and other lists, as text. */
 #pragma once
 
 #include "clew-base.h"
+
+/* Ends a list of @n_items with " and 5 more", if there are more than @n_shown. */
+void clew_append_rest (GString *out, guint n_shown, guint n_items);
 
 /* Appends ascending @ranks as "0,1,4..9": five or more consecutive ranks are a range. */
 void clew_ranks_append (GString *out, const guint32 *ranks, guint n_ranks);

@@ -4,6 +4,7 @@ trace_lib = static_library(
   'clew-base.c',
   'clew-bitset.c',
   'clew-builder.c',
+  'clew-call-work.c',
   'clew-collective.c',
   'clew-csv.c',
   'clew-cut.c',

@@ -68,8 +68,9 @@ clew_xml_get_rank (ClewXmlReader *reader, const char *attribute)
   return parse_rank (reader, attribute, text, length);
 }
 
-GArray *
-clew_xml_get_ranks (ClewXmlReader *reader, const char *attribute)
+/* Returns: (transfer full) (element-type guint32): the ranks, as they stand. */
+static GArray *
+get_ranks (ClewXmlReader *reader, const char *attribute)
 {
   const char *at = clew_xml_text (reader->xml, attribute);
   GArray *ranks = clew_indices_new ();
@@ -87,7 +88,7 @@ clew_xml_get_ranks (ClewXmlReader *reader, const char *attribute)
 GArray *
 clew_xml_get_rank_set (ClewXmlReader *reader, const char *attribute)
 {
-  GArray *ranks = clew_xml_get_ranks (reader, attribute);
+  GArray *ranks = get_ranks (reader, attribute);
 
   clew_sort_by_index (ranks);
   for (guint i = 1; i < ranks->len; i++)
@@ -240,7 +241,7 @@ name_world (ClewXmlReader *reader, const GArray *members, const char *name)
 void
 clew_xml_start_comm (ClewXmlReader *reader)
 {
-  g_autoptr (GArray) members = clew_xml_get_ranks (reader, "members");
+  g_autoptr (GArray) members = get_ranks (reader, "members");
   g_autoptr (GArray) ascending = clew_xml_get_rank_set (reader, "members");
   ClewComm comm = { .id = get_id (reader, "id"), .name = clew_xml_get_name (reader, "name") };
 

@@ -41,9 +41,6 @@ typedef struct
 const char *clew_xml_get_name (ClewXmlReader *reader, const char *attribute);
 gint32 clew_xml_get_rank (ClewXmlReader *reader, const char *attribute);
 
-/* Returns: (transfer full) (element-type guint32): the ranks, as they stand. */
-GArray *clew_xml_get_ranks (ClewXmlReader *reader, const char *attribute);
-
 /* Returns: (transfer full) (element-type guint32): the ranks, ascending, with no repeats. */
 GArray *clew_xml_get_rank_set (ClewXmlReader *reader, const char *attribute);
 

@@ -7,8 +7,9 @@
 #define BRIEF_ITEMS 3
 #define BRIEF_RANKS 3
 
-void
-clew_append_brief_value (GString *out, ClewValue value)
+/* Appends a value in few characters: reals are rounded, and long lists are counted. */
+static void
+append_brief_value (GString *out, ClewValue value)
 {
   guint32 n_items = value.length > BRIEF_ITEMS + 1 ? BRIEF_ITEMS : value.length;
 
@@ -37,7 +38,7 @@ clew_append_node_name (GString *out, const ClewTree *tree, guint32 node)
   if (clew_tree_kind (tree, node) == CLEW_NODE_GROUP)
     {
       g_string_append (out, " = ");
-      clew_append_brief_value (out, clew_column_value (tree->groups, tree->nodes[node].datum));
+      append_brief_value (out, clew_column_value (tree->groups, tree->nodes[node].datum));
     }
 }
 
@@ -142,7 +143,7 @@ make_number (const ClewSeries *numbers, guint32 node)
   if (point == CLEW_NONE)
     return NULL;
   text = g_string_new (NULL);
-  clew_append_brief_value (text, clew_series_value (numbers, point));
+  append_brief_value (text, clew_series_value (numbers, point));
   return g_string_free (text, FALSE);
 }
 

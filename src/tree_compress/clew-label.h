@@ -21,9 +21,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewLabel, clew_label_clear)
 /* Appends the name of @node, and for a group its value. */
 void clew_append_node_name (GString *out, const ClewTree *tree, guint32 node);
 
-/* Appends a value in few characters: reals are rounded, and long lists are counted. */
-void clew_append_brief_value (GString *out, ClewValue value);
-
 /* Returns: (transfer full) (element-type guint32) (nullable): the ranks of @nodes, ascending, or
  * NULL if they are of a kind that has no rank. */
 GArray *clew_ranks_of_nodes (const ClewTree *tree, const GArray *nodes);

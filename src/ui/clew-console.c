@@ -2,7 +2,7 @@
 
 #include "clew-output-pane.h"
 #include "clew-pilot.h"
-#include "clew-prompt.h"
+#include "clew-prompt-pane.h"
 #include "clew-variables-pane.h"
 
 struct _ClewConsole
@@ -11,7 +11,7 @@ struct _ClewConsole
   GtkWidget *header;
   GtkLabel *status;
   GtkStack *pages;
-  ClewPrompt *prompt;
+  ClewPromptPane *prompt;
   GtkWidget *variables;
   GtkWidget *output;
   gboolean has_stopped; /* the present job has */
@@ -33,7 +33,7 @@ void
 clew_console_focus_prompt (ClewConsole *self)
 {
   show_page (self, self->prompt);
-  clew_prompt_focus (self->prompt);
+  clew_prompt_pane_focus (self->prompt);
 }
 
 static void
@@ -97,7 +97,7 @@ clew_console_class_init (ClewConsoleClass *class)
   CLEW_PANE_CLASS (class)->job_changed = clew_console_job_changed;
   CLEW_PANE_CLASS (class)->printed = clew_console_printed;
   g_type_ensure (CLEW_TYPE_OUTPUT_PANE);
-  g_type_ensure (CLEW_TYPE_PROMPT);
+  g_type_ensure (CLEW_TYPE_PROMPT_PANE);
   g_type_ensure (CLEW_TYPE_VARIABLES_PANE);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/console.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewConsole, header);

@@ -222,8 +222,9 @@ clew_tree_view_set_folds (ClewTreeView *self, const GArray *folds)
 
 /* The object */
 
-ClewScene *
-clew_tree_view_get_scene (ClewTreeView *self)
+/* Returns: (transfer none) (nullable) */
+static ClewScene *
+get_scene (ClewTreeView *self)
 {
   return self->outline != NULL ? clew_outline_get_scene (self->outline) : NULL;
 }
@@ -231,7 +232,7 @@ clew_tree_view_get_scene (ClewTreeView *self)
 void
 clew_tree_view_set_scene (ClewTreeView *self, ClewScene *scene)
 {
-  const ClewScene *old = clew_tree_view_get_scene (self);
+  const ClewScene *old = get_scene (self);
   gboolean same_match = old != NULL && scene != NULL && old->match == scene->match;
   guint32 selected = clew_tree_view_get_selected (self);
   g_autoptr (ClewOutline) old_outline = self->outline;

@@ -31,9 +31,6 @@ GtkWidget *clew_tree_view_new (void);
  * does. */
 void clew_tree_view_set_scene (ClewTreeView *self, ClewScene *scene);
 
-/* Returns: (transfer none) (nullable) */
-ClewScene *clew_tree_view_get_scene (ClewTreeView *self);
-
 /* Selects @node and brings it into sight. CLEW_NONE selects nothing. */
 void clew_tree_view_select (ClewTreeView *self, guint32 node);
 

@@ -28,7 +28,7 @@ ui_lib = static_library(
   'clew-plot-page.c',
   'clew-plot-view.c',
   'clew-progress.c',
-  'clew-prompt.c',
+  'clew-prompt-pane.c',
   'clew-query-form.c',
   'clew-sample-view.c',
   'clew-source-pane.c',

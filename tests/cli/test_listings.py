@@ -86,6 +86,15 @@ def test_a_received_send_is_not_waited_for(tmp_path):
     assert [each["tag"] for each in last["waits_for"]] == [5]
 
 
+def test_receives_are_listed_before_sends(tmp_path):
+    (tmp_path / "t.xml").write_text("""<trace version="1" ranks="2">
+      <rank id="0" finalized="no"><send to="1" tag="5" other="1"/>
+        <aside kind="unfinished" of="recv" from="1" tag="6" call="MPI_Irecv" other="1"/>
+        <call id="1" name="MPI_Waitall" open="yes"/></rank></trace>""")
+    (last,) = clew_json("info", tmp_path / "t.xml")["last_calls"]
+    assert [each["tag"] for each in last["waits_for"]] == [6, 5]
+
+
 def test_events_are_aligned_and_safe(hung):
     assert clew("events", hung, "--rank", "1,2").stdout.startswith(dedent("""\
         rank  index  event   details            partner  size  call

@@ -1,11 +1,11 @@
-#include "clew-prompt.h"
+#include "clew-prompt-pane.h"
 
 #include "clew-data.h"
 #include "clew-typing.h"
 
 #define MAX_RECALLED 200
 
-struct _ClewPrompt
+struct _ClewPromptPane
 {
   ClewPane parent_instance;
   GtkTextView *transcript;
@@ -18,16 +18,16 @@ struct _ClewPrompt
   GPtrArray *awaited;  /* char *: typed statements that are remembered already, and yet to run */
 };
 
-G_DEFINE_FINAL_TYPE (ClewPrompt, clew_prompt, CLEW_TYPE_PANE)
+G_DEFINE_FINAL_TYPE (ClewPromptPane, clew_prompt_pane, CLEW_TYPE_PANE)
 
 void
-clew_prompt_focus (ClewPrompt *self)
+clew_prompt_pane_focus (ClewPromptPane *self)
 {
   gtk_entry_grab_focus_without_selecting (self->entry);
 }
 
 static void
-remember (ClewPrompt *self, const char *line)
+remember (ClewPromptPane *self, const char *line)
 {
   GPtrArray *recalled = self->recalled;
 
@@ -39,7 +39,7 @@ remember (ClewPrompt *self, const char *line)
 }
 
 static void
-recall (ClewPrompt *self, guint position)
+recall (ClewPromptPane *self, guint position)
 {
   if (position > self->recalled->len)
     return;
@@ -57,7 +57,7 @@ recall (ClewPrompt *self, guint position)
 /* Completes as a shell does: as far as the choices agree, and then it lists them.
  * Returns: whether there was a word to complete. */
 static gboolean
-complete (ClewPrompt *self)
+complete (ClewPromptPane *self)
 {
   GtkEditable *entry = GTK_EDITABLE (self->entry);
   int cursor = gtk_editable_get_position (entry);
@@ -82,7 +82,7 @@ complete (ClewPrompt *self)
 }
 
 static gboolean
-on_key_press (ClewPrompt *self, GdkEventKey *event)
+on_key_press (ClewPromptPane *self, GdkEventKey *event)
 {
   if ((event->state & gtk_accelerator_get_default_mod_mask ()) != 0)
     return GDK_EVENT_PROPAGATE;
@@ -104,7 +104,7 @@ on_key_press (ClewPrompt *self, GdkEventKey *event)
 }
 
 static void
-on_activate (ClewPrompt *self)
+on_activate (ClewPromptPane *self)
 {
   g_autofree char *line = g_strdup (gtk_entry_get_text (self->entry));
   g_auto (GStrv) statements = clew_split_statements (line);
@@ -120,7 +120,7 @@ on_activate (ClewPrompt *self)
 }
 
 static void
-append_outcome (ClewPrompt *self, const ClewRun *run)
+append_outcome (ClewPromptPane *self, const ClewRun *run)
 {
   for (guint i = 0; run->stands && i < run->results->len; i++)
     {
@@ -146,9 +146,9 @@ append_outcome (ClewPrompt *self, const ClewRun *run)
 }
 
 static void
-clew_prompt_ran (ClewPane *pane, const ClewRun *run)
+clew_prompt_pane_ran (ClewPane *pane, const ClewRun *run)
 {
-  ClewPrompt *self = CLEW_PROMPT (pane);
+  ClewPromptPane *self = CLEW_PROMPT_PANE (pane);
   g_autofree char *heading =
       run->is_model ? g_strdup (_ ("Ran the model")) : g_strconcat ("? ", run->text, NULL);
   guint index;
@@ -168,7 +168,7 @@ scroll_to_end (GtkAdjustment *adjustment)
 }
 
 static void
-clew_prompt_init (ClewPrompt *self)
+clew_prompt_pane_init (ClewPromptPane *self)
 {
   g_auto (GStrv) earlier = g_settings_get_strv (clew_settings (), "prompt-history");
 
@@ -185,9 +185,9 @@ clew_prompt_init (ClewPrompt *self)
 }
 
 static void
-clew_prompt_destroy (GtkWidget *widget)
+clew_prompt_pane_destroy (GtkWidget *widget)
 {
-  ClewPrompt *self = CLEW_PROMPT (widget);
+  ClewPromptPane *self = CLEW_PROMPT_PANE (widget);
 
   if (self->recalled != NULL)
     g_settings_set_strv (clew_settings (), "prompt-history",
@@ -195,21 +195,21 @@ clew_prompt_destroy (GtkWidget *widget)
   g_clear_pointer (&self->recalled, g_ptr_array_unref);
   g_clear_pointer (&self->awaited, g_ptr_array_unref);
   g_clear_pointer (&self->typed, g_free);
-  GTK_WIDGET_CLASS (clew_prompt_parent_class)->destroy (widget);
+  GTK_WIDGET_CLASS (clew_prompt_pane_parent_class)->destroy (widget);
 }
 
 static void
-clew_prompt_class_init (ClewPromptClass *class)
+clew_prompt_pane_class_init (ClewPromptPaneClass *class)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
-  widget_class->destroy = clew_prompt_destroy;
-  CLEW_PANE_CLASS (class)->ran = clew_prompt_ran;
+  widget_class->destroy = clew_prompt_pane_destroy;
+  CLEW_PANE_CLASS (class)->ran = clew_prompt_pane_ran;
 
-  gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/prompt.ui"));
-  gtk_widget_class_bind_template_child (widget_class, ClewPrompt, transcript);
-  gtk_widget_class_bind_template_child (widget_class, ClewPrompt, entry);
-  gtk_widget_class_bind_template_child (widget_class, ClewPrompt, choices);
+  gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/prompt-pane.ui"));
+  gtk_widget_class_bind_template_child (widget_class, ClewPromptPane, transcript);
+  gtk_widget_class_bind_template_child (widget_class, ClewPromptPane, entry);
+  gtk_widget_class_bind_template_child (widget_class, ClewPromptPane, choices);
   gtk_widget_class_bind_template_callback (widget_class, on_activate);
   gtk_widget_class_bind_template_callback (widget_class, on_key_press);
   gtk_widget_class_bind_template_callback (widget_class, gtk_widget_hide);

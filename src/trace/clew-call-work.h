@@ -1,0 +1,12 @@
+/* From a call to the events that it made, and to what it still awaits. */
+#pragma once
+
+#include "clew-trace.h"
+
+/* Returns: the first event of @rank that @call or a later one made, or the rank's end. */
+guint32 clew_trace_event_from_call (const ClewTrace *trace, guint32 rank, guint32 call);
+
+/* @call is an open call of @rank, or else its last one. Receives come before sends, which MPI may
+ * well have finished though nobody has received them.
+ * Returns: (transfer full) (element-type guint32): the shapes of what it has yet to complete. */
+GArray *clew_trace_list_awaited (const ClewTrace *trace, guint32 rank, guint32 call);
