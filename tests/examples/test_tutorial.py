@@ -6,6 +6,8 @@ import subprocess
 
 from support import BUILD, SOURCE, mpirun
 
+TYPED = re.compile(r"^\(clew\) (.*\n)", re.MULTILINE)
+
 
 def test_tutorial(tmp_path):
     (tmp_path / "examples").symlink_to(SOURCE / "examples")
@@ -19,11 +21,11 @@ def test_tutorial(tmp_path):
             with open(tmp_path / file_name, "a") as model:
                 model.write(text)
         for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
-            command, *promised = step.splitlines()
+            command, *promised = re.sub(TYPED, "", step).splitlines()
             command = command.replace("mpirun --oversubscribe -n 8", " ".join(mpirun(8)))
             done = subprocess.run(command.replace("mpicc ", "mpicc.openmpi "), shell=True,
                                   cwd=tmp_path, env=environment, capture_output=True, text=True,
-                                  timeout=180)
+                                  input="".join(re.findall(TYPED, step)), timeout=180)
             assert done.returncode in (0, 1), done.stderr
             printed = iter(done.stdout.splitlines())
             for line in promised:
