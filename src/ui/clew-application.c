@@ -69,7 +69,8 @@ about_activated (GSimpleAction *action, GVariant *parameter, gpointer applicatio
   gtk_show_about_dialog (gtk_application_get_active_window (application), "version", CLEW_VERSION,
                          "logo-icon-name", CLEW_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11,
                          "comments",
-                         _ ("An event-based debugger and trace visualizer for MPI programs"), NULL);
+                         _ ("An event-based debugger and trace visualizer for MPI programs"),
+                         "translator-credits", _ ("translator-credits"), NULL);
 }
 
 /* The window is kept to the end: destroying it trips GTK 3's accessibility. */
