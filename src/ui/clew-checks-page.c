@@ -1,5 +1,6 @@
 #include "clew-checks-page.h"
 
+#include "clew-busy.h"
 #include "clew-figure-view.h"
 #include "clew-picking.h"
 #include "clew-study.h"
@@ -21,6 +22,7 @@ struct _ClewChecksPage
   GtkStack *stack;
   GtkLabel *empty_title;
   GtkLabel *empty_text;
+  ClewBusy *busy;
   GtkTreeView *list;
   GtkTreeStore *rows;
   GtkLabel *text;
@@ -183,6 +185,7 @@ take_checks (gpointer page, gpointer result)
   const ClewChecks *checks = self->checks = result;
   g_autoptr (GtkTreePath) first = gtk_tree_path_new_first ();
 
+  clew_busy_show (self->busy, NULL);
   set_title (self, checks->findings->len);
   if (checks->findings->len == 0)
     {
@@ -236,6 +239,7 @@ start_if_due (ClewPane *pane)
     {
       self->is_due = FALSE;
       clew_study_start (&self->study, &type, clew_document_get_trace (document), self);
+      clew_busy_show (self->busy, self->study);
     }
 }
 
@@ -245,6 +249,7 @@ clew_checks_page_trace_changed (ClewPane *pane)
   ClewChecksPage *self = CLEW_CHECKS_PAGE (pane);
 
   forget_checks (self);
+  clew_busy_show (self->busy, NULL);
   gtk_tree_store_clear (self->rows);
   self->is_restored = FALSE;
   self->is_due = TRUE;
@@ -264,6 +269,13 @@ clew_checks_page_destroy (GtkWidget *widget)
 {
   forget_checks (CLEW_CHECKS_PAGE (widget));
   GTK_WIDGET_CLASS (clew_checks_page_parent_class)->destroy (widget);
+}
+
+static void
+on_resume (ClewChecksPage *self)
+{
+  self->is_due = TRUE;
+  start_if_due (CLEW_PANE (self));
 }
 
 static void
@@ -289,10 +301,13 @@ clew_checks_page_class_init (ClewChecksPageClass *class)
   CLEW_PANE_CLASS (class)->restored = clew_checks_page_restored;
 
   g_type_ensure (CLEW_TYPE_FIGURE_VIEW);
+  g_type_ensure (CLEW_TYPE_BUSY);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/checks-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, stack);
   gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, empty_title);
   gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, empty_text);
+  gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, busy);
+  gtk_widget_class_bind_template_callback (widget_class, on_resume);
   gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, list);
   gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, rows);
   gtk_widget_class_bind_template_child (widget_class, ClewChecksPage, text);

@@ -1,6 +1,8 @@
 #include "clew-messages-page.h"
 
+#include "clew-busy.h"
 #include "clew-chart-view.h"
+#include "clew-study.h"
 
 /* One summing up, in another thread. The first of a trace also finds what all later ones share. */
 typedef struct
@@ -20,7 +22,7 @@ struct _ClewMessagesPage
   ClewChartView *view;
   GtkComboBox *measures;
   GtkToggleButton *follow;
-  GtkSpinner *spinner;
+  ClewBusy *busy;
 
   ClewChartKind kind;
   ClewSubset *subset; /* nullable: what the pictures are limited to */
@@ -62,7 +64,7 @@ free_sum (gpointer data)
 }
 
 static void
-work_out_sum (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+work_out_sum (gpointer data, GCancellable *cancellable)
 {
   Sum *sum = data;
 
@@ -73,20 +75,17 @@ work_out_sum (GTask *task, gpointer source, gpointer data, GCancellable *cancell
                                                CLEW_CHART_SLICES);
     }
   sum->traffic = clew_traffic_new (sum->timetable, &sum->portion);
-  g_task_return_boolean (task, TRUE);
 }
 
 static void
-take_sum (GObject *source, GAsyncResult *result, gpointer page)
+take_sum (gpointer page, gpointer data)
 {
   ClewMessagesPage *self = page;
-  Sum *sum = g_task_get_task_data (G_TASK (result));
+  Sum *sum = data;
   g_autoptr (ClewTraffic) old = NULL;
 
-  if (g_task_had_error (G_TASK (result)))
-    return;
-  g_clear_object (&self->summing);
-  gtk_spinner_stop (self->spinner);
+  clew_study_stop (&self->summing);
+  clew_busy_show (self->busy, NULL);
   if (self->traffic == NULL)
     self->utilization = g_steal_pointer (&sum->utilization);
   old = self->traffic;
@@ -110,8 +109,8 @@ copy_portion (ClewMessagesPage *self)
 static void
 sum_up_if_seen (ClewMessagesPage *self)
 {
+  static const ClewErrandType type = { work_out_sum, take_sum, free_sum };
   ClewTrace *trace = clew_document_get_trace (clew_pane_get_document (self));
-  g_autoptr (GTask) task = NULL;
   Sum sum;
 
   if (trace == NULL || !self->is_stale || self->summing != NULL
@@ -120,11 +119,8 @@ sum_up_if_seen (ClewMessagesPage *self)
   sum = (Sum){ clew_trace_ref (trace), copy_portion (self),
                self->traffic != NULL ? clew_timetable_ref (self->traffic->timetable) : NULL };
   self->is_stale = FALSE;
-  self->summing = g_cancellable_new ();
-  gtk_spinner_start (self->spinner);
-  task = g_task_new (NULL, self->summing, take_sum, self);
-  g_task_set_task_data (task, g_memdup2 (&sum, sizeof sum), free_sum);
-  g_task_run_in_thread (task, work_out_sum);
+  clew_errand_start (&self->summing, &type, g_memdup2 (&sum, sizeof sum), self);
+  clew_busy_show (self->busy, self->summing);
 }
 
 static void
@@ -236,8 +232,7 @@ chart_changed (GSimpleAction *action, GVariant *kind, gpointer page)
 static void
 forget_sums (ClewMessagesPage *self)
 {
-  g_cancellable_cancel (self->summing);
-  g_clear_object (&self->summing);
+  clew_study_stop (&self->summing);
   if (self->traffic != NULL)
     clew_chart_view_show (self->view, self->kind, &(ClewChartSubject){ NULL });
   g_clear_pointer (&self->traffic, clew_traffic_free);
@@ -266,6 +261,13 @@ clew_messages_page_destroy (GtkWidget *widget)
 }
 
 static void
+on_resume (ClewMessagesPage *self)
+{
+  clew_study_stop (&self->summing);
+  sum_up_again (self);
+}
+
+static void
 clew_messages_page_init (ClewMessagesPage *self)
 {
   static const GActionEntry actions[] = { { "chart", NULL, "i", "0", chart_changed } };
@@ -288,13 +290,15 @@ clew_messages_page_class_init (ClewMessagesPageClass *class)
   CLEW_PANE_CLASS (class)->period_changed = clew_messages_page_period_changed;
 
   g_type_ensure (CLEW_TYPE_CHART_VIEW);
+  g_type_ensure (CLEW_TYPE_BUSY);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/messages-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, stack);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, excuse);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, view);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, measures);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, follow);
-  gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, spinner);
+  gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, busy);
+  gtk_widget_class_bind_template_callback (widget_class, on_resume);
   gtk_widget_class_bind_template_callback (widget_class, on_picked);
   gtk_widget_class_bind_template_callback (widget_class, show_chart);
   gtk_widget_class_bind_template_callback (widget_class, sum_up_again);

@@ -1,5 +1,6 @@
 #include "clew-timeline-page.h"
 
+#include "clew-busy.h"
 #include "clew-indexes.h"
 #include "clew-study.h"
 #include "clew-timeline-view.h"
@@ -13,7 +14,7 @@ struct _ClewTimelinePage
   GtkWidget *clock_button;
   GtkWidget *play_button;
   GtkImage *play_icon;
-  GtkSpinner *spinner;
+  ClewBusy *busy;
 
   ClewIndexes indexes;
   gboolean has_times;
@@ -150,7 +151,7 @@ update (ClewTimelinePage *self)
   if (own->trace != NULL && is_seen && self->indexing == NULL
       && (!is_ready || clew_indexes_lack_critical (own)))
     start_indexing (self);
-  g_object_set (self->spinner, "active", self->indexing != NULL, NULL);
+  clew_busy_show (self->busy, self->indexing);
   for (gsize i = 0; i < G_N_ELEMENTS (moves); i++)
     clew_pane_enable (self, moves[i].name,
                       is_seen
@@ -272,6 +273,13 @@ clew_timeline_page_destroy (GtkWidget *widget)
 }
 
 static void
+on_resume (ClewTimelinePage *self)
+{
+  clew_study_stop (&self->indexing);
+  update (self);
+}
+
+static void
 clew_timeline_page_init (ClewTimelinePage *self)
 {
   static const GActionEntry actions[] = {
@@ -308,6 +316,7 @@ clew_timeline_page_class_init (ClewTimelinePageClass *class)
   pane_class->restored = clew_timeline_page_restored;
 
   g_type_ensure (CLEW_TYPE_TIMELINE_VIEW);
+  g_type_ensure (CLEW_TYPE_BUSY);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/timeline-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, stack);
   gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, empty_title);
@@ -315,6 +324,7 @@ clew_timeline_page_class_init (ClewTimelinePageClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, clock_button);
   gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, play_button);
   gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, play_icon);
-  gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, spinner);
+  gtk_widget_class_bind_template_child (widget_class, ClewTimelinePage, busy);
+  gtk_widget_class_bind_template_callback (widget_class, on_resume);
   gtk_widget_class_bind_template_callback (widget_class, on_playing_changed);
 }

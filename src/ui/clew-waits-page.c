@@ -1,5 +1,6 @@
 #include "clew-waits-page.h"
 
+#include "clew-busy.h"
 #include "clew-figure-view.h"
 #include "clew-picking.h"
 #include "clew-study.h"
@@ -20,6 +21,7 @@ struct _ClewWaitsPage
   GtkStack *stack;
   GtkLabel *empty_title;
   GtkLabel *empty_text;
+  ClewBusy *busy;
   ClewFigureView *bars_view;
   ClewFigureView *queues_view;
   GtkWidget *queues_hint;
@@ -116,6 +118,7 @@ take_timing (gpointer page, gpointer result)
   const Timing *timing = self->timing = result;
   const ClewWaits *waits = timing->waits;
 
+  clew_busy_show (self->busy, NULL);
   if (waits == NULL)
     {
       show_empty (self, _ ("No Times"), timing->error->message);
@@ -156,6 +159,7 @@ start_if_seen (ClewWaitsPage *self)
     return;
   show_empty (self, _ ("Measuring…"), _ ("Telling idle time from computing and overhead."));
   clew_study_start (&self->study, &type, trace, self);
+  clew_busy_show (self->busy, self->study);
 }
 
 static void
@@ -185,6 +189,13 @@ clew_waits_page_destroy (GtkWidget *widget)
 }
 
 static void
+on_resume (ClewWaitsPage *self)
+{
+  clew_study_stop (&self->study);
+  start_if_seen (self);
+}
+
+static void
 clew_waits_page_init (ClewWaitsPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -205,10 +216,13 @@ clew_waits_page_class_init (ClewWaitsPageClass *class)
   CLEW_PANE_CLASS (class)->subset_changed = follow_selection;
 
   g_type_ensure (CLEW_TYPE_FIGURE_VIEW);
+  g_type_ensure (CLEW_TYPE_BUSY);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/waits-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, stack);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, empty_title);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, empty_text);
+  gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, busy);
+  gtk_widget_class_bind_template_callback (widget_class, on_resume);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, bars_view);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, queues_view);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, queues_hint);

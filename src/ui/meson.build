@@ -4,6 +4,7 @@ ui_lib = static_library(
   'clew-application.c',
   'clew-bar-cell.c',
   'clew-break-bar.c',
+  'clew-busy.c',
   'clew-chart-view.c',
   'clew-checks-page.c',
   'clew-compare-page.c',

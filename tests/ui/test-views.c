@@ -1,4 +1,5 @@
 /* The tree and plot widgets in a real window, found through their accessibles. */
+#include "clew-busy.h"
 #include "clew-plot-view.h"
 #include "clew-tree-view.h"
 #include "scenes.h"
@@ -337,6 +338,35 @@ test_plot (Fixture *fixture, gconstpointer unused)
   g_assert_cmpuint (fixture->n_changes, ==, 4);
 }
 
+static void
+count_resumption (guint *count)
+{
+  (*count)++;
+}
+
+static void
+test_stopping_and_resuming (void)
+{
+  g_autoptr (GtkWidget) busy = g_object_ref_sink (g_object_new (CLEW_TYPE_BUSY, NULL));
+  g_autoptr (GList) children = gtk_container_get_children (GTK_CONTAINER (busy));
+  g_autoptr (GCancellable) work = g_cancellable_new ();
+  GtkButton *button = g_list_last (children)->data;
+  guint n_resumptions = 0;
+
+  g_signal_connect_swapped (busy, "resume", G_CALLBACK (count_resumption), &n_resumptions);
+  clew_busy_show (CLEW_BUSY (busy), work);
+  g_assert_false (gtk_widget_get_visible (busy));
+  while (!gtk_widget_get_visible (busy))
+    g_main_context_iteration (NULL, TRUE);
+  gtk_button_clicked (button);
+  g_assert_true (g_cancellable_is_cancelled (work));
+  g_assert_cmpuint (n_resumptions, ==, 0);
+  gtk_button_clicked (button);
+  g_assert_cmpuint (n_resumptions, ==, 1);
+  clew_busy_show (CLEW_BUSY (busy), NULL);
+  g_assert_false (gtk_widget_get_visible (busy));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -348,5 +378,6 @@ main (int argc, char **argv)
   g_test_add ("/tree-view/scenes", Fixture, NULL, set_up_tree, test_scenes_keep_selection_and_folds,
               tear_down);
   g_test_add ("/plot-view/select", Fixture, NULL, set_up_plot, test_plot, tear_down);
+  g_test_add_func ("/busy/stop-and-resume", test_stopping_and_resuming);
   return g_test_run ();
 }
