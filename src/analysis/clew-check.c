@@ -63,9 +63,9 @@ clew_finding_name_place (ClewFinding *finding, const ClewTrace *trace, ClewPlace
 void
 clew_append_ranks (GString *out, const GArray *ranks)
 {
-  g_autofree char *text = clew_ranks_to_text (ranks, MOST_PARTS);
+  g_autofree char *text = clew_ranks_name (ranks, MOST_PARTS);
 
-  g_string_append_printf (out, ngettext ("rank %s", "ranks %s", ranks->len), text);
+  g_string_append (out, text);
 }
 
 const char *

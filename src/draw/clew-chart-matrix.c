@@ -219,7 +219,7 @@ paint (const ClewChart *chart, cairo_t *cr)
   if (matrix->first_cell.height < 8)
     {
       clew_set_colour (cr, clew_grey (&chart->pen->palette, CLEW_GREY_FAINT / 2));
-      cairo_rectangle (cr, frame.x, frame.y, frame.width, frame.height);
+      clew_path_rect (cr, frame);
       cairo_fill (cr);
     }
   for (guint32 spot = 0; spot < chart->n_spots; spot++)
@@ -241,7 +241,7 @@ outline (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
   rect.height += corner.y - rect.y;
   if (rect.height < 8)
     rect = clew_rect_grow (rect, 2);
-  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
+  clew_path_rect (cr, rect);
 }
 
 static guint32

@@ -102,7 +102,7 @@ paint_bar (const ClewChart *chart, cairo_t *cr, guint32 spot)
   ClewRect bar = bar_of (chart, spot);
 
   clew_set_colour (cr, chart->pen->palette.accent);
-  cairo_rectangle (cr, bar.x, bar.y, bar.width, bar.height);
+  clew_path_rect (cr, bar);
   cairo_fill (cr);
   clew_set_colour (cr, chart->pen->palette.text);
   if (amount > 0 && (bar.width >= LABEL_WIDTH || is_peak (chart, spot)))
@@ -155,7 +155,7 @@ outline (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
 {
   ClewRect bar = bar_of (chart, first);
 
-  cairo_rectangle (cr, bar.x, bar.y, bar.width, bar.height);
+  clew_path_rect (cr, bar);
 }
 
 static guint32

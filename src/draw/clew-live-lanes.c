@@ -61,12 +61,6 @@ rect_of (const Lanes *lanes, guint32 lane)
                      lanes->height - gap_of (lanes) };
 }
 
-static void
-add_rect (cairo_t *cr, ClewRect rect)
-{
-  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
-}
-
 static guint
 pixel_at (ClewSpan span, double seconds, guint width)
 {
@@ -91,7 +85,7 @@ paint_lane (const ClewHistory *history, const Lanes *lanes, ClewPen *pen, cairo_
         bins[pixel] = bin;
     }
   clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_FAINT / 2));
-  add_rect (cr, rect_of (lanes, lane));
+  clew_path_rect (cr, rect_of (lanes, lane));
   cairo_fill (cr);
   clew_paint_strip (&pen->palette, cr, rect_of (lanes, lane), FALSE, bins, width);
 }
@@ -138,7 +132,7 @@ clew_live_paint_lanes (const ClewHistory *history, ClewPen *pen, cairo_t *cr, Cl
                   CLEW_ALIGN_RIGHT);
   if (selected == CLEW_NONE)
     return;
-  add_rect (cr, clew_rect_grow (rect_of (&lanes, selected / lanes.stride), 1));
+  clew_path_rect (cr, clew_rect_grow (rect_of (&lanes, selected / lanes.stride), 1));
   cairo_set_line_width (cr, 2);
   cairo_stroke (cr);
 }

@@ -83,6 +83,12 @@ clew_rect_grow (ClewRect rect, double margin)
                      rect.height + 2 * margin };
 }
 
+static inline void
+clew_path_rect (cairo_t *cr, ClewRect rect)
+{
+  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
+}
+
 static inline gboolean
 clew_rect_contains (ClewRect rect, double x, double y)
 {

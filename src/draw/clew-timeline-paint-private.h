@@ -70,9 +70,3 @@ clew_set_colour_alpha (cairo_t *cr, ClewColour colour, double alpha)
 {
   cairo_set_source_rgba (cr, colour.red, colour.green, colour.blue, alpha);
 }
-
-static inline void
-clew_path_rect (cairo_t *cr, ClewRect rect)
-{
-  cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
-}

@@ -55,9 +55,7 @@ group_at (const ClewWaitGraph *graph, guint index)
 static char *
 name_ranks (const ClewHangGroup *group)
 {
-  g_autofree char *ranks = clew_ranks_to_text (group->ranks, MAX_RANK_PARTS);
-
-  return g_strdup_printf (ngettext ("rank %s", "ranks %s", group->ranks->len), ranks);
+  return clew_ranks_name (group->ranks, MAX_RANK_PARTS);
 }
 
 static char *

@@ -65,6 +65,14 @@ clew_ranks_to_text (const GArray *ranks, guint max_parts)
   return g_string_free (out, FALSE);
 }
 
+char *
+clew_ranks_name (const GArray *ranks, guint max_parts)
+{
+  g_autofree char *list = clew_ranks_to_text (ranks, max_parts);
+
+  return g_strdup_printf (ngettext ("rank %s", "ranks %s", ranks->len), list);
+}
+
 static guint64
 fetch_number (const GMatchInfo *match, int group, guint64 otherwise)
 {

@@ -16,6 +16,9 @@ void clew_ranks_append_folded (GString *out, const guint32 *ranks, guint n_ranks
 /* Returns: (transfer full): clew_ranks_append_folded's text for an array of guint32. */
 char *clew_ranks_to_text (const GArray *ranks, guint max_parts);
 
+/* Returns: (transfer full): the same as "rank 3" or "ranks 0..7". */
+char *clew_ranks_name (const GArray *ranks, guint max_parts);
+
 /* Reads "3", "0,2,4..9", "{0..8 by 2}" or "all".
  * Returns: (transfer full) (element-type guint32): the ranks, ascending. */
 GArray *clew_ranks_parse (const char *text, guint32 n_ranks, GError **error);

@@ -40,15 +40,6 @@ static const struct
         "from them add no ordering.") },
 };
 
-/* Returns: (transfer full): "rank 3" or "ranks 0,4..9". */
-static char *
-name_ranks (const GArray *ranks)
-{
-  g_autofree char *list = clew_ranks_to_text (ranks, MAX_RANK_PARTS);
-
-  return g_strdup_printf (ngettext ("rank %s", "ranks %s", ranks->len), list);
-}
-
 static void
 note_ending (ClewReading *reading, ClewEnding ending, ClewNoteKind kind, const char *text)
 {
@@ -64,7 +55,7 @@ note_ending (ClewReading *reading, ClewEnding ending, ClewNoteKind kind, const c
       }
   if (ranks->len == 0)
     return;
-  names = name_ranks (ranks);
+  names = clew_ranks_name (ranks, MAX_RANK_PARTS);
   if (error != 0)
     clew_builder_add_note (reading->builder, kind, "%s (%s: %s).", text, names, g_strerror (error));
   else
@@ -85,7 +76,7 @@ note_missing (ClewReading *reading)
       clew_indices_add (ranks, rank);
   if (ranks->len == 0)
     return;
-  names = name_ranks (ranks);
+  names = clew_ranks_name (ranks, MAX_RANK_PARTS);
   clew_builder_add_note (
       reading->builder, CLEW_NOTE_DAMAGED,
       _ ("The recording is missing %s. If the job ran on hosts that share no file "
@@ -156,7 +147,7 @@ clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace)
     }
   if (first == NULL)
     return;
-  names = name_ranks (ranks);
+  names = clew_ranks_name (ranks, MAX_RANK_PARTS);
   text = g_strdup_printf (_ ("Pairing is ambiguous on %s, where several threads use the same peer, "
                              "tag and communicator: first on rank %u, with peer %d and tag %d."),
                           names, first->rank, first->peer, first->tag);
