@@ -44,7 +44,8 @@ def test_the_first_format_still_opens(tmp_path):
 def test_a_file_of_a_recording_stands_for_the_whole(trace, part):
     for command in ("info", "loops"):
         assert clew(command, trace / part).stdout == clew(command, trace).stdout
-    assert "is the recording to replay" in clew("replay", trace / part, "-o", trace, status=2).stderr
+    refusal = clew("replay", trace / part, "-o", trace, status=2).stderr
+    assert "is the recording to replay" in refusal
 
 
 def test_a_later_format_is_refused_by_name(trace):
