@@ -1,12 +1,16 @@
 /* Part of Clew's programs only in a sanitized build: how the sanitizers are to behave. */
 
-#include <sanitizer/asan_interface.h>
-#include <sanitizer/lsan_interface.h>
+#include <stddef.h>
 
 /* GLib's table of quarks grows by this much, and leaves the old one behind for readers. */
 #define QUARK_BLOCK_SIZE (2048 * sizeof (char *))
 
-/* GCC's headers lack these. */
+/* GCC's headers lack some of these, and Clang's come in a package of their own. */
+const char *__asan_default_options (void);
+const char *__lsan_default_options (void);
+const char *__lsan_default_suppressions (void);
+int __lsan_is_turned_off (void);
+void __lsan_ignore_object (const void *block);
 const char *__ubsan_default_options (void);
 void __sanitizer_malloc_hook (const volatile void *block, size_t size);
 
