@@ -1,5 +1,6 @@
 #include "clew-waits.h"
 
+#include "clew-meter.h"
 #include "clew-table.h"
 #include "clew-timetable.h"
 
@@ -183,7 +184,7 @@ charge_ranks (Ledger *ledger)
 }
 
 static void
-assign_blame (const Ledger *ledger)
+assign_blame (Ledger *ledger)
 {
   g_autoptr (ClewTable) pairs = clew_table_new ();
   GArray *blames = ledger->waits->blames;
@@ -242,13 +243,16 @@ find_lifetimes (Ledger *ledger)
 }
 
 ClewWaits *
-clew_waits_new (ClewTrace *trace, GError **error)
+clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GArray) delays = clew_trace_find_delays (trace->plain);
+  static void (*const steps[]) (Ledger *) = { find_path, charge_ranks, assign_blame };
+  g_autoptr (GArray) delays = NULL;
   g_autofree Lifetime *lifetimes = g_new0 (Lifetime, trace->n_ranks);
   g_autoptr (ClewTable) line_table = clew_table_new ();
-  Ledger ledger = { trace->plain, NULL, delays, lifetimes, line_table };
+  Ledger ledger = { trace->plain, NULL, NULL, lifetimes, line_table };
 
+  clew_meter_begin (cancellable, _ ("Finding the idle time"), 1 + G_N_ELEMENTS (steps));
+  ledger.delays = delays = clew_trace_find_delays (trace->plain);
   if (!find_lifetimes (&ledger))
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has no times"));
@@ -262,11 +266,12 @@ clew_waits_new (ClewTrace *trace, GError **error)
     .blames = g_array_new (FALSE, FALSE, sizeof (ClewBlame)),
     .path = g_array_new (FALSE, FALSE, sizeof (ClewLeg)),
   };
-  find_path (&ledger);
-  charge_ranks (&ledger);
-  assign_blame (&ledger);
+  for (gsize i = 0; i < G_N_ELEMENTS (steps) && clew_meter_advance (cancellable, 1); i++)
+    steps[i](&ledger);
   g_array_sort (ledger.waits->lines, compare_lines);
   g_array_sort (ledger.waits->blames, compare_blames);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_clear_pointer (&ledger.waits, clew_waits_free);
   return ledger.waits;
 }
 

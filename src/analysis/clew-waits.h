@@ -48,7 +48,7 @@ typedef struct
   GArray *path;
 } ClewWaits;
 
-/* Returns: (transfer full) (nullable): NULL if the trace has no times. */
-ClewWaits *clew_waits_new (ClewTrace *trace, GError **error);
+/* Returns: (transfer full) (nullable): NULL if the trace has no times, or if it was cancelled. */
+ClewWaits *clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error);
 void clew_waits_free (ClewWaits *waits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewWaits, clew_waits_free)

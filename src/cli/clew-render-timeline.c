@@ -85,7 +85,7 @@ clew_render_timeline (const ClewRendering *rendering, GError **error)
                               : _ ("--time and --critical-path need a trace with times"));
   if (options->has_critical_path)
     {
-      g_autoptr (ClewWaits) waits = clew_waits_new (rendering->trace, error);
+      g_autoptr (ClewWaits) waits = clew_waits_new (rendering->trace, NULL, error);
 
       if (waits == NULL)
         return FALSE;

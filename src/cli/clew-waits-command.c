@@ -261,11 +261,12 @@ run (char **operands)
 
   if (trace == NULL)
     return clew_cli_fail (error);
-  if ((waits = clew_waits_new (trace, &error)) == NULL)
+  if ((waits = clew_waits_new (trace, clew_ticker (), &error)) == NULL)
     {
       g_prefix_error (&error, "%s: ", operands[0]);
       return clew_cli_fail (error);
     }
+  clew_ticker_wipe ();
   (as_json ? write_waits : print_waits) (waits);
   return CLEW_EXIT_OK;
 }

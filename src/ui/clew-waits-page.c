@@ -40,7 +40,7 @@ time_trace (ClewTrace *trace, GCancellable *cancellable)
 {
   Timing *timing = g_new0 (Timing, 1);
 
-  timing->waits = clew_waits_new (trace, &timing->error);
+  timing->waits = clew_waits_new (trace, cancellable, &timing->error);
   timing->queues = clew_queue_plot_new (trace);
   return timing;
 }

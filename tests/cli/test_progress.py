@@ -86,6 +86,7 @@ def test_stages_count_up_and_are_wiped(request, kind):
     ("Finding the phases", ["infer", "{xml}"]),
     ("Finding the phases", ["diff", "{xml}", "{xml}"]),
     ("Looking for faults", ["check", "{xml}"]),
+    ("Finding the idle time", ["waits", "{xml}"]),
     ("Writing the ranks", ["convert", "{xml}", "-o", "{xml}.xml"]),
     ("Matching", ["match", "{xml}", str(MODEL), "-e", "print nonsense"]),
 ])

@@ -253,7 +253,7 @@ test_many_ranks_share_lanes (void)
   g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace);
   g_autoptr (ClewFrame) sketch = frame_of (timeline, timeline->length, TRUE);
   g_autoptr (ClewFrame) frame = frame_of (timeline, timeline->length, FALSE);
-  g_autoptr (ClewWaits) waits = clew_waits_new (trace, NULL);
+  g_autoptr (ClewWaits) waits = clew_waits_new (trace, NULL, NULL);
 
   g_assert_true (sketch->is_sketch);
   g_assert_false (frame->is_sketch);

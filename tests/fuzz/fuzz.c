@@ -117,7 +117,7 @@ fuzz_use_trace (const char *path)
   if (!fuzz_accepted (trace, error) || trace->n_ranks > FUZZ_MAX_RANKS)
     return;
   clew_checks_free (clew_checks_new (trace, NULL));
-  waits = clew_waits_new (trace, NULL);
+  waits = clew_waits_new (trace, NULL, NULL);
   summary_reads_back (trace);
   xml_reads_back (trace);
   if (trace->n_events > 0)
