@@ -1,5 +1,7 @@
 #include "clew-study.h"
 
+#include "clew-meter.h"
+
 typedef struct
 {
   const ClewErrandType *type;
@@ -40,6 +42,7 @@ clew_errand_start (GCancellable **study, const ClewErrandType *type, gpointer jo
 
   clew_study_stop (study);
   *study = g_cancellable_new ();
+  clew_meter_attach (*study, NULL, NULL);
   task = g_task_new (NULL, *study, finish_errand, owner);
   g_task_set_task_data (task, g_memdup2 (&(Errand){ type, job }, sizeof (Errand)), free_errand);
   g_task_run_in_thread (task, run_errand);
