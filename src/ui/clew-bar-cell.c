@@ -40,7 +40,7 @@ clew_bar_cell_render (GtkCellRenderer *cell, cairo_t *cr, GtkWidget *widget,
   ClewBarCell *self = CLEW_BAR_CELL (cell);
   gboolean is_selected = (state & GTK_CELL_RENDERER_SELECTED) != 0;
   const char *bar = is_selected ? "theme_selected_fg_color" : "theme_selected_bg_color";
-  GdkRectangle text = { area->x, area->y, area->width, area->height - BAR_HEIGHT };
+  GdkRectangle text = { area->x, area->y - BAR_HEIGHT / 2, area->width, area->height };
   double x = area->x + MARGIN;
   double y = area->y + area->height - BAR_HEIGHT - 1;
   double width = area->width - 2 * MARGIN;

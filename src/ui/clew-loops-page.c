@@ -43,17 +43,18 @@ typedef struct
 {
   const char *title;
   int width;
+  PangoEllipsizeMode ellipsize; /* a place is told by its end */
   void (*append) (GString *out, const ClewLoopItem *item);
   gsize spread; /* with no .append, the offset in an item of the times for a bar */
 } Column;
 
 static const Column columns[] = {
-  { N_ ("Call"), 154, clew_loop_item_append_title },
-  { N_ ("Ranks"), 58, clew_loop_item_append_ranks },
-  { N_ ("Count"), 74, append_count },
-  { N_ ("In the Call"), 134, NULL, offsetof (ClewLoopItem, tally.duration) },
-  { N_ ("Computing Before"), 134, NULL, offsetof (ClewLoopItem, tally.gap) },
-  { N_ ("Source"), 80, clew_loop_item_append_place },
+  { N_ ("Call"), 154, PANGO_ELLIPSIZE_END, clew_loop_item_append_title },
+  { N_ ("Ranks"), 58, PANGO_ELLIPSIZE_END, clew_loop_item_append_ranks },
+  { N_ ("Count"), 74, PANGO_ELLIPSIZE_END, append_count },
+  { N_ ("In the Call"), 134, PANGO_ELLIPSIZE_END, NULL, offsetof (ClewLoopItem, tally.duration) },
+  { N_ ("Computing Before"), 134, PANGO_ELLIPSIZE_END, NULL, offsetof (ClewLoopItem, tally.gap) },
+  { N_ ("Source"), 80, PANGO_ELLIPSIZE_START, clew_loop_item_append_place },
 };
 
 static void
@@ -85,7 +86,7 @@ add_column (ClewLoopsPage *self, const Column *column)
 {
   GtkCellRenderer *cell =
       g_object_new (column->append != NULL ? GTK_TYPE_CELL_RENDERER_TEXT : CLEW_TYPE_BAR_CELL,
-                    "ellipsize", PANGO_ELLIPSIZE_END, "single-paragraph-mode", TRUE, NULL);
+                    "ellipsize", column->ellipsize, "single-paragraph-mode", TRUE, NULL);
   GtkTreeViewColumn *added = g_object_new (
       GTK_TYPE_TREE_VIEW_COLUMN, "title", _ (column->title), "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
       "fixed-width", column->width, "resizable", TRUE, "expand", column == columns, NULL);

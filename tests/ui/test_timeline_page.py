@@ -15,14 +15,16 @@ def call(kind, peer, tag, time, duration, line):
             f'line="{line}"/>')
 
 
+ROUNDS = 0, 2, 4
+
 # Three rounds of question and answer in six seconds, and then a message that nobody receives.
 RUN = f"""<trace version="1" ranks="3">
 <rank id="0" host="left">
-  {"".join(call("send", 1, 1, t, 0.25, 2) + call("recv", 1, 2, t + 0.5, 1.25, 3) for t in (0, 2, 4))}
+  {"".join(call("send", 1, 1, t, 0.25, 2) + call("recv", 1, 2, t + 0.5, 1.25, 3) for t in ROUNDS)}
   {call("send", 2, 5, 6, 2, 4)}
 </rank>
 <rank id="1" host="right">
-  {"".join(call("recv", 0, 1, t, 0.5, 5) + call("send", 0, 2, t + 1.5, 0.25, 6) for t in (0, 2, 4))}
+  {"".join(call("recv", 0, 1, t, 0.5, 5) + call("send", 0, 2, t + 1.5, 0.25, 6) for t in ROUNDS)}
 </rank>
 <rank id="2" host="left"/>
 </trace>"""
@@ -45,7 +47,7 @@ def open_run(view, folder):
 
 def expect_chart(window, name, *lines, without=None):
     chart = window.find(name, "chart")
-    window.wait(lambda: all(line in (text := chart.get_description()) for line in lines)
+    window.wait(lambda: all(line in chart.get_description() for line in lines)
                 and (without is None or without not in chart.get_description()),
                 lambda: f"{lines} and not {without!r} in {chart.get_description()!r}")
     return chart
