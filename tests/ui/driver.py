@@ -64,7 +64,8 @@ class Window:
         environment = dict(os.environ, HOME=str(home), G_DEBUG="fatal-warnings", LC_ALL="C.UTF-8",
                            LANGUAGE="", XDG_CONFIG_HOME=str(home / ".config"),
                            XDG_DATA_HOME=str(home / ".data"), XDG_STATE_HOME=str(home / ".state"))
-        environment.update(settings)
+        # GTK's menus and GtkSourceView's completion leak, in ways that no suppression can name.
+        environment.update(settings, LSAN_OPTIONS="detect_leaks=0")
         self.process = subprocess.Popen([program, "view", *map(str, arguments)], env=environment,
                                         **{"cwd": home, **options})
         self.application = None
