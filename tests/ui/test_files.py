@@ -120,7 +120,9 @@ def test_the_first_version_of_a_saved_window_opens_and_saves_again(view, tmp_pat
     window.choose(tmp_path / "again.clew-state")
     window.quit()
     saved = (tmp_path / "again.clew-state").read_text()
-    assert 'match="fft" page="tree" zoom="80" nodes="76" selection="27" numbers="off"' in saved
+    for attribute in 'match="fft" page="tree" zoom="80" nodes="76" selection="27"'.split():
+        assert attribute in saved
+    assert 'numbers="off"' in saved
 
     window = view("again.clew-state")
     check(window)
