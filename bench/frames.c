@@ -103,13 +103,13 @@ compare (ClewTrace **traces, gboolean is_logical)
   for (gsize size = 0; size < G_N_ELEMENTS (sizes); size++)
     timelines[size] = is_logical ? clew_timeline_new_logical (traces[size], NULL)
                                  : clew_timeline_new_clock (traces[size]);
-  for (double length = timelines[LARGE]->length; length >= (is_logical ? 4 : 1000);
+  for (guint64 length = (guint64) timelines[LARGE]->length; length >= (is_logical ? 4 : 1000);
        length /= ZOOM_STEP)
     {
       double times[G_N_ELEMENTS (sizes)];
 
-      time_zoom (timelines, length, times);
-      g_debug ("%g in sight: %.2f ms and %.2f ms", length, times[LARGE], times[SMALL]);
+      time_zoom (timelines, (double) length, times);
+      g_debug ("%g in sight: %.2f ms and %.2f ms", (double) length, times[LARGE], times[SMALL]);
       if (times[LARGE] / times[SMALL] > worst[LARGE] / worst[SMALL])
         memcpy (worst, times, sizeof times);
       for (gsize size = 0; size < G_N_ELEMENTS (sizes); size++)

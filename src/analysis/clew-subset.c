@@ -171,7 +171,7 @@ add_passes (ClewSubset *subset, guint32 rank, guint32 first, const Level *level,
 void
 clew_subset_add_loop (ClewSubset *subset, const ClewLoops *loops, const int *path, int depth)
 {
-  g_autofree Level *levels = g_new (Level, depth);
+  g_autofree Level *levels = g_new0 (Level, depth);
 
   for (guint32 rank = 0; rank < loops->n_ranks; rank++)
     {

@@ -43,9 +43,13 @@ void clew_clock_index_free (struct _ClewClockIndex *index);
     for (guint32 leap = 1; high < n && values[high] < limit; leap *= 2)                            \
       low = high + 1, high += MIN (leap, n - high);                                                \
     while (low < high)                                                                             \
-      if (values[low + (high - low) / 2] < limit)                                                  \
-        low += (high - low) / 2 + 1;                                                               \
-      else                                                                                         \
-        high = low + (high - low) / 2;                                                             \
+      {                                                                                            \
+        guint32 middle = low + (high - low) / 2;                                                   \
+                                                                                                   \
+        if (values[middle] < limit)                                                                \
+          low = middle + 1;                                                                        \
+        else                                                                                       \
+          high = middle;                                                                           \
+      }                                                                                            \
     return low;                                                                                    \
   }

@@ -65,7 +65,7 @@ typedef struct
 static guint32 *
 sort_by_level (const ClewOrder *order)
 {
-  guint32 *sorted = g_new (guint32, order->n_nodes);
+  guint32 *sorted = g_new0 (guint32, order->n_nodes);
   g_autofree guint32 *ends = NULL;
   guint32 top = 0;
 
@@ -94,7 +94,7 @@ cause_at (const Stepper *stepper, guint32 node, guint32 link)
 #define FOREACH_CAUSE(cause, stepper, node)                                                        \
   for (guint32 link = (stepper)->causes->first[node], cause;                                       \
        link <= (stepper)->causes->first[(node) + 1]                                                \
-       && (cause = cause_at (stepper, node, link)) != CLEW_NONE;                                   \
+       && ((cause) = cause_at (stepper, node, link)) != CLEW_NONE;                                 \
        link++)
 
 /* A phase is an instance, or a node whose children are to be parallel. Events in none get the
@@ -244,10 +244,14 @@ clew_timeline_find_phase (const ClewTimeline *timeline, double position)
   guint low = 0;
 
   for (guint high = phases->len; low < high;)
-    if (g_array_index (phases, ClewPhaseSteps, low + (high - low) / 2).end <= position)
-      low += (high - low) / 2 + 1;
-    else
-      high = low + (high - low) / 2;
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (g_array_index (phases, ClewPhaseSteps, middle).end <= position)
+        low = middle + 1;
+      else
+        high = middle;
+    }
   return low;
 }
 
