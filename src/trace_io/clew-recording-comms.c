@@ -55,6 +55,20 @@ split_runs (Runs *rest, guint64 size, Runs *runs)
   return TRUE;
 }
 
+static gboolean
+has_rank (const Runs *group, guint32 rank)
+{
+  for (const ClewWord *run = group->words; run < group->words + group->length; run += 3)
+    {
+      gint64 distance = rank - run[0];
+      gint64 step = run[2] != 0 ? distance / run[2] : 0;
+
+      if (step >= 0 && step < run[1] && step * run[2] == distance)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* Lists the group, and adds those of its members that are in this world to @insiders.
  * Returns: (transfer none) */
 static const gint32 *
@@ -175,7 +189,7 @@ read_comm (Merger *merger, const ClewSource *source, const ClewItem *item)
   is_swapped = remote.size > 0 && remote.words[0] < local.words[0];
   index = find_shared (merger, source->rank, parent->index, item->arguments[1],
                        is_swapped ? (Runs[]){ remote, local } : (Runs[]){ local, remote });
-  if (index == CLEW_NONE)
+  if (index == CLEW_NONE || (local.size > 0 && !has_rank (&local, source->rank)))
     return unknown_comm;
   if (local.size > 0)
     return view_from (merger, index, remote.size > 0 && !is_swapped);
