@@ -102,12 +102,6 @@ add_defined_names (GHashTable *found, const char *prefix, const char *script)
     }
 }
 
-static int
-compare_words (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 GPtrArray *
 clew_complete (const char *prefix, const GPtrArray *words, const char *script)
 {
@@ -124,7 +118,7 @@ clew_complete (const char *prefix, const GPtrArray *words, const char *script)
   g_hash_table_iter_init (&iter, found);
   while (g_hash_table_iter_next (&iter, &word, NULL))
     g_ptr_array_add (completions, word);
-  g_ptr_array_sort (completions, compare_words);
+  g_ptr_array_sort (completions, clew_compare_strings);
   return completions;
 }
 

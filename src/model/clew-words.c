@@ -101,12 +101,6 @@ add_nodes (GHashTable *words, const ClewScope *scope, const ClewSubject *subject
       add_word (words, name);
 }
 
-static int
-compare_words (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 GPtrArray *
 clew_scope_list_words (const ClewScope *scope, const ClewSubject *subject, ClewWords kinds)
 {
@@ -134,6 +128,6 @@ clew_scope_list_words (const ClewScope *scope, const ClewSubject *subject, ClewW
       sources[i].add (words, scope, subject);
   for (g_hash_table_iter_init (&iter, words); g_hash_table_iter_next (&iter, &word, NULL);)
     g_ptr_array_add (list, word);
-  g_ptr_array_sort (list, compare_words);
+  g_ptr_array_sort (list, clew_compare_strings);
   return list;
 }

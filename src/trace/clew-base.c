@@ -160,6 +160,12 @@ clew_compare_indices (gconstpointer a, gconstpointer b)
   return (left > right) - (left < right);
 }
 
+int
+clew_compare_strings (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
 guint32
 clew_count_below (const guint32 *indices, guint32 n_indices, guint32 limit)
 {

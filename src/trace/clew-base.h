@@ -86,6 +86,9 @@ char *clew_printable (const char *text);
 /* Orders two guint32s, for qsort and g_array_sort. */
 int clew_compare_indices (gconstpointer a, gconstpointer b);
 
+/* Orders two pointers to strings by their bytes, for qsort and g_ptr_array_sort. */
+int clew_compare_strings (gconstpointer a, gconstpointer b);
+
 /* Returns: how many of the ascending @indices are below @limit. */
 guint32 clew_count_below (const guint32 *indices, guint32 n_indices, guint32 limit);
 

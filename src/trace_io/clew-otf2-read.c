@@ -118,12 +118,6 @@ read_properties (ClewOtf2Import *import, OTF2_Reader *reader, GError **error)
   return TRUE;
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 /* One call may have had no peer, but a function that never has a record is left out by the tracer.
  */
 static void
@@ -144,7 +138,7 @@ note_silent_functions (ClewOtf2Import *import)
     }
   if (names->len == 0)
     return;
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, clew_compare_strings);
   list = g_strjoinv (", ", (char **) names->pdata);
   clew_builder_add_note (
       import->builder, CLEW_NOTE_LACKS_RECORDS,
