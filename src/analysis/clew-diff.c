@@ -166,12 +166,6 @@ compare_elastic (Comparison *comparison, guint32 phase, const ClewMotif *motif)
         (Rank){ lost, .left_in = phase, .is_lost = TRUE };
 }
 
-static const ClewSite *
-site_of (const ClewTrace *trace, guint32 event)
-{
-  return clew_trace_site (trace, clew_trace_event_call (trace, event).signature->site);
-}
-
 /* An extra event between two phases belongs to the earlier if its line lies below that one's. */
 static gboolean
 trails (const Comparison *comparison, ClewSlice slice)
@@ -182,12 +176,12 @@ trails (const Comparison *comparison, ClewSlice slice)
   if (rank->good_at != slice.first || rank->previous == CLEW_NONE
       || has_ended (comparison->bad, slice.rank, rank->at))
     return FALSE;
-  before = site_of (comparison->bad, rank->at - 1);
-  found = site_of (comparison->bad, rank->at);
-  expected = site_of (comparison->good, slice.first);
+  before = clew_trace_event_site (comparison->bad, rank->at - 1);
+  found = clew_trace_event_site (comparison->bad, rank->at);
+  expected = clew_trace_event_site (comparison->good, slice.first);
   return found->function == before->function && found->line > before->line
          && expected->function == before->function
-         && expected->line <= site_of (comparison->good, slice.first - 1)->line;
+         && expected->line <= clew_trace_event_site (comparison->good, slice.first - 1)->line;
 }
 
 static void

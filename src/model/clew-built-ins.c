@@ -22,12 +22,6 @@ give_text (GArray *values, const char *text)
   return give_if (text != NULL, values, CLEW_STRING (text));
 }
 
-static const ClewSite *
-site_of (const ClewTrace *trace, guint32 event)
-{
-  return clew_trace_site (trace, clew_trace_event_call (trace, event).signature->site);
-}
-
 /* Defines an integer attribute of the events for which @has holds. */
 #define INTEGER_ATTRIBUTE(name, has, value)                                                        \
   static gboolean name (const ClewTrace *trace, guint32 event, GArray *values)                     \
@@ -48,7 +42,8 @@ INTEGER_ATTRIBUTE (event_paired, shape->kind <= CLEW_KIND_MULTICAST,
                    clew_trace_is_paired (trace, event))
 INTEGER_ATTRIBUTE (event_root, shape->kind == CLEW_KIND_COLLECTIVE && shape->peer != CLEW_NO_PEER,
                    shape->peer)
-INTEGER_ATTRIBUTE (event_line, site_of (trace, event)->line != 0, site_of (trace, event)->line)
+INTEGER_ATTRIBUTE (event_line, clew_trace_event_site (trace, event)->line != 0,
+                   clew_trace_event_site (trace, event)->line)
 
 static gboolean
 event_kind (const ClewTrace *trace, guint32 event, GArray *values)
@@ -90,13 +85,13 @@ event_peer (const ClewTrace *trace, guint32 event, GArray *values)
 static gboolean
 event_file (const ClewTrace *trace, guint32 event, GArray *values)
 {
-  return give_text (values, site_of (trace, event)->file);
+  return give_text (values, clew_trace_event_site (trace, event)->file);
 }
 
 static gboolean
 event_function (const ClewTrace *trace, guint32 event, GArray *values)
 {
-  return give_text (values, site_of (trace, event)->function);
+  return give_text (values, clew_trace_event_site (trace, event)->function);
 }
 
 static gboolean

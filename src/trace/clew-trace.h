@@ -349,6 +349,13 @@ clew_trace_site (const ClewTrace *trace, guint32 site)
   return &g_array_index (trace->sites, ClewSite, site);
 }
 
+/* Returns: (transfer none): the site of the call that made @event. */
+static inline const ClewSite *
+clew_trace_event_site (const ClewTrace *trace, guint32 event)
+{
+  return clew_trace_site (trace, clew_trace_event_call (trace, event).signature->site);
+}
+
 static inline ClewAside *
 clew_trace_aside (const ClewTrace *trace, guint32 aside)
 {
