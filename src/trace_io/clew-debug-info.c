@@ -287,7 +287,7 @@ clew_program_is_static (const char *path)
   g_autoptr (Binary) binary = open_binary (path);
   GElf_Phdr segment;
 
-  if (binary == NULL || g_pattern_match_simple ("*.so*", path))
+  if (binary == NULL || g_regex_match_simple ("\\.so(\\.[0-9]+)*$", path, G_REGEX_RAW, 0))
     return FALSE;
   for (int i = 0; gelf_getphdr (binary->elf, i, &segment) != NULL; i++)
     if (segment.p_type == PT_INTERP)
