@@ -152,6 +152,4 @@ clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace)
                              "tag and communicator: first on rank %u, with peer %d and tag %d."),
                           names, first->rank, first->peer, first->tag);
   clew_trace_add_note (trace, CLEW_NOTE_REMARK, text);
-  if (trace->plain->notes != trace->notes)
-    clew_trace_add_note (trace->plain, CLEW_NOTE_REMARK, text);
 }
