@@ -234,7 +234,6 @@ add_ranks (const Definitions *definitions)
       GArray *threads = g_array_new (FALSE, FALSE, sizeof first);
 
       g_ptr_array_add (import->threads, g_array_append_val (threads, first));
-      /* The logs are made here, since only one thread may make them. */
       clew_log_get_rank (clew_builder_get_log (import->builder, rank))->host =
           location != NULL ? clew_otf2_look_up (definitions->process_hosts, location->process)
                            : NULL;
