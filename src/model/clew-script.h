@@ -23,7 +23,7 @@ gboolean clew_script_check_overrides (ClewScript *script, GError **error);
 gboolean clew_script_run (ClewScript *script, const char *source_name, const char *text,
                           GCancellable *cancellable, GError **error);
 
-/* Returns: (transfer none): the trace, as the statements so far have named its tags. */
+/* Returns: (transfer none): the trace, whose tags take their names at the first `match`. */
 ClewTrace *clew_script_get_trace (ClewScript *script);
 
 /* Returns: (transfer none) (element-type ClewResult): all results so far, in order. */
