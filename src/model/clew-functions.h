@@ -32,7 +32,6 @@ typedef struct
 } ClewNodeFunction;
 
 /* Each is ended by one with no name. */
-extern const ClewFunction clew_operators[];
 extern const ClewFunction clew_functions[];
 extern const ClewNodeFunction clew_node_functions[];
 

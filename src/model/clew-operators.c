@@ -102,7 +102,7 @@ PREDICATE (is_zero, clew_scalar_is_zero (a))
 PREDICATE (fits_glob, a.type == CLEW_SCALAR_STRING && b.type == CLEW_SCALAR_STRING
                           && g_pattern_match_simple (b.string, a.string))
 
-const ClewFunction clew_operators[] = {
+static const ClewFunction operators[] = {
   { "or", 2, CLEW_TAKES_NUMBERS, either },
   { "and", 2, CLEW_TAKES_NUMBERS, both },
   { "not", 1, CLEW_TAKES_NUMBERS, is_zero },
@@ -125,7 +125,7 @@ const ClewFunction clew_operators[] = {
 const ClewFunction *
 clew_operator_find (const char *symbol, guint n_operands)
 {
-  const ClewFunction *found = clew_operators;
+  const ClewFunction *found = operators;
 
   while (found->n_operands != n_operands || !g_str_equal (found->name, symbol))
     found++;
