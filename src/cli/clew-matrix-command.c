@@ -254,7 +254,7 @@ open_trace (char **operands, ClewSubset **subset, char **name, GError **error)
   g_autoptr (ClewScript) script = NULL;
   g_autoptr (ClewScene) scene = NULL;
 
-  if (operands[1] == NULL && clew_script_options.statements == NULL)
+  if (!clew_cli_has_script (operands[1]))
     return clew_cli_open_trace (operands[0], error);
   if (!clew_cli_run_script (operands[0], operands[1], &script, error))
     return NULL;

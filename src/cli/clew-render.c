@@ -137,8 +137,7 @@ find_view (GError **error)
 static gboolean
 load (const View *view, char **operands, ClewScript **script, ClewTrace **trace, GError **error)
 {
-  if (!view->needs_match && operands[1] == NULL && clew_script_options.statements == NULL
-      && clew_script_options.overrides == NULL)
+  if (!view->needs_match && !clew_cli_has_script (operands[1]))
     return (*trace = clew_cli_open_trace (operands[0], error)) != NULL;
   if (!clew_cli_run_script (operands[0], operands[1], script, error))
     return FALSE;

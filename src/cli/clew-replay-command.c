@@ -162,8 +162,7 @@ run (char **operands)
   g_autoptr (ClewTrace) trace = NULL;
   g_autoptr (ClewScript) script = NULL;
   g_autoptr (ClewFlip) flip = NULL;
-  gboolean has_script = operands[1] != NULL || clew_script_options.statements != NULL
-                        || clew_script_options.overrides != NULL;
+  gboolean has_script = clew_cli_has_script (operands[1]);
 
   if (check_options (path, has_script) != CLEW_EXIT_OK)
     return CLEW_EXIT_BAD_INPUT;

@@ -48,6 +48,13 @@ load_model (const char *path, GError **error)
 }
 
 gboolean
+clew_cli_has_script (const char *model_path)
+{
+  return model_path != NULL || clew_script_options.statements != NULL
+         || clew_script_options.overrides != NULL;
+}
+
+gboolean
 clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript **script,
                      GError **error)
 {

@@ -26,6 +26,9 @@ extern ClewScriptOptions clew_script_options;
         N_ ("Give a \"let\" another value"), N_ ("NAME=VALUE")                                     \
   }
 
+/* Returns: whether the command line has a model (nullable), an -e or a -D. */
+gboolean clew_cli_has_script (const char *model_path);
+
 /* Opens the trace, runs the model (nullable) and then each -e, and prints the warnings.
  * After an error in a statement, @script still has the results before it; it is NULL if nothing
  * ran. Returns: whether all went well; @error is for clew_cli_fail. */

@@ -136,7 +136,8 @@ def test_text(timed):
     (["--time", "2..1"], "no stretch of time"), (["--time", "nan..1"], "no stretch of time"),
     (["--time", "3"], "no stretch of time"), (["--measure", "weight"], "count, bytes and idle"),
     (["--slices", "0"], "--slices"), (["--time", "0..1"], "no times"),
-    (["--measure", "idle"], "no times"), (["-e", "let n = 1;"], "selects no node")])
+    (["--measure", "idle"], "no times"), (["-e", "let n = 1;"], "selects no node"),
+    (["-D", "n=1"], "give a MODEL")])
 def test_bad_options(tmp_path, options, complaint):
     trace = write(tmp_path / "run.xml", ring(2, 1))
     assert complaint in clew("matrix", trace, *options, status=2).stderr
