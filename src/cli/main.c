@@ -47,6 +47,19 @@ split_off_command (char **argv)
   return argv;
 }
 
+/* GLib leaves the "--" in place when a word after it looks like an option. Once a command line has
+ * begun, a "--" is its own. */
+static void
+drop_separator (const ClewCommand *command, char **operands)
+{
+  while (command->max_operands >= 0 && *operands != NULL && !g_str_equal (*operands, "--"))
+    operands++;
+  if (*operands == NULL || !g_str_equal (*operands, "--"))
+    return;
+  g_free (*operands);
+  memmove (operands, operands + 1, (g_strv_length (operands + 1) + 1) * sizeof *operands);
+}
+
 static int
 run_with (const ClewCommand *command, char **operands, char **words)
 {
@@ -87,8 +100,8 @@ run_command (const ClewCommand *command, char **argv)
   if (!g_option_context_parse_strv (context, &arguments, &error))
     return clew_cli_refuse (_ ("%s; see \"%s --help\""), error->message, program);
 
-  /* GLib leaves the "--" in place when an option follows it. */
-  operands = arguments + 1 + (g_strcmp0 (arguments[1], "--") == 0);
+  operands = arguments + 1;
+  drop_separator (command, operands);
   n_operands = g_strv_length (operands);
   if (n_operands < command->min_operands
       || (command->max_operands >= 0 && n_operands > command->max_operands))

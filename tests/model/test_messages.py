@@ -129,6 +129,7 @@ def test_options():
     assert "NAME=VALUE" in run(script, "-D", "n", status=2).stderr
     assert "Selected m.step[3]." in run(script, "-e", "let k = 1", "-e", "select m.step[-1]").stdout
     assert "give a MODEL" in clew("match", RING, status=2).stderr
+    assert "-no.clew: cannot read" in clew("match", RING, "--", "-no.clew", status=2).stderr
 
 
 @pytest.mark.parametrize("encode", [
