@@ -8,7 +8,7 @@ typedef struct
 {
   const ClewShape *shape;
   guint32 call;    /* that posted it */
-  guint32 event;   /* of a send; else CLEW_NONE */
+  guint32 event;   /* of a send, or of a collective that has one; else CLEW_NONE */
   guint32 meeting; /* of a collective; else CLEW_NONE */
   guint32 node;    /* that can supply it */
 } ClewLack;
