@@ -62,6 +62,12 @@ clew_file_size (const char *path)
 }
 
 ClewScalar
+clew_scalar_from_real (double real)
+{
+  return isnan (real) ? CLEW_STRING (clew_intern ("nan")) : CLEW_REAL (real);
+}
+
+ClewScalar
 clew_scalar_parse (const char *text)
 {
   /* The C library would also take spaces, hexadecimal and "nan". */

@@ -63,6 +63,9 @@ typedef struct
 /* Returns: an integer or a finite real where @text reads as one, and otherwise a string. */
 ClewScalar clew_scalar_parse (const char *text);
 
+/* Returns: @real, or the string "nan" for what is no number and would compare equal to all. */
+ClewScalar clew_scalar_from_real (double real);
+
 /* Appends the shortest text that reads back as @scalar, in any locale. Strings are not quoted. */
 void clew_scalar_append (GString *out, ClewScalar scalar);
 

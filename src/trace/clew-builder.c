@@ -436,6 +436,6 @@ clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error)
     *culprit =
         (ClewCulprit){ clew_trace_rank_of (trace, event), clew_trace_index_of (trace, event) };
   else if (culprit != NULL)
-    *culprit = (ClewCulprit){ 0, 0 };
+    *culprit = (ClewCulprit){ CLEW_NONE, CLEW_NONE };
   return NULL;
 }

@@ -30,7 +30,7 @@ to_scalar (const ClewOtf2Import *import, OTF2_Type type, OTF2_AttributeValue val
   const char *text;
 
   if (type == OTF2_TYPE_DOUBLE)
-    return CLEW_REAL (value.float64);
+    return clew_scalar_from_real (value.float64);
   if (type != OTF2_TYPE_STRING)
     return CLEW_INTEGER (type == OTF2_TYPE_INT64 ? value.int64 : 0);
   text = clew_otf2_look_up (import->strings, value.stringRef);

@@ -82,17 +82,37 @@ move_entry (const char *scratch, const char *folder, const char *name, GError **
   return g_rename (from, to) == 0 || clew_export_fail (errno, error);
 }
 
+/* After a failure, the old folders must not be swept up with the scratch. */
+static void
+restore_folders (const char *scratch, const char *folder, const GPtrArray *names)
+{
+  for (guint i = 0; i < names->len; i++)
+    {
+      g_autofree char *from = g_build_filename (scratch, names->pdata[i], NULL);
+      g_autofree char *to = g_build_filename (folder, names->pdata[i], NULL);
+      g_autofree char *old = g_strconcat (from, ".old", NULL);
+
+      if (!g_file_test (old, G_FILE_TEST_IS_DIR))
+        continue;
+      g_rename (to, from);
+      g_rename (old, to);
+    }
+}
+
 /* Moves @main_name last, since it is what readers open. */
 static gboolean
 move_out (const char *scratch, const char *folder, const char *main_name, GError **error)
 {
   g_autoptr (GPtrArray) names = list_folder (scratch);
+  gboolean ok = TRUE;
 
-  for (guint i = 0; i < names->len; i++)
-    if (!g_str_equal (names->pdata[i], main_name)
-        && !move_entry (scratch, folder, names->pdata[i], error))
-      return FALSE;
-  return move_entry (scratch, folder, main_name, error);
+  for (guint i = 0; ok && i < names->len; i++)
+    ok = g_str_equal (names->pdata[i], main_name)
+         || move_entry (scratch, folder, names->pdata[i], error);
+  ok = ok && move_entry (scratch, folder, main_name, error);
+  if (!ok)
+    restore_folders (scratch, folder, names);
+  return ok;
 }
 
 static gboolean

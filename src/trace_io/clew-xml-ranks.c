@@ -332,7 +332,7 @@ clew_xml_start_field (ClewXmlReader *reader)
     {
       char *end;
 
-      field.value = CLEW_REAL (g_ascii_strtod (text, &end));
+      field.value = clew_scalar_from_real (g_ascii_strtod (text, &end));
       if (type != CLEW_SCALAR_REAL || end == text || *end != '\0')
         clew_xml_fail (xml, "value", _ ("\"%.40s\" is not of the type %s"), text,
                        clew_xml_scalar_types[type]);

@@ -186,6 +186,17 @@ def test_errors(save, text, place, cause):
     assert error.startswith(f"{path}:{place}: ") and cause in error and error.count("\n") == 1
 
 
+def test_an_error_of_no_one_event_names_no_line(save):
+    path = save(in_rank('<user name="innocent"/><coll op="barrier" seq="999"/>'))
+    assert clew("info", path, status=2).stderr.startswith(f"{path}: a collective's")
+
+
+def test_what_is_no_number_equals_none(save):
+    path = save(in_rank('<user name="u"><field name="x" type="real" value="nan"/></user>'))
+    (event,) = clew_json("events", path)["events"]
+    assert event["fields"] == {"x": "nan"}
+
+
 def test_entities_are_refused(save):
     secret = save("hidden", "secret.txt")
     path = save(f'<!DOCTYPE trace [<!ENTITY e SYSTEM "{secret}">]>\n' + in_rank("&e;"))
