@@ -50,7 +50,7 @@ static CLEW_THREAD_LOCAL ClewThreadProgress idle_progress;
 static void
 turn_off (void)
 {
-  clew_replayer_is_on = false;
+  clew_replayer_is_on = clew_breakpoints_are_on = false;
 }
 
 void
