@@ -116,7 +116,8 @@ clew_agent_signal_call (const ClewInvocation *call, ClewTriggerKind kind)
       describers[family](&what, call->arguments);
       clew_invocation_unlock ();
     }
-  if (kind == CLEW_TRIGGER_END)
+  /* A release is not recorded, so the thread still has the outcome of the call before. */
+  if (kind == CLEW_TRIGGER_END && family != CLEW_FAMILY_RELEASE)
     describe_outcome (&what);
   clew_agent_signal (&what);
 }
