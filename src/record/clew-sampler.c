@@ -4,7 +4,6 @@
 #include "clew-meter.h"
 #include "clew-quiet-thread.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -219,10 +218,8 @@ clew_sampler_report (bool for_good)
 bool
 clew_sampler_tell (void *figures, size_t size)
 {
-  int error = errno;
   clew_figures own = clew_sampler_report (true).figures;
 
   memcpy (figures, &own, size < sizeof own ? size : sizeof own);
-  errno = error;
   return true;
 }

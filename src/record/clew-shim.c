@@ -3,6 +3,7 @@
 
 #include "clew-job.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
@@ -173,10 +174,14 @@ int
 clew_hook (int request, const char *name, const void *data, long number, const void *caller)
 {
   static bool has_looked;
+  int program_errno = errno;
+  int answer;
 
   /* A program may use clew.h before it calls MPI, or have no MPI at all. */
   if (recorder == NULL && !__atomic_exchange_n (&has_looked, true, __ATOMIC_RELAXED)
       && find_symbol ("PMPI_Init") != NULL)
     get_recorder ();
-  return recorder != NULL ? recorder->hook (request, name, data, number, caller) : 0;
+  answer = recorder != NULL ? recorder->hook (request, name, data, number, caller) : 0;
+  errno = program_errno;
+  return answer;
 }
