@@ -58,8 +58,8 @@ count_started (ClewWord slot)
 static void
 count_items (const ClewInvocation *call, const ClewWord *item, size_t length)
 {
-  for (const ClewWord *end = item + length; item < end; item += 1 + *item / CLEW_ITEM_KINDS)
-    switch (*item % CLEW_ITEM_KINDS)
+  for (const ClewWord *end = item + length; item < end; item = clew_item_after (item))
+    switch (clew_item_kind (item))
       {
       case CLEW_ITEM_SEND:
         if (item[2] != CLEW_PEER_NULL && !clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
@@ -73,8 +73,8 @@ count_items (const ClewInvocation *call, const ClewWord *item, size_t length)
         add_message (CLEW_METER_COLLECTIVES, item[4]);
         break;
       case CLEW_ITEM_START:
-        for (ClewWord i = 1; i <= *item / CLEW_ITEM_KINDS; i++)
-          count_started (item[i]);
+        for (const ClewWord *slot = item + 1; slot < clew_item_after (item); slot++)
+          count_started (*slot);
         break;
       default:
         break;
@@ -119,7 +119,7 @@ clew_meter_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes)
 {
   const ClewWord *item = outcome->words + outcome->head;
 
-  if (outcome->length > 0 && *item % CLEW_ITEM_KINDS == CLEW_ITEM_SLOT
+  if (outcome->length > 0 && clew_item_kind (item) == CLEW_ITEM_SLOT
       && clew_grow (&persistent, &n_persistent, item[1] + 1, sizeof *persistent))
     persistent[item[1]] = dest != MPI_PROC_NULL ? bytes : -1;
 }
