@@ -51,7 +51,8 @@ ClewSession *clew_tour_get_session (ClewTour *tour);
 ClewStop *clew_tour_describe_stop (const ClewTour *tour);
 
 /* Ends the job if it still runs, which counts as success. Call it once.
- * Returns: the outcome, whose message the caller frees. The status is -1 if it never started. */
+ * Returns: the outcome, whose message the caller frees. The status is -1 if it never started,
+ * or if Clew itself has failed. */
 ClewOutcome clew_tour_finish (ClewTour *tour);
 
 /* Fails if the ranks cannot stop at @stop, or if that crosses @previous (nullable). */
