@@ -104,7 +104,8 @@ recover_draft (ClewWindow *self)
 static void
 on_draft_response (ClewWindow *self, int response)
 {
-  if (response == GTK_RESPONSE_CLOSE)
+  /* Escape answers with a cancellation. */
+  if (response == GTK_RESPONSE_CLOSE || response == GTK_RESPONSE_CANCEL)
     gtk_widget_hide (self->draft_bar);
   else if (response == GTK_RESPONSE_REJECT || recover_draft (self))
     {
