@@ -27,9 +27,10 @@ clew_indexes_make (gpointer data, GCancellable *cancellable)
     job->clock = clew_timeline_new_clock (job->trace);
   else if (clew_indexes_lack_critical (job))
     {
-      g_autoptr (ClewWaits) waits = clew_waits_new (job->trace, NULL, NULL);
+      g_autoptr (ClewWaits) waits = clew_waits_new (job->trace, cancellable, NULL);
 
-      job->critical = g_array_ref (waits->path);
+      if (waits != NULL)
+        job->critical = g_array_ref (waits->path);
     }
 }
 
