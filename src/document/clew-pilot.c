@@ -289,6 +289,14 @@ on_trace_changed (ClewPilot *pilot)
     clew_pilot_terminate (pilot);
 }
 
+/* A step that is cancelled never runs, and the next `break` must not pass for it. */
+static void
+on_activity_changed (ClewPilot *pilot)
+{
+  if (clew_document_get_activity (pilot->document) == NULL)
+    pilot->is_stepping = FALSE;
+}
+
 ClewPilot *
 clew_pilot_new (ClewDocument *document)
 {
@@ -299,6 +307,7 @@ clew_pilot_new (ClewDocument *document)
   pilot->breaks = g_ptr_array_new_with_free_func ((GDestroyNotify) clew_result_unref);
   g_signal_connect_swapped (document, "ran", G_CALLBACK (on_ran), pilot);
   g_signal_connect_swapped (document, "trace-changed", G_CALLBACK (on_trace_changed), pilot);
+  g_signal_connect_swapped (document, "activity-changed", G_CALLBACK (on_activity_changed), pilot);
   return pilot;
 }
 
