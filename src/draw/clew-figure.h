@@ -7,7 +7,7 @@
 
 /* Paints @subject from the origin, @width wide if it can stretch, or with no @cr only measures it.
  * Returns: the least room that it needs. The height does not depend on @width. */
-typedef ClewRect (*ClewFigure) (gconstpointer subject, ClewPen *pen, cairo_t *cr, double width);
+typedef ClewRect (*ClewFigureFunc) (gconstpointer subject, ClewPen *pen, cairo_t *cr, double width);
 
 typedef struct
 {

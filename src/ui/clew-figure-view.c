@@ -7,7 +7,7 @@
 struct _ClewFigureView
 {
   GtkDrawingArea parent_instance;
-  ClewFigure figure; /* nullable */
+  ClewFigureFunc figure; /* nullable */
   gconstpointer subject;
 };
 
@@ -27,7 +27,7 @@ measure (ClewFigureView *self)
 }
 
 void
-clew_figure_view_show (ClewFigureView *self, ClewFigure figure, gconstpointer subject,
+clew_figure_view_show (ClewFigureView *self, ClewFigureFunc figure, gconstpointer subject,
                        char *description)
 {
   self->figure = figure;

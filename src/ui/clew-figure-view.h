@@ -1,4 +1,4 @@
-/* Shows one ClewFigure at its own height, in the theme's colours. */
+/* Shows one ClewFigureFunc at its own height, in the theme's colours. */
 #pragma once
 
 #include "clew-figure.h"
@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE (ClewFigureView, clew_figure_view, CLEW, FIGURE_VIEW, GtkDr
 
 /* Borrows @subject until the next call or clew_figure_view_clear. Takes @description, which says
  * the same to a screen reader. */
-void clew_figure_view_show (ClewFigureView *self, ClewFigure figure, gconstpointer subject,
+void clew_figure_view_show (ClewFigureView *self, ClewFigureFunc figure, gconstpointer subject,
                             char *description);
 
 /* Hides the view, too. */
