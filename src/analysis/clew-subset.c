@@ -1,5 +1,13 @@
 #include "clew-subset.h"
 
+char *
+clew_rank_range_to_text (ClewRankRange range)
+{
+  if (range.end - range.first == 1)
+    return g_strdup_printf ("%u", range.first);
+  return g_strdup_printf ("%u..%u", range.first, range.end - 1);
+}
+
 ClewSubset *
 clew_subset_new (ClewTrace *trace)
 {

@@ -18,6 +18,9 @@ typedef struct
   guint32 end;
 } ClewRankRange;
 
+/* Returns: (transfer full): "3" or "4..7". */
+char *clew_rank_range_to_text (ClewRankRange range);
+
 typedef struct
 {
   ClewTrace *trace; /* a plain one */

@@ -198,19 +198,11 @@ clew_document_select_subset (ClewDocument *self, ClewSubset *subset, const char 
   start_search (self, (Search){ { .kind = CLEW_SELECTED_PLACES }, g_strdup (title), subset });
 }
 
-static char *
-name_ranks (ClewRankRange range)
-{
-  if (range.end - range.first == 1)
-    return g_strdup_printf ("%u", range.first);
-  return g_strdup_printf ("%u..%u", range.first, range.end - 1);
-}
-
 void
 clew_document_select_pair (ClewDocument *self, ClewRankRange senders, ClewRankRange receivers)
 {
-  g_autofree char *from = name_ranks (senders);
-  g_autofree char *to = name_ranks (receivers);
+  g_autofree char *from = clew_rank_range_to_text (senders);
+  g_autofree char *to = clew_rank_range_to_text (receivers);
 
   start_search (
       self, (Search){ { .kind = CLEW_SELECTED_PAIR, .senders = senders, .receivers = receivers },

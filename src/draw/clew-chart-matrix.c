@@ -284,18 +284,11 @@ mark (const ClewChart *chart, guint32 spot)
 }
 
 static char *
-name_block (ClewRankRange block)
-{
-  return block.end > block.first + 1 ? g_strdup_printf ("%u..%u", block.first, block.end - 1)
-                                     : g_strdup_printf ("%u", block.first);
-}
-
-static char *
 describe (const ClewChart *chart, guint32 spot)
 {
   const Matrix *matrix = (const Matrix *) chart;
-  g_autofree char *from = name_block (mark (chart, spot).senders);
-  g_autofree char *to = name_block (mark (chart, spot).receivers);
+  g_autofree char *from = clew_rank_range_to_text (mark (chart, spot).senders);
+  g_autofree char *to = clew_rank_range_to_text (mark (chart, spot).receivers);
 
   return clew_bundle_describe (&matrix->cells[spot], chart, from, to, matrix->stride == 1);
 }
