@@ -81,13 +81,12 @@ paint (const ClewChart *chart, cairo_t *cr)
 static void
 veil_others (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
 {
-  ClewColour veil = chart->pen->palette.background;
   ClewRect frame = frame_of (chart);
 
   cairo_rectangle (cr, frame.x, frame.y, edge_of (chart, first) - frame.x, frame.height);
   cairo_rectangle (cr, edge_of (chart, chart->n_spots), frame.y,
                    edge_of (chart, last + 1) - edge_of (chart, chart->n_spots), frame.height);
-  cairo_set_source_rgba (cr, veil.red, veil.green, veil.blue, 0.45);
+  clew_set_colour_alpha (cr, chart->pen->palette.background, 0.45);
   cairo_fill (cr);
 }
 

@@ -68,3 +68,9 @@ clew_set_colour (cairo_t *cr, ClewColour colour)
 {
   cairo_set_source_rgb (cr, colour.red, colour.green, colour.blue);
 }
+
+static inline void
+clew_set_colour_alpha (cairo_t *cr, ClewColour colour, double alpha)
+{
+  cairo_set_source_rgba (cr, colour.red, colour.green, colour.blue, alpha);
+}

@@ -64,9 +64,3 @@ clew_canvas_x (const ClewFraming *framing, double position)
 
   return CLAMP (x, -16, framing->width + 16);
 }
-
-static inline void
-clew_set_colour_alpha (cairo_t *cr, ClewColour colour, double alpha)
-{
-  cairo_set_source_rgba (cr, colour.red, colour.green, colour.blue, alpha);
-}

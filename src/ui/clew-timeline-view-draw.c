@@ -68,8 +68,7 @@ draw_cursors (ClewTimelineView *self, cairo_t *cr)
 
       cairo_rectangle (cr, round (fmin (from, to)), top, fmax (round (fabs (to - from)), 2),
                        framing->height - top);
-      cairo_set_source_rgba (cr, palette->accent.red, palette->accent.green, palette->accent.blue,
-                             0.3);
+      clew_set_colour_alpha (cr, palette->accent, 0.3);
       cairo_fill (cr);
     }
   if (x >= 0 && x <= framing->width)
