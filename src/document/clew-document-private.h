@@ -17,7 +17,6 @@ struct _ClewDocument
   ClewScript *script;
   char *model;
   GPtrArray *statements;
-  ClewStop *breakpoint;
   ClewScene *scene;
   ClewVocabulary vocabulary;
 
@@ -31,6 +30,7 @@ struct _ClewDocument
     ClewResult *select; /* the script's; nullable */
   } next;
 
+  ClewStop *breakpoint;
   ClewSelection selection;
   char *selection_title;
   ClewSubset *subset;
