@@ -5,9 +5,9 @@
 #define NO_PERIOD ((ClewPeriod){ G_MAXINT64, G_MININT64 })
 
 static gboolean
-is_named (ClewCall call, const char *prefix)
+is_named (ClewCall call, const char *name)
 {
-  return call.signature->name != NULL && g_str_has_prefix (call.signature->name, prefix);
+  return g_strcmp0 (call.signature->name, name) == 0;
 }
 
 static ClewPeriod
@@ -25,10 +25,12 @@ clew_find_lifetime (const ClewTrace *trace, guint32 rank, ClewPeriod *lifetime)
       ClewCall call = clew_trace_call (trace, rank, index);
       gint64 end = call.begin + MAX (call.duration, 0);
 
-      if (call.begin == CLEW_NO_TIME)
+      if (call.begin == CLEW_NO_TIME || is_named (call, "MPI_Finalized"))
         continue;
-      if (lifetime->end == CLEW_NO_TIME)
-        lifetime->begin = is_named (call, "MPI_Init") ? end : call.begin;
+      if (is_named (call, "MPI_Init") || is_named (call, "MPI_Init_thread"))
+        lifetime->begin = end;
+      else if (lifetime->end == CLEW_NO_TIME)
+        lifetime->begin = call.begin;
       lifetime->end = MAX (lifetime->end, is_named (call, "MPI_Finalize") ? call.begin : end);
     }
   if (lifetime->end != CLEW_NO_TIME)

@@ -1,5 +1,7 @@
 #include "clew-ring.h"
 
+#include "clew-subset.h"
+
 #include <math.h>
 
 #define MOST_SEATS 64
@@ -56,9 +58,11 @@ seat_ranks (ClewRing *ring, const ClewTrace *trace, const GArray *ranks, guint s
     {
       guint count = MIN (stride, ranks->len - first);
       const guint32 *own = &CLEW_INDEX (ranks, first);
+      /* A host's ranks need not be neighbours. */
+      gboolean is_range = own[count - 1] - own[0] + 1 == count;
       ClewSeat seat = {
-        .label = count > 1 ? g_strdup_printf ("%u..%u", own[0], own[count - 1])
-                           : g_strdup_printf ("%u", own[0]),
+        .label = is_range ? clew_rank_range_to_text ((ClewRankRange){ own[0], own[0] + count })
+                          : g_strdup_printf ("%u,%u%s", own[0], own[1], count > 2 ? ",…" : ""),
         .ranks = g_array_append_vals (clew_indices_new (), own, count),
         .host = trace->ranks[own[0]].host,
       };

@@ -12,6 +12,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Not an errno: the reason when --max-size stops the recording. */
@@ -27,6 +28,7 @@ static struct
   ClewFileHeader header;
   char path[PATH_MAX];
   int fd;
+  struct stat identity;
   bool is_waiting; /* for MPI_Init to give the rank */
   uint64_t limit;  /* this rank's share of --max-size */
   uint64_t number; /* of the current block */
@@ -61,6 +63,16 @@ allowed_size (uint64_t number)
   return left < CLEW_BLOCK_SIZE ? left : CLEW_BLOCK_SIZE;
 }
 
+/* The program may have closed the descriptor, and opened a file of its own under that number. */
+static bool
+owns_descriptor (void)
+{
+  struct stat now;
+
+  return fstat (file.fd, &now) == 0 && now.st_dev == file.identity.st_dev
+         && now.st_ino == file.identity.st_ino;
+}
+
 /* Allocates before it maps, or a full disk would be a SIGBUS. Returns: 0, an errno or AT_LIMIT. */
 static int
 map_block (uint64_t number, uint8_t **mapping)
@@ -72,6 +84,8 @@ map_block (uint64_t number, uint8_t **mapping)
 
   if (size < MIN_BLOCK_SIZE)
     return AT_LIMIT;
+  if (!owns_descriptor ())
+    return EBADF;
   /* Going past `ulimit -f` would kill the program with SIGXFSZ. */
   if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && start + size > limit.rlim_cur)
     return EFBIG;
@@ -105,7 +119,7 @@ finish (ClewBlockState state, int error)
       off_t length = file.number * CLEW_BLOCK_SIZE + (clew_output.cursor - file.mapping);
 
       seal_block (state, error);
-      while (ftruncate (file.fd, length) != 0 && errno == EINTR)
+      while (owns_descriptor () && ftruncate (file.fd, length) != 0 && errno == EINTR)
         continue;
     }
   clew_output_disown ();
@@ -151,6 +165,7 @@ create_file (void)
   file.fd = open (file.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file.fd < 0)
     return errno;
+  fstat (file.fd, &file.identity);
   /* The lock tells readers that the rank is alive. */
   flock (file.fd, LOCK_EX);
   error = sizeof file.header + waiting > allowed_size (0) ? AT_LIMIT : map_block (0, &mapping);
@@ -223,7 +238,7 @@ clew_output_disown (void)
 {
   if (file.mapping != NULL)
     munmap (file.mapping, CLEW_BLOCK_SIZE);
-  if (file.fd >= 0)
+  if (owns_descriptor ())
     close (file.fd);
   file.mapping = NULL;
   file.fd = -1;

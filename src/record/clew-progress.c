@@ -85,6 +85,9 @@ map_progress (const ClewPlan *plan, uint32_t rank)
   mapping = mmap (NULL, progress_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   if (mapping == MAP_FAILED)
     clew_progress_give_up ("report its progress", errno);
+  /* The mapping keeps the lock, which must not outlive the rank in a child. */
+  madvise (mapping, progress_size, MADV_DONTFORK);
+  close (fd);
   progress = mapping;
   owner = getpid ();
   return true;

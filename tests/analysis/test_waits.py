@@ -50,6 +50,16 @@ def test_exact_times(tmp_path):
         (1, 0, 6), (0, 6, 10), (1, 10, 11.5)]
 
 
+def test_start_up_and_shutdown_are_left_out(tmp_path):
+    calls = [("Initialized", 0, 0), ("Init", 1, 4), ("Barrier", 6, 1), ("Finalize", 9, 5),
+             ("Finalized", 15, 0)]
+    (tmp_path / "run.xml").write_text('<trace version="1" ranks="1"><rank id="0">' + "".join(
+        f'<call id="{i}" name="MPI_{name}" time="{time}" duration="{duration}"/>'
+        for i, (name, time, duration) in enumerate(calls)) + "</rank></trace>")
+    (times,) = clew_json("waits", tmp_path / "run.xml")["ranks"]
+    assert (times["overhead"], times["compute"]) == (1, 3)
+
+
 def test_trace_with_no_times():
     assert "has no times" in clew("waits", CONFORMANCE / "traces" / "ring.xml", status=2).stderr
 

@@ -134,6 +134,13 @@ def test_the_limit_is_for_all_ranks_together_with_one_message(tmp_path):
     assert limited.info["messages"] > 100
 
 
+def test_a_file_that_takes_the_recorders_descriptor_is_left_alone(tmp_path):
+    (tmp_path / "own").write_text("precious")
+    recording = record_job(tmp_path, mpirun(1, scenario(), "usurp", tmp_path / "own"))
+    assert (tmp_path / "own").read_text() == "precious"
+    assert "the recording stops" in recording.done.stderr
+
+
 def test_a_full_disk(tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()

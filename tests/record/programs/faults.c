@@ -1,8 +1,12 @@
 /* Scenarios that hang or die. */
 #include "scenario.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -84,7 +88,30 @@ forks (void)
   warm_up ();
 }
 
+/* Puts a file of its own under the recorder's descriptor, and makes calls to fill some blocks. */
+static void
+usurp (void)
+{
+  int own = open (arguments[2], O_RDWR);
+  char target[PATH_MAX];
+  int n_taken = 0;
+
+  for (int fd = 0; fd < own + 100; fd++)
+    {
+      char link[32];
+      ssize_t length;
+
+      snprintf (link, sizeof link, "/proc/self/fd/%d", fd);
+      length = readlink (link, target, sizeof target);
+      if (length > 4 && memcmp (target + length - 4, ".rec", 4) == 0)
+        n_taken += dup2 (own, fd) == fd;
+    }
+  EXPECT (n_taken == 1);
+  for (int i = 0; i < 100000; i++)
+    MPI_Barrier (WORLD);
+}
+
 const Scenario fault_scenarios[] = {
-  { "hang", hang },     { "stubborn", stubborn }, { "crash", crash },
-  { "abort", give_up }, { "fork", forks },        { NULL },
+  { "hang", hang },  { "stubborn", stubborn }, { "crash", crash }, { "abort", give_up },
+  { "fork", forks }, { "usurp", usurp },       { NULL },
 };
