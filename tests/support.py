@@ -21,7 +21,8 @@ if os.geteuid() == 0:
 
 def count_seeds(usual):
     """How many seeds a random test tries: CLEW_SEEDS, or fewer than usual under the sanitizers."""
-    return int(os.environ.get("CLEW_SEEDS", max(usual // 6, 2) if SANITIZED else usual))
+    few = min(usual, max(usual // 6, 2))
+    return int(os.environ.get("CLEW_SEEDS", few if SANITIZED else usual))
 
 
 def clew(*arguments, status=0, timeout=180, **options):

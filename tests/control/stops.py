@@ -1,6 +1,5 @@
 """Chooses random breakpoints, and reads what a stopped replay answers."""
 
-import os
 import re
 import subprocess
 
@@ -92,7 +91,3 @@ class Replay:
         self.process.stdin = None
         assert self.process.wait() == status, output
         return output
-
-
-def n_seeds(usual):
-    return max(usual, int(os.environ.get("CLEW_SEEDS", 0)) // 100)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 from replays import fickle, record_job, replay
-from stops import MODEL, Replay, breaks, n_seeds, random_tour, sides
-from support import BUILD, CLEW, SOURCE, clew, clew_json, is_running, mpirun
+from stops import MODEL, Replay, breaks, random_tour, sides
+from support import BUILD, CLEW, SOURCE, clew, clew_json, count_seeds, is_running, mpirun
 
 sys.path.append(str(SOURCE / "tests" / "acceptance"))
 import random_program  # noqa: E402
@@ -51,8 +51,8 @@ def check_tour(job, stops):
         previous = dict(enumerate(stop["done"]))
 
 
-@pytest.mark.parametrize("seed, mpi", [*((seed, "openmpi") for seed in range(n_seeds(2))),
-                                       *((seed, "mpich") for seed in range(n_seeds(1)))])
+@pytest.mark.parametrize("seed, mpi", [*((seed, "openmpi") for seed in range(count_seeds(3))),
+                                       *((seed, "mpich") for seed in range(count_seeds(1)))])
 def test_counters_equal_the_cut(tmp_path, seed, mpi):
     if not (HERE / f"counting-{mpi}").exists():
         pytest.skip(f"built without {mpi}")
@@ -65,7 +65,7 @@ def test_counters_equal_the_cut(tmp_path, seed, mpi):
         assert sorted(job.finish().splitlines()) == sorted(output.splitlines())
 
 
-@pytest.mark.parametrize("seed", range(n_seeds(1)))
+@pytest.mark.parametrize("seed", range(count_seeds(1)))
 def test_wildcards_probes_and_polls_across_stops(tmp_path, seed):
     command = mpirun(4, *random_program.command(seed, 10, tmp_path / "truth"))
     (tmp_path / "truth").mkdir()

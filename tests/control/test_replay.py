@@ -88,7 +88,8 @@ def test_a_recording_that_was_cut_short(tmp_path):
     trace, output = record_job(tmp_path, job, "--max-size", "8k")
     done = replay(trace, job)
     assert "runs free" in done.stderr and len(done.stdout.splitlines()) == 20
-    assert done.stdout.splitlines()[:2] == output.splitlines()[:2]
+    # How much more fits depends on how often the ranks had to poll.
+    assert done.stdout.splitlines()[0] == output.splitlines()[0]
 
 
 @pytest.fixture(scope="module")
