@@ -3,8 +3,8 @@
 #include "clew-agent.h"
 #include "clew-breakpoints.h"
 #include "clew-clock.h"
+#include "clew-gauge.h"
 #include "clew-lock.h"
-#include "clew-meter.h"
 #include "clew-profile.h"
 #include "clew-recorder.h"
 #include "clew-replayer.h"
@@ -266,8 +266,8 @@ clew_invocation_end (ClewInvocation *call)
 {
   ClewThread *thread = call->thread;
 
-  if (__builtin_expect (__atomic_load_n (&clew_meter_is_on, __ATOMIC_RELAXED), false))
-    clew_meter_count (call, thread->has_failed ? NULL : &thread->record);
+  if (__builtin_expect (__atomic_load_n (&clew_gauge_is_on, __ATOMIC_RELAXED), false))
+    clew_gauge_count (call, thread->has_failed ? NULL : &thread->record);
   if (thread->has_failed)
     write_failure (call);
   else

@@ -1,7 +1,7 @@
 #include "clew-sampler.h"
 
 #include "clew-clock.h"
-#include "clew-meter.h"
+#include "clew-gauge.h"
 #include "clew-quiet-thread.h"
 
 #include <fcntl.h>
@@ -21,7 +21,7 @@ typedef struct
   int64_t time;
   int64_t cpu;
   double memory;
-  ClewMeterReading meter;
+  ClewGaugeReading gauge;
 } Reading;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -61,7 +61,7 @@ settle_account (const ClewThreadView *thread, void *unused)
 static Reading
 take_reading (void)
 {
-  Reading reading = { .memory = read_memory (), .meter = clew_meter_read () };
+  Reading reading = { .memory = read_memory (), .gauge = clew_gauge_read () };
 
   clew_invocation_visit_threads (settle_account, NULL);
   reading.time = clew_clock_nanoseconds (CLOCK_MONOTONIC);
@@ -75,7 +75,7 @@ set_running (bool is_running)
 {
   sampler.is_running = is_running;
   sampler.n_readings = sampler.thread_id = 0;
-  __atomic_store_n (&clew_meter_is_on, is_running, __ATOMIC_RELAXED);
+  __atomic_store_n (&clew_gauge_is_on, is_running, __ATOMIC_RELAXED);
 }
 
 /* Returns: whether to go on. */
@@ -150,14 +150,14 @@ cores_between (const Reading *from, const Reading *to)
 }
 
 static double
-rise (ClewMeter meter)
+rise (ClewGauge gauge)
 {
-  return (double) (int64_t) (sampler.readings[sampler.n_readings - 1].meter.of[meter]
-                             - sampler.readings[0].meter.of[meter]);
+  return (double) (int64_t) (sampler.readings[sampler.n_readings - 1].gauge.of[gauge]
+                             - sampler.readings[0].gauge.of[gauge]);
 }
 
 static clew_rate
-rate_of (ClewMeter messages, double seconds)
+rate_of (ClewGauge messages, double seconds)
 {
   return (clew_rate){ rise (messages) / seconds, rise (messages + 1) / seconds };
 }
@@ -167,8 +167,8 @@ sum_up (ClewSamplerReport *report)
 {
   const Reading *first = sampler.readings;
   const Reading *last = first + sampler.n_readings - 1;
-  double ticks = (double) (last->meter.ticks - first->meter.ticks);
-  double thread_ticks = ticks * (last->meter.n_threads > 0 ? last->meter.n_threads : 1);
+  double ticks = (double) (last->gauge.ticks - first->gauge.ticks);
+  double thread_ticks = ticks * (last->gauge.n_threads > 0 ? last->gauge.n_threads : 1);
   clew_figures *figures = &report->figures;
 
   for (const Reading *each = first + 1; each <= last; each++)
@@ -180,14 +180,14 @@ sum_up (ClewSamplerReport *report)
   figures->window = (double) (last->time - first->time) / 1e9;
   figures->cpu.mean = clamp (cores_between (first, last), figures->cpu.min, figures->cpu.max);
   figures->memory.mean /= (double) (last - first);
-  figures->waiting = clamp (rise (CLEW_METER_WAITING) / thread_ticks, 0, 1);
+  figures->waiting = clamp (rise (CLEW_GAUGE_WAITING) / thread_ticks, 0, 1);
   figures->communicating =
-      clamp (rise (CLEW_METER_COMMUNICATING) / thread_ticks, 0, 1 - figures->waiting);
+      clamp (rise (CLEW_GAUGE_COMMUNICATING) / thread_ticks, 0, 1 - figures->waiting);
   figures->computing = clamp (1 - figures->waiting - figures->communicating, 0, 1);
-  figures->calls = rise (CLEW_METER_CALLS) / figures->window;
-  figures->sent = rate_of (CLEW_METER_SENT, figures->window);
-  figures->received = rate_of (CLEW_METER_RECEIVED, figures->window);
-  figures->collective = rate_of (CLEW_METER_COLLECTIVES, figures->window);
+  figures->calls = rise (CLEW_GAUGE_CALLS) / figures->window;
+  figures->sent = rate_of (CLEW_GAUGE_SENT, figures->window);
+  figures->received = rate_of (CLEW_GAUGE_RECEIVED, figures->window);
+  figures->collective = rate_of (CLEW_GAUGE_COLLECTIVES, figures->window);
   report->seconds_per_tick = figures->window / ticks;
 }
 

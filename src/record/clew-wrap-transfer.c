@@ -1,7 +1,7 @@
 /* The cores of sends, receives and probes. */
 #include "clew-comms.h"
 #include "clew-cores.h"
-#include "clew-meter.h"
+#include "clew-gauge.h"
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -51,7 +51,7 @@ clew_wrap_send (ClewInvocation *call, ClewSendArguments *a)
   if (a->request != NULL)
     add_request (call, record, a->request, 0);
   if (clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
-    clew_meter_note_persistent (record, a->dest, clew_bytes (a->count, a->type));
+    clew_gauge_note_persistent (record, a->dest, clew_bytes (a->count, a->type));
   return clew_invocation_end (call);
 }
 

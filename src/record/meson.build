@@ -48,7 +48,7 @@ recorder_sources = files(
   'clew-force.c',
   'clew-invocation.c',
   'clew-lock.c',
-  'clew-meter.c',
+  'clew-gauge.c',
   'clew-output.c',
   'clew-parcels.c',
   'clew-pins.c',

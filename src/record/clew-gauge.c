@@ -1,4 +1,4 @@
-#include "clew-meter.h"
+#include "clew-gauge.h"
 
 #include "clew-clock.h"
 #include "clew-comms.h"
@@ -12,9 +12,9 @@
 /* Failed polls less than about 0.1 ms apart have no work between them. */
 #define SPINNING_TICKS 10000
 
-bool clew_meter_is_on;
+bool clew_gauge_is_on;
 
-static uint64_t meters[CLEW_N_METERS];
+static uint64_t gauges[CLEW_N_GAUGES];
 static CLEW_THREAD_LOCAL uint64_t last_failure;
 
 /* For each slot, the bytes of its persistent send, or -1 if that goes nowhere. */
@@ -22,16 +22,16 @@ static ClewWord *persistent;
 static size_t n_persistent;
 
 static void
-add (ClewMeter meter, uint64_t amount)
+add (ClewGauge gauge, uint64_t amount)
 {
-  __atomic_store_n (&meters[meter], meters[meter] + amount, __ATOMIC_RELAXED);
+  __atomic_store_n (&gauges[gauge], gauges[gauge] + amount, __ATOMIC_RELAXED);
 }
 
 static void
-add_message (ClewMeter meter, ClewWord bytes)
+add_message (ClewGauge gauge, ClewWord bytes)
 {
-  add (meter, 1);
-  add (meter + 1, bytes > 0 ? bytes : 0);
+  add (gauge, 1);
+  add (gauge + 1, bytes > 0 ? bytes : 0);
 }
 
 static uint64_t
@@ -51,7 +51,7 @@ count_started (ClewWord slot)
 {
   if (slot != CLEW_NO_SLOT && (size_t) slot < n_persistent && persistent[slot] >= 0
       && !(*clew_slots_flags ((int) slot) & CLEW_SLOT_RECEIVES))
-    add_message (CLEW_METER_SENT, persistent[slot]);
+    add_message (CLEW_GAUGE_SENT, persistent[slot]);
 }
 
 /* In the items that matter here, the second argument is a peer and the fourth a size. */
@@ -63,14 +63,14 @@ count_items (const ClewInvocation *call, const ClewWord *item, size_t length)
       {
       case CLEW_ITEM_SEND:
         if (item[2] != CLEW_PEER_NULL && !clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
-          add_message (CLEW_METER_SENT, item[4]);
+          add_message (CLEW_GAUGE_SENT, item[4]);
         break;
       case CLEW_ITEM_RECEIVED:
         if (item[2] != CLEW_PEER_NULL && call->info->family != CLEW_FAMILY_PROBE)
-          add_message (CLEW_METER_RECEIVED, item[4]);
+          add_message (CLEW_GAUGE_RECEIVED, item[4]);
         break;
       case CLEW_ITEM_COLLECTIVE:
-        add_message (CLEW_METER_COLLECTIVES, item[4]);
+        add_message (CLEW_GAUGE_COLLECTIVES, item[4]);
         break;
       case CLEW_ITEM_START:
         for (const ClewWord *slot = item + 1; slot < clew_item_after (item); slot++)
@@ -86,27 +86,27 @@ count_failure (const ClewInvocation *call, uint64_t now)
 {
   bool is_spinning = ticks_between (last_failure, call->ticks) < SPINNING_TICKS;
 
-  add (CLEW_METER_WAITING, ticks_between (is_spinning ? last_failure : call->ticks, now));
+  add (CLEW_GAUGE_WAITING, ticks_between (is_spinning ? last_failure : call->ticks, now));
   last_failure = now;
 }
 
 void
-clew_meter_count (const ClewInvocation *call, const ClewRecord *outcome)
+clew_gauge_count (const ClewInvocation *call, const ClewRecord *outcome)
 {
   uint64_t now = clew_clock_ticks ();
   uint64_t ticks = ticks_between (call->ticks, now);
 
   if (call->number == CLEW_USER_EVENT)
     return;
-  add (CLEW_METER_CALLS, 1);
+  add (CLEW_GAUGE_CALLS, 1);
   if (outcome == NULL)
     {
       count_failure (call, now);
       return;
     }
   last_failure = 0;
-  add (CLEW_METER_COMMUNICATING, communicating_part (ticks));
-  add (CLEW_METER_WAITING, ticks - communicating_part (ticks));
+  add (CLEW_GAUGE_COMMUNICATING, communicating_part (ticks));
+  add (CLEW_GAUGE_WAITING, ticks - communicating_part (ticks));
   if (call->result != MPI_SUCCESS)
     return;
   if (call->epoch == clew_stream_epoch)
@@ -115,7 +115,7 @@ clew_meter_count (const ClewInvocation *call, const ClewRecord *outcome)
 }
 
 void
-clew_meter_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes)
+clew_gauge_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes)
 {
   const ClewWord *item = outcome->words + outcome->head;
 
@@ -127,21 +127,21 @@ clew_meter_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes)
 static void
 add_thread (const ClewThreadView *thread, void *data)
 {
-  ClewMeterReading *reading = data;
+  ClewGaugeReading *reading = data;
   uint64_t ticks = thread->inside != NULL ? ticks_between (thread->entered, reading->ticks) : 0;
 
   reading->n_threads++;
-  reading->of[CLEW_METER_COMMUNICATING] += communicating_part (ticks);
-  reading->of[CLEW_METER_WAITING] += ticks - communicating_part (ticks);
+  reading->of[CLEW_GAUGE_COMMUNICATING] += communicating_part (ticks);
+  reading->of[CLEW_GAUGE_WAITING] += ticks - communicating_part (ticks);
 }
 
-ClewMeterReading
-clew_meter_read (void)
+ClewGaugeReading
+clew_gauge_read (void)
 {
-  ClewMeterReading reading = { .ticks = clew_clock_ticks () };
+  ClewGaugeReading reading = { .ticks = clew_clock_ticks () };
 
-  for (ClewMeter meter = 0; meter < CLEW_N_METERS; meter++)
-    reading.of[meter] = __atomic_load_n (&meters[meter], __ATOMIC_RELAXED);
+  for (ClewGauge gauge = 0; gauge < CLEW_N_GAUGES; gauge++)
+    reading.of[gauge] = __atomic_load_n (&gauges[gauge], __ATOMIC_RELAXED);
   clew_invocation_visit_threads (add_thread, &reading);
   return reading;
 }
