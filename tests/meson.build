@@ -59,7 +59,28 @@ foreach name, dependencies : c_tests
   test(name, program, env: test_env, timeout: 300)
 endforeach
 
+# They spend their time on starting jobs and windows. CI has no time to repeat them sanitized.
+lengthy_tests = [
+  'acceptance/test_applications',
+  'acceptance/test_cluster',
+  'cli/test_progress',
+  'control/test_monitor',
+  'examples/test_examples',
+  'examples/test_tutorial',
+  'install/test_help',
+  'install/test_installed',
+  'install/test_translations',
+  'record/test_command',
+  'record/test_languages',
+  'record/test_survival',
+  'ui/test_analysis',
+  'ui/test_debugging',
+  'ui/test_files',
+  'ui/test_queries',
+]
+
 foreach name : python_tests
   arguments = ['-m', 'pytest', '-q', '-rs', files(name + '.py')]
-  test(name, test_python, args: arguments, env: test_env, timeout: 600)
+  suite = name in lengthy_tests ? ['lengthy'] : []
+  test(name, test_python, args: arguments, env: test_env, suite: suite, timeout: 600)
 endforeach

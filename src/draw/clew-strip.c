@@ -38,8 +38,11 @@ set_hatching (cairo_t *cr, ClewColour ground, ClewColour ink)
 
   cairo_user_to_device_distance (cr, &side, &unused);
   side = fmax (round (side), 2);
-  tile = cairo_surface_create_similar (cairo_get_target (cr), CAIRO_CONTENT_COLOR, (int) side,
-                                       (int) side);
+  /* Cairo leaks a surface that is similar to an SVG one. */
+  tile = cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_SVG
+             ? cairo_image_surface_create (CAIRO_FORMAT_RGB24, (int) side, (int) side)
+             : cairo_surface_create_similar (cairo_get_target (cr), CAIRO_CONTENT_COLOR, (int) side,
+                                             (int) side);
   on_tile = cairo_create (tile);
   clew_set_colour (on_tile, ground);
   cairo_paint (on_tile);

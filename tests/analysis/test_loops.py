@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 
 import pytest
 from runs import needs_mpi, random_program, record_example, recv, ring, send, write
-from support import BUILD, CLEW, assert_folds_alike, clew, clew_json, count_seeds, mpirun, record
+from support import (BUILD, CLEW, SANITIZED, assert_folds_alike, clew, clew_json, count_seeds,
+                     mpirun, record)
 
 SUMMARY = Path(__file__).parent / "ring-v1.loops"
 KINDS = {"send": "W", "recv": "R", "coll": "C", "user": "U"}
@@ -147,7 +148,8 @@ def test_a_recording_folds_in_memory_that_does_not_grow(tmp_path):
         assert [event["kind"] for event in waiting["events"]] == ["W", "R"]
 
     # The longer run has 600,000 calls more, so this is under two bytes for each.
-    assert all(long - short < 1200 for short, long in zip(*peaks))
+    # AddressSanitizer holds freed memory back.
+    assert SANITIZED or all(long - short < 1200 for short, long in zip(*peaks))
     clew("convert", tmp_path / "20000.trace", "-o", tmp_path / "run.xml")
     assert_folds_alike(tmp_path / "20000.trace", tmp_path / "run.xml")
 
