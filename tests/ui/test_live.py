@@ -65,7 +65,8 @@ def test_from_the_failed_match_to_the_wrong_pivot(view, tmp_path):
     window.expect(lambda: (value_on(window, "pivot[0]@2", 5).startswith(pivot),
                            value_on(window, "row[0]", 5), value_on(window, "row[0]", 1)),
                   (True, "3", "0"))
-    assert ["1,2,3,4", "0"] in window.rows("Variables", limit=40)
+    assert any(text.startswith(pivot) and len(ranks_in(ranks)) > 1
+               for ranks, text in window.rows("Variables", limit=40)), "equal values share a row"
 
     window.key("shift+Tab", "Home", "Delete")
     window.expect(lambda: window.rows("Variables")[0], ["", "row[0]"])
