@@ -46,8 +46,7 @@ clew_replay_check_breaks (ClewScript *script, GError **error)
 
       if (result->kind != CLEW_RESULT_BREAK)
         continue;
-      if (clew_tour_check_leg (NULL, result->stop, error)
-          && (previous == NULL || clew_tour_check_leg (previous->stop, result->stop, error)))
+      if (clew_tour_check_leg (previous != NULL ? previous->stop : NULL, result->stop, error))
         {
           previous = result;
           continue;
