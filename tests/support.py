@@ -11,9 +11,13 @@ CLEW = BUILD / "clew"
 CONFORMANCE = SOURCE / "tests" / "conformance"
 SANITIZED = "CLEW_SANITIZED" in os.environ
 
-# hwloc's plugins open every X display, and a rank dies if a test closes one just then. Naming the
-# layer that Open MPI would choose anyway spares each job the search.
-os.environ.update(HWLOC_PLUGINS_PATH=os.devnull, OMPI_MCA_pml="ob1")
+# hwloc's plugins open every X display, and a rank dies if a test closes one just then. Its search
+# for devices takes half of a short job's time.
+os.environ.update(HWLOC_PLUGINS_PATH=os.devnull, HWLOC_COMPONENTS="-linuxio")
+
+# Naming what Open MPI would choose anyway spares each process from loading the alternatives.
+os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_coll="basic,inter,libnbc,self,tuned",
+                  OMPI_MCA_osc="rdma,sm", OMPI_MCA_schizo="ompi,orte", OMPI_MCA_shmem="mmap")
 
 if os.geteuid() == 0:
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
