@@ -48,7 +48,7 @@ time_frame (ClewTimeline *timeline, ClewRows *rows, ClewPen *pen, cairo_t *cr, d
   length = fmin (length, timeline->length) * (1 - place / 50);
   framing.viewport.begin = (timeline->length - length) * place;
   framing.viewport.end = framing.viewport.begin + length;
-  frame = clew_frame_new (&framing, TRUE);
+  frame = clew_frame_new (&framing, TRUE, NULL);
   clew_set_colour (cr, pen->palette.background);
   cairo_paint (cr);
   clew_timeline_paint (frame, &(ClewLandmarks){ CLEW_WHOLE_RUN }, &layout, pen, cr);
@@ -101,8 +101,8 @@ compare (ClewTrace **traces, gboolean is_logical)
   double slowest[] = { 0, 0 };
 
   for (gsize size = 0; size < G_N_ELEMENTS (sizes); size++)
-    timelines[size] = is_logical ? clew_timeline_new_logical (traces[size], NULL)
-                                 : clew_timeline_new_clock (traces[size]);
+    timelines[size] = is_logical ? clew_timeline_new_logical (traces[size], NULL, NULL)
+                                 : clew_timeline_new_clock (traces[size], NULL);
   for (guint64 length = (guint64) timelines[LARGE]->length; length >= (is_logical ? 4 : 1000);
        length /= ZOOM_STEP)
     {

@@ -1,4 +1,5 @@
 #include "clew-frame-private.h"
+#include "clew-meter.h"
 #include "clew-parallel.h"
 
 #include <math.h>
@@ -99,6 +100,7 @@ typedef struct
   ClewFrame *frame;
   guint32 most_ranks; /* to look at in a lane */
   gboolean keeps_bins;
+  GCancellable *cancellable;
 } Binning;
 
 static void
@@ -112,7 +114,7 @@ bin_lane (guint32 index, gpointer data)
   guint32 n_samples = MIN (n_rows, binning->most_ranks);
 
   lane->bins = g_new0 (ClewBin, frame->n_columns);
-  for (guint32 i = 0; i < n_samples; i++)
+  for (guint32 i = 0; i < n_samples && !g_cancellable_is_cancelled (binning->cancellable); i++)
     clew_timeline_add_to_bins (
         framing->timeline, framing->rows->ranks[lane->first_row + (guint64) i * n_rows / n_samples],
         framing->viewport.begin, framing->viewport.end, framing->subset, 1 / (float) n_samples,
@@ -121,20 +123,23 @@ bin_lane (guint32 index, gpointer data)
     frame->densities[(gsize) index * frame->n_columns + column] = lane->bins[column].sends;
   if (!binning->keeps_bins)
     g_clear_pointer (&lane->bins, g_free);
+  if (!g_cancellable_is_cancelled (binning->cancellable))
+    clew_meter_advance (binning->cancellable, 1);
 }
 
 static void
-bin_lanes (ClewFrame *frame, gboolean sketch)
+bin_lanes (ClewFrame *frame, gboolean sketch, GCancellable *cancellable)
 {
   guint n_lanes = frame->lanes->len;
   Binning binning = { frame, sketch ? MAX (SKETCHED_RANKS / MAX (n_lanes, 1), 1) : G_MAXUINT32,
-                      !has_room_for_items (frame) };
+                      !has_room_for_items (frame), cancellable };
 
   if (!binning.keeps_bins && !frame->is_dense)
     return;
   if (frame->is_dense)
     frame->densities = g_new (float, (gsize) n_lanes * frame->n_columns);
   frame->is_sketch = frame->rows_per_lane > binning.most_ranks;
+  clew_meter_begin (cancellable, _ ("Drawing the lanes"), n_lanes);
   if (sketch)
     for (guint index = 0; index < n_lanes; index++)
       bin_lane (index, &binning);
@@ -163,7 +168,7 @@ clew_framing_clear (ClewFraming *framing)
 }
 
 ClewFrame *
-clew_frame_new (const ClewFraming *framing, gboolean sketch)
+clew_frame_new (const ClewFraming *framing, gboolean sketch, GCancellable *cancellable)
 {
   ClewFrame *frame = g_new0 (ClewFrame, 1);
 
@@ -173,7 +178,9 @@ clew_frame_new (const ClewFraming *framing, gboolean sketch)
   frame->messages = g_array_new (FALSE, FALSE, sizeof (ClewHop));
   add_lanes (frame);
   clew_frame_find_messages (frame);
-  bin_lanes (frame, sketch);
+  bin_lanes (frame, sketch, cancellable);
+  if (g_cancellable_is_cancelled (cancellable))
+    g_clear_pointer (&frame, clew_frame_free);
   return frame;
 }
 

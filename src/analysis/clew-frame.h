@@ -57,8 +57,8 @@ typedef struct
 } ClewFrame;
 
 /* With @sketch, the time that it takes depends on the size of the picture alone. Without, it also
- * grows with the ranks in sight. Returns: (transfer full) */
-ClewFrame *clew_frame_new (const ClewFraming *framing, gboolean sketch);
+ * grows with the ranks in sight. Returns: (transfer full): NULL if it was cancelled. */
+ClewFrame *clew_frame_new (const ClewFraming *framing, gboolean sketch, GCancellable *cancellable);
 void clew_frame_free (ClewFrame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewFrame, clew_frame_free)
 

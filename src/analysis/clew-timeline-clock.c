@@ -247,9 +247,8 @@ note_sends (ClewTimeline *timeline)
 }
 
 static void
-index_rank (guint32 rank, gpointer data)
+index_rank (ClewTimeline *timeline, guint32 rank)
 {
-  ClewTimeline *timeline = data;
   Index *index = timeline->clock;
   const ClewRank *own = &timeline->trace->ranks[rank];
   guint32 first = find_first_timed (own);
@@ -276,8 +275,25 @@ index_rank (guint32 rank, gpointer data)
   index->ends[rank] = MAX (walk.time, walk.totals.held_until);
 }
 
+typedef struct
+{
+  ClewTimeline *timeline;
+  GCancellable *cancellable;
+} Indexing;
+
+static void
+index_rank_unless_cancelled (guint32 rank, gpointer data)
+{
+  const Indexing *indexing = data;
+
+  if (g_cancellable_is_cancelled (indexing->cancellable))
+    return;
+  index_rank (indexing->timeline, rank);
+  clew_meter_advance (indexing->cancellable, 1);
+}
+
 ClewTimeline *
-clew_timeline_new_clock (ClewTrace *trace)
+clew_timeline_new_clock (ClewTrace *trace, GCancellable *cancellable)
 {
   ClewTimeline *timeline = clew_timeline_new (trace, FALSE);
   Index *index = timeline->clock = g_new (Index, 1);
@@ -293,9 +309,11 @@ clew_timeline_new_clock (ClewTrace *trace)
   index->ends = g_new (double, trace->n_ranks);
   find_axis (timeline);
   note_sends (timeline);
-  clew_trace_foreach_delay (timeline->trace, note_delay, timeline);
-  clew_parallel_for (trace->n_ranks, index_rank, timeline);
-  return clew_timeline_finish (timeline);
+  clew_trace_foreach_delay (timeline->trace, note_delay, timeline, cancellable);
+  clew_meter_begin (cancellable, _ ("Indexing the calls"), trace->n_ranks);
+  clew_parallel_for (trace->n_ranks, index_rank_unless_cancelled,
+                     &(Indexing){ timeline, cancellable });
+  return clew_timeline_finish (timeline, cancellable);
 }
 
 void

@@ -1,6 +1,7 @@
 /* What the timeline needs of clock time and of logical time alike. */
 #pragma once
 
+#include "clew-meter.h"
 #include "clew-timeline.h"
 
 /* The room after the last thing that a hung run did, in which its open calls show. */
@@ -17,8 +18,9 @@ typedef struct
 /* Returns: (transfer full): a timeline with no index, and no bit of .sends set. */
 ClewTimeline *clew_timeline_new (ClewTrace *trace, gboolean is_logical);
 
-/* Seals .sends and fills the overview, once there is an index. Returns: @timeline. */
-ClewTimeline *clew_timeline_finish (ClewTimeline *timeline);
+/* Seals .sends and fills the overview, once there is an index. Takes @timeline.
+ * Returns: (transfer full): the same, or NULL if the work on it was cancelled at any point. */
+ClewTimeline *clew_timeline_finish (ClewTimeline *timeline, GCancellable *cancellable);
 
 /* Each takes @n_readings at @begin and every @stride after it. */
 void clew_clock_read (const ClewTimeline *timeline, guint32 rank, double begin, double stride,

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define LEVELS_PER_READING 256
+
 CLEW_DEFINE_GALLOP (count_steps_below, guint32)
 
 ClewStepKind
@@ -60,7 +62,17 @@ typedef struct
   guint32 *sorted; /* the nodes, by level */
   guint32 *phases; /* for each node; all 0 with no tree */
   guint32 *steps;  /* for each node, at first from the start of its phase */
+  GCancellable *cancellable;
+  guint64 n_levels_done;
 } Stepper;
+
+/* Call it for each level of a pass that has dealt with @n_done nodes. Returns: whether to go on. */
+static gboolean
+goes_on (Stepper *stepper, guint32 n_done)
+{
+  return stepper->n_levels_done++ % LEVELS_PER_READING != 0
+         || clew_meter_reach (stepper->cancellable, n_done);
+}
 
 static guint32 *
 sort_by_level (const ClewOrder *order)
@@ -135,8 +147,10 @@ draw_causes_forward (Stepper *stepper)
 {
   const guint32 *levels = stepper->order->levels;
   const guint32 *sorted = stepper->sorted;
+  guint32 n_nodes = stepper->order->n_nodes;
 
-  for (guint32 end = stepper->order->n_nodes, first; end > 0; end = first)
+  clew_meter_begin (stepper->cancellable, _ ("Aligning the phases"), n_nodes);
+  for (guint32 end = n_nodes, first; end > 0 && goes_on (stepper, n_nodes - end); end = first)
     {
       guint32 phase = CLEW_NONE;
 
@@ -159,7 +173,8 @@ count_steps (Stepper *stepper, guint32 *lengths)
   const guint32 *sorted = stepper->sorted;
   guint32 n_nodes = stepper->order->n_nodes;
 
-  for (guint32 first = 0, end; first < n_nodes; first = end)
+  clew_meter_begin (stepper->cancellable, _ ("Counting the steps"), n_nodes);
+  for (guint32 first = 0, end; first < n_nodes && goes_on (stepper, first); first = end)
     {
       guint32 level = levels[sorted[first]];
       guint32 phase = stepper->phases[sorted[first]];
@@ -177,15 +192,19 @@ count_steps (Stepper *stepper, guint32 *lengths)
 }
 
 static void
-find_steps (ClewTimeline *timeline)
+find_steps (ClewTimeline *timeline, GCancellable *cancellable)
 {
   const ClewOrder *order = timeline->trace->order;
   g_autofree guint32 *sorted = sort_by_level (order);
   g_autofree guint32 *phase_of = g_new0 (guint32, order->n_nodes + 1);
   g_autoptr (GArray) phases = g_array_new (FALSE, FALSE, sizeof (ClewPhaseSteps));
   g_autofree guint32 *starts = NULL;
-  Stepper stepper = { order, clew_order_get_links (order, CLEW_PAST), timeline->trace->n_events,
-                      sorted, phase_of };
+  Stepper stepper = { order,
+                      clew_order_get_links (order, CLEW_PAST),
+                      timeline->trace->n_events,
+                      sorted,
+                      phase_of,
+                      .cancellable = cancellable };
 
   if (timeline->tree != NULL)
     {
@@ -213,12 +232,12 @@ find_steps (ClewTimeline *timeline)
 }
 
 ClewTimeline *
-clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree)
+clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree, GCancellable *cancellable)
 {
   ClewTimeline *timeline = clew_timeline_new (trace, TRUE);
 
   timeline->tree = tree != NULL ? clew_tree_ref (tree) : NULL;
-  find_steps (timeline);
+  find_steps (timeline, cancellable);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (clew_timeline_find_open_call (timeline, rank) != CLEW_NONE)
       {
@@ -234,7 +253,7 @@ clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree)
         clew_bits_set ((kind == CLEW_STEP_SEND ? timeline->sends : timeline->receives).bits, event);
     }
   clew_bitset_seal (&timeline->receives);
-  return clew_timeline_finish (timeline);
+  return clew_timeline_finish (timeline, cancellable);
 }
 
 guint

@@ -23,14 +23,17 @@ clew_timeline_new (ClewTrace *trace, gboolean is_logical)
 }
 
 ClewTimeline *
-clew_timeline_finish (ClewTimeline *timeline)
+clew_timeline_finish (ClewTimeline *timeline, GCancellable *cancellable)
 {
   guint32 n_ranks = timeline->trace->n_ranks;
 
   clew_bitset_seal (&timeline->sends);
-  for (guint32 rank = 0; rank < n_ranks; rank++)
+  clew_meter_begin (cancellable, _ ("Making the overview"), n_ranks);
+  for (guint32 rank = 0; rank < n_ranks && clew_meter_reach (cancellable, rank); rank++)
     clew_timeline_add_to_bins (timeline, rank, 0, timeline->length, NULL, 1 / (float) n_ranks,
                                timeline->overview, CLEW_OVERVIEW_BINS);
+  if (g_cancellable_is_cancelled (cancellable))
+    g_clear_pointer (&timeline, clew_timeline_unref);
   return timeline;
 }
 

@@ -63,13 +63,14 @@ typedef struct
 gboolean clew_trace_has_times (const ClewTrace *trace);
 
 /* The axis runs from the first end of MPI_Init to the last start of MPI_Finalize. @trace must have
- * times. Returns: (transfer full) */
-ClewTimeline *clew_timeline_new_clock (ClewTrace *trace);
+ * times. Returns: (transfer full): NULL if it was cancelled. */
+ClewTimeline *clew_timeline_new_clock (ClewTrace *trace, GCancellable *cancellable);
 
 /* Each event comes a step after all that happened before it. With a @tree (nullable), each of its
  * phases begins on all ranks at once, after the one before has ended. An event that an earlier
- * phase depends on is drawn into that one. Returns: (transfer full) */
-ClewTimeline *clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree);
+ * phase depends on is drawn into that one. Returns: (transfer full): NULL if it was cancelled. */
+ClewTimeline *clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree,
+                                         GCancellable *cancellable);
 
 ClewTimeline *clew_timeline_ref (ClewTimeline *timeline);
 void clew_timeline_unref (ClewTimeline *timeline);

@@ -1,5 +1,7 @@
 #include "clew-timetable.h"
 
+#include "clew-meter.h"
+
 #include <math.h>
 
 #define NO_PERIOD ((ClewPeriod){ G_MAXINT64, G_MININT64 })
@@ -40,21 +42,26 @@ clew_find_lifetime (const ClewTrace *trace, guint32 rank, ClewPeriod *lifetime)
 }
 
 ClewTimetable *
-clew_timetable_new (ClewTrace *trace)
+clew_timetable_new (ClewTrace *trace, GCancellable *cancellable)
 {
-  ClewTimetable *timetable = g_atomic_rc_box_new0 (ClewTimetable);
+  GArray *delays = clew_trace_find_delays (trace->plain, cancellable);
+  g_autoptr (ClewTimetable) timetable = NULL;
   ClewPeriod whole = NO_PERIOD;
 
+  if (delays == NULL)
+    return NULL;
+  timetable = g_atomic_rc_box_new0 (ClewTimetable);
   timetable->trace = clew_trace_ref (trace->plain);
-  timetable->delays = clew_trace_find_delays (trace->plain);
+  timetable->delays = delays;
   timetable->lifetimes = g_new (ClewPeriod, trace->n_ranks);
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+  clew_meter_begin (cancellable, _ ("Timing the ranks"), trace->n_ranks);
+  for (guint32 rank = 0; rank < trace->n_ranks && clew_meter_reach (cancellable, rank); rank++)
     if (clew_find_lifetime (trace, rank, &timetable->lifetimes[rank]))
       {
         timetable->has_times = TRUE;
         timetable->whole = whole = join (whole, timetable->lifetimes[rank]);
       }
-  return timetable;
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&timetable);
 }
 
 ClewTimetable *

@@ -14,7 +14,8 @@ typedef struct
   ClewPeriod whole;      /* all of those */
 } ClewTimetable;
 
-ClewTimetable *clew_timetable_new (ClewTrace *trace);
+/* Returns: (transfer full): NULL if it was cancelled. */
+ClewTimetable *clew_timetable_new (ClewTrace *trace, GCancellable *cancellable);
 ClewTimetable *clew_timetable_ref (ClewTimetable *timetable);
 void clew_timetable_unref (ClewTimetable *timetable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewTimetable, clew_timetable_unref)

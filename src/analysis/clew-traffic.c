@@ -1,5 +1,8 @@
 #include "clew-traffic.h"
 
+#include "clew-long-sort.h"
+#include "clew-meter.h"
+
 /* Events and delays both come rank by rank. So an array over the peers finds the links of the rank
  * in hand with no hashing, and the few links that are made twice are merged at the end. */
 typedef struct
@@ -140,7 +143,7 @@ add_delay (Tally *tally, const ClewDelay *delay)
 }
 
 static int
-compare_links (gconstpointer a, gconstpointer b)
+compare_links (gconstpointer a, gconstpointer b, gpointer unused)
 {
   const ClewLink *left = a;
   const ClewLink *right = b;
@@ -149,15 +152,15 @@ compare_links (gconstpointer a, gconstpointer b)
                                    : clew_compare_indices (&left->to, &right->to);
 }
 
+/* @links are sorted. */
 static void
 merge_links (GArray *links)
 {
   ClewLink *all = (void *) links->data;
   guint kept = 0;
 
-  g_array_sort (links, compare_links);
   for (guint i = 0; i < links->len; i++)
-    if (kept > 0 && compare_links (&all[kept - 1], &all[i]) == 0)
+    if (kept > 0 && compare_links (&all[kept - 1], &all[i], NULL) == 0)
       clew_load_add (&all[kept - 1].load, &all[i].load);
     else
       all[kept++] = all[i];
@@ -165,10 +168,11 @@ merge_links (GArray *links)
 }
 
 ClewTraffic *
-clew_traffic_new (ClewTimetable *timetable, const ClewPortion *portion)
+clew_traffic_new (ClewTimetable *timetable, const ClewPortion *portion, GCancellable *cancellable)
 {
   const ClewTrace *trace = timetable->trace;
-  ClewTraffic *traffic = g_new0 (ClewTraffic, 1);
+  const GArray *delays = timetable->delays;
+  g_autoptr (ClewTraffic) traffic = g_new0 (ClewTraffic, 1);
   g_autofree guint32 *outgoing = g_new0 (guint32, trace->n_ranks);
   g_autofree guint32 *incoming = g_new0 (guint32, trace->n_ranks);
   Tally tally = { trace, traffic, portion->period, portion->subset, outgoing, incoming };
@@ -176,13 +180,18 @@ clew_traffic_new (ClewTimetable *timetable, const ClewPortion *portion)
   traffic->timetable = clew_timetable_ref (timetable);
   traffic->title = clew_portion_describe (portion);
   traffic->links = g_array_new (FALSE, FALSE, sizeof (ClewLink));
-  for (guint32 event = 0; event < trace->n_events; event++)
+  clew_meter_begin (cancellable, _ ("Counting the messages"),
+                    (guint64) trace->n_events + delays->len);
+  for (guint32 event = 0; event < trace->n_events && clew_meter_tick (cancellable, event); event++)
     if (is_in_period (&tally, event))
       add_event (&tally, event);
-  for (guint i = 0; i < timetable->delays->len; i++)
-    add_delay (&tally, &g_array_index (timetable->delays, ClewDelay, i));
+  for (guint i = 0; i < delays->len && clew_meter_tick (cancellable, (guint64) trace->n_events + i);
+       i++)
+    add_delay (&tally, &g_array_index (delays, ClewDelay, i));
+  if (!clew_long_sort (traffic->links, compare_links, NULL, cancellable))
+    return NULL;
   merge_links (traffic->links);
-  return traffic;
+  return g_steal_pointer (&traffic);
 }
 
 void
@@ -204,7 +213,7 @@ clew_traffic_seek (const ClewTraffic *traffic, guint32 from, guint32 to)
     {
       guint middle = low + (high - low) / 2;
 
-      if (compare_links (clew_traffic_link (traffic, middle), &(ClewLink){ from, to }) < 0)
+      if (compare_links (clew_traffic_link (traffic, middle), &(ClewLink){ from, to }, NULL) < 0)
         low = middle + 1;
       else
         high = middle;

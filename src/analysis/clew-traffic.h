@@ -48,8 +48,9 @@ typedef struct
 
 /* A period has the messages that were sent in it, and the idle time that passed in it. A subset has
  * the messages of which it has either end, and the idle time of its own events.
- * Returns: (transfer full) */
-ClewTraffic *clew_traffic_new (ClewTimetable *timetable, const ClewPortion *portion);
+ * Returns: (transfer full): NULL if it was cancelled. */
+ClewTraffic *clew_traffic_new (ClewTimetable *timetable, const ClewPortion *portion,
+                               GCancellable *cancellable);
 void clew_traffic_free (ClewTraffic *traffic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewTraffic, clew_traffic_free)
 

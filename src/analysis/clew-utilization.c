@@ -1,6 +1,7 @@
 #include "clew-utilization.h"
 
 #include "clew-amount.h"
+#include "clew-meter.h"
 
 #include <math.h>
 
@@ -96,7 +97,8 @@ add_rank (const ClewTimetable *timetable, guint32 rank, guint *next_delay, Cover
 }
 
 ClewUtilization *
-clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion, guint n_slices)
+clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion, guint n_slices,
+                      GCancellable *cancellable)
 {
   ClewPeriod period = clew_portion_find_period (portion, timetable);
   g_autofree double *n_alive = NULL;
@@ -111,7 +113,9 @@ clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion
   alive = cover_new (period, n_slices);
   engaged = cover_new (period, n_slices);
   idle = cover_new (period, n_slices);
-  for (guint32 rank = 0; rank < timetable->trace->n_ranks; rank++)
+  clew_meter_begin (cancellable, _ ("Adding up the times"), timetable->trace->n_ranks);
+  for (guint32 rank = 0; rank < timetable->trace->n_ranks && clew_meter_reach (cancellable, rank);
+       rank++)
     {
       cover_add (&alive, timetable->lifetimes[rank]);
       add_rank (timetable, rank, &next_delay, &engaged, &idle);
@@ -119,12 +123,14 @@ clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion
   n_alive = cover_finish (&alive);
   n_engaged = cover_finish (&engaged);
   n_idle = cover_finish (&idle);
+  if (g_cancellable_is_cancelled (cancellable))
+    return NULL;
 
-  utilization = g_malloc (sizeof *utilization + n_slices * sizeof (ClewSlice));
+  utilization = g_malloc (sizeof *utilization + n_slices * sizeof (ClewUseMix));
   utilization->period = period;
   utilization->n_slices = n_slices;
   for (guint i = 0; i < n_slices; i++)
-    utilization->slices[i] = (ClewSlice){ {
+    utilization->slices[i] = (ClewUseMix){ {
         [CLEW_USE_COMPUTING] = fmax (n_alive[i] - n_engaged[i], 0),
         [CLEW_USE_COMMUNICATING] = fmax (n_engaged[i] - n_idle[i], 0),
         [CLEW_USE_IDLE] = fmax (n_idle[i], 0),
@@ -132,10 +138,10 @@ clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion
   return utilization;
 }
 
-ClewSlice
+ClewUseMix
 clew_utilization_mean (const ClewUtilization *utilization, guint first, guint end)
 {
-  ClewSlice mean = { 0 };
+  ClewUseMix mean = { 0 };
 
   for (guint slice = first; slice < end; slice++)
     for (ClewUse use = 0; use < CLEW_N_USES; use++)
@@ -164,12 +170,12 @@ clew_use_name (ClewUse use)
 }
 
 char *
-clew_slice_describe (const ClewSlice *slice)
+clew_use_mix_describe (const ClewUseMix *mix)
 {
   ClewAmount ranks[CLEW_N_USES];
 
   for (ClewUse use = 0; use < CLEW_N_USES; use++)
-    ranks[use] = clew_amount (CLEW_UNIT_COUNT, round (100 * slice->ranks[use]) / 100);
+    ranks[use] = clew_amount (CLEW_UNIT_COUNT, round (100 * mix->ranks[use]) / 100);
   return g_strdup_printf (_ ("%s computing, %s communicating, %s idle"), ranks[0].text,
                           ranks[1].text, ranks[2].text);
 }

@@ -15,21 +15,22 @@ typedef enum
 typedef struct
 {
   double ranks[CLEW_N_USES];
-} ClewSlice;
+} ClewUseMix;
 
 typedef struct
 {
   ClewPeriod period;
   guint n_slices;
-  ClewSlice slices[]; /* of equal length */
+  ClewUseMix slices[]; /* of equal length */
 } ClewUtilization;
 
-/* Returns: (transfer full) (nullable): NULL if @portion has no time in it. Free it with g_free. */
+/* Returns: (transfer full) (nullable): NULL if @portion has no time in it, or if it was cancelled.
+ * Free it with g_free. */
 ClewUtilization *clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion,
-                                       guint n_slices);
+                                       guint n_slices, GCancellable *cancellable);
 
 /* Returns: the mean of the slices from @first up to, but without, @end. */
-ClewSlice clew_utilization_mean (const ClewUtilization *utilization, guint first, guint end);
+ClewUseMix clew_utilization_mean (const ClewUtilization *utilization, guint first, guint end);
 
 /* Returns: when @slice begins; for .n_slices, the end of the period. */
 gint64 clew_utilization_time (const ClewUtilization *utilization, guint slice);
@@ -38,4 +39,4 @@ gint64 clew_utilization_time (const ClewUtilization *utilization, guint slice);
 const char *clew_use_name (ClewUse use);
 
 /* Returns: (transfer full): "2.5 computing, 0.5 communicating, 1 idle". */
-char *clew_slice_describe (const ClewSlice *slice);
+char *clew_use_mix_describe (const ClewUseMix *mix);

@@ -19,6 +19,7 @@ typedef struct
   const GArray *delays;
   Lifetime *lifetimes;
   ClewTable *line_table;
+  GCancellable *cancellable;
 } Ledger;
 
 static const ClewDelay *
@@ -171,7 +172,8 @@ charge_ranks (Ledger *ledger)
 
   /* By rank, which is their first field; the sort is stable. */
   clew_sort_by_index (legs);
-  for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
+  for (guint32 rank = 0;
+       rank < ledger->trace->n_ranks && clew_meter_reach (ledger->cancellable, rank); rank++)
     {
       guint first_leg = end_leg;
 
@@ -249,10 +251,12 @@ clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
   g_autoptr (GArray) delays = NULL;
   g_autofree Lifetime *lifetimes = g_new0 (Lifetime, trace->n_ranks);
   g_autoptr (ClewTable) line_table = clew_table_new ();
-  Ledger ledger = { trace->plain, NULL, NULL, lifetimes, line_table };
+  Ledger ledger = { trace->plain, NULL, NULL, lifetimes, line_table, cancellable };
 
-  clew_meter_begin (cancellable, _ ("Finding the idle time"), 1 + G_N_ELEMENTS (steps));
-  ledger.delays = delays = clew_trace_find_delays (trace->plain);
+  ledger.delays = delays = clew_trace_find_delays (trace->plain, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  clew_meter_begin (cancellable, _ ("Adding up the times"), trace->n_ranks);
   if (!find_lifetimes (&ledger))
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has no times"));
@@ -266,7 +270,7 @@ clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
     .blames = g_array_new (FALSE, FALSE, sizeof (ClewBlame)),
     .path = g_array_new (FALSE, FALSE, sizeof (ClewLeg)),
   };
-  for (gsize i = 0; i < G_N_ELEMENTS (steps) && clew_meter_advance (cancellable, 1); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (steps) && !g_cancellable_is_cancelled (cancellable); i++)
     steps[i](&ledger);
   g_array_sort (ledger.waits->lines, compare_lines);
   g_array_sort (ledger.waits->blames, compare_blames);

@@ -5,6 +5,7 @@
 #include "clew-json.h"
 #include "clew-scene.h"
 #include "clew-script-options.h"
+#include "clew-ticker.h"
 #include "clew-traffic.h"
 #include "clew-utilization.h"
 
@@ -229,8 +230,8 @@ print_report (const Report *report)
   putchar ('\n');
   if (report->utilization != NULL)
     {
-      ClewSlice mean = clew_utilization_mean (report->utilization, 0, n_slices);
-      g_autofree char *uses = clew_slice_describe (&mean);
+      ClewUseMix mean = clew_utilization_mean (report->utilization, 0, n_slices);
+      g_autofree char *uses = clew_use_mix_describe (&mean);
 
       printf (_ ("Ranks on average: %s\n"), uses);
     }
@@ -293,11 +294,14 @@ run (char **operands)
     return clew_cli_refuse (_ ("%s must be from %g to %g"), "--slices", 1.0, (double) MOST_SLICES);
   if ((trace = open_trace (operands, &subset, &name, &error)) == NULL)
     return clew_cli_fail (error);
-  timetable = clew_timetable_new (trace);
+  timetable = clew_timetable_new (trace, clew_ticker ());
+  clew_ticker_wipe ();
   if (!timetable->has_times && (time_range != NULL || measure == CLEW_MEASURE_IDLE))
     return clew_cli_refuse ("%s: %s", operands[0], _ ("the trace has no times"));
-  traffic = clew_traffic_new (timetable, &(ClewPortion){ period, subset, name });
-  utilization = clew_utilization_new (timetable, &(ClewPortion){ period, subset, name }, n_slices);
+  traffic = clew_traffic_new (timetable, &(ClewPortion){ period, subset, name }, clew_ticker ());
+  utilization = clew_utilization_new (timetable, &(ClewPortion){ period, subset, name }, n_slices,
+                                      clew_ticker ());
+  clew_ticker_wipe ();
   (as_json ? write_report : print_report) (&(Report){ traffic, utilization, measure });
   return CLEW_EXIT_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "clew-chart.h"
 #include "clew-render.h"
+#include "clew-ticker.h"
 
 #define USUAL_HEIGHT 0.6 /* of the width */
 
@@ -18,11 +19,12 @@ render_chart (const ClewRendering *rendering, ClewChartKind kind, GError **error
   g_autofree char *name =
       rendering->subset != NULL ? clew_tree_place (scene->match->tree, scene->selected) : NULL;
   ClewPortion portion = { rendering->period, rendering->subset, name };
-  g_autoptr (ClewTimetable) timetable = clew_timetable_new (rendering->trace);
-  g_autoptr (ClewTraffic) traffic = clew_traffic_new (timetable, &portion);
+  g_autoptr (ClewTimetable) timetable = clew_timetable_new (rendering->trace, clew_ticker ());
+  g_autoptr (ClewTraffic) traffic = clew_traffic_new (timetable, &portion, clew_ticker ());
   g_autofree ClewUtilization *utilization =
-      kind == CLEW_CHART_UTILIZATION ? clew_utilization_new (timetable, &portion, CLEW_CHART_SLICES)
-                                     : NULL;
+      kind == CLEW_CHART_UTILIZATION
+          ? clew_utilization_new (timetable, &portion, CLEW_CHART_SLICES, clew_ticker ())
+          : NULL;
   ClewChartSubject subject = { traffic, utilization, rendering->measure };
   double height =
       rendering->height > 0 ? rendering->height : (int) (USUAL_HEIGHT * rendering->width);

@@ -1,6 +1,7 @@
 /* clew render --view timeline */
 
 #include "clew-render.h"
+#include "clew-ticker.h"
 #include "clew-timeline-paint.h"
 #include "clew-waits.h"
 
@@ -60,7 +61,7 @@ save (const ClewRendering *rendering, ClewTimeline *timeline, ClewRows *rows,
   if (framing.viewport.begin >= framing.viewport.end)
     return refuse (error, _ ("--time lies outside the run"));
   framing.viewport = clew_viewport_clamp (framing.viewport, timeline, framing.height);
-  frame = clew_frame_new (&framing, FALSE);
+  frame = clew_frame_new (&framing, FALSE, clew_ticker ());
   return clew_rendering_save (rendering, height, paint,
                               &(Picture){ frame, landmarks, layout, rendering->pen }, error);
 }
@@ -85,7 +86,7 @@ clew_render_timeline (const ClewRendering *rendering, GError **error)
                               : _ ("--time and --critical-path need a trace with times"));
   if (options->has_critical_path)
     {
-      g_autoptr (ClewWaits) waits = clew_waits_new (rendering->trace, NULL, error);
+      g_autoptr (ClewWaits) waits = clew_waits_new (rendering->trace, clew_ticker (), error);
 
       if (waits == NULL)
         return FALSE;
@@ -95,7 +96,7 @@ clew_render_timeline (const ClewRendering *rendering, GError **error)
   clew_landmarks_set_match (&landmarks, scene != NULL ? scene->match : NULL);
   rows = clew_rows_new (rendering->trace, order, tree,
                         scene != NULL && scene->selected != CLEW_NONE ? scene->selected : 0);
-  timeline = is_logical ? clew_timeline_new_logical (rendering->trace, tree)
-                        : clew_timeline_new_clock (rendering->trace);
+  timeline = is_logical ? clew_timeline_new_logical (rendering->trace, tree, clew_ticker ())
+                        : clew_timeline_new_clock (rendering->trace, clew_ticker ());
   return save (rendering, timeline, rows, &landmarks, error);
 }

@@ -5,6 +5,7 @@
 #include "clew-commands.h"
 #include "clew-poster.h"
 #include "clew-script-options.h"
+#include "clew-ticker.h"
 
 #define MIN_WIDTH 300
 #define MIN_HEIGHT 100
@@ -88,6 +89,7 @@ gboolean
 clew_rendering_save (const ClewRendering *rendering, double page_height, ClewPaintFunc paint,
                      gpointer data, GError **error)
 {
+  clew_ticker_wipe ();
   return clew_picture_save (rendering->path, rendering->width, page_height, rendering->scale,
                             paint_page, &(Page){ &rendering->pen->palette, paint, data }, error);
 }

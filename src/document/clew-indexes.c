@@ -22,9 +22,9 @@ clew_indexes_make (gpointer data, GCancellable *cancellable)
   if (job->rows == NULL)
     job->rows = clew_rows_new (job->trace, job->order, job->tree, job->node);
   if (clew_indexes_timeline (job) == NULL && job->is_logical)
-    job->logical = clew_timeline_new_logical (job->trace, job->tree);
+    job->logical = clew_timeline_new_logical (job->trace, job->tree, cancellable);
   else if (clew_indexes_timeline (job) == NULL)
-    job->clock = clew_timeline_new_clock (job->trace);
+    job->clock = clew_timeline_new_clock (job->trace, cancellable);
   else if (clew_indexes_lack_critical (job))
     {
       g_autoptr (ClewWaits) waits = clew_waits_new (job->trace, cancellable, NULL);

@@ -2,6 +2,8 @@
 
 #include "clew-csv.h"
 #include "clew-files.h"
+#include "clew-long-sort.h"
+#include "clew-meter.h"
 
 #define TOTALS "count(any)", "sum(size)"
 
@@ -241,15 +243,15 @@ compare_rows (gconstpointer row_a, gconstpointer row_b, gpointer data)
 }
 
 GArray *
-clew_node_table_sort (const ClewNodeTable *table, guint field, gboolean descending)
+clew_node_table_sort (const ClewNodeTable *table, guint field, gboolean descending,
+                      GCancellable *cancellable)
 {
   Sorting by = { table, field, descending ? -1 : 1 };
-  GArray *order = clew_indices_new ();
+  g_autoptr (GArray) order = clew_indices_new ();
 
   for (guint32 row = 0; row < table->nodes->len; row++)
     clew_indices_add (order, row);
-  g_array_sort_with_data (order, compare_rows, &by);
-  return order;
+  return clew_long_sort (order, compare_rows, &by, cancellable) ? g_steal_pointer (&order) : NULL;
 }
 
 static gboolean
@@ -295,11 +297,9 @@ clew_node_table_export (const ClewNodeTable *table, const GArray *order, const c
       clew_csv_append_text (csv, table->titles->pdata[field]);
       end_csv_field (csv, table, field);
     }
-  for (guint32 i = 0; i < order->len; i++)
-    {
-      if (g_cancellable_set_error_if_cancelled (cancellable, error))
-        return FALSE;
-      append_csv_row (csv, table, CLEW_INDEX (order, i), scratch);
-    }
-  return clew_save_text (path, csv->str, error);
+  clew_meter_begin (cancellable, _ ("Writing the rows"), order->len);
+  for (guint32 i = 0; i < order->len && clew_meter_tick (cancellable, i); i++)
+    append_csv_row (csv, table, CLEW_INDEX (order, i), scratch);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error)
+         && clew_save_text (path, csv->str, error);
 }

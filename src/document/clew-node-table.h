@@ -34,8 +34,10 @@ void clew_node_table_append_field (GString *out, const ClewNodeTable *table, gui
                                    guint field, guint max_items);
 
 /* Rows that tie keep the tree's order, and empty values come last either way.
- * Returns: (transfer full) (element-type guint32): the rows, sorted by @field. */
-GArray *clew_node_table_sort (const ClewNodeTable *table, guint field, gboolean descending);
+ * Returns: (transfer full) (element-type guint32): the rows, sorted by @field; NULL if it was
+ * cancelled. */
+GArray *clew_node_table_sort (const ClewNodeTable *table, guint field, gboolean descending,
+                              GCancellable *cancellable);
 
 /* Writes the rows, in @order, as RFC 4180 CSV. Text that a spreadsheet would run as a formula gets
  * an apostrophe in front. */

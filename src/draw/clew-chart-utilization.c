@@ -44,7 +44,7 @@ add_area (const ClewChart *chart, cairo_t *cr, ClewUse last, double n_ranks)
   for (guint32 slice = 0; slice < chart->n_spots; slice += step)
     {
       guint32 end = MIN (slice + step, chart->n_spots);
-      ClewSlice mean = clew_utilization_mean (chart->subject.utilization, slice, end);
+      ClewUseMix mean = clew_utilization_mean (chart->subject.utilization, slice, end);
       double y = bottom;
 
       for (ClewUse use = 0; use <= last; use++)
@@ -137,7 +137,7 @@ static char *
 describe (const ClewChart *chart, guint32 spot)
 {
   g_autofree char *period = clew_portion_describe (&(ClewPortion){ mark (chart, spot).period });
-  g_autofree char *uses = clew_slice_describe (&chart->subject.utilization->slices[spot]);
+  g_autofree char *uses = clew_use_mix_describe (&chart->subject.utilization->slices[spot]);
 
   return g_strdup_printf ("%s: %s", period, uses);
 }

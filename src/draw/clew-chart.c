@@ -8,12 +8,12 @@ make_heading (ClewChartKind kind, const ClewChartSubject *subject)
 {
   const ClewUtilization *utilization = subject->utilization;
   g_autofree char *uses = NULL;
-  ClewSlice mean;
+  ClewUseMix mean;
 
   if (kind != CLEW_CHART_UTILIZATION || utilization == NULL)
     return clew_traffic_describe (subject->traffic);
   mean = clew_utilization_mean (utilization, 0, utilization->n_slices);
-  uses = clew_slice_describe (&mean);
+  uses = clew_use_mix_describe (&mean);
   return g_strdup_printf (_ ("Ranks on average: %s"), uses);
 }
 

@@ -1,6 +1,8 @@
 #include "clew-idle.h"
 
 #include "clew-collective.h"
+#include "clew-long-sort.h"
+#include "clew-meter.h"
 
 /* Polls further apart than this, on average, have work between them. */
 #define SPIN_PERIOD_NANOSECONDS 100000
@@ -86,11 +88,11 @@ delay_event (Finder *finder, ClewDelayKind kind, guint32 event, Arrival arrival)
 }
 
 static void
-delay_messages (Finder *finder)
+delay_messages (Finder *finder, GCancellable *cancellable)
 {
   const ClewTrace *trace = finder->trace;
 
-  for (guint32 event = 0; event < trace->n_events; event++)
+  for (guint32 event = 0; event < trace->n_events && clew_meter_tick (cancellable, event); event++)
     {
       const ClewShape *shape = clew_trace_shape (trace, event);
       guint32 send = trace->events[event].partner;
@@ -159,7 +161,7 @@ delay_collective (Finder *finder, const ClewCollective *collective, guint32 *scr
 }
 
 static int
-compare_delays (gconstpointer a, gconstpointer b)
+compare_delays (gconstpointer a, gconstpointer b, gpointer unused)
 {
   const ClewDelay *left = a;
   const ClewDelay *right = b;
@@ -191,20 +193,26 @@ apportion (const ClewTrace *trace, GArray *delays)
   g_array_set_size (delays, kept);
 }
 
-void
-clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data)
+gboolean
+clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data,
+                          GCancellable *cancellable)
 {
   Finder finder = { trace, func, data };
   g_autofree guint32 *scratch = g_new0 (guint32, trace->n_ranks);
 
-  delay_messages (&finder);
+  clew_meter_begin (cancellable, _ ("Finding the idle time"),
+                    (guint64) trace->n_events + clew_trace_n_collectives (trace));
+  delay_messages (&finder, cancellable);
   delay_probes (&finder);
-  for (guint32 i = 0; i < clew_trace_n_collectives (trace); i++)
+  for (guint32 i = 0; i < clew_trace_n_collectives (trace)
+                      && clew_meter_reach (cancellable, (guint64) trace->n_events + i);
+       i++)
     {
       ClewCollective collective = clew_trace_collective (trace, i);
 
       delay_collective (&finder, &collective, scratch);
     }
+  return !g_cancellable_is_cancelled (cancellable);
 }
 
 static void
@@ -214,21 +222,22 @@ keep_delay (const ClewDelay *delay, gpointer delays)
 }
 
 GArray *
-clew_trace_find_delays (const ClewTrace *trace)
+clew_trace_find_delays (const ClewTrace *trace, GCancellable *cancellable)
 {
-  GArray *delays = g_array_new (FALSE, FALSE, sizeof (ClewDelay));
+  g_autoptr (GArray) delays = g_array_new (FALSE, FALSE, sizeof (ClewDelay));
 
-  clew_trace_foreach_delay (trace, keep_delay, delays);
-  g_array_sort (delays, compare_delays);
+  if (!clew_trace_foreach_delay (trace, keep_delay, delays, cancellable)
+      || !clew_long_sort (delays, compare_delays, NULL, cancellable))
+    return NULL;
   apportion (trace, delays);
-  return delays;
+  return g_steal_pointer (&delays);
 }
 
 /* The plain trace knows each send of a hand-written broadcast, and when it was made. */
 static gint64 *
 find_idle_times (const ClewTrace *trace)
 {
-  g_autoptr (GArray) delays = clew_trace_find_delays (trace->plain);
+  g_autoptr (GArray) delays = clew_trace_find_delays (trace->plain, NULL);
   g_autofree gint64 *plain_times = g_new0 (gint64, trace->plain->n_events + 1);
   gint64 *times = g_new0 (gint64, trace->n_events + 1);
 

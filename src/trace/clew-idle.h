@@ -25,11 +25,13 @@ typedef struct
 
 /* A rank that polls without pause until a message comes is as idle as one that blocks, and its
  * delay is that of its first poll.
- * Returns: (transfer full) (element-type ClewDelay): by rank and end. */
-GArray *clew_trace_find_delays (const ClewTrace *trace);
+ * Returns: (transfer full) (element-type ClewDelay): by rank and end; NULL if it was cancelled. */
+GArray *clew_trace_find_delays (const ClewTrace *trace, GCancellable *cancellable);
 
 typedef void (*ClewDelayFunc) (const ClewDelay *delay, gpointer data);
 
 /* Finds the same idle time with no memory to speak of. The delays come in any order and have no
- * .length: each runs from the entry of its call, so they may overlap. */
-void clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data);
+ * .length: each runs from the entry of its call, so they may overlap.
+ * Returns: FALSE if it was cancelled. */
+gboolean clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data,
+                                   GCancellable *cancellable);

@@ -10,6 +10,7 @@ trace_lib = static_library(
   'clew-cut.c',
   'clew-edges.c',
   'clew-idle.c',
+  'clew-long-sort.c',
   'clew-meter.c',
   'clew-multicast.c',
   'clew-order.c',

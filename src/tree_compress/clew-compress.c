@@ -145,7 +145,7 @@ show_rarest (Chooser *chooser)
   const GPtrArray *odd = chooser->scene->rarities->odd;
 
   if (odd->len > 0)
-    clew_sight_reveal (chooser->sight, ((const ClewTally *) odd->pdata[0])->first);
+    clew_sight_reveal (chooser->sight, ((const ClewRarity *) odd->pdata[0])->first);
   if (chooser->scene->rarities->rarest != NULL)
     clew_sight_reveal (chooser->sight, chooser->scene->rarities->rarest->first);
 }
@@ -190,7 +190,7 @@ show_oddities (Chooser *chooser)
       if (i < failures->len)
         try_reveal (chooser, CLEW_INDEX (failures, i));
       if (i < odd->len)
-        try_reveal (chooser, ((const ClewTally *) odd->pdata[i])->first);
+        try_reveal (chooser, ((const ClewRarity *) odd->pdata[i])->first);
     }
 }
 
@@ -201,7 +201,7 @@ show_repeated_oddities (Chooser *chooser)
 
   for (guint i = 0; i < MIN (odd->len, chooser->budget); i++)
     {
-      const GArray *others = ((const ClewTally *) odd->pdata[i])->others;
+      const GArray *others = ((const ClewRarity *) odd->pdata[i])->others;
 
       for (guint j = 0; others != NULL && j < others->len; j++)
         try_reveal (chooser, CLEW_INDEX (others, j));

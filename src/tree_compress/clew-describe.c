@@ -212,7 +212,7 @@ char *
 clew_describe_node (const ClewScene *scene, guint32 node)
 {
   const ClewTree *tree = scene->tree;
-  const ClewTally *tally = clew_rarities_find (scene->rarities, node);
+  const ClewRarity *tally = clew_rarities_find (scene->rarities, node);
   guint32 origin = clew_scene_to_match (scene, node);
   GString *out = g_string_new (NULL);
 

@@ -115,7 +115,7 @@ make_caption (const ClewTree *tree, const ClewItem *item, gboolean unicode)
 static char *
 make_note (const ClewScene *scene, const ClewItem *item)
 {
-  const ClewTally *tally = clew_rarities_find (scene->rarities, item->node);
+  const ClewRarity *tally = clew_rarities_find (scene->rarities, item->node);
   guint32 hidden = item->hidden_failures;
 
   if (item->marks & CLEW_MARK_STOPPED)

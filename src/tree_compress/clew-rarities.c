@@ -14,7 +14,7 @@ typedef struct
 static void
 free_tally (gpointer data)
 {
-  ClewTally *tally = data;
+  ClewRarity *tally = data;
 
   if (tally != NULL)
     g_clear_pointer (&tally->others, g_array_unref);
@@ -25,12 +25,12 @@ static void
 count_node (ClewRarities *rarities, guint32 node)
 {
   guint32 shape = rarities->shapes[node];
-  ClewTally *tally;
+  ClewRarity *tally;
 
   if (shape >= rarities->tallies->len)
     g_ptr_array_set_size (rarities->tallies, shape + 1);
   if (rarities->tallies->pdata[shape] == NULL)
-    rarities->tallies->pdata[shape] = g_new0 (ClewTally, 1);
+    rarities->tallies->pdata[shape] = g_new0 (ClewRarity, 1);
   tally = rarities->tallies->pdata[shape];
 
   if (++tally->count == 1)
@@ -60,7 +60,7 @@ namesakes_of (GHashTable *names, const ClewTree *tree, guint32 node)
 }
 
 static void
-count_names (GHashTable *names, const ClewTree *tree, const ClewTally *tally)
+count_names (GHashTable *names, const ClewTree *tree, const ClewRarity *tally)
 {
   Namesakes *own = namesakes_of (names, tree, tally->first);
   Namesakes *above = namesakes_of (names, tree, tree->nodes[tally->first].parent);
@@ -72,7 +72,7 @@ count_names (GHashTable *names, const ClewTree *tree, const ClewTally *tally)
 
 /* Returns: whether the shape is odd. */
 static gboolean
-judge (GHashTable *names, const ClewTree *tree, ClewTally *tally)
+judge (GHashTable *names, const ClewTree *tree, ClewRarity *tally)
 {
   const Namesakes *own = namesakes_of (names, tree, tally->first);
   const Namesakes *above = namesakes_of (names, tree, tree->nodes[tally->first].parent);
@@ -87,8 +87,8 @@ judge (GHashTable *names, const ClewTree *tree, ClewTally *tally)
 static int
 compare_tallies (gconstpointer a, gconstpointer b)
 {
-  const ClewTally *tally_a = *(const ClewTally *const *) a;
-  const ClewTally *tally_b = *(const ClewTally *const *) b;
+  const ClewRarity *tally_a = *(const ClewRarity *const *) a;
+  const ClewRarity *tally_b = *(const ClewRarity *const *) b;
 
   if (tally_a->share != tally_b->share)
     return tally_a->share < tally_b->share ? -1 : 1;
@@ -119,7 +119,7 @@ clew_rarities_new (const ClewTree *tree)
       g_ptr_array_add (rarities->odd, tallies->pdata[shape]);
   g_ptr_array_sort (rarities->odd, compare_tallies);
   for (guint i = 0; i < rarities->odd->len && rarities->rarest == NULL; i++)
-    if (((const ClewTally *) rarities->odd->pdata[i])->rare)
+    if (((const ClewRarity *) rarities->odd->pdata[i])->rare)
       rarities->rarest = rarities->odd->pdata[i];
   return rarities;
 }
@@ -132,11 +132,11 @@ clew_rarities_free (ClewRarities *rarities)
   g_free (rarities);
 }
 
-const ClewTally *
+const ClewRarity *
 clew_rarities_find (const ClewRarities *rarities, guint32 node)
 {
   guint32 shape = rarities->shapes[node];
-  const ClewTally *tally = shape < rarities->tallies->len ? rarities->tallies->pdata[shape] : NULL;
+  const ClewRarity *tally = shape < rarities->tallies->len ? rarities->tallies->pdata[shape] : NULL;
 
   return tally != NULL && tally->rare ? tally : NULL;
 }

@@ -19,12 +19,12 @@ typedef struct
   gboolean rare;       /* odd among the namesakes */
   double share;        /* against the commonest shape among their namesakes or siblings */
   GArray *others;      /* nullable; guint32: the nodes after the first, if they are few */
-} ClewTally;
+} ClewRarity;
 
 struct _ClewRarities
 {
-  GPtrArray *odd; /* ClewTally: shapes that are odd among namesakes or siblings, rarest first */
-  const ClewTally *rarest; /* nullable: the first of those that is odd among its namesakes */
+  GPtrArray *odd; /* ClewRarity: shapes that are odd among namesakes or siblings, rarest first */
+  const ClewRarity *rarest; /* nullable: the first of those that is odd among its namesakes */
 
   /*< private >*/
   const guint32 *shapes;
@@ -36,4 +36,4 @@ ClewRarities *clew_rarities_new (const ClewTree *tree);
 void clew_rarities_free (ClewRarities *rarities);
 
 /* Returns: (transfer none) (nullable): the tally of @node's shape, if that is rare. */
-const ClewTally *clew_rarities_find (const ClewRarities *rarities, guint32 node);
+const ClewRarity *clew_rarities_find (const ClewRarities *rarities, guint32 node);

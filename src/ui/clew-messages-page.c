@@ -70,11 +70,12 @@ work_out_sum (gpointer data, GCancellable *cancellable)
 
   if (sum->timetable == NULL)
     {
-      sum->timetable = clew_timetable_new (sum->trace);
+      if ((sum->timetable = clew_timetable_new (sum->trace, cancellable)) == NULL)
+        return;
       sum->utilization = clew_utilization_new (sum->timetable, &(ClewPortion){ CLEW_WHOLE_RUN },
-                                               CLEW_CHART_SLICES);
+                                               CLEW_CHART_SLICES, cancellable);
     }
-  sum->traffic = clew_traffic_new (sum->timetable, &sum->portion);
+  sum->traffic = clew_traffic_new (sum->timetable, &sum->portion, cancellable);
 }
 
 static void

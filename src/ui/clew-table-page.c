@@ -86,9 +86,10 @@ make_rows (gpointer data, GCancellable *cancellable, GError **error)
       job->table = clew_node_table_new (script, job->match, job->node_name,
                                         (const char *const *) job->expressions, cancellable, error);
     }
-  if (job->table != NULL)
-    job->order = clew_node_table_sort (job->table, job->field, job->descending);
-  return job->table != NULL;
+  if (job->table == NULL)
+    return FALSE;
+  job->order = clew_node_table_sort (job->table, job->field, job->descending, cancellable);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
 static void

@@ -72,7 +72,7 @@ refine (gpointer data, GCancellable *cancellable)
 {
   Refinement *job = data;
 
-  job->frame = clew_frame_new (&job->framing, FALSE);
+  job->frame = clew_frame_new (&job->framing, FALSE, cancellable);
 }
 
 static void
@@ -111,7 +111,7 @@ clew_timeline_view_get_frame (ClewTimelineView *self)
 {
   if (self->frame != NULL)
     return self->frame;
-  self->frame = clew_frame_new (&self->framing, TRUE);
+  self->frame = clew_frame_new (&self->framing, TRUE, NULL);
   if (self->frame->is_sketch)
     self->refining_timer = g_timeout_add_once (REFINING_DELAY_MS, start_refining, self);
   return self->frame;

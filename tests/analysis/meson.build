@@ -11,3 +11,4 @@ if examples_mpi_dep.found()
   python_tests += ['analysis/test_checks', 'analysis/test_waits']
 endif
 python_tests += ['analysis/test_diff', 'analysis/test_infer', 'analysis/test_loops', 'analysis/test_matrix']
+c_tests += {'analysis/test-cancelling': [analysis_dep, synthetic_dep]}

@@ -87,6 +87,10 @@ def test_stages_count_up_and_are_wiped(request, kind):
     ("Finding the phases", ["diff", "{xml}", "{xml}"]),
     ("Looking for faults", ["check", "{xml}"]),
     ("Finding the idle time", ["waits", "{xml}"]),
+    ("Counting the messages", ["matrix", "{xml}"]),
+    ("Adding up the times", ["render", "{xml}", "--view", "utilization", "-o", "{xml}.svg"]),
+    ("Indexing the calls", ["render", "{xml}", "--view", "timeline", "-o", "{xml}.svg"]),
+    ("Counting the steps", ["render", "{xml}", "--view=timeline", "--logical", "-o", "{xml}.svg"]),
     ("Writing the ranks", ["convert", "{xml}", "-o", "{xml}.xml"]),
     ("Matching", ["match", "{xml}", str(MODEL), "-e", "print nonsense"]),
 ])

@@ -21,7 +21,7 @@ make_table (const char *node_name, const char *const *expressions)
 static void
 assert_export (const ClewNodeTable *table, gboolean descending, const char *expected)
 {
-  g_autoptr (GArray) order = clew_node_table_sort (table, CLEW_TABLE_FIRST_VALUE, descending);
+  g_autoptr (GArray) order = clew_node_table_sort (table, CLEW_TABLE_FIRST_VALUE, descending, NULL);
   const char *path = "table.csv";
   g_autofree char *csv = NULL;
 
@@ -58,7 +58,7 @@ static void
 test_empty_values_stay_last (void)
 {
   g_autoptr (ClewNodeTable) table = make_table ("U_cell", (const char *[]){ "v", NULL });
-  g_autoptr (GArray) order = clew_node_table_sort (table, CLEW_TABLE_FIRST_VALUE, TRUE);
+  g_autoptr (GArray) order = clew_node_table_sort (table, CLEW_TABLE_FIRST_VALUE, TRUE, NULL);
   const guint32 expected[] = { 0, 4, 1, 5, 3, 2 };
 
   g_assert_cmpmem (order->data, order->len * sizeof (guint32), expected, sizeof expected);

@@ -18,7 +18,7 @@ static void
 set_up (Fixture *fixture, gconstpointer n_ranks)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (GPOINTER_TO_UINT (n_ranks), 2);
-  g_autoptr (ClewTimetable) timetable = clew_timetable_new (trace);
+  g_autoptr (ClewTimetable) timetable = clew_timetable_new (trace, NULL);
   ClewPortion all = { CLEW_WHOLE_RUN };
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
@@ -27,8 +27,8 @@ set_up (Fixture *fixture, gconstpointer n_ranks)
 
       trace->ranks[rank].host = clew_intern (host);
     }
-  fixture->traffic = clew_traffic_new (timetable, &all);
-  fixture->utilization = clew_utilization_new (timetable, &all, CLEW_CHART_SLICES);
+  fixture->traffic = clew_traffic_new (timetable, &all, NULL);
+  fixture->utilization = clew_utilization_new (timetable, &all, CLEW_CHART_SLICES, NULL);
   fixture->pen = clew_pen_new (clew_palette_default (FALSE), NULL);
 }
 

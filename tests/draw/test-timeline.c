@@ -51,8 +51,8 @@ static void
 test_bins_equal_direct_sums (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (3, 200);
-  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace);
-  g_autoptr (GArray) delays = clew_trace_find_delays (trace);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
+  g_autoptr (GArray) delays = clew_trace_find_delays (trace, NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
   g_assert_cmpuint (delays->len, >, 100);
@@ -84,8 +84,8 @@ test_stepping_visits_every_item_once (void)
 
   for (int is_logical = 0; is_logical <= 1; is_logical++)
     {
-      g_autoptr (ClewTimeline) timeline =
-          is_logical ? clew_timeline_new_logical (trace, NULL) : clew_timeline_new_clock (trace);
+      g_autoptr (ClewTimeline) timeline = is_logical ? clew_timeline_new_logical (trace, NULL, NULL)
+                                                     : clew_timeline_new_clock (trace, NULL);
       guint32 rank = 1, item = 7, n_seen[3] = { 0 };
       double now = -1;
 
@@ -125,7 +125,7 @@ static void
 test_steps_of_a_ring (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (5, 8);
-  g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (trace, NULL);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (trace, NULL, NULL);
   ClewBin all = { 0 };
 
   check_causes_come_first (timeline);
@@ -152,7 +152,7 @@ count_early_phases (const char *name)
 {
   g_autoptr (ClewScene) scene = scene_of_trace (name, GAUSS);
   ClewTree *tree = scene->match->tree;
-  g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (tree->trace, tree);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (tree->trace, tree, NULL);
   guint n_early = 0;
 
   check_causes_come_first (timeline);
@@ -224,14 +224,14 @@ frame_of (ClewTimeline *timeline, double length, gboolean sketch)
 
   framing.viewport.begin = 0;
   framing.viewport.end = length;
-  return clew_frame_new (&framing, sketch);
+  return clew_frame_new (&framing, sketch, NULL);
 }
 
 static void
 test_density_stands_in_for_arrows (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (4, 2000);
-  g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (trace, NULL);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (trace, NULL, NULL);
   g_autoptr (ClewFrame) near = frame_of (timeline, 15, TRUE);
   g_autoptr (ClewFrame) far = frame_of (timeline, timeline->length, TRUE);
   double n_sends = 0;
@@ -250,7 +250,7 @@ static void
 test_many_ranks_share_lanes (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (10000, 1);
-  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
   g_autoptr (ClewFrame) sketch = frame_of (timeline, timeline->length, TRUE);
   g_autoptr (ClewFrame) frame = frame_of (timeline, timeline->length, FALSE);
   g_autoptr (ClewWaits) waits = clew_waits_new (trace, NULL, NULL);
@@ -276,7 +276,7 @@ static void
 test_tooltips (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_token_ring (3, 2);
-  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
   g_autoptr (ClewFrame) frame = frame_of (timeline, 8000, TRUE);
   g_autofree char *text = clew_frame_describe_spot (frame, 2, 100);
 
