@@ -1,9 +1,5 @@
-"""Makes tests/support.py importable from every folder, with pytest's detailed assertions."""
-
-import sys
-from pathlib import Path
+"""Gives the helpers pytest's detailed assertions. setup.cfg says where they are found."""
 
 import pytest
 
-sys.path.insert(0, str(Path(__file__).parent))
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "driver", "jobs", "random_program", "stops", "watched")

@@ -3,13 +3,24 @@
 import json
 import os
 import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
+
+import pytest
 
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CLEW_BUILD", SOURCE / "build")).resolve()
 CLEW = BUILD / "clew"
 CONFORMANCE = SOURCE / "tests" / "conformance"
 SANITIZED = "CLEW_SANITIZED" in os.environ
+
+# Seconds to wait for what should come at once.
+PATIENCE = 120
+
+each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
+                               reason="built without Open MPI")
 
 # hwloc's plugins open every X display, and a rank dies if a test closes one just then. Its search
 # for devices takes half of a short job's time.
@@ -18,6 +29,9 @@ os.environ.update(HWLOC_PLUGINS_PATH=os.devnull, HWLOC_COMPONENTS="-linuxio")
 # Naming what Open MPI would choose anyway spares each process from loading the alternatives.
 os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_coll="basic,inter,libnbc,self,tuned",
                   OMPI_MCA_osc="rdma,sm", OMPI_MCA_schizo="ompi,orte", OMPI_MCA_shmem="mmap")
+
+# Open MPI would let the ranks of a job that it ends spin for a second or two more.
+os.environ.update(OMPI_MCA_odls_base_sigkill_timeout="0")
 
 if os.geteuid() == 0:
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -29,12 +43,26 @@ def count_seeds(usual):
     return int(os.environ.get("CLEW_SEEDS", few if SANITIZED else usual))
 
 
-def clew(*arguments, status=0, timeout=180, **options):
-    """Runs clew, checks its exit status (unless None), and returns the finished process."""
-    done = subprocess.run([CLEW, *map(str, arguments)], capture_output=True, text=True,
-                          timeout=timeout, **options)
+def wait_for(condition, what="the condition"):
+    """Returns the first true value of condition(). `what` may be a function, called on failure."""
+    deadline, pause = time.monotonic() + PATIENCE, 0.03
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up on {what() if callable(what) else what}"
+        time.sleep(pause)
+        pause = min(1.3 * pause, 0.25)  # Asking takes time from what is being waited for.
+    return value
+
+
+def run(*command, status=0, **options):
+    """Runs a command, checks its exit status (unless None), and returns the finished process."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=180,
+                          **options)
     assert status is None or done.returncode == status, done.stdout[-2000:] + done.stderr[-2000:]
     return done
+
+
+def clew(*arguments, **options):
+    return run(CLEW, *arguments, **options)
 
 
 def clew_json(*arguments, **options):
@@ -46,11 +74,29 @@ def assert_folds_alike(recording, xml):
     assert clew_json("loops", recording) == clew_json("loops", xml)
 
 
-def mpirun(ranks, *command, seconds=150):
+def mpirun(ranks, *command):
     """The command line of a time-limited Open MPI job on this machine."""
-    return ["mpirun.openmpi", "--timeout", str(seconds), "--oversubscribe", "--bind-to", "none",
+    return ["mpirun.openmpi", "--timeout", "150", "--oversubscribe", "--bind-to", "none",
             "--mca", "mpi_yield_when_idle", "1", "--mca", "btl", "self,vader",
             "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *map(str, command)]
+
+
+def launch(mpi, ranks, *command):
+    """The same under either MPI."""
+    if mpi == "openmpi":
+        return mpirun(ranks, *command)
+    return ["env", "MPIEXEC_TIMEOUT=150", "mpirun.mpich", "-n", str(ranks), *map(str, command)]
+
+
+def built_for(mpi, program):
+    """The path of one of the tests' MPI programs, such as "record/scenario"."""
+    need(mpi)
+    return BUILD / "tests" / f"{program}-{mpi}"
+
+
+def need(mpi):
+    if not (BUILD / "src" / "record" / f"libclew-{mpi}.so").exists():
+        pytest.skip(f"no recorder was built for {mpi}")
 
 
 def record(trace, ranks, *command, **options):
@@ -60,20 +106,43 @@ def record(trace, ranks, *command, **options):
 
 def prefix_of_moved_installation(folder):
     """Installs this build under `folder`, and moves it to a path with a space and an accent."""
-    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir",
-                    folder / "staged"], check=True)
+    run("meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", folder / "staged")
     (program,) = (folder / "staged").glob("**/bin/clew")
     prefix = program.parent.parent.rename(folder / "déjà moved")
     assert all(path.is_dir() for path in (folder / "staged").rglob("*")), "files outside the prefix"
     return prefix
 
 
+def kernel_stat(pid):
+    """The fields of /proc/PID/stat from the state on."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
 def is_running(pid):
     """Whether the process is there, and no zombie."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        return kernel_stat(pid)[0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
+
+
+def children_of(pid):
+    found = []
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                found += map(int, (task / "children").read_text().split())
+    return found
+
+
+def descendants(pid):
+    return [each for child in children_of(pid) for each in (child, *descendants(child))]
+
+
+def find_line(path, text):
+    """The number of the file's one line that holds `text`."""
+    (number,) = [i for i, line in enumerate(path.read_text().splitlines(), 1) if text in line]
+    return number
 
 
 def ranks_in(text):

@@ -5,14 +5,11 @@ import os
 import socket
 import struct
 import subprocess
-import time
 from pathlib import Path
 
-import pytest
-from support import BUILD, CLEW, clew, clew_json, mpirun
+from support import CLEW, PATIENCE, built_for, clew, clew_json, find_line, launch, wait_for
 
 SOURCE = Path(__file__).with_name("patient.c")
-LIMIT = 120
 
 WELCOME, STOP, REPLY = 1, 2, 3
 INSTALL, UNINSTALL, READ, WRITE, CALL, CONTINUE, TERMINATE, THREADS, MODULES = range(32, 41)
@@ -22,32 +19,16 @@ HEADER = struct.Struct("<IBBHII")
 
 
 def patient(mpi="openmpi"):
-    path = BUILD / "tests" / "agent" / f"patient-{mpi}"
-    if not path.exists():
-        pytest.skip(f"no recorder was built for {mpi}")
-    return path
+    return built_for(mpi, "agent/patient")
+
+
+def patient_job(mpi, ranks, *arguments):
+    return launch(mpi, ranks, patient(mpi), *arguments)
 
 
 def place(mark):
     """ "patient.c:LINE", for the one line that has `mark`."""
-    (line,) = [i for i, text in enumerate(SOURCE.read_text().splitlines(), 1) if mark in text]
-    return f"patient.c:{line}"
-
-
-def until(condition):
-    """Returns the condition's first true value."""
-    deadline = time.monotonic() + LIMIT
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
-
-
-def is_gone(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
+    return f"patient.c:{find_line(SOURCE, mark)}"
 
 
 def list_jobs():
@@ -58,9 +39,9 @@ class Prompt:
     """A running `clew attach`, with both its outputs in one."""
 
     def __init__(self, *command):
-        self.process = subprocess.Popen(["timeout", "--foreground", str(LIMIT), *map(str, command)],
-                                        text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        stderr=subprocess.STDOUT)
+        self.process = subprocess.Popen(
+            ["timeout", "--foreground", str(PATIENCE), *map(str, command)], text=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
     def send(self, line):
         self.process.stdin.write(line + "\n")
@@ -76,7 +57,7 @@ class Prompt:
 
     def close(self):
         """Ends the input, and returns what is printed from then on."""
-        output = self.process.communicate(timeout=LIMIT)[0]
+        output = self.process.communicate(timeout=PATIENCE)[0]
         assert self.process.returncode in (0, 2), output
         return output
 
@@ -86,8 +67,8 @@ class Wire:
 
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.settimeout(LIMIT)
-        until(path.exists)
+        self.socket.settimeout(PATIENCE)
+        wait_for(path.exists)
         with contextlib.chdir(path.parent):
             self.socket.connect(path.name)
         self.stream = self.socket.makefile("rb")
@@ -139,18 +120,18 @@ class Job:
     def __init__(self, folder, stack, command, hold=True, before=()):
         self.stack, self.trace = stack, folder / "run.trace"
         self.process = subprocess.Popen(
-            [*before, CLEW, "record", "-o", self.trace, "--name", "job", "--timeout", str(LIMIT),
+            [*before, CLEW, "record", "-o", self.trace, "--name", "job", "--timeout", str(PATIENCE),
              *["--hold"] * hold, "--", *command], cwd=folder, text=True, stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         stack.callback(self.close)
 
     def attach(self):
-        prompt = Prompt(CLEW, "attach", "--wait", LIMIT, "job")
+        prompt = Prompt(CLEW, "attach", "--wait", PATIENCE, "job")
         self.stack.callback(prompt.process.terminate)
         return prompt
 
     def script(self, *lines, **options):
-        return clew("attach", "--wait", LIMIT, "job", input="\n".join(lines), **options)
+        return clew("attach", "--wait", PATIENCE, "job", input="\n".join(lines), **options)
 
     def connect(self, rank):
         wire = Wire(Path(os.environ["CLEW_RUNTIME_DIR"]) / f"job.{rank}")
@@ -159,7 +140,7 @@ class Job:
 
     def finish(self, status=0):
         """Returns the program's output."""
-        output, self.errors = self.process.communicate(timeout=LIMIT + 30)
+        output, self.errors = self.process.communicate(timeout=PATIENCE + 30)
         assert status is None or self.process.returncode == status, self.errors
         return output
 
@@ -167,9 +148,3 @@ class Job:
         if self.process.returncode is None:
             self.process.terminate()
             self.finish(None)
-
-
-def launch(mpi, ranks, *arguments):
-    if mpi == "openmpi":
-        return mpirun(ranks, patient(mpi), *arguments)
-    return ["mpirun.mpich", "-n", str(ranks), patient(mpi), *arguments]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 from patients import (ANY_THREAD, BAD_ADDRESS, CALL, CONTINUE, HEADER, INSTALL, INVALID, MODULES,
-                      NO_EVENT, NO_HANDLER, NOT_STOPPED, OK, READ, REPLY, THREADS, UNINSTALL,
-                      UNSUPPORTED, WRITE, is_gone, launch, list_jobs, patient, until)
-from support import clew, clew_json
+                      NOT_STOPPED, NO_EVENT, NO_HANDLER, OK, READ, REPLY, THREADS, UNINSTALL,
+                      UNSUPPORTED, WRITE, patient_job, list_jobs, patient)
+from support import clew, clew_json, each_mpi, is_running, wait_for
 
 NOBODY = 65534
 
@@ -33,7 +33,7 @@ def read_status(path, key):
 
 
 def test_bad_messages_harm_nothing(start):
-    job = start(launch("openmpi", 2, "work"))
+    job = start(patient_job("openmpi", 2, "work"))
     wire = job.connect(1)
     text = b"BEGIN_SEND\0"
     for status, kind, words, data in [
@@ -76,7 +76,7 @@ def test_the_agent_keeps_to_itself(start, sockets):
 
     # A held thread sleeps: it is not even woken.
     main = process / "task" / process.name
-    until(lambda: read_status(main, "State") == "S")
+    wait_for(lambda: read_status(main, "State") == "S")
     switches = read_status(main, "voluntary")
     assert list_jobs() and read_status(main, "voluntary") == switches
 
@@ -100,7 +100,7 @@ def test_a_folder_that_others_can_use_is_refused(start, sockets, fault):
         os.chown(sockets, NOBODY, NOBODY)
     else:
         pytest.skip("only root can give a folder away")
-    job = start(launch("mpich", 1, "threads"))
+    job = start(patient_job("mpich", 1, "threads"))
     job.finish()
     assert "must be a folder of your own" in job.errors and list(real.iterdir()) == []
     assert clew_json("info", job.trace)["complete"]
@@ -108,7 +108,7 @@ def test_a_folder_that_others_can_use_is_refused(start, sockets, fault):
 
 
 def test_several_clients(start):
-    job = start(launch("mpich", 1, "work"))
+    job = start(patient_job("mpich", 1, "work"))
     first, second, bystander = (job.connect(0) for _ in range(3))
     assert first.install("BEGIN_ISEND", 11) == second.install("BEGIN_ISEND", 22) == OK
     assert first.ask(CONTINUE, ANY_THREAD) == OK
@@ -129,7 +129,7 @@ def test_several_clients(start):
 
 
 def test_a_killed_client_releases_its_ranks(start):
-    job = start(launch("openmpi", 2, "work"))
+    job = start(patient_job("openmpi", 2, "work"))
     ask = job.attach()
     ask("install all BEGIN_ANY")
     assert "stopped" in ask("continue")[0]
@@ -138,16 +138,16 @@ def test_a_killed_client_releases_its_ranks(start):
     assert len(job.finish().splitlines()) == 3
 
 
-@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+@each_mpi
 @pytest.mark.parametrize("ending", ["terminate", "the launcher is killed"])
 def test_no_rank_outlives_its_job(start, mpi, ending):
-    job = start(launch(mpi, 2, "hang"))
+    job = start(patient_job(mpi, 2, "hang"))
     ranks = [job.connect(rank).pid for rank in range(2)]
     if ending == "terminate":
         job.script("terminate")
     else:
         os.kill(int(read_status(Path(f"/proc/{ranks[0]}"), "PPid")), signal.SIGKILL)
-    until(lambda: all(map(is_gone, ranks)))
+    wait_for(lambda: not any(map(is_running, ranks)))
     job.finish(None)
     assert job.process.returncode not in (0, 124) and list_jobs() == []
 
@@ -162,7 +162,7 @@ def test_a_forked_child_has_no_agent(start, sockets, tmp_path):
         job.process.send_signal(signal.SIGSTOP)
         os.kill(rank, signal.SIGKILL)
         try:
-            until(lambda: list_jobs() == [])
+            wait_for(lambda: list_jobs() == [])
         finally:
             job.process.send_signal(signal.SIGCONT)
         assert list(sockets.iterdir()) == []

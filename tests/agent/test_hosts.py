@@ -2,14 +2,12 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
-from patients import LIMIT, Prompt, is_gone, patient, place, until
-from support import CLEW, SANITIZED, SOURCE, clew, prefix_of_moved_installation
-
-sys.path.insert(0, str(SOURCE / "tests" / "acceptance"))
-from cluster import two_hosts  # noqa: E402
+from cluster import two_hosts
+from patients import Prompt, patient, place
+from support import (CLEW, PATIENCE, SANITIZED, SOURCE, clew, is_running,
+                     prefix_of_moved_installation, wait_for)
 
 # It greets as a login script might, and notes each use.
 CHATTY_SHELL = """#!/bin/sh
@@ -28,7 +26,7 @@ def test_two_hosts(tmp_path, monkeypatch):
         job = subprocess.Popen([*near.enter, CLEW, "record", "-o", "/tmp/run.trace", "--hold",
                                 "--name", "job", "--", *cluster.mpirun(patient(), "work")])
         try:
-            ask = Prompt(*near.enter, CLEW, "attach", "--wait", LIMIT, "job")
+            ask = Prompt(*near.enter, CLEW, "attach", "--wait", PATIENCE, "job")
             assert ask("where")[0].startswith("ranks 0,1,2,3: held")
             assert (near.tmp / "logins").read_text().count("relay") == 1
             (listed,) = json.loads(near.run(CLEW, "ps", "--host", "far", "--json").stdout)["jobs"]
@@ -36,7 +34,7 @@ def test_two_hosts(tmp_path, monkeypatch):
 
             assert ask(f"install all BEGIN_ISEND at {place('/* send */')}") == ["handler 1"]
             ask("continue")
-            until(lambda: sum("stopped" in line for line in ask("where")) == 4)
+            wait_for(lambda: sum("stopped" in line for line in ask("where")) == 4)
             assert ask("write 3 parity = 0") == ["rank 3: 0"]
             assert ask("read all parity") == ["ranks 0,2,3: 0", "rank 1: 1"]
             assert ask("read 3 token") == ["rank 3: {3, 7, 0, 0}"]
@@ -49,8 +47,8 @@ def test_two_hosts(tmp_path, monkeypatch):
 
             assert ask("terminate") == []
             ask.close()
-            until(lambda: all(map(is_gone, ranks)))
-            assert job.wait(LIMIT) != 0
+            wait_for(lambda: not any(map(is_running, ranks)))
+            assert job.wait(PATIENCE) != 0
         finally:
             job.terminate()
             job.wait()
@@ -61,13 +59,14 @@ def test_a_job_that_has_no_rank_here(tmp_path, monkeypatch):
     monkeypatch.setenv("CLEW_RUNTIME_DIR", "/tmp/it's mine")
     with two_hosts(tmp_path, 0) as cluster:
         job = subprocess.Popen([*cluster.far.enter, CLEW, "record", "-o", "/tmp/run.trace",
-                                "--hold", "--name", "job", "--timeout", str(LIMIT), "--",
+                                "--hold", "--name", "job", "--timeout", str(PATIENCE), "--",
                                 patient("mpich"), "threads"])
-        ask = Prompt(*cluster.near.enter, CLEW, "attach", "--host", "far", "--wait", LIMIT, "job")
+        ask = Prompt(*cluster.near.enter, CLEW, "attach", "--host", "far", "--wait", PATIENCE,
+                     "job")
         assert ask("read 0 small") == ["rank 0: 200"]
         assert json.loads(cluster.near.run(CLEW, "ps", "--json").stdout) == {"jobs": []}
         ask.close()
-        assert job.wait(LIMIT) == 0
+        assert job.wait(PATIENCE) == 0
 
 
 @pytest.mark.parametrize("host", ["far", "-oProxyCommand=x", "a b"])

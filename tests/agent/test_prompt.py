@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from patients import LIMIT, SOURCE, launch, list_jobs, patient, place, until
-from support import BUILD, CLEW, clew, clew_json, mpirun
+from patients import SOURCE, patient_job, list_jobs, patient, place
+from support import BUILD, CLEW, PATIENCE, clew, clew_json, each_mpi, mpirun, wait_for
 
 SEND, BARRIER = place("/* send */"), place("/* barrier */")
 RECEIVE = place("MPI_Recv (")
@@ -19,9 +19,9 @@ def plain(lines):
     return [re.sub(r"0x[0-9a-f]{5,}", "ADDRESS", line) for line in lines]
 
 
-@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+@each_mpi
 def test_events_and_their_data(start, mpi):
-    job = start(launch(mpi, 2, "work"))
+    job = start(patient_job(mpi, 2, "work"))
     ask = job.attach()
     assert ask("where") == [f"ranks 0,1: held at the end of MPI_Init, {place('/* init */')} (main)"]
     assert ask("install 0 begin_isend") == ["handler 1"]
@@ -29,7 +29,7 @@ def test_events_and_their_data(start, mpi):
                                       "(pass_token), peer 1, tag 0, 8 bytes at ADDRESS"]
 
     # Rank 1 is inside its receive before it has the handler.
-    until(lambda: ask("where")[1] == f"rank 1: inside MPI_Recv, {RECEIVE} (pass_token)")
+    wait_for(lambda: ask("where")[1] == f"rank 1: inside MPI_Recv, {RECEIVE} (pass_token)")
     assert ask("uninstall 1") + ask("install 1 END_RECV") == ["handler 2"]
     assert plain(ask("continue")) == [f"rank 1: stopped by handler 2 at END_RECV, {RECEIVE} "
                                       "(pass_token), peer 0, tag 0, 8 bytes at ADDRESS"]
@@ -83,11 +83,11 @@ CALLS = {
 
 def test_globals_and_calls_need_no_gdb(start, monkeypatch):
     monkeypatch.setenv("CLEW_GDB", "/nonexistent")
-    job = start(launch("openmpi", 3, "work"))
+    job = start(patient_job("openmpi", 3, "work"))
     ask = job.attach()
     ask("install all BEGIN_ISEND")
     ask("continue")
-    until(lambda: sum("stopped" in line for line in ask("where")) == 3)
+    wait_for(lambda: sum("stopped" in line for line in ask("where")) == 3)
     assert ask("read all parity") == ["ranks 0,2: 0", "rank 1: 1"]
     for name, value in GLOBALS.items():
         assert plain(ask(f"read 1 {name}")) == [f"rank 1: {value}"]
@@ -110,11 +110,11 @@ def test_globals_and_calls_need_no_gdb(start, monkeypatch):
 
 
 def test_locals_through_gdb(start):
-    job = start(launch("openmpi", 2, "work"))
+    job = start(patient_job("openmpi", 2, "work"))
     ask = job.attach()
     ask("install all BEGIN_ISEND")
     ask("continue")
-    until(lambda: sum("stopped" in line for line in ask("where")) == 2)
+    wait_for(lambda: sum("stopped" in line for line in ask("where")) == 2)
     assert ask("read all shadowed") == ["ranks 0,1: 41"]
     assert ask('read 1 token[0] + bits.high + sizeof "\\"\\n"') == ["rank 1: 21"]
     assert ask("read 0 absent") == ['rank 0: error: No symbol "absent" in current context.']
@@ -137,10 +137,11 @@ def test_locals_through_gdb(start):
 
 
 def test_a_hung_job(start):
-    job = start(launch("openmpi", 3, "hang"), hold=False)
+    job = start(patient_job("openmpi", 3, "hang"), hold=False)
     ask = job.attach()
-    until(lambda: ask("where") == ["rank 0: running outside MPI",
-                                   f"ranks 1,2: inside MPI_Bcast, {place('/* hang */')} (hang)"])
+    wait_for(lambda: ask("where") == [
+        "rank 0: running outside MPI",
+        f"ranks 1,2: inside MPI_Bcast, {place('/* hang */')} (hang)"])
     (listed,) = list_jobs()
     assert (listed["job"], listed["command"], listed["ranks"]) == ("job", f"{patient()} hang", 3)
     assert re.fullmatch(r"job +3 .* hang", clew("ps").stdout.splitlines()[1])
@@ -171,7 +172,7 @@ def test_a_hung_job(start):
 
 
 def test_handlers_for_one_thread(start):
-    job = start(launch("openmpi", 1, "threads", "leave by pthread_exit"))
+    job = start(patient_job("openmpi", 1, "threads", "leave by pthread_exit"))
     done = job.script("install 0 END_BARRIER thread 1", "continue", "backtrace", "continue",
                       "continue")
     stop = f"rank 0: thread 1: stopped by handler 1 at END_BARRIER, {place('/* meet */')} (meet)"
@@ -210,7 +211,7 @@ def test_optimised_cxx(start, tmp_path):
 
 
 def test_an_interrupt_at_a_terminal(start):
-    job = start(launch("mpich", 1, "hang"))
+    job = start(patient_job("mpich", 1, "hang"))
     screen, terminal = os.openpty()
     prompt = subprocess.Popen(["setsid", "--ctty", "--wait", CLEW, "attach", "--wait", "60", "job"],
                               stdin=terminal, stdout=terminal, stderr=terminal)
@@ -221,39 +222,38 @@ def test_an_interrupt_at_a_terminal(start):
         os.write(screen, keys)
         text = b""
         while not text.endswith(b"(clew) "):
-            assert select.select([screen], [], [], LIMIT)[0]
+            assert select.select([screen], [], [], PATIENCE)[0]
             text += os.read(screen, 1)
         return text.decode()
 
     try:
         assert "rank 0: held" in press(b"")
         os.write(screen, b"continue\n")
-        until(lambda: job.script("where").stdout == "rank 0: running outside MPI\n")
+        wait_for(lambda: job.script("where").stdout == "rank 0: running outside MPI\n")
         press(b"\x03")
         assert "rank 0: 1" in press(b"write 0 is_released = 1\n")
         os.write(screen, b"\x04")
-        assert prompt.wait(LIMIT) == 0
+        assert prompt.wait(PATIENCE) == 0
     finally:
         os.close(screen)
     job.finish()
 
 
 def test_under_a_replay(start):
-    command = launch("mpich", 2, "hang")
+    command = patient_job("mpich", 2, "hang")
     job = start(command)
     job.script("write 0 is_released = 1")
     job.finish()
-    replay = subprocess.Popen([CLEW, "replay", job.trace, "--timeout", str(LIMIT), "--", *command],
-                              stdin=subprocess.DEVNULL)
-    (listed,) = until(list_jobs)
+    replay = subprocess.Popen([CLEW, "replay", job.trace, "--", *command], stdin=subprocess.DEVNULL)
+    (listed,) = wait_for(list_jobs)
     done = clew("attach", listed["job"], input="install all END_BCAST\nwrite 0 is_released = 1\n"
                                                "continue\n")
     assert f"stopped by handler 1 at END_BCAST, {place('/* hang */')} (hang)" in done.stdout
-    assert replay.wait(LIMIT) == 0
+    assert replay.wait(PATIENCE) == 0
 
 
 def test_the_example_client(start):
-    job = start(launch("openmpi", 2, "work"))
+    job = start(patient_job("openmpi", 2, "work"))
     done = subprocess.run([BUILD / "examples" / "watch-sends", "job"], capture_output=True,
                           text=True, timeout=180, check=True)
     assert sorted(done.stdout.splitlines()) == [

@@ -3,11 +3,7 @@
 import random
 from xml.etree import ElementTree
 
-import pytest
 from support import BUILD, record
-
-needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
-                               reason="built without MPI")
 
 
 def record_example(trace, ranks, name, *arguments):

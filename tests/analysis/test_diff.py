@@ -3,9 +3,8 @@
 import random
 
 import pytest
-from runs import (farm, needs_mpi, random_program, record_example, recv, remove_message, ring, send,
-                  write)
-from support import SOURCE, clew, clew_json, count_seeds
+from runs import farm, random_program, record_example, recv, remove_message, ring, send, write
+from support import SOURCE, clew, clew_json, count_seeds, needs_mpi
 
 
 def source_at(place):

@@ -4,9 +4,8 @@ import random
 import re
 
 import pytest
-from runs import (coll, farm, needs_mpi, random_program, record_example, recv, remove_message, ring,
-                  send, write)
-from support import CONFORMANCE, SOURCE, clew, clew_json, count_seeds, record
+from runs import coll, farm, random_program, record_example, recv, remove_message, ring, send, write
+from support import CONFORMANCE, SOURCE, clew, clew_json, count_seeds, needs_mpi, record
 
 STENCIL = SOURCE.parent / "shared" / "traces" / "tracer-stencil4d-32"
 

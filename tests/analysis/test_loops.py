@@ -9,9 +9,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from runs import needs_mpi, random_program, record_example, recv, ring, send, write
+from runs import random_program, record_example, recv, ring, send, write
 from support import (BUILD, CLEW, SANITIZED, assert_folds_alike, clew, clew_json, count_seeds,
-                     mpirun, record)
+                     mpirun, needs_mpi, record)
 
 SUMMARY = Path(__file__).parent / "ring-v1.loops"
 KINDS = {"send": "W", "recv": "R", "coll": "C", "user": "U"}

@@ -3,8 +3,8 @@
 from collections import Counter
 
 import pytest
-from runs import needs_mpi, recv, ring, send, write
-from support import BUILD, clew, clew_json, record
+from runs import recv, ring, send, write
+from support import BUILD, clew, clew_json, needs_mpi, record
 
 USES = {"computing": "compute", "communicating": "overhead", "idle": "idle"}
 

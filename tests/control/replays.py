@@ -1,11 +1,6 @@
 """What the tests of replays share."""
 
-import os
-
 from support import BUILD, clew, mpirun
-
-# Open MPI would pause for two seconds whenever a job fails.
-os.environ["OMPI_MCA_odls_base_sigkill_timeout"] = "0"
 
 FICKLE = BUILD / "tests" / "control" / "fickle-openmpi"
 

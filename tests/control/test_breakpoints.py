@@ -3,27 +3,23 @@
 import os
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pytest
+import random_program
+from cluster import two_hosts
 from replays import fickle, record_job, replay
 from stops import MODEL, Replay, breaks, random_tour, sides
-from support import BUILD, CLEW, SOURCE, clew, clew_json, count_seeds, is_running, mpirun
-
-sys.path.append(str(SOURCE / "tests" / "acceptance"))
-import random_program  # noqa: E402
-from cluster import two_hosts  # noqa: E402
+from support import (BUILD, CLEW, built_for, children_of, clew, clew_json, count_seeds, is_running,
+                     launch, mpirun, wait_for)
 
 HERE = BUILD / "tests" / "control"
 
 
 def counting(seed, rounds, mpi="openmpi"):
-    if mpi == "openmpi":
-        return mpirun(4, HERE / "counting-openmpi", seed, rounds)
-    return ["timeout", "150", "mpiexec.mpich", "-n", "4", HERE / "counting-mpich", seed, rounds]
+    return launch(mpi, 4, built_for(mpi, "control/counting"), seed, rounds)
 
 
 def script(stops):
@@ -54,8 +50,6 @@ def check_tour(job, stops):
 @pytest.mark.parametrize("seed, mpi", [*((seed, "openmpi") for seed in range(count_seeds(3))),
                                        *((seed, "mpich") for seed in range(count_seeds(1)))])
 def test_counters_equal_the_cut(tmp_path, seed, mpi):
-    if not (HERE / f"counting-{mpi}").exists():
-        pytest.skip(f"built without {mpi}")
     command = counting(seed, 60 if mpi == "openmpi" else 25, mpi)
     trace, output = record_job(tmp_path, command)
     stops = random_tour(trace, random.Random(seed), 30 if mpi == "openmpi" else 10)
@@ -96,10 +90,7 @@ def run(tmp_path_factory):
 
 
 def rank_processes(clew_pid):
-    found = subprocess.run(["ps", "-eo", "pid,ppid,comm"], capture_output=True, text=True).stdout
-    rows = [line.split(None, 2) for line in found.splitlines()[1:]]
-    launchers = {pid for pid, parent, _ in rows if int(parent) == clew_pid}
-    return [pid for pid, parent, _ in rows if parent in launchers]
+    return [rank for launcher in children_of(clew_pid) for rank in children_of(launcher)]
 
 
 def processor_time(pids):
@@ -192,8 +183,7 @@ def test_a_hung_run_stops_after_its_last_sends(tmp_path, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_btl_vader_eager_limit", "512")
     trace, command = tmp_path / "run.trace", fickle(2, "swap")
     with subprocess.Popen([CLEW, "record", "-o", trace, "--", *command]) as recorder:
-        while clew("events", trace, status=None).stdout.count("MPI_Send") < 2:
-            assert recorder.poll() is None
+        wait_for(lambda: clew("events", trace, status=None).stdout.count("MPI_Send") >= 2)
         recorder.terminate()
     done = replay(trace, command, "-e", MODEL + "break after all;", input="read all rank\ncontinue")
     assert "Process 0 stopped after sending message to process 1." in done.stdout

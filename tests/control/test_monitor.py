@@ -5,16 +5,13 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
-from support import CLEW, SOURCE, clew, clew_json, mpirun
-from watched import PROGRAM, kernel_niceness, kernel_stat, line_of, running, wait_for, watched
-
-sys.path.append(str(SOURCE / "tests" / "acceptance"))
-from cluster import two_hosts  # noqa: E402
+from cluster import two_hosts
+from support import CLEW, clew, clew_json, kernel_stat, mpirun, wait_for
+from watched import PROGRAM, kernel_niceness, line_of, running, watched
 
 
 def top(job, *options):

@@ -6,15 +6,13 @@ from pathlib import Path
 
 import pytest
 from replays import FICKLE, fickle, record_job, replay
-from support import CLEW, CONFORMANCE, clew, clew_json, mpirun
+from support import CLEW, CONFORMANCE, built_for, clew, clew_json, find_line, launch, mpirun
 
 SOURCE = Path(__file__).with_name("fickle.c")
 
 
 def place(mark):
-    (line,) = [i for i, text in enumerate(SOURCE.read_text().splitlines(), 1)
-               if text.endswith(f"/* {mark} */")]
-    return f"{SOURCE}:{line}"
+    return f"{SOURCE}:{find_line(SOURCE, f'/* {mark} */')}"
 
 
 def check_repeats(folder, job, times=1):
@@ -39,11 +37,7 @@ def test_twenty_replays_print_the_same(tmp_path):
 
 
 def test_mpich(tmp_path):
-    program = FICKLE.with_name("fickle-mpich")
-    if not program.exists():
-        pytest.skip("no recorder was built for MPICH")
-    check_repeats(tmp_path, ["env", "MPIEXEC_TIMEOUT=150", "mpirun.mpich", "-n", 3, program,
-                             "everything"])
+    check_repeats(tmp_path, launch("mpich", 3, built_for("mpich", "control/fickle"), "everything"))
 
 
 def test_fortran(tmp_path):

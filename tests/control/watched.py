@@ -3,33 +3,14 @@
 import contextlib
 import os
 import subprocess
-import time
-from pathlib import Path
 
-from support import BUILD, CLEW, SOURCE, mpirun
+from support import BUILD, CLEW, SOURCE, find_line, kernel_stat, mpirun
 
 PROGRAM = BUILD / "tests" / "control" / "watched"
-PATIENCE = 90
 
 
 def line_of(remark):
-    lines = (SOURCE / "tests" / "control" / "watched.c").read_text().splitlines()
-    (number,) = [i for i, line in enumerate(lines, 1) if f"/* {remark} */" in line]
-    return number
-
-
-def wait_for(condition):
-    """Returns the first true value of condition()."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
-
-
-def kernel_stat(pid):
-    """Returns the fields of /proc/PID/stat from the state on."""
-    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return find_line(SOURCE / "tests" / "control" / "watched.c", f"/* {remark} */")
 
 
 def kernel_niceness(pid):

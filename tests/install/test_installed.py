@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import BUILD, CONFORMANCE, SOURCE, mpirun, prefix_of_moved_installation
+from support import BUILD, CONFORMANCE, SOURCE, mpirun, prefix_of_moved_installation, run
 
 GAUSS = SOURCE / "examples" / "gauss"
 needs_window = pytest.mark.skipif(
@@ -16,11 +16,8 @@ needs_mpi = pytest.mark.skipif(
     "CLEW_PREFIX" not in os.environ and not (BUILD / "clew-merge").exists(), reason="mpi is off")
 
 
-def run(*command, status=0, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=180,
-                          **options)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout
+def output(*command, **options):
+    return run(*command, **options).stdout
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +40,8 @@ def gauss(prefix, tmp_path_factory):
 
 @needs_mpi
 def test_it_records_and_matches(prefix, gauss):
-    report = run(prefix / "bin/clew", "match", gauss, GAUSS / "gauss.clew",
-                 "-e", "break before gauss.iter[1];")
+    report = output(prefix / "bin/clew", "match", gauss, GAUSS / "gauss.clew",
+                    "-e", "break before gauss.iter[1];")
     assert report.startswith("Match succeeded") and "gauss.c:" in report
 
 
@@ -57,19 +54,19 @@ def test_it_opens_the_window_as_a_file_manager_would(prefix, gauss, view):
 
 
 def test_the_command_needs_neither_gtk_nor_mpi(prefix):
-    libraries = run("ldd", prefix / "bin/clew")
+    libraries = output("ldd", prefix / "bin/clew")
     assert "libglib" in libraries and "libgtk" not in libraries and "libmpi" not in libraries
 
 
 def test_the_shell_finds_its_files(prefix):
-    assert run("man", "-M", prefix / "share/man", "-w", "clew").startswith(str(prefix))
+    assert output("man", "-M", prefix / "share/man", "-w", "clew").startswith(str(prefix))
     assert (prefix / "share/bash-completion/completions/clew").is_file()
 
 
 @needs_window
 def test_desktop_file_and_icon(prefix):
     entry = prefix / "share/applications/org.clew.Clew.desktop"
-    assert run("desktop-file-validate", entry) == ""
+    assert output("desktop-file-validate", entry) == ""
     keys = dict(line.split("=", 1) for line in entry.read_text().splitlines()[1:])
     assert (prefix / "bin" / keys["Exec"].split()[0]).is_file()
     icon = ElementTree.parse(prefix / f"share/icons/hicolor/scalable/apps/{keys['Icon']}.svg")
@@ -87,7 +84,7 @@ def test_metainfo(prefix):
     # Clew has no web site.
     assert "Validation" in done.stdout and all("url-homepage-missing" in line for line in faults)
     version = ElementTree.parse(metainfo).find("releases/release").get("version")
-    assert run(prefix / "bin/clew", "--version") == f"clew {version}\n"
+    assert output(prefix / "bin/clew", "--version") == f"clew {version}\n"
     assert (SOURCE / "debian" / "changelog").read_text().startswith(f"clew ({version}) ")
 
 
@@ -110,5 +107,5 @@ def test_files_get_their_mime_types(prefix, tmp_path):
         (tmp_path / "ring.trace.xml", "application/x-clew-trace+xml"),
         (SOURCE / "data/clew-dark.xml", "application/xml"),
     ]:
-        info = run("gio", "info", "-a", "standard::content-type", file, env=environment)
+        info = output("gio", "info", "-a", "standard::content-type", file, env=environment)
         assert info.split()[-1] == wanted

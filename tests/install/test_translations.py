@@ -4,10 +4,9 @@ installation an invented one, which marks every string that goes through gettext
 import gettext
 import os
 import re
-import subprocess
 
 import pytest
-from support import BUILD, CONFORMANCE, SOURCE, clew, prefix_of_moved_installation
+from support import BUILD, CONFORMANCE, SOURCE, clew, prefix_of_moved_installation, run
 
 LANGUAGES = re.sub("#.*", "", (SOURCE / "po" / "LINGUAS").read_text()).split()
 MARK = "ψ"
@@ -17,8 +16,7 @@ RECORDING = SOURCE / "tests" / "record" / "version-1.trace"
 
 
 def output(*command, **options):
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=180,
-                          **{"check": True, **options}).stdout
+    return run(*command, **options).stdout
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +91,7 @@ def test_the_command_speaks_it(spoken):
 def test_json_is_the_same_in_every_locale(prefix, turkish, command):
     plain = clew(*command, "--json", status=None, env={**os.environ, "LC_ALL": "C"}).stdout
     assert plain.startswith("{")
-    assert plain == output(prefix / "bin" / "clew", *command, "--json", check=False,
+    assert plain == output(prefix / "bin" / "clew", *command, "--json", status=None,
                            env={**os.environ, **turkish, "LANGUAGE": INVENTED})
 
 

@@ -1,44 +1,20 @@
 """Records the scenarios in programs/, and reads back what Clew made of them."""
 
-import subprocess
 from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-from support import BUILD, assert_folds_alike, clew, clew_json, mpirun
+from support import BUILD, assert_folds_alike, built_for, clew, clew_json, find_line, launch, run
 
 PROGRAMS = Path(__file__).parent / "programs"
 
-each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
-
-
-def need(mpi):
-    if not (BUILD / "src" / "record" / f"libclew-{mpi}.so").exists():
-        pytest.skip(f"no recorder was built for {mpi}")
-
 
 def scenario(mpi="openmpi"):
-    need(mpi)
-    return BUILD / "tests" / "record" / f"scenario-{mpi}"
-
-
-def launch(mpi, ranks, *command):
-    if mpi == "openmpi":
-        return mpirun(ranks, *command)
-    return ["env", "MPIEXEC_TIMEOUT=150", "mpirun.mpich", "-n", str(ranks), *map(str, command)]
-
-
-def run(*command, **options):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=180,
-                          **{"check": True, **options})
+    return built_for(mpi, "record/scenario")
 
 
 def line_of(name, mark):
-    """The number of the one line of programs/`name` that has the comment `mark`."""
-    lines = (PROGRAMS / name).read_text().splitlines()
-    (number,) = [i for i, line in enumerate(lines, 1) if line.removesuffix(" */").endswith(mark)]
-    return number
+    return find_line(PROGRAMS / name, mark)
 
 
 class Recording:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from jobs import each_mpi, launch, line_of, record_job, record_whole, run, scenario
+from jobs import line_of, record_job, record_whole, scenario
+from support import each_mpi, launch, run
 
 
 def senders(recording, rank):

@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from jobs import Recording, each_mpi, launch, record_job, run, scenario
-from support import CLEW, SOURCE, clew, mpirun, prefix_of_moved_installation
+from jobs import Recording, record_job, scenario
+from support import CLEW, SOURCE, clew, each_mpi, launch, mpirun, prefix_of_moved_installation, run
 
 
 def contents(folder):
@@ -37,7 +37,7 @@ def test_under_the_launcher_siblings_share_the_folder(tmp_path, mpi):
     assert run(*job(3)).stdout == "token 2\n"
     Recording(trace).assert_whole()
     before = contents(trace)
-    assert run(*job(2), check=False).returncode != 0
+    assert run(*job(2), status=None).returncode != 0
     assert contents(trace) == before
 
     run(*job(2, "--force"))
@@ -77,7 +77,7 @@ def test_mpirun_finds_a_program_where_it_would_without_clew(tmp_path, option):
 
 def test_timeout_under_the_launcher(tmp_path):
     job = mpirun(2, CLEW, "record", "--timeout", 0.2, "-o", tmp_path / "a", "--", "sleep", 100)
-    assert run(*job, check=False).returncode == 124
+    assert run(*job, status=None).returncode == 124
 
 
 def test_a_moved_clew_in_a_path_with_spaces(tmp_path):

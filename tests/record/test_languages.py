@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from jobs import PROGRAMS, Recording, each_mpi, launch, line_of, need, record_job, run
-from support import BUILD, SOURCE, mpirun
+from jobs import PROGRAMS, Recording, line_of, record_job
+from support import BUILD, SOURCE, each_mpi, launch, mpirun, need, run
 
 SHIM = BUILD / "src" / "record" / "libclew-shim.so"
 

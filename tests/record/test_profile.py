@@ -1,14 +1,13 @@
 """clew_profile_event and `record --queues`, on real jobs."""
 
-from jobs import Recording, each_mpi, launch, need, record_job, run
-from support import BUILD, clew
+from jobs import Recording, record_job
+from support import built_for, clew, each_mpi, launch, run
 
 OK, NO_RECORDER, UNSUPPORTED, INVALID = "0123"
 
 
 def job(mpi, *scenarios):
-    need(mpi)
-    return launch(mpi, 2, BUILD / "tests" / "record" / f"profiled-{mpi}", *scenarios)
+    return launch(mpi, 2, built_for(mpi, "record/profiled"), *scenarios)
 
 
 def lengths(recording):

@@ -3,24 +3,11 @@
 import os
 import signal
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
 import pytest
-from jobs import Recording, each_mpi, launch, line_of, record_job, run, scenario
-from support import CLEW, clew, is_running, mpirun
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def descendants(pid):
-    children = run("pgrep", "-P", pid, check=False).stdout.split()
-    return [each for child in map(int, children) for each in (child, *descendants(child))]
+from jobs import Recording, line_of, record_job, scenario
+from support import CLEW, clew, descendants, each_mpi, is_running, launch, mpirun, run, wait_for
 
 
 @contextmanager
@@ -35,7 +22,7 @@ def running(*command):
             for pid in family:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
-            wait_until(lambda: not any(map(is_running, family)))
+            wait_for(lambda: not any(map(is_running, family)))
 
 
 def waiting_lines(trace):
@@ -57,9 +44,9 @@ def posted(recording, rank):
 def test_a_hung_job_opens_while_it_runs_and_after_sigkill(tmp_path, mpi):
     trace = tmp_path / "run.trace"
     with running(CLEW, "record", "-o", trace, "--", *launch(mpi, 6, scenario(mpi), "hang")):
-        wait_until(lambda: waiting_lines(trace) == HANG_LINES)
+        wait_for(lambda: waiting_lines(trace) == HANG_LINES)
         assert "still running" in Recording(trace).notes
-    wait_until(lambda: Recording(trace).notes == "")
+    wait_for(lambda: Recording(trace).notes == "")
 
     killed = Recording(trace)
     assert waiting_lines(trace) == HANG_LINES
@@ -94,7 +81,8 @@ def test_abort_and_pcontrol_keep_their_numbers(tmp_path, mpi):
         ("MPI_Pcontrol", "2", None), ("MPI_Abort", "42", "yes")]
 
 
-def test_timeout_ends_a_job_behind_a_script_and_a_deaf_rank(tmp_path):
+def test_timeout_ends_a_job_behind_a_script_and_a_deaf_rank(tmp_path, monkeypatch):
+    monkeypatch.delenv("OMPI_MCA_odls_base_sigkill_timeout")
     # A loaded machine may need more than one try to get through MPI_Init in time.
     script = ["sh", "-c", '"$@"; sleep 100', "sh", *mpirun(1, scenario(), "stubborn")]
     for seconds in (2, 10, 60):
@@ -109,7 +97,7 @@ def test_timeout_ends_a_job_behind_a_script_and_a_deaf_rank(tmp_path):
 def test_a_signal_to_clew_reaches_the_job_and_the_recording_is_finished(tmp_path):
     trace = tmp_path / "run.trace"
     with running(CLEW, "record", "-o", trace, "--", *mpirun(1, scenario(), "stubborn")) as process:
-        wait_until(lambda: waiting_lines(trace))
+        wait_for(lambda: waiting_lines(trace))
         process.terminate()
         assert process.wait(timeout=120) > 0
     assert waiting_lines(trace)
@@ -146,7 +134,7 @@ def test_a_full_disk(tmp_path):
     disk.mkdir()
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     mount = f"mount -t tmpfs -o size=160k none {disk}"
-    if run(*private, mount, check=False).returncode != 0:
+    if run(*private, mount, status=None).returncode != 0:
         pytest.skip("this user may not mount a small file system")
     job = mpirun(2, scenario(), "ring", 8000)
     done = run(*private, f'{mount} && "$@" && cp -r {disk}/run.trace {tmp_path}', "sh",

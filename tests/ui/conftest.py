@@ -1,8 +1,6 @@
 import pytest
 from desktop import Desktop
 
-pytest.register_assert_rewrite("driver")
-
 
 @pytest.fixture(scope="session")
 def desktop(tmp_path_factory):

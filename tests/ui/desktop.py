@@ -2,9 +2,8 @@
 
 import os
 import subprocess
-import time
 
-PATIENCE = 60
+from support import PATIENCE
 
 # With no service folders, nothing but what is started here can appear on the bus.
 BUS = """<busconfig>
@@ -14,15 +13,6 @@ BUS = """<busconfig>
     <allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/>
   </policy>
 </busconfig>"""
-
-
-def wait_for(condition, what="the condition"):
-    """Returns the first true value of condition(). `what` may be a function, called on failure."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up on {what() if callable(what) else what}"
-        time.sleep(0.03)
-    return value
 
 
 def xdotool(*arguments):

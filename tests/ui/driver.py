@@ -8,9 +8,9 @@ import re
 import subprocess
 import time
 
-from desktop import PATIENCE, wait_for, xdotool
+from desktop import xdotool
 from gi import require_version
-from support import CLEW
+from support import CLEW, PATIENCE, wait_for
 
 require_version("Atspi", "2.0")
 require_version("Gdk", "3.0")

@@ -2,18 +2,13 @@
 
 import re
 
-import pytest
-from support import BUILD, CONFORMANCE, SOURCE, clew, record
+from support import BUILD, CONFORMANCE, SOURCE, clew, find_line, needs_mpi, record
 
 RING = SOURCE / "examples" / "ring" / "ring.c"
 
-needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
-                               reason="built without MPI")
-
 
 def line_of(text):
-    (number,) = [n for n, line in enumerate(RING.read_text().splitlines(), 1) if text in line]
-    return number
+    return find_line(RING, text)
 
 
 def record_ring(path, *arguments):

@@ -2,9 +2,8 @@
 
 import re
 
-import pytest
 from driver import State
-from support import BUILD, CONFORMANCE, SOURCE, clew, mpirun
+from support import BUILD, CONFORMANCE, SOURCE, clew, find_line, mpirun, needs_mpi
 
 PROFILED = BUILD / "tests" / "record" / "profiled-openmpi"
 RANKS = 10000
@@ -76,10 +75,9 @@ def test_a_sound_run_without_times_has_empty_pages(view):
     window.quit()
 
 
-@pytest.mark.skipif(not PROFILED.exists(), reason="built without Open MPI")
+@needs_mpi
 def test_waits_and_queues_of_a_real_run(view, tmp_path):
-    source = (SOURCE / "tests" / "record" / "programs" / "profiled.c").read_text().splitlines()
-    (late,) = [number for number, line in enumerate(source, 1) if line.endswith("/* late */")]
+    late = find_line(SOURCE / "tests" / "record" / "programs" / "profiled.c", "/* late */")
     clew("record", "--queues", "-o", tmp_path / "run", "--", *mpirun(2, PROFILED, "queues", "late"))
     window = view(tmp_path / "run")
     window.click("Waits")

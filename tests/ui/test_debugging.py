@@ -6,24 +6,25 @@ import re
 import signal
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 
-import pytest
-from desktop import wait_for
 from driver import State
-from support import BUILD, CLEW, SOURCE, clew, mpirun, record
+from support import (BUILD, CLEW, SOURCE, clew, descendants, find_line, mpirun, needs_mpi, record,
+                     wait_for)
 
 GAUSS = SOURCE / "examples" / "gauss"
 HANG = SOURCE / "tests" / "ui" / "hang.c"
 HANG_PROGRAM = BUILD / "tests" / "ui" / "hang"
-
-needs_mpi = pytest.mark.skipif(not HANG_PROGRAM.exists(), reason="built without MPI")
+HANG_WAITS = {"MPI_Ssend": "0", "MPI_Recv": "1,2", "MPI_Barrier": "3..7"}
 
 
 def line_of(path, call):
-    lines = enumerate(path.read_text().splitlines(), 1)
-    (number,) = [number for number, line in lines if call + " (" in line]
-    return number
+    return find_line(path, call + " (")
+
+
+def count_hung(trace):
+    """How many ranks of hang.c have come to their last calls."""
+    info = json.loads(clew("info", "--json", trace, status=None).stdout or "{}")
+    return sum(last.get("call") in HANG_WAITS for last in info.get("last_calls", []))
 
 
 @needs_mpi
@@ -69,34 +70,21 @@ def test_the_race_in_gauss(view, tmp_path):
     window.quit()
 
 
-def family(pid):
-    """The process and all its descendants."""
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [pid] + [p for each in lists for child in each.read_text().split()
-                    for p in family(int(child))]
-
-
 @needs_mpi
 def test_a_killed_job_shows_where_each_rank_waits(view, tmp_path, monkeypatch):
     trace = tmp_path / "hang.trace"
     # A killed job leaves its shared memory behind.
     monkeypatch.setenv("OMPI_MCA_btl_vader_backing_directory", str(tmp_path))
-    waits = {"MPI_Ssend": "0", "MPI_Recv": "1,2", "MPI_Barrier": "3..7"}
-
-    def all_wait():
-        info = json.loads(clew("info", "--json", trace, status=None).stdout or "{}")
-        return sum(last.get("call") in waits for last in info.get("last_calls", [])) == 8
-
     with subprocess.Popen([CLEW, "record", "-o", trace, "--", *mpirun(8, HANG_PROGRAM)]) as job:
         try:
-            wait_for(all_wait, "all ranks waiting")
+            wait_for(lambda: count_hung(trace) == 8, "all ranks waiting")
         finally:
-            for pid in family(job.pid):
+            for pid in job.pid, *descendants(job.pid):
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
 
     window = view(trace)
-    marks = {line_of(HANG, call): f"Waiting: {ranks}" for call, ranks in waits.items()}
+    marks = {line_of(HANG, call): f"Waiting: {ranks}" for call, ranks in HANG_WAITS.items()}
     window.expect(window.marks, marks)
     window.expect(window.tinted_lines, set(marks))
     window.text("Stop report", "MPI_Barrier")

@@ -4,9 +4,9 @@ import re
 import subprocess
 import sys
 
-from desktop import wait_for, xdotool
+from desktop import xdotool
 from driver import State, extents
-from support import CONFORMANCE, SOURCE, clew
+from support import CONFORMANCE, SOURCE, clew, wait_for
 
 TRACE = CONFORMANCE / "traces" / "gauss-race.xml"
 MODEL = CONFORMANCE / "cases" / "gauss-race.clew"

@@ -1,17 +1,15 @@
 """Recording and replaying from the window."""
 
-import json
 import re
 import shlex
 
-import pytest
 from driver import State
-from support import BUILD, SOURCE, clew, clew_json, is_running, mpirun, ranks_in
-from test_debugging import GAUSS, family, line_of
+from support import BUILD, clew_json, descendants, is_running, mpirun, needs_mpi, ranks_in
+from test_debugging import GAUSS, HANG, HANG_PROGRAM, count_hung, line_of
 
 PROGRAM = BUILD / "examples" / "gauss"
 
-pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="built without MPI")
+pytestmark = needs_mpi
 
 
 def record_from(window, command):
@@ -80,17 +78,15 @@ def test_from_the_failed_match_to_the_wrong_pivot(view, tmp_path):
 
 
 def test_a_hung_job_is_terminated_and_replayed(view, tmp_path):
-    hang = SOURCE / "tests" / "ui" / "hang.c"
     window = view()
     record_from(window, ["no-such-launcher"])
     window.find(re.compile("cannot run no-such-launcher"), "label")
-    record_from(window, ["sh", "-c", 'echo begun; exec "$@"', "sh",
-                         *mpirun(4, BUILD / "tests" / "ui" / "hang")])
+    record_from(window, ["sh", "-c", 'echo begun; exec "$@"', "sh", *mpirun(4, HANG_PROGRAM)])
     window.text("The job’s output", "begun")
-    window.wait(lambda: hung(tmp_path / "run.trace"), "all ranks waiting")
+    window.wait(lambda: count_hung(tmp_path / "run.trace") == 4, "all ranks waiting")
     window.click("Terminate", "push button")
     window.find("The job was terminated", "label")
-    window.wait(lambda: line_of(hang, "MPI_Ssend") in window.marks(), "the waiting lines")
+    window.wait(lambda: line_of(HANG, "MPI_Ssend") in window.marks(), "the waiting lines")
 
     window.run("ch one = W; pch first = one onsome PROCS; match m = first; break before m;")
     window.text("Stop report", "Process 0 stopped before sending")
@@ -98,13 +94,7 @@ def test_a_hung_job_is_terminated_and_replayed(view, tmp_path):
     window.wait_until_active("dialog", "Replay the Run")
     window.key("alt+r")
     window.find("Stopped before m", "label")
-    job = family(window.process.pid)[1:]
+    job = descendants(window.process.pid)
     assert len(job) >= 5
     window.quit()
     assert not any(map(is_running, job))
-
-
-def hung(trace):
-    info = json.loads(clew("info", "--json", trace, status=None).stdout or "{}")
-    return sum(last.get("call") in ("MPI_Ssend", "MPI_Recv", "MPI_Barrier")
-               for last in info.get("last_calls", [])) == 4

@@ -2,20 +2,16 @@
 
 import os
 import re
-import sys
 
-import pytest
-from support import SOURCE, clew_json
-
-sys.path.append(str(SOURCE / "tests" / "control"))
-from watched import PROGRAM, kernel_niceness, line_of, watched  # noqa: E402
+from support import clew_json, needs_mpi
+from watched import kernel_niceness, line_of, watched
 
 
 def count_samples(window, name):
     return int(window.find(name, "chart").get_description().split()[0])
 
 
-@pytest.mark.skipif(not PROGRAM.exists(), reason="built without Open MPI")
+@needs_mpi
 def test_watching_a_job(view, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CLEW_RUNTIME_DIR", str(tmp_path_factory.mktemp("sockets")))
     monkeypatch.setenv("CLEW_REMOTE_SHELL", "false")

@@ -4,9 +4,8 @@ import csv
 import re
 
 import pytest
-from desktop import wait_for
 from driver import State, has
-from support import CONFORMANCE, clew_json
+from support import CONFORMANCE, clew_json, wait_for
 
 TRACES, CASES = CONFORMANCE / "traces", CONFORMANCE / "cases"
 SCATTER = """ch msg = W <@ R @>;
