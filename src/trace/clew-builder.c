@@ -330,6 +330,25 @@ clew_log_get_n_events (const ClewLog *log)
   return log->events.length;
 }
 
+void
+clew_log_renumber (ClewLog *log, const ClewNumbering *numbering)
+{
+  for (guint i = 0; i < log->signatures->len; i++)
+    {
+      ClewSignature *signature = &g_array_index (log->signatures, ClewSignature, i);
+
+      signature->site = numbering->sites[signature->site];
+    }
+  for (guint i = 0; i < log->shapes->len; i++)
+    {
+      ClewShape *shape = &g_array_index (log->shapes, ClewShape, i);
+      gboolean has_fields = shape->kind == CLEW_KIND_USER;
+
+      shape->list = (has_fields ? numbering->field_sets : numbering->lists)[shape->list];
+      shape->comm = numbering->comms[shape->comm];
+    }
+}
+
 static void
 append_asides (ClewTrace *trace, ClewLog *log)
 {

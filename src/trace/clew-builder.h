@@ -76,6 +76,18 @@ void clew_log_add_aside (ClewLog *log, const ClewAside *aside);
 void clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample);
 guint32 clew_log_get_n_events (const ClewLog *log);
 
+/* The builder's index for each number that a reader gave out by itself. */
+typedef struct
+{
+  const guint32 *sites;
+  const guint32 *lists;
+  const guint32 *field_sets;
+  const guint32 *comms;
+} ClewNumbering;
+
+/* Translates the numbers in @log's signatures and shapes. No more of those may be added. */
+void clew_log_renumber (ClewLog *log, const ClewNumbering *numbering);
+
 /* The event that makes a trace impossible. */
 typedef struct
 {

@@ -7,9 +7,10 @@
 static gboolean
 lists_word (const char *list, const char *word)
 {
-  g_auto (GStrv) words = list != NULL ? g_strsplit_set (list, SPACES, -1) : NULL;
-
-  return words != NULL && g_strv_contains ((const char *const *) words, word);
+  for (gsize length; list != NULL && *(list += strspn (list, SPACES)) != '\0'; list += length)
+    if ((length = strcspn (list, SPACES)) == strlen (word) && memcmp (list, word, length) == 0)
+      return TRUE;
+  return FALSE;
 }
 
 /* GLib would warn of it. */
@@ -23,13 +24,25 @@ ends_inside_escape (const char *text)
   return is_inside;
 }
 
+static const char *
+intern (ClewXmlReader *reader, const char *text)
+{
+  const char **recent = &reader->recent_names[g_str_hash (text) % CLEW_XML_N_RECENT_NAMES];
+
+  if (*recent == NULL || strcmp (*recent, text) != 0)
+    *recent = clew_intern (text);
+  return *recent;
+}
+
 const char *
 clew_xml_get_name (ClewXmlReader *reader, const char *attribute)
 {
   const char *text = clew_xml_text (reader->xml, attribute);
   g_autofree char *unescaped = NULL;
 
-  if (text != NULL && lists_word (clew_xml_text (reader->xml, "escaped"), attribute))
+  if (text == NULL)
+    return NULL;
+  if (lists_word (clew_xml_text (reader->xml, "escaped"), attribute))
     {
       if (ends_inside_escape (text))
         clew_xml_fail (reader->xml, attribute,
@@ -37,7 +50,7 @@ clew_xml_get_name (ClewXmlReader *reader, const char *attribute)
       else
         text = unescaped = g_strcompress (text);
     }
-  return clew_intern (text);
+  return intern (reader, text);
 }
 
 static gint32
@@ -147,7 +160,7 @@ clew_xml_start_trace (ClewXmlReader *reader)
   reader->tags = clew_tags_new ();
   reader->comms = g_hash_table_new_full (NULL, NULL, NULL, comm_free);
   reader->sites = g_hash_table_new (NULL, NULL);
-  reader->seen_ranks = g_hash_table_new (NULL, NULL);
+  reader->seen_ranks = g_new0 (guint, reader->n_ranks / 32 + 1);
   keep_comm (reader, 0, 0);
   clew_builder_finalize_all (reader->builder);
 }
@@ -159,7 +172,7 @@ clew_xml_forget_declarations (ClewXmlReader *reader)
   g_clear_pointer (&reader->tag_numbers, g_hash_table_unref);
   g_clear_pointer (&reader->comms, g_hash_table_unref);
   g_clear_pointer (&reader->sites, g_hash_table_unref);
-  g_clear_pointer (&reader->seen_ranks, g_hash_table_unref);
+  g_clear_pointer (&reader->seen_ranks, g_free);
 }
 
 void
@@ -201,6 +214,13 @@ number_tags (const ClewTags *tags)
 }
 
 void
+clew_xml_close_declarations (ClewXmlReader *reader)
+{
+  if (reader->tag_numbers == NULL)
+    reader->tag_numbers = number_tags (reader->tags);
+}
+
+void
 clew_xml_get_tag (ClewXmlReader *reader, ClewShape *shape, gboolean is_optional)
 {
   const char *text = clew_xml_text (reader->xml, "tag");
@@ -215,8 +235,6 @@ clew_xml_get_tag (ClewXmlReader *reader, ClewShape *shape, gboolean is_optional)
       shape->tag = (gint32) clew_xml_integer (reader->xml, "tag", 0, G_MAXINT32, 0);
       return;
     }
-  if (reader->tag_numbers == NULL)
-    reader->tag_numbers = number_tags (reader->tags);
   shape->word = clew_xml_get_name (reader, "tag");
   if (g_hash_table_lookup_extended (reader->tag_numbers, shape->word, NULL, &number))
     {
@@ -262,34 +280,38 @@ clew_xml_start_comm (ClewXmlReader *reader)
       g_steal_pointer (&ascending);
 }
 
-/* Messages pair by a communicator's number alone, so they can do without its declaration. */
-static const ClewXmlComm *
-assume_comm (ClewXmlReader *reader, guint32 id)
-{
-  ClewComm comm = { .id = id };
-
-  if (reader->world == 0)
-    {
-      g_autoptr (GArray) all = clew_indices_new ();
-
-      for (guint32 rank = 0; rank < reader->n_ranks; rank++)
-        clew_indices_add (all, rank);
-      reader->world = clew_builder_add_list (reader->builder, CLEW_INDICES (all), all->len);
-      clew_builder_add_note (
-          reader->builder, CLEW_NOTE_REMARK,
-          _ ("Communicators that are not declared are taken to hold all ranks."));
-    }
-  comm.members = reader->world;
-  return keep_comm (reader, id, clew_builder_add_comm (reader->builder, &comm));
-}
-
 const ClewXmlComm *
-clew_xml_get_comm (ClewXmlReader *reader)
+clew_xml_get_comm (ClewXmlReader *reader, ClewShape *shape)
 {
   guint32 id = get_id (reader, "comm");
   const ClewXmlComm *comm = g_hash_table_lookup (reader->comms, GUINT_TO_POINTER (id));
 
-  return comm != NULL ? comm : assume_comm (reader, id);
+  if (comm == NULL && !reader->has_assumed_comms)
+    clew_builder_add_note (reader->builder, CLEW_NOTE_REMARK,
+                           _ ("Communicators that are not declared are taken to hold all ranks."));
+  reader->has_assumed_comms |= comm == NULL;
+  shape->comm = id != 0 ? clew_xml_draft_add_comm (reader->draft, id) : 0;
+  return comm;
+}
+
+/* Messages pair by a communicator's number alone, so they can do without its declaration. */
+static guint32
+index_comm (guint32 id, gpointer data)
+{
+  ClewXmlReader *reader = data;
+  const ClewXmlComm *comm = g_hash_table_lookup (reader->comms, GUINT_TO_POINTER (id));
+  ClewComm assumed = { id, clew_trace_comm (clew_builder_peek (reader->builder), 0)->members };
+
+  if (comm == NULL)
+    comm = keep_comm (reader, id, clew_builder_add_comm (reader->builder, &assumed));
+  return comm->index;
+}
+
+void
+clew_xml_commit (ClewXmlReader *reader, ClewXmlDraft *draft)
+{
+  clew_xml_draft_commit (draft, reader->builder, index_comm, reader);
+  clew_xml_draft_free (draft);
 }
 
 static guint32
@@ -336,8 +358,6 @@ clew_xml_get_site (ClewXmlReader *reader)
   ClewSite site = spell_site (reader);
 
   if (clew_xml_text (reader->xml, "site") != NULL)
-    return look_up_site (reader, "site");
-  if (site.file == NULL && site.function == NULL && site.line == 0)
-    return 0;
-  return clew_builder_add_site (reader->builder, &site);
+    site = *clew_trace_site (clew_builder_peek (reader->builder), look_up_site (reader, "site"));
+  return clew_xml_draft_add_site (reader->draft, &site);
 }

@@ -1,6 +1,10 @@
 #include "clew-xml-input.h"
 
 #include "clew-meter.h"
+#include "clew-parallel.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #define CHUNK_SIZE 65536
 #define MAX_CHARACTER_SIZE 4
@@ -8,6 +12,9 @@
 struct _ClewXmlInput
 {
   GInputStream *stream; /* meant to be UTF-8 */
+  goffset n_told;       /* how far in the file the meter has been told of */
+  goffset n_left;
+  const char *closing;
   char raw[CHUNK_SIZE];
   gsize n_raw;   /* bytes that may be the start of a character */
   GString *text; /* valid */
@@ -35,39 +42,54 @@ find_encoding (const char *head, gsize size)
 }
 
 static GInputStream *
-open_as_utf8 (const char *path, GError **error)
+open_at (const char *path, goffset offset, GError **error)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GFileInputStream) bytes = g_file_read (file, NULL, error);
+
+  if (bytes == NULL || !g_seekable_seek (G_SEEKABLE (bytes), offset, G_SEEK_SET, NULL, error))
+    return NULL;
+  return G_INPUT_STREAM (g_steal_pointer (&bytes));
+}
+
+static GInputStream *
+open_as_utf8 (const char *path, GError **error)
+{
+  g_autoptr (GInputStream) bytes = open_at (path, 0, error);
   g_autoptr (GCharsetConverter) converter = NULL;
   g_autofree char *encoding = NULL;
   char head[128];
   gsize size;
 
-  if (bytes == NULL
-      || !g_input_stream_read_all (G_INPUT_STREAM (bytes), head, sizeof head, &size, NULL, error)
+  if (bytes == NULL || !g_input_stream_read_all (bytes, head, sizeof head, &size, NULL, error)
       || !g_seekable_seek (G_SEEKABLE (bytes), 0, G_SEEK_SET, NULL, error))
     return NULL;
   encoding = find_encoding (head, size);
   if (encoding == NULL)
-    return G_INPUT_STREAM (g_steal_pointer (&bytes));
+    return g_steal_pointer (&bytes);
   converter = g_charset_converter_new ("UTF-8", encoding, error);
   if (converter == NULL)
     return NULL;
-  return g_converter_input_stream_new (G_INPUT_STREAM (bytes), G_CONVERTER (converter));
+  return g_converter_input_stream_new (bytes, G_CONVERTER (converter));
 }
 
 ClewXmlInput *
-clew_xml_input_open (const char *path, GError **error)
+clew_xml_input_open (const char *path, const ClewXmlPiece *piece, GError **error)
 {
-  GInputStream *stream = open_as_utf8 (path, error);
+  static const ClewXmlPiece whole = { "", 0, G_MAXINT64, "" };
+  GInputStream *stream =
+      piece != NULL ? open_at (path, piece->start, error) : open_as_utf8 (path, error);
   ClewXmlInput *input;
 
   if (stream == NULL)
     return NULL;
+  piece = piece != NULL ? piece : &whole;
   input = g_new0 (ClewXmlInput, 1);
   input->stream = stream;
-  input->text = g_string_new (NULL);
+  input->n_told = piece->start;
+  input->n_left = piece->end - piece->start;
+  input->closing = piece->closing;
+  input->text = g_string_new (piece->opening);
   return input;
 }
 
@@ -79,6 +101,19 @@ clew_xml_input_free (ClewXmlInput *input)
   g_free (input);
 }
 
+/* Several times as fast as GLib's validation. Returns: how far from @at all is surely ASCII. */
+static const char *
+skip_ascii (const char *at, const char *end)
+{
+  for (guint64 word; end - at >= (gssize) sizeof word; at += sizeof word)
+    {
+      memcpy (&word, at, sizeof word);
+      if (word & G_GUINT64_CONSTANT (0x8080808080808080))
+        break;
+    }
+  return at;
+}
+
 /* Turns the raw bytes into text, taking any that are not UTF-8 for Latin-1. */
 static void
 decode (ClewXmlInput *input, gboolean is_last)
@@ -88,9 +123,9 @@ decode (ClewXmlInput *input, gboolean is_last)
 
   while (at < end)
     {
-      const char *stray;
+      const char *stray = skip_ascii (at, end);
 
-      g_utf8_validate_len (at, end - at, &stray);
+      g_utf8_validate_len (stray, end - stray, &stray);
       g_string_append_len (input->text, at, stray - at);
       at = stray;
       if (at == end || (!is_last && end - at < MAX_CHARACTER_SIZE))
@@ -112,25 +147,94 @@ tell (const ClewXmlInput *input)
   return g_seekable_tell (G_SEEKABLE (bytes));
 }
 
+static gboolean
+refill (ClewXmlInput *input, GCancellable *cancellable, GError **error)
+{
+  gsize n_wanted = MIN ((goffset) (CHUNK_SIZE - input->n_raw), input->n_left);
+  gsize n_read;
+  gboolean is_last;
+
+  if (!g_input_stream_read_all (input->stream, input->raw + input->n_raw, n_wanted, &n_read,
+                                cancellable, error))
+    return FALSE;
+  clew_meter_advance (cancellable, tell (input) - input->n_told);
+  input->n_told = tell (input);
+  input->n_left -= (goffset) n_read;
+  input->n_raw += n_read;
+  is_last = input->n_raw < CHUNK_SIZE;
+
+  input->n_given = 0;
+  g_string_truncate (input->text, 0);
+  decode (input, is_last);
+  if (is_last)
+    {
+      g_string_append (input->text, input->closing);
+      input->closing = "";
+    }
+  return TRUE;
+}
+
 gssize
 clew_xml_input_read (ClewXmlInput *input, char *buffer, gsize size, GCancellable *cancellable,
                      GError **error)
 {
-  if (input->n_given == input->text->len)
-    {
-      gsize n_read;
-
-      if (!g_input_stream_read_all (input->stream, input->raw + input->n_raw,
-                                    CHUNK_SIZE - input->n_raw, &n_read, cancellable, error))
-        return -1;
-      clew_meter_reach (cancellable, tell (input));
-      input->n_raw += n_read;
-      input->n_given = 0;
-      g_string_truncate (input->text, 0);
-      decode (input, input->n_raw < CHUNK_SIZE);
-    }
+  if (input->n_given == input->text->len && !refill (input, cancellable, error))
+    return -1;
   size = MIN (size, input->text->len - input->n_given);
   memcpy (buffer, input->text->str + input->n_given, size);
   input->n_given += size;
   return (gssize) size;
+}
+
+typedef struct
+{
+  int fd;
+  const char *text;
+  gsize stride;
+  GCancellable *cancellable;
+  goffset *found; /* for each stride; 0 for nowhere */
+} Search;
+
+static void
+search_stride (guint32 number, gpointer data)
+{
+  const Search *search = data;
+  gsize length = strlen (search->text);
+  gsize end = (number + 1) * search->stride;
+  char bytes[CHUNK_SIZE];
+
+  for (gsize at = end - search->stride, step;
+       at < end && !g_cancellable_is_cancelled (search->cancellable); at += step)
+    {
+      gssize size;
+      const char *found;
+
+      step = MIN (sizeof bytes - length, end - at);
+      size = pread (search->fd, bytes, step + length - 1, (off_t) at);
+      found = memmem (bytes, MAX (size, 0), search->text, length);
+      if (found != NULL)
+        {
+          search->found[number] = (goffset) at + (found - bytes);
+          return;
+        }
+    }
+}
+
+GArray *
+clew_xml_input_find (const char *path, const char *text, gsize stride, GCancellable *cancellable)
+{
+  g_autoptr (GInputStream) stream = open_as_utf8 (path, NULL);
+  GArray *offsets = g_array_new (FALSE, FALSE, sizeof (goffset));
+  guint32 n_strides = clew_file_size (path) / stride + 1;
+  g_autofree goffset *found = g_new0 (goffset, n_strides);
+  int fd = G_IS_FILE_INPUT_STREAM (stream) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+
+  if (fd < 0)
+    return offsets;
+  clew_parallel_for (n_strides, search_stride, &(Search){ fd, text, stride, cancellable, found });
+  close (fd);
+  for (guint32 i = 0; i < n_strides; i++)
+    if (found[i] > 0)
+      g_array_append_val (offsets, found[i]);
+  return offsets;
 }

@@ -1,8 +1,15 @@
 #include "clew-xml-parser.h"
 
-#include "clew-xml-input.h"
+#include "clew-stack.h"
 
 #include <libxml/parser.h>
+
+/* libxml2 takes time by the square of each of these. */
+#define MAX_ATTRIBUTES 256 /* of an element; likewise the namespaces in force */
+#define MAX_DTD_KIB 64
+#define MAX_DEFAULTS 64 /* of attributes, in the DTD; likewise the bytes of each */
+
+#define N_BUCKETS 256
 
 /* What libxml2 gives for each attribute. */
 typedef struct
@@ -19,12 +26,15 @@ typedef struct
   const char *name;
   const char *source; /* its value, where libxml2 holds it */
   gsize offset;       /* of its value in .values */
+  gsize length;
+  guint16 next; /* one more than the index of the next in its bucket, or 0 */
   gboolean was_read;
 } Attribute;
 
 struct _ClewXmlParser
 {
   const char *path;
+  gboolean is_piece;
   const ClewXmlHandlers *handlers;
   gpointer data;
   GCancellable *cancellable;
@@ -33,20 +43,30 @@ struct _ClewXmlParser
   xmlParserCtxt *context;
   guint skipped_depth; /* how many skipped elements are open */
   const char *element;
-  GArray *attributes;
-  GString *values;
+  CLEW_STACK (Attribute) attributes;
+  guint16 buckets[N_BUCKETS]; /* as Attribute.next */
+  CLEW_STACK (char) values;
+  gsize dtd_size;
+  guint n_defaults;
 };
 
-static Attribute *
+/* Three letters tell most of a trace's names apart. @name is not empty. */
+static inline guint16 *
+find_bucket (ClewXmlParser *xml, const char *name)
+{
+  const guchar *letters = (const guchar *) name;
+
+  return &xml->buckets[(letters[0] * 73 + letters[1] * 11 + (letters[1] != '\0' ? letters[2] : 0))
+                       % N_BUCKETS];
+}
+
+/* A reader asks each element for some thirty attributes, most of them absent. */
+static inline Attribute *
 find_attribute (ClewXmlParser *xml, const char *name)
 {
-  for (guint i = 0; i < xml->attributes->len; i++)
-    {
-      Attribute *attribute = &g_array_index (xml->attributes, Attribute, i);
-
-      if (attribute->name[0] == name[0] && g_str_equal (attribute->name, name))
-        return attribute;
-    }
+  for (guint link = *find_bucket (xml, name); link > 0; link = xml->attributes.items[link - 1].next)
+    if (strcmp (xml->attributes.items[link - 1].name, name) == 0)
+      return &xml->attributes.items[link - 1];
   return NULL;
 }
 
@@ -60,8 +80,8 @@ search_back (const char *start, const char *end, char c)
 }
 
 /* libxml2 knows only where it stands, at the end of the tag, so count back from there. */
-ClewXmlPlace
-clew_xml_place (ClewXmlParser *xml, const char *attribute)
+static ClewXmlPlace
+find_place (ClewXmlParser *xml, const char *attribute)
 {
   const xmlParserInput *input = xml->context->input;
   const char *base = (const char *) input->base;
@@ -81,6 +101,12 @@ clew_xml_place (ClewXmlParser *xml, const char *attribute)
   else
     place.column = g_utf8_strlen (newline, target - newline) + (*newline != '\n');
   return place;
+}
+
+ClewXmlPlace
+clew_xml_place (ClewXmlParser *xml, const char *attribute)
+{
+  return xml->is_piece ? (ClewXmlPlace){ 0 } : find_place (xml, attribute);
 }
 
 void
@@ -122,15 +148,30 @@ clew_xml_text (ClewXmlParser *xml, const char *attribute)
   if (found == NULL)
     return NULL;
   found->was_read = TRUE;
-  return xml->values->str + found->offset;
+  return xml->values.items + found->offset;
+}
+
+const char *
+clew_xml_token (ClewXmlParser *xml, const char *attribute)
+{
+  Attribute *found = find_attribute (xml, attribute);
+  char *text;
+
+  if (found == NULL)
+    return NULL;
+  found->was_read = TRUE;
+  text = xml->values.items + found->offset;
+  if (found->length > 0 && (g_ascii_isspace (*text) || g_ascii_isspace (text[found->length - 1])))
+    found->length = strlen (g_strstrip (text));
+  return text;
 }
 
 const char *
 clew_xml_next_unread (ClewXmlParser *xml)
 {
-  for (guint i = 0; i < xml->attributes->len; i++)
+  for (guint i = 0; i < xml->attributes.length; i++)
     {
-      Attribute *attribute = &g_array_index (xml->attributes, Attribute, i);
+      Attribute *attribute = &xml->attributes.items[i];
 
       if (!attribute->was_read)
         {
@@ -148,79 +189,42 @@ clew_xml_require (ClewXmlParser *xml, const char *attribute)
     clew_xml_fail (xml, NULL, _ ("<%s> lacks its attribute \"%s\""), xml->element, attribute);
 }
 
-/* Returns: (transfer none) (nullable): the attribute's text, with no spaces around it. */
-static const char *
-get_token (ClewXmlParser *xml, const char *attribute)
+static void
+keep_attribute (ClewXmlParser *xml, const RawAttribute *raw)
 {
-  char *text = (char *) clew_xml_text (xml, attribute);
+  guint16 *bucket = find_bucket (xml, raw->name);
+  gsize length = raw->value_end - raw->value;
+  Attribute attribute = { raw->name, raw->value, xml->values.length, length, *bucket };
 
-  return text != NULL ? g_strstrip (text) : NULL;
-}
-
-gint64
-clew_xml_integer (ClewXmlParser *xml, const char *attribute, gint64 min, gint64 max,
-                  gint64 fallback)
-{
-  const char *text = get_token (xml, attribute);
-  gint64 value = fallback;
-
-  if (text != NULL && !g_ascii_string_to_signed (text, 10, min, max, &value, NULL))
-    clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is not a whole number from %lld to %lld"),
-                   attribute, text, (long long) min, (long long) max);
-  return value;
-}
-
-guint64
-clew_xml_count (ClewXmlParser *xml, const char *attribute, guint64 fallback)
-{
-  const char *text = get_token (xml, attribute);
-  guint64 value = fallback;
-
-  if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &value, NULL))
-    clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is not a whole number from 0 to 2^64 - 1"),
-                   attribute, text);
-  return value;
-}
-
-guint
-clew_xml_choice (ClewXmlParser *xml, const char *attribute, const char *const *words,
-                 guint fallback)
-{
-  const char *text = get_token (xml, attribute);
-  g_autofree char *choices = NULL;
-
-  if (text == NULL)
-    return fallback;
-  for (guint i = 0; words[i] != NULL; i++)
-    if (g_ascii_strcasecmp (text, words[i]) == 0)
-      return i;
-  choices = g_strjoinv (", ", (char **) words);
-  clew_xml_fail (xml, attribute, _ ("%s=\"%.40s\" is none of: %s"), attribute, text, choices);
-  return fallback;
-}
-
-gboolean
-clew_xml_boolean (ClewXmlParser *xml, const char *attribute, gboolean fallback)
-{
-  static const char *const words[] = { "no", "yes", "false", "true", "0", "1", NULL };
-
-  return clew_xml_choice (xml, attribute, words, fallback) % 2 == 1;
+  CLEW_PUSH (xml->attributes, attribute);
+  *bucket = xml->attributes.length;
+  CLEW_RESERVE (xml->values, length + 1);
+  *(char *) mempcpy (xml->values.items + attribute.offset, raw->value, length) = '\0';
+  xml->values.length += length + 1;
 }
 
 static void
 keep_attributes (ClewXmlParser *xml, const RawAttribute *raw, int n_raw)
 {
-  g_array_set_size (xml->attributes, 0);
-  g_string_truncate (xml->values, 0);
+  memset (xml->buckets, 0, sizeof xml->buckets);
+  xml->attributes.length = 0;
+  xml->values.length = 0;
   for (int i = 0; i < n_raw; i++)
     if (raw[i].prefix == NULL)
-      {
-        Attribute attribute = { raw[i].name, raw[i].value, xml->values->len };
+      keep_attribute (xml, &raw[i]);
+}
 
-        g_array_append_val (xml->attributes, attribute);
-        g_string_append_len (xml->values, raw[i].value, raw[i].value_end - raw[i].value);
-        g_string_append_c (xml->values, '\0');
-      }
+/* Returns: whether the element that is being read, which has at least @n_attributes, is in bounds.
+ */
+static gboolean
+check_attributes (ClewXmlParser *xml, int n_attributes)
+{
+  if (n_attributes <= MAX_ATTRIBUTES && xml->context->nsNr / 2 <= MAX_ATTRIBUTES)
+    return TRUE;
+  clew_xml_fail_at (xml, (ClewXmlPlace){ xml->context->input->line, xml->context->input->col },
+                    _ ("an element may have at most %d attributes, and as many namespaces"),
+                    MAX_ATTRIBUTES);
+  return FALSE;
 }
 
 static void
@@ -230,6 +234,8 @@ on_start (void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar 
 {
   ClewXmlParser *xml = data;
 
+  if (!check_attributes (xml, n_attributes))
+    return;
   if (xml->skipped_depth > 0)
     xml->skipped_depth++;
   else if (xml->error == NULL)
@@ -261,6 +267,27 @@ on_entity (void *data, const xmlChar *name, int type, const xmlChar *public_id,
   xmlStopParser (xml->context);
 }
 
+static void
+on_doctype (void *data, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
+{
+  ClewXmlParser *xml = data;
+
+  if (xml->is_piece)
+    clew_xml_fail (xml, NULL, "a DTD bears on all pieces");
+}
+
+static void
+on_attribute_declaration (void *data, const xmlChar *element, const xmlChar *name, int type,
+                          int presence, const xmlChar *value, xmlEnumeration *choices)
+{
+  ClewXmlParser *xml = data;
+
+  xmlFreeEnumeration (choices);
+  if (value != NULL && (++xml->n_defaults > MAX_DEFAULTS || xmlStrlen (value) > MAX_DEFAULTS))
+    clew_xml_fail (xml, NULL, _ ("a DTD may give at most %d defaults, each of at most %d bytes"),
+                   MAX_DEFAULTS, MAX_DEFAULTS);
+}
+
 /* Its type's constness differs between versions of libxml2, hence the void pointer. */
 static void
 on_error (void *data, void *details)
@@ -280,6 +307,22 @@ on_error (void *data, void *details)
                       (int) strcspn (cause->message, "\n"), cause->message);
 }
 
+/* libxml2 does its slow work on a tag or a DTD before any handler hears of it, so look at what it
+ * has gathered whenever it asks for @size more bytes. */
+static void
+check_unfinished (ClewXmlParser *xml, int size)
+{
+  const xmlParserCtxt *context = xml->context;
+
+  if (context == NULL || context->input == NULL)
+    return;
+  /* Its array has five slots for an attribute, and doubles. */
+  check_attributes (xml, context->maxatts / 5 / 2 - 1);
+  if (context->inSubset && (xml->dtd_size += size) > (gsize) MAX_DTD_KIB * 1024)
+    clew_xml_fail_at (xml, (ClewXmlPlace){ context->input->line, context->input->col },
+                      _ ("a DTD must be under %d KiB"), MAX_DTD_KIB);
+}
+
 /* After a failure the input ends, which is the gentlest way to stop libxml2. */
 static int
 on_read (void *data, char *buffer, int size)
@@ -287,6 +330,7 @@ on_read (void *data, char *buffer, int size)
   ClewXmlParser *xml = data;
   gssize n_read = 0;
 
+  check_unfinished (xml, size);
   if (xml->error == NULL)
     {
       n_read = clew_xml_input_read (xml->input, buffer, size, xml->cancellable, &xml->error);
@@ -296,18 +340,16 @@ on_read (void *data, char *buffer, int size)
 }
 
 gboolean
-clew_xml_parse (const char *path, const ClewXmlHandlers *handlers, gpointer data,
-                GCancellable *cancellable, GError **error)
+clew_xml_parse (const char *path, const ClewXmlPiece *piece, const ClewXmlHandlers *handlers,
+                gpointer data, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (ClewXmlInput) input = clew_xml_input_open (path, error);
-  g_autoptr (GArray) attributes = g_array_new (FALSE, FALSE, sizeof (Attribute));
-  g_autoptr (GString) values = g_string_new (NULL);
-  ClewXmlParser xml = {
-    path, handlers, data, cancellable, .input = input, .attributes = attributes, .values = values
-  };
+  g_autoptr (ClewXmlInput) input = clew_xml_input_open (path, piece, error);
+  ClewXmlParser xml = { path, piece != NULL, handlers, data, cancellable, .input = input };
   xmlSAXHandler sax = { .initialized = XML_SAX2_MAGIC,
                         .startElementNs = on_start,
                         .endElementNs = on_end,
+                        .internalSubset = on_doctype,
+                        .attributeDecl = on_attribute_declaration,
                         .entityDecl = on_entity,
                         .serror = (xmlStructuredErrorFunc) on_error };
 
@@ -321,8 +363,12 @@ clew_xml_parse (const char *path, const ClewXmlHandlers *handlers, gpointer data
   /* With no entity declared, NOENT does no more than turn "&amp;" into "&". */
   xmlCtxtUseOptions (xml.context, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_IGNORE_ENC);
   xmlParseDocument (xml.context);
+  if (xml.is_piece && xml.context->input->cur < xml.context->input->end)
+    clew_xml_fail (&xml, NULL, "a zero byte after the root ends the whole file");
   xmlFreeDoc (xml.context->myDoc);
   xmlFreeParserCtxt (xml.context);
+  g_free (xml.attributes.items);
+  g_free (xml.values.items);
   if (xml.error != NULL)
     g_propagate_error (error, xml.error);
   return xml.error == NULL;

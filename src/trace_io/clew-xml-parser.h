@@ -4,7 +4,7 @@
  * the parse, so a handler reads all its attributes and then asks clew_xml_failed once. */
 #pragma once
 
-#include "clew-base.h"
+#include "clew-xml-input.h"
 
 typedef struct _ClewXmlParser ClewXmlParser;
 
@@ -20,8 +20,11 @@ typedef struct
   guint column;
 } ClewXmlPlace;
 
-gboolean clew_xml_parse (const char *path, const ClewXmlHandlers *handlers, gpointer data,
-                         GCancellable *cancellable, GError **error);
+/* Parses @piece (nullable) or else the whole file. A piece knows no places, and fails on whatever
+ * would change the meaning of the other pieces. */
+gboolean clew_xml_parse (const char *path, const ClewXmlPiece *piece,
+                         const ClewXmlHandlers *handlers, gpointer data, GCancellable *cancellable,
+                         GError **error);
 
 /* Returns: where the current element's @attribute stands or, without one, where it starts. */
 ClewXmlPlace clew_xml_place (ClewXmlParser *xml, const char *attribute);
@@ -40,6 +43,9 @@ void clew_xml_skip (ClewXmlParser *xml);
 
 /* Returns: (transfer none) (nullable): the attribute's text, until the handler returns. */
 const char *clew_xml_text (ClewXmlParser *xml, const char *attribute);
+
+/* The same with no spaces around it, which clew_xml_text then gives too. */
+const char *clew_xml_token (ClewXmlParser *xml, const char *attribute);
 
 /* Returns: (transfer none) (nullable): an attribute that nothing has asked for yet. */
 const char *clew_xml_next_unread (ClewXmlParser *xml);

@@ -1,5 +1,6 @@
 /* The XML reader's ranks: their calls, events and asides. */
 #include "clew-decimal.h"
+#include "clew-stack.h"
 #include "clew-xml-reader.h"
 
 /* An "other" that names a call further down. */
@@ -24,13 +25,24 @@ struct _ClewXmlRank
 {
   guint32 id;
   ClewLog *log;
-  GHashTable *calls; /* id -> index */
+  /* Clew writes a call's index as its id, which needs no table. */
+  CLEW_STACK (guint8) is_own_id; /* by index */
+  GHashTable *calls;             /* any other id -> index */
   GArray *promises;
   GArray *asides; /* held back until the promises are kept */
   guint32 n_posts;
   Operation event;
   GArray *fields;
 };
+
+/* Returns: whether no piece has had the rank @id yet. */
+static gboolean
+claim_rank (ClewXmlReader *reader, guint32 id)
+{
+  guint bit = 1u << id % 32;
+
+  return !(g_atomic_int_or (&reader->seen_ranks[id / 32], bit) & bit);
+}
 
 void
 clew_xml_start_rank (ClewXmlReader *reader)
@@ -39,14 +51,16 @@ clew_xml_start_rank (ClewXmlReader *reader)
   ClewXmlRank *rank;
 
   clew_xml_require (reader->xml, "id");
-  if (!g_hash_table_add (reader->seen_ranks, GINT_TO_POINTER (id)))
+  if (!clew_xml_failed (reader->xml) && !claim_rank (reader, id))
     clew_xml_fail (reader->xml, "id", _ ("rank %d has a second <rank> element"), id);
   if (clew_xml_failed (reader->xml))
     return;
 
+  clew_xml_close_declarations (reader);
   reader->rank = rank = g_new0 (ClewXmlRank, 1);
   rank->id = id;
   rank->log = clew_builder_get_log (reader->builder, id);
+  clew_xml_draft_add_log (reader->draft, rank->log);
   rank->calls = g_hash_table_new (NULL, NULL);
   rank->promises = g_array_new (FALSE, FALSE, sizeof (Promise));
   rank->asides = g_array_new (FALSE, FALSE, sizeof (ClewAside));
@@ -58,6 +72,7 @@ clew_xml_start_rank (ClewXmlReader *reader)
 void
 clew_xml_rank_free (ClewXmlRank *rank)
 {
+  g_free (rank->is_own_id.items);
   g_hash_table_unref (rank->calls);
   g_array_unref (rank->promises);
   g_array_unref (rank->asides);
@@ -70,9 +85,25 @@ find_call (const ClewXmlRank *rank, guint32 id)
 {
   gpointer index;
 
+  if (id < rank->is_own_id.length && rank->is_own_id.items[id])
+    return id;
   if (!g_hash_table_lookup_extended (rank->calls, GUINT_TO_POINTER (id), NULL, &index))
     return CLEW_NONE;
   return GPOINTER_TO_UINT (index);
+}
+
+/* Returns: whether the call of the promise @number has come. */
+static gboolean
+keep_promise (ClewXmlRank *rank, guint number)
+{
+  const Promise *promise = &g_array_index (rank->promises, Promise, number);
+  guint32 call = find_call (rank, promise->id);
+
+  if (promise->is_aside)
+    g_array_index (rank->asides, ClewAside, promise->index).other_call = call;
+  else
+    clew_log_set_other_call (rank->log, promise->index, call);
+  return call != CLEW_NONE;
 }
 
 void
@@ -83,15 +114,10 @@ clew_xml_end_rank (ClewXmlReader *reader)
   for (guint i = 0; i < rank->promises->len; i++)
     {
       const Promise *promise = &g_array_index (rank->promises, Promise, i);
-      guint32 call = find_call (rank, promise->id);
 
-      if (call == CLEW_NONE)
+      if (!keep_promise (rank, i))
         clew_xml_fail_at (reader->xml, promise->place, _ ("rank %u has no call %u"), rank->id,
                           promise->id);
-      else if (promise->is_aside)
-        g_array_index (rank->asides, ClewAside, promise->index).other_call = call;
-      else
-        clew_log_set_other_call (rank->log, promise->index, call);
     }
   for (guint i = 0; i < rank->asides->len; i++)
     clew_log_add_aside (rank->log, &g_array_index (rank->asides, ClewAside, i));
@@ -155,15 +181,35 @@ get_call_id (ClewXmlParser *xml, const char *attribute)
   return (guint32) clew_xml_integer (xml, attribute, 0, CLEW_NONE - 1, CLEW_NONE);
 }
 
+static void
+name_call (ClewXmlRank *rank, guint32 call, guint32 id)
+{
+  if (id != call)
+    g_hash_table_insert (rank->calls, GUINT_TO_POINTER (id), GUINT_TO_POINTER (call));
+  else
+    while (rank->is_own_id.length <= call)
+      {
+        guint8 is_this = rank->is_own_id.length == call;
+
+        CLEW_PUSH (rank->is_own_id, is_this);
+      }
+}
+
 void
 clew_xml_start_call (ClewXmlReader *reader)
 {
+  ClewXmlRank *rank = reader->rank;
   guint32 id = get_call_id (reader->xml, "id");
   guint32 call = read_call (reader, "name", TRUE);
 
-  if (id != CLEW_NONE
-      && !g_hash_table_insert (reader->rank->calls, GUINT_TO_POINTER (id), GUINT_TO_POINTER (call)))
-    clew_xml_fail (reader->xml, "id", _ ("rank %u has two calls %u"), reader->rank->id, id);
+  if (id == CLEW_NONE || clew_xml_failed (reader->xml))
+    return;
+  if (find_call (rank, id) != CLEW_NONE)
+    clew_xml_fail (reader->xml, "id", _ ("rank %u has two calls %u"), rank->id, id);
+  name_call (rank, call, id);
+  /* Most promises are kept soon, and so need not pile up. */
+  while (rank->promises->len > 0 && keep_promise (rank, rank->promises->len - 1))
+    g_array_set_size (rank->promises, rank->promises->len - 1);
 }
 
 /* Returns: the call that "in" names as @id. */
@@ -226,7 +272,7 @@ add_rank_set (ClewXmlReader *reader, const char *attribute)
   if (clew_xml_text (reader->xml, attribute) == NULL)
     return 0;
   ranks = clew_xml_get_rank_set (reader, attribute);
-  return clew_builder_add_list (reader->builder, CLEW_INDICES (ranks), ranks->len);
+  return clew_xml_draft_add_list (reader->draft, ranks);
 }
 
 static void
@@ -234,9 +280,9 @@ require_membership (ClewXmlReader *reader, const ClewXmlComm *comm)
 {
   const char *id = clew_xml_text (reader->xml, "comm");
 
-  if (comm->index == 0)
+  if (comm != NULL && comm->index == 0)
     return;
-  if (comm->members == NULL)
+  if (comm == NULL)
     {
       reader->needs_passes = TRUE;
       clew_xml_fail (reader->xml, "comm", _ ("no <comm> gives the members of communicator %s"), id);
@@ -251,9 +297,8 @@ read_shape (ClewXmlReader *reader, ClewShape *shape, gboolean is_aside)
 {
   ClewXmlParser *xml = reader->xml;
   const char *partner = clew_xml_partners[shape->kind];
-  const ClewXmlComm *comm = clew_xml_get_comm (reader);
+  const ClewXmlComm *comm = clew_xml_get_comm (reader, shape);
 
-  shape->comm = comm->index;
   shape->size = clew_xml_count (xml, "size", 0);
   shape->flags = get_flags (xml, clew_xml_shape_flags);
   if (clew_xml_boolean (xml, "wildcard", FALSE) && !(shape->flags & CLEW_SHAPE_WILDCARD))
@@ -348,8 +393,7 @@ clew_xml_end_event (ClewXmlReader *reader)
 
   if (rank->fields->len > 0)
     {
-      event->shape.list = clew_builder_add_fields (
-          reader->builder, &g_array_index (rank->fields, ClewField, 0), rank->fields->len);
+      event->shape.list = clew_xml_draft_add_fields (reader->draft, rank->fields);
       g_array_set_size (rank->fields, 0);
     }
   clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &event->shape), event->call,

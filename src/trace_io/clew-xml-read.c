@@ -1,162 +1,102 @@
-/* The XML reader's grammar, and its passes over the file. */
+/* Reads an XML trace. A large file is cut before <rank> tags, and its pieces are parsed in
+ * parallel. A cut inside a comment or the like leaves the piece before it ill-formed, so pieces
+ * that are all sound prove their cuts. In any doubt the file is read whole, and only that reports
+ * errors. */
 #include "clew-meter.h"
-#include "clew-xml-input.h"
+#include "clew-parallel.h"
 #include "clew-xml-reader.h"
 
-#define MAX_UNKNOWN_NAMES 8
-
-typedef enum
-{
-  IN_FILE,
-  IN_TRACE,
-  IN_RANK,
-  IN_USER,
-  IN_LEAF,
-} Context;
-
-/* Which children of <trace> a pass reads. */
-typedef enum
-{
-  DECLARATIONS = 1 << 0,
-  RANKS = 1 << 1,
-} Parts;
-
-typedef struct
-{
-  const char *name;
-  Context parent;
-  Context context;
-  void (*start) (ClewXmlReader *reader);
-  void (*end) (ClewXmlReader *reader);
-  Parts part;
-} Element;
-
-static const Element elements[] = {
-  { "send", IN_RANK, IN_LEAF, clew_xml_start_event, clew_xml_end_event },
-  { "recv", IN_RANK, IN_LEAF, clew_xml_start_event, clew_xml_end_event },
-  { "multicast", IN_RANK, IN_LEAF, clew_xml_start_event, clew_xml_end_event },
-  { "coll", IN_RANK, IN_LEAF, clew_xml_start_event, clew_xml_end_event },
-  { "user", IN_RANK, IN_USER, clew_xml_start_event, clew_xml_end_event },
-  { "field", IN_USER, IN_LEAF, clew_xml_start_field },
-  { "call", IN_RANK, IN_LEAF, clew_xml_start_call },
-  { "aside", IN_RANK, IN_LEAF, clew_xml_start_aside },
-  { "queues", IN_RANK, IN_LEAF, clew_xml_start_queues },
-  { "rank", IN_TRACE, IN_RANK, clew_xml_start_rank, clew_xml_end_rank, RANKS },
-  { "tag", IN_TRACE, IN_LEAF, clew_xml_start_tag, NULL, DECLARATIONS },
-  { "comm", IN_TRACE, IN_LEAF, clew_xml_start_comm, NULL, DECLARATIONS },
-  { "site", IN_TRACE, IN_LEAF, clew_xml_start_site, NULL, DECLARATIONS },
-  { "note", IN_TRACE, IN_LEAF, clew_xml_start_note, NULL, DECLARATIONS },
-  { "trace", IN_FILE, IN_TRACE, clew_xml_start_trace },
-};
-
-static const char *const context_names[] = {
-  [IN_TRACE] = "trace",
-  [IN_RANK] = "rank",
-  [IN_USER] = "user",
-};
-
-typedef struct
-{
-  ClewXmlReader reader;
-  Parts parts;
-  const Element *open[IN_LEAF];
-  guint depth;
-  GHashTable *unknown_names;
-} Pass;
-
-static const Element *
-find_element (const char *name)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (elements); i++)
-    if (g_str_equal (elements[i].name, name))
-      return &elements[i];
-  return NULL;
-}
-
-/* Later versions may add names, so they are no error. But they may be slips, so they are told. */
-static void
-note_unknown (Pass *pass, const char *element, const char *attribute)
-{
-  ClewXmlReader *reader = &pass->reader;
-  guint line;
-
-  if (clew_xml_failed (reader->xml) || g_hash_table_size (pass->unknown_names) == MAX_UNKNOWN_NAMES
-      || !g_hash_table_add (pass->unknown_names, g_strjoin (" ", element, attribute, NULL)))
-    return;
-  line = clew_xml_place (reader->xml, attribute).line;
-  if (attribute != NULL)
-    clew_builder_add_note (
-        reader->builder, CLEW_NOTE_DAMAGED,
-        _ ("The unknown attribute \"%s\" of <%s>, first on line %u, is ignored."), attribute,
-        element, line);
-  else
-    clew_builder_add_note (reader->builder, CLEW_NOTE_DAMAGED,
-                           _ ("The unknown element <%s>, first on line %u, is ignored."), element,
-                           line);
-}
-
-/* Returns: whether this pass is to read @element, named @name, where it stands. */
-static gboolean
-admit (Pass *pass, const char *name, const Element *element)
-{
-  ClewXmlReader *reader = &pass->reader;
-  Context context = pass->depth > 0 ? pass->open[pass->depth - 1]->context : IN_FILE;
-
-  if (context == IN_FILE && (element == NULL || element->parent != IN_FILE))
-    clew_xml_fail (reader->xml, NULL, _ ("not a trace: it starts with <%.40s>, not <trace>"), name);
-  else if (element == NULL)
-    note_unknown (pass, name, NULL);
-  else if (element->parent == IN_FILE && context != IN_FILE)
-    clew_xml_fail (reader->xml, NULL, _ ("a trace cannot stand inside another"));
-  else if (element->parent != context)
-    clew_xml_fail (reader->xml, NULL, _ ("<%s> belongs directly inside <%s>"), name,
-                   context_names[element->parent]);
-  else if (element->part & pass->parts & DECLARATIONS && g_hash_table_size (reader->seen_ranks) > 0)
-    {
-      reader->needs_passes = TRUE;
-      clew_xml_fail (reader->xml, NULL, "a declaration after a rank");
-    }
-  else
-    return (element->part & ~pass->parts) == 0;
-  return FALSE;
-}
+#define PIECE_SIZE (1 << 20)
 
 static void
-on_start (ClewXmlParser *xml, const char *name, gpointer data)
+begin_stage (const char *path, GCancellable *cancellable)
 {
-  Pass *pass = data;
-  const Element *element = find_element (name);
-
-  pass->reader.xml = xml;
-  if (!admit (pass, name, element))
-    {
-      clew_xml_skip (xml);
-      return;
-    }
-  pass->open[pass->depth++] = element;
-  element->start (&pass->reader);
-  for (const char *attribute; (attribute = clew_xml_next_unread (xml)) != NULL;)
-    note_unknown (pass, name, attribute);
-}
-
-static void
-on_end (ClewXmlParser *xml, gpointer data)
-{
-  Pass *pass = data;
-  const Element *element = pass->open[--pass->depth];
-
-  if (element->end != NULL)
-    element->end (&pass->reader);
-}
-
-static gboolean
-run_pass (Pass *pass, Parts parts, const char *path, GCancellable *cancellable, GError **error)
-{
-  static const ClewXmlHandlers handlers = { on_start, on_end };
-
-  pass->parts = parts;
   clew_meter_begin (cancellable, _ ("Reading the calls"), clew_file_size (path));
-  return clew_xml_parse (path, &handlers, pass, cancellable, error);
+}
+
+/* Returns: (transfer full) (nullable): @reader's builder, if all @is_sound. */
+static ClewBuilder *
+end_reading (ClewXmlReader *reader, gboolean is_sound)
+{
+  clew_xml_forget_declarations (reader);
+  g_clear_pointer (&reader->draft, clew_xml_draft_free);
+  if (!is_sound)
+    g_clear_pointer (&reader->builder, clew_builder_free);
+  return g_steal_pointer (&reader->builder);
+}
+
+typedef struct
+{
+  const char *path;
+  GCancellable *cancellable;
+  GArray *cuts;        /* goffset: where each piece after the head starts */
+  ClewXmlReader head;  /* which holds the declarations */
+  const char *opening; /* of each other piece */
+  ClewXmlDraft **drafts;
+  gboolean is_in_doubt; /* atomic */
+} Pieces;
+
+static void
+read_piece (guint32 number, gpointer data)
+{
+  Pieces *pieces = data;
+  const goffset *cuts = &g_array_index (pieces->cuts, goffset, number);
+  gboolean is_last = number + 1 == pieces->cuts->len;
+  ClewXmlPiece piece = { pieces->opening, cuts[0], is_last ? G_MAXINT64 : cuts[1],
+                         is_last ? "" : "</trace>" };
+  ClewXmlReader reader = pieces->head;
+
+  reader.draft = NULL;
+  if (g_atomic_int_get (&pieces->is_in_doubt)
+      || !clew_xml_run_pass (&reader, CLEW_XML_ALL, pieces->path, &piece, NULL, pieces->cancellable,
+                             NULL))
+    g_atomic_int_set (&pieces->is_in_doubt, TRUE);
+  pieces->drafts[number] = reader.draft;
+}
+
+static void
+read_other_pieces (Pieces *pieces)
+{
+  ClewXmlReader *head = &pieces->head;
+  g_autofree char *opening = g_strdup_printf ("<trace ranks='%u'>", head->n_ranks);
+  g_autofree ClewXmlDraft **drafts = g_new (ClewXmlDraft *, pieces->cuts->len);
+
+  pieces->opening = opening;
+  pieces->drafts = drafts;
+  clew_xml_close_declarations (head);
+  clew_parallel_for (pieces->cuts->len, read_piece, pieces);
+
+  clew_xml_commit (head, g_steal_pointer (&head->draft));
+  for (guint i = 0; i < pieces->cuts->len; i++)
+    if (pieces->is_in_doubt)
+      g_clear_pointer (&drafts[i], clew_xml_draft_free);
+    else
+      clew_xml_commit (head, drafts[i]);
+}
+
+ClewBuilder *
+clew_xml_build_in_pieces (const char *path, gsize piece_size, GCancellable *cancellable)
+{
+  g_autoptr (GArray) cuts = clew_xml_input_find (path, "<rank ", piece_size, cancellable);
+  Pieces pieces = { path, cancellable, cuts, { .culprit = { CLEW_NONE, CLEW_NONE } } };
+  ClewXmlPiece head = { "", 0, 0, "</trace>" };
+
+  if (cuts->len == 0)
+    return NULL;
+  head.end = g_array_index (cuts, goffset, 0);
+  begin_stage (path, cancellable);
+  if (!clew_xml_run_pass (&pieces.head, CLEW_XML_ALL, path, &head, NULL, cancellable, NULL))
+    return end_reading (&pieces.head, FALSE);
+  read_other_pieces (&pieces);
+  return end_reading (&pieces.head, !pieces.is_in_doubt);
+}
+
+static gboolean
+read_parts (ClewXmlReader *reader, ClewXmlParts parts, const char *path, GHashTable *unknown_names,
+            GCancellable *cancellable, GError **error)
+{
+  begin_stage (path, cancellable);
+  return clew_xml_run_pass (reader, parts, path, NULL, unknown_names, cancellable, error);
 }
 
 /* Reads the file in one pass or, if @reader needs them, with its declarations in a pass before.
@@ -164,20 +104,18 @@ run_pass (Pass *pass, Parts parts, const char *path, GCancellable *cancellable, 
 static ClewBuilder *
 build (ClewXmlReader *reader, const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GHashTable) unknown_names =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Pass pass = { *reader, .unknown_names = unknown_names };
-  gboolean ok = reader->needs_passes
-                    ? run_pass (&pass, DECLARATIONS, path, cancellable, error)
-                          && run_pass (&pass, RANKS, path, cancellable, error)
-                    : run_pass (&pass, DECLARATIONS | RANKS, path, cancellable, error);
+  g_autoptr (GHashTable) unknown = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  gboolean ok;
 
-  reader->needs_passes = pass.reader.needs_passes;
-  g_clear_pointer (&pass.reader.rank, clew_xml_rank_free);
-  clew_xml_forget_declarations (&pass.reader);
-  if (!ok)
-    g_clear_pointer (&pass.reader.builder, clew_builder_free);
-  return pass.reader.builder;
+  reader->has_assumed_comms = FALSE;
+  if (reader->needs_passes)
+    ok = read_parts (reader, CLEW_XML_DECLARATIONS, path, unknown, cancellable, error)
+         && read_parts (reader, CLEW_XML_RANKS, path, unknown, cancellable, error);
+  else
+    ok = read_parts (reader, CLEW_XML_ALL, path, unknown, cancellable, error);
+  if (ok)
+    clew_xml_commit (reader, g_steal_pointer (&reader->draft));
+  return end_reading (reader, ok);
 }
 
 ClewTrace *
@@ -185,9 +123,13 @@ clew_xml_read (const char *path, GCancellable *cancellable, GError **error)
 {
   ClewXmlReader reader = { .culprit = { CLEW_NONE, CLEW_NONE } };
   g_autoptr (GError) cause = NULL;
-  g_autoptr (ClewBuilder) builder = build (&reader, path, cancellable, &cause);
+  g_autoptr (ClewBuilder) builder = NULL;
   ClewTrace *trace;
 
+  if (clew_file_size (path) > PIECE_SIZE)
+    builder = clew_xml_build_in_pieces (path, PIECE_SIZE, cancellable);
+  if (builder == NULL)
+    builder = build (&reader, path, cancellable, &cause);
   if (builder == NULL && reader.needs_passes)
     {
       g_clear_error (&cause);
@@ -222,7 +164,7 @@ clew_xml_sniff (const char *path)
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return FALSE;
   /* What fails to open here has an encoding that only an XML declaration can have named. */
-  input = clew_xml_input_open (path, NULL);
+  input = clew_xml_input_open (path, NULL, NULL);
   if (input == NULL)
     return TRUE;
   clew_xml_input_read (input, head, sizeof head - 1, NULL, NULL);

@@ -1,7 +1,7 @@
 /* XML traces, as docs/traces.md describes them. */
 #pragma once
 
-#include "clew-trace.h"
+#include "clew-builder.h"
 
 #define CLEW_XML_VERSION 1
 
@@ -9,6 +9,11 @@ gboolean clew_xml_sniff (const char *path);
 ClewTrace *clew_xml_read (const char *path, GCancellable *cancellable, GError **error);
 gboolean clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancellable,
                          GError **error);
+
+/* How clew_xml_read starts on a large file: in parallel, in pieces of about @piece_size bytes.
+ * Returns: (transfer full) (nullable): what one pass would give, or NULL if that is in doubt. */
+ClewBuilder *clew_xml_build_in_pieces (const char *path, gsize piece_size,
+                                       GCancellable *cancellable);
 
 /* The words for each ClewKind, ClewAsideKind, ClewNoteKind and ClewScalarType, ended by NULL. */
 extern const char *const clew_xml_kinds[];

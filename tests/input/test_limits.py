@@ -20,6 +20,10 @@ def match(model, status):
     return clew("match", RING, "-", input=STEP + model, status=status, preexec_fn=cap)
 
 
+def numbered(pattern, count):
+    return " ".join(map(pattern.replace("%s", "'x'").format, range(count)))
+
+
 def trace_of(folder, body, ranks=1):
     path = folder / "trace.xml"
     path.write_text(f'<trace version="1" ranks="{ranks}"><rank id="0">{body}</rank></trace>')
@@ -59,10 +63,29 @@ def test_models_at_a_limit(model, status):
     (lambda: "<a>" * 1_000_000, 1, "nested more than 256 deep"),
     (lambda: '<user name="' + "x" * 11_000_000 + '"/>', 1, "too long"),
     (lambda: '<call name="MPI_Test" repeats="9223372036854775808"/>', 1, "repeats"),
+    (lambda: f"<a {numbered('a{}=%s', 257)}/>", 1, "at most 256 attributes"),
+    (lambda: f"<a {numbered('a{}=%s', 900_000)}/>", 1, "at most 256 attributes"),
+    (lambda: f"<a {numbered('xmlns:a{}=%s', 500_000)}/>", 1, "as many namespaces"),
 ])
 def test_traces_past_a_limit(tmp_path, body, ranks, cause):
     error = clew("info", trace_of(tmp_path, body(), ranks), status=2, preexec_fn=cap).stderr
     assert cause in error and len(error) < 500
+
+
+@pytest.mark.parametrize("declaration, cause", [
+    (lambda: numbered("a{} CDATA %s", 65), "at most 64 defaults"),
+    (lambda: f"a CDATA '{'x' * 65}'", "at most 64 bytes"),
+    (lambda: f"a ({numbered('a{} |', 500_000)} b) #IMPLIED", "under 64 KiB"),
+])
+def test_dtds_past_a_limit(tmp_path, declaration, cause):
+    path = tmp_path / "trace.xml"
+    path.write_text(f'<!DOCTYPE trace [<!ATTLIST a {declaration()}>]><trace ranks="1"/>')
+    assert cause in clew("info", path, status=2, preexec_fn=cap).stderr
+
+
+def test_the_most_attributes(tmp_path):
+    trace = trace_of(tmp_path, f"<user {numbered('a{}=%s', 255)} name='last'/>")
+    assert "U_last" in clew("events", trace).stdout
 
 
 def test_the_most_ranks(tmp_path):

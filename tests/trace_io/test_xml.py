@@ -1,5 +1,6 @@
 """The XML reader, and what every reader says of files that are no traces."""
 
+import json
 import os
 import random
 import re
@@ -169,6 +170,9 @@ def test_files_as_people_save_them(save, content):
     (in_rank("", '\n<comm id="1" members="0"/>' * 2), "3:11", "declared twice"),
     (in_rank('<send to="1" in="4"/>'), "3:18", "no call 4"),
     (in_rank('<send to="1" other="4"/>'), "3:21", "no call 4"),
+    (in_rank('<call id="0"/><call id="0"/>'), "3:25", "two calls 0"),
+    (in_rank('<call id="1"/><call id="1"/>'), "3:25", "two calls 1"),
+    (in_rank('<call/><call id="1"/><send to="1" in="0"/>'), "3:39", "no call 0"),
     (in_rank('<send to="1" site="4"/>'), "3:20", "site 4 has not been declared"),
     (in_rank('<field name="a" value="1"/>'), "3:1", "<field> belongs directly inside <user>"),
     (in_rank('</rank><rank id="0">'), "3:18", "second <rank>"),
@@ -184,6 +188,21 @@ def test_errors(save, text, place, cause):
     path = save(text)
     error = clew("info", path, status=2).stderr
     assert error.startswith(f"{path}:{place}: ") and cause in error and error.count("\n") == 1
+
+
+@pytest.mark.parametrize("last, status, words", [
+    ('<recv from="0"/>', 0, ""),
+    ('<recv from="0" tga="1"/>', 0, "first on line 12006"),
+    ('<recv from="3"/>', 2, ':12006:13: there is no rank "3"'),
+    ('<recv from="2"/><send to="2"/>', 2, ":12006:1: "),
+])
+def test_a_file_of_several_pieces(save, last, status, words):
+    sends = f'<send to="2" function="{"é" * 100}"/>\n' * 6000
+    path = save(f'<trace ranks="3"><rank id="0">\n{sends}</rank>\n<rank id="1">\n{sends}</rank>\n'
+                f'<rank id="2">\n{last}</rank></trace>')
+    done = clew("info", "--json", path, status=status)
+    assert words in done.stdout + done.stderr
+    assert status != 0 or json.loads(done.stdout)["events"] == 12001
 
 
 def test_an_error_of_no_one_event_names_no_line(save):
