@@ -4,7 +4,10 @@ endif
 
 executable(
   'random-program',
-  'random-program.c',
+  'random-program/comms.c',
+  'random-program/main.c',
+  'random-program/messages.c',
+  'random-program/pending.c',
   dependencies: mpis['openmpi'],
   override_options: ['b_sanitize=none', 'debug=true'],
 )

@@ -1,4 +1,4 @@
-"""Runs random-program.c, and compares a trace with what its ranks really received."""
+"""Runs random-program, and compares a trace with what its ranks really received."""
 
 from collections import defaultdict
 

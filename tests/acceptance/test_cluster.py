@@ -30,7 +30,7 @@ def test_two_hosts(tmp_path, form, skew):
     events = random_program.check_pairing(tmp_path / "run.trace", tmp_path / "truth")
     info = clew_json("info", tmp_path / "run.trace")
     assert info["complete"] and info["hosts"] == ["near", "far"] and info["duration"] < 150
-    assert all(event["file"].endswith("random-program.c") for event in events)
+    assert all("/random-program/" in event["file"] for event in events)
 
     begins = {(event["rank"], event["index"]): event["time"] for event in events}
     flights = [event["time"] + event["duration"] - begins[send["rank"], send["index"]]
