@@ -200,6 +200,12 @@ clew_data_type_parse (const ClewDataType *type, const char *text, clew_value *va
     }
   if (!parse_integer (text, &value->integer, &is_too_large))
     return FALSE;
+  /* As C converts. Compiled code may misread any other bits. */
+  if (type->kind == CLEW_DATA_BOOLEAN)
+    {
+      value->integer = value->integer != 0;
+      return TRUE;
+    }
   if (!is_too_large && clew_data_type_load (type, &value->integer).integer == value->integer
       && (type->is_signed && value->integer < 0) == (text[0] == '-' && value->integer != 0))
     return TRUE;

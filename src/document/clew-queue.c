@@ -29,14 +29,20 @@ clew_queue_new (void (*changed) (gpointer data), gpointer data)
 }
 
 static void
+free_shell (Job *job)
+{
+  g_free (job->label);
+  g_clear_object (&job->cancellable);
+  g_free (job);
+}
+
+static void
 free_job (gpointer data)
 {
   Job *job = data;
 
   job->type->free (job->data);
-  g_free (job->label);
-  g_clear_object (&job->cancellable);
-  g_free (job);
+  free_shell (job);
 }
 
 static void
@@ -63,7 +69,10 @@ finish (GObject *source, GAsyncResult *result, gpointer data)
     g_cancellable_cancel (job->cancellable);
   if (!queue->closed)
     job->type->done (job->data, error);
-  free_job (g_queue_pop_head (&queue->jobs));
+  /* The job may hold the last reference to the queue's owner, which then closes the queue. That
+   * must not find it empty, and free it. */
+  job->type->free (job->data);
+  free_shell (g_queue_pop_head (&queue->jobs));
   start_next (queue);
 }
 

@@ -193,6 +193,8 @@ clew_invocation_run (ClewInvocation *call)
 {
   ClewThread *thread = call->thread;
   const ClewMpiCallInfo *outer = thread->view.inside;
+  const void *outer_caller = thread->view.caller;
+  uint64_t outer_entered = thread->view.entered;
   int result;
 
   call->ticks = clew_clock_ticks ();
@@ -212,6 +214,13 @@ clew_invocation_run (ClewInvocation *call)
   else
     result = call->invoke (call->arguments);
   thread->view.inside = outer;
+  /* A callback made this call, and the thread is back in the one that called that. */
+  if (__builtin_expect (outer != NULL, false))
+    {
+      thread->view.caller = outer_caller;
+      thread->view.entered = outer_entered;
+      thread->view.latest = outer;
+    }
   return result;
 }
 

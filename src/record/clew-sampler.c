@@ -89,7 +89,8 @@ keep (Reading reading)
     memmove (sampler.readings, sampler.readings + 1, --sampler.n_readings * sizeof reading);
   sampler.readings[sampler.n_readings++] = reading;
   sampler.thread_id = gettid ();
-  goes_on = sampler.is_for_good || sampler.steps_left-- > 0;
+  /* A process whose main ends by pthread_exit lasts as long as its last thread. */
+  goes_on = (sampler.is_for_good && reading.gauge.n_threads > 0) || sampler.steps_left-- > 0;
   if (!goes_on)
     set_running (false);
   pthread_mutex_unlock (&mutex);

@@ -14,8 +14,8 @@ typedef struct
   int thread_id; /* the sampler's own, or 0 */
 } ClewSamplerReport;
 
-/* Gives the figures so far, and keeps the thread going for a few seconds more, or else @for_good.
- * Any thread may ask. */
+/* Gives the figures so far, and keeps the thread going for a few seconds more, or else @for_good:
+ * while any thread lives that has called MPI. Any thread may ask. */
 ClewSamplerReport clew_sampler_report (bool for_good);
 
 /* Fills the first @size bytes of a program's clew_figures, which may be of another version.

@@ -22,7 +22,7 @@ typedef struct
   MPI_Datatype type; /* owned */
   int peer;
   int tag;
-  MPI_Comm comm;
+  MPI_Comm comm; /* if the program frees it, Open MPI and MPICH keep it valid while .own lives */
 } Persistent;
 
 /* Nothing is ever sent on it. */

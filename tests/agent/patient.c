@@ -144,15 +144,23 @@ forget (MPI_Comm comm, int key, void *value, void *state)
   return MPI_Barrier (MPI_COMM_SELF);
 }
 
-static void
-free_with_callback (void)
+static MPI_Comm
+new_comm_with_callback (MPI_Comm_delete_attr_function *callback)
 {
   MPI_Comm comm;
   int key;
 
   MPI_Comm_dup (MPI_COMM_WORLD, &comm);
-  MPI_Comm_create_keyval (MPI_COMM_NULL_COPY_FN, forget, &key, NULL);
+  MPI_Comm_create_keyval (MPI_COMM_NULL_COPY_FN, callback, &key, NULL);
   MPI_Comm_set_attr (comm, key, NULL);
+  return comm;
+}
+
+static void
+free_with_callback (void)
+{
+  MPI_Comm comm = new_comm_with_callback (forget);
+
   MPI_Comm_free (&comm);
 }
 
@@ -200,6 +208,24 @@ hang (int size)
   MPI_Bcast (&patience, 1, MPI_INT, 0, MPI_COMM_WORLD); /* hang */
 }
 
+static int
+meet_and_linger (MPI_Comm comm, int key, void *value, void *state)
+{
+  meet ();
+  parity = -1;
+  wait_for_release ();
+  return MPI_SUCCESS;
+}
+
+/* It hangs inside a call, after one that a callback has made. */
+static void
+hang_in_callback (int size)
+{
+  MPI_Comm comm = new_comm_with_callback (meet_and_linger);
+
+  MPI_Comm_free (&comm); /* linger */
+}
+
 /* The child outlives its parent, until the named pipe "leash" is closed. */
 static void
 fork_and_hang (int size)
@@ -225,9 +251,8 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (int size);
   } scenarios[] = {
-    { "work", work },
-    { "threads", work_in_threads },
-    { "hang", hang },
+    { "work", work },          { "threads", work_in_threads },
+    { "hang", hang },          { "linger", hang_in_callback },
     { "fork", fork_and_hang },
   };
   int provided;

@@ -97,6 +97,7 @@ def test_globals_and_calls_need_no_gdb(start, monkeypatch):
 
     assert ask("write {0, 1} parity = -0x10") == ["ranks 0,1: -16"]
     assert ask("write 1 head.weight[0]=2.5") == ["rank 1: 2.5"]
+    assert ask("write 1 is_on = 0") + ask("write 1 is_on = 2") == ["rank 1: false", "rank 1: true"]
     assert ask("write 1 small = 256") == ["rank 1: error: 256 does not fit that type"]
     assert ask("write 1 constant = 4") == ["rank 1: error: that address cannot be used"]
     # A local hides the global of this name, which must not be shown in its place.
@@ -169,6 +170,17 @@ def test_a_hung_job(start):
     job.finish()
     assert list_jobs() == []
     assert "no running job" in clew("attach", "job", status=2).stderr
+
+
+def test_where_after_a_call_within_a_call(start):
+    job = start(patient_job("openmpi", 1, "linger"), hold=False)
+    ask = job.attach()
+    wait_for(lambda: ask("read 0 parity") == ["rank 0: -1"])
+    assert ask("where") == [
+        f"rank 0: inside MPI_Comm_free, {place('/* linger */')} (hang_in_callback)"]
+    ask("write 0 is_released = 1")
+    ask.close()
+    job.finish()
 
 
 def test_handlers_for_one_thread(start):

@@ -237,6 +237,30 @@ swap (void)
   MPI_Recv (bytes, sizeof bytes, MPI_CHAR, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
+/* A persistent wildcard outlives its communicator. */
+static void
+orphan (void)
+{
+  MPI_Request request;
+  MPI_Comm comm;
+  int value;
+
+  MPI_Comm_dup (WORLD, &comm);
+  if (rank == 0)
+    MPI_Recv_init (&value, 1, MPI_INT, ANY, 0, comm, &request);
+  else
+    MPI_Send (&rank, 1, MPI_INT, 0, 0, comm);
+  MPI_Comm_free (&comm);
+  for (int i = 1; i < size && rank == 0; i++)
+    {
+      MPI_Start (&request);
+      MPI_Wait (&request, MPI_STATUS_IGNORE);
+      printf ("%d\n", value);
+    }
+  if (rank == 0)
+    MPI_Request_free (&request);
+}
+
 static void
 echo (void)
 {
@@ -252,7 +276,8 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (void);
   } scenarios[] = { { "everything", everything }, { "race", race }, { "mishap", mishap },
-                    { "stray", stray },           { "swap", swap }, { "echo", echo } };
+                    { "stray", stray },           { "swap", swap }, { "echo", echo },
+                    { "orphan", orphan } };
 
   MPI_Init (&argc, &argv);
   MPI_Comm_rank (WORLD, &rank);

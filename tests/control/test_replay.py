@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 from replays import FICKLE, fickle, record_job, replay
-from support import CLEW, CONFORMANCE, built_for, clew, clew_json, find_line, launch, mpirun
+from support import (CLEW, CONFORMANCE, built_for, clew, clew_json, each_mpi, find_line, launch,
+                     mpirun)
 
 SOURCE = Path(__file__).with_name("fickle.c")
 
@@ -38,6 +39,11 @@ def test_twenty_replays_print_the_same(tmp_path):
 
 def test_mpich(tmp_path):
     check_repeats(tmp_path, launch("mpich", 3, built_for("mpich", "control/fickle"), "everything"))
+
+
+@each_mpi
+def test_a_persistent_wildcard_outlives_its_communicator(tmp_path, mpi):
+    check_repeats(tmp_path, launch(mpi, 3, built_for(mpi, "control/fickle"), "orphan"))
 
 
 def test_fortran(tmp_path):

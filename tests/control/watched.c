@@ -3,6 +3,7 @@
 #include "clew.h"
 
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -140,5 +141,8 @@ main (int argc, char **argv)
     if (strcmp (argv[1], modes[i].name) == 0)
       modes[i].run ();
   MPI_Finalize ();
+  /* The sampler, which the program has started, must not keep the process alive. */
+  if (strcmp (argv[1], "self") == 0)
+    pthread_exit (NULL);
   return 0;
 }

@@ -1,4 +1,5 @@
 c_tests += {
+  'document/test-queue': document_dep,
   'document/test-state': document_dep,
   'document/test-table': document_dep,
   'document/test-typing': document_dep,
