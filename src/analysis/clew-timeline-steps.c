@@ -93,21 +93,20 @@ sort_by_level (const ClewOrder *order)
   return sorted;
 }
 
-/* The edge along the rank counts as one more link, at the end. Returns: CLEW_NONE if it has none.
- */
+/* The edge along the rank counts as one more link, at the end. Returns: CLEW_NONE past that. */
 static inline guint32
 cause_at (const Stepper *stepper, guint32 node, guint32 link)
 {
-  return link < stepper->causes->first[node + 1]
-             ? stepper->causes->nodes[link]
-             : clew_order_along (stepper->order, CLEW_PAST, node);
+  guint32 n_links;
+  const guint32 *links = clew_links_of (stepper->causes, node, &n_links);
+
+  if (link < n_links)
+    return links[link];
+  return link == n_links ? clew_order_along (stepper->order, CLEW_PAST, node) : CLEW_NONE;
 }
 
 #define FOREACH_CAUSE(cause, stepper, node)                                                        \
-  for (guint32 link = (stepper)->causes->first[node], cause;                                       \
-       link <= (stepper)->causes->first[(node) + 1]                                                \
-       && ((cause) = cause_at (stepper, node, link)) != CLEW_NONE;                                 \
-       link++)
+  for (guint32 link = 0, cause; ((cause) = cause_at (stepper, node, link)) != CLEW_NONE; link++)
 
 /* A phase is an instance, or a node whose children are to be parallel. Events in none get the
  * number after the last. */

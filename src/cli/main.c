@@ -1,4 +1,5 @@
 #include "clew-commands.h"
+#include "clew-memory.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -143,6 +144,7 @@ main (int argc, char **argv)
 {
   int status;
 
+  clew_init_memory ();
   clew_init_locale ();
   status = dispatch (argv + 1);
   if (fflush (stdout) != 0 || ferror (stdout))

@@ -37,8 +37,7 @@ clew_board_init (ClewBoard *board, ClewTrace *trace, const ClewTree *within, GPt
   };
   if (within == NULL)
     return;
-  for (guint32 event = 0; event < trace->n_events; event++)
-    clew_bits_set (board->taken, event);
+  clew_bits_set_below (board->taken, trace->n_events);
   for (guint32 node = 0; node < within->n_nodes; node++)
     if (within->nodes[node].type == 0)
       clew_bits_clear (board->taken, within->nodes[node].datum);
@@ -91,10 +90,24 @@ clew_board_meets_condition (ClewBoard *board, const ClewPattern *pattern, guint3
 static gboolean
 passes_filter (ClewBoard *board, const ClewPattern *filter, guint32 event)
 {
-  for (guint i = 0; filter != NULL && i < filter->n_parts; i++)
+  for (guint i = 0; i < filter->n_parts; i++)
     if (clew_board_fits (board, filter->parts[i], event))
       return TRUE;
-  return filter == NULL;
+  return FALSE;
+}
+
+/* Returns: (transfer full): the events that @filter (nullable) lets through. */
+static guint64 *
+find_visible (ClewBoard *board, const ClewPattern *filter)
+{
+  guint64 *visible = clew_bits_new (board->trace->n_events);
+
+  if (filter == NULL)
+    clew_bits_set_below (visible, board->trace->n_events);
+  for (guint32 event = 0; filter != NULL && event < board->trace->n_events; event++)
+    if (passes_filter (board, filter, event))
+      clew_bits_set (visible, event);
+  return visible;
 }
 
 static ClewLens *
@@ -103,16 +116,11 @@ new_lens (ClewBoard *board, const ClewPattern *filter)
   ClewLens *lens = g_new (ClewLens, 1);
 
   lens->filter = filter;
-  lens->visible = clew_bits_new (board->trace->n_events);
+  lens->visible = find_visible (board, filter);
   clew_set_init (&lens->untaken, board->trace->n_events);
   clew_set_init (&lens->in_the_way, board->trace->n_events);
-  for (guint32 event = 0; event < board->trace->n_events; event++)
-    if (passes_filter (board, filter, event))
-      {
-        clew_bits_set (lens->visible, event);
-        if (!clew_bits_get (board->taken, event))
-          clew_set_add (&lens->untaken, event);
-      }
+  for (guint32 word = 0; word <= board->trace->n_events / 64; word++)
+    clew_set_add_word (&lens->untaken, word, lens->visible[word] & ~board->taken[word]);
   for (guint i = 0; i < board->in_the_way->len; i++)
     if (clew_bits_get (lens->visible, CLEW_INDEX (board->in_the_way, i)))
       clew_set_add (&lens->in_the_way, CLEW_INDEX (board->in_the_way, i));

@@ -29,7 +29,9 @@ count_leftovers (ClewMatch *match, ClewBoard *board, const ClewPattern *filter)
   const ClewLens *lens = clew_board_get_lens (board, filter);
 
   for (guint32 event = 0; event < board->trace->n_events; event++)
-    if (clew_bits_get (board->taken, event))
+    if (board->taken[event / 64] == G_MAXUINT64)
+      event |= 63;
+    else if (clew_bits_get (board->taken, event))
       continue;
     else if (clew_bits_get (lens->visible, event)
              && event >= board->cursors[clew_trace_rank_of (board->trace, event)])
@@ -53,8 +55,7 @@ search_first (ClewMatch *match, ClewSearch *search, const ClewDefinition *defini
 
   clew_search_close_node (search, FALSE);
   match->tree = clew_tree_new (search->scope->trace, search->scope->types,
-                               g_renew (ClewNode, search->nodes.items, search->nodes.length),
-                               search->nodes.length);
+                               CLEW_TRIM (search->nodes), search->nodes.length);
   search->nodes.items = NULL;
   return TRUE;
 }

@@ -47,6 +47,16 @@ clew_set_add (ClewSet *set, guint32 member)
     }
 }
 
+/* Adds the @members of the @index-th 64 numbers. */
+static inline void
+clew_set_add_word (ClewSet *set, guint32 index, guint64 members)
+{
+  if (members == 0)
+    return;
+  clew_set_add (set, index * 64 + __builtin_ctzll (members));
+  set->levels[0][index] |= members;
+}
+
 static inline void
 clew_set_remove (ClewSet *set, guint32 member)
 {

@@ -22,6 +22,13 @@ clew_bits_set (guint64 *bits, guint32 bit)
 }
 
 static inline void
+clew_bits_set_below (guint64 *bits, guint32 limit)
+{
+  memset (bits, 0xFF, limit / 64 * sizeof *bits);
+  bits[limit / 64] |= ((guint64) 1 << (limit % 64)) - 1;
+}
+
+static inline void
 clew_bits_clear (guint64 *bits, guint32 bit)
 {
   bits[bit / 64] &= ~((guint64) 1 << (bit % 64));

@@ -1,6 +1,6 @@
+#include "clew-memory.h"
 #include "clew-meter.h"
 #include "clew-order.h"
-#include "clew-parallel.h"
 #include "clew-stack.h"
 #include "clew-trace-private.h"
 
@@ -51,7 +51,7 @@ free_log (ClewLog *log)
   clew_table_free (log->signature_table);
   clew_table_free (log->shape_table);
   log->rank->signatures = (void *) g_array_free (log->signatures, FALSE);
-  log->rank->calls = g_renew (ClewPackedCall, log->calls.items, log->calls.length);
+  log->rank->calls = CLEW_TRIM (log->calls);
   log->rank->extents = (void *) g_array_free (log->extents, FALSE);
   g_array_unref (log->shapes);
   g_free (log->events.items);
@@ -420,9 +420,9 @@ join_logs (ClewBuilder *builder, GError **error)
 
   trace->n_events = n_events;
   trace->n_shapes = n_shapes;
-  trace->events = g_new (ClewEvent, n_events);
+  trace->events = clew_new_large (ClewEvent, n_events);
   trace->shapes = g_new (ClewShape, n_shapes);
-  clew_parallel_for (trace->n_ranks, move_log, builder);
+  clew_trace_foreach_rank (trace, move_log, builder);
   return TRUE;
 }
 

@@ -2,22 +2,20 @@
 
 #include "clew-bits.h"
 #include "clew-collective.h"
+#include "clew-trace-private.h"
 
 typedef struct
 {
   const ClewTrace *trace;
-  ClewEdges edges;
-  guint32 n_nodes;
+  ClewLinks *causes;
   gboolean nonblocking; /* the collective at hand */
 } Lister;
 
 static inline void
 add_edge (Lister *lister, guint32 from, guint32 to)
 {
-  ClewEdge edge = { from, to };
-
   if (from != CLEW_NONE && to != CLEW_NONE)
-    CLEW_PUSH (lister->edges, edge);
+    clew_links_add (lister->causes, to, from);
 }
 
 /* Returns: the event from which a member's edges leave, or CLEW_NONE. */
@@ -45,18 +43,19 @@ static void
 add_hub (Lister *lister, const ClewCollective *collective)
 {
   guint32 n_completed = 0;
+  guint32 hub;
 
   for (guint32 i = 0; i < collective->n_parts; i++)
     n_completed += collective->parts[i].event != CLEW_NONE;
   /* Alone, a member would reach itself through the hub. */
   if (n_completed < (collective->nonblocking ? 1 : 2))
     return;
+  hub = clew_links_add_node (lister->causes);
   for (guint32 i = 0; i < collective->n_parts; i++)
     {
-      add_edge (lister, source_of (lister, &collective->parts[i]), lister->n_nodes);
-      add_edge (lister, lister->n_nodes, collective->parts[i].event);
+      add_edge (lister, source_of (lister, &collective->parts[i]), hub);
+      add_edge (lister, hub, collective->parts[i].event);
     }
-  lister->n_nodes++;
 }
 
 /* A chain of hubs, each of which has heard from all the members below it. */
@@ -65,7 +64,7 @@ add_ladder (Lister *lister, const ClewCollective *collective)
 {
   for (guint32 i = 1; i < collective->n_parts; i++)
     {
-      guint32 hub = lister->n_nodes++;
+      guint32 hub = clew_links_add_node (lister->causes);
 
       add_edge (lister, i > 1 ? hub - 1 : CLEW_NONE, hub);
       add_edge (lister, source_of (lister, &collective->parts[i - 1]), hub);
@@ -109,16 +108,26 @@ add_probes (Lister *lister)
     }
 }
 
-ClewEdges
-clew_edges_list (const ClewTrace *trace, const guint64 *silent, guint32 *n_nodes)
+static void
+add_messages (guint32 rank, gpointer data)
 {
-  Lister lister = { trace, .n_nodes = trace->n_events };
+  Lister *lister = data;
+  const ClewTrace *trace = lister->trace;
 
-  for (guint32 event = 0; event < trace->n_events; event++)
+  /* Each is its receive's first cause, so no two ranks touch the same memory. */
+  for (guint32 event = trace->first_event[rank]; event < trace->first_event[rank + 1]; event++)
     if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE)
-      add_edge (&lister, trace->events[event].partner, event);
+      add_edge (lister, trace->events[event].partner, event);
+}
+
+ClewLinks *
+clew_edges_list (const ClewTrace *trace, const guint64 *silent)
+{
+  Lister lister = { trace, clew_links_new (trace->n_events) };
+
+  clew_trace_foreach_rank (trace, add_messages, &lister);
   add_probes (&lister);
   add_collectives (&lister, silent);
-  *n_nodes = lister.n_nodes;
-  return lister.edges;
+  clew_links_seal (lister.causes);
+  return lister.causes;
 }

@@ -2,34 +2,8 @@
 
 #include "clew-collective.h"
 #include "clew-edges.h"
+#include "clew-memory.h"
 #include "clew-trace-private.h"
-
-/* Frees @edges. Returns: (transfer full): for each node, the .from of the edges that end at it. */
-static ClewLinks *
-link_edges (ClewEdges edges, guint32 n_nodes)
-{
-  const ClewEdge *all = edges.items;
-  ClewLinks *links = g_new (ClewLinks, 1);
-
-  links->first = g_new0 (guint32, n_nodes + 1);
-  links->nodes = g_new (guint32, edges.length);
-  for (guint i = 0; i < edges.length; i++)
-    links->first[all[i].to]++;
-  for (guint32 node = 0; node < n_nodes; node++)
-    links->first[node + 1] += links->first[node];
-  for (guint i = edges.length; i-- > 0;)
-    links->nodes[--links->first[all[i].to]] = all[i].from;
-  g_free (edges.items);
-  return links;
-}
-
-static void
-free_links (ClewLinks *links)
-{
-  g_free (links->first);
-  g_free (links->nodes);
-  g_free (links);
-}
 
 const ClewLinks *
 clew_order_get_links (const ClewOrder *order, ClewDirection direction)
@@ -37,23 +11,15 @@ clew_order_get_links (const ClewOrder *order, ClewDirection direction)
   ClewLinks **links = (ClewLinks **) &order->links[direction];
 
   if (g_once_init_enter (links))
-    {
-      const ClewLinks *past = order->links[CLEW_PAST];
-      ClewEdges reversed = { NULL };
-
-      for (guint32 node = 0; node < order->n_nodes; node++)
-        for (guint32 link = past->first[node]; link < past->first[node + 1]; link++)
-          CLEW_PUSH (reversed, ((ClewEdge){ node, past->nodes[link] }));
-      g_once_init_leave (links, link_edges (reversed, order->n_nodes));
-    }
+    g_once_init_leave (links, clew_links_reverse (order->links[CLEW_PAST]));
   return *links;
 }
 
 void
 clew_order_free (ClewOrder *order)
 {
-  g_clear_pointer (&order->links[CLEW_PAST], free_links);
-  g_clear_pointer (&order->links[CLEW_FUTURE], free_links);
+  g_clear_pointer (&order->links[CLEW_PAST], clew_links_free);
+  g_clear_pointer (&order->links[CLEW_FUTURE], clew_links_free);
   g_free (order->heads);
   g_free (order->levels);
   g_free (order);
@@ -136,42 +102,49 @@ open_node (Search *search, guint32 node)
 {
   search->order->levels[node] = ++search->n_visited;
   search->open[search->n_open++] = node;
-  search->frames[search->n_frames++] =
-      (Frame){ node, search->n_visited, search->order->links[CLEW_PAST]->first[node] };
+  search->frames[search->n_frames++] = (Frame){ node, search->n_visited };
+}
+
+/* Passes the causes that have been searched. Returns: one that has not, or CLEW_NONE. */
+static inline guint32
+find_unsearched (Search *search, Frame *frame)
+{
+  const ClewOrder *order = search->order;
+  guint32 n_links;
+  const guint32 *links = clew_links_of (order->links[CLEW_PAST], frame->node, &n_links);
+
+  /* The edge along the rank counts as one more link. */
+  for (; frame->next_link <= n_links; frame->next_link++)
+    {
+      guint32 cause = frame->next_link < n_links ? links[frame->next_link]
+                                                 : clew_order_along (order, CLEW_PAST, frame->node);
+
+      if (cause == CLEW_NONE || clew_bits_get (search->closed, cause))
+        continue;
+      if (order->levels[cause] == 0)
+        return cause;
+      order->levels[frame->node] = MIN (order->levels[frame->node], order->levels[cause]);
+    }
+  return CLEW_NONE;
 }
 
 static void
 search_from (Search *search, guint32 start)
 {
-  const ClewLinks *links = search->order->links[CLEW_PAST];
-  guint32 *levels = search->order->levels;
-
   open_node (search, start);
   while (search->n_frames > 0)
     {
       Frame *frame = &search->frames[search->n_frames - 1];
-      guint32 end = links->first[frame->node + 1];
-      guint32 cause;
+      guint32 cause = find_unsearched (search, frame);
 
-      if (frame->next_link > end)
-        {
-          if (levels[frame->node] == frame->number)
-            close_component (search, frame->node);
-          search->n_frames--;
-          continue;
-        }
-      /* The edge along the rank counts as one more link. A link is passed only once its cause
-       * has been searched. */
-      cause = frame->next_link < end ? links->nodes[frame->next_link]
-                                     : clew_order_along (search->order, CLEW_PAST, frame->node);
-      if (cause != CLEW_NONE && levels[cause] == 0)
+      if (cause != CLEW_NONE)
         {
           open_node (search, cause);
           continue;
         }
-      if (cause != CLEW_NONE && !clew_bits_get (search->closed, cause))
-        levels[frame->node] = MIN (levels[frame->node], levels[cause]);
-      frame->next_link++;
+      if (search->order->levels[frame->node] == frame->number)
+        close_component (search, frame->node);
+      search->n_frames--;
     }
 }
 
@@ -184,7 +157,7 @@ find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
   g_autofree guint32 *open = g_new (guint32, order->n_nodes);
   Search search = { trace, order, closed, .frames = frames, .open = open, .tangled = tangled };
 
-  order->levels = g_new0 (guint32, order->n_nodes);
+  order->levels = clew_new0_large (guint32, order->n_nodes);
   for (guint32 node = 0; node < order->n_nodes; node++)
     if (order->levels[node] == 0)
       search_from (&search, node);
@@ -194,9 +167,9 @@ static ClewOrder *
 build_order (const ClewTrace *trace, const guint64 *silent, GArray *tangled)
 {
   ClewOrder *order = g_new0 (ClewOrder, 1);
-  ClewEdges edges = clew_edges_list (trace, silent, &order->n_nodes);
 
-  order->links[CLEW_PAST] = link_edges (edges, order->n_nodes);
+  order->links[CLEW_PAST] = clew_edges_list (trace, silent);
+  order->n_nodes = order->links[CLEW_PAST]->words.length;
 
   order->heads = clew_bits_new (order->n_nodes + 1);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "clew-bits.h"
+#include "clew-links.h"
 #include "clew-trace.h"
 
 typedef enum
@@ -12,13 +13,6 @@ typedef enum
   CLEW_PAST,
   CLEW_FUTURE,
 } ClewDirection;
-
-/* The edges between ranks, in one direction. */
-typedef struct
-{
-  guint32 *first; /* for each node, and one past the last */
-  guint32 *nodes;
-} ClewLinks;
 
 struct _ClewOrder
 {
@@ -36,7 +30,7 @@ ClewOrder *clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error);
 void clew_order_free (ClewOrder *order);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewOrder, clew_order_free)
 
-/* Returns: (transfer none): the links, of which the future's are made on first use. */
+/* Returns: (transfer none): the edges between ranks. The future's are made on first use. */
 const ClewLinks *clew_order_get_links (const ClewOrder *order, ClewDirection direction);
 
 /* Adds to @nodes (element-type guint32) all that lies in their past or future. */
@@ -68,17 +62,18 @@ clew_order_walk (const ClewOrder *order, ClewDirection direction, GArray *queue,
     {
       guint32 node = CLEW_INDEX (queue, at);
       guint32 beside = clew_order_along (order, direction, node);
-      guint32 end = links->first[node + 1];
-      guint most = length + 1 + end - links->first[node];
+      guint32 n_others;
+      const guint32 *others = clew_links_of (links, node, &n_others);
+      guint most = length + 1 + n_others;
 
       /* A call to GArray for each node would take longer than the walk. */
       if (most > queue->len)
         g_array_set_size (queue, most + 256);
       if (beside != CLEW_NONE && enter (beside, data))
         CLEW_INDEX (queue, length++) = beside;
-      for (guint32 link = links->first[node]; link < end; link++)
-        if (enter (links->nodes[link], data))
-          CLEW_INDEX (queue, length++) = links->nodes[link];
+      for (guint32 i = 0; i < n_others; i++)
+        if (enter (others[i], data))
+          CLEW_INDEX (queue, length++) = others[i];
     }
   g_array_set_size (queue, length);
 }

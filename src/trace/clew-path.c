@@ -30,11 +30,11 @@ search_layer (const ClewTrace *trace, const guint64 *sources, guint32 *next, GAr
       if (clew_bits_get (sources, node))
         return node;
       reach (next, layer, clew_order_along (trace->order, CLEW_PAST, node), node);
-      for (guint32 link = links->first[node]; link < links->first[node + 1]; link++)
-        if (links->nodes[link] >= trace->n_events)
-          reach (next, layer, links->nodes[link], node);
+      CLEW_FOREACH_LINK (cause, links, node)
+        if (cause >= trace->n_events)
+          reach (next, layer, cause, node);
         else
-          g_array_append_vals (hops, (&(ClewHop){ links->nodes[link], node }), 1);
+          g_array_append_vals (hops, (&(ClewHop){ cause, node }), 1);
     }
   return CLEW_NONE;
 }

@@ -30,6 +30,11 @@
   }                                                                                                \
   G_STMT_END
 
+/* Gives back the room that is left. Returns: .items. */
+#define CLEW_TRIM(stack)                                                                           \
+  ((stack).items =                                                                                 \
+       g_realloc_n ((stack).items, (stack).capacity = (stack).length, sizeof *(stack).items))
+
 typedef CLEW_STACK (guint32) ClewIndexStack;
 
 /* Returns: (transfer full): @items, moved to room for at least @needed, which is in @capacity. */

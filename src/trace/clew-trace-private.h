@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clew-builder.h"
+#include "clew-parallel.h"
 #include "clew-table.h"
 
 /* Returns: (transfer full): a trace with nothing in it, not even its arrays. */
@@ -12,6 +13,9 @@ guint32 clew_trace_add_list (ClewTrace *trace, ClewTable *table, const guint32 *
                              guint32 n_ranks);
 
 void clew_trace_add_note (ClewTrace *trace, ClewNoteKind kind, const char *text);
+
+/* Calls @func for each rank, on all processors if there are events enough to pay for that. */
+void clew_trace_foreach_rank (const ClewTrace *trace, ClewPieceFunc func, gpointer data);
 
 /* Turns the order in each R's and C's .partner into its place, and pairs the messages. */
 gboolean clew_trace_pair (ClewTrace *trace, guint32 *culprit, GError **error);

@@ -1,6 +1,9 @@
 #include "clew-order.h"
 #include "clew-trace-private.h"
 
+/* Starting a thread takes as long as a pass over these. */
+#define FEW_EVENTS 20000
+
 ClewTrace *
 clew_trace_allocate (void)
 {
@@ -83,6 +86,16 @@ clew_trace_add_note (ClewTrace *trace, ClewNoteKind kind, const char *text)
   ClewNote note = { .kind = kind, .text = clew_intern (text) };
 
   g_array_append_val (trace->notes, note);
+}
+
+void
+clew_trace_foreach_rank (const ClewTrace *trace, ClewPieceFunc func, gpointer data)
+{
+  if (trace->n_events > FEW_EVENTS)
+    clew_parallel_for (trace->n_ranks, func, data);
+  else
+    for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+      func (rank, data);
 }
 
 static const char *
@@ -267,9 +280,11 @@ count_missing_receives (const ClewTrace *trace, guint32 event)
 gboolean
 clew_trace_is_paired (const ClewTrace *trace, guint32 event)
 {
-  if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE)
+  ClewKind kind = clew_trace_shape (trace, event)->kind;
+
+  if (kind == CLEW_KIND_SEND || kind == CLEW_KIND_RECEIVE)
     return trace->events[event].partner != CLEW_NONE;
-  return count_missing_receives (trace, event) == 0;
+  return kind != CLEW_KIND_MULTICAST || count_missing_receives (trace, event) == 0;
 }
 
 ClewTotals

@@ -233,8 +233,8 @@ step_before (const ClewOrder *order, const guint32 *steps, guint32 node)
   guint32 previous = clew_order_along (order, CLEW_PAST, node);
   guint32 step = previous != CLEW_NONE ? steps[previous] : 0;
 
-  for (guint32 link = links->first[node]; link < links->first[node + 1]; link++)
-    step = MAX (step, steps[links->nodes[link]]);
+  CLEW_FOREACH_LINK (cause, links, node)
+    step = MAX (step, steps[cause]);
   return step;
 }
 

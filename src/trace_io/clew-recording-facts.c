@@ -38,6 +38,8 @@ clew_source_gather_facts (ClewSource *source, ClewReading *reading)
       g_array_append_vals (source->facts, frame.items.next, frame.items.end - frame.items.next);
     else if (!found_init && frame.kind == CLEW_FRAME_RECORD)
       look_for_init (source, frame.items, &found_init);
+    else if (found_init)
+      clew_decoder_skip_records (&decoder);
 }
 
 static ClewModule *

@@ -240,6 +240,18 @@ clew_decoder_next (ClewDecoder *decoder, ClewFrame *frame)
   return FALSE;
 }
 
+void
+clew_decoder_skip_records (ClewDecoder *decoder)
+{
+  const guint8 *next = decoder->next;
+
+  /* Only the usual ones: a number of one byte, and a time of up to three. */
+  while (decoder->end - next >= 4 && next[0] >= CLEW_FRAME_RECORD && next[0] < 0x80
+         && !(next[1] & next[2] & next[3] & 0x80))
+    next += 2 + (next[1] >> 7) + ((next[1] & next[2]) >> 7);
+  decoder->next = next;
+}
+
 char *
 clew_item_dup_text (const ClewItem *item, gsize *index)
 {

@@ -26,6 +26,8 @@ typedef struct
   guint32 call;
   gint64 begin;
   guint64 failures;
+  guint32 gist;      /* for a replay's plan, */
+  guint64 labelling; /* and when it was made */
 } ClewEntry;
 
 typedef struct
@@ -60,6 +62,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewDecoder, clew_decoder_clear)
 /* What @frame points to is good until the next call. A frame that the stream's end cuts in two is
  * no damage. Returns: FALSE at the end, or with .is_damaged set. */
 gboolean clew_decoder_next (ClewDecoder *decoder, ClewFrame *frame);
+
+/* Passes quickly over some of the records that come next. Later frames then have the wrong .ticks.
+ */
+void clew_decoder_skip_records (ClewDecoder *decoder);
 
 static inline gboolean
 clew_items_next (ClewItems *items, ClewItem *item)
