@@ -60,7 +60,7 @@ is_confirmed (const char *command, const char *directory)
 
 /* Returns: (transfer full) (nullable): the recorded command, if the user agrees to run it. */
 static ClewManifest *
-offer_command (const char *path, const ClewTrace *trace)
+offer_command (const char *path, guint32 n_ranks)
 {
   g_autoptr (ClewManifest) manifest = clew_manifest_load (path);
   g_autofree char *text =
@@ -71,7 +71,7 @@ offer_command (const char *path, const ClewTrace *trace)
   else if (manifest->is_one_rank)
     clew_cli_say (_ ("the recording does not say which launcher started its %u ranks of \"%s\"; "
                      "give the whole command after \"--\""),
-                  trace->n_ranks, text);
+                  n_ranks, text);
   else if (!is_confirmed (text, manifest->directory))
     clew_cli_say (_ ("nothing was run; to run another command, give it after \"--\""));
   else
@@ -108,12 +108,13 @@ check_options (const char *path, gboolean has_script)
 
 /* @command is empty if the user gave none. */
 static int
-replay_trace (const char *path, ClewTrace *trace, ClewScript *script, const ClewFlip *flip,
-              char **command)
+replay (ClewReplayOptions options, ClewScript *script, char **command)
 {
-  g_autoptr (ClewManifest) manifest = command[0] == NULL ? offer_command (path, trace) : NULL;
+  g_autoptr (ClewManifest) manifest =
+      command[0] == NULL ? offer_command (options.path, options.n_ranks) : NULL;
   g_autofree char *folder = output != NULL ? g_canonicalize_filename (output, NULL) : NULL;
-  ClewLaunchOptions launch = {
+
+  options.launch = (ClewLaunchOptions){
     .command = (const char *const *) (manifest != NULL ? manifest->command : command),
     .directory = manifest != NULL ? manifest->directory : NULL,
     .folder = folder,
@@ -122,15 +123,14 @@ replay_trace (const char *path, ClewTrace *trace, ClewScript *script, const Clew
     .flags = G_SUBPROCESS_FLAGS_INHERIT_FDS,
     .input = input,
   };
-
-  if (launch.command[0] == NULL)
+  if (options.launch.command[0] == NULL)
     return CLEW_EXIT_BAD_INPUT;
-  if (clew_launch_is_rank (launch.command[0]))
+  if (clew_launch_is_rank (options.launch.command[0]))
     return clew_cli_refuse (
         _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
-  if (flip != NULL)
-    clew_cli_say ("%s", flip->text);
-  return clew_replay_run (&(ClewReplayOptions){ path, trace, flip, launch }, script);
+  if (options.flip != NULL)
+    clew_cli_say ("%s", options.flip->text);
+  return clew_replay_run (&options, script);
 }
 
 /* Standard output is the program's, so verdicts go to standard error. */
@@ -163,9 +163,13 @@ run (char **operands)
   g_autoptr (ClewScript) script = NULL;
   g_autoptr (ClewFlip) flip = NULL;
   gboolean has_script = clew_cli_has_script (operands[1]);
+  guint32 n_ranks;
 
   if (check_options (path, has_script) != CLEW_EXIT_OK)
     return CLEW_EXIT_BAD_INPUT;
+  /* Reading the trace can take as long as the run did, and a plain replay seldom needs it. */
+  if (!has_script && flipped == NULL && (n_ranks = clew_recording_count_if_whole (path)) > 0)
+    return replay ((ClewReplayOptions){ path, n_ranks }, NULL, operands + 2);
   if (has_script && !clew_cli_run_script (path, operands[1], &script, &error))
     return clew_cli_fail (error);
   trace = has_script ? clew_trace_ref (clew_script_get_trace (script))
@@ -177,7 +181,7 @@ run (char **operands)
     return clew_cli_refuse ("%s", error->message);
   if (has_script)
     summarize (script, operands[1] != NULL ? operands[1] : "-e");
-  return replay_trace (path, trace, script, flip, operands + 2);
+  return replay ((ClewReplayOptions){ path, trace->n_ranks, trace, flip }, script, operands + 2);
 }
 
 static const GOptionEntry options[] = {

@@ -185,7 +185,7 @@ append_expected (GString *out, const ClewDeparture *departure, const ClewTrace *
       departure->step < plan->header->n_steps ? plan->steps + departure->step : NULL;
 
   if (departure->kind == CLEW_DEPARTURE_SIZE)
-    append_size (out, trace->n_ranks);
+    append_size (out, plan->header->n_ranks);
   else if (step == NULL)
     g_string_append (out, departure->kind == CLEW_DEPARTURE_ABSENT
                               ? "MPI_Init"
@@ -195,7 +195,7 @@ append_expected (GString *out, const ClewDeparture *departure, const ClewTrace *
   append_gist (out, plan->words + step->entry);
   if (departure->kind == CLEW_DEPARTURE_OUTCOME)
     append_gist (out, plan->words + step->outcome);
-  if (step->call >= trace->ranks[rank].n_calls)
+  if (trace == NULL || step->call >= trace->ranks[rank].n_calls)
     return;
   if (departure->repeats > 0)
     g_string_append_printf (

@@ -15,14 +15,17 @@ typedef struct
 typedef struct
 {
   ClewDraftPlan *draft;
+  gboolean keeps_postings;
   GHashTable *threads; /* by number */
+  ClewDraftThread *latest;
   ClewTable *gists;
   GArray *places; /* guint32: of those in the words */
   GArray *gist;   /* ClewWord: room for one */
   GArray *slots;
-  GArray *labels;  /* ClewWord, by slot */
-  GArray *members; /* ClewWord: the latest fact about a communicator */
-  GArray *events;  /* ClewWord: room for a step's; NULL if the replay cannot stop */
+  GArray *labels;       /* ClewWord, by slot */
+  guint64 n_labellings; /* one more than the times that the labels have changed */
+  GArray *members;      /* ClewWord: the latest fact about a communicator */
+  GArray *events;       /* ClewWord: room for a step's; NULL if the replay cannot stop */
 } Reader;
 
 #define WORDS(array) (&g_array_index (array, ClewWord, 0))
@@ -56,36 +59,50 @@ intern_record (Reader *reader, ClewItems items, gboolean with_members)
   return intern (reader, WORDS (reader->gist));
 }
 
+/* A record has the gist that it had last time, unless its requests have other labels by now. */
+static inline guint32
+recall_gist (Reader *reader, const ClewFrame *frame)
+{
+  ClewEntry *entry = frame->entry;
+
+  if (entry->labelling != reader->n_labellings)
+    entry->gist = intern_record (reader, frame->items, FALSE);
+  entry->labelling = reader->n_labellings;
+  return entry->gist;
+}
+
 static void
 free_thread (gpointer data)
 {
   ClewDraftThread *thread = data;
 
-  g_array_unref (thread->steps);
-  g_array_unref (thread->wtimes);
-  g_array_unref (thread->open);
-  g_array_unref (thread->awaited);
+  g_free (thread->steps.items);
+  g_free (thread->wtimes.items);
+  g_free (thread->open.items);
+  g_free (thread->awaited.items);
   g_free (thread);
 }
 
 static ClewDraftThread *
-find_thread (Reader *reader, guint32 number)
+look_up_thread (Reader *reader, guint32 number)
 {
   ClewDraftThread *thread = g_hash_table_lookup (reader->threads, GUINT_TO_POINTER (number));
 
   if (thread != NULL)
     return thread;
   thread = g_new (ClewDraftThread, 1);
-  *thread = (ClewDraftThread){
-    .steps = g_array_new (FALSE, FALSE, sizeof (ClewStep)),
-    .wtimes = g_array_new (FALSE, FALSE, sizeof (double)),
-    .open = clew_indices_new (),
-    .awaited = clew_indices_new (),
-    .wtime_step = CLEW_NONE,
-  };
+  *thread = (ClewDraftThread){ .number = number, .wtime_step = CLEW_NONE };
   g_hash_table_insert (reader->threads, GUINT_TO_POINTER (number), thread);
   g_ptr_array_add (reader->draft->threads, thread);
   return thread;
+}
+
+static inline ClewDraftThread *
+find_thread (Reader *reader, guint32 number)
+{
+  if (reader->latest->number != number)
+    reader->latest = look_up_thread (reader, number);
+  return reader->latest;
 }
 
 /* Returns: (transfer none) (nullable) */
@@ -95,20 +112,29 @@ find_slot (const Reader *reader, guint64 slot)
   return slot < reader->slots->len ? &g_array_index (reader->slots, Slot, slot) : NULL;
 }
 
-/* @entry is that of the call which described the operation. Returns: its match. */
-static guint32
-post (Reader *reader, guint32 entry)
+static ClewPosting
+describe_posting (const ClewDraftPlan *draft, guint32 entry)
 {
-  const ClewWord *gist = WORDS (reader->draft->words) + entry;
+  const ClewWord *gist = WORDS (draft->words) + entry;
   const ClewWord *item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_RECEIVE);
-  ClewPosting posting = { reader->draft->n_calls, CLEW_NONE, CLEW_NO_COMM };
 
   if (item == NULL)
     item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_PROBE);
-  if (item != NULL)
-    posting = (ClewPosting){ reader->draft->n_calls, CLEW_NONE, item[1], item[2], item[3] };
-  g_array_append_val (reader->draft->postings, posting);
-  return g_array_set_size (reader->draft->matches, reader->draft->postings->len)->len - 1;
+  if (item == NULL)
+    return (ClewPosting){ draft->n_calls, CLEW_NONE, CLEW_NO_COMM };
+  return (ClewPosting){ draft->n_calls, CLEW_NONE, item[1], item[2], item[3] };
+}
+
+/* @entry is that of the call which described the operation. Returns: its match. */
+static inline guint32
+post (Reader *reader, guint32 entry)
+{
+  ClewDraftPlan *draft = reader->draft;
+
+  if (reader->keeps_postings)
+    CLEW_PUSH (draft->postings, describe_posting (draft, entry));
+  CLEW_PUSH (draft->matches, ((ClewPlanMatch){ CLEW_FATE_OPEN }));
+  return draft->matches.length - 1;
 }
 
 static void
@@ -119,12 +145,12 @@ read_intent (Reader *reader, ClewDraftThread *thread, ClewStep *step, const Clew
   switch (item->kind)
     {
     case CLEW_ITEM_AWAIT:
-      g_array_set_size (thread->awaited, 0);
+      thread->awaited.length = 0;
       for (gsize i = 0; i < item->length; i++)
-        clew_indices_add (thread->awaited, item->arguments[i]);
+        CLEW_PUSH (thread->awaited, item->arguments[i]);
       break;
     case CLEW_ITEM_START:
-      step->match = reader->draft->matches->len;
+      step->match = reader->draft->matches.length;
       for (gsize i = 0; i < item->length; i++)
         if ((slot = find_slot (reader, item->arguments[i])) != NULL)
           slot->match = post (reader, slot->entry);
@@ -155,7 +181,7 @@ read_entry (Reader *reader, ClewFrame *frame)
 {
   const ClewWord *enter = frame->items.next + 1;
   ClewDraftThread *thread = find_thread (reader, enter[0]);
-  ClewStep step = { intern_record (reader, frame->items, FALSE), .call = reader->draft->n_calls };
+  ClewStep step = { recall_gist (reader, frame), .call = reader->draft->n_calls };
   ClewItem item;
 
   if ((guint64) enter[1] >= CLEW_N_MPI_CALLS || clew_mpi_calls[enter[1]].name == NULL)
@@ -164,9 +190,9 @@ read_entry (Reader *reader, ClewFrame *frame)
     step.match = post (reader, step.entry);
   while (clew_items_next (&frame->items, &item))
     read_intent (reader, thread, &step, &item);
-  frame->entry->call = thread->steps->len;
-  clew_indices_add (thread->open, thread->steps->len);
-  g_array_append_val (thread->steps, step);
+  frame->entry->call = thread->steps.length;
+  CLEW_PUSH (thread->open, thread->steps.length);
+  CLEW_PUSH (thread->steps, step);
   reader->draft->n_calls++;
   return TRUE;
 }
@@ -177,9 +203,8 @@ find_completed (const Reader *reader, const ClewDraftThread *thread, const ClewI
 {
   guint64 position = item->arguments[0];
 
-  return position < thread->awaited->len
-             ? find_slot (reader, CLEW_INDEX (thread->awaited, position))
-             : NULL;
+  return position < thread->awaited.length ? find_slot (reader, thread->awaited.items[position])
+                                           : NULL;
 }
 
 static gboolean
@@ -225,10 +250,11 @@ settle (Reader *reader, const ClewDraftThread *thread, const ClewStep *step, con
   guint32 match = item->arguments[0] == CLEW_OWN ? step->match : slot != NULL ? slot->match : 0;
   gboolean has_status = item->kind == CLEW_ITEM_RECEIVED;
 
-  if (match == 0 || match >= reader->draft->matches->len)
+  if (match == 0 || match >= reader->draft->matches.length)
     return;
-  CLEW_POSTING (reader->draft, match)->last_call = step->call;
-  *CLEW_MATCH (reader->draft, match) = (ClewPlanMatch){
+  if (reader->keeps_postings)
+    reader->draft->postings.items[match].last_call = step->call;
+  reader->draft->matches.items[match] = (ClewPlanMatch){
     item->kind == CLEW_ITEM_CANCELLED ? CLEW_FATE_CANCELLED : CLEW_FATE_COMPLETED,
     has_status ? item->arguments[1] : CLEW_PEER_ANY,
     has_status ? item->arguments[2] : CLEW_TAG_ANY,
@@ -236,15 +262,24 @@ settle (Reader *reader, const ClewDraftThread *thread, const ClewStep *step, con
 }
 
 static gboolean
-fill_slot (Reader *reader, const ClewStep *step, guint64 slot)
+fill_slot (Reader *reader, const ClewStep *step, guint64 number)
 {
+  gboolean is_new = number == reader->slots->len;
+  Slot *slot;
+
   /* A new slot is the lowest free one. */
-  if (slot > reader->slots->len)
+  if (is_new)
+    g_array_set_size (reader->labels, g_array_set_size (reader->slots, number + 1)->len);
+  if ((slot = find_slot (reader, number)) == NULL)
     return FALSE;
-  g_array_set_size (reader->slots, MAX (reader->slots->len, slot + 1));
-  g_array_set_size (reader->labels, reader->slots->len);
-  *find_slot (reader, slot) = (Slot){ step->match, step->entry };
-  WORDS (reader->labels)[slot] = clew_gist_label (WORDS (reader->draft->words) + step->entry);
+  if (is_new || slot->entry != step->entry)
+    {
+      ClewWord label = clew_gist_label (WORDS (reader->draft->words) + step->entry);
+
+      reader->n_labellings += is_new || WORDS (reader->labels)[number] != label;
+      WORDS (reader->labels)[number] = label;
+    }
+  *slot = (Slot){ step->match, step->entry };
   return TRUE;
 }
 
@@ -253,16 +288,14 @@ read_return (Reader *reader, ClewFrame *frame)
 {
   ClewDraftThread *thread = find_thread (reader, frame->items.next[1]);
   ClewItems items = frame->items;
-  gboolean has_made = clew_item_find (items.next, items.end, CLEW_ITEM_MADE) != NULL;
   ClewStep *step;
   ClewWord number;
   ClewItem item;
 
-  if (thread->open->len == 0)
+  if (thread->open.length == 0)
     return FALSE;
-  step = CLEW_STEP (thread, CLEW_INDEX (thread->open, thread->open->len - 1));
+  step = &thread->steps.items[thread->open.items[--thread->open.length]];
   number = clew_gist_call (WORDS (reader->draft->words) + step->entry);
-  g_array_set_size (thread->open, thread->open->len - 1);
   if (clew_item_find (items.next, items.end, CLEW_ITEM_NOTHING) != NULL)
     {
       step->outcome = CLEW_OUTCOME_LULL;
@@ -271,12 +304,14 @@ read_return (Reader *reader, ClewFrame *frame)
     }
   thread->wtime_step = CLEW_NONE;
   reader->draft->has_finalized |= number == CLEW_MPI_FINALIZE;
-  step->outcome = intern_record (reader, items, has_made && number != CLEW_MPI_COMM_CREATE_GROUP);
+  step->outcome = recall_gist (reader, frame);
   if (reader->events != NULL && clew_mpi_calls[number].family == CLEW_FAMILY_COMPLETE)
     step->events = intern_events (reader, thread, items);
   while (clew_items_next (&items, &item))
     if (clew_item_kind_completes (item.kind))
       settle (reader, thread, step, &item);
+    else if (item.kind == CLEW_ITEM_MADE && number != CLEW_MPI_COMM_CREATE_GROUP)
+      step->outcome = intern_record (reader, frame->items, TRUE);
     else if (item.kind == CLEW_ITEM_SLOT && !fill_slot (reader, step, item.arguments[0]))
       return FALSE;
   return TRUE;
@@ -287,9 +322,9 @@ read_tally (Reader *reader, const ClewFrame *frame)
 {
   ClewDraftThread *thread = find_thread (reader, frame->items.next[1]);
 
-  if (frame->entry->call >= thread->steps->len)
+  if (frame->entry->call >= thread->steps.length)
     return FALSE;
-  CLEW_STEP (thread, frame->entry->call)->repeats += frame->count;
+  thread->steps.items[frame->entry->call].repeats += frame->count;
   return TRUE;
 }
 
@@ -302,11 +337,11 @@ read_wtime (Reader *reader, const ClewFrame *frame)
     {
       ClewStep step = { intern (reader, clew_wtime_gist), CLEW_OUTCOME_LULL, .call = CLEW_NONE };
 
-      thread->wtime_step = thread->steps->len;
-      g_array_append_val (thread->steps, step);
+      thread->wtime_step = thread->steps.length;
+      CLEW_PUSH (thread->steps, step);
     }
-  CLEW_STEP (thread, thread->wtime_step)->repeats++;
-  g_array_append_val (thread->wtimes, frame->wtime);
+  thread->steps.items[thread->wtime_step].repeats++;
+  CLEW_PUSH (thread->wtimes, frame->wtime);
 }
 
 static gboolean
@@ -356,7 +391,8 @@ skip_init (Reader *reader, ClewDecoder *decoder)
 }
 
 void
-clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file, gboolean can_stop)
+clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file,
+                      const ClewPlanOptions *options)
 {
   g_autoptr (GHashTable) threads = g_hash_table_new (NULL, NULL);
   g_autoptr (ClewTable) gists = clew_table_new ();
@@ -365,23 +401,27 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file, gboolean c
   g_autoptr (GArray) slots = g_array_new (FALSE, TRUE, sizeof (Slot));
   g_autoptr (GArray) labels = g_array_sized_new (FALSE, TRUE, sizeof (ClewWord), 1);
   g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (ClewWord));
-  g_autoptr (GArray) events = can_stop ? g_array_new (FALSE, FALSE, sizeof (ClewWord)) : NULL;
-  Reader reader = { draft, threads, gists, places, gist, slots, labels, members, events };
+  g_autoptr (GArray) events =
+      options->can_stop ? g_array_new (FALSE, FALSE, sizeof (ClewWord)) : NULL;
+  Reader reader = { draft,   options->n_forced != CLEW_NONE,
+                    threads, NULL,
+                    gists,   places,
+                    gist,    slots,
+                    labels,  1,
+                    members, events };
   g_auto (ClewDecoder) decoder;
   ClewFrame frame;
 
   *draft = (ClewDraftPlan){
     .threads = g_ptr_array_new_with_free_func (free_thread),
     .words = g_array_new (FALSE, TRUE, sizeof (ClewWord)),
-    .matches = g_array_new (FALSE, TRUE, sizeof (ClewPlanMatch)),
-    .postings = g_array_new (FALSE, FALSE, sizeof (ClewPosting)),
   };
   /* The special outcomes read as empty gists, and match 0 stays open. */
   g_array_set_size (draft->words, CLEW_N_SPECIAL_OUTCOMES);
   post (&reader, CLEW_OUTCOME_OPEN);
 
   clew_decoder_init (&decoder, file);
-  find_thread (&reader, skip_init (&reader, &decoder));
+  reader.latest = look_up_thread (&reader, skip_init (&reader, &decoder));
   draft->first_call = draft->n_calls;
   while (clew_decoder_next (&decoder, &frame) && read_frame (&reader, &frame))
     continue;
@@ -392,6 +432,6 @@ clew_draft_plan_clear (ClewDraftPlan *draft)
 {
   g_ptr_array_unref (draft->threads);
   g_array_unref (draft->words);
-  g_array_unref (draft->matches);
-  g_array_unref (draft->postings);
+  g_free (draft->matches.items);
+  g_free (draft->postings.items);
 }

@@ -13,12 +13,12 @@ cut_steps (ClewDraftPlan *draft, guint32 n_forced)
     {
       ClewDraftThread *thread = g_ptr_array_index (draft->threads, i);
 
-      for (guint at = 0; at < thread->steps->len; at++)
-        if (CLEW_STEP (thread, at)->outcome != CLEW_OUTCOME_LULL
-            && CLEW_STEP (thread, at)->call >= n_forced)
+      for (guint at = 0; at < thread->steps.length; at++)
+        if (thread->steps.items[at].outcome != CLEW_OUTCOME_LULL
+            && thread->steps.items[at].call >= n_forced)
           {
-            CLEW_STEP (thread, at)->outcome = CLEW_OUTCOME_OPEN;
-            g_array_set_size (thread->steps, at + 1);
+            thread->steps.items[at].outcome = CLEW_OUTCOME_OPEN;
+            thread->steps.length = at + 1;
           }
     }
 }
@@ -29,11 +29,11 @@ find_turn (const ClewDraftPlan *draft, const ClewTurn *turn)
 {
   guint32 n_alike = 0;
 
-  for (guint32 i = 1; i < draft->matches->len; i++)
-    if (CLEW_POSTING (draft, i)->call == turn->call
-        && CLEW_POSTING (draft, i)->source == CLEW_PEER_ANY
-        && CLEW_MATCH (draft, i)->source == turn->source && CLEW_MATCH (draft, i)->tag == turn->tag
-        && n_alike++ == turn->n_alike)
+  for (guint32 i = 1; i < draft->matches.length; i++)
+    if (draft->postings.items[i].call == turn->call
+        && draft->postings.items[i].source == CLEW_PEER_ANY
+        && draft->matches.items[i].source == turn->source
+        && draft->matches.items[i].tag == turn->tag && n_alike++ == turn->n_alike)
       return i;
   return 0;
 }
@@ -63,10 +63,10 @@ open_matches (ClewDraftPlan *draft, const ClewPlanOptions *options)
   g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   guint32 turned = options->turn != NULL ? find_turn (draft, options->turn) : 0;
 
-  for (guint32 i = draft->matches->len - 1; i > 0; i--)
+  for (guint32 i = draft->matches.length - 1; i > 0; i--)
     {
-      const ClewPosting *posting = CLEW_POSTING (draft, i);
-      ClewPlanMatch *match = CLEW_MATCH (draft, i);
+      const ClewPosting *posting = &draft->postings.items[i];
+      ClewPlanMatch *match = &draft->matches.items[i];
       g_autofree char *pattern = name_pattern (posting->comm, posting->source, posting->tag);
 
       if (i == turned)
@@ -79,11 +79,14 @@ open_matches (ClewDraftPlan *draft, const ClewPlanOptions *options)
 }
 
 static void
-put_array (FILE *stream, GArray *array)
+put_items (FILE *stream, const void *items, gsize item_size, gsize n_items)
 {
-  if (array->len > 0)
-    fwrite (array->data, g_array_get_element_size (array), array->len, stream);
+  if (n_items > 0)
+    fwrite (items, item_size, n_items, stream);
 }
+
+#define PUT_STACK(stream, stack)                                                                   \
+  put_items (stream, (stack).items, sizeof *(stack).items, (stack).length)
 
 static void
 put_plan (FILE *stream, ClewPlanHeader header, const ClewDraftPlan *draft)
@@ -95,24 +98,24 @@ put_plan (FILE *stream, ClewPlanHeader header, const ClewDraftPlan *draft)
   header.n_calls = draft->n_calls;
   header.n_threads = draft->threads->len;
   header.n_words = draft->words->len;
-  header.n_matches = draft->matches->len;
+  header.n_matches = draft->matches.length;
   for (guint i = 0; i < header.n_threads; i++)
     {
-      ClewPlanThread row = { header.n_steps, header.n_steps + threads[i]->steps->len,
+      ClewPlanThread row = { header.n_steps, header.n_steps + threads[i]->steps.length,
                              header.n_wtimes };
 
       g_array_append_val (table, row);
       header.n_steps = row.end_step;
-      header.n_wtimes += threads[i]->wtimes->len;
+      header.n_wtimes += threads[i]->wtimes.length;
     }
   fwrite (&header, sizeof header, 1, stream);
-  put_array (stream, table);
+  put_items (stream, table->data, sizeof (ClewPlanThread), table->len);
   for (guint i = 0; i < header.n_threads; i++)
-    put_array (stream, threads[i]->steps);
+    PUT_STACK (stream, threads[i]->steps);
   for (guint i = 0; i < header.n_threads; i++)
-    put_array (stream, threads[i]->wtimes);
-  put_array (stream, draft->words);
-  put_array (stream, draft->matches);
+    PUT_STACK (stream, threads[i]->wtimes);
+  put_items (stream, draft->words->data, sizeof (ClewWord), draft->words->len);
+  PUT_STACK (stream, draft->matches);
 }
 
 static gboolean
@@ -142,7 +145,7 @@ clew_plan_write (const ClewRankFile *file, const ClewPlanOptions *options, const
                             options->is_recorded, options->can_stop };
   g_auto (ClewDraftPlan) draft;
 
-  clew_draft_plan_read (&draft, file, options->can_stop);
+  clew_draft_plan_read (&draft, file, options);
   if (options->n_forced != CLEW_NONE)
     {
       cut_steps (&draft, options->n_forced);

@@ -89,7 +89,7 @@ is_partial (const ClewReplayOptions *options)
 {
   gboolean is_whole = TRUE;
 
-  for (guint32 rank = 0; rank < options->trace->n_ranks && is_whole; rank++)
+  for (guint32 rank = 0; rank < options->n_ranks && is_whole; rank++)
     {
       ClewRankFile file = { 0 };
 
@@ -145,28 +145,10 @@ write_plans (const ClewReplay *replay, const ClewReplayOptions *options, GError 
 {
   Planning planning = { replay, options };
 
-  clew_parallel_for (options->trace->n_ranks, plan_rank, &planning);
+  clew_parallel_for (options->n_ranks, plan_rank, &planning);
   if (planning.error != NULL)
     g_propagate_error (error, planning.error);
   return planning.error == NULL;
-}
-
-/* Returns: the seconds that the recorded job lasted after its last call, or a little more. */
-static double
-measure_tail (const ClewReplayOptions *options)
-{
-  g_autoptr (ClewManifest) manifest = clew_manifest_load (options->path);
-  gint64 latest = 0;
-
-  for (guint32 rank = 0; rank < options->trace->n_ranks; rank++)
-    {
-      ClewCall last =
-          clew_trace_call (options->trace, rank, options->trace->ranks[rank].n_calls - 1);
-
-      latest = MAX (latest, last.begin + MAX (last.duration, 0));
-    }
-  return manifest != NULL && manifest->seconds > latest * 1e-9 ? manifest->seconds - latest * 1e-9
-                                                               : 0;
 }
 
 gboolean
@@ -191,15 +173,16 @@ clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt, GErro
   ClewLaunchOptions launch = options->launch;
 
   replay->is_recorded = launch.folder != NULL;
-  replay->is_partial = is_partial (options);
+  replay->is_partial = options->trace != NULL && is_partial (options);
   replay->folder = make_folder (error);
   if (replay->folder == NULL)
     return NULL;
   if (halt != NULL)
-    replay->itinerary = clew_itinerary_new (replay->folder, options->trace->n_ranks);
+    replay->itinerary = clew_itinerary_new (replay->folder, options->n_ranks);
   if (!write_plans (replay, options, error))
     return NULL;
-  replay->watch = clew_watch_new (options->trace, replay->folder, measure_tail (options), error);
+  replay->watch =
+      clew_watch_new (options->path, options->n_ranks, options->trace, replay->folder, error);
   if (replay->watch == NULL || (halt != NULL && !clew_replay_aim (replay, halt, error)))
     return NULL;
 

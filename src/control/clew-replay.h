@@ -9,8 +9,9 @@ typedef struct _ClewReplay ClewReplay;
 
 typedef struct
 {
-  const char *path;         /* of the recording */
-  ClewTrace *trace;         /* as read from there */
+  const char *path; /* of the recording */
+  guint32 n_ranks;
+  ClewTrace *trace;         /* as read from there; optional if the recording is whole */
   const ClewFlip *flip;     /* nullable */
   ClewLaunchOptions launch; /* .folder is NULL unless the replay is to be recorded */
 } ClewReplayOptions;

@@ -2,6 +2,7 @@
 
 #include "clew-departure.h"
 #include "clew-planner.h"
+#include "clew-timing.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -30,9 +31,9 @@ typedef struct
 
 struct _ClewWatch
 {
-  ClewTrace *trace;
+  ClewTiming timing;
   char *folder;
-  double tail;
+  guint32 n_ranks;
   Rank *ranks;
   guint32 leg;       /* 0 in a replay that cannot stop */
   guint32 n_stopped; /* ranks and threads at its end */
@@ -69,30 +70,33 @@ progress_size (const Rank *rank)
 void
 clew_watch_free (ClewWatch *watch)
 {
-  for (guint32 i = 0; i < watch->trace->n_ranks; i++)
+  for (guint32 i = 0; i < watch->n_ranks; i++)
     {
       g_clear_pointer (&watch->ranks[i].file, g_mapped_file_unref);
       g_free (watch->ranks[i].progress);
     }
   g_free (watch->ranks);
   g_free (watch->folder);
-  clew_trace_unref (watch->trace);
+  clew_timing_clear (&watch->timing);
   g_free (watch);
 }
 
 ClewWatch *
-clew_watch_new (ClewTrace *trace, const char *folder, double tail, GError **error)
+clew_watch_new (const char *path, guint32 n_ranks, ClewTrace *trace, const char *folder,
+                GError **error)
 {
   ClewWatch *watch = g_new (ClewWatch, 1);
 
-  *watch = (ClewWatch){ clew_trace_ref (trace), g_strdup (folder), tail,
-                        g_new0 (Rank, trace->n_ranks), .culprit = CLEW_NONE };
-  for (guint32 i = 0; i < trace->n_ranks; i++)
+  *watch = (ClewWatch){
+    .folder = g_strdup (folder), n_ranks, g_new0 (Rank, n_ranks), .culprit = CLEW_NONE
+  };
+  clew_timing_init (&watch->timing, path, n_ranks, trace);
+  for (guint32 i = 0; i < n_ranks; i++)
     {
-      g_autofree char *path = clew_plan_name_file (folder, CLEW_PLAN_FILE, i);
+      g_autofree char *plan = clew_plan_name_file (folder, CLEW_PLAN_FILE, i);
       Rank *rank = &watch->ranks[i];
 
-      rank->file = g_mapped_file_new (path, FALSE, error);
+      rank->file = g_mapped_file_new (plan, FALSE, error);
       if (rank->file == NULL)
         {
           clew_watch_free (watch);
@@ -118,7 +122,7 @@ clew_watch_list_hosts (const ClewWatch *watch)
   g_autoptr (GHashTable) hosts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree gpointer *names = NULL;
 
-  for (const Rank *rank = watch->ranks; rank < watch->ranks + watch->trace->n_ranks; rank++)
+  for (const Rank *rank = watch->ranks; rank < watch->ranks + watch->n_ranks; rank++)
     if (rank->progress->is_ready && !is_local (rank))
       g_hash_table_add (hosts, g_strndup (rank->progress->host, sizeof rank->progress->host));
   names = g_hash_table_get_keys_as_array (hosts, NULL);
@@ -156,22 +160,17 @@ find_unfinished (const Rank *rank)
   return NULL;
 }
 
-/* Returns: the recorded call at @step or else next after it; its .signature is NULL if none is. */
 static ClewCall
 recorded_call (const ClewWatch *watch, guint32 number, guint64 step)
 {
-  const ClewPlan *plan = &watch->ranks[number].plan;
-
-  for (; step < plan->header->n_steps; step++)
-    if (plan->steps[step].call < watch->trace->ranks[number].n_calls)
-      return clew_trace_call (watch->trace, number, plan->steps[step].call);
-  return (ClewCall){ .begin = CLEW_MAX_TIME };
+  return clew_timing_find_call (&watch->timing, number, &watch->ranks[number].plan, step);
 }
 
 /* Of several departures, the first is the one that comes first in the recording. */
 static void
 blame (ClewWatch *watch, guint32 number, const ClewDeparture *departure)
 {
+  clew_timing_load (&watch->timing);
   if (watch->culprit != CLEW_NONE
       && recorded_call (watch, watch->culprit, watch->departure.step).begin
              <= recorded_call (watch, number, departure->step).begin)
@@ -220,7 +219,7 @@ read_ranks (ClewWatch *watch, gboolean is_over)
 {
   g_autoptr (GArray) dead = clew_indices_new ();
 
-  for (guint32 i = 0; i < watch->trace->n_ranks; i++)
+  for (guint32 i = 0; i < watch->n_ranks; i++)
     {
       const Rank *rank = &watch->ranks[i];
       gboolean had_departed = rank->progress->departure.kind != CLEW_DEPARTURE_NONE;
@@ -271,7 +270,7 @@ survey_ranks (const ClewWatch *watch)
 {
   Survey survey = { .forced_rank = CLEW_NONE };
 
-  for (guint32 i = 0; i < watch->trace->n_ranks; i++)
+  for (guint32 i = 0; i < watch->n_ranks; i++)
     {
       const Rank *rank = &watch->ranks[i];
       guint32 stop = rank->is_dead ? 0 : rank->progress->stop;
@@ -310,14 +309,17 @@ clew_watch_look (ClewWatch *watch)
       watch->since_culprit += CLEW_WATCH_INTERVAL;
       return watch->since_culprit > SETTLING_TIME ? CLEW_VERDICT_DEPARTED : CLEW_VERDICT_NONE;
     }
-  if (survey.n_arrived == watch->trace->n_ranks)
+  if (survey.n_arrived == watch->n_ranks)
     return CLEW_VERDICT_ARRIVED;
   /* After a death the launcher ends the job, and has the program's status to give. */
   stillness = watch->stillness - (watch->has_end ? STALLING_TIME : 0);
-  if (survey.is_busy)
+  if (survey.is_busy || stillness <= ENDING_TIME)
     return CLEW_VERDICT_NONE;
+  clew_timing_load (&watch->timing);
+  survey = survey_ranks (watch);
   if (survey.forced_rank == CLEW_NONE)
-    return survey.has_held && stillness > ENDING_TIME + survey.has_tail * TAIL_SLACK * watch->tail
+    return survey.has_held
+                   && stillness > ENDING_TIME + survey.has_tail * TAIL_SLACK * watch->timing.tail
                ? CLEW_VERDICT_AT_END
                : CLEW_VERDICT_NONE;
   if (stillness < STALLING_TIME + survey.has_remote * REMOTE_DELAY + CALL_SLACK * survey.longest)
@@ -330,7 +332,7 @@ gboolean
 clew_watch_look_back (ClewWatch *watch)
 {
   read_ranks (watch, TRUE);
-  for (guint32 i = 0; i < watch->trace->n_ranks && watch->culprit == CLEW_NONE; i++)
+  for (guint32 i = 0; i < watch->n_ranks && watch->culprit == CLEW_NONE; i++)
     if (!watch->ranks[i].progress->is_ready && !watch->has_end)
       blame_step (watch, i, CLEW_DEPARTURE_ABSENT, CLEW_NO_STEP);
   return watch->culprit != CLEW_NONE;
@@ -339,8 +341,8 @@ clew_watch_look_back (ClewWatch *watch)
 char *
 clew_watch_describe_departure (const ClewWatch *watch)
 {
-  g_autofree char *text = clew_departure_describe (&watch->departure, watch->trace, watch->culprit,
-                                                   &watch->ranks[watch->culprit].plan);
+  g_autofree char *text = clew_departure_describe (
+      &watch->departure, watch->timing.trace, watch->culprit, &watch->ranks[watch->culprit].plan);
 
   if (watch->departure.kind != CLEW_DEPARTURE_STALL || watch->n_stopped == 0)
     return g_steal_pointer (&text);

@@ -18,9 +18,10 @@ typedef enum
   CLEW_VERDICT_ARRIVED, /* all stand at the end of the leg */
 } ClewVerdict;
 
-/* @folder holds the plans for @trace. @tail is how many seconds the recorded job lasted after its
- * last call. Returns: (transfer full) (nullable) */
-ClewWatch *clew_watch_new (ClewTrace *trace, const char *folder, double tail, GError **error);
+/* @folder holds the plans for the recording at @path. With no @trace, that is read only if the job
+ * departs or stands still. Returns: (transfer full) (nullable) */
+ClewWatch *clew_watch_new (const char *path, guint32 n_ranks, ClewTrace *trace, const char *folder,
+                           GError **error);
 void clew_watch_free (ClewWatch *watch);
 
 /* Says that the ranks are now on the leg @number. */

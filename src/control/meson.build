@@ -29,6 +29,7 @@ control_lib = static_library(
   'clew-session-where.c',
   'clew-session.c',
   'clew-symbols.c',
+  'clew-timing.c',
   'clew-tour.c',
   'clew-value-groups.c',
   'clew-watch.c',

@@ -135,8 +135,8 @@ static gpointer
 replay (gpointer data)
 {
   ClewRunner *runner = data;
-  ClewReplayOptions options = { runner->request->recording, runner->trace, NULL,
-                                describe_launch (runner) };
+  ClewReplayOptions options = { runner->request->recording, runner->trace->n_ranks, runner->trace,
+                                NULL, describe_launch (runner) };
   g_autoptr (ClewTour) tour = clew_tour_new (&options, runner->ending);
 
   do

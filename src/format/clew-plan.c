@@ -111,12 +111,3 @@ clew_gist_label (const ClewWord *entry)
     return 0;
   return CLEW_LABEL (receive[2], receive[3]);
 }
-
-const ClewWord *
-clew_item_find (const ClewWord *next, const ClewWord *end, ClewItemKind kind)
-{
-  for (; next < end; next = clew_item_after (next))
-    if (clew_item_kind (next) == kind)
-      return next;
-  return NULL;
-}

@@ -146,7 +146,14 @@ clew_item_kind (const ClewWord *item)
 }
 
 /* Returns: (nullable): the first item of @kind from @next to @end. */
-const ClewWord *clew_item_find (const ClewWord *next, const ClewWord *end, ClewItemKind kind);
+static inline const ClewWord *
+clew_item_find (const ClewWord *next, const ClewWord *end, ClewItemKind kind)
+{
+  for (; next < end; next = clew_item_after (next))
+    if (clew_item_kind (next) == kind)
+      return next;
+  return NULL;
+}
 
 /* Returns: whether an item of @kind says that an operation is over. Its position comes first. */
 static inline bool

@@ -60,8 +60,8 @@ load_file (ClewSource *source, ClewReading *reading)
   clew_meter_advance (reading->cancellable, 1);
 }
 
-void
-clew_reading_load_files (ClewReading *reading)
+static void
+check_blocks (ClewReading *reading)
 {
   g_autoptr (GArray) ranks = clew_recording_list_ranks (reading->path);
 
@@ -71,6 +71,12 @@ clew_reading_load_files (ClewReading *reading)
     reading->sources[i].rank = CLEW_INDEX (ranks, i);
   clew_meter_begin (reading->cancellable, _ ("Checking the files"), ranks->len);
   clew_reading_in_parallel (reading, load_file);
+}
+
+void
+clew_reading_load_files (ClewReading *reading)
+{
+  check_blocks (reading);
   clew_reading_begin_stage (reading, _ ("Finding the call sites"));
   clew_reading_in_parallel (reading, clew_source_gather_facts);
 }
@@ -144,6 +150,20 @@ clew_reading_check_files (ClewReading *reading, GError **error)
 {
   return !g_cancellable_set_error_if_cancelled (reading->cancellable, error)
          && check_versions (reading, error) && choose_run (reading, error);
+}
+
+guint32
+clew_recording_count_if_whole (const char *path)
+{
+  g_auto (ClewReading) reading = { .path = path };
+  guint32 n_whole = 0;
+
+  check_blocks (&reading);
+  if (!clew_reading_check_files (&reading, NULL))
+    return 0;
+  CLEW_FOREACH_SOURCE (source, &reading)
+    n_whole += source->file.ending == CLEW_ENDING_WHOLE && source->file.length > 0;
+  return n_whole == reading.n_ranks && n_whole == reading.n_sources ? n_whole : 0;
 }
 
 static void

@@ -9,6 +9,11 @@ gboolean clew_recording_sniff (const char *path);
  * Returns: (transfer full): the trace, or NULL with an @error that names the file. */
 ClewTrace *clew_recording_read (const char *path, GCancellable *cancellable, GError **error);
 
+/* Checks all its blocks, but reads no call.
+ * Returns: the number of its ranks if every one is there, has ended and has lost nothing; else 0.
+ */
+guint32 clew_recording_count_if_whole (const char *path);
+
 /* A recording whose calls are read as streams, in memory that does not grow with their number. */
 typedef struct _ClewReading ClewReading;
 

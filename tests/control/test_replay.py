@@ -1,6 +1,7 @@
 """A replay repeats its recording, or says where it departs."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -120,6 +121,13 @@ def test_a_stripped_program_is_named_where_it_departs(straight, tmp_path):
     subprocess.run(["strip", FICKLE, "-o", tmp_path / "bare"], check=True)
     done = replay(straight, mpirun(2, tmp_path / "bare", "stray", "tag"), status=125)
     assert done.stderr.endswith(f"tag 6, 4 bytes, in {tmp_path / 'bare'}\n")
+
+
+def test_a_departure_is_told_though_the_recording_has_gone(straight, tmp_path):
+    trace = shutil.copytree(straight, tmp_path / "doomed.trace")
+    job = ["sh", "-c", 'rm -r "$0" && exec "$@"', trace, *fickle(2, "stray", "tag")]
+    lines = replay(trace, job, status=125).stderr.splitlines()
+    assert lines[-2] == "  expected: MPI_Send to rank 0, tag 5, 4 bytes"
 
 
 def test_a_replay_that_blocks_is_ended(tmp_path):

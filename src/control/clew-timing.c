@@ -1,0 +1,55 @@
+#include "clew-timing.h"
+
+#include "clew-recording.h"
+
+void
+clew_timing_init (ClewTiming *timing, const char *path, guint32 n_ranks, ClewTrace *trace)
+{
+  *timing = (ClewTiming){ g_strdup (path), n_ranks, trace != NULL ? clew_trace_ref (trace) : NULL };
+}
+
+void
+clew_timing_clear (ClewTiming *timing)
+{
+  g_clear_pointer (&timing->path, g_free);
+  g_clear_pointer (&timing->trace, clew_trace_unref);
+}
+
+static double
+measure_tail (const char *path, const ClewTrace *trace)
+{
+  g_autoptr (ClewManifest) manifest = clew_manifest_load (path);
+  gint64 latest = 0;
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    if (trace->ranks[rank].n_calls > 0)
+      {
+        ClewCall last = clew_trace_call (trace, rank, trace->ranks[rank].n_calls - 1);
+
+        latest = MAX (latest, last.begin + MAX (last.duration, 0));
+      }
+  return manifest != NULL ? MAX (manifest->seconds - latest * 1e-9, 0) : 0;
+}
+
+void
+clew_timing_load (ClewTiming *timing)
+{
+  g_autofree char *path = g_steal_pointer (&timing->path);
+
+  if (path != NULL && timing->trace == NULL)
+    timing->trace = clew_recording_read (path, NULL, NULL);
+  /* Another run may have been recorded there meanwhile. */
+  if (timing->trace != NULL && timing->trace->n_ranks != timing->n_ranks)
+    g_clear_pointer (&timing->trace, clew_trace_unref);
+  if (path != NULL && timing->trace != NULL)
+    timing->tail = measure_tail (path, timing->trace);
+}
+
+ClewCall
+clew_timing_find_call (const ClewTiming *timing, guint32 rank, const ClewPlan *plan, guint64 step)
+{
+  for (; timing->trace != NULL && step < plan->header->n_steps; step++)
+    if (plan->steps[step].call < timing->trace->ranks[rank].n_calls)
+      return clew_trace_call (timing->trace, rank, plan->steps[step].call);
+  return (ClewCall){ .begin = CLEW_MAX_TIME };
+}

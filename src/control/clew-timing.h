@@ -1,0 +1,26 @@
+/* When things happened in the run that is being replayed. A replay that goes well never asks, so
+ * the trace need not be read until then. */
+#pragma once
+
+#include "clew-plan.h"
+#include "clew-trace.h"
+
+typedef struct
+{
+  char *path; /* of the recording; NULL once it has been loaded */
+  guint32 n_ranks;
+  ClewTrace *trace; /* nullable: it is yet to be read, or can be no longer */
+  double tail;      /* the seconds that the job lasted after its last call, or a little more */
+} ClewTiming;
+
+/* @trace is nullable. */
+void clew_timing_init (ClewTiming *timing, const char *path, guint32 n_ranks, ClewTrace *trace);
+void clew_timing_clear (ClewTiming *timing);
+
+/* Fills in .trace and .tail, the first time. */
+void clew_timing_load (ClewTiming *timing);
+
+/* @plan is @rank's. Returns: the recorded call at @step or else next after it. Where none is known,
+ * that has no .signature, and begins after all others. */
+ClewCall clew_timing_find_call (const ClewTiming *timing, guint32 rank, const ClewPlan *plan,
+                                guint64 step);
