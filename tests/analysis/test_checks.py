@@ -124,6 +124,22 @@ def test_wildcard_that_could_go_another_way_needs_no_buffer(tmp_path):
     assert (check("no"), check("yes")) == (["needs-buffering"], ["race"])
 
 
+@pytest.mark.parametrize("wildcard, left", [
+    ('any-source="yes" tag="5"', [6, 6]), ('from="1" any-tag="yes"', [5, 6]),
+    ('from="2" any-tag="yes"', [5, 6]), ('any-source="yes" tag="6"', [5, 5]),
+    ('any-source="yes" any-tag="yes" comm="1"', [5, 5, 6, 6]),
+])
+def test_each_unfinished_wildcard_claims_one_message_that_fits(tmp_path, wildcard, left):
+    """Two ranks send tags 5 and 6 from lines 5 and 6, and three such wildcards are posted."""
+    posts = f'<aside kind="unfinished" of="recv" {wildcard}/>' * 3
+    sends = "".join(f'<send to="0" tag="{tag}" file="a.c" line="{tag}"/>' for tag in (5, 6))
+    (tmp_path / "run.xml").write_text(
+        f'<trace version="1" ranks="3"><rank id="0">{posts}</rank>'
+        f'<rank id="1">{sends}</rank><rank id="2">{sends}</rank></trace>')
+    assert [finding["places"][0]["line"] for finding in findings(tmp_path / "run.xml")
+            for _ in range(finding["count"])] == left
+
+
 def test_plain_xml_says_nothing_of_send_modes():
     assert findings(CONFORMANCE / "traces" / "ring.xml") == []
 
