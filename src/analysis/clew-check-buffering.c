@@ -164,15 +164,15 @@ describe_cycle (const Play *play, ClewFinding *finding, const GArray *cycle, Cle
   for (guint i = 0; i < MIN (cycle->len, MOST_LINKS); i++)
     {
       ClewPlace place = place_of (play, CLEW_INDEX (cycle, i));
+      g_autofree char *at = clew_finding_cite (finding, trace, place);
 
-      g_string_append_printf (finding->text, _ ("\nrank %u would wait in %s"), place.rank,
-                              clew_call_name (trace, place.rank, place.call));
-      clew_finding_name_place (finding, trace, place);
-      g_string_append_printf (finding->text, _ (" for rank %u"),
-                              CLEW_INDEX (cycle, (i + 1) % cycle->len));
+      /* Translators: the strings are an MPI call, and " at FILE:LINE" or nothing. */
+      clew_finding_say (finding, _ ("rank %u would wait in %s%s for rank %u"), place.rank,
+                        clew_call_name (trace, place.rank, place.call), at,
+                        CLEW_INDEX (cycle, (i + 1) % cycle->len));
     }
   if (cycle->len > MOST_LINKS)
-    g_string_append_printf (finding->text, _ ("\nand so on, round a cycle of %u"), cycle->len);
+    clew_finding_say (finding, _ ("and so on, round a cycle of %u"), cycle->len);
 }
 
 static void

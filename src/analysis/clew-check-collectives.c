@@ -50,12 +50,37 @@ describe_camp (ClewFinding *finding, const ClewTrace *trace, const Camp *camp)
 {
   const ClewSeat *seat = camp->seat;
   const char *name = clew_trace_call (trace, seat->shape->rank, seat->call).signature->name;
+  const char *call = name != NULL ? name : seat->shape->word;
+  g_autofree char *ranks = clew_phrase_ranks (camp->ranks);
+  g_autofree char *at = clew_finding_cite (finding, trace, place_of (seat));
 
-  clew_append_ranks (g_string_append_c (finding->text, '\n'), camp->ranks);
-  g_string_append_printf (finding->text, _ (" called %s"), name != NULL ? name : seat->shape->word);
-  if (clew_seat_root (seat) != CLEW_NO_PEER)
-    g_string_append_printf (finding->text, _ (" with root %d"), clew_seat_root (seat));
-  clew_finding_name_place (finding, trace, place_of (seat));
+  if (clew_seat_root (seat) == CLEW_NO_PEER)
+    /* Translators: "rank 3" or "ranks 0..7", an MPI call, and " at FILE:LINE" or nothing. */
+    clew_finding_say (finding, ngettext ("%s called %s%s", "%s called %s%s", camp->ranks->len),
+                      ranks, call, at);
+  else
+    clew_finding_say (
+        finding,
+        ngettext ("%s called %s with root %d%s", "%s called %s with root %d%s", camp->ranks->len),
+        ranks, call, clew_seat_root (seat), at);
+}
+
+static void
+describe_meeting (ClewFinding *finding, const ClewTrace *trace, const ClewMeeting *meeting,
+                  const GArray *absent)
+{
+  g_autofree char *ranks = absent != NULL ? clew_phrase_ranks (absent) : NULL;
+  guint32 comm = clew_trace_comm (trace, meeting->comm)->id;
+
+  if (absent == NULL)
+    clew_finding_say (finding, _ ("the members disagree on collective %u of communicator %u"),
+                      meeting->number, comm);
+  else
+    clew_finding_say (finding,
+                      ngettext ("%s finished without joining collective %u of communicator %u",
+                                "%s finished without joining collective %u of communicator %u",
+                                absent->len),
+                      ranks, meeting->number, comm);
 }
 
 /* @absent (nullable) are the members that finished without it. */
@@ -81,17 +106,11 @@ report (ClewChecker *checker, const ClewMeeting *meeting, const GArray *absent)
   if (finding->count > 1)
     return;
 
-  if (absent != NULL)
-    clew_append_ranks (finding->text, absent);
-  g_string_append_printf (finding->text,
-                          absent != NULL
-                              ? _ (" finished without joining collective %u of communicator %u")
-                              : _ ("the members disagree on collective %u of communicator %u"),
-                          meeting->number, clew_trace_comm (trace, meeting->comm)->id);
+  describe_meeting (finding, trace, meeting, absent);
   for (guint i = 0; i < MIN (camps->len, MOST_CAMPS); i++)
     describe_camp (finding, trace, &g_array_index (camps, Camp, i));
   if (camps->len > MOST_CAMPS)
-    g_string_append (finding->text, _ ("\nthe other members made yet other calls"));
+    clew_finding_say (finding, _ ("the other members made yet other calls"));
 }
 
 /* Returns: (transfer full) (nullable): the absent members that can no longer come. */

@@ -9,6 +9,8 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
   const ClewShape *shape = clew_trace_shape (trace, send);
   ClewPlace place = { shape->rank, trace->events[send].call, send };
   guint32 site = clew_place_site (trace, place);
+  g_autofree char *tag = NULL;
+  g_autofree char *at = NULL;
   ClewFinding *finding;
 
   /* Until then, its receive may yet come. */
@@ -17,11 +19,12 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
   finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
   if (finding->count > 1)
     return;
-  g_string_append_printf (finding->text, _ ("rank %u sent "), shape->rank);
-  clew_append_tag (finding->text, shape);
-  clew_finding_name_place (finding, trace, place);
-  g_string_append_printf (finding->text, _ (" to rank %d, which finished without receiving it"),
-                          (int) receiver);
+  tag = clew_phrase_tag (shape);
+  at = clew_finding_cite (finding, trace, place);
+  /* Translators: the strings are like "tag 7", and " at FILE:LINE" or nothing. */
+  clew_finding_say (finding,
+                    _ ("rank %u sent %s%s to rank %u, which finished without receiving it"),
+                    shape->rank, tag, at, receiver);
 }
 
 /* Returns: whether @aside is a message that MPI_Mprobe took, and no MPI_Mrecv came for. */
@@ -58,6 +61,7 @@ report_unfinished (ClewChecker *checker, const ClewShape *shape, guint32 call, g
 {
   ClewPlace place = { shape->rank, call, event };
   guint32 site = clew_place_site (checker->trace, place);
+  g_autofree char *at = NULL;
   ClewFinding *finding;
 
   if (!checker->trace->ranks[shape->rank].finalized || !(shape->flags & CLEW_SHAPE_NONBLOCKING))
@@ -65,10 +69,12 @@ report_unfinished (ClewChecker *checker, const ClewShape *shape, guint32 call, g
   finding = clew_checker_count (checker, CLEW_FINDING_UNFINISHED_REQUEST, &site, 1, shape->rank);
   if (finding->count > 1)
     return;
-  g_string_append_printf (finding->text, _ ("rank %u started a request with %s"), shape->rank,
-                          clew_call_name (checker->trace, shape->rank, call));
-  clew_finding_name_place (finding, checker->trace, place);
-  g_string_append (finding->text, _ (", and finished without completing or freeing it"));
+  at = clew_finding_cite (finding, checker->trace, place);
+  clew_finding_say (
+      finding,
+      /* Translators: the strings are an MPI call, and " at FILE:LINE" or nothing. */
+      _ ("rank %u started a request with %s%s, and finished without completing or freeing it"),
+      shape->rank, clew_call_name (checker->trace, shape->rank, call), at);
 }
 
 void

@@ -23,11 +23,22 @@ typedef struct
 ClewFinding *clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *key,
                                  guint key_length, guint32 rank);
 
-/* Adds the place, and appends " at file:line" to the text where that is known. */
-void clew_finding_name_place (ClewFinding *finding, const ClewTrace *trace, ClewPlace place);
+/* Phrases to fill a whole sentence with. All return: (transfer full). */
 
-/* Appends "rank 3" or "ranks 0..7". */
-void clew_append_ranks (GString *out, const GArray *ranks);
+/* " at gauss.c:41", or nothing for an unknown site. */
+char *clew_phrase_site (const ClewTrace *trace, guint32 site);
+
+/* The same for @place, which it adds to those of @finding. */
+char *clew_finding_cite (ClewFinding *finding, const ClewTrace *trace, ClewPlace place);
+
+/* "tag 7" */
+char *clew_phrase_tag (const ClewShape *shape);
+
+/* "rank 3" or "ranks 0..7" */
+char *clew_phrase_ranks (const GArray *ranks);
+
+/* Adds a line to the finding's text. */
+void clew_finding_say (ClewFinding *finding, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Returns: (transfer none): the call's name, or "a call". */
 const char *clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call);

@@ -3,14 +3,12 @@
 #include "clew-check-private.h"
 #include "clew-races.h"
 
-static void
-name_send (ClewFinding *finding, const ClewTrace *trace, guint32 send)
+static char *
+cite_send (ClewFinding *finding, const ClewTrace *trace, guint32 send)
 {
-  const ClewShape *shape = clew_trace_shape (trace, send);
-
-  g_string_append_printf (finding->text, _ ("what rank %u sent"), shape->rank);
-  clew_finding_name_place (finding, trace,
-                           (ClewPlace){ shape->rank, trace->events[send].call, send });
+  return clew_finding_cite (
+      finding, trace,
+      (ClewPlace){ clew_trace_rank_of (trace, send), trace->events[send].call, send });
 }
 
 static void
@@ -18,17 +16,19 @@ describe_race (const ClewChecker *checker, ClewFinding *finding, ClewPlace place
                const ClewRace *race)
 {
   const ClewTrace *trace = checker->trace;
+  g_autofree char *at_wildcard = clew_finding_cite (finding, trace, place);
+  g_autofree char *at_send = cite_send (finding, trace, race->send);
+  g_autofree char *at_rival = cite_send (finding, trace, race->rival);
 
-  g_string_append_printf (finding->text, _ ("rank %u's wildcard"), place.rank);
-  clew_finding_name_place (finding, trace, place);
-  g_string_append (finding->text, _ (" got "));
-  name_send (finding, trace, race->send);
-  g_string_append (finding->text, _ (", but could have got "));
-  name_send (finding, trace, race->rival);
+  clew_finding_say (finding,
+                    /* Translators: each %s is " at FILE:LINE", or nothing. */
+                    _ ("rank %u's wildcard%s got what rank %u sent%s, but could have got what "
+                       "rank %u sent%s"),
+                    place.rank, at_wildcard, clew_trace_rank_of (trace, race->send), at_send,
+                    clew_trace_rank_of (trace, race->rival), at_rival);
   if (race->receive != CLEW_NONE)
-    g_string_append_printf (
-        finding->text, _ ("\nto see whether it matters: clew replay TRACE --flip %u:%u -o DIR"),
-        place.rank,
+    clew_finding_say (
+        finding, _ ("to see whether it matters: clew replay TRACE --flip %u:%u -o DIR"), place.rank,
         clew_trace_index_of (checker->shown,
                              clew_trace_event_from_plain (checker->shown, race->receive)));
 }

@@ -53,19 +53,47 @@ clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *k
   return finding;
 }
 
-void
-clew_finding_name_place (ClewFinding *finding, const ClewTrace *trace, ClewPlace place)
+char *
+clew_phrase_site (const ClewTrace *trace, guint32 site)
+{
+  GString *text = g_string_new (NULL);
+
+  clew_append_at_site (text, trace, site);
+  return g_string_free (text, FALSE);
+}
+
+char *
+clew_finding_cite (ClewFinding *finding, const ClewTrace *trace, ClewPlace place)
 {
   g_array_append_val (finding->places, place);
-  clew_append_at_site (finding->text, trace, clew_place_site (trace, place));
+  return clew_phrase_site (trace, clew_place_site (trace, place));
+}
+
+char *
+clew_phrase_tag (const ClewShape *shape)
+{
+  GString *text = g_string_new (NULL);
+
+  clew_append_tag (text, shape);
+  return g_string_free (text, FALSE);
+}
+
+char *
+clew_phrase_ranks (const GArray *ranks)
+{
+  return clew_ranks_name (ranks, MOST_PARTS);
 }
 
 void
-clew_append_ranks (GString *out, const GArray *ranks)
+clew_finding_say (ClewFinding *finding, const char *format, ...)
 {
-  g_autofree char *text = clew_ranks_name (ranks, MOST_PARTS);
+  va_list arguments;
 
-  g_string_append (out, text);
+  if (finding->text->len > 0)
+    g_string_append_c (finding->text, '\n');
+  va_start (arguments, format);
+  g_string_append_vprintf (finding->text, format, arguments);
+  va_end (arguments);
 }
 
 const char *
@@ -124,15 +152,16 @@ static void
 finish_finding (gpointer data, gpointer unused)
 {
   ClewFinding *finding = data;
+  g_autofree char *ranks = NULL;
 
   clew_indices_sort_unique (finding->ranks);
   if (finding->count == 1)
     return;
-  g_string_append_printf (
-      finding->text,
-      ngettext ("\nit happens %llu time, on ", "\nit happens %llu times, on ", finding->count),
-      (unsigned long long) finding->count);
-  clew_append_ranks (finding->text, finding->ranks);
+  ranks = clew_phrase_ranks (finding->ranks);
+  clew_finding_say (
+      finding,
+      ngettext ("it happens %llu time, on %s", "it happens %llu times, on %s", finding->count),
+      (unsigned long long) finding->count, ranks);
 }
 
 static void

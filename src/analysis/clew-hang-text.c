@@ -1,76 +1,74 @@
 /* A deadlock in words. */
 
 #include "clew-hang.h"
-#include "clew-wording.h"
 
 #define MOST_GROUPS 8
 
 /* A small group of causes is spelled out rank by rank; a large one, by its first. */
 #define MOST_SPELLED_OUT 4
 
-static void
-describe_near_miss (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *own)
+/* Returns: (transfer full): " for tag 7 from rank 1", and the like. */
+static char *
+phrase_lack (const ClewHang *hang, const ClewLack *lack)
 {
-  const ClewTrace *trace = hang->checker->trace;
-  guint32 send = own->near_miss.send;
-  const ClewShape *sent = clew_trace_shape (trace, send);
+  const GArray *absent = CLEW_WAITER (hang->waiters, lack->node)->awaited;
+  const ClewShape *shape = lack->shape;
+  g_autofree char *what =
+      lack->meeting != CLEW_NONE ? clew_phrase_ranks (absent) : clew_phrase_tag (shape);
 
-  if (own->lack->shape->peer == (gint32) sent->rank)
-    g_string_append (finding->text, _ (", which sent "));
-  else
-    g_string_append_printf (finding->text, _ (", but rank %u sent "), sent->rank);
-  clew_append_tag (finding->text, sent);
+  if (lack->meeting != CLEW_NONE && absent->len == 0)
+    /* Translators: this and the next four end a sentence such as "rank 3 waits". */
+    return g_strdup_printf (_ (" in a %s that other members take for another collective"),
+                            shape->word);
+  if (lack->meeting != CLEW_NONE)
+    return g_strdup_printf (_ (" for %s to join the %s"), what, shape->word);
+  if (shape->kind == CLEW_KIND_SEND)
+    return g_strdup_printf (_ (" for rank %d to receive %s"), shape->peer, what);
+  if (shape->peer == CLEW_NO_PEER)
+    return g_strdup_printf (_ (" for %s from any rank"), what);
+  return g_strdup_printf (_ (" for %s from rank %d"), what, shape->peer);
+}
+
+/* Returns: (transfer full): the tag of the message that missed, and where else it went. */
+static char *
+phrase_stray (const ClewTrace *trace, const ClewHungRank *own)
+{
+  const ClewShape *sent = clew_trace_shape (trace, own->near_miss.send);
+  g_autofree char *tag = clew_phrase_tag (sent);
+
   if (own->near_miss.slip == CLEW_SLIP_COMM)
-    g_string_append_printf (finding->text, _ (" on communicator %u, not %u,"),
+    return g_strdup_printf (_ ("%s on communicator %u, not %u,"), tag,
                             clew_trace_comm (trace, sent->comm)->id,
                             clew_trace_comm (trace, own->lack->shape->comm)->id);
   if (own->near_miss.slip == CLEW_SLIP_DESTINATION)
-    g_string_append_printf (finding->text, _ (" to rank %d"), sent->peer);
-  clew_finding_name_place (finding, trace,
-                           (ClewPlace){ sent->rank, trace->events[send].call, send });
+    return g_strdup_printf (_ ("%s to rank %d"), tag, sent->peer);
+  return g_steal_pointer (&tag);
 }
 
 static void
-describe_meeting (const ClewHang *hang, GString *out, const ClewLack *lack)
+add_near_miss (const ClewTrace *trace, ClewFinding *finding, const ClewHungRank *own)
 {
-  const GArray *absent = CLEW_WAITER (hang->waiters, lack->node)->awaited;
+  guint32 send = own->near_miss.send;
+  guint32 sender = clew_trace_rank_of (trace, send);
+  g_autofree char *stray = phrase_stray (trace, own);
+  g_autofree char *at =
+      clew_finding_cite (finding, trace, (ClewPlace){ sender, trace->events[send].call, send });
 
-  if (absent->len == 0)
-    {
-      g_string_append_printf (out, _ (" in a %s that other members take for another collective"),
-                              lack->shape->word);
-      return;
-    }
-  clew_append_ranks (g_string_append (out, _ (" for ")), absent);
-  g_string_append_printf (out, _ (" to join the %s"), lack->shape->word);
-}
-
-static void
-describe_lack (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *own)
-{
-  const ClewShape *shape = own->lack->shape;
-  GString *out = finding->text;
-
-  if (own->lack->meeting != CLEW_NONE)
-    describe_meeting (hang, out, own->lack);
-  else if (shape->kind == CLEW_KIND_SEND)
-    {
-      g_string_append_printf (out, _ (" for rank %d to receive "), shape->peer);
-      clew_append_tag (out, shape);
-    }
+  if (own->lack->shape->peer == (gint32) sender)
+    /* Translators: it follows "from rank 1". The strings are like "tag 7", and " at FILE:LINE". */
+    g_string_append_printf (finding->text, _ (", which sent %s%s"), stray, at);
   else
-    {
-      clew_append_tag (g_string_append (out, _ (" for ")), shape);
-      if (shape->peer == CLEW_NO_PEER)
-        g_string_append (out, _ (" from any rank"));
-      else
-        g_string_append_printf (out, _ (" from rank %d"), shape->peer);
-    }
+    g_string_append_printf (finding->text, _ (", but rank %u sent %s%s"), sender, stray, at);
+}
 
+/* Adds the clauses that say why the rank's wait is in vain. */
+static void
+add_reasons (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *own)
+{
   if (own->near_miss.slip != CLEW_SLIP_NONE && own->role == CLEW_HANG_CAUSE)
-    describe_near_miss (hang, finding, own);
+    add_near_miss (hang->checker->trace, finding, own);
   if (own->awaited != CLEW_NONE && hang->ranks[own->awaited].lack == NULL)
-    g_string_append_printf (out, _ ("; rank %u has finished"), own->awaited);
+    g_string_append_printf (finding->text, _ ("; rank %u has finished"), own->awaited);
 }
 
 static ClewPlace
@@ -81,27 +79,51 @@ place_of (const ClewHang *hang, guint32 rank)
 }
 
 static void
-begin_line (GString *out)
-{
-  if (out->len > 0)
-    g_string_append_c (out, '\n');
-}
-
-static void
 describe_rank (const ClewHang *hang, ClewFinding *finding, guint32 rank)
 {
-  begin_line (finding->text);
-  g_string_append_printf (finding->text, _ ("rank %u waits"), rank);
-  clew_append_at_site (finding->text, hang->checker->trace,
-                       clew_place_site (hang->checker->trace, place_of (hang, rank)));
-  describe_lack (hang, finding, &hang->ranks[rank]);
+  const ClewTrace *trace = hang->checker->trace;
+  g_autofree char *at = clew_phrase_site (trace, clew_place_site (trace, place_of (hang, rank)));
+  g_autofree char *lack = phrase_lack (hang, hang->ranks[rank].lack);
+
+  /* Translators: the strings are like " at FILE:LINE" and " for tag 7 from rank 1". */
+  clew_finding_say (finding, _ ("rank %u waits%s%s"), rank, at, lack);
+  add_reasons (hang, finding, &hang->ranks[rank]);
+}
+
+/* @rest are the ranks of @group that have no line of their own. */
+static void
+describe_rest (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup *group,
+               const GArray *rest)
+{
+  const ClewHungRank *first = &hang->ranks[CLEW_INDEX (group->ranks, 0)];
+  gboolean is_alike = first->lack->meeting != CLEW_NONE || group->ranks->len == 1;
+  g_autofree char *ranks = clew_phrase_ranks (rest);
+  g_autofree char *at = clew_phrase_site (hang->checker->trace, group->site);
+  g_autofree char *lack = is_alike ? phrase_lack (hang, first->lack) : g_strdup ("");
+  const char *call = group->call;
+  guint n = rest->len;
+
+  if (group->role != CLEW_HANG_CAUSE)
+    clew_finding_say (
+        finding,
+        /* Translators: like "rank 3", "MPI_Recv", " at FILE:LINE", " for tag 7 from rank 1". */
+        ngettext ("as a result, %s waits in %s%s%s", "as a result, %s wait in %s%s%s", n), ranks,
+        call, at, lack);
+  else if (n < group->ranks->len)
+    clew_finding_say (finding,
+                      ngettext ("likewise, %s waits in %s%s%s", "likewise, %s wait in %s%s%s", n),
+                      ranks, call, at, lack);
+  else
+    clew_finding_say (finding, ngettext ("%s waits in %s%s%s", "%s wait in %s%s%s", n), ranks, call,
+                      at, lack);
+  if (is_alike)
+    add_reasons (hang, finding, first);
 }
 
 static void
 describe_group (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup *group)
 {
   const ClewHungRank *first = &hang->ranks[CLEW_INDEX (group->ranks, 0)];
-  gboolean is_alike = first->lack->meeting != CLEW_NONE || group->ranks->len == 1;
   gboolean is_cause = group->role == CLEW_HANG_CAUSE;
   guint n_spelled = !is_cause || first->lack->meeting != CLEW_NONE ? 0
                     : group->ranks->len <= MOST_SPELLED_OUT        ? group->ranks->len
@@ -113,18 +135,8 @@ describe_group (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup 
       describe_rank (hang, finding, CLEW_INDEX (group->ranks, i));
     else
       clew_indices_add (rest, CLEW_INDEX (group->ranks, i));
-  if (rest->len == 0)
-    return;
-
-  begin_line (finding->text);
-  if (n_spelled > 0 || !is_cause)
-    g_string_append (finding->text, is_cause ? _ ("likewise, ") : _ ("as a result, "));
-  clew_append_ranks (finding->text, rest);
-  g_string_append_printf (finding->text, ngettext (" waits in %s", " wait in %s", rest->len),
-                          group->call);
-  clew_append_at_site (finding->text, hang->checker->trace, group->site);
-  if (is_alike)
-    describe_lack (hang, finding, first);
+  if (rest->len > 0)
+    describe_rest (hang, finding, group, rest);
 }
 
 void
@@ -145,6 +157,6 @@ clew_hang_describe (const ClewHang *hang, ClewFinding *finding)
       if (i < MOST_GROUPS)
         describe_group (hang, finding, group);
       else if (i == MOST_GROUPS)
-        g_string_append (finding->text, _ ("\nother ranks wait at yet other lines"));
+        clew_finding_say (finding, _ ("other ranks wait at yet other lines"));
     }
 }

@@ -26,16 +26,27 @@ append_wish (GString *out, const ClewShape *shape)
 }
 
 static void
-append_awaited (GString *out, const ClewTrace *trace, guint32 rank, guint32 call)
+add_open_call (ClewStopDraft *draft, guint32 rank, guint32 call, const ClewSignature *signature)
 {
+  const ClewTrace *trace = draft->stop->trace->plain;
+  const char *name = signature->name != NULL ? signature->name : _ ("a call");
+  g_autofree char *where = signature->thread == 0
+                               ? g_strdup (name)
+                               : g_strdup_printf (_ ("%s on thread %u"), name, signature->thread);
   g_autoptr (GArray) shapes = clew_trace_list_awaited (trace, rank, call);
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GString) wishes = g_string_new (NULL);
 
   for (guint i = 0; i < MIN (shapes->len, MOST_AWAITED); i++)
-    append_wish (g_string_append (text, i > 0 ? ", " : ""), &trace->shapes[CLEW_INDEX (shapes, i)]);
-  clew_append_rest (text, MOST_AWAITED, shapes->len);
-  if (shapes->len > 0)
-    g_string_append_printf (out, _ (", waiting for %s"), text->str);
+    append_wish (g_string_append (wishes, i > 0 ? ", " : ""),
+                 &trace->shapes[CLEW_INDEX (shapes, i)]);
+  clew_append_rest (wishes, MOST_AWAITED, shapes->len);
+  if (shapes->len == 0)
+    clew_stop_draft_add (draft, rank, signature->site, _ ("Process %s is inside %s."),
+                         CLEW_STOP_RANKS, where);
+  else
+    clew_stop_draft_add (draft, rank, signature->site,
+                         _ ("Process %s is inside %s, waiting for %s."), CLEW_STOP_RANKS, where,
+                         wishes->str);
 }
 
 /* Returns: whether any of the rank's threads is inside a call. */
@@ -43,7 +54,6 @@ static gboolean
 add_open_calls (ClewStopDraft *draft, guint32 rank)
 {
   const ClewTrace *trace = draft->stop->trace->plain;
-  g_autoptr (GString) predicate = g_string_new (NULL);
   gboolean found = FALSE;
 
   for (guint32 call = 0; call < trace->ranks[rank].n_calls; call++)
@@ -52,12 +62,7 @@ add_open_calls (ClewStopDraft *draft, guint32 rank)
 
       if (!(signature->flags & CLEW_CALL_OPEN))
         continue;
-      g_string_printf (predicate, _ ("is inside %s"),
-                       signature->name != NULL ? signature->name : _ ("a call"));
-      if (signature->thread != 0)
-        g_string_append_printf (predicate, _ (" on thread %u"), signature->thread);
-      append_awaited (predicate, trace, rank, call);
-      clew_stop_draft_add (draft, rank, predicate->str, signature->site);
+      add_open_call (draft, rank, call, signature);
       found = TRUE;
     }
   return found;
@@ -69,13 +74,14 @@ add_last_call (ClewStopDraft *draft, guint32 rank)
   const ClewTrace *trace = draft->stop->trace;
   const ClewRank *own = &trace->ranks[rank];
   g_autoptr (GString) deed = g_string_new (NULL);
-  g_autofree char *predicate = NULL;
   const ClewSignature *signature;
 
   if (own->finalized || own->n_calls == 0)
     {
-      clew_stop_draft_add (draft, rank,
-                           own->finalized ? _ ("has finished") : _ ("has made no call"), CLEW_NONE);
+      clew_stop_draft_add (draft, rank, CLEW_NONE,
+                           own->finalized ? _ ("Process %s has finished.")
+                                          : _ ("Process %s has made no call."),
+                           CLEW_STOP_RANKS);
       return;
     }
   signature = clew_trace_call (trace, rank, own->n_calls - 1).signature;
@@ -83,11 +89,11 @@ add_last_call (ClewStopDraft *draft, guint32 rank)
     g_string_append (deed, signature->name != NULL ? signature->name : _ ("a call"));
   else
     clew_append_deed (deed, trace, trace->first_event[rank + 1] - 1);
-  predicate =
-      g_strdup_printf (signature->flags & CLEW_CALL_FAILED_POLL ? _ ("is polling with %s")
-                                                                : _ ("was last seen after %s"),
-                       deed->str);
-  clew_stop_draft_add (draft, rank, predicate, signature->site);
+  clew_stop_draft_add (draft, rank, signature->site,
+                       signature->flags & CLEW_CALL_FAILED_POLL
+                           ? _ ("Process %s is polling with %s.")
+                           : _ ("Process %s was last seen after %s."),
+                       CLEW_STOP_RANKS, deed->str);
 }
 
 ClewStop *

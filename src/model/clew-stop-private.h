@@ -14,8 +14,13 @@ typedef struct
 /* Takes @cut. */
 ClewStopDraft clew_stop_draft (ClewTrace *trace, ClewCutRank *cut);
 
-/* @predicate is the sentence after "Process 3 ". With @site CLEW_NONE, the rank is at no line. */
-void clew_stop_draft_add (ClewStopDraft *draft, guint32 rank, const char *predicate, guint32 site);
+/* Holds the place of the ranks in a sentence, until all that share it are known. It is no UTF-8,
+ * so no name has it. */
+#define CLEW_STOP_RANKS "\377"
+
+/* Says a sentence of @rank. With @site CLEW_NONE, the rank is at no line. */
+void clew_stop_draft_add (ClewStopDraft *draft, guint32 rank, guint32 site, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
 
 /* Returns: (transfer full) */
 ClewStop *clew_stop_draft_finish (ClewStopDraft *draft);

@@ -67,17 +67,32 @@ clew_stop_draft (ClewTrace *trace, ClewCutRank *cut)
 }
 
 void
-clew_stop_draft_add (ClewStopDraft *draft, guint32 rank, const char *predicate, guint32 site)
+clew_stop_draft_add (ClewStopDraft *draft, guint32 rank, guint32 site, const char *format, ...)
 {
   GArray *lines = draft->stop->lines;
-  guint32 index = clew_table_add (draft->sentences, predicate, strlen (predicate));
+  g_autofree char *sentence = NULL;
+  va_list arguments;
+  guint32 index;
 
+  va_start (arguments, format);
+  sentence = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  index = clew_table_add (draft->sentences, sentence, strlen (sentence));
   if (index == lines->len)
-    g_array_append_vals (lines,
-                         (&(ClewStopLine){ g_strdup (predicate), NULL, clew_indices_new () }), 1);
+    g_array_append_vals (lines, (&(ClewStopLine){ g_strdup (sentence), NULL, clew_indices_new () }),
+                         1);
   clew_indices_add (g_array_index (lines, ClewStopLine, index).ranks, rank);
   if (site != CLEW_NONE)
     add_to_site (draft->stop->sites, draft->sites, site, rank);
+}
+
+static char *
+fill_in (const char *sentence, const char *ranks)
+{
+  GString *text = g_string_new (sentence);
+
+  g_string_replace (text, CLEW_STOP_RANKS, ranks, 1);
+  return g_string_free (text, FALSE);
 }
 
 ClewStop *
@@ -86,13 +101,13 @@ clew_stop_draft_finish (ClewStopDraft *draft)
   for (guint i = 0; i < draft->stop->lines->len; i++)
     {
       ClewStopLine *line = &g_array_index (draft->stop->lines, ClewStopLine, i);
-      g_autofree char *predicate = line->text;
+      g_autofree char *sentence = line->text;
       g_autofree char *folded = clew_ranks_to_text (line->ranks, MOST_PARTS);
       g_autoptr (GString) all = g_string_new (NULL);
 
       clew_ranks_append (all, CLEW_INDICES (line->ranks), line->ranks->len);
-      line->text = g_strdup_printf (_ ("Process %s %s."), all->str, predicate);
-      line->folded = g_strdup_printf (_ ("Process %s %s."), folded, predicate);
+      line->text = fill_in (sentence, all->str);
+      line->folded = fill_in (sentence, folded);
     }
   clew_table_free (draft->sentences);
   clew_table_free (draft->sites);
@@ -104,7 +119,6 @@ clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
 {
   ClewStopDraft draft = clew_stop_draft (trace, clew_cut_new (trace, kind, events));
   g_autoptr (GString) deed = g_string_new (NULL);
-  g_autoptr (GString) predicate = g_string_new (NULL);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
@@ -113,14 +127,16 @@ clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
 
       if (event == trace->first_event[rank + 1])
         {
-          clew_stop_draft_add (&draft, rank, _ ("stopped before its end"), CLEW_NONE);
+          clew_stop_draft_add (&draft, rank, CLEW_NONE, _ ("Process %s stopped before its end."),
+                               CLEW_STOP_RANKS);
           continue;
         }
       clew_append_deed (g_string_truncate (deed, 0), trace, event);
-      g_string_printf (predicate, own.is_after ? _ ("stopped after %s") : _ ("stopped before %s"),
-                       deed->str);
-      clew_stop_draft_add (&draft, rank, predicate->str,
-                           clew_trace_event_call (trace, event).signature->site);
+      clew_stop_draft_add (&draft, rank, clew_trace_event_call (trace, event).signature->site,
+                           /* Translators: the second is like "sending multicast message". */
+                           own.is_after ? _ ("Process %s stopped after %s.")
+                                        : _ ("Process %s stopped before %s."),
+                           CLEW_STOP_RANKS, deed->str);
     }
   return clew_stop_draft_finish (&draft);
 }
