@@ -2,10 +2,13 @@
 #include "clew-prompt.h"
 
 #include "clew-cli.h"
+#include "clew-text.h"
 
 #include <errno.h>
 #include <glib-unix.h>
 #include <signal.h>
+
+#define LONGEST_LINE (1 << 20)
 
 static const int signal_numbers[] = { SIGHUP, SIGINT, SIGTERM };
 
@@ -70,36 +73,78 @@ stop_interrupter (Interrupter *interrupter)
   close (interrupter->pipe[0]);
 }
 
-/* A byte at a time, so that `gdb` finds the rest of a script.
- * Returns: whether there was a line; an interrupted one is empty. */
+typedef struct
+{
+  GString *line;
+  gboolean is_fresh;    /* a script whose first two bytes are still to come */
+  const char *encoding; /* if those were UTF-16 */
+} Input;
+
 static gboolean
-read_line (GString *line, GCancellable *cancellable)
+is_whole_line (const Input *input)
+{
+  const GString *line = input->line;
+  const char *end = line->str + line->len;
+  gboolean is_little_endian = g_strcmp0 (input->encoding, "UTF-16LE") == 0;
+
+  if (input->encoding == NULL)
+    return line->len > 0 && (end[-1] == '\n' || end[-1] == '\r');
+  return line->len > 0 && line->len % 2 == 0 && end[-2 + is_little_endian] == '\0'
+         && (end[-1 - is_little_endian] == '\n' || end[-1 - is_little_endian] == '\r');
+}
+
+static void
+add_byte (Input *input, char byte)
+{
+  g_string_append_c (input->line, byte);
+  if (input->is_fresh && input->line->len == 2)
+    {
+      input->encoding = clew_text_wide_encoding (input->line->str, 2);
+      input->is_fresh = FALSE;
+    }
+}
+
+/* A byte at a time, so that `gdb` finds the rest of a script.
+ * Returns: whether to read on; an interrupted line is empty. */
+static gboolean
+read_line (Input *input, GCancellable *cancellable)
 {
   GPollFD waits[] = { { STDIN_FILENO, G_IO_IN }, { g_cancellable_get_fd (cancellable), G_IO_IN } };
+  GString *line = g_string_truncate (input->line, 0);
   gssize size = -1;
-  char byte = '\0';
+  char byte;
 
-  g_string_truncate (line, 0);
-  while (size != 0 && byte != '\n' && !g_cancellable_is_cancelled (cancellable))
+  while (size != 0 && !is_whole_line (input) && line->len < LONGEST_LINE
+         && !g_cancellable_is_cancelled (cancellable))
     if (g_poll (waits, G_N_ELEMENTS (waits), -1) > 0 && waits[0].revents != 0)
       {
         size = read (STDIN_FILENO, &byte, 1);
         if (size > 0)
-          g_string_append_c (line, byte);
+          add_byte (input, byte);
         else if (size < 0 && errno != EINTR && errno != EAGAIN)
           size = 0;
       }
   g_cancellable_release_fd (cancellable);
   if (g_cancellable_is_cancelled (cancellable))
     g_string_truncate (line, 0);
-  return size != 0 || line->len > 0;
+  return (size != 0 || line->len > 0) && line->len < LONGEST_LINE;
+}
+
+/* Returns: (transfer full) (nullable) */
+static char *
+decode_line (const Input *input, GError **error)
+{
+  if (input->line->len < LONGEST_LINE)
+    return clew_text_decode (_ ("prompt"), input->line->str, input->line->len, error);
+  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("a command must be under 1 MiB"));
+  return NULL;
 }
 
 static const ClewPromptCommand *
 find_in (const ClewPromptCommand *commands, const char *name)
 {
   for (; commands != NULL && commands->name != NULL; commands++)
-    if (g_str_equal (commands->name, name))
+    if (g_ascii_strcasecmp (commands->name, name) == 0)
       return commands;
   return NULL;
 }
@@ -130,7 +175,7 @@ run_line (ClewPrompt *prompt, char *line, GError **error)
 
   if (name[0] == '\0' || name[0] == '#')
     return TRUE;
-  if (g_str_equal (name, "help"))
+  if (g_ascii_strcasecmp (name, "help") == 0)
     {
       print_help (prompt, clew_prompt_commands);
       print_help (prompt, prompt->commands);
@@ -150,21 +195,24 @@ void
 clew_prompt_run (ClewPrompt *prompt)
 {
   Interrupter interrupter = { prompt, isatty (STDIN_FILENO) };
-  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (GString) bytes = g_string_new (NULL);
+  Input input = { bytes, .is_fresh = !interrupter.is_interactive };
 
   prompt->cancellable = g_cancellable_new ();
   start_interrupter (&interrupter);
   while (!prompt->is_done && g_atomic_int_get (&prompt->signal) == 0)
     {
       g_autoptr (GError) error = NULL;
+      g_autofree char *line = NULL;
 
       fflush (stdout);
       if (interrupter.is_interactive)
         fputs ("(clew) ", stderr);
-      prompt->is_done = !read_line (line, prompt->cancellable);
-      if (interrupter.is_interactive && line->len == 0)
+      prompt->is_done = !read_line (&input, prompt->cancellable);
+      if (interrupter.is_interactive && bytes->len == 0)
         fputc ('\n', stderr);
-      if (!run_line (prompt, g_strstrip (line->str), &error))
+      line = decode_line (&input, &error);
+      if (line == NULL || !run_line (prompt, g_strstrip (line), &error))
         prompt->has_failed = TRUE;
       fflush (stdout);
       if (error != NULL)

@@ -156,10 +156,9 @@ go_by_statements (ClewPrompt *prompt, const char *statements, ClewTourRestart re
 {
   ClewScript *script = ((Journey *) prompt->data)->script;
   const GPtrArray *results = clew_script_get_results (script);
-  g_autofree char *text = clew_source_decode (_ ("prompt"), statements, strlen (statements), error);
   guint index = results->len;
 
-  if (text == NULL || !clew_script_run (script, _ ("prompt"), text, prompt->cancellable, error))
+  if (!clew_script_run (script, _ ("prompt"), statements, prompt->cancellable, error))
     return FALSE;
   while (((ClewResult *) results->pdata[index])->kind != CLEW_RESULT_BREAK)
     index++;

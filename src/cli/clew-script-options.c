@@ -1,4 +1,5 @@
 #include "clew-script-options.h"
+#include "clew-text.h"
 
 ClewScriptOptions clew_script_options;
 
@@ -12,7 +13,7 @@ run_all (ClewScript *script, const char *model_name, const char *model, GError *
     return FALSE;
   for (char **each = clew_script_options.statements; each != NULL && *each != NULL; each++)
     {
-      g_autofree char *text = clew_source_decode ("-e", *each, strlen (*each), error);
+      g_autofree char *text = clew_text_decode ("-e", *each, strlen (*each), error);
 
       if (text == NULL || !clew_script_run (script, "-e", text, clew_ticker (), error))
         return FALSE;
@@ -38,7 +39,7 @@ print_warnings (const GPtrArray *diagnostics)
 static char *
 load_model (const char *path, GError **error)
 {
-  g_autofree char *model = clew_source_load (path, error);
+  g_autofree char *model = clew_text_load (path, error);
 
   if (model == NULL || clew_script_options.statements != NULL
       || model[strspn (model, " \t\n")] != '\0')

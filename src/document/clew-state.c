@@ -1,7 +1,7 @@
 #include "clew-state.h"
 
 #include "clew-files.h"
-#include "clew-source.h"
+#include "clew-text.h"
 
 #include <glib/gstdio.h>
 
@@ -346,7 +346,7 @@ ClewState *
 clew_state_load (const char *path, GError **error)
 {
   static const GMarkupParser parser = { start_element, end_element, add_text };
-  g_autofree char *xml = clew_source_load (path, error);
+  g_autofree char *xml = clew_text_load (path, error);
   g_autoptr (ClewState) state = clew_state_new ();
   g_autoptr (GFile) folder = folder_of (path);
   g_autoptr (GString) text = g_string_new (NULL);

@@ -1,7 +1,18 @@
 /* Errors and warnings that point into a script. */
 #pragma once
 
-#include "clew-source.h"
+#include "clew-base.h"
+
+typedef struct
+{
+  gboolean is_error; /* or a warning */
+  char *source;      /* the script's name */
+  guint line;        /* from 1 */
+  guint column;      /* from 1, in characters */
+  guint length;      /* in characters, within the line; at least 1 */
+  char *cause;       /* one sentence, with any suggestion */
+  char *text;        /* "source:line:column: cause", then the line with a caret under the place */
+} ClewDiagnostic;
 
 typedef struct
 {

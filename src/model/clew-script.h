@@ -2,8 +2,8 @@
  * One thread at a time may use a script; its results may go anywhere. */
 #pragma once
 
+#include "clew-diagnostic.h"
 #include "clew-result.h"
-#include "clew-source.h"
 
 typedef struct _ClewScript ClewScript;
 

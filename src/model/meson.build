@@ -29,7 +29,6 @@ model_lib = static_library(
   'clew-search-instance.c',
   'clew-search-phases.c',
   'clew-search.c',
-  'clew-source.c',
   'clew-stop-end.c',
   'clew-stop.c',
   'clew-tree.c',

@@ -27,6 +27,7 @@ trace_lib = static_library(
   'clew-stack.c',
   'clew-table.c',
   'clew-tags.c',
+  'clew-text.c',
   'clew-trace.c',
   c_args: folder_args,
   c_pch: core_pch,

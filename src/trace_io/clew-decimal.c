@@ -94,7 +94,7 @@ clew_decimal_parse_seconds (const char *text, gint64 limit, gint64 *nanoseconds)
       char *end;
       double real = g_ascii_strtod (text, &end) * SECOND;
 
-      if (end == text || *end != '\0' || strpbrk (text, "xX") || !(fabs (real) < (double) limit))
+      if (end == text || *end != '\0' || strpbrk (text, "xX") || !(fabs (real) <= (double) limit))
         return FALSE;
       *nanoseconds = llround (real);
     }

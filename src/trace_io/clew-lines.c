@@ -2,8 +2,7 @@
 
 #include "clew-debug-info.h"
 #include "clew-format.h"
-
-#define HEAD_GROUP "Lines"
+#include "clew-recording-keys.h"
 
 struct _ClewModule
 {
@@ -49,7 +48,7 @@ sum_keys (GKeyFile *keys)
     {
       g_auto (GStrv) names = g_key_file_get_keys (keys, *group, NULL, NULL);
 
-      for (char **name = names; !g_str_equal (*group, HEAD_GROUP) && *name != NULL; name++)
+      for (char **name = names; !g_str_equal (*group, CLEW_LINES_GROUP) && *name != NULL; name++)
         {
           g_autofree char *value = g_key_file_get_value (keys, *group, *name, NULL);
           g_autofree char *line = g_strjoin (" ", *group, *name, value, NULL);
@@ -63,15 +62,13 @@ sum_keys (GKeyFile *keys)
 static GKeyFile *
 load_keys (const char *path)
 {
-  g_autoptr (GKeyFile) keys = g_key_file_new ();
+  g_autoptr (GKeyFile) keys = clew_recording_load_keys (path, CLEW_LINES_GROUP);
   g_autofree char *stated = NULL;
   g_autofree char *actual = NULL;
 
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)
-      || !g_key_file_load_from_file (keys, path, G_KEY_FILE_NONE, NULL)
-      || g_key_file_get_integer (keys, HEAD_GROUP, "Version", NULL) != CLEW_FORMAT_VERSION)
+  if (keys == NULL)
     return g_key_file_new ();
-  stated = g_key_file_get_value (keys, HEAD_GROUP, "Checksum", NULL);
+  stated = g_key_file_get_value (keys, CLEW_LINES_GROUP, "Checksum", NULL);
   actual = sum_keys (keys);
   return g_strcmp0 (stated, actual) == 0 ? g_steal_pointer (&keys) : g_key_file_new ();
 }
@@ -85,7 +82,7 @@ clew_lines_new (const char *path)
   lines->keys = load_keys (path);
   lines->modules_by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   lines->modules = g_ptr_array_new_with_free_func (free_module);
-  g_key_file_set_integer (lines->keys, HEAD_GROUP, "Version", CLEW_FORMAT_VERSION);
+  g_key_file_set_integer (lines->keys, CLEW_LINES_GROUP, "Version", CLEW_FORMAT_VERSION);
   return lines;
 }
 
@@ -208,7 +205,7 @@ clew_lines_save (ClewLines *lines)
   if (!lines->has_news)
     return;
   sum = sum_keys (lines->keys);
-  g_key_file_set_value (lines->keys, HEAD_GROUP, "Checksum", sum);
+  g_key_file_set_value (lines->keys, CLEW_LINES_GROUP, "Checksum", sum);
   g_key_file_save_to_file (lines->keys, lines->path, NULL);
   lines->has_news = FALSE;
 }

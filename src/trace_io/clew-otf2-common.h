@@ -6,7 +6,7 @@
 #include <otf2/otf2.h>
 
 /* What OTF2 has no record for goes into properties and attributes, which other tools ignore. */
-#define CLEW_OTF2_VERSION "1"
+#define CLEW_OTF2_VERSION 1
 #define CLEW_OTF2_VERSION_PROPERTY "CLEW::VERSION"
 #define CLEW_OTF2_COMMAND_PROPERTY "CLEW::COMMAND"
 #define CLEW_OTF2_UNTIMED_PROPERTY "CLEW::LOGICAL_TIME"

@@ -99,12 +99,13 @@ read_properties (ClewOtf2Import *import, OTF2_Reader *reader, GError **error)
   char **names = NULL;
 
   import->is_own = version != NULL;
-  if (version != NULL && !g_str_equal (version, CLEW_OTF2_VERSION))
+  if (version != NULL
+      && !g_ascii_string_to_unsigned (version, 10, 1, CLEW_OTF2_VERSION, NULL, NULL))
     {
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
                    _ ("Clew's additions to this archive are of version %.20s, and this Clew reads "
                       "only version %s"),
-                   version, CLEW_OTF2_VERSION);
+                   version, G_STRINGIFY (CLEW_OTF2_VERSION));
       return FALSE;
     }
   import->is_untimed =

@@ -90,7 +90,7 @@ set_properties (const ClewOtf2Export *export, const ClewTags *all_tags)
   OTF2_Archive *archive = export->archive;
 
   OTF2_Archive_SetCreator (archive, "Clew " CLEW_VERSION);
-  set_property (archive, CLEW_OTF2_VERSION, CLEW_OTF2_VERSION_PROPERTY);
+  set_property (archive, G_STRINGIFY (CLEW_OTF2_VERSION), CLEW_OTF2_VERSION_PROPERTY);
   set_property (archive, export->trace->command, CLEW_OTF2_COMMAND_PROPERTY);
   set_property (archive, export->steps != NULL ? "true" : NULL, CLEW_OTF2_UNTIMED_PROPERTY);
   g_hash_table_foreach (export->word_tags, name_word, archive);

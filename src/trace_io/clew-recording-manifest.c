@@ -1,7 +1,8 @@
 #include "clew-format.h"
+#include "clew-recording-keys.h"
 #include "clew-recording.h"
 
-#define GROUP "Recording"
+#define GROUP CLEW_MANIFEST_GROUP
 
 /* Arguments and paths are bytes, and a key file holds only UTF-8. */
 static char *
@@ -23,13 +24,11 @@ ClewManifest *
 clew_manifest_load (const char *path)
 {
   g_autofree char *file = g_build_filename (path, CLEW_MANIFEST_FILE, NULL);
-  g_autoptr (GKeyFile) keys = g_key_file_new ();
+  g_autoptr (GKeyFile) keys = clew_recording_load_keys (file, GROUP);
   g_autoptr (ClewManifest) manifest = g_new0 (ClewManifest, 1);
   g_autofree char *command = NULL;
 
-  if (!g_file_test (file, G_FILE_TEST_IS_REGULAR)
-      || !g_key_file_load_from_file (keys, file, G_KEY_FILE_NONE, NULL)
-      || g_key_file_get_integer (keys, GROUP, "Version", NULL) != CLEW_FORMAT_VERSION)
+  if (keys == NULL)
     return NULL;
   command = g_key_file_get_string (keys, GROUP, "Command", NULL);
   manifest->directory = g_key_file_get_string (keys, GROUP, "Directory", NULL);

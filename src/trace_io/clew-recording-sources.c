@@ -1,7 +1,9 @@
 /* Finds a recording's files, and what they have in common. */
 #include "clew-meter.h"
 #include "clew-parallel.h"
+#include "clew-recording-keys.h"
 #include "clew-recording-private.h"
+#include "clew-text.h"
 
 void
 clew_reading_clear (ClewReading *reading)
@@ -88,7 +90,7 @@ explain_emptiness (const char *path, GError **error)
   g_autofree char *notice = NULL;
 
   if (g_file_test (file, G_FILE_TEST_IS_REGULAR))
-    g_file_get_contents (file, &notice, NULL, NULL);
+    notice = clew_text_load (file, NULL);
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("%s: the recording is empty: %s"), path,
                notice != NULL && notice[0] != '\0' ? clew_intern (g_strchomp (notice))
                                                    : _ ("no rank has come through MPI_Init"));
@@ -102,13 +104,9 @@ check_versions (const ClewReading *reading, GError **error)
       {
         g_autofree char *file = clew_recording_rank_path (reading->path, reading->sources[i].rank);
 
-        g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                     _ ("%s: the recording has format version %u, and this Clew reads only up to "
-                        "version %u"),
-                     file, reading->sources[i].file.header.version, CLEW_FORMAT_VERSION);
-        return FALSE;
+        return clew_recording_check_version (file, reading->sources[i].file.header.version, error);
       }
-  return TRUE;
+  return clew_recording_check_keys (reading->path, error);
 }
 
 /* The lowest rank that can be read says which run this is. */
@@ -172,7 +170,12 @@ set_command (const ClewReading *reading)
   g_autoptr (ClewManifest) manifest = clew_manifest_load (reading->path);
   g_autofree char *command = NULL;
   g_autofree char *launched = NULL;
+  g_autofree char *file = g_build_filename (reading->path, CLEW_MANIFEST_FILE, NULL);
 
+  if (manifest == NULL && g_file_test (file, G_FILE_TEST_EXISTS))
+    clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
+                           _ ("The recorded command is unknown: %s is damaged."),
+                           CLEW_MANIFEST_FILE);
   if (manifest == NULL)
     return;
   command = clew_command_to_text ((const char *const *) manifest->command);

@@ -6,6 +6,7 @@
 
 /* libxml2 takes time by the square of each of these. */
 #define MAX_ATTRIBUTES 256 /* of an element; likewise the namespaces in force */
+#define MAX_NAMES 65536    /* that differ, of elements and attributes */
 #define MAX_DTD_KIB 64
 #define MAX_DEFAULTS 64 /* of attributes, in the DTD; likewise the bytes of each */
 
@@ -214,6 +215,12 @@ keep_attributes (ClewXmlParser *xml, const RawAttribute *raw, int n_raw)
       keep_attribute (xml, &raw[i]);
 }
 
+static ClewXmlPlace
+get_position (const ClewXmlParser *xml)
+{
+  return (ClewXmlPlace){ xml->context->input->line, xml->context->input->col };
+}
+
 /* Returns: whether the element that is being read, which has at least @n_attributes, is in bounds.
  */
 static gboolean
@@ -221,7 +228,7 @@ check_attributes (ClewXmlParser *xml, int n_attributes)
 {
   if (n_attributes <= MAX_ATTRIBUTES && xml->context->nsNr / 2 <= MAX_ATTRIBUTES)
     return TRUE;
-  clew_xml_fail_at (xml, (ClewXmlPlace){ xml->context->input->line, xml->context->input->col },
+  clew_xml_fail_at (xml, get_position (xml),
                     _ ("an element may have at most %d attributes, and as many namespaces"),
                     MAX_ATTRIBUTES);
   return FALSE;
@@ -318,9 +325,11 @@ check_unfinished (ClewXmlParser *xml, int size)
     return;
   /* Its array has five slots for an attribute, and doubles. */
   check_attributes (xml, context->maxatts / 5 / 2 - 1);
+  if (xmlDictSize (context->dict) > MAX_NAMES)
+    clew_xml_fail_at (xml, get_position (xml),
+                      _ ("elements and attributes may have at most %d different names"), MAX_NAMES);
   if (context->inSubset && (xml->dtd_size += size) > (gsize) MAX_DTD_KIB * 1024)
-    clew_xml_fail_at (xml, (ClewXmlPlace){ context->input->line, context->input->col },
-                      _ ("a DTD must be under %d KiB"), MAX_DTD_KIB);
+    clew_xml_fail_at (xml, get_position (xml), _ ("a DTD must be under %d KiB"), MAX_DTD_KIB);
 }
 
 /* After a failure the input ends, which is the gentlest way to stop libxml2. */

@@ -13,6 +13,7 @@ trace_io_sources = files(
   'clew-recording-facts.c',
   'clew-recording-file.c',
   'clew-recording-frames.c',
+  'clew-recording-keys.c',
   'clew-recording-ledger.c',
   'clew-recording-manifest.c',
   'clew-recording-notes.c',

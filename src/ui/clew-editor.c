@@ -4,6 +4,7 @@
 #include "clew-dialogs.h"
 #include "clew-files.h"
 #include "clew-model-view.h"
+#include "clew-text.h"
 
 #define DRAFT_DELAY_MS 500
 
@@ -98,7 +99,7 @@ set_file (ClewEditor *self, const char *path)
   self->path = absolute;
   g_clear_pointer (&self->on_disk, g_free);
   if (absolute != NULL && g_file_test (absolute, G_FILE_TEST_IS_REGULAR))
-    self->on_disk = clew_source_load (absolute, NULL);
+    self->on_disk = clew_text_load (absolute, NULL);
 }
 
 void
@@ -173,7 +174,7 @@ save (ClewEditor *self)
   if (self->path == NULL)
     return save_as (self);
   if (g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
-    now = clew_source_load (self->path, NULL);
+    now = clew_text_load (self->path, NULL);
   if (now == NULL || g_strcmp0 (now, self->on_disk) == 0)
     return save_to (self, self->path);
   switch (clew_ask (self, _ ("Another program has changed the model’s file"),

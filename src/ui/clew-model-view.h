@@ -1,7 +1,7 @@
 /* A model's text, highlighted, with errors and warnings marked in place. */
 #pragma once
 
-#include "clew-source.h"
+#include "clew-diagnostic.h"
 #include "clew-widgets.h"
 
 #define CLEW_TYPE_MODEL_VIEW (clew_model_view_get_type ())

@@ -1,7 +1,7 @@
 #include "clew-source-text.h"
 
 #include "clew-ranks.h"
-#include "clew-source.h"
+#include "clew-text.h"
 
 #include <glib/gstdio.h>
 
@@ -68,7 +68,7 @@ clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
   if (status.st_size > MAX_SOURCE_BYTES)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s: too large for a source file"), path);
   else
-    text = clew_source_load (path, error);
+    text = clew_text_load (path, error);
   if (text == NULL)
     return FALSE;
 

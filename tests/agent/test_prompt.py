@@ -161,6 +161,13 @@ def test_a_hung_job(start):
     assert done.stdout == "rank 0: 0\n"
     for expected, message in zip(refusals.values(), done.stderr.splitlines(), strict=True):
         assert expected in message
+    script = "# café\n\nREAD 0 rank\nread 1 rank"
+    for encoding, newline in [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"),
+                              ("latin-1", "\r")]:
+        saved = script.replace("\n", newline).encode(encoding).decode("latin-1")
+        assert clew("attach", "job", input=saved,
+                    encoding="latin-1").stdout == "rank 0: 0\nrank 1: 1\n"
+    assert "under 1 MiB" in clew("attach", "job", input="\0" * (1 << 20), status=2).stderr
     assert "is running already" in clew("record", "-o", job.trace.with_name("other"), "--name",
                                         "job", "--", "true", status=2).stderr
 

@@ -1,6 +1,7 @@
 /* The input is a model, which runs against a few traces and is reported as `clew match` does. */
 
 #include "clew-script.h"
+#include "clew-text.h"
 #include "clew-trace-io.h"
 #include "clew-tree-text.h"
 #include "fuzz.h"
@@ -47,7 +48,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   static ClewTrace *traces[G_N_ELEMENTS (trace_paths)];
   g_autoptr (GError) error = NULL;
-  g_autofree char *model = clew_source_decode ("model", (const char *) data, size, &error);
+  g_autofree char *model = clew_text_decode ("model", (const char *) data, size, &error);
 
   fuzz_empty_folder ();
   if (!fuzz_accepted (model, error))

@@ -63,6 +63,7 @@ def test_models_at_a_limit(model, status):
     (lambda: "<a>" * 1_000_000, 1, "nested more than 256 deep"),
     (lambda: '<user name="' + "x" * 11_000_000 + '"/>', 1, "too long"),
     (lambda: '<call name="MPI_Test" repeats="9223372036854775808"/>', 1, "repeats"),
+    (lambda: numbered("<a{}/>", 70_000), 1, "at most 65536 different names"),
     (lambda: f"<a {numbered('a{}=%s', 257)}/>", 1, "at most 256 attributes"),
     (lambda: f"<a {numbered('a{}=%s', 900_000)}/>", 1, "at most 256 attributes"),
     (lambda: f"<a {numbered('xmlns:a{}=%s', 500_000)}/>", 1, "as many namespaces"),

@@ -53,6 +53,30 @@ def test_a_later_format_is_refused_by_name(trace):
     assert "rank-1.rec: the recording has format version 2" in clew("info", trace, status=2).stderr
 
 
+@pytest.mark.parametrize("part", ["recording.ini", "lines.ini"])
+def test_a_later_key_file_is_refused_by_name_and_kept(trace, part):
+    later = (trace / part).read_text().replace("Version=1", "Version=2")
+    (trace / part).write_text(later)
+    for command in ("info", "loops"):
+        refusal = clew(command, trace, status=2).stderr
+        assert f"{part}: the recording has format version 2" in refusal
+    assert (trace / part).read_text() == later
+
+
+@pytest.mark.parametrize("encoding, newline", [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+def test_key_files_as_editors_save_them(tmp_path, encoding, newline):
+    trace = Path(shutil.copytree(FIXTURE, tmp_path / "old.trace"))
+    before = clew("info", trace).stdout, clew("events", trace).stdout
+    for part in trace.glob("*.ini"):
+        part.write_text(part.read_text(), encoding=encoding, newline=newline)
+    assert (clew("info", trace).stdout, clew("events", trace).stdout) == before
+
+
+def test_a_damaged_manifest_is_told(trace):
+    overwrite(trace / "recording.ini", 0, b"?")
+    assert "command is unknown: recording.ini is damaged" in Recording(trace).notes
+
+
 def test_a_missing_rank(trace):
     (trace / "rank-0.rec").unlink()
     partial = Recording(trace)

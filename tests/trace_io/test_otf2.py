@@ -1,11 +1,13 @@
 """OTF2 against libotf2's own checker, and other tools' traces where they are at hand."""
 
+import shutil
 import subprocess
 
 import pytest
 from support import CONFORMANCE, SOURCE, clew, clew_json
 
 FOREIGN = SOURCE.parent / "shared" / "traces"
+FIXTURE = SOURCE / "tests" / "trace_io" / "version-1-otf2"
 RING = CONFORMANCE / "traces" / "ring.xml"
 SOUND = sorted(set((CONFORMANCE / "traces").glob("*.xml"))
                - {CONFORMANCE / "traces" / name for name in ("cycle.xml", "no-such-rank.xml")})
@@ -36,6 +38,22 @@ def test_export(trace, tmp_path):
     anchor = export(trace, tmp_path)
     assert counts(anchor) == counts(trace)
     assert receives(anchor) == receives(trace)
+
+
+def test_the_first_version_still_opens():
+    info = clew_json("info", FIXTURE)
+    assert (info["events"], info["calls"], info["complete"], info["notes"]) == (18, 22, True, [])
+    assert info["command"].endswith("./scenario annotated")
+    events = clew_json("events", FIXTURE, "--rank", 0)["events"]
+    assert [(event["name"], event["line"]) for event in events[1:4]] == [
+        ("U_start", 17), ("M_pivot", 19), ("W_early", 22)]
+    assert events[5]["fields"]["digits"] == "12"
+
+
+def test_a_later_version_is_refused_by_name(tmp_path):
+    anchor = shutil.copytree(FIXTURE, tmp_path / "later") / "trace.otf2"
+    anchor.write_bytes(anchor.read_bytes().replace(b"VERSION\x001", b"VERSION\x002"))
+    assert "are of version 2" in clew("info", anchor, status=2).stderr
 
 
 def test_places_need_no_posts(tmp_path):

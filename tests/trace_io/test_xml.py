@@ -122,6 +122,12 @@ def test_random_traces_pair_by_the_rule(save, tmp_path):
                              if event["kind"] == "R" for send in event["partners"]}, seed
 
 
+def test_the_greatest_times(save):
+    path = save(in_rank('<send to="1" time="-4e9" duration="4e9"/>'))
+    (event,) = clew_json("events", path)["events"]
+    assert (event["time"], event["duration"]) == (-4e9, 4e9)
+
+
 def test_late_declarations(save):
     path = save("""<trace version="1" ranks="2">
         <rank id="0"><coll op="scan" comm="5" site="1"/><send to="1" tag="t"/><send to="0" tag="t"/>

@@ -1,14 +1,15 @@
-#include "clew-source.h"
+#include "clew-text.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-#define LONGEST_SCRIPT_MIB 64
+#define LONGEST_MIB 64
 
-/* Returns: the encoding, if the bytes begin as UTF-16 does, with or without a byte order mark. */
-static const char *
-wide_encoding (const guchar *bytes, gsize length)
+const char *
+clew_text_wide_encoding (const char *text, gsize length)
 {
+  const guchar *bytes = (const guchar *) text;
+
   if (length < 2)
     return NULL;
   if ((bytes[0] == 0xFF && bytes[1] == 0xFE) || (bytes[0] != 0 && bytes[1] == 0))
@@ -31,9 +32,9 @@ take_character (const char **at, const char *end)
 }
 
 char *
-clew_source_decode (const char *name, const char *bytes, gsize length, GError **error)
+clew_text_decode (const char *name, const char *bytes, gsize length, GError **error)
 {
-  const char *encoding = wide_encoding ((const guchar *) bytes, length);
+  const char *encoding = clew_text_wide_encoding (bytes, length);
   gsize narrow_length;
   g_autofree char *narrow = NULL;
   g_autoptr (GString) text = g_string_sized_new (length);
@@ -71,13 +72,13 @@ read_stream (FILE *stream, GString *bytes)
   gsize n_read;
 
   while ((n_read = fread (buffer, 1, sizeof buffer, stream)) > 0)
-    if (g_string_append_len (bytes, buffer, n_read)->len >> 20 >= LONGEST_SCRIPT_MIB)
+    if (g_string_append_len (bytes, buffer, n_read)->len >> 20 >= LONGEST_MIB)
       return EFBIG;
   return ferror (stream) ? errno : 0;
 }
 
 char *
-clew_source_load (const char *path, GError **error)
+clew_text_load (const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
   g_autoptr (GString) bytes = g_string_new (NULL);
@@ -87,10 +88,10 @@ clew_source_load (const char *path, GError **error)
   if (stream != NULL && stream != stdin)
     fclose (stream);
   if (failure == 0)
-    return clew_source_decode (name, bytes->str, bytes->len, error);
+    return clew_text_decode (name, bytes->str, bytes->len, error);
   if (failure == EFBIG)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: the file must be under %d MiB"), name,
-                 LONGEST_SCRIPT_MIB);
+                 LONGEST_MIB);
   else
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: cannot read it: %s"), name,
                  g_strerror (failure));
