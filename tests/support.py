@@ -53,9 +53,9 @@ def wait_for(condition, what="the condition"):
     return value
 
 
-def run(*command, status=0, **options):
+def run(*command, status=0, timeout=180, **options):
     """Runs a command, checks its exit status (unless None), and returns the finished process."""
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=180,
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout,
                           **options)
     assert status is None or done.returncode == status, done.stdout[-2000:] + done.stderr[-2000:]
     return done

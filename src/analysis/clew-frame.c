@@ -51,6 +51,19 @@ clew_viewport_clamp (ClewViewport viewport, const ClewTimeline *timeline, double
 
 /* Lanes */
 
+static guint32
+find_open_rank (const ClewFraming *framing, const ClewLane *lane)
+{
+  const guint32 *open_from = framing->timeline->open_from;
+  guint32 found = CLEW_NONE;
+
+  for (guint32 row = lane->first_row, earliest = CLEW_NONE;
+       open_from != NULL && row < lane->end_row; row++)
+    if (open_from[framing->rows->ranks[row]] < earliest)
+      earliest = open_from[found = framing->rows->ranks[row]];
+  return found;
+}
+
 /* Lanes begin at multiples of a power of two, so that they stay the same while one scrolls. */
 static void
 add_lanes (ClewFrame *frame)
@@ -73,6 +86,7 @@ add_lanes (ClewFrame *frame)
       lane.first_item -= lane.first_item > 0;
       lane.end_item = clew_timeline_count_before (framing->timeline, clew_frame_rank (frame, &lane),
                                                   viewport->end);
+      lane.open_rank = find_open_rank (framing, &lane);
       g_array_append_val (frame->lanes, lane);
     }
 }

@@ -38,6 +38,7 @@ typedef struct
   ClewBin *bins;
   guint32 first_item;
   guint32 end_item;
+  guint32 open_rank; /* in logical time, the first to enter a call for good; or CLEW_NONE */
 } ClewLane;
 
 typedef struct

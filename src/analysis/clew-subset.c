@@ -1,5 +1,7 @@
 #include "clew-subset.h"
 
+#include "clew-meter.h"
+
 char *
 clew_rank_range_to_text (ClewRankRange range)
 {
@@ -177,11 +179,13 @@ add_passes (ClewSubset *subset, guint32 rank, guint32 first, const Level *level,
 }
 
 void
-clew_subset_add_loop (ClewSubset *subset, const ClewLoops *loops, const int *path, int depth)
+clew_subset_add_loop (ClewSubset *subset, const ClewLoops *loops, const int *path, int depth,
+                      GCancellable *cancellable)
 {
   g_autofree Level *levels = g_new0 (Level, depth);
 
-  for (guint32 rank = 0; rank < loops->n_ranks; rank++)
+  clew_meter_begin (cancellable, _ ("Finding the calls"), loops->n_ranks);
+  for (guint32 rank = 0; rank < loops->n_ranks && clew_meter_reach (cancellable, rank); rank++)
     {
       const GPtrArray *items = loops->items;
       guint32 before = 0;
@@ -272,17 +276,18 @@ sum_up_rank (ClewSubset *subset, guint32 rank, guint32 *places)
     }
 }
 
-void
-clew_subset_finish (ClewSubset *subset)
+gboolean
+clew_subset_finish (ClewSubset *subset, GCancellable *cancellable)
 {
   const ClewTrace *trace = subset->trace;
   g_autofree guint32 *places = g_new0 (guint32, trace->sites->len);
 
+  clew_meter_begin (cancellable, _ ("Finding their lines"), trace->n_ranks);
   join_calls_and_events (subset);
   subset->n_events = clew_bitset_count_below (&subset->events, subset->events.n_bits);
   subset->n_calls = clew_bitset_count_below (&subset->calls, subset->calls.n_bits);
   subset->period = (ClewPeriod){ G_MAXINT64, G_MININT64 };
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+  for (guint32 rank = 0; rank < trace->n_ranks && clew_meter_reach (cancellable, rank); rank++)
     if (clew_subset_count_calls (subset, rank, 0, trace->ranks[rank].n_calls) > 0)
       {
         clew_indices_add (subset->ranks, rank);
@@ -290,4 +295,5 @@ clew_subset_finish (ClewSubset *subset)
       }
   if (subset->period.begin > subset->period.end)
     subset->period = CLEW_WHOLE_RUN;
+  return !g_cancellable_is_cancelled (cancellable);
 }

@@ -56,12 +56,14 @@ void clew_subset_add_messages (ClewSubset *subset, ClewRankRange senders, ClewRa
 void clew_subset_add_line (ClewSubset *subset, const char *file, guint32 line);
 
 /* Every call that the item at @path of the trace's @loops stands for. */
-void clew_subset_add_loop (ClewSubset *subset, const ClewLoops *loops, const int *path, int depth);
+void clew_subset_add_loop (ClewSubset *subset, const ClewLoops *loops, const int *path, int depth,
+                           GCancellable *cancellable);
 
 /* Every call of @rank. */
 void clew_subset_add_rank (ClewSubset *subset, guint32 rank);
 
-void clew_subset_finish (ClewSubset *subset);
+/* Returns: FALSE if it was cancelled, which leaves @subset of no use. */
+gboolean clew_subset_finish (ClewSubset *subset, GCancellable *cancellable);
 
 /* Returns: whether @site, or a caller of it, is at @line of the interned @file. */
 gboolean clew_site_passes_line (const ClewTrace *trace, guint32 site, const char *file,

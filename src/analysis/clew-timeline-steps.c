@@ -230,6 +230,27 @@ find_steps (ClewTimeline *timeline, GCancellable *cancellable)
   timeline->length = MAX (starts[phases->len + 1], 1);
 }
 
+static void
+find_open_calls (ClewTimeline *timeline)
+{
+  g_autofree guint32 *open_from = g_new (guint32, timeline->trace->n_ranks);
+  gboolean has_any = FALSE;
+
+  for (guint32 rank = 0; rank < timeline->trace->n_ranks; rank++)
+    {
+      open_from[rank] = CLEW_NONE;
+      if (clew_timeline_find_open_call (timeline, rank) == CLEW_NONE)
+        continue;
+      open_from[rank] = (guint32) clew_timeline_locate_stop (
+          timeline, rank, clew_timeline_n_items (timeline, rank));
+      has_any = TRUE;
+    }
+  if (!has_any)
+    return;
+  timeline->open_from = g_steal_pointer (&open_from);
+  timeline->length += ceil (timeline->length * CLEW_OPEN_SHARE) + 1;
+}
+
 ClewTimeline *
 clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree, GCancellable *cancellable)
 {
@@ -237,12 +258,7 @@ clew_timeline_new_logical (ClewTrace *trace, ClewTree *tree, GCancellable *cance
 
   timeline->tree = tree != NULL ? clew_tree_ref (tree) : NULL;
   find_steps (timeline, cancellable);
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (clew_timeline_find_open_call (timeline, rank) != CLEW_NONE)
-      {
-        timeline->length += ceil (timeline->length * CLEW_OPEN_SHARE) + 1;
-        break;
-      }
+  find_open_calls (timeline);
   clew_bitset_init (&timeline->receives, timeline->trace->n_events);
   for (guint32 event = 0; event < timeline->trace->n_events; event++)
     {

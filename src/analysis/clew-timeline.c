@@ -53,6 +53,7 @@ clear_timeline (gpointer data)
   g_clear_pointer (&timeline->tree, clew_tree_unref);
   clew_bitset_clear (&timeline->sends);
   clew_bitset_clear (&timeline->receives);
+  g_free (timeline->open_from);
   g_free (timeline->steps);
   g_free (timeline->first_item);
   clew_trace_unref (timeline->trace);

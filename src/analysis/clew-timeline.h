@@ -52,6 +52,10 @@ typedef struct
   ClewTree *tree;                       /* nullable: what the steps are aligned by */
   GArray *phases;                       /* ClewPhaseSteps, in order; NULL with no tree */
 
+  /* Only in logical time, if some call never returned: for each rank, the step from which it is in
+   * such a call, or CLEW_NONE. */
+  guint32 *open_from;
+
   /*< private >*/
   guint32 *first_item; /* for each rank, and one past the last: numbered as in a ClewSubset */
   ClewBitset sends;

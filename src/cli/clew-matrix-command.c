@@ -269,7 +269,7 @@ open_trace (char **operands, ClewSubset **subset, char **name, GError **error)
   *name = clew_tree_place (scene->match->tree, scene->selected);
   *subset = clew_subset_new (scene->match->tree->trace);
   clew_subset_add_node (*subset, scene->match->tree, scene->selected);
-  clew_subset_finish (*subset);
+  clew_subset_finish (*subset, NULL);
   return clew_trace_ref ((*subset)->trace);
 }
 

@@ -168,7 +168,7 @@ render (const View *view, ClewRendering rendering, GError **error)
     {
       subset = clew_subset_new (rendering.trace);
       clew_subset_add_node (subset, rendering.scene->match->tree, rendering.scene->selected);
-      clew_subset_finish (subset);
+      clew_subset_finish (subset, NULL);
     }
   rendering.pen = pen;
   rendering.subset = subset;

@@ -18,6 +18,7 @@ struct _ClewDocument
   char *model;
   GPtrArray *statements;
   ClewScene *scene;
+  GPtrArray *reports;
   ClewVocabulary vocabulary;
 
   /* The same holds for what the next scene is to show. */
@@ -32,6 +33,7 @@ struct _ClewDocument
 
   ClewStop *breakpoint;
   ClewSelection selection;
+  ClewChoice choice; /* that made it */
   char *selection_title;
   ClewSubset *subset;
   GCancellable *search; /* nullable: for the next subset */
@@ -44,10 +46,28 @@ struct _ClewDocument
 /* Makes @stop, where a live job stands, the breakpoint. */
 void clew_document_show_stop (ClewDocument *self, ClewStop *stop);
 
+/* For a job's work: a report may read all of a tree. Returns: (transfer full) */
+char *clew_document_report_on (ClewDocument *self, const ClewResult *result);
+
 void clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match);
 void clew_vocabulary_clear (ClewVocabulary *vocabulary);
 
-/* clew-picking.c */
+/* With no @model_name, @text is a statement. With no @text, the model is inferred. */
+void clew_document_queue_running (ClewDocument *self, const char *model_name, const char *text,
+                                  GCancellable *batch);
+
+/* Takes @state (nullable), which is being restored. */
+void clew_document_queue_staging (ClewDocument *self, ClewSceneParts hide, ClewState *state);
+
+/* Puts @script, which it takes, in place of the old one and all that came of it. */
+void clew_document_start_afresh (ClewDocument *self, ClewScript *script, const char *model);
+
+/* Takes @scene (nullable). The selection stays as far as it still means something. */
+void clew_document_set_scene (ClewDocument *self, ClewScene *scene);
+
+/* clew-picking.c. The first takes @choice. */
+void clew_document_select_choice (ClewDocument *self, ClewChoice choice);
+gboolean clew_document_is_searching_long (ClewDocument *self);
 void clew_document_stop_search (ClewDocument *self);
 
 /* Finds the node of a selection that is no node, in a new scene. */

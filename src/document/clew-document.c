@@ -1,4 +1,4 @@
-/* The document's state. What changes it from the queue is in clew-document-jobs.c. */
+/* The document's state. What changes it from the queue starts in clew-document-jobs.c. */
 #include "clew-document-private.h"
 
 #include "clew-places.h"
@@ -67,6 +67,7 @@ clew_document_init (ClewDocument *self)
 {
   self->queue = clew_queue_new (announce_activity, self);
   self->statements = g_ptr_array_new_with_free_func (g_free);
+  self->reports = g_ptr_array_new ();
   self->source_folders = g_ptr_array_new_with_free_func (g_free);
   self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
   self->period = CLEW_WHOLE_RUN;
@@ -83,6 +84,7 @@ clew_document_finalize (GObject *object)
   g_free (self->trace_path);
   g_free (self->model);
   g_free (self->fault);
+  clew_choice_clear (&self->choice);
   g_free (self->selection_title);
   g_clear_pointer (&self->subset, clew_subset_unref);
   g_clear_pointer (&self->scene, clew_scene_unref);
@@ -90,6 +92,7 @@ clew_document_finalize (GObject *object)
   g_clear_pointer (&self->end, clew_stop_unref);
   g_clear_pointer (&self->script, clew_script_free);
   g_clear_pointer (&self->trace, clew_trace_unref);
+  g_ptr_array_unref (self->reports);
   g_ptr_array_unref (self->statements);
   g_ptr_array_unref (self->source_folders);
   clew_vocabulary_clear (&self->vocabulary);
@@ -121,8 +124,8 @@ clew_document_class_init (ClewDocumentClass *class)
 void
 clew_document_close (ClewDocument *self)
 {
-  clew_document_stop_search (self);
   g_clear_pointer (&self->queue, clew_queue_close);
+  clew_document_stop_search (self);
   g_clear_pointer (&self->pilot, clew_pilot_free);
 }
 
@@ -145,13 +148,17 @@ clew_document_borrow_script (ClewDocument *self, const ClewMatch *match)
 const char *
 clew_document_get_activity (ClewDocument *self)
 {
-  return self->queue != NULL ? clew_queue_get_label (self->queue) : NULL;
+  const char *label = self->queue != NULL ? clew_queue_get_label (self->queue) : NULL;
+
+  return label == NULL && clew_document_is_searching_long (self) ? _ ("Selecting…") : label;
 }
 
 ClewMeterReading
 clew_document_read_meter (ClewDocument *self)
 {
-  return self->queue != NULL ? clew_queue_read_meter (self->queue) : (ClewMeterReading){ NULL };
+  if (self->queue != NULL && clew_queue_get_label (self->queue) != NULL)
+    return clew_queue_read_meter (self->queue);
+  return clew_meter_read (self->search);
 }
 
 void
@@ -159,6 +166,8 @@ clew_document_cancel (ClewDocument *self)
 {
   if (self->queue != NULL)
     clew_queue_cancel (self->queue);
+  if (clew_document_is_searching_long (self))
+    clew_document_select_node (self, CLEW_NONE);
 }
 
 gboolean
@@ -242,6 +251,25 @@ const char *
 clew_document_get_fault (ClewDocument *self)
 {
   return self->fault;
+}
+
+char *
+clew_document_report_on (ClewDocument *self, const ClewResult *result)
+{
+  g_autofree char *plain = clew_result_report (result);
+  GString *report = g_string_new (plain);
+
+  /* A model may well fit a run that hung, and that must not read as good news. */
+  if (result->kind == CLEW_RESULT_MATCH && !self->totals.complete)
+    g_string_replace (report, _ ("Match succeeded.\n"),
+                      _ ("The model fits, but the run did not finish.\n"), 1);
+  return g_string_free (report, FALSE);
+}
+
+const GPtrArray *
+clew_document_get_reports (ClewDocument *self)
+{
+  return self->reports;
 }
 
 const ClewTotals *
@@ -368,6 +396,9 @@ clew_document_get_state (ClewDocument *self)
 
   state->trace_path = g_strdup (self->trace_path);
   state->model = g_strdup (self->model);
+  state->n_events = self->trace != NULL ? self->trace->n_events : 0;
+  state->choice = clew_choice_copy (&self->choice);
+  state->period = self->period;
   copy_strings (state->statements, self->statements);
   copy_strings (state->source_folders, self->source_folders);
   if (self->scene != NULL)

@@ -19,23 +19,12 @@
 #include "clew-queue.h"
 #include "clew-script.h"
 #include "clew-state.h"
-#include "clew-subset.h"
 
 #define CLEW_TYPE_DOCUMENT (clew_document_get_type ())
 G_DECLARE_FINAL_TYPE (ClewDocument, clew_document, CLEW, DOCUMENT, GObject)
 
-/* How a selection was made. All but the first are made through clew-picking.h. */
-typedef enum
-{
-  CLEW_SELECTED_NODE, /* or nothing */
-  CLEW_SELECTED_PLACES,
-  CLEW_SELECTED_PAIR,
-  CLEW_SELECTED_LINE,
-  CLEW_SELECTED_LOOP,
-  CLEW_SELECTED_RANKS,
-} ClewSelectionKind;
-
-/* With any kind but a node, the node is the leaf of the first event, if the tree has it. */
+/* Any kind but a node is made through clew-picking.h, and its node is the leaf of its first event,
+ * if the tree has that. */
 typedef struct
 {
   guint32 node;  /* of the match's tree; CLEW_NONE for nothing, and for a view's group */
@@ -55,6 +44,7 @@ typedef struct
   gboolean stands; /* it has taken effect; a model with a late error has, up to there */
   char *text;
   GPtrArray *results;     /* ClewResult */
+  GPtrArray *reports;     /* char *: one for each result, if it stands */
   GPtrArray *diagnostics; /* ClewDiagnostic */
 } ClewRun;
 
@@ -102,6 +92,8 @@ ClewScript *clew_document_borrow_script (ClewDocument *self, const ClewMatch *ma
 /* Returns: (transfer none) (nullable): what is being worked on, for the user. */
 const char *clew_document_get_activity (ClewDocument *self);
 ClewMeterReading clew_document_read_meter (ClewDocument *self);
+
+/* Cancels all queued work. A selection that is still being worked out is dropped. */
 void clew_document_cancel (ClewDocument *self);
 
 /* Emits "failed", unless @error is NULL or a cancellation. Returns: whether there is an error. */
@@ -123,6 +115,10 @@ void clew_document_set_fault (ClewDocument *self, const ClewFinding *gravest);
 /* Returns: (transfer none) (nullable): one line on the trace's gravest fault, if that is an error.
  */
 const char *clew_document_get_fault (ClewDocument *self);
+
+/* Returns: (transfer none) (element-type utf8): the reports on the scene's match and then on each
+ * of its failed assertions; none with no scene. */
+const GPtrArray *clew_document_get_reports (ClewDocument *self);
 
 const ClewTotals *clew_document_get_totals (ClewDocument *self);
 const ClewVocabulary *clew_document_get_vocabulary (ClewDocument *self);

@@ -17,9 +17,6 @@ typedef struct
 void clew_document_select_places (ClewDocument *self, const ClewPlace *places, guint n_places,
                                   const char *title);
 
-/* The same for a @subset that has not been finished, which it takes. */
-void clew_document_select_subset (ClewDocument *self, ClewSubset *subset, const char *title);
-
 /* Selects the messages from @senders to @receivers: a cell of the matrix. */
 void clew_document_select_pair (ClewDocument *self, ClewRankRange senders, ClewRankRange receivers);
 
@@ -33,16 +30,17 @@ void clew_document_select_site (ClewDocument *self, guint32 site);
 void clew_document_select_loop (ClewDocument *self, const ClewLoops *loops, const int *path,
                                 int depth);
 
-/* Selects all calls of @ranks (element-type guint32). */
+/* Selects all calls of @ranks (element-type guint32), which ascend. */
 void clew_document_select_ranks (ClewDocument *self, const GArray *ranks);
 
-/* At once, selects the node of the first event that @rank has from that @call on, or nothing. */
-void clew_document_select_call (ClewDocument *self, guint32 rank, guint32 call);
+/* Selects the events of the logical @timeline's steps from @begin to before @end. */
+void clew_document_select_steps (ClewDocument *self, ClewTimeline *timeline, guint32 begin,
+                                 guint32 end);
 
 /* These leave the selection alone, and have the source show other lines until it changes. */
 
 /* Shows @ranks (element-type guint32) at the line of @site. */
 void clew_document_pick_line (ClewDocument *self, const ClewSite *site, GArray *ranks);
 
-/* Shows the ranks of @places, which ascend, at the lines of their calls. */
-void clew_document_pick_places (ClewDocument *self, const ClewPlace *places, guint n_places);
+/* Shows the @sites (element-type ClewSiteRanks) of @trace. */
+void clew_document_pick_sites (ClewDocument *self, ClewTrace *trace, GArray *sites);

@@ -30,6 +30,7 @@ clew_state_new (void)
   state->parts = CLEW_SCENE_ALL;
   state->zoom = 1;
   state->selection = CLEW_NONE;
+  state->period = CLEW_WHOLE_RUN;
   state->folds = g_array_new (FALSE, FALSE, sizeof (ClewFoldState));
   return state;
 }
@@ -48,6 +49,7 @@ clew_state_free (ClewState *state)
   g_free (state->time);
   g_free (state->lanes);
   g_array_unref (state->folds);
+  clew_choice_clear (&state->choice);
   g_free (state);
 }
 
@@ -123,6 +125,7 @@ append_view (GString *xml, const ClewState *state)
   append_attribute (xml, "lanes", state->lanes);
   append_index (xml, "zoom", (guint32) (state->zoom * 100 + 0.5));
   append_index (xml, "nodes", state->n_nodes);
+  append_index (xml, "events", state->n_events);
   append_index (xml, "selection", state->selection);
   for (gsize i = 0; i < G_N_ELEMENTS (switches); i++)
     append_attribute (xml, switches[i].name, state->parts & switches[i].part ? NULL : "off");
@@ -143,6 +146,25 @@ append_view (GString *xml, const ClewState *state)
     }
 }
 
+static void
+append_choice (GString *xml, const ClewChoice *choice)
+{
+  g_autofree char *text = NULL;
+
+  if (choice->kind == CLEW_SELECTED_NODE)
+    return;
+  if (choice->text != NULL)
+    text = g_uri_escape_string (choice->text, "/ ", TRUE);
+  g_string_append (xml, "  <choice");
+  append_attribute (xml, "kind", clew_selection_kind_to_name (choice->kind));
+  append_attribute (xml, "text", text);
+  g_string_append (xml, " numbers=\"");
+  for (guint i = 0; i < choice->numbers->len; i++)
+    g_string_append_printf (xml, "%s%d", i > 0 ? " " : "",
+                            (gint32) CLEW_INDEX (choice->numbers, i));
+  g_string_append (xml, "\"/>\n");
+}
+
 gboolean
 clew_state_save (const ClewState *state, const char *path, GError **error)
 {
@@ -159,6 +181,11 @@ clew_state_save (const ClewState *state, const char *path, GError **error)
   for (guint i = 0; i < state->statements->len; i++)
     append_text (xml, "statement", state->statements->pdata[i]);
   append_view (xml, state);
+  append_choice (xml, &state->choice);
+  if (!clew_period_is_whole (state->period))
+    g_string_append_printf (
+        xml, "  <period from=\"%" G_GINT64_FORMAT "\" to=\"%" G_GINT64_FORMAT "\"/>\n",
+        state->period.begin, state->period.end);
   g_string_append (xml, "</" ROOT ">\n");
   return clew_save_text (path, xml->str, error);
 }
@@ -272,6 +299,7 @@ read_view (Reader *reader, GError **error)
     if (g_strcmp0 (attribute (reader, switches[i].name), "off") == 0)
       state->parts &= ~switches[i].part;
   if (read_number (reader, "nodes", &state->n_nodes, error)
+      && read_number (reader, "events", &state->n_events, error)
       && read_number (reader, "selection", &state->selection, error)
       && read_number (reader, "zoom", &percent, error))
     state->zoom = CLAMP (percent, 1, MAX_ZOOM_PERCENT) / 100.0;
@@ -296,6 +324,46 @@ read_fold (Reader *reader, GError **error)
     g_array_append_val (reader->state->folds, fold);
 }
 
+static gboolean
+parse_signed (const char *name, const char *text, gint64 least, gint64 most, gint64 *number,
+              GError **error)
+{
+  if (text != NULL && g_ascii_string_to_signed (text, 10, least, most, number, NULL))
+    return TRUE;
+  REFUSE (error, _ ("%s=\"%s\" is not a whole number in range"), name, text != NULL ? text : "");
+  return FALSE;
+}
+
+static void
+read_choice (Reader *reader, GError **error)
+{
+  ClewSelectionKind kind = clew_selection_kind_from_name (attribute (reader, "kind"));
+  g_autofree char *text = g_uri_unescape_string (attribute (reader, "text"), NULL);
+  g_auto (GStrv) words = NULL;
+  ClewChoice *choice = &reader->state->choice;
+  gint64 number;
+
+  if (kind == CLEW_SELECTED_NODE || attribute (reader, "numbers") == NULL)
+    return;
+  words = g_strsplit (attribute (reader, "numbers"), " ", -1);
+  clew_choice_clear (choice);
+  *choice = clew_choice_make (kind, NULL, 0, text);
+  for (char **word = words;
+       *word != NULL && parse_signed ("numbers", *word, -1, G_MAXINT32, &number, error); word++)
+    clew_indices_add (choice->numbers, (guint32) number);
+}
+
+static void
+read_period (Reader *reader, GError **error)
+{
+  ClewPeriod *period = &reader->state->period;
+
+  if (parse_signed ("from", attribute (reader, "from"), -CLEW_MAX_TIME, 2 * CLEW_MAX_TIME - 1,
+                    &period->begin, error))
+    parse_signed ("to", attribute (reader, "to"), period->begin + 1, G_MAXINT64, &period->end,
+                  error);
+}
+
 static void
 start_element (GMarkupParseContext *context, const char *element, const char **names,
                const char **values, gpointer data, GError **error)
@@ -305,8 +373,9 @@ start_element (GMarkupParseContext *context, const char *element, const char **n
     const char *name;
     void (*read) (Reader *reader, GError **error);
   } elements[] = {
-    { "trace", read_trace }, { "model-file", read_model_file },       { "view", read_view },
-    { "fold", read_fold },   { "source-folder", read_source_folder },
+    { "trace", read_trace },   { "model-file", read_model_file },       { "view", read_view },
+    { "fold", read_fold },     { "source-folder", read_source_folder }, { "choice", read_choice },
+    { "period", read_period },
   };
   Reader *reader = data;
 

@@ -1,6 +1,7 @@
 /* What a window shows, as a file that a later window can reopen. See docs/window.md. */
 #pragma once
 
+#include "clew-choice.h"
 #include "clew-outline.h"
 
 #define CLEW_STATE_SUFFIX ".clew-state"
@@ -25,6 +26,10 @@ typedef struct
   guint32 n_nodes;   /* of the shown tree: the numbers below mean nothing in another */
   guint32 selection; /* a node of the match's tree, or CLEW_NONE */
   GArray *folds;     /* ClewFoldState */
+
+  guint32 n_events; /* of the trace: the next two mean nothing in another */
+  ClewChoice choice;
+  ClewPeriod period;
 } ClewState;
 
 ClewState *clew_state_new (void);

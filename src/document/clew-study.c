@@ -22,7 +22,8 @@ run_errand (GTask *task, gpointer source, gpointer data, GCancellable *cancellab
 {
   const Errand *errand = data;
 
-  errand->type->work (errand->job, cancellable);
+  if (!g_cancellable_is_cancelled (cancellable))
+    errand->type->work (errand->job, cancellable);
   g_task_return_boolean (task, TRUE);
 }
 
@@ -96,4 +97,31 @@ clew_study_stop (GCancellable **study)
 {
   g_cancellable_cancel (*study);
   g_clear_object (study);
+}
+
+typedef struct
+{
+  gpointer data;
+  GDestroyNotify destroy;
+} Waste;
+
+static void
+destroy_waste (GTask *task, gpointer source, gpointer data, GCancellable *unused)
+{
+  const Waste *waste = data;
+
+  waste->destroy (waste->data);
+  g_task_return_boolean (task, TRUE);
+}
+
+void
+clew_discard (gpointer data, GDestroyNotify destroy)
+{
+  g_autoptr (GTask) task = NULL;
+
+  if (data == NULL)
+    return;
+  task = g_task_new (NULL, NULL, NULL, NULL);
+  g_task_set_task_data (task, g_memdup2 (&(Waste){ data, destroy }, sizeof (Waste)), g_free);
+  g_task_run_in_thread (task, destroy_waste);
 }

@@ -30,3 +30,6 @@ void clew_errand_start (GCancellable **study, const ClewErrandType *type, gpoint
 
 /* The owner calls it before it goes. */
 void clew_study_stop (GCancellable **study);
+
+/* Frees @data (nullable) in another thread: handing a gigabyte back takes a noticeable time. */
+void clew_discard (gpointer data, GDestroyNotify destroy);

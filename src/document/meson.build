@@ -1,7 +1,10 @@
 document_deps = [control_dep, tree_compress_dep]
 document_lib = static_library(
   'document',
+  'clew-choice.c',
   'clew-document-jobs.c',
+  'clew-document-running.c',
+  'clew-document-staging.c',
   'clew-document.c',
   'clew-files.c',
   'clew-indexes.c',

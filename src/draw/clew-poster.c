@@ -11,6 +11,7 @@
 #define SECTION_GAP 24
 #define PADDING 14
 #define ICON_RADIUS 10
+#define REPORT_INDENT (2 * ICON_RADIUS + 10)
 #define PLOT_HEIGHT 250
 #define MAX_REPORT_LINES 10
 #define MAX_CLASS_LINES 25
@@ -76,12 +77,11 @@ paint_icon (const ClewPalette *palette, cairo_t *cr, double x, double y, gboolea
 static double
 paint_report (const ClewPoster *poster, cairo_t *cr, double y, const ClewResult *result)
 {
-  const double indent = 2 * ICON_RADIUS + 10;
   ClewPen *pen = poster->pen;
   g_autofree char *report = clew_result_report (result);
   g_autoptr (GString) body = g_string_new (NULL);
   g_autofree char *verdict = split_report (report, MAX_REPORT_LINES, body);
-  double width = inner_width (poster) - indent;
+  double width = inner_width (poster) - REPORT_INDENT;
   double height;
 
   if (cr != NULL)
@@ -90,15 +90,28 @@ paint_report (const ClewPoster *poster, cairo_t *cr, double y, const ClewResult 
                   clew_result_fails (result, FALSE));
       clew_set_colour (cr, pen->palette.text);
     }
-  height = clew_pen_write_lines (pen, cr, CLEW_FONT_HEADING, verdict, MARGIN + indent, y, width);
+  height =
+      clew_pen_write_lines (pen, cr, CLEW_FONT_HEADING, verdict, MARGIN + REPORT_INDENT, y, width);
   if (body->len == 0)
     return height;
   if (cr != NULL)
     clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_MUTED));
   height += 5;
   return height
-         + clew_pen_write_lines (pen, cr, CLEW_FONT_PLAIN, body->str, MARGIN + indent, y + height,
-                                 width);
+         + clew_pen_write_lines (pen, cr, CLEW_FONT_PLAIN, body->str, MARGIN + REPORT_INDENT,
+                                 y + height, width);
+}
+
+static double
+count_other_assertions (const ClewPoster *poster, cairo_t *cr, double y, guint count)
+{
+  g_autofree char *text = g_strdup_printf (
+      ngettext ("%u more assertion failed.", "%u more assertions failed.", count), count);
+
+  if (cr != NULL)
+    clew_set_colour (cr, poster->pen->palette.text);
+  return clew_pen_write_lines (poster->pen, cr, CLEW_FONT_BOLD, text, MARGIN + REPORT_INDENT, y,
+                               inner_width (poster) - REPORT_INDENT);
 }
 
 static double
@@ -109,6 +122,10 @@ paint_verdicts (const ClewPoster *poster, cairo_t *cr, double y)
 
   for (guint i = 0; i < MIN (assertions->len, MAX_ASSERTIONS); i++)
     height += PADDING + paint_report (poster, cr, y + height + PADDING, assertions->pdata[i]);
+  if (assertions->len > MAX_ASSERTIONS)
+    height += PADDING
+              + count_other_assertions (poster, cr, y + height + PADDING,
+                                        assertions->len - MAX_ASSERTIONS);
   return height;
 }
 

@@ -131,20 +131,22 @@ paint_events (const ClewCanvas *canvas, const ClewLane *lane, guint32 rank, Clew
 
 /* A call that never returned has no event, and so no step. */
 void
-clew_canvas_paint_open_call (const ClewCanvas *canvas, guint32 rank, ClewRect bar)
+clew_canvas_paint_open_call (const ClewCanvas *canvas, const ClewLane *lane, ClewRect bar)
 {
   const ClewTimeline *timeline = canvas->timeline;
-  guint32 call = clew_timeline_find_open_call (timeline, rank);
-  double begin = clew_timeline_locate_stop (timeline, rank, clew_timeline_n_items (timeline, rank));
-  ClewRect rect = stretch_of (canvas->framing, bar, begin, timeline->length);
+  guint32 rank = lane->open_rank;
+  ClewRect rect;
 
-  if (call == CLEW_NONE)
+  if (rank == CLEW_NONE)
     return;
+  rect = stretch_of (canvas->framing, bar, timeline->open_from[rank], timeline->length);
   clew_path_rect (canvas->cr, rect);
   clew_set_share_source (canvas->cr, canvas->palette, FALSE, CLEW_USE_IDLE);
   cairo_fill (canvas->cr);
-  write_name (canvas, clew_trace_call (timeline->trace, rank, call).signature->name, rect,
-              clew_share_colour (canvas->palette, FALSE, CLEW_USE_IDLE));
+  write_name (canvas,
+              clew_trace_call (timeline->trace, rank, clew_timeline_find_open_call (timeline, rank))
+                  .signature->name,
+              rect, clew_share_colour (canvas->palette, FALSE, CLEW_USE_IDLE));
 }
 
 void

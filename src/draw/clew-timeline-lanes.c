@@ -143,7 +143,6 @@ clew_canvas_paint_lanes (const ClewCanvas *canvas)
   for (guint i = 0; i < frame->lanes->len; i++)
     {
       const ClewLane *lane = clew_frame_lane (frame, i);
-      guint32 rank = clew_frame_rank (frame, lane);
       ClewRect bar = clew_frame_bar (frame, lane->first_row);
 
       if (is_logical && !is_thin (frame))
@@ -160,8 +159,7 @@ clew_canvas_paint_lanes (const ClewCanvas *canvas)
                           frame->n_columns);
       else
         clew_canvas_paint_items (canvas, lane, bar);
-      if (is_logical)
-        clew_canvas_paint_open_call (canvas, rank, bar);
+      clew_canvas_paint_open_call (canvas, lane, bar);
       if (frame->greatest_density > 0 && lane_height (frame) >= LEAST_LANE_WITH_DENSITY)
         paint_density (canvas, i, i + 1, bar);
     }

@@ -41,7 +41,7 @@ void clew_canvas_paint_joint_density (const ClewCanvas *canvas, ClewRect lanes);
 
 /* clew-timeline-items.c: the items of a @lane that has no bins, and a call that never returned. */
 void clew_canvas_paint_items (const ClewCanvas *canvas, const ClewLane *lane, ClewRect bar);
-void clew_canvas_paint_open_call (const ClewCanvas *canvas, guint32 rank, ClewRect bar);
+void clew_canvas_paint_open_call (const ClewCanvas *canvas, const ClewLane *lane, ClewRect bar);
 
 /* clew-timeline-phases.c, with the origin at the top left of the band. */
 void clew_canvas_paint_phases (const ClewCanvas *canvas);

@@ -8,11 +8,18 @@
 /* Below a node with no more descendants than this, ordinals are counted when they are asked for. */
 #define FEW_DESCENDANTS 64
 
+/* Nodes of one name are counted from the last multiple of this. */
+#define MILESTONE 4096
+
 /* Those of the other nodes' children. */
 typedef struct _ClewOrdinals
 {
   ClewIndexStack nodes; /* ascending */
   ClewIndexStack ordinals;
+
+  /* By Sort.name, for other nodes and for events: how many lie before each milestone so far. */
+  GHashTable *counts[2];
+  GMutex mutex;
 } Ordinals;
 
 static void
@@ -20,6 +27,9 @@ free_ordinals (Ordinals *known)
 {
   g_free (known->nodes.items);
   g_free (known->ordinals.items);
+  g_hash_table_unref (known->counts[FALSE]);
+  g_hash_table_unref (known->counts[TRUE]);
+  g_mutex_clear (&known->mutex);
   g_free (known);
 }
 
@@ -180,25 +190,35 @@ list_ordinals (const ClewTree *tree, guint32 node, Ordinals *known)
     }
 }
 
-guint32
-clew_tree_ordinal (const ClewTree *tree, guint32 node)
+static Ordinals *
+get_ordinals (const ClewTree *tree)
 {
   Ordinals **known = (Ordinals **) &tree->ordinals;
-  guint32 parent = tree->nodes[node].parent;
-  guint32 ordinal = 0;
 
   if (g_once_init_enter (known))
     {
       Ordinals *found = g_new0 (Ordinals, 1);
 
+      for (gsize i = 0; i < G_N_ELEMENTS (found->counts); i++)
+        found->counts[i] = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+      g_mutex_init (&found->mutex);
       list_ordinals (tree, 0, found);
       g_once_init_leave (known, found);
     }
+  return *known;
+}
+
+guint32
+clew_tree_ordinal (const ClewTree *tree, guint32 node)
+{
+  const Ordinals *known = get_ordinals (tree);
+  guint32 parent = tree->nodes[node].parent;
+  guint32 ordinal = 0;
+
   if (parent == CLEW_NONE)
     return 0;
   if (is_large (tree, parent))
-    return (*known)
-        ->ordinals.items[clew_count_below ((*known)->nodes.items, (*known)->nodes.length, node)];
+    return known->ordinals.items[clew_count_below (known->nodes.items, known->nodes.length, node)];
   for (guint32 sibling = parent + 1; sibling < node; sibling = tree->nodes[sibling].end)
     ordinal += clew_tree_name (tree, sibling) == clew_tree_name (tree, node);
   return ordinal;
@@ -225,6 +245,57 @@ clew_tree_classes (const ClewTree *tree, guint32 node)
   return classes;
 }
 
+/* The nodes among which a step of a place counts. */
+typedef struct
+{
+  gboolean is_event;
+  const char *name; /* NULL for any event */
+} Sort;
+
+static guint32
+count_one_by_one (const ClewTree *tree, Sort sort, guint32 first, guint32 end)
+{
+  guint32 count = 0;
+
+  for (guint32 node = first; node < end; node++)
+    count += (tree->nodes[node].type == 0) == sort.is_event
+             && (sort.name == NULL || clew_tree_name (tree, node) == sort.name);
+  return count;
+}
+
+/* A view names nodes all the time, and must not walk a large tree for each. */
+static guint32
+count_before (const ClewTree *tree, Sort sort, guint32 end)
+{
+  Ordinals *known = get_ordinals (tree);
+  GArray *counts;
+  guint32 count;
+
+  g_mutex_lock (&known->mutex);
+  counts = g_hash_table_lookup (known->counts[sort.is_event], sort.name);
+  if (counts == NULL)
+    {
+      g_hash_table_insert (known->counts[sort.is_event], (gpointer) sort.name,
+                           counts = clew_indices_new ());
+      clew_indices_add (counts, 0);
+    }
+  for (guint32 last = counts->len - 1; last < end / MILESTONE; last++)
+    clew_indices_add (
+        counts, CLEW_INDEX (counts, last)
+                    + count_one_by_one (tree, sort, last * MILESTONE, (last + 1) * MILESTONE));
+  count = CLEW_INDEX (counts, end / MILESTONE);
+  g_mutex_unlock (&known->mutex);
+  return count + count_one_by_one (tree, sort, end - end % MILESTONE, end);
+}
+
+static guint32
+count_between (const ClewTree *tree, Sort sort, guint32 first, guint32 end)
+{
+  return end - first < MILESTONE
+             ? count_one_by_one (tree, sort, first, end)
+             : count_before (tree, sort, end) - count_before (tree, sort, first);
+}
+
 /* Prepends the step that picks @node among its parent's descendants. */
 static void
 prepend_step (GString *place, const ClewTree *tree, guint32 node)
@@ -232,17 +303,14 @@ prepend_step (GString *place, const ClewTree *tree, guint32 node)
   const char *name = clew_tree_name (tree, node);
   gboolean is_event = tree->nodes[node].type == 0;
   gboolean as_any = is_event && !clew_is_word (name);
-  guint32 index = 0;
   g_autofree char *step = NULL;
 
   /* A definition hides the events of the same name. */
   for (guint type = 1; is_event && type < tree->types->len; type++)
     as_any |= g_array_index (tree->types, ClewNodeType, type).name == name;
-  for (guint32 other = tree->nodes[node].parent + 1; other < node; other++)
-    index +=
-        as_any ? tree->nodes[other].type == 0
-               : (tree->nodes[other].type == 0) == is_event && clew_tree_name (tree, other) == name;
-  step = g_strdup_printf (".%s[%u]", as_any ? "any" : name, index);
+  step = g_strdup_printf (".%s[%u]", as_any ? "any" : name,
+                          count_between (tree, (Sort){ is_event, as_any ? NULL : name },
+                                         tree->nodes[node].parent + 1, node));
   g_string_prepend (place, step);
 }
 

@@ -33,7 +33,7 @@ static const struct
   { "win.widen", { "F11" } },
   { "win.show-editor", { "F9" } },
   { "win.show-details", { "<Shift>F9" } },
-  { "app.shortcuts", { "<Primary>question", "<Primary>F1" } },
+  { "app.shortcuts", { "<Primary>question" } },
   { "win.menu", { "F10" } },
   { "model.new", { "<Primary>n" } },
   { "model.run", { "<Primary>Return", "F5" } },

@@ -4,6 +4,8 @@
 #include "clew-diff.h"
 #include "clew-trace-io.h"
 
+#define MAX_ROWS 1000
+
 struct _ClewComparePage
 {
   ClewPane parent_instance;
@@ -16,38 +18,43 @@ struct _ClewComparePage
 
 G_DEFINE_FINAL_TYPE (ClewComparePage, clew_compare_page, CLEW_TYPE_PANE)
 
-/* Returns: (transfer full): the ranks that leave the pattern at @site. */
-static GArray *
-list_ranks_at (const ClewDiff *diff, guint32 site)
+/* A rank that has no further event is at its last call, if it made any. */
+static void
+add_place (GArray *places, const ClewTrace *trace, const ClewDeparture *departure)
 {
-  GArray *ranks = clew_indices_new ();
+  ClewPlace place = { departure->rank, trace->ranks[departure->rank].n_calls - 1,
+                      departure->event };
 
-  for (guint i = 0; i < diff->departures->len; i++)
-    if (g_array_index (diff->departures, ClewDeparture, i).site == site)
-      clew_indices_add (ranks, g_array_index (diff->departures, ClewDeparture, i).rank);
-  clew_indices_sort_unique (ranks);
-  return ranks;
+  if (place.event != CLEW_NONE)
+    {
+      place.call = trace->events[place.event].call;
+      if (trace->n_events != trace->plain->n_events)
+        place.event = CLEW_NONE;
+    }
+  if (place.call != CLEW_NONE)
+    g_array_append_val (places, place);
 }
 
+/* Selects the row's departure, and after it the others at its line. */
 static void
 on_cursor_changed (ClewComparePage *self)
 {
-  ClewDocument *document = clew_pane_get_document (self);
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (ClewPlace));
   g_autoptr (GtkTreePath) path = NULL;
-  g_autoptr (GArray) ranks = NULL;
-  const ClewDeparture *departure;
+  const ClewDeparture *all, *chosen;
 
   if (self->diff != NULL)
     gtk_tree_view_get_cursor (self->list, &path, NULL);
   if (path == NULL)
     return;
-  departure =
-      &g_array_index (self->diff->departures, ClewDeparture, gtk_tree_path_get_indices (path)[0]);
-  ranks = list_ranks_at (self->diff, departure->site);
-  clew_document_select_call (
-      document, departure->rank,
-      departure->event != CLEW_NONE ? self->diff->trace->events[departure->event].call : CLEW_NONE);
-  clew_document_pick_line (document, clew_trace_site (self->diff->trace, departure->site), ranks);
+  all = (const void *) self->diff->departures->data;
+  chosen = &all[gtk_tree_path_get_indices (path)[0]];
+  add_place (places, self->diff->trace, chosen);
+  for (const ClewDeparture *other = all; other < all + self->diff->departures->len; other++)
+    if (other != chosen && other->site == chosen->site)
+      add_place (places, self->diff->trace, other);
+  clew_document_select_places (clew_pane_get_document (self), (const void *) places->data,
+                               places->len, NULL);
 }
 
 static void
@@ -72,8 +79,11 @@ show_diff (ClewComparePage *self, ClewDiff *diff, const char *good_path)
   self->diff = diff;
   g_string_printf (verdict, _ ("Compared with %s.\n"), name);
   clew_diff_append_verdict (verdict, diff);
+  if (diff->departures->len > MAX_ROWS)
+    g_string_append_printf (verdict, _ ("The list has the first %d of %u."), MAX_ROWS,
+                            diff->departures->len);
   gtk_label_set_text (self->verdict, g_strchomp (verdict->str));
-  for (guint i = 0; i < diff->departures->len; i++)
+  for (guint i = 0; i < MIN (diff->departures->len, MAX_ROWS); i++)
     {
       const ClewDeparture *departure = &g_array_index (diff->departures, ClewDeparture, i);
 

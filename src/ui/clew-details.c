@@ -48,6 +48,7 @@ refresh (ClewPane *pane)
   const ClewSelection *selection = clew_document_get_selection (document);
   const ClewScene *scene = clew_document_get_scene (document);
   const ClewTrace *trace = clew_document_get_trace (document);
+  const GPtrArray *reports = clew_document_get_reports (document);
   const char *title = clew_document_get_selection_title (document);
 
   clew_text_clear (self->text);
@@ -61,10 +62,9 @@ refresh (ClewPane *pane)
                  selection->kind == CLEW_SELECTED_NODE ? _ ("Selection")
                                                        : _ ("First Event in the Tree"),
                  clew_describe_node (scene, selection->shown));
-  if (scene != NULL)
-    add_section (self, _ ("Report"), clew_result_report (scene->verdict));
-  for (guint i = 0; scene != NULL && i < scene->assertions->len; i++)
-    add_section (self, _ ("Failed Assertion"), clew_result_report (scene->assertions->pdata[i]));
+  for (guint i = 0; i < reports->len; i++)
+    add_section (self, i == 0 ? _ ("Report") : _ ("Failed Assertion"),
+                 g_strdup (reports->pdata[i]));
   if (trace != NULL)
     add_section (self, _ ("Trace"), describe_trace (trace, clew_document_get_totals (document)));
 }

@@ -236,7 +236,7 @@ forget_sums (ClewMessagesPage *self)
   clew_study_stop (&self->summing);
   if (self->traffic != NULL)
     clew_chart_view_show (self->view, self->kind, &(ClewChartSubject){ NULL });
-  g_clear_pointer (&self->traffic, clew_traffic_free);
+  clew_discard (g_steal_pointer (&self->traffic), (GDestroyNotify) clew_traffic_free);
   g_clear_pointer (&self->utilization, g_free);
   g_clear_pointer (&self->subset, clew_subset_unref);
   g_clear_pointer (&self->subset_name, g_free);

@@ -125,7 +125,7 @@ append_outcome (ClewPromptPane *self, const ClewRun *run)
   for (guint i = 0; run->stands && i < run->results->len; i++)
     {
       const ClewResult *result = run->results->pdata[i];
-      g_autofree char *report = clew_result_report (result);
+      g_autofree char *report = g_strdup (run->reports->pdata[i]);
 
       /* Other panes have the rest of a match's report, the selection and the stop report. */
       if (run->is_model

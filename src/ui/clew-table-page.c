@@ -1,6 +1,7 @@
 #include "clew-table-page.h"
 
 #include "clew-dialogs.h"
+#include "clew-study.h"
 #include "clew-table-view.h"
 
 struct _ClewTablePage
@@ -100,7 +101,7 @@ set_rows (ClewTablePage *self, ClewNodeTable *table, GArray *order)
   gboolean is_new = table != self->table;
 
   clew_table_view_set (self->view, table, order, self->field, self->descending);
-  g_clear_pointer (&self->table, clew_node_table_unref);
+  clew_discard (self->table, (GDestroyNotify) clew_node_table_unref);
   g_clear_pointer (&self->order, g_array_unref);
   self->table = table;
   self->order = order;

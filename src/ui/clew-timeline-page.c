@@ -169,8 +169,10 @@ clew_timeline_page_trace_changed (ClewPane *pane)
   gboolean was_chosen = self->indexes.is_logical && self->has_times;
 
   clew_study_stop (&self->indexing);
-  clew_indexes_clear (&self->indexes);
   clew_timeline_view_show (self->view, NULL, NULL, NULL);
+  clew_discard (g_steal_pointer (&self->indexes.clock), (GDestroyNotify) clew_timeline_unref);
+  clew_discard (g_steal_pointer (&self->indexes.logical), (GDestroyNotify) clew_timeline_unref);
+  clew_indexes_clear (&self->indexes);
   clew_landmarks_clear (clew_timeline_view_edit_landmarks (self->view));
   gtk_label_set_text (self->empty_title, _ ("Indexing…"));
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->empty_title));

@@ -102,6 +102,22 @@ end_range (ClewTimelineView *self, int unused)
 }
 
 static void
+pick_lane (ClewTimelineView *self, int unused)
+{
+  clew_timeline_view_pick_lane (self, self->framing.rows->rows[self->focus_rank]);
+}
+
+static void
+pick_phase (ClewTimelineView *self, int unused)
+{
+  double position = self->focus_item != CLEW_NONE ? focused_block (self).begin
+                                                  : fmax (self->framing.viewport.begin, 0);
+
+  if (!clew_timeline_view_pick_phase (self, clew_timeline_view_find_phase (self, position)))
+    gtk_widget_error_bell (GTK_WIDGET (self));
+}
+
+static void
 pick_nothing (ClewTimelineView *self, int unused)
 {
   clew_timeline_view_pause (self);
@@ -153,6 +169,8 @@ static const struct
   { GDK_KEY_KP_Enter, follow_message },
   { GDK_KEY_bracketleft, begin_range },
   { GDK_KEY_bracketright, end_range },
+  { GDK_KEY_r, pick_lane },
+  { GDK_KEY_p, pick_phase },
   { GDK_KEY_Escape, pick_nothing },
   { GDK_KEY_comma, clew_timeline_view_step, -1 },
   { GDK_KEY_period, clew_timeline_view_step, 1 },

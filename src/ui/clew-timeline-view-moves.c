@@ -187,13 +187,48 @@ clew_timeline_view_pick (ClewTimelineView *self, guint32 rank, guint32 item)
 }
 
 void
-clew_timeline_view_pick_range (ClewTimelineView *self)
+clew_timeline_view_pick_lane (ClewTimelineView *self, guint32 row)
+{
+  guint32 n_rows = clew_timeline_view_get_frame (self)->rows_per_lane;
+  guint32 first = row - row % n_rows;
+  g_autoptr (GArray) ranks =
+      clew_rows_list (self->framing.rows, first, MIN (first + n_rows, self->framing.rows->n_rows));
+
+  self->is_picking = TRUE;
+  clew_document_select_ranks (self->document, ranks);
+}
+
+const ClewPhaseSteps *
+clew_timeline_view_find_phase (ClewTimelineView *self, double position)
 {
   const ClewTimeline *timeline = self->framing.timeline;
+  guint index;
+
+  if (timeline->phases == NULL || position < 0)
+    return NULL;
+  index = clew_timeline_find_phase (timeline, position);
+  return index < timeline->phases->len ? &g_array_index (timeline->phases, ClewPhaseSteps, index)
+                                       : NULL;
+}
+
+gboolean
+clew_timeline_view_pick_phase (ClewTimelineView *self, const ClewPhaseSteps *phase)
+{
+  const ClewScene *scene = clew_document_get_scene (self->document);
+
+  if (phase == NULL || scene == NULL || scene->match->tree != self->framing.timeline->tree)
+    return FALSE;
+  self->is_picking = TRUE;
+  clew_document_select_node (self->document, phase->node);
+  return TRUE;
+}
+
+void
+clew_timeline_view_pick_range (ClewTimelineView *self)
+{
+  ClewTimeline *timeline = self->framing.timeline;
   double begin = fmax (floor (fmin (self->anchor, self->reach)), 0);
   double end = fmax (ceil (fmin (fmax (self->anchor, self->reach), timeline->length)), begin + 1);
-  g_autofree char *title = NULL;
-  ClewSubset *subset;
 
   self->anchor = NAN;
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -203,13 +238,6 @@ clew_timeline_view_pick_range (ClewTimelineView *self)
                                                               timeline->origin + (gint64) end });
       return;
     }
-  subset = clew_subset_new (timeline->trace);
-  for (guint32 rank = 0; rank < timeline->trace->n_ranks; rank++)
-    for (guint32 item = clew_timeline_count_before (timeline, rank, begin),
-                 past = clew_timeline_count_before (timeline, rank, end);
-         item < past; item++)
-      clew_subset_add_place (subset, clew_timeline_place (timeline, rank, item));
-  title = g_strdup_printf (_ ("Steps %.0f to %.0f"), begin, end - 1);
   self->is_picking = TRUE;
-  clew_document_select_subset (self->document, subset, title);
+  clew_document_select_steps (self->document, timeline, (guint32) begin, (guint32) end);
 }

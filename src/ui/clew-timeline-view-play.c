@@ -1,4 +1,6 @@
 /* Stepping through a run, and playing it back. */
+#include "clew-study.h"
+#include "clew-table.h"
 #include "clew-timeline-view-private.h"
 
 #include <math.h>
@@ -47,26 +49,66 @@ clew_timeline_view_step (ClewTimelineView *self, int way)
   clew_timeline_view_pick (self, self->focus_rank, self->focus_item);
 }
 
+/* The lines at which the ranks are at one moment. */
+typedef struct
+{
+  ClewTimeline *timeline;
+  double position;
+  GArray *sites; /* ClewSiteRanks */
+} Glance;
+
+static void
+find_sites (gpointer data, GCancellable *cancellable)
+{
+  const Glance *glance = data;
+  const ClewTimeline *timeline = glance->timeline;
+  g_autoptr (ClewTable) table = clew_table_new ();
+
+  for (guint32 rank = 0; rank < timeline->trace->n_ranks; rank++)
+    {
+      guint32 n_begun = clew_timeline_count_before (timeline, rank, glance->position);
+      guint32 site, index;
+
+      if (n_begun == 0)
+        continue;
+      site = clew_place_site (timeline->trace, clew_timeline_place (timeline, rank, n_begun - 1));
+      index = clew_table_add (table, &site, sizeof site);
+      if (index == glance->sites->len)
+        clew_sites_append (glance->sites, site);
+      clew_sites_add_rank (glance->sites, index, rank);
+    }
+}
+
+static void
+take_sites (gpointer view, gpointer data)
+{
+  ClewTimelineView *self = view;
+  const Glance *glance = data;
+
+  clew_study_stop (&self->playhead.glance);
+  if (!isnan (self->playhead.position))
+    clew_document_pick_sites (self->document, glance->timeline->trace, glance->sites);
+}
+
+static void
+free_glance (gpointer data)
+{
+  Glance *glance = data;
+
+  clew_timeline_unref (glance->timeline);
+  g_array_unref (glance->sites);
+  g_free (glance);
+}
+
 void
 clew_timeline_view_move_playhead (ClewTimelineView *self, double position)
 {
-  const ClewTimeline *timeline = self->framing.timeline;
-  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (ClewPlace));
+  static const ClewErrandType type = { find_sites, take_sites, free_glance };
+  Glance glance = { clew_timeline_ref (self->framing.timeline), position, clew_sites_new () };
 
   self->playhead.position = position;
   gtk_widget_queue_draw (GTK_WIDGET (self));
-  for (guint32 rank = 0; rank < timeline->trace->n_ranks; rank++)
-    {
-      guint32 n_begun = clew_timeline_count_before (timeline, rank, position);
-
-      if (n_begun > 0)
-        {
-          ClewPlace place = clew_timeline_place (timeline, rank, n_begun - 1);
-
-          g_array_append_val (places, place);
-        }
-    }
-  clew_document_pick_places (self->document, (const void *) places->data, places->len);
+  clew_errand_start (&self->playhead.glance, &type, g_memdup2 (&glance, sizeof glance), self);
 }
 
 static gboolean
@@ -86,7 +128,8 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
     clew_timeline_view_pan (self, (self->playhead.position - viewport->begin) / span - 0.05, 0);
   if (self->playhead.position >= self->framing.timeline->length)
     clew_timeline_view_toggle_playing (self, 0);
-  else if (now - self->playhead.source_time >= SOURCE_INTERVAL_MICROSECONDS)
+  else if (now - self->playhead.source_time >= SOURCE_INTERVAL_MICROSECONDS
+           && self->playhead.glance == NULL)
     {
       clew_timeline_view_move_playhead (self, self->playhead.position);
       self->playhead.source_time = g_get_monotonic_time ();

@@ -39,33 +39,13 @@ is_in (ClewRect rect, Spot spot)
 static const ClewPhaseSteps *
 find_phase (ClewTimelineView *self, Spot spot)
 {
-  const ClewTimeline *timeline = self->framing.timeline;
-  guint index;
-
-  if (!is_in (self->layout.phases, spot) || spot.position < 0)
-    return NULL;
-  index = clew_timeline_find_phase (timeline, spot.position);
-  return index < timeline->phases->len ? &g_array_index (timeline->phases, ClewPhaseSteps, index)
-                                       : NULL;
-}
-
-static void
-pick_lane (ClewTimelineView *self, guint32 row)
-{
-  guint32 n_rows = clew_timeline_view_get_frame (self)->rows_per_lane;
-  guint32 first = row - row % n_rows;
-  g_autoptr (GArray) ranks =
-      clew_rows_list (self->framing.rows, first, MIN (first + n_rows, self->framing.rows->n_rows));
-
-  self->is_picking = TRUE;
-  clew_document_select_ranks (self->document, ranks);
+  return is_in (self->layout.phases, spot) ? clew_timeline_view_find_phase (self, spot.position)
+                                           : NULL;
 }
 
 static void
 click (ClewTimelineView *self, Spot spot)
 {
-  const ClewScene *scene = clew_document_get_scene (self->document);
-  const ClewPhaseSteps *phase = find_phase (self, spot);
   guint32 rank = spot.row != CLEW_NONE ? self->framing.rows->ranks[spot.row] : CLEW_NONE;
   guint32 item = rank != CLEW_NONE
                      ? clew_frame_find_item (clew_timeline_view_get_frame (self), rank, spot.across)
@@ -76,13 +56,10 @@ click (ClewTimelineView *self, Spot spot)
       clew_document_set_period (self->document, CLEW_WHOLE_RUN);
       clew_timeline_view_move_playhead (self, spot.position);
     }
-  else if (phase != NULL && scene != NULL && scene->match->tree == self->framing.timeline->tree)
-    {
-      self->is_picking = TRUE;
-      clew_document_select_node (self->document, phase->node);
-    }
+  else if (is_in (self->layout.phases, spot))
+    clew_timeline_view_pick_phase (self, find_phase (self, spot));
   else if (rank != CLEW_NONE && is_in (self->layout.gutter, spot))
-    pick_lane (self, spot.row);
+    clew_timeline_view_pick_lane (self, spot.row);
   else if (item != CLEW_NONE)
     clew_timeline_view_pick (self, rank, item);
   else if (is_in (self->layout.lanes, spot))

@@ -52,6 +52,7 @@ struct _ClewTimelineView
     guint tick;      /* 0 unless it is playing */
     gint64 time;     /* of the last frame */
     gint64 source_time;
+    GCancellable *glance; /* nullable: finds the lines for the source */
   } playhead;
 };
 
@@ -72,6 +73,15 @@ void clew_timeline_view_reveal_subset (ClewTimelineView *self);
 
 /* Selects an item, gives it the focus and brings it into sight. */
 void clew_timeline_view_pick (ClewTimelineView *self, guint32 rank, guint32 item);
+
+/* Selects the ranks of the lane that has @row. */
+void clew_timeline_view_pick_lane (ClewTimelineView *self, guint32 row);
+
+/* Returns: (transfer none) (nullable): the phase at @position in logical time. */
+const ClewPhaseSteps *clew_timeline_view_find_phase (ClewTimelineView *self, double position);
+
+/* Selects the node of @phase (nullable). Returns: whether it has one in the tree that is shown. */
+gboolean clew_timeline_view_pick_phase (ClewTimelineView *self, const ClewPhaseSteps *phase);
 
 /* Selects from .anchor to .reach: a period in clock time, and else the events of those steps. */
 void clew_timeline_view_pick_range (ClewTimelineView *self);

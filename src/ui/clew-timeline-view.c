@@ -164,6 +164,7 @@ clew_timeline_view_show (ClewTimelineView *self, ClewDocument *document, ClewTim
   if (timeline != self->framing.timeline)
     {
       clew_timeline_view_pause (self);
+      clew_study_stop (&self->playhead.glance);
       self->playhead.position = self->anchor = NAN;
       self->drag.grip = CLEW_GRIP_NONE;
     }
@@ -183,14 +184,17 @@ clew_timeline_view_show (ClewTimelineView *self, ClewDocument *document, ClewTim
 void
 clew_timeline_view_set_subset (ClewTimelineView *self, ClewSubset *subset)
 {
+  gboolean is_own = self->is_picking;
+
+  self->is_picking = FALSE;
   if (subset == self->framing.subset)
     return;
   g_clear_pointer (&self->framing.subset, clew_subset_unref);
   self->framing.subset = subset != NULL ? clew_subset_ref (subset) : NULL;
-  self->owes_a_reveal = !self->is_picking && subset != NULL;
-  self->is_picking = FALSE;
+  self->owes_a_reveal = !is_own && subset != NULL;
   if (self->owes_a_reveal)
     clew_timeline_view_pause (self);
+  clew_study_stop (&self->playhead.glance);
   drop_frame (self);
 }
 

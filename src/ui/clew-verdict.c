@@ -96,13 +96,14 @@ show_lines (ClewVerdict *self, Grade grade, const char *verdict, const char *cou
 static void
 show_match (ClewVerdict *self, const ClewScene *scene, gboolean is_complete)
 {
-  g_autofree char *report = clew_result_report (scene->verdict);
+  g_autofree char *report =
+      g_strdup (clew_document_get_reports (clew_pane_get_document (self))->pdata[0]);
   g_autofree char *counts = list_counts (scene);
   g_autofree char *warned = g_strdup_printf (_ ("%s. The run did not finish."), counts);
 
   report[strcspn (report, "\n")] = '\0';
   show_lines (self, MAX (grade_of (scene), is_complete ? GOOD : DOUBTFUL), report,
-              is_complete ? counts : warned);
+              is_complete || scene->match->status == CLEW_MATCHED ? counts : warned);
 }
 
 /* An inferred model fits whatever happened, so its success is no news where the run went wrong.

@@ -149,6 +149,9 @@ clew_window_destroy (GtkWidget *widget)
 {
   ClewWindow *self = CLEW_WINDOW (widget);
 
+  /* Ending a job may take seconds, and the window is not to be seen waiting for that. */
+  gtk_widget_hide (widget);
+  gdk_display_flush (gtk_widget_get_display (widget));
   if (self->document != NULL)
     clew_document_close (self->document);
   if (self->source_window != NULL)

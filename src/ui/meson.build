@@ -32,6 +32,7 @@ ui_lib = static_library(
   'clew-prompt-pane.c',
   'clew-query-form.c',
   'clew-sample-view.c',
+  'clew-source-pane-places.c',
   'clew-source-pane.c',
   'clew-source-text.c',
   'clew-table-page.c',

@@ -1,4 +1,5 @@
 /* The timeline's index against sums over all calls, and its steps against happened-before. */
+#include "clew-builder.h"
 #include "clew-loops.h"
 #include "clew-timeline-paint.h"
 #include "clew-timeline-text.h"
@@ -142,7 +143,7 @@ subset_of (const ClewTree *tree, guint32 node)
   ClewSubset *subset = clew_subset_new (tree->trace);
 
   clew_subset_add_node (subset, tree, node);
-  clew_subset_finish (subset);
+  clew_subset_finish (subset, NULL);
   return subset;
 }
 
@@ -203,10 +204,10 @@ test_a_loop_item_is_its_line (void)
   g_autoptr (ClewSubset) item = clew_subset_new (trace);
   g_autoptr (ClewSubset) line = clew_subset_new (trace);
 
-  clew_subset_add_loop (item, loops, (int[]){ 0, 1 }, 2);
-  clew_subset_finish (item);
+  clew_subset_add_loop (item, loops, (int[]){ 0, 1 }, 2, NULL);
+  clew_subset_finish (item, NULL);
   clew_subset_add_line (line, clew_intern ("ring.c"), 27);
-  clew_subset_finish (line);
+  clew_subset_finish (line, NULL);
   g_assert_cmpuint (item->n_calls, ==, 210);
   g_assert_cmpuint (item->n_events, ==, 210);
   for (guint32 call = 0; call < 420; call++)
@@ -273,6 +274,26 @@ test_many_ranks_share_lanes (void)
 }
 
 static void
+test_a_shared_lane_shows_any_open_call (void)
+{
+  g_autoptr (ClewBuilder) builder = clew_builder_new (1000, "test");
+  ClewLog *log = clew_builder_get_log (builder, 501);
+  ClewSignature hanging = { .name = clew_intern ("MPI_Recv"), .flags = CLEW_CALL_OPEN };
+  g_autoptr (ClewTrace) trace = NULL;
+  g_autoptr (ClewTimeline) timeline = NULL;
+  g_autoptr (ClewFrame) frame = NULL;
+
+  clew_log_begin_call (log, clew_log_add_signature (log, &hanging), CLEW_NO_TIME);
+  trace = clew_builder_finish (builder, NULL, NULL);
+  timeline = clew_timeline_new_logical (trace, NULL, NULL);
+  frame = frame_of (timeline, timeline->length, TRUE);
+  g_assert_cmpuint (frame->rows_per_lane, ==, 8);
+  for (guint lane = 0; lane < frame->lanes->len; lane++)
+    g_assert_cmpuint (clew_frame_lane (frame, lane)->open_rank, ==,
+                      lane == 501 / 8 ? 501 : CLEW_NONE);
+}
+
+static void
 test_tooltips (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_token_ring (3, 2);
@@ -309,6 +330,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/phases", test_phases_align_unless_they_overlap);
   g_test_add_func ("/timeline/density", test_density_stands_in_for_arrows);
   g_test_add_func ("/timeline/many-ranks", test_many_ranks_share_lanes);
+  g_test_add_func ("/timeline/open-calls", test_a_shared_lane_shows_any_open_call);
   g_test_add_func ("/timeline/tooltips", test_tooltips);
   g_test_add_func ("/timeline/rows-by-class", test_rows_by_class);
   g_test_add_func ("/subset/merged-sends", test_merged_sends_are_plain_events);

@@ -71,6 +71,14 @@ def test_statements_add_to_the_picture(tmp_path, options):
     assert count_glyphs(render(tmp_path / "tree.svg", *RING, *options)) > count_glyphs(plain)
 
 
+def test_assertions_past_the_third_are_counted(tmp_path):
+    three, four, five = (count_glyphs(render(tmp_path / "tree.svg", *RING, "-e",
+                                             "with run foreach swap assert 0;" * count))
+                         for count in (3, 4, 5))
+    assert four - three == len("1 more assertion failed.")
+    assert five - three == len("2 more assertions failed.")
+
+
 def test_names_stay_text(tmp_path):
     trace = tmp_path / "names.xml"
     trace.write_text('<trace version="1" ranks="1"><rank id="0"><user name="&lt;b&gt;&amp;%s">'

@@ -53,7 +53,7 @@ def check_page(window, visited):
 def test_each_control_has_a_name_and_is_reached_by_keys(view, visited, tmp_path):
     (tmp_path / "names.clew").write_text(MODEL)
     window = view(NAMES, "names.clew")
-    window.find("Match succeeded.", "label")
+    window.find("The model fits, but the run did not finish.", "label")
     for button in children(window.find("Tree", "radio button").get_parent()):
         if has(button, State.SHOWING):
             window.key("alt+" + KEYS[button.get_name().split()[0].lower()])
