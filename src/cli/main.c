@@ -144,7 +144,7 @@ main (int argc, char **argv)
 {
   int status;
 
-  clew_init_memory ();
+  clew_init_memory (512 << 10);
   clew_init_locale ();
   status = dispatch (argv + 1);
   if (fflush (stdout) != 0 || ferror (stdout))

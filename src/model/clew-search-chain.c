@@ -18,7 +18,7 @@ look_at (ClewSearch *search, guint32 rank, guint32 event)
     clew_indices_add (search->looked_at, clew_spot (search->board.trace, rank, event));
 }
 
-static gboolean
+static inline gboolean
 end_with (ClewSearch *search, ClewHead head)
 {
   CLEW_PUSH (search->heads, head);
@@ -224,12 +224,12 @@ static gboolean
 play_rounds (ClewSearch *search, const Rounds *rounds, ClewHead head)
 {
   guint32 n_waiting = search->waiting.length;
-  ClewWaiting turn = { head, 0 };
+  gint64 progress = 0;
 
   for (;;)
     {
       guint32 n_heads = search->heads.length;
-      Round round = play_round (search, rounds, turn.head, turn.progress);
+      Round round = play_round (search, rounds, head, progress);
 
       if (round == ROUND_FAILED)
         {
@@ -238,17 +238,19 @@ play_rounds (ClewSearch *search, const Rounds *rounds, ClewHead head)
         }
       if (round == ROUND_FINISHED)
         {
-          end_with (search, turn.head);
+          end_with (search, head);
           if (search->waiting.length == n_waiting)
             return TRUE;
-          turn = search->waiting.items[--search->waiting.length];
+          head = search->waiting.items[--search->waiting.length].head;
+          progress = search->waiting.items[search->waiting.length].progress;
           continue;
         }
       /* The first new head goes on now, and the others wait in reverse order. */
-      turn.progress++;
-      while (turn.head = search->heads.items[--search->heads.length],
-             search->heads.length > n_heads)
-        CLEW_PUSH (search->waiting, turn);
+      progress++;
+      while (--search->heads.length > n_heads)
+        CLEW_PUSH (search->waiting,
+                   ((ClewWaiting){ search->heads.items[search->heads.length], progress }));
+      head = search->heads.items[n_heads];
     }
 }
 

@@ -1,7 +1,6 @@
 #include "clew-tree-private.h"
 
 #include "clew-lexer.h"
-#include "clew-memory.h"
 #include "clew-stack.h"
 #include "clew-table.h"
 
@@ -92,7 +91,7 @@ number_names (const ClewTree *tree, ClewTable *table)
   const ClewTrace *trace = tree->trace;
   /* One past the number, for each node type and then each shape; 0 until it is met. */
   g_autofree guint32 *known = g_new0 (guint32, tree->types->len + trace->n_shapes);
-  guint32 *numbers = clew_new0_large (guint32, tree->n_nodes);
+  guint32 *numbers = g_new0 (guint32, tree->n_nodes);
 
   for (guint32 node = 0; node < tree->n_nodes; node++)
     {

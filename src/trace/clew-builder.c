@@ -1,4 +1,3 @@
-#include "clew-memory.h"
 #include "clew-meter.h"
 #include "clew-order.h"
 #include "clew-stack.h"
@@ -420,7 +419,7 @@ join_logs (ClewBuilder *builder, GError **error)
 
   trace->n_events = n_events;
   trace->n_shapes = n_shapes;
-  trace->events = clew_new_large (ClewEvent, n_events);
+  trace->events = g_new (ClewEvent, n_events);
   trace->shapes = g_new (ClewShape, n_shapes);
   clew_trace_foreach_rank (trace, move_log, builder);
   return TRUE;

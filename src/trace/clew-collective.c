@@ -1,6 +1,5 @@
 #include "clew-collective.h"
 
-#include "clew-memory.h"
 #include "clew-stack.h"
 #include "clew-trace-private.h"
 
@@ -276,7 +275,7 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
     }
 
   trace->parts = g_array_sized_new (FALSE, FALSE, sizeof (ClewPart), parts.length + 1);
-  sorted = clew_use_huge_pages (g_array_set_size (trace->parts, parts.length)->data);
+  sorted = (ClewPart *) g_array_set_size (trace->parts, parts.length)->data;
   /* A counting sort, which leaves each start at its collective's end. */
   for (guint i = 0; i < parts.length; i++)
     sorted[CLEW_INDEX (starts, listed[i].collective)++] = listed[i];

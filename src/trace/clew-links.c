@@ -1,13 +1,11 @@
 #include "clew-links.h"
 
-#include "clew-memory.h"
-
 ClewLinks *
 clew_links_new (guint32 n_nodes)
 {
   ClewLinks *links = g_new0 (ClewLinks, 1);
 
-  links->words = (ClewIndexStack){ clew_new_large (guint32, n_nodes + 1), n_nodes, n_nodes + 1 };
+  links->words = (ClewIndexStack){ g_new (guint32, n_nodes + 1), n_nodes, n_nodes + 1 };
   memset (links->words.items, 0xFF, n_nodes * sizeof (guint32));
   return links;
 }

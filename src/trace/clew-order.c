@@ -2,7 +2,6 @@
 
 #include "clew-collective.h"
 #include "clew-edges.h"
-#include "clew-memory.h"
 #include "clew-trace-private.h"
 
 const ClewLinks *
@@ -157,7 +156,7 @@ find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
   g_autofree guint32 *open = g_new (guint32, order->n_nodes);
   Search search = { trace, order, closed, .frames = frames, .open = open, .tangled = tangled };
 
-  order->levels = clew_new0_large (guint32, order->n_nodes);
+  order->levels = g_new0 (guint32, order->n_nodes);
   for (guint32 node = 0; node < order->n_nodes; node++)
     if (order->levels[node] == 0)
       search_from (&search, node);

@@ -1,6 +1,5 @@
 /* MPI keeps order within a channel, so the k-th send meets the k-th receive that was posted. */
 
-#include "clew-memory.h"
 #include "clew-trace-private.h"
 
 /* The collectives of one rank on one communicator count as a channel too, with no sender. */
@@ -192,7 +191,7 @@ line_up_events (Pairing *pairing, GArray *posts)
       n_sends += each->n_sends;
       each->n_sends = 0;
     }
-  pairing->sends = clew_new_large (guint32, n_sends + 1);
+  pairing->sends = g_new (guint32, n_sends + 1);
 
   for (guint32 id = 0; id < trace->n_events; id++)
     {

@@ -4,7 +4,6 @@
 
 #include "clew-relation.h"
 
-#include "clew-memory.h"
 #include "clew-order.h"
 
 #define UNLABELLED 0
@@ -47,7 +46,7 @@ clew_relater_new (const ClewTrace *trace)
   ClewRelater *relater = g_new0 (ClewRelater, 1);
 
   relater->order = trace->order;
-  relater->labels = clew_new0_large (guint32, trace->order->n_nodes);
+  relater->labels = g_new0 (guint32, trace->order->n_nodes);
   for (int i = 0; i < 2; i++)
     {
       relater->marked[i] = clew_bits_new (trace->order->n_nodes);

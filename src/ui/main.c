@@ -4,6 +4,7 @@
 int
 main (int argc, char **argv)
 {
-  clew_init_memory ();
+  /* More than a frame, which should not be mapped afresh each time. */
+  clew_init_memory (4 << 20);
   return clew_application_run (argc, argv);
 }
