@@ -7,7 +7,6 @@ from measure import (BUILD, CLEW, GENERATE, RING, RING_MODEL, Command, Figure, b
                      mpirun, recorded, run, traced)
 
 RANKS = 4
-EVENTS_IN_A_STEP = 5 * RANKS
 TOKEN_MODEL = "pch hop = W @ R onsome PROCS; match token = < hop* > end;"
 
 
@@ -26,17 +25,18 @@ def match(folder: Path) -> Iterator[Figure]:
     steps = 100_000
     run(traced(folder / "eztrace", RANKS, RING, steps))
     clew, decoder = best([matching(record_ring(folder, steps), RING_MODEL),
-                          ["otf2-print", "--silent", find_archive(folder / "eztrace")]])
+                          ["otf2-print", "--silent", find_archive(folder / "eztrace")]], 15)
     yield Figure("clew match / otf2-print --silent", clew.seconds, decoder.seconds, "s", 1.0)
 
 
 def events(folder: Path) -> Iterator[Figure]:
-    steps = 1_000_000
-    traces = [record_ring(folder, steps // 10), record_ring(folder, steps)]
-    short, long = best([matching(trace, RING_MODEL) for trace in traces], 3)
+    """A step is five events on each rank."""
+    traces = [record_ring(folder, steps) for steps in (100_000, 1_000_000)]
+    short, long = best([matching(trace, RING_MODEL) for trace in traces], 7)
     yield Figure("match, 20 / 2 million events", long.seconds, short.seconds, "s", 12)
-    yield Figure("  memory for each of 20 million / the reach",
-                 long.peak_bytes / (steps * EVENTS_IN_A_STEP), 80, "B", 1.0)
+    for millions, usage in (2, short), (20, long):
+        yield Figure(f"  memory for each of {millions} million / the reach",
+                     usage.peak_bytes / (millions * 1e6), 80, "B", 1.0)
     short, long = best([[CLEW, "loops", trace] for trace in traces], 3)
     yield Figure("loops, 20 / 2 million events", long.seconds, short.seconds, "s")
     yield Figure("  memory", long.peak_bytes / 1e6, short.peak_bytes / 1e6, "MB")
@@ -48,7 +48,7 @@ def ranks(folder: Path) -> Iterator[Figure]:
         traces = {count: folder / f"{program}-{count}.xml" for count in (10_000, 100_000)}
         for count, trace in traces.items():
             run([GENERATE, program, count, 2, trace])
-        few, many = best([matching(trace, *map(str, model)) for trace in traces.values()], 3)
+        few, many = best([matching(trace, *map(str, model)) for trace in traces.values()], 5)
         yield Figure(f"match, {program}, 100,000 / 10,000 ranks", many.seconds, few.seconds, "s",
                      13)
 

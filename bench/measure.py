@@ -70,6 +70,10 @@ def run(command: Command) -> Usage:
 
 
 def best(commands: Sequence[Command], rounds: int = 5) -> list[Usage]:
-    """Returns each command's quickest run. They take turns, so a busy spell harms them alike."""
-    runs = [[run(command) for command in commands] for _ in range(rounds)]
-    return [min(usages) for usages in zip(*runs)]
+    """Returns each command's quickest run. They take turns, so a busy spell harms them alike, and
+    each round starts with another, since a run may suffer from the one before."""
+    runs: list[list[Usage]] = [[] for _ in commands]
+    for first in range(rounds):
+        for turn in range(first, first + len(commands)):
+            runs[turn % len(commands)].append(run(commands[turn % len(commands)]))
+    return [min(usages) for usages in runs]

@@ -123,15 +123,17 @@ def until_coloured(opening: Opening) -> float:
 
 
 def compare(name: str, archive: Path) -> Iterator[Figure]:
-    vite = open_afresh(["vite", archive])
-    timelines = [open_afresh([CLEW, "view", archive], TIMELINE_KEY) for _ in range(3)]
-    trees = [open_afresh([CLEW, "view", archive]) for _ in range(3)]
+    viewing: Command = [CLEW, "view", archive]
+    rounds = [(open_afresh(["vite", archive]), open_afresh(viewing, TIMELINE_KEY),
+               open_afresh(viewing)) for _ in range(3)]
+    vites, timelines, trees = zip(*rounds)
+    vite_seconds = min(map(until_settled, vites))
     yield Figure(f"{name}: first timeline / ViTE", min(map(until_coloured, timelines)),
-                 until_settled(vite), "s", 1 / 15)
-    yield Figure("  the inferred model's tree", min(map(until_settled, trees)), until_settled(vite),
-                 "s", 1 / 15)
+                 vite_seconds, "s", 1 / 15)
+    yield Figure("  the inferred model's tree", min(map(until_settled, trees)), vite_seconds, "s",
+                 1 / 15)
     yield Figure("  memory", max(each.peak_bytes for each in timelines + trees) / 1e6,
-                 vite.peak_bytes / 1e6, "MB", 1 / 6)
+                 min(each.peak_bytes for each in vites) / 1e6, "MB", 1 / 6)
 
 
 def first_picture(folder: Path) -> Iterator[Figure]:

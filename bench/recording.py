@@ -37,7 +37,7 @@ def lammps(steps: int) -> Command:
 
 def melt(folder: Path) -> Iterator[Figure]:
     job = lammps(15_000)
-    plain, clew, again = best([job, recorded(folder / "melt.trace", job), job])
+    plain, clew, again = best([job, recorded(folder / "melt.trace", job), job], 9)
     yield Figure("LAMMPS melt, recorded / plain", clew.seconds, plain.seconds, "s", 1.02)
     yield Figure("  the noise: plain / plain", again.seconds, plain.seconds, "s")
 
@@ -46,5 +46,5 @@ def replay(folder: Path) -> Iterator[Figure]:
     """The ring does nothing but call MPI, which is the worst case."""
     for name, job in ("LAMMPS melt", lammps(5_000)), ("ring", mpirun(2, RING, 500_000)):
         trace = folder / "run.trace"
-        first, again = best([recorded(trace, job), [CLEW, "replay", trace, "--", *job]], 3)
+        first, again = best([recorded(trace, job), [CLEW, "replay", trace, "--", *job]], 7)
         yield Figure(f"{name}, replayed / recorded", again.seconds, first.seconds, "s", 1.2)
