@@ -136,6 +136,15 @@ endif
 subdir('data/shell')
 doc_dir = get_option('datadir') / 'doc/clew'
 install_data('LICENSE', 'README.md', install_dir: doc_dir)
+# The manual leaves some details to these.
+install_data(
+  'include/clew-client.h',
+  'src/format/clew-format.h',
+  'src/format/clew-protocol.h',
+  'src/format/mpi-calls.txt',
+  install_dir: doc_dir,
+  preserve_path: true,
+)
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: doc_dir, exclude_files: 'meson.build')
 endforeach

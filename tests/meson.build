@@ -59,36 +59,7 @@ foreach name, dependencies : c_tests
   test(name, program, env: test_env, timeout: 300)
 endforeach
 
-# They start many jobs, programs or windows. CI has no time to repeat them sanitized.
-lengthy_tests = [
-  'acceptance/test_applications',
-  'acceptance/test_cluster',
-  'analysis/test_checks',
-  'analysis/test_infer',
-  'cli/test_progress',
-  'control/test_monitor',
-  'control/test_replay',
-  'examples/test_examples',
-  'examples/test_tutorial',
-  'install/test_help',
-  'install/test_installed',
-  'install/test_translations',
-  'record/test_calls',
-  'record/test_command',
-  'record/test_languages',
-  'record/test_profile',
-  'record/test_survival',
-  'trace_io/test_otf2',
-  'ui/test_analysis',
-  'ui/test_debugging',
-  'ui/test_files',
-  'ui/test_live',
-  'ui/test_queries',
-  'ui/test_timeline_page',
-]
-
 foreach name : python_tests
   arguments = ['-m', 'pytest', '-q', '-rs', files(name + '.py')]
-  suite = name in lengthy_tests ? ['lengthy'] : []
-  test(name, test_python, args: arguments, env: test_env, suite: suite, timeout: 600)
+  test(name, test_python, args: arguments, env: test_env, timeout: 600)
 endforeach

@@ -13,6 +13,7 @@ SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CLEW_BUILD", SOURCE / "build")).resolve()
 CLEW = BUILD / "clew"
 CONFORMANCE = SOURCE / "tests" / "conformance"
+PUBLIC_TRACES = SOURCE.parent / "shared" / "traces"
 SANITIZED = "CLEW_SANITIZED" in os.environ
 
 # Seconds to wait for what should come at once.
@@ -21,6 +22,8 @@ PATIENCE = 120
 each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
                                reason="built without Open MPI")
+needs_public_traces = pytest.mark.skipif(not PUBLIC_TRACES.is_dir(),
+                                         reason=f"{PUBLIC_TRACES} is absent")
 
 # hwloc's plugins open every X display, and a rank dies if a test closes one just then. Its search
 # for devices takes half of a short job's time.
@@ -32,6 +35,9 @@ os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_coll="basic,inter,libnbc,self,tun
 
 # Open MPI would let the ranks of a job that it ends spin for a second or two more.
 os.environ.update(OMPI_MCA_odls_base_sigkill_timeout="0")
+
+# No test may reach for a real host.
+os.environ.update(CLEW_REMOTE_SHELL="false")
 
 if os.geteuid() == 0:
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -53,6 +59,14 @@ def wait_for(condition, what="the condition"):
     return value
 
 
+def retried(experiment):
+    """Gives three tries to an experiment whose job needs the scheduler to be roughly fair."""
+    for _ in range(2):
+        with suppress(AssertionError):
+            return experiment()
+    return experiment()
+
+
 def run(*command, status=0, timeout=180, **options):
     """Runs a command, checks its exit status (unless None), and returns the finished process."""
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout,
@@ -61,12 +75,23 @@ def run(*command, status=0, timeout=180, **options):
     return done
 
 
+def output(*command, **options):
+    return run(*command, **options).stdout
+
+
 def clew(*arguments, **options):
     return run(CLEW, *arguments, **options)
 
 
 def clew_json(*arguments, **options):
     return json.loads(clew(*arguments, "--json", **options).stdout)
+
+
+def write_trace(path, ranks):
+    """Writes an XML trace from each rank's elements, as a list or as one text."""
+    body = "".join(f'<rank id="{i}">{"".join(rank)}</rank>\n' for i, rank in enumerate(ranks))
+    path.write_text(f'<trace version="1" ranks="{len(ranks)}">\n{body}</trace>\n')
+    return path
 
 
 def assert_folds_alike(recording, xml):

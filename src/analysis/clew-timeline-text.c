@@ -58,8 +58,7 @@ char *
 clew_timeline_describe_item (const ClewTimeline *timeline, guint32 rank, guint32 item)
 {
   ClewBlock block = clew_timeline_block (timeline, rank, item);
-  guint32 first = clew_timeline_first_event (timeline, rank, item);
-  guint32 end = MAX (clew_timeline_first_event (timeline, rank, item + 1), first);
+  g_autoptr (GArray) events = clew_timeline_list_events (timeline, rank, item);
   GString *out = g_string_new (NULL);
 
   append_heading (out, timeline->trace, rank, clew_timeline_place (timeline, rank, item).call);
@@ -68,8 +67,10 @@ clew_timeline_describe_item (const ClewTimeline *timeline, guint32 rank, guint32
       g_string_append_c (out, '\n');
       g_string_append_printf (out, _ ("Idle for %s"), duration (block.idle_end - block.begin).text);
     }
-  for (guint32 event = first; event < MIN (end, first + MOST_EVENTS); event++)
+  for (guint i = 0; i < MIN (events->len, MOST_EVENTS); i++)
     {
+      guint32 event = CLEW_INDEX (events, i);
+
       g_string_append_c (out, '\n');
       clew_append_event (out, timeline->trace, event);
       if (clew_trace_shape (timeline->trace, event)->size > 0)
@@ -78,10 +79,10 @@ clew_timeline_describe_item (const ClewTimeline *timeline, guint32 rank, guint32
             clew_amount (CLEW_UNIT_BYTES, (double) clew_trace_shape (timeline->trace, event)->size)
                 .text);
     }
-  if (end - first > MOST_EVENTS)
+  if (events->len > MOST_EVENTS)
     g_string_append_printf (
-        out, ngettext ("\nand %u more event", "\nand %u more events", end - first - MOST_EVENTS),
-        end - first - MOST_EVENTS);
+        out, ngettext ("\nand %u more event", "\nand %u more events", events->len - MOST_EVENTS),
+        events->len - MOST_EVENTS);
   return g_string_free (out, FALSE);
 }
 

@@ -217,6 +217,22 @@ clew_timeline_first_event (const ClewTimeline *timeline, guint32 rank, guint32 i
                               : clew_trace_event_from_call (timeline->trace, rank, item);
 }
 
+GArray *
+clew_timeline_list_events (const ClewTimeline *timeline, guint32 rank, guint32 item)
+{
+  const ClewTrace *trace = timeline->trace;
+  GArray *events = clew_indices_new ();
+
+  if (timeline->is_logical)
+    clew_indices_add (events, timeline->first_item[rank] + item);
+  else
+    /* Other threads' events may come anywhere between a call's start and its own. */
+    for (guint32 event = trace->first_event[rank]; event < trace->first_event[rank + 1]; event++)
+      if (trace->events[event].call == item)
+        clew_indices_add (events, event);
+  return events;
+}
+
 gboolean
 clew_timeline_is_selected (const ClewTimeline *timeline, const ClewSubset *subset, guint32 rank,
                            guint32 item)

@@ -107,6 +107,9 @@ guint32 clew_timeline_item (const ClewTimeline *timeline, ClewPlace place);
 /* Returns: the first event of @rank that its items from @item on have made. */
 guint32 clew_timeline_first_event (const ClewTimeline *timeline, guint32 rank, guint32 item);
 
+/* Returns: (transfer full) (element-type guint32): the events that @item made. */
+GArray *clew_timeline_list_events (const ClewTimeline *timeline, guint32 rank, guint32 item);
+
 /* Returns: the call that @rank ends inside, or CLEW_NONE. */
 guint32 clew_timeline_find_open_call (const ClewTimeline *timeline, guint32 rank);
 

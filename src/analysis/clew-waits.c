@@ -47,13 +47,13 @@ find_path (Ledger *ledger)
 {
   g_autofree guint *unseen = g_new (guint, ledger->trace->n_ranks);
   GArray *path = ledger->waits->path;
-  ClewLeg leg = { 0 };
+  ClewStint leg = { 0 };
 
   for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
     {
       unseen[rank] = ledger->lifetimes[rank].end_delay;
       if (rank == 0 || ledger->lifetimes[rank].end > leg.end)
-        leg = (ClewLeg){ rank, .end = ledger->lifetimes[rank].end };
+        leg = (ClewStint){ rank, .end = ledger->lifetimes[rank].end };
     }
   for (;;)
     {
@@ -67,13 +67,13 @@ find_path (Ledger *ledger)
       g_array_append_val (path, leg);
       if (delay == NULL)
         break;
-      leg = (ClewLeg){ delay->culprit, .end = delay->end };
+      leg = (ClewStint){ delay->culprit, .end = delay->end };
     }
   for (guint low = 0, high = path->len - 1; low < high; low++, high--)
     {
-      leg = g_array_index (path, ClewLeg, low);
-      g_array_index (path, ClewLeg, low) = g_array_index (path, ClewLeg, high);
-      g_array_index (path, ClewLeg, high) = leg;
+      leg = g_array_index (path, ClewStint, low);
+      g_array_index (path, ClewStint, low) = g_array_index (path, ClewStint, high);
+      g_array_index (path, ClewStint, high) = leg;
     }
 }
 
@@ -86,8 +86,8 @@ overlap (gint64 begin, gint64 end, gint64 other_begin, gint64 other_end)
 /* Stretches of one rank's time, in order, and how far a sweep has come through them. */
 typedef struct
 {
-  const ClewLeg *next;
-  const ClewLeg *end;
+  const ClewStint *next;
+  const ClewStint *end;
 } Sweep;
 
 /* Returns: how much of the time from @begin to @end they cover. @begin must never fall. */
@@ -98,7 +98,7 @@ sweep (Sweep *stretches, gint64 begin, gint64 end)
 
   while (stretches->next < stretches->end && stretches->next->end <= begin)
     stretches->next++;
-  for (const ClewLeg *leg = stretches->next; leg < stretches->end && leg->begin < end; leg++)
+  for (const ClewStint *leg = stretches->next; leg < stretches->end && leg->begin < end; leg++)
     covered += overlap (begin, end, leg->begin, leg->end);
   return covered;
 }
@@ -121,8 +121,8 @@ charge_delays (Ledger *ledger, guint32 rank, GArray *stretches)
           both[each]->idle += delay->length;
           both[each]->delays[delay->kind] += delay->length;
         }
-      g_array_append_vals (stretches, (&(ClewLeg){ rank, delay->end - delay->length, delay->end }),
-                           1);
+      g_array_append_vals (stretches,
+                           (&(ClewStint){ rank, delay->end - delay->length, delay->end }), 1);
     }
 }
 
@@ -160,14 +160,14 @@ sweep_of (const GArray *legs, guint first, guint end)
 {
   if (first == end)
     return (Sweep){ NULL, NULL };
-  return (Sweep){ &g_array_index (legs, ClewLeg, first), &g_array_index (legs, ClewLeg, end) };
+  return (Sweep){ &g_array_index (legs, ClewStint, first), &g_array_index (legs, ClewStint, end) };
 }
 
 static void
 charge_ranks (Ledger *ledger)
 {
   g_autoptr (GArray) legs = g_array_copy (ledger->waits->path);
-  g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewLeg));
+  g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewStint));
   guint end_leg = 0;
 
   /* By rank, which is their first field; the sort is stable. */
@@ -177,7 +177,7 @@ charge_ranks (Ledger *ledger)
     {
       guint first_leg = end_leg;
 
-      while (end_leg < legs->len && g_array_index (legs, ClewLeg, end_leg).rank == rank)
+      while (end_leg < legs->len && g_array_index (legs, ClewStint, end_leg).rank == rank)
         end_leg++;
       charge_delays (ledger, rank, g_array_set_size (idle, 0));
       charge_calls (ledger, rank, sweep_of (idle, 0, idle->len),
@@ -268,7 +268,7 @@ clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
     .ranks = g_new0 (ClewTimes, trace->n_ranks),
     .lines = g_array_new (FALSE, FALSE, sizeof (ClewLineTimes)),
     .blames = g_array_new (FALSE, FALSE, sizeof (ClewBlame)),
-    .path = g_array_new (FALSE, FALSE, sizeof (ClewLeg)),
+    .path = g_array_new (FALSE, FALSE, sizeof (ClewStint)),
   };
   for (gsize i = 0; i < G_N_ELEMENTS (steps) && !g_cancellable_is_cancelled (cancellable); i++)
     steps[i](&ledger);

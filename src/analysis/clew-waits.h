@@ -35,7 +35,7 @@ typedef struct
   guint32 rank;
   gint64 begin;
   gint64 end;
-} ClewLeg;
+} ClewStint;
 
 typedef struct
 {
@@ -43,7 +43,7 @@ typedef struct
   ClewTimes *ranks;
   GArray *lines;  /* ClewLineTimes, the idlest first */
   GArray *blames; /* ClewBlame, the longest first */
-  /* ClewLeg, in order: the chain of work that decided when the run ended. Going back from the
+  /* ClewStint, in order: the chain of work that decided when the run ended. Going back from the
    * end, it crosses to the rank that was late wherever one waited. */
   GArray *path;
 } ClewWaits;

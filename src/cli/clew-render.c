@@ -33,7 +33,7 @@ static const GOptionEntry options[] = {
   { "logical", 0, 0, G_OPTION_ARG_NONE, &clew_timeline_options.is_logical,
     N_ ("Draw the timeline in steps of happened-before, and not in seconds") },
   { "group", 0, 0, G_OPTION_ARG_STRING, &clew_timeline_options.group,
-    N_ ("Order the timeline's lanes by rank (the default), class or host"), N_ ("WORD") },
+    N_ ("What orders the timeline's lanes: rank (the default), class or host"), N_ ("WORD") },
   { "critical-path", 0, 0, G_OPTION_ARG_NONE, &clew_timeline_options.has_critical_path,
     N_ ("Mark the critical path on the timeline") },
   CLEW_SCRIPT_OPTION_ENTRIES,

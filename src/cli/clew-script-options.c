@@ -48,6 +48,12 @@ load_model (const char *path, GError **error)
   return NULL;
 }
 
+static gboolean
+is_model_file (const char *path)
+{
+  return g_str_has_suffix (path, ".clew") && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
 gboolean
 clew_cli_has_script (const char *model_path)
 {
@@ -73,7 +79,11 @@ clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript 
   /* The model first: a mistyped name should not wait for a large trace. */
   if ((model_path != NULL && (model = load_model (model_path, error)) == NULL)
       || (trace = clew_cli_open_trace (trace_path, error)) == NULL)
-    return FALSE;
+    {
+      if (is_model_file (trace_path) && model_path != NULL && !is_model_file (model_path))
+        g_prefix_error (error, "%s\n", _ ("clew: give the trace first, and then the model"));
+      return FALSE;
+    }
   *script = clew_script_new (trace);
   ran = run_all (*script, model_path, model, error);
   clew_ticker_wipe ();

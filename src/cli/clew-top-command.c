@@ -37,8 +37,8 @@ static const GOptionEntry options[] = {
     N_ ("SECONDS") },
   { "count", 'n', 0, G_OPTION_ARG_INT, &count, N_ ("End after so many samples"), "N" },
   { "sort", 0, 0, G_OPTION_ARG_STRING, &sort_key,
-    N_ ("Order the ranks by rank (the default), state, cpu, memory, call, source, messages, bytes, "
-        "host or nice"),
+    N_ ("What orders the ranks: rank (the default), state, cpu, memory, call, source, messages, "
+        "bytes, host or nice"),
     N_ ("WORD") },
   { "csv", 0, 0, G_OPTION_ARG_FILENAME, &log_path, N_ ("Add each sample to this log"),
     N_ ("FILE") },

@@ -82,7 +82,7 @@ write_waits (const ClewWaits *waits)
   clew_json_begin_array (&json, "critical_path");
   for (guint i = 0; i < waits->path->len; i++)
     {
-      const ClewLeg *leg = &g_array_index (waits->path, ClewLeg, i);
+      const ClewStint *leg = &g_array_index (waits->path, ClewStint, i);
 
       clew_json_begin_object (&json, NULL);
       clew_json_integer (&json, "rank", leg->rank);
@@ -142,7 +142,7 @@ fill_ranks (ClewGrid *grid, gconstpointer data)
 
   for (guint i = 0; i < waits->path->len; i++)
     {
-      const ClewLeg *leg = &g_array_index (waits->path, ClewLeg, i);
+      const ClewStint *leg = &g_array_index (waits->path, ClewStint, i);
 
       critical[leg->rank] += leg->end - leg->begin;
     }

@@ -242,9 +242,7 @@ overwrite (const ClewItinerary *itinerary, const char *name, guint32 rank, const
   is_written = fd >= 0 && write (fd, bytes->data, bytes->len) == (gssize) bytes->len;
   if (fd >= 0 && close (fd) == 0 && is_written)
     return TRUE;
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), _ ("cannot write %s: %s"), path,
-               g_strerror (errno));
-  return FALSE;
+  return clew_fail_to_write (path, errno, error);
 }
 
 gboolean

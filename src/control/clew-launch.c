@@ -148,8 +148,7 @@ prepare_folder (const ClewLaunch *launch, GError **error)
     cause = EFBIG;
   if (cause == 0)
     return !is_first (launch) || clew_manifest_save (&manifest, launch->folder, error);
-  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (cause), g_strerror (cause));
-  return FALSE;
+  return clew_fail_with_errno (cause, error);
 }
 
 static void

@@ -42,16 +42,6 @@ struct _ClewMonitorLog
 };
 
 static gboolean
-fail (const ClewMonitorLog *log, GError **error)
-{
-  int cause = errno;
-
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause), _ ("cannot write %s: %s"),
-               log->path, g_strerror (cause));
-  return FALSE;
-}
-
-static gboolean
 append (const ClewMonitorLog *log, const GString *text, GError **error)
 {
   off_t length = lseek (log->fd, 0, SEEK_END);
@@ -62,7 +52,7 @@ append (const ClewMonitorLog *log, const GString *text, GError **error)
 
       if (size < 0 && errno != EINTR)
         {
-          fail (log, error);
+          clew_fail_to_write (log->path, errno, error);
           /* Half a row would spoil the next one too. */
           while (done > 0 && length >= 0 && ftruncate (log->fd, length) != 0 && errno == EINTR)
             continue;
@@ -106,7 +96,7 @@ clew_monitor_log_open (const char *path, GError **error)
   log->path = g_strdup (path);
   log->fd = open (path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (log->fd < 0 || fstat (log->fd, &status) != 0)
-    fail (log, error);
+    clew_fail_to_write (log->path, errno, error);
   else if (status.st_size == 0 || !S_ISREG (status.st_mode))
     return append (log, header, error) ? g_steal_pointer (&log) : NULL;
   else if (starts_with (path, header))

@@ -155,7 +155,5 @@ clew_plan_write (const ClewRankFile *file, const ClewPlanOptions *options, const
     header.ending = draft.has_finalized ? CLEW_PLAN_FINAL : CLEW_PLAN_HELD;
   if (save (header, &draft, path))
     return TRUE;
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), _ ("cannot write %s: %s"), path,
-               g_strerror (errno));
-  return FALSE;
+  return clew_fail_to_write (path, errno, error);
 }

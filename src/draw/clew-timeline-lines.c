@@ -195,7 +195,7 @@ find_leg (const ClewCanvas *canvas, const GArray *legs, guint low, double positi
     {
       guint middle = low + (high - low) / 2;
 
-      if (clew_timeline_locate_time (canvas->timeline, g_array_index (legs, ClewLeg, middle).end)
+      if (clew_timeline_locate_time (canvas->timeline, g_array_index (legs, ClewStint, middle).end)
           <= position)
         low = middle + 1;
       else
@@ -215,7 +215,7 @@ paint_critical (const ClewCanvas *canvas, const GArray *legs)
 
   for (guint i = first; i <= last && i < legs->len;)
     {
-      const ClewLeg *leg = &g_array_index (legs, ClewLeg, i);
+      const ClewStint *leg = &g_array_index (legs, ClewStint, i);
       double y = CLAMP (middle_of (canvas, leg->rank) - edge_of (canvas), -OUTSIDE,
                         framing->height + OUTSIDE);
       double left =

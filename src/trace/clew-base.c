@@ -11,6 +11,21 @@ clew_error_quark (void)
   return g_quark_from_static_string ("clew-error");
 }
 
+gboolean
+clew_fail_with_errno (int code, GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
+  return FALSE;
+}
+
+gboolean
+clew_fail_to_write (const char *path, int code, GError **error)
+{
+  clew_fail_with_errno (code, error);
+  g_prefix_error (error, _ ("cannot write %s: "), path);
+  return FALSE;
+}
+
 char *
 clew_program_folder (void)
 {

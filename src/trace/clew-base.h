@@ -38,6 +38,10 @@ typedef enum
   CLEW_ERROR_USAGE,
 } ClewError;
 
+/* Both set @error from the errno @code, and return FALSE. */
+gboolean clew_fail_with_errno (int code, GError **error);
+gboolean clew_fail_to_write (const char *path, int code, GError **error);
+
 typedef enum
 {
   CLEW_SCALAR_INTEGER,

@@ -1,12 +1,5 @@
 #include "clew-export.h"
 
-gboolean
-clew_export_fail (int code, GError **error)
-{
-  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
-  return FALSE;
-}
-
 GArray *
 clew_export_take_asides (const ClewTrace *plain, guint32 rank, guint32 *next)
 {

@@ -4,9 +4,6 @@
 #include "clew-table.h"
 #include "clew-trace.h"
 
-/* Sets @error from the errno @code. Returns: FALSE. */
-gboolean clew_export_fail (int code, GError **error);
-
 /* Call it for each rank in turn, with @next at 0 to start with.
  * Returns: (transfer full) (element-type ClewAside): the asides of @rank. */
 GArray *clew_export_take_asides (const ClewTrace *plain, guint32 rank, guint32 *next);

@@ -79,7 +79,7 @@ move_entry (const char *scratch, const char *folder, const char *name, GError **
     g_rename (to, old);
   else
     clew_save_keep_mode (from, to);
-  return g_rename (from, to) == 0 || clew_export_fail (errno, error);
+  return g_rename (from, to) == 0 || clew_fail_with_errno (errno, error);
 }
 
 /* After a failure, the old folders must not be swept up with the scratch. */
@@ -126,7 +126,7 @@ save (const ClewTrace *trace, const Writer *writer, const char *path, GCancellab
   gboolean ok;
 
   if (g_mkdtemp (scratch) == NULL)
-    return clew_export_fail (errno, error);
+    return clew_fail_with_errno (errno, error);
   draft = g_build_filename (scratch, name, NULL);
   ok = writer->write (trace, draft, cancellable, error) && move_out (scratch, folder, name, error);
   remove_tree (scratch);

@@ -361,7 +361,7 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
   gboolean failed;
 
   if (out->stream == NULL)
-    return clew_export_fail (errno, error);
+    return clew_fail_with_errno (errno, error);
   fputs ("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out->stream);
   clew_xml_put_start (out, "trace");
   clew_xml_put_count (out, "version", CLEW_XML_VERSION, 0);
@@ -377,6 +377,6 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
 
   failed = fflush (out->stream) != 0 || ferror (out->stream) || fsync (fileno (out->stream)) != 0;
   if (fclose (out->stream) != 0 || failed)
-    return clew_export_fail (errno, error);
+    return clew_fail_with_errno (errno, error);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }

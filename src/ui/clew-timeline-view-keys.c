@@ -59,13 +59,14 @@ follow_message (ClewTimelineView *self, int unused)
 {
   const ClewTimeline *timeline = self->framing.timeline;
   const ClewTrace *trace = timeline->trace;
+  g_autoptr (GArray) events = NULL;
 
   if (!has_focus_item (self))
     return;
-  for (guint32 event = clew_timeline_first_event (timeline, self->focus_rank, self->focus_item);
-       event < clew_timeline_first_event (timeline, self->focus_rank, self->focus_item + 1);
-       event++)
+  events = clew_timeline_list_events (timeline, self->focus_rank, self->focus_item);
+  for (guint i = 0; i < events->len; i++)
     {
+      guint32 event = CLEW_INDEX (events, i);
       guint32 n_receives;
       const guint32 *ends = clew_trace_receives (trace, event, &n_receives);
 

@@ -23,13 +23,6 @@ def coll(op, more=""):
     return f'<coll op="{op}" {more}/>'
 
 
-def write(path, ranks):
-    """Writes an XML trace from a list of elements for each rank."""
-    body = "".join(f'<rank id="{i}">{"".join(rank)}</rank>\n' for i, rank in enumerate(ranks))
-    path.write_text(f'<trace version="1" ranks="{len(ranks)}">\n{body}</trace>\n')
-    return path
-
-
 def ring(n_ranks, steps):
     return [[send((i + 1) % n_ranks), recv((i - 1) % n_ranks)] * steps for i in range(n_ranks)]
 

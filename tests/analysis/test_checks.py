@@ -144,9 +144,10 @@ def test_plain_xml_says_nothing_of_send_modes():
     assert findings(CONFORMANCE / "traces" / "ring.xml") == []
 
 
-def test_trace_that_lacks_records_draws_a_note():
-    trace = SOURCE.parent / "shared" / "traces" / "eztrace-halo"
-    if not trace.exists():
-        pytest.skip("the public traces are not beside the project")
+def test_trace_that_lacks_records_draws_a_note(tmp_path):
+    trace = tmp_path / "run.xml"
+    trace.write_text("""<trace version="1" ranks="2">
+      <note kind="lacks-records">No receive was kept.</note>
+      <rank id="0"><send to="1"/></rank><rank id="1"/></trace>""")
     checks = clew_json("check", trace)
     assert checks["findings"] == [] and "lacks records" in checks["note"]

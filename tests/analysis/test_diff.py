@@ -3,8 +3,8 @@
 import random
 
 import pytest
-from runs import farm, random_program, record_example, recv, remove_message, ring, send, write
-from support import SOURCE, clew, clew_json, count_seeds, needs_mpi
+from runs import farm, random_program, record_example, recv, remove_message, ring, send
+from support import SOURCE, clew, clew_json, count_seeds, needs_mpi, write_trace
 
 
 def source_at(place):
@@ -49,17 +49,17 @@ def test_source_lines_say_which_step_has_a_message_between_two(tmp_path, line, s
         return f'file="a.c" line="{line}" function="main"'
 
     ranks = [[element.replace("/>", at(20) + "/>") for element in rank] for rank in ring(6, 20)]
-    good = write(tmp_path / "good.xml", ranks)
+    good = write_trace(tmp_path / "good.xml", ranks)
     ranks[1].insert(16, send(4, 5, at(line)))
     ranks[4].insert(16, recv(1, 5, at(line)))
-    diff = clew_json("diff", good, write(tmp_path / "bad.xml", ranks), status=1)
+    diff = clew_json("diff", good, write_trace(tmp_path / "bad.xml", ranks), status=1)
     assert (diff["steps"], diff["ranks"]) == ([{"step": step, "of": 20}], [1, 4])
 
 
 @pytest.mark.parametrize("seed", range(count_seeds(8)))
 def test_the_timing_of_a_farm_is_no_difference(tmp_path, seed):
-    good = write(tmp_path / "good.xml", farm(seed))
-    other = write(tmp_path / "other.xml", farm(seed + 100))
+    good = write_trace(tmp_path / "good.xml", farm(seed))
+    other = write_trace(tmp_path / "other.xml", farm(seed + 100))
     clew("diff", good, other)
     clew("diff", good, remove_message(other, tmp_path / "cut.xml", random.Random(seed)), status=1)
 
@@ -68,15 +68,15 @@ def test_the_timing_of_a_farm_is_no_difference(tmp_path, seed):
 def test_a_run_is_like_itself_and_unlike_one_that_lost_a_message(tmp_path, seed):
     ranks = random_program(seed)
     ranks[0] += [send(0, 77), recv(0, 77)]
-    good = write(tmp_path / "good.xml", ranks)
+    good = write_trace(tmp_path / "good.xml", ranks)
     cut = remove_message(good, tmp_path / "cut.xml", random.Random(seed))
     clew("diff", good, good)
     clew("diff", good, cut, status=1)
 
 
 def test_runs_that_are_shorter_longer_or_wider(tmp_path):
-    good = write(tmp_path / "good.xml", ring(4, 10))
+    good = write_trace(tmp_path / "good.xml", ring(4, 10))
     for ranks, text in [(ring(4, 6), "step 6 of 10"), (ring(4, 11), "after the last phase"),
                         (ring(5, 10), "number of processes: 4 and 5")]:
-        assert text in clew("diff", good, write(tmp_path / "bad.xml", ranks), status=1).stdout
+        assert text in clew("diff", good, write_trace(tmp_path / "bad.xml", ranks), status=1).stdout
     assert "absent" in clew("diff", good, tmp_path / "absent", status=2).stderr

@@ -4,10 +4,11 @@ import random
 import re
 
 import pytest
-from runs import coll, farm, random_program, record_example, recv, remove_message, ring, send, write
-from support import CONFORMANCE, SOURCE, clew, clew_json, count_seeds, needs_mpi, record
+from runs import coll, farm, random_program, record_example, recv, remove_message, ring, send
+from support import (CONFORMANCE, PUBLIC_TRACES, clew, clew_json, count_seeds, needs_mpi,
+                     needs_public_traces, record, write_trace)
 
-STENCIL = SOURCE.parent / "shared" / "traces" / "tracer-stencil4d-32"
+STENCIL = PUBLIC_TRACES / "tracer-stencil4d-32"
 
 
 def statements(model):
@@ -53,7 +54,7 @@ def test_ring(tmp_path):
         "match run = < step^100 > end"]
 
 
-@pytest.mark.skipif(not STENCIL.exists(), reason="needs the shared traces")
+@needs_public_traces
 def test_stencil(tmp_path):
     assert count(check_short_and_strict(tmp_path, STENCIL, 15), STENCIL, "step") == 2
 
@@ -78,16 +79,16 @@ def test_a_farm_s_model_fits_its_next_five_runs(tmp_path):
 
 @pytest.mark.parametrize("seed", range(count_seeds(8)))
 def test_workers_may_get_any_share_of_the_tasks(tmp_path, seed):
-    model = infer(write(tmp_path / "first.xml", farm(seed)))
+    model = infer(write_trace(tmp_path / "first.xml", farm(seed)))
     for other in range(100, 105):
-        assert covers(model, write(tmp_path / "next.xml", farm(other)))
-    assert not covers(model, write(tmp_path / "fewer.xml", farm(seed, tasks=29)))
+        assert covers(model, write_trace(tmp_path / "next.xml", farm(other)))
+    assert not covers(model, write_trace(tmp_path / "fewer.xml", farm(seed, tasks=29)))
 
 
 def test_waitany_takes_its_messages_in_any_order(tmp_path):
     def make(seed, tags=(1, 2, 3)):
         chance = random.Random(seed)
-        return write(tmp_path / f"{seed}.xml", [
+        return write_trace(tmp_path / f"{seed}.xml", [
             [element for _ in range(20) for element in
              [send((i + tag) % 5, tag) for tag in tags]
              + [recv((i - tag) % 5, tag, 'call="MPI_Waitany"') for tag in chance.sample(tags, 3)]]
@@ -113,7 +114,7 @@ def grid_step(i, side):
     (lambda i: [send((i + 1) % 7), recv((i - 1) % 7)][::1 if i == 0 else -1], 7, "^(pid == 0)"),
 ])
 def test_each_round_is_one_node(tmp_path, make_rank, n_ranks, part):
-    trace = write(tmp_path / "run.xml", [make_rank(i) * 40 for i in range(n_ranks)])
+    trace = write_trace(tmp_path / "run.xml", [make_rank(i) * 40 for i in range(n_ranks)])
     model = check_short_and_strict(tmp_path, trace, 4)
     assert part in " ".join(model.split())
     assert re.fullmatch(r"match run = < \w+\^40 > end", statements(model)[-1])
@@ -121,20 +122,20 @@ def test_each_round_is_one_node(tmp_path, make_rank, n_ranks, part):
 
 def test_a_loop_with_a_message_always_in_flight(tmp_path):
     ranks = [[out, out] + [back, out] * 30 + [back, back] for out, back in ring(4, 1)]
-    model = infer(write(tmp_path / "run.xml", ranks))
+    model = infer(write_trace(tmp_path / "run.xml", ranks))
     assert statements(model)[-1] == "match run = < exchange exchange_2^30 exchange_3 > end"
 
 
 def test_a_wrong_neighbour_fails(tmp_path):
-    model = infer(write(tmp_path / "ring.xml", ring(5, 10)))
+    model = infer(write_trace(tmp_path / "ring.xml", ring(5, 10)))
     backwards = [[send((i - 1) % 5), recv((i + 1) % 5)] * 10 for i in range(5)]
-    assert not covers(model, write(tmp_path / "backwards.xml", backwards))
+    assert not covers(model, write_trace(tmp_path / "backwards.xml", backwards))
 
 
 def test_several_runs_leave_open_what_differs(tmp_path):
     def make(n_ranks, steps):
         ranks = [[coll("barrier")] + rank + [coll("allreduce")] for rank in ring(n_ranks, steps)]
-        return write(tmp_path / f"{n_ranks}-{steps}.xml", ranks)
+        return write_trace(tmp_path / f"{n_ranks}-{steps}.xml", ranks)
 
     model = infer(make(4, 10), make(6, 25))
     assert statements(model)[-1] == "match run = < barrier exchange+ allreduce > end"
@@ -147,7 +148,7 @@ def test_what_has_no_structure_is_said_and_kept_small(tmp_path):
         sender, receiver, tag = chance.randrange(4), chance.randrange(4), chance.randint(1, 30)
         ranks[sender].append(send(receiver, tag))
         ranks[receiver].append(recv(sender, tag))
-    trace = write(tmp_path / "run.xml", ranks)
+    trace = write_trace(tmp_path / "run.xml", ranks)
     model = infer(trace)
     assert "# No structure was found" in model and "^5000" in model and len(model) < 30000
     assert not covers(model, remove_message(trace, tmp_path / "cut.xml", chance))
@@ -155,7 +156,7 @@ def test_what_has_no_structure_is_said_and_kept_small(tmp_path):
 
 @pytest.mark.parametrize("seed", range(count_seeds(60)))
 def test_random_programs_alone_and_in_pairs(tmp_path, seed):
-    traces = [write(tmp_path / f"{i}.xml", random_program(seed + i)) for i in (0, 1000)]
+    traces = [write_trace(tmp_path / f"{i}.xml", random_program(seed + i)) for i in (0, 1000)]
     infer(traces[0])
     infer(*traces)
 
@@ -175,8 +176,8 @@ def test_all_the_odd_traces_of_the_language_s_cases():
 ])
 def test_phases_are_named_after_their_functions(tmp_path, function, name):
     ranks = [[e.replace("/>", f'function="{function}"/>') for e in rank] for rank in ring(3, 4)]
-    assert statements(infer(write(tmp_path / "run.xml", ranks)))[0].startswith(f"pch {name} = ")
+    assert statements(infer(write_trace(tmp_path / "run.xml", ranks)))[0].startswith(f"pch {name} = ")
 
 
 def test_a_trace_with_no_events_is_refused(tmp_path):
-    assert "has no events" in clew("infer", write(tmp_path / "run.xml", [[], []]), status=2).stderr
+    assert "has no events" in clew("infer", write_trace(tmp_path / "run.xml", [[], []]), status=2).stderr

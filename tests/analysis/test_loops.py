@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from runs import random_program, record_example, recv, ring, send, write
+from runs import random_program, record_example, recv, ring, send
 from support import (BUILD, CLEW, SANITIZED, assert_folds_alike, clew, clew_json, count_seeds,
                      mpirun, needs_mpi, record)
 
@@ -52,7 +52,7 @@ def add_times(ranks, chance):
 def test_loops_expand_to_the_run_and_its_times(tmp_path, seed):
     ranks = random_program(seed)
     timed, facts = add_times(ranks, random.Random(seed))
-    loops = clew_json("loops", write(tmp_path / "run.xml", timed))
+    loops = clew_json("loops", write_trace(tmp_path / "run.xml", timed))
     seen = {id(call): [] for call in calls_of(loops["items"])}
     assert loops["calls"] == sum(map(len, ranks))
 
@@ -85,7 +85,7 @@ def test_loops_expand_to_the_run_and_its_times(tmp_path, seed):
 def test_ranks_with_nothing_in_common_lose_nothing(tmp_path):
     chance = random.Random(1)
     ranks = [[send(0, chance.randrange(40)) for _ in range(3000)] for _ in range(3)]
-    items = clew_json("loops", write(tmp_path / "run.xml", ranks))["items"]
+    items = clew_json("loops", write_trace(tmp_path / "run.xml", ranks))["items"]
     for i, rank in enumerate(ranks):
         assert [send(0, call["events"][0]["tag"]) for call in expand(items, i)] == rank
 
@@ -93,7 +93,7 @@ def test_ranks_with_nothing_in_common_lose_nothing(tmp_path):
 def test_nested_loops_strides_and_a_fixed_peer(tmp_path):
     ranks = [([send(i + 1), recv(i + 1)] * 3 if i % 2 == 0 else [recv(i - 1), send(i - 1)] * 3)
              for i in range(20)]
-    trace = write(tmp_path / "run.xml", [(rank + [send(0, 7)]) * 50 for rank in ranks])
+    trace = write_trace(tmp_path / "run.xml", [(rank + [send(0, 7)]) * 50 for rank in ranks])
     text = clew("loops", trace).stdout
     rows = [line.split("  ") for line in text.splitlines()[1:]]
     assert [[cell.strip() for cell in row if cell][:2] for row in rows] == [
@@ -106,7 +106,7 @@ def test_nested_loops_strides_and_a_fixed_peer(tmp_path):
 def test_an_odd_round_does_not_turn_the_loop(tmp_path):
     step = [send(0, 1), send(0, 2), send(0, 3)]
     run = step * 5 + [step[0], send(0, 9), *step[1:]] + step * 7
-    items = clew_json("loops", write(tmp_path / "run.xml", [run]))["items"]
+    items = clew_json("loops", write_trace(tmp_path / "run.xml", [run]))["items"]
     assert [(i["repeat"], i["items"][0]["events"][0]["tag"]) for i in items if "repeat" in i] == [
         (5, 1), (7, 1)]
 
@@ -182,7 +182,7 @@ def test_bad_summaries_are_refused(tmp_path):
 
 
 def test_an_unwritable_summary_is_an_error(tmp_path):
-    trace = write(tmp_path / "run.xml", ring(2, 2))
+    trace = write_trace(tmp_path / "run.xml", ring(2, 2))
     assert "nowhere" in clew("loops", trace, "-o", tmp_path / "nowhere" / "x", status=2).stderr
 
 

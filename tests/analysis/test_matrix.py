@@ -3,8 +3,8 @@
 from collections import Counter
 
 import pytest
-from runs import recv, ring, send, write
-from support import BUILD, clew, clew_json, needs_mpi, record
+from runs import recv, ring, send
+from support import BUILD, clew, clew_json, needs_mpi, record, write_trace
 
 USES = {"computing": "compute", "communicating": "overhead", "idle": "idle"}
 
@@ -92,7 +92,7 @@ def test_selected_node_with_merged_sends(tmp_path):
         match run = out home;"""
 
     def select(place):
-        matrix = clew_json("matrix", write(tmp_path / "run.xml", ranks), "-e", script,
+        matrix = clew_json("matrix", write_trace(tmp_path / "run.xml", ranks), "-e", script,
                            "-e", f"select {place};")
         return pairs_of(matrix, "count", "bytes")
 
@@ -104,7 +104,7 @@ def test_selected_node_with_merged_sends(tmp_path):
 def test_messages_with_one_end_and_huge_sizes(tmp_path):
     huge = f'size="{2 ** 63 - 1}"'
     ranks = [[send(1, 1, huge)] * 3 + [recv(1, 2, 'size="3"')], []]
-    matrix = clew_json("matrix", write(tmp_path / "run.xml", ranks))
+    matrix = clew_json("matrix", write_trace(tmp_path / "run.xml", ranks))
     assert pairs_of(matrix, "count", "bytes") == {(0, 1): (3, 2 ** 64 - 1), (1, 0): (1, 3)}
     assert matrix["idle"] is None and matrix["utilization"] == []
 
@@ -112,14 +112,14 @@ def test_messages_with_one_end_and_huge_sizes(tmp_path):
 def test_the_longest_possible_run(tmp_path):
     ranks = [[send(0, 0, 'time="-4000000000" duration="0"'),
               recv(0, 0, 'time="4000000000" duration="4000000000"')]]
-    slices = clew_json("matrix", write(tmp_path / "run.xml", ranks), "--slices", 3)["utilization"]
+    slices = clew_json("matrix", write_trace(tmp_path / "run.xml", ranks), "--slices", 3)["utilization"]
     assert [(each["end"], round(each["computing"])) for each in slices] == [
         (0, 1), (4e9, 1), (8e9, 0)]
 
 
 def test_a_hundred_thousand_ranks(tmp_path):
     n = 100000
-    trace = write(tmp_path / "run.xml", ring(n, 1))
+    trace = write_trace(tmp_path / "run.xml", ring(n, 1))
     assert pairs_of(clew_json("matrix", trace), "count") == {
         (rank, (rank + 1) % n): (1,) for rank in range(n)}
     assert len(clew("matrix", trace).stdout.splitlines()) < 40
@@ -139,5 +139,5 @@ def test_text(timed):
     (["--measure", "idle"], "no times"), (["-e", "let n = 1;"], "selects no node"),
     (["-D", "n=1"], "give a MODEL")])
 def test_bad_options(tmp_path, options, complaint):
-    trace = write(tmp_path / "run.xml", ring(2, 1))
+    trace = write_trace(tmp_path / "run.xml", ring(2, 1))
     assert complaint in clew("matrix", trace, *options, status=2).stderr

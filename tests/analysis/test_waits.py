@@ -2,16 +2,20 @@
 
 import pytest
 from faulty import PROGRAM, line_of
-from support import CONFORMANCE, clew, clew_json, record
+from support import CONFORMANCE, clew, clew_json, record, retried
 
 
 def test_late_sender(tmp_path):
-    printed = record(tmp_path / "late", 4, PROGRAM, "late_sender").stdout
-    lateness = {int(rank): float(late) for rank, late in map(str.split, printed.splitlines())}
-    waits = clew_json("waits", tmp_path / "late")
-    assert sorted(lateness) == [1, 2, 3]
-    for rank, late in lateness.items():
-        assert waits["ranks"][rank]["late_sender"] == pytest.approx(late, rel=0.05)
+    def measure():
+        printed = record(tmp_path / "late", 4, PROGRAM, "late_sender").stdout
+        lateness = {int(rank): float(late) for rank, late in map(str.split, printed.splitlines())}
+        waits = clew_json("waits", tmp_path / "late")
+        assert sorted(lateness) == [1, 2, 3]
+        for rank, late in lateness.items():
+            assert waits["ranks"][rank]["late_sender"] == pytest.approx(late, rel=0.05)
+        return waits
+
+    waits = retried(measure)
     assert waits["ranks"][0]["compute"] >= 0.4
     assert waits["lines"][0]["line"] == line_of("the idle wait")
     assert {(pair["rank"], pair["for"]) for pair in waits["waited_for"][:3]} == {

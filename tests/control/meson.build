@@ -24,4 +24,10 @@ executable(
   override_options: ['optimization=0', 'debug=true'],
 )
 
-python_tests += ['control/test_breakpoints', 'control/test_flip', 'control/test_monitor', 'control/test_replay']
+python_tests += [
+  'control/test_breakpoints',
+  'control/test_flip',
+  'control/test_monitor',
+  'control/test_replay',
+  'control/test_top',
+]

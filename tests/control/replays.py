@@ -9,7 +9,7 @@ def fickle(ranks, *arguments):
     return mpirun(ranks, FICKLE, *arguments)
 
 
-def record_job(folder, job, *options, **keywords):
+def record_and_listen(folder, job, *options, **keywords):
     """Returns the recording's path, and what the job printed."""
     trace = folder / "run.trace"
     return trace, clew("record", "-o", trace, *options, "--", *job, **keywords).stdout

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import random_program
 from cluster import two_hosts
-from replays import fickle, record_job, replay
+from replays import fickle, record_and_listen, replay
 from stops import MODEL, Replay, breaks, random_tour, sides
 from support import (BUILD, CLEW, built_for, children_of, clew, clew_json, count_seeds, is_running,
                      launch, mpirun, wait_for)
@@ -51,7 +51,7 @@ def check_tour(job, stops):
                                        *((seed, "mpich") for seed in range(count_seeds(1)))])
 def test_counters_equal_the_cut(tmp_path, seed, mpi):
     command = counting(seed, 60 if mpi == "openmpi" else 25, mpi)
-    trace, output = record_job(tmp_path, command)
+    trace, output = record_and_listen(tmp_path, command)
     stops = random_tour(trace, random.Random(seed), 30 if mpi == "openmpi" else 10)
     assert len(stops) >= 5
     with Replay(4, trace, *script(stops), "--", *command) as job:
@@ -63,7 +63,7 @@ def test_counters_equal_the_cut(tmp_path, seed, mpi):
 def test_wildcards_probes_and_polls_across_stops(tmp_path, seed):
     command = mpirun(4, *random_program.command(seed, 10, tmp_path / "truth"))
     (tmp_path / "truth").mkdir()
-    trace, _ = record_job(tmp_path, command)
+    trace, _ = record_and_listen(tmp_path, command)
     truth = random_program.true_receives(tmp_path / "truth")
     for path in (tmp_path / "truth").iterdir():
         path.unlink()
@@ -85,7 +85,7 @@ def test_wildcards_probes_and_polls_across_stops(tmp_path, seed):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """The recording, its command and its output."""
-    trace, output = record_job(tmp_path_factory.mktemp("run"), counting(3, 12))
+    trace, output = record_and_listen(tmp_path_factory.mktemp("run"), counting(3, 12))
     return trace, counting(3, 12), sorted(output.splitlines())
 
 
@@ -167,7 +167,7 @@ RACE = "ch one = W; pch round = one onsome PROCS; match race = round* wrt [W];"
 
 
 def test_crossing_cuts_are_refused(tmp_path):
-    trace, _ = record_job(tmp_path, fickle(4, "race"))
+    trace, _ = record_and_listen(tmp_path, fickle(4, "race"))
     done = replay(trace, ["false"], "-e", RACE + "".join(CROSSING), status=2)
     assert "the cuts cross" in done.stderr and all(text in done.stderr for text in CROSSING)
     assert "rank 3 would go on from 0 events to 1, and rank 2 back from 1 to 0" in done.stderr
@@ -198,7 +198,7 @@ def test_a_departure_on_the_way(run):
 
 def test_threads_stop_at_their_own_next_events(tmp_path):
     command = mpirun(2, HERE / "threaded-openmpi")
-    trace, _ = record_job(tmp_path, command)
+    trace, _ = record_and_listen(tmp_path, command)
     events = [event for event in clew_json("events", trace)["events"] if event["rank"] == 0]
     model = "ch one = any; pch round = one onsome {0}; match all = round*;"
     with Replay(2, trace, "-e", model + "break after all.one[6]; break before all.one[13];", "--",
@@ -214,7 +214,7 @@ def test_threads_stop_at_their_own_next_events(tmp_path):
 
 def test_a_cut_that_a_lock_forbids_ends_the_replay(tmp_path):
     command = mpirun(2, HERE / "threaded-openmpi", "locked")
-    trace, _ = record_job(tmp_path, command)
+    trace, _ = record_and_listen(tmp_path, command)
     model = "ch one = any; pch round = one onsome {0}; match all = round*; break after all.one[0];"
     done = replay(trace, [*command, "swapped"], "-e", model, status=125)
     assert "The breakpoint may be out of reach" in done.stderr

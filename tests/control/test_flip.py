@@ -1,14 +1,14 @@
 """--flip gives a racing receive its other message."""
 
 import pytest
-from replays import fickle, record_job, replay
+from replays import fickle, record_and_listen, replay
 from support import clew_json
 
 
 @pytest.mark.parametrize("variant", ["plain", "probe", "posted"])
 def test_flip(tmp_path, variant):
     job = fickle(4, "race", variant)
-    trace, output = record_job(tmp_path, job)
+    trace, output = record_and_listen(tmp_path, job)
     first, second, third = output.split()
     for index in 0, 1:
         new = tmp_path / f"{index}.trace"
@@ -21,7 +21,7 @@ def test_flip(tmp_path, variant):
 
 def test_refusals(tmp_path):
     job = fickle(3, "race")
-    trace, _ = record_job(tmp_path, job)
+    trace, _ = record_and_listen(tmp_path, job)
     for event, reason in [("0:1", "no message from another rank"), ("1:0", "not a receive"),
                           ("1:1", "names its source"), ("0:99", "no event"), ("3:0", "no event"),
                           ("0", "RANK:INDEX")]:

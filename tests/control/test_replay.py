@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from replays import FICKLE, fickle, record_job, replay
+from replays import FICKLE, fickle, record_and_listen, replay
 from support import (CLEW, CONFORMANCE, built_for, clew, clew_json, each_mpi, find_line, launch,
                      mpirun)
 
@@ -18,7 +18,7 @@ def place(mark):
 
 
 def check_repeats(folder, job, times=1):
-    trace, output = record_job(folder, job)
+    trace, output = record_and_listen(folder, job)
     assert output
     for _ in range(times):
         done = replay(trace, job)
@@ -80,13 +80,13 @@ def test_a_hung_run(tmp_path):
 @pytest.mark.parametrize("variant, status", [("crash", 137), ("abort", 7)])
 def test_a_run_that_died(tmp_path, variant, status):
     job = fickle(4, "mishap", variant)
-    trace, output = record_job(tmp_path, job, status=status)
+    trace, output = record_and_listen(tmp_path, job, status=status)
     assert replay(trace, job, status=status).stdout == output
 
 
 def test_a_recording_that_was_cut_short(tmp_path):
     job = fickle(4, "everything")
-    trace, output = record_job(tmp_path, job, "--max-size", "8k")
+    trace, output = record_and_listen(tmp_path, job, "--max-size", "8k")
     done = replay(trace, job)
     assert "runs free" in done.stderr and len(done.stdout.splitlines()) == 20
     # How much more fits depends on how often the ranks had to poll.
@@ -95,7 +95,7 @@ def test_a_recording_that_was_cut_short(tmp_path):
 
 @pytest.fixture(scope="module")
 def straight(tmp_path_factory):
-    return record_job(tmp_path_factory.mktemp("straight"), fickle(2, "stray"))[0]
+    return record_and_listen(tmp_path_factory.mktemp("straight"), fickle(2, "stray"))[0]
 
 
 SEND = f"MPI_Send to rank 0, tag 5, 4 bytes, at {place('send')}"
@@ -131,7 +131,7 @@ def test_a_departure_is_told_though_the_recording_has_gone(straight, tmp_path):
 
 
 def test_a_replay_that_blocks_is_ended(tmp_path):
-    trace, _ = record_job(tmp_path, fickle(2, "swap"))
+    trace, _ = record_and_listen(tmp_path, fickle(2, "swap"))
     unbuffered = {**os.environ, "OMPI_MCA_btl_vader_eager_limit": "512"}
     done = replay(trace, fickle(2, "swap"), env=unbuffered, status=125)
     assert "expected: MPI_Send" in done.stderr and "does not return" in done.stderr
@@ -139,7 +139,7 @@ def test_a_replay_that_blocks_is_ended(tmp_path):
 
 def test_input_and_status(tmp_path):
     job = fickle(1, "echo", "status")
-    trace, _ = record_job(tmp_path, job, input="recorded", status=3)
+    trace, _ = record_and_listen(tmp_path, job, input="recorded", status=3)
     (tmp_path / "input").write_text("from the file")
     cache = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
     assert replay(trace, job, input="typed", env=cache, status=3).stdout == ""
@@ -149,7 +149,7 @@ def test_input_and_status(tmp_path):
 
 def test_the_recorded_command_runs_only_if_confirmed(tmp_path):
     job = ["sh", "-c", 'touch ran; exec "$@"', "\033[2K", *fickle(3, "race")]
-    trace, output = record_job(tmp_path, job, cwd=tmp_path)
+    trace, output = record_and_listen(tmp_path, job, cwd=tmp_path)
     (tmp_path / "ran").unlink()
     for answer in "", "\n", "n\n", "yesterday\n":
         question = clew("replay", trace, input=answer, status=2).stderr

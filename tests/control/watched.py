@@ -4,7 +4,7 @@ import contextlib
 import os
 import subprocess
 
-from support import BUILD, CLEW, SOURCE, find_line, kernel_stat, mpirun
+from support import BUILD, CLEW, SOURCE, clew_json, find_line, kernel_stat, mpirun, wait_for
 
 PROGRAM = BUILD / "tests" / "control" / "watched"
 
@@ -15,6 +15,15 @@ def line_of(remark):
 
 def kernel_niceness(pid):
     return int(kernel_stat(pid)[16])
+
+
+def top(job, *options):
+    """Returns the first sample in which every rank answers, however busy this machine is."""
+    def take():
+        sample = clew_json("top", job.name, *options)
+        return all(rank.get("window", 0) >= 0.4 for rank in sample["ranks"]) and sample
+
+    return wait_for(take)
 
 
 @contextlib.contextmanager
@@ -36,7 +45,7 @@ def running(command, stop_file, **options):
 @contextlib.contextmanager
 def watched(folder, ranks, mode, *options):
     """Yields a job that works in `folder`, with its name as .name."""
-    name = f"{mode}-{os.getpid()}"
+    name = f"{mode}-{os.getpid()}-job"
     command = [CLEW, "record", "--name", name, *(options or ["--monitor-only"]), "--",
                *mpirun(ranks, PROGRAM, mode, folder / "stop")]
     with running(command, folder / "stop", cwd=folder) as job:

@@ -39,6 +39,25 @@ test_version_1 (void)
 }
 
 static void
+test_version_1_of_a_timeline (void)
+{
+  g_autoptr (ClewState) state = clew_state_load (
+      g_test_get_filename (G_TEST_DIST, "document", "version-1-timeline.clew-state", NULL), NULL);
+  const guint32 places[] = { 1, 2, CLEW_NONE, 3, 4, 5 };
+  const GArray *numbers = state->choice.numbers;
+
+  g_assert_cmpstr (state->time, ==, "logical");
+  g_assert_cmpstr (state->lanes, ==, "host");
+  g_assert_cmpuint (state->n_events, ==, 48);
+  g_assert_cmpint (state->choice.kind, ==, CLEW_SELECTED_PLACES);
+  g_assert_cmpstr (state->choice.text, ==, "50% of it");
+  g_assert_cmpmem (numbers->data, numbers->len * sizeof *places, places, sizeof places);
+  g_assert_cmpint (state->period.begin, ==, -5);
+  g_assert_cmpint (state->period.end, ==, 7000000000);
+  g_assert_cmpuint (g_array_index (state->folds, ClewFoldState, 0).position, ==, 2);
+}
+
+static void
 test_survives_a_move (void)
 {
   g_autofree char *path = scratch_path ("before", "a.xml");
@@ -138,6 +157,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/state/version-1", test_version_1);
+  g_test_add_func ("/state/version-1-of-a-timeline", test_version_1_of_a_timeline);
   g_test_add_func ("/state/survives-a-move", test_survives_a_move);
   g_test_add_func ("/state/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/state/refusals", test_refusals);

@@ -3,6 +3,7 @@
 #include "clew-loops.h"
 #include "clew-timeline-paint.h"
 #include "clew-timeline-text.h"
+#include "clew-trace-io.h"
 #include "clew-waits.h"
 #include "scenes.h"
 #include "synthetic.h"
@@ -306,6 +307,23 @@ test_tooltips (void)
                    "R_1 from process 1, 8 B");
 }
 
+/* The receive begins first and ends last, so its event follows the other thread's two. */
+static void
+test_a_call_lists_its_own_events (void)
+{
+  const char *path = g_test_get_filename (G_TEST_DIST, "draw", "threads.xml", NULL);
+  g_autoptr (ClewTrace) trace = clew_trace_open (path, NULL, NULL);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
+  const guint32 made[] = { 2, 0, 1 };
+
+  for (guint32 call = 0; call < G_N_ELEMENTS (made); call++)
+    {
+      g_autoptr (GArray) events = clew_timeline_list_events (timeline, 0, call);
+
+      g_assert_cmpmem (events->data, events->len * sizeof *made, &made[call], sizeof *made);
+    }
+}
+
 static void
 test_rows_by_class (void)
 {
@@ -332,6 +350,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/many-ranks", test_many_ranks_share_lanes);
   g_test_add_func ("/timeline/open-calls", test_a_shared_lane_shows_any_open_call);
   g_test_add_func ("/timeline/tooltips", test_tooltips);
+  g_test_add_func ("/timeline/events-of-a-call", test_a_call_lists_its_own_events);
   g_test_add_func ("/timeline/rows-by-class", test_rows_by_class);
   g_test_add_func ("/subset/merged-sends", test_merged_sends_are_plain_events);
   g_test_add_func ("/subset/loop-and-line", test_a_loop_item_is_its_line);

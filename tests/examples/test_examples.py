@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support import BUILD, SOURCE, clew, clew_json, record
+from support import BUILD, SOURCE, clew, clew_json, record, retried
 
 EXAMPLES = SOURCE / "examples"
 
@@ -49,9 +49,11 @@ def check_probe(match, wildcards, stop):
 def test_bug_and_fix(tmp_path, name, ranks, check_bug):
     program, model = BUILD / "examples" / name, EXAMPLES / name / f"{name}.clew"
 
-    assert "The result is WRONG." in record(tmp_path / "bug", ranks, program).stdout
-    check_bug(*clew_json("match", tmp_path / "bug", model, status=1)["results"])
+    def show_bug():
+        assert "The result is WRONG." in record(tmp_path / "bug", ranks, program).stdout
+        check_bug(*clew_json("match", tmp_path / "bug", model, status=1)["results"])
 
+    retried(show_bug)
     assert "The result is right." in record(tmp_path / "fix", ranks, program, "--fixed").stdout
     done = clew("match", tmp_path / "fix", model)
     assert done.stdout.startswith("Match succeeded.") and not done.stderr

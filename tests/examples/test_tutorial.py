@@ -26,7 +26,9 @@ def test_tutorial(tmp_path):
             done = subprocess.run(command.replace("mpicc ", "mpicc.openmpi "), shell=True,
                                   cwd=tmp_path, env=environment, capture_output=True, text=True,
                                   input="".join(re.findall(TYPED, step)), timeout=180)
-            assert done.returncode in (0, 1), done.stderr
+            fails = any(line.startswith("Assertion failed") for line in promised)
+            assert done.returncode == int(fails), f"{command}:\n{done.stderr}"
             printed = iter(done.stdout.splitlines())
             for line in promised:
                 assert line == "..." or line in printed, f"{command}:\n{done.stdout}"
+    assert (tmp_path / "fft.png").read_bytes().startswith(b"\x89PNG")

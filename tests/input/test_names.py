@@ -60,5 +60,8 @@ VIEWS = re.findall(r"\w+", re.search(r"--view=.*?:(.*)", clew("help", "render").
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_each_view_is_well_formed_svg(tmp_path, view):
-    clew("render", NAMES, "-e", MODEL, "--view", view, "-o", tmp_path / "view.svg", status=None)
-    assert not ElementTree.parse(tmp_path / "view.svg").findall(".//{*}b")
+    """Cairo draws text as glyphs. Pango would complain of a name that it took for markup."""
+    done = clew("render", NAMES, "-e", MODEL, "--view", view, "-o", tmp_path / "view.svg",
+                status=None)
+    assert done.returncode in (0, 1) and "Pango" not in done.stderr
+    assert ElementTree.parse(tmp_path / "view.svg").findall(".//{*}use")

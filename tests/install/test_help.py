@@ -84,6 +84,8 @@ def test_completion_of_commands_and_options(tmp_path):
     ("record --output=run", ["run.trace"]),
     ("record --timeout ", []),
     ("render --measure ", ["bytes", "count", "idle"]),
+    ("render --group ", ["class", "host", "rank"]),
+    ("top --sort m", ["memory", "messages"]),
     ("render run.trace -o run.c", ["run.clew"]),
     ("record -o run.trace -- sha256", ["sha256sum"]),
 ])

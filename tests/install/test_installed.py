@@ -7,17 +7,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import BUILD, CONFORMANCE, SOURCE, mpirun, prefix_of_moved_installation, run
+from support import BUILD, CONFORMANCE, SOURCE, mpirun, output, prefix_of_moved_installation, run
 
 GAUSS = SOURCE / "examples" / "gauss"
 needs_window = pytest.mark.skipif(
     "CLEW_PREFIX" not in os.environ and not (BUILD / "clew-gui").exists(), reason="gui is off")
 needs_mpi = pytest.mark.skipif(
-    "CLEW_PREFIX" not in os.environ and not (BUILD / "clew-merge").exists(), reason="mpi is off")
-
-
-def output(*command, **options):
-    return run(*command, **options).stdout
+    "CLEW_PREFIX" not in os.environ and not (BUILD / "examples" / "ring").exists(),
+    reason="built without Open MPI")
 
 
 @pytest.fixture(scope="module")

@@ -6,17 +6,13 @@ import os
 import re
 
 import pytest
-from support import BUILD, CONFORMANCE, SOURCE, clew, prefix_of_moved_installation, run
+from support import BUILD, CONFORMANCE, SOURCE, clew, output, prefix_of_moved_installation, run
 
 LANGUAGES = re.sub("#.*", "", (SOURCE / "po" / "LINGUAS").read_text()).split()
 MARK = "ψ"
 INVENTED = "eo"
 RACE = CONFORMANCE / "traces" / "gauss-race.xml", CONFORMANCE / "cases" / "gauss-race.clew"
 RECORDING = SOURCE / "tests" / "record" / "version-1.trace"
-
-
-def output(*command, **options):
-    return run(*command, **options).stdout
 
 
 @pytest.fixture(scope="module")

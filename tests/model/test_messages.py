@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import CONFORMANCE, clew, clew_json
+from support import CONFORMANCE, SOURCE, clew, clew_json, write_trace
 
 RING = CONFORMANCE / "traces" / "ring.xml"
 WRONG_TAG = CONFORMANCE / "traces" / "ring-wrong-tag.xml"
@@ -19,10 +19,10 @@ def values(expression, nodes="m"):
     return clew_json("match", RING, "-e", script)["results"][-1]["values"]
 
 
-def write_trace(path, ranks):
-    body = "".join(f'<rank id="{i}">{events}</rank>\n' for i, events in enumerate(ranks))
-    path.write_text(f'<trace version="1" ranks="{len(ranks)}">\n{body}</trace>\n')
-    return path
+@pytest.mark.parametrize("trace", [RING, SOURCE / "tests" / "record" / "version-1.trace"])
+def test_swapped_operands_are_named(trace):
+    model = SOURCE / "examples" / "ring" / "ring.clew"
+    assert "give the trace first" in clew("match", model, trace, status=2).stderr
 
 
 def test_error_has_place_line_caret_and_suggestion():

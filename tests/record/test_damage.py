@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from jobs import Recording, record_job, scenario
-from support import clew, mpirun
+from support import clew, clew_json, mpirun
 
 FIXTURE = Path(__file__).parent / "version-1.trace"
 HEADER, BLOCK, BLOCK_HEAD = 160, 65536, 32
@@ -38,6 +38,15 @@ def test_the_first_format_still_opens(tmp_path):
         ("U_merge", "clew_event", 0)]
     assert old.on(1, "function", "line")[2] == ("annotated", 21)
     assert old.on(2, "fields")[-1]["level"] == -10_000_000_000
+
+
+def test_a_hung_run_of_the_first_format_still_opens():
+    info = clew_json("info", FIXTURE.with_name("version-1-hung.trace"))
+    assert (info["calls"], info["messages"], info["unpaired_sends"]) == (743398, 60, 1)
+    assert info["duration"] == pytest.approx(2.933820, abs=1e-6)
+    assert [(last["state"], last["call"], last["line"]) for last in info["last_calls"]] == [
+        ("inside", "MPI_Recv", 33), ("inside", "MPI_Ssend", 35), ("inside", "MPI_Reduce", 37),
+        ("polling", "MPI_Iprobe", 39), ("inside", "MPI_Waitall", 43), ("polling", "MPI_Test", 45)]
 
 
 @pytest.mark.parametrize("part", ["recording.ini", "lines.ini", "rank-1.rec"])

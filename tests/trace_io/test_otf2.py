@@ -4,9 +4,8 @@ import shutil
 import subprocess
 
 import pytest
-from support import CONFORMANCE, SOURCE, clew, clew_json
+from support import CONFORMANCE, PUBLIC_TRACES, SOURCE, clew, clew_json, needs_public_traces
 
-FOREIGN = SOURCE.parent / "shared" / "traces"
 FIXTURE = SOURCE / "tests" / "trace_io" / "version-1-otf2"
 RING = CONFORMANCE / "traces" / "ring.xml"
 SOUND = sorted(set((CONFORMANCE / "traces").glob("*.xml"))
@@ -108,7 +107,7 @@ def test_damaged_definitions(tmp_path, name, size, monkeypatch):
     assert error.startswith(f"{anchor}: cannot read") and error.count("\n") == 1
 
 
-@pytest.mark.skipif(not FOREIGN.is_dir(), reason=f"{FOREIGN} is absent")
+@needs_public_traces
 @pytest.mark.parametrize("name, expected, function, lack", [
     ("pipit-ping-pong", (2, 16, 0, 0, True), "int main(int, char**)", None),
     ("tracer-stencil4d-32", (32, 512, 0, 0, True), "TRACER_WallTime_InLoop", "switched off"),
@@ -119,7 +118,7 @@ def test_damaged_definitions(tmp_path, name, size, monkeypatch):
     ("eztrace-hung", (8, 0, 304, 0, False), "Working", "completions of 304 "),
 ])
 def test_other_tools_traces(tmp_path, name, expected, function, lack):
-    trace = FOREIGN / name
+    trace = PUBLIC_TRACES / name
     warnings = clew("events", trace).stderr
     events = {(event["rank"], event["index"]): event
               for event in clew_json("events", trace)["events"]}

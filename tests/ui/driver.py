@@ -129,6 +129,13 @@ class Window:
         """Waits until read() equals `wanted`."""
         self.wait(lambda: read() == wanted, lambda: f"{read()!r} becoming {wanted!r}")
 
+    def expect_chart(self, name, *lines, without=None):
+        chart = self.find(name, "chart")
+        self.wait(lambda: all(line in chart.get_description() for line in lines)
+                  and (without is None or without not in chart.get_description()),
+                  lambda: f"{lines} and not {without!r} in {chart.get_description()!r}")
+        return chart
+
     def text(self, name, containing=""):
         """Returns the text of the view or entry `name`, once it contains `containing`."""
         item = self.find(name, "text")

@@ -27,6 +27,19 @@ def test_recent_files_and_the_layout_come_back(view):
     window.quit()
 
 
+def test_the_first_settings_still_hold(view, tmp_path):
+    stored = (SOURCE / "tests" / "ui" / "version-1-window.ini").read_text()
+    (tmp_path / ".config" / "clew").mkdir(parents=True)
+    (tmp_path / ".config" / "clew" / "window.ini").write_text(
+        stored.replace("/nowhere/old.trace", str(TRACE)).replace("/nowhere/old.clew", str(MODEL)))
+    window = view()
+    window.expect(lambda: extents(window.find(role="frame"))[2:], (1100, 650))
+    window.click("gauss-race.xml with gauss-race.clew", "push button")
+    window.find(VERDICT, "label")
+    assert not any(window.look("Details", "text"))
+    window.quit()
+
+
 def test_files_can_be_dropped_on_the_editor(view):
     window = view(CONFORMANCE / "traces" / "ring.xml")
     x, y, width, height = extents(window.find("Model", "text"))

@@ -16,32 +16,26 @@ TIMED = """<trace version="1" ranks="3">
 </trace>"""
 
 
-def expect_chart(window, *lines):
-    chart = window.find("Messages", "chart")
-    window.wait(lambda: all(line in chart.get_description() for line in lines),
-                lambda: f"{lines} in {chart.get_description()!r}")
-
-
 def test_picking_in_each_picture(view, tmp_path):
     (tmp_path / "run.xml").write_text(TIMED)
     (tmp_path / "run.c").write_text("line\n" * 8)
     window = view("run.xml")
     window.click("Messages", "radio button")
-    expect_chart(window, "Whole run: 2 messages, 2 KiB, 8 s idle")
+    window.expect_chart("Messages", "Whole run: 2 messages, 2 KiB, 8 s idle")
 
     window.find("Messages", "chart").grab_focus()
     window.key("Home", "Right")
-    expect_chart(window, "From rank 0 to rank 1: 1 message, 2 KiB, 0 ns idle")
+    window.expect_chart("Messages", "From rank 0 to rank 1: 1 message, 2 KiB, 0 ns idle")
     window.expect(window.marks, {2: "Selected: 0", 5: "Selected: 1"})
     window.key("Down", "Down", "Left")
-    expect_chart(window, "From rank 2 to rank 0: 1 message, 5 B, 8 s idle")
+    window.expect_chart("Messages", "From rank 2 to rank 0: 1 message, 5 B, 8 s idle")
     window.expect(window.marks, {3: "Selected: 0", 7: "Selected: 2"})
 
     window.click("Graph", "toggle button")
-    expect_chart(window, "From rank 2 to rank 0")
+    window.expect_chart("Messages", "From rank 2 to rank 0")
     window.click("Sizes", "toggle button")
     window.click("Messages", "chart", across=0.9)
-    expect_chart(window, "2 KiB to under 4 KiB: 1 message")
+    window.expect_chart("Messages", "2 KiB to under 4 KiB: 1 message")
     window.expect(window.marks, {2: "Selected: 0"})
 
     window.click("Utilization", "toggle button")
@@ -50,9 +44,9 @@ def test_picking_in_each_picture(view, tmp_path):
     window.point_at("Messages", "chart", across=0.95)
     xdotool("mouseup", 1)
     window.click("Matrix", "toggle button")
-    expect_chart(window, " s: 1 message, 5 B")
+    window.expect_chart("Messages", " s: 1 message, 5 B")
     window.click("Selection", "check box")
-    expect_chart(window, "Whole run: 2 messages")
+    window.expect_chart("Messages", "Whole run: 2 messages")
     window.quit()
 
 
@@ -60,7 +54,7 @@ def test_it_follows_the_selection(view):
     window = view(*RACE)
     window.key("alt+9")
     window.run("select gauss.iter[3]")
-    expect_chart(window, "gauss.iter[3]: 7 messages")
+    window.expect_chart("Messages", "gauss.iter[3]: 7 messages")
     window.run("select gauss.iter[3].R_pivot[0]")
-    expect_chart(window, "Whole run: 49 messages", "From rank 3 to rank 0: 1 message")
+    window.expect_chart("Messages", "Whole run: 49 messages", "From rank 3 to rank 0: 1 message")
     window.quit()

@@ -45,14 +45,6 @@ def open_run(view, folder):
     return window
 
 
-def expect_chart(window, name, *lines, without=None):
-    chart = window.find(name, "chart")
-    window.wait(lambda: all(line in chart.get_description() for line in lines)
-                and (without is None or without not in chart.get_description()),
-                lambda: f"{lines} and not {without!r} in {chart.get_description()!r}")
-    return chart
-
-
 def point_into(chart, across, down):
     """`down` is in pixels from the top: the ruler is at 10, and lanes of 52 begin at 22."""
     x, y, width, _ = extents(chart)
@@ -72,14 +64,14 @@ def pick_in_tree(window):
 
 def pick_in_timeline(window):
     window.key("alt+8", "0")
-    point_into(expect_chart(window, "Timeline", "From 0.00 s to 8.00 s"), 0.87, 48)
+    point_into(window.expect_chart("Timeline", "From 0.00 s to 8.00 s"), 0.87, 48)
     xdotool("click", 1)
 
 
 def pick_in_matrix(window):
     window.key("alt+9")
     window.click("Selection", "check box")
-    expect_chart(window, "Messages", "Whole run").grab_focus()
+    window.expect_chart("Messages", "Whole run").grab_focus()
     window.key("Home", "Right", "Right")
 
 
@@ -113,16 +105,16 @@ def test_a_selection_in_any_view_shows_in_all(view, tmp_path):
         window.key("alt+6")
         window.expect(lambda: is_marked(window, "Findings", "unreceived-message"), False)
         window.key("alt+8")
-        expect_chart(window, "Timeline", "4 calls, 4 events, ranks 0,1").grab_focus()
+        window.expect_chart("Timeline", "4 calls, 4 events, ranks 0,1").grab_focus()
 
         pick(window)
         window.expect(window.marks, {4: "Selected: 0"})
         window.key("alt+1")
         window.find(re.compile("^(tell|W_5)"), "tree item", State.SELECTED)
         window.key("alt+8")
-        expect_chart(window, "Timeline", "Selected:\nRank 0: MPI_Send at run.c:4")
+        window.expect_chart("Timeline", "Selected:\nRank 0: MPI_Send at run.c:4")
         window.key("alt+9")
-        expect_chart(window, "Messages", "From rank 0 to rank 2")
+        window.expect_chart("Messages", "From rank 0 to rank 2")
         window.key("alt+4")
         window.expect(lambda: is_marked(window, "Loops", "run.c:4"), True)
         window.key("alt+6")
@@ -135,24 +127,24 @@ def test_moving_selecting_and_playing(view, tmp_path):
     window.key("alt+4")
     window.click(row_of(window, "Loops", "run.c:6"))
     window.key("alt+8")
-    chart = expect_chart(window, "Timeline", "6 arrows", "3 calls, 3 events, rank 1")
+    chart = window.expect_chart("Timeline", "6 arrows", "3 calls, 3 events, rank 1")
     chart.grab_focus()
     for keys, marks in ((["Return"], {3: "Selected: 0"}), (["Right"], {2: "Selected: 0"}),
                         (["period"], {5: "Selected: 1"}), (["End", "Up"], {3: "Selected: 0"})):
         window.key(*keys)
         window.expect(window.marks, marks)
     window.key("bracketleft", "Right", "bracketright", "f")
-    expect_chart(window, "Timeline", "A period is selected", "From 4.03 s to 8.00 s")
+    window.expect_chart("Timeline", "A period is selected", "From 4.03 s to 8.00 s")
     window.key("Escape", "0")
-    expect_chart(window, "Timeline", "From 0.00 s to 8.00 s", without="elected")
+    window.expect_chart("Timeline", "From 0.00 s to 8.00 s", without="elected")
 
     point_into(chart, 0.5, 10)
     xdotool("mousedown", 1)
     point_into(chart, 0.95, 10)
     xdotool("mouseup", 1, "click", 4)
-    expect_chart(window, "Timeline", "A period is selected", without="From 0.00 s")
+    window.expect_chart("Timeline", "A period is selected", without="From 0.00 s")
     window.key("ctrl+0")
-    expect_chart(window, "Timeline", "From 0.00 s to 8.00 s")
+    window.expect_chart("Timeline", "From 0.00 s to 8.00 s")
     point_into(chart, 0.94, 10)
     xdotool("click", 1)
     window.expect(window.marks, {4: "Selected: 0", 6: "Selected: 1"})
@@ -162,19 +154,19 @@ def test_moving_selecting_and_playing(view, tmp_path):
     window.wait(lambda: set(window.marks()) & {5, 6})
 
     window.click("Critical Path")
-    expect_chart(window, "Timeline", "The critical path is marked")
+    window.expect_chart("Timeline", "The critical path is marked")
     window.click("Lanes")
     window.click("By Host")
-    expect_chart(window, "Timeline", "2 groups")
+    window.expect_chart("Timeline", "2 groups")
     window.click("Logical")
-    expect_chart(window, "Timeline", "Steps 0 to 12")
+    window.expect_chart("Timeline", "Steps 0 to 12")
     window.key("ctrl+alt+s")
     window.choose(tmp_path / "saved.clew-state")
     window.wait((tmp_path / "saved.clew-state").exists)
     window.quit()
 
     window = view("saved.clew-state")
-    expect_chart(window, "Timeline", "Steps", "2 groups")
+    window.expect_chart("Timeline", "Steps", "2 groups")
     window.quit()
 
 
@@ -183,7 +175,7 @@ def test_a_trace_without_times_opens_in_steps(view):
     window.text("Details", "Report")
     window.key("alt+8")
     window.run("select gauss.iter[0]; break after select")
-    chart = expect_chart(window, "Timeline", "Steps 0 to", "49 arrows", "The breakpoint is marked",
+    chart = window.expect_chart("Timeline", "Steps 0 to", "49 arrows", "The breakpoint is marked",
                          "The failed relation’s path is marked", "8 events, ranks 0..7")
     point_into(chart, 0.03, 52)
     xdotool("click", 1)
