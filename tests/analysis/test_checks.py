@@ -4,7 +4,7 @@ import json
 
 import pytest
 from faulty import PROGRAM, line_of, record_until
-from support import CONFORMANCE, SOURCE, clew, clew_json, record
+from support import CONFORMANCE, clew, clew_json, record
 
 
 def findings(trace):
@@ -147,7 +147,7 @@ def test_plain_xml_says_nothing_of_send_modes():
 def test_trace_that_lacks_records_draws_a_note(tmp_path):
     trace = tmp_path / "run.xml"
     trace.write_text("""<trace version="1" ranks="2">
-      <note kind="lacks-records">No receive was kept.</note>
+      <note kind="lacks-records" text="No receive was kept."/>
       <rank id="0"><send to="1"/></rank><rank id="1"/></trace>""")
     checks = clew_json("check", trace)
     assert checks["findings"] == [] and "lacks records" in checks["note"]

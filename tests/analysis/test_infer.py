@@ -5,7 +5,7 @@ import re
 
 import pytest
 from runs import coll, farm, random_program, record_example, recv, remove_message, ring, send
-from support import (CONFORMANCE, PUBLIC_TRACES, clew, clew_json, count_seeds, needs_mpi,
+from support import (CONFORMANCE, PUBLIC_TRACES, SOURCE, clew, clew_json, count_seeds, needs_mpi,
                      needs_public_traces, record, write_trace)
 
 STENCIL = PUBLIC_TRACES / "tracer-stencil4d-32"
@@ -176,8 +176,10 @@ def test_all_the_odd_traces_of_the_language_s_cases():
 ])
 def test_phases_are_named_after_their_functions(tmp_path, function, name):
     ranks = [[e.replace("/>", f'function="{function}"/>') for e in rank] for rank in ring(3, 4)]
-    assert statements(infer(write_trace(tmp_path / "run.xml", ranks)))[0].startswith(f"pch {name} = ")
+    trace = write_trace(tmp_path / "run.xml", ranks)
+    assert statements(infer(trace))[0].startswith(f"pch {name} = ")
 
 
 def test_a_trace_with_no_events_is_refused(tmp_path):
-    assert "has no events" in clew("infer", write_trace(tmp_path / "run.xml", [[], []]), status=2).stderr
+    trace = write_trace(tmp_path / "run.xml", [[], []])
+    assert "has no events" in clew("infer", trace, status=2).stderr

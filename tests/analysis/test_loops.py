@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from runs import random_program, record_example, recv, ring, send
 from support import (BUILD, CLEW, SANITIZED, assert_folds_alike, clew, clew_json, count_seeds,
-                     mpirun, needs_mpi, record)
+                     mpirun, needs_mpi, record, write_trace)
 
 SUMMARY = Path(__file__).parent / "ring-v1.loops"
 KINDS = {"send": "W", "recv": "R", "coll": "C", "user": "U"}

@@ -112,7 +112,8 @@ def test_messages_with_one_end_and_huge_sizes(tmp_path):
 def test_the_longest_possible_run(tmp_path):
     ranks = [[send(0, 0, 'time="-4000000000" duration="0"'),
               recv(0, 0, 'time="4000000000" duration="4000000000"')]]
-    slices = clew_json("matrix", write_trace(tmp_path / "run.xml", ranks), "--slices", 3)["utilization"]
+    trace = write_trace(tmp_path / "run.xml", ranks)
+    slices = clew_json("matrix", trace, "--slices", 3)["utilization"]
     assert [(each["end"], round(each["computing"])) for each in slices] == [
         (0, 1), (4e9, 1), (8e9, 0)]
 

@@ -6,7 +6,7 @@ import os
 import re
 
 import pytest
-from support import BUILD, CONFORMANCE, SOURCE, clew, output, prefix_of_moved_installation, run
+from support import BUILD, CONFORMANCE, SOURCE, clew, output, prefix_of_moved_installation
 
 LANGUAGES = re.sub("#.*", "", (SOURCE / "po" / "LINGUAS").read_text()).split()
 MARK = "ψ"

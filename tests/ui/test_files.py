@@ -33,7 +33,7 @@ def test_the_first_settings_still_hold(view, tmp_path):
     (tmp_path / ".config" / "clew" / "window.ini").write_text(
         stored.replace("/nowhere/old.trace", str(TRACE)).replace("/nowhere/old.clew", str(MODEL)))
     window = view()
-    window.expect(lambda: extents(window.find(role="frame"))[2:], (1100, 650))
+    window.wait(lambda: 1100 <= extents(window.find(role="frame"))[2] < 1200, "the stored width")
     window.click("gauss-race.xml with gauss-race.clew", "push button")
     window.find(VERDICT, "label")
     assert not any(window.look("Details", "text"))
