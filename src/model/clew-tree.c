@@ -84,20 +84,46 @@ clew_tree_collect_events (const ClewTree *tree, guint32 node, GArray *events)
   g_array_set_size (events, length);
 }
 
+/* A node's name follows from its type or its event's shape. These number the types, then the
+ * shapes. */
+static guint32
+count_name_sources (const ClewTree *tree)
+{
+  return tree->types->len + tree->trace->n_shapes;
+}
+
+static inline guint32
+find_name_source (const ClewTree *tree, guint32 node)
+{
+  const ClewNode *own = &tree->nodes[node];
+
+  return own->type != 0 ? own->type : tree->types->len + tree->trace->events[own->datum].shape;
+}
+
+void
+clew_tree_collect_names (const ClewTree *tree, GHashTable *names)
+{
+  g_autofree guint8 *is_met = g_new0 (guint8, count_name_sources (tree));
+
+  for (guint32 node = 0; node < tree->n_nodes; node++)
+    if (!is_met[find_name_source (tree, node)])
+      {
+        is_met[find_name_source (tree, node)] = TRUE;
+        g_hash_table_add (names, (gpointer) clew_tree_name (tree, node));
+      }
+}
+
 /* Returns: (transfer full): for each node, the number of its name in @table. */
 static guint32 *
 number_names (const ClewTree *tree, ClewTable *table)
 {
-  const ClewTrace *trace = tree->trace;
-  /* One past the number, for each node type and then each shape; 0 until it is met. */
-  g_autofree guint32 *known = g_new0 (guint32, tree->types->len + trace->n_shapes);
+  /* One past the number, for each source; 0 until it is met. */
+  g_autofree guint32 *known = g_new0 (guint32, count_name_sources (tree));
   guint32 *numbers = g_new0 (guint32, tree->n_nodes);
 
   for (guint32 node = 0; node < tree->n_nodes; node++)
     {
-      const ClewNode *own = &tree->nodes[node];
-      guint32 *slot =
-          &known[own->type != 0 ? own->type : tree->types->len + trace->events[own->datum].shape];
+      guint32 *slot = &known[find_name_source (tree, node)];
 
       if (*slot == 0)
         {

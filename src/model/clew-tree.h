@@ -89,6 +89,9 @@ clew_tree_name (const ClewTree *tree, guint32 node)
 /* Appends the events at and below @node to @events (element-type guint32), in pre-order. */
 void clew_tree_collect_events (const ClewTree *tree, guint32 node, GArray *events);
 
+/* Adds the interned names of all nodes to the set @names. */
+void clew_tree_collect_names (const ClewTree *tree, GHashTable *names);
+
 /* Returns: (transfer none): a small number for each node, the same for two nodes just when their
  * subtrees are alike. The first call takes time linear in the tree. */
 const guint32 *clew_tree_get_shapes (const ClewTree *tree);

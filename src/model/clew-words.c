@@ -94,8 +94,8 @@ add_nodes (GHashTable *words, const ClewScope *scope, const ClewSubject *subject
   add_word (words, g_intern_string ("proc"));
   for (guint type = 0; tree == NULL && type < scope->types->len; type++)
     add_word (names, g_array_index (scope->types, ClewNodeType, type).name);
-  for (guint32 node = 0; tree != NULL && node < tree->n_nodes; node++)
-    add_word (names, clew_tree_name (tree, node));
+  if (tree != NULL)
+    clew_tree_collect_names (tree, names);
   for (g_hash_table_iter_init (&iter, names); g_hash_table_iter_next (&iter, &name, NULL);)
     if (clew_is_word (name))
       add_word (words, name);

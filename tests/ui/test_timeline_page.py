@@ -176,7 +176,7 @@ def test_a_trace_without_times_opens_in_steps(view):
     window.key("alt+8")
     window.run("select gauss.iter[0]; break after select")
     chart = window.expect_chart("Timeline", "Steps 0 to", "49 arrows", "The breakpoint is marked",
-                        "The failed relation’s path is marked", "8 events, ranks 0..7")
+                                "The failed relation’s path is marked", "8 events, ranks 0..7")
     point_into(chart, 0.03, 52)
     xdotool("click", 1)
     window.text("Details", "Rank 0")
