@@ -21,7 +21,7 @@ append_deed (GString *out, const ClewDeed *deed)
       if (deed->forms & CLEW_PEER_FIXED)
         g_string_append_printf (out, "%d", deed->peer);
       else
-        g_string_append_printf (out, "%+d", deed->offset);
+        g_string_append_printf (out, "pid%+d", deed->offset);
     }
   if (deed->tag != CLEW_NO_TAG)
     g_string_append_printf (out, _ (" tag %d"), deed->tag);

@@ -5,6 +5,7 @@
 #include "clew-xml.h"
 
 #define MAX_HOSTS 8
+#define LABEL_WIDTH 20
 
 static gboolean as_json;
 
@@ -83,7 +84,7 @@ print_fact (const char *label, const char *format, ...)
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  printf ("%s%*s  ", label, (int) MAX (0, 17 - g_utf8_strlen (label, -1)), "");
+  printf ("%s%*s  ", label, (int) MAX (0, LABEL_WIDTH - g_utf8_strlen (label, -1)), "");
   clew_cli_write (stdout, text);
   putchar ('\n');
 }
@@ -117,7 +118,10 @@ print_events (const ClewTrace *trace, const Survey *survey)
       g_string_append_printf (kinds, "%s%" G_GUINT64_FORMAT " %c", kinds->len > 0 ? ", " : " (",
                               survey->kinds[kind], CLEW_KIND_LETTERS[kind]);
   print_fact (_ ("events"), "%u%s%s", trace->n_events, kinds->str, kinds->len > 0 ? ")" : "");
-  print_count (_ ("with source lines"), survey->n_located);
+  if (survey->n_located == 0 && trace->n_events > 0 && g_str_equal (trace->format, "recording"))
+    print_fact (_ ("with source lines"), "%s", _ ("0 (they need a program built with -g)"));
+  else
+    print_count (_ ("with source lines"), survey->n_located);
 }
 
 static void

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 
 static char *input;
 static char *flipped;
@@ -106,6 +107,14 @@ check_options (const char *path, gboolean has_script)
   return CLEW_EXIT_OK;
 }
 
+static gboolean
+is_input_waiting (void)
+{
+  int n_bytes = 0;
+
+  return !isatty (STDIN_FILENO) && ioctl (STDIN_FILENO, FIONREAD, &n_bytes) == 0 && n_bytes > 0;
+}
+
 /* @command is empty if the user gave none. */
 static int
 replay (ClewReplayOptions options, ClewScript *script, char **command)
@@ -128,6 +137,9 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
   if (clew_launch_is_rank (options.launch.command[0]))
     return clew_cli_refuse (
         _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
+  if (script == NULL && input == NULL && is_input_waiting ())
+    clew_cli_say (_ ("the program does not get this standard input, unless you add "
+                     "--stdin /dev/stdin"));
   if (options.flip != NULL)
     clew_cli_say ("%s", options.flip->text);
   return clew_replay_run (&options, script);

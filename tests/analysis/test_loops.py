@@ -98,8 +98,8 @@ def test_nested_loops_strides_and_a_fixed_peer(tmp_path):
     rows = [line.split("  ") for line in text.splitlines()[1:]]
     assert [[cell.strip() for cell in row if cell][:2] for row in rows] == [
         ["repeat 50", "0..19"], ["repeat 3", "0..19"],
-        ["MPI_Send to +1 tag 0", "0..18 by 2"], ["MPI_Recv from +1 tag 0", "0..18 by 2"],
-        ["MPI_Recv from -1 tag 0", "1..19 by 2"], ["MPI_Send to -1 tag 0", "1..19 by 2"],
+        ["MPI_Send to pid+1 tag 0", "0..18 by 2"], ["MPI_Recv from pid+1 tag 0", "0..18 by 2"],
+        ["MPI_Recv from pid-1 tag 0", "1..19 by 2"], ["MPI_Send to pid-1 tag 0", "1..19 by 2"],
         ["MPI_Send to 0 tag 7", "0..19"]]
 
 

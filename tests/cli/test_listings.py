@@ -50,19 +50,19 @@ def test_info(hung):
     done = clew("info", hung)
     assert done.stderr == ""
     assert done.stdout == dedent("""\
-        format             XML
-        command            mpirun ./ring
-        ranks              4
-        hosts              n1, n2
-        duration           1.000000 s
-        calls              1007
-        events             4 (2 W, 1 R, 1 U)
-        with source lines  2
-        communicators      2
-        messages           1
-        unpaired sends     1
-        unpaired receives  0
-        complete           no: ranks 0,1,2,3 did not reach MPI_Finalize
+        format                XML
+        command               mpirun ./ring
+        ranks                 4
+        hosts                 n1, n2
+        duration              1.000000 s
+        calls                 1007
+        events                4 (2 W, 1 R, 1 U)
+        with source lines     2
+        communicators         2
+        messages              1
+        unpaired sends        1
+        unpaired receives     0
+        complete              no: ranks 0,1,2,3 did not reach MPI_Finalize
         """) + ENDING + "\nNote: Something was lost.\nNote: A remark.\n"
 
 

@@ -145,6 +145,10 @@ def test_input_and_status(tmp_path):
     assert replay(trace, job, input="typed", env=cache, status=3).stdout == ""
     assert list((tmp_path / "clew").iterdir()) == []
     assert replay(trace, job, "--stdin", tmp_path / "input", status=3).stdout == "from the file"
+    piped = replay(trace, job, "--stdin", "/dev/stdin", input="piped", status=3)
+    assert piped.stdout == "piped" and "--stdin" not in piped.stderr
+    with open(tmp_path / "input") as unread:
+        assert "--stdin /dev/stdin" in replay(trace, job, stdin=unread, status=3).stderr
 
 
 def test_the_recorded_command_runs_only_if_confirmed(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from jobs import PROGRAMS, Recording, line_of, record_job
-from support import BUILD, SOURCE, each_mpi, launch, mpirun, need, run
+from support import BUILD, SOURCE, clew, each_mpi, launch, mpirun, need, run
 
 SHIM = BUILD / "src" / "record" / "libclew-shim.so"
 
@@ -96,6 +96,10 @@ def test_a_stripped_library_still_gives_functions(tmp_path, user):
     run("strip", user.parent / "libgrid.so")
     stripped = record_job(tmp_path, mpirun(1, user))
     assert stripped.on(0, "function", "line")[0] == ("grid::Halo::exchange", None)
+    assert "built with -g" not in clew("info", stripped.path).stdout
+    run("strip", user)
+    bare = record_job(tmp_path, mpirun(1, user), "--force")
+    assert "built with -g" in clew("info", bare.path).stdout
 
 
 def test_debug_information_in_a_file_of_its_own(tmp_path, user):

@@ -54,7 +54,7 @@ def test_loops_are_linked_to_the_source_and_the_selection(view, tmp_path):
     window.key("alt+4")
     window.expect(lambda: [row[:3] for row in loops(window)[1:5]], [
         ["repeat 50", "0,1,2,3", "1200"], ["MPI_Irecv", "0,1,2,3", "200"],
-        ["MPI_Irecv", "0,1,2,3", "200"], ["MPI_Isend to +1 tag 1", "0,1,2,3", "200"]])
+        ["MPI_Irecv", "0,1,2,3", "200"], ["MPI_Isend to pid+1 tag 1", "0,1,2,3", "200"]])
 
     window.click(cell(window, "Loops", 7))
     window.expect(window.marks, {line_of("MPI_Allreduce"): "Selected: 0,1,2,3"})
@@ -62,7 +62,7 @@ def test_loops_are_linked_to_the_source_and_the_selection(view, tmp_path):
     window.text("Stop report", "after collective allreduce")
 
     window.run("select run.step[30].R[0]")
-    window.find(re.compile("^MPI_Waitall from -1 tag 1, from \\+1 tag 2; 16 bytes\nOne call"),
+    window.find(re.compile("^MPI_Waitall from pid-1 tag 1, from pid\\+1 tag 2; 16 bytes\nOne call"),
                 "label")
     window.quit()
 
