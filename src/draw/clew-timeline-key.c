@@ -108,10 +108,9 @@ clew_canvas_paint_legend (const ClewCanvas *canvas, ClewRect rect)
   const ClewFrame *frame = canvas->frame;
   const ClewLandmarks *landmarks = canvas->landmarks;
   gboolean is_logical = canvas->timeline->is_logical;
-  g_autofree char *mean =
-      g_strdup_printf (ngettext ("a lane is the mean of %u rank", "a lane is the mean of %u ranks",
-                                 frame->rows_per_lane),
-                       frame->rows_per_lane);
+  g_autofree char *mean = g_strdup_printf (
+      ngettext ("lane: mean of %u rank", "lane: mean of %u ranks", frame->rows_per_lane),
+      frame->rows_per_lane);
   Entry entries[] = {
     { !is_logical, SHARE, CLEW_USE_COMPUTING, _ ("computing") },
     { !is_logical, SHARE, CLEW_USE_COMMUNICATING, _ ("in MPI") },

@@ -4,6 +4,7 @@
  * the tree in which `clew loops` merges ranks, so both write the same file. */
 #include "clew-loops-file.h"
 #include "clew-recording.h"
+#include "clew-trace-io.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -186,8 +187,9 @@ agree (const GError *error, int process)
 }
 
 static gboolean
-merge (const char *path, const char *output, int process)
+merge (const char *given, const char *output, int process)
 {
+  g_autofree char *path = clew_trace_locate (given);
   g_autoptr (GArray) ranks = share_ranks (path, process);
   Team everyone = { .end = ranks->len > 0 ? CLEW_INDEX (ranks, ranks->len - 1) + 1 : 0 };
   g_autoptr (GError) error = NULL;

@@ -198,7 +198,7 @@ def test_the_mpi_program_writes_the_same_file(tmp_path):
     for rank in "3", "6":
         (next(path for path in torn.glob("rank*") if path.stem.endswith(rank))).unlink()
 
-    for recording, counts in (trace, (1, 3, 9)), (torn, (4,)):
+    for recording, counts in (trace, (1, 3, 9)), (trace / "rank-1.rec", (2,)), (torn, (4,)):
         clew("loops", recording, "-o", tmp_path / "whole")
         for processes in counts:
             done = merge(processes, recording, "-o", tmp_path / f"by-{processes}")
