@@ -246,6 +246,16 @@ note_sends (ClewTimeline *timeline)
                                                + trace->events[event].call);
 }
 
+static gboolean
+has_overtaking (const ClewTrace *trace)
+{
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    for (guint32 i = trace->first_event[rank] + 1; i < trace->first_event[rank + 1]; i++)
+      if (trace->events[i].call < trace->events[i - 1].call)
+        return TRUE;
+  return FALSE;
+}
+
 static void
 index_rank (ClewTimeline *timeline, guint32 rank)
 {
@@ -309,6 +319,7 @@ clew_timeline_new_clock (ClewTrace *trace, GCancellable *cancellable)
   index->ends = g_new (double, trace->n_ranks);
   find_axis (timeline);
   note_sends (timeline);
+  timeline->has_overtaking = has_overtaking (timeline->trace);
   clew_trace_foreach_delay (timeline->trace, note_delay, timeline, cancellable);
   clew_meter_begin (cancellable, _ ("Indexing the calls"), trace->n_ranks);
   clew_parallel_for (trace->n_ranks, index_rank_unless_cancelled,

@@ -221,15 +221,16 @@ GArray *
 clew_timeline_list_events (const ClewTimeline *timeline, guint32 rank, guint32 item)
 {
   const ClewTrace *trace = timeline->trace;
+  gboolean anywhere = timeline->has_overtaking;
+  guint32 first =
+      anywhere ? trace->first_event[rank] : clew_timeline_first_event (timeline, rank, item);
+  guint32 end = anywhere ? trace->first_event[rank + 1]
+                         : clew_timeline_first_event (timeline, rank, item + 1);
   GArray *events = clew_indices_new ();
 
-  if (timeline->is_logical)
-    clew_indices_add (events, timeline->first_item[rank] + item);
-  else
-    /* Other threads' events may come anywhere between a call's start and its own. */
-    for (guint32 event = trace->first_event[rank]; event < trace->first_event[rank + 1]; event++)
-      if (trace->events[event].call == item)
-        clew_indices_add (events, event);
+  for (guint32 event = first; event < end; event++)
+    if (!anywhere || trace->events[event].call == item)
+      clew_indices_add (events, event);
   return events;
 }
 

@@ -57,7 +57,8 @@ typedef struct
   guint32 *open_from;
 
   /*< private >*/
-  guint32 *first_item; /* for each rank, and one past the last: numbered as in a ClewSubset */
+  guint32 *first_item;     /* for each rank, and one past the last: numbered as in a ClewSubset */
+  gboolean has_overtaking; /* some event comes after one of a later call, as among threads */
   ClewBitset sends;
   struct _ClewClockIndex *clock;
   guint32 *steps;

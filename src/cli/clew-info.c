@@ -118,7 +118,8 @@ print_events (const ClewTrace *trace, const Survey *survey)
       g_string_append_printf (kinds, "%s%" G_GUINT64_FORMAT " %c", kinds->len > 0 ? ", " : " (",
                               survey->kinds[kind], CLEW_KIND_LETTERS[kind]);
   print_fact (_ ("events"), "%u%s%s", trace->n_events, kinds->str, kinds->len > 0 ? ")" : "");
-  if (survey->n_located == 0 && trace->n_events > 0 && g_str_equal (trace->format, "recording"))
+  if (survey->n_located == 0 && trace->n_events > 0 && trace->notes->len == 0
+      && g_str_equal (trace->format, "recording"))
     print_fact (_ ("with source lines"), "%s", _ ("0 (they need a program built with -g)"));
   else
     print_count (_ ("with source lines"), survey->n_located);

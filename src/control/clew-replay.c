@@ -225,11 +225,12 @@ clew_replay_follow (ClewReplay *replay)
 
   replay->has_ended =
       clew_process_wait (clew_launch_get_process (replay->launch), CLEW_WATCH_INTERVAL, NULL);
+  /* A look may have to read the trace, which is not the job's time. */
+  replay->patience -= g_get_monotonic_time () - start;
   if (!replay->has_ended)
     replay->verdict = clew_watch_look (replay->watch);
   else if (clew_watch_look_back (replay->watch))
     replay->verdict = CLEW_VERDICT_DEPARTED;
-  replay->patience -= g_get_monotonic_time () - start;
   if (replay->has_ended || replay->patience <= 0)
     return CLEW_REPLAY_OVER;
   return replay->verdict == CLEW_VERDICT_NONE      ? CLEW_REPLAY_RUNNING

@@ -1,5 +1,5 @@
-/* When things happened in the run that is being replayed. A replay that goes well never asks, so
- * the trace need not be read until then. */
+/* When things happened in the run that is being replayed. Only a replay that departs or stands
+ * still for long asks, so the trace need not be read until then. */
 #pragma once
 
 #include "clew-plan.h"

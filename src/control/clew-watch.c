@@ -315,6 +315,8 @@ clew_watch_look (ClewWatch *watch)
   stillness = watch->stillness - (watch->has_end ? STALLING_TIME : 0);
   if (survey.is_busy || stillness <= ENDING_TIME)
     return CLEW_VERDICT_NONE;
+  if (survey.forced_rank == CLEW_NONE ? !survey.has_held : stillness < STALLING_TIME)
+    return CLEW_VERDICT_NONE;
   clew_timing_load (&watch->timing);
   survey = survey_ranks (watch);
   if (survey.forced_rank == CLEW_NONE)

@@ -27,6 +27,9 @@ clew_document_set_scene (ClewDocument *self, ClewScene *scene)
     return;
   if (is_node)
     clew_document_select (self, self->selection);
+  /* Another match numbers the steps in another way. */
+  else if (self->selection.kind == CLEW_SELECTED_STEPS && !same_match)
+    clew_document_select_node (self, CLEW_NONE);
   else
     {
       g_signal_emit_by_name (self, "selection-changed");
@@ -119,6 +122,9 @@ restore_view (ClewDocument *self, ClewState *state)
   if (state->n_events == self->trace->n_events)
     {
       clew_document_set_period (self, state->period);
+      /* It is noted at once, so that saving keeps it even while it is being worked out. */
+      clew_choice_clear (&self->choice);
+      self->choice = clew_choice_copy (&state->choice);
       if (state->choice.kind != CLEW_SELECTED_NODE)
         clew_document_select_choice (self, clew_choice_copy (&state->choice));
     }

@@ -14,8 +14,8 @@ typedef struct
 /* Takes @cut. */
 ClewStopDraft clew_stop_draft (ClewTrace *trace, ClewCutRank *cut);
 
-/* Holds the place of the ranks in a sentence, until all that share it are known. It is no UTF-8,
- * so no name has it. */
+/* Holds the place of the ranks in a sentence, until all that share it are known. The first one
+ * counts, so a sentence gives its ranks before any name. */
 #define CLEW_STOP_RANKS "\377"
 
 /* Says a sentence of @rank. With @site CLEW_NONE, the rank is at no line. */

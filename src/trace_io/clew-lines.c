@@ -123,6 +123,14 @@ intern_unless_empty (const char *text)
   return text[0] != '\0' ? clew_intern (text) : NULL;
 }
 
+static const char *
+unescape_name (const char *escaped)
+{
+  g_autofree char *name = g_uri_unescape_string (escaped, NULL);
+
+  return intern_unless_empty (name != NULL ? name : escaped);
+}
+
 /* A value is a list with a function, a file and a line for each frame. */
 static gboolean
 load_frames (const ClewModule *module, const char *key, GArray *frames)
@@ -134,8 +142,8 @@ load_frames (const ClewModule *module, const char *key, GArray *frames)
   for (gsize i = 0; i + 3 <= length; i += 3)
     {
       ClewSite site = {
-        .function = intern_unless_empty (list[i]),
-        .file = intern_unless_empty (list[i + 1]),
+        .function = unescape_name (list[i]),
+        .file = unescape_name (list[i + 1]),
         .line = g_ascii_strtoull (list[i + 2], NULL, 10),
       };
 
@@ -153,8 +161,8 @@ store_frames (const ClewModule *module, const char *key, const GArray *frames)
     {
       const ClewSite *site = &g_array_index (frames, ClewSite, i);
 
-      g_ptr_array_add (list, g_strdup (site->function != NULL ? site->function : ""));
-      g_ptr_array_add (list, g_strdup (site->file != NULL ? site->file : ""));
+      g_ptr_array_add (list, clew_recording_escape (site->function != NULL ? site->function : ""));
+      g_ptr_array_add (list, clew_recording_escape (site->file != NULL ? site->file : ""));
       g_ptr_array_add (list, g_strdup_printf ("%u", site->line));
     }
   g_key_file_set_string_list (module->lines->keys, module->group, key,

@@ -24,6 +24,12 @@ clew_recording_load_keys (const char *path, const char *group)
   return version > 0 && version <= CLEW_FORMAT_VERSION ? g_steal_pointer (&keys) : NULL;
 }
 
+char *
+clew_recording_escape (const char *bytes)
+{
+  return g_uri_escape_string (bytes, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " <>[]{}", FALSE);
+}
+
 gboolean
 clew_recording_check_version (const char *path, guint32 version, GError **error)
 {

@@ -11,6 +11,10 @@
  * version that this Clew reads. */
 GKeyFile *clew_recording_load_keys (const char *path, const char *group);
 
+/* Names and paths are bytes, and as plain ASCII they survive any editor. Returns: (transfer full)
+ */
+char *clew_recording_escape (const char *bytes);
+
 /* Fails if @version, which the file at @path has, is a later one. */
 gboolean clew_recording_check_version (const char *path, guint32 version, GError **error);
 

@@ -4,13 +4,6 @@
 
 #define GROUP CLEW_MANIFEST_GROUP
 
-/* Arguments and paths are bytes, and a key file holds only UTF-8. */
-static char *
-escape (const char *bytes)
-{
-  return g_uri_escape_string (bytes, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " ", TRUE);
-}
-
 static gboolean
 unescape (char **text)
 {
@@ -45,8 +38,8 @@ clew_manifest_save (const ClewManifest *manifest, const char *path, GError **err
 {
   g_autofree char *file = g_build_filename (path, CLEW_MANIFEST_FILE, NULL);
   g_autofree char *text = clew_command_to_text ((const char *const *) manifest->command);
-  g_autofree char *command = escape (text);
-  g_autofree char *directory = escape (manifest->directory);
+  g_autofree char *command = clew_recording_escape (text);
+  g_autofree char *directory = clew_recording_escape (manifest->directory);
   g_autoptr (GKeyFile) keys = g_key_file_new ();
 
   g_key_file_set_integer (keys, GROUP, "Version", CLEW_FORMAT_VERSION);

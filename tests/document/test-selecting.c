@@ -115,6 +115,14 @@ test_each_kind (void)
   expect_and_save (document, "Ranks 0,2", 120);
   clew_document_select_steps (document, steps, 0, 2);
   expect_and_save (document, "Steps 0 to 1", 6);
+
+  /* Steps are numbered by the match's phases, so they do not outlast it. */
+  clew_document_select_steps (document, steps, 0, 2);
+  wait_for_subset (document);
+  clew_document_run (document, "pch one = any onall PROCS; match other = one*;");
+  wait_until_idle (document);
+  g_assert_cmpstr (clew_document_get_scene (document)->match->name, ==, "other");
+  g_assert_null (clew_document_get_subset (document));
 }
 
 static void

@@ -1,12 +1,13 @@
 """Fortran, Python and C++ programs, their source lines, and the shim's symbols."""
 
+import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 from jobs import PROGRAMS, Recording, line_of, record_job
-from support import BUILD, SOURCE, clew, each_mpi, launch, mpirun, need, run
+from support import BUILD, SOURCE, clew, clew_json, each_mpi, launch, mpirun, need, run
 
 SHIM = BUILD / "src" / "record" / "libclew-shim.so"
 
@@ -100,6 +101,16 @@ def test_a_stripped_library_still_gives_functions(tmp_path, user):
     run("strip", user)
     bare = record_job(tmp_path, mpirun(1, user), "--force")
     assert "built with -g" in clew("info", bare.path).stdout
+
+
+def test_lines_are_kept_though_a_folder_is_not_utf8(tmp_path, user):
+    folder = os.fsdecode(b"/sc\xe9ne 100%")
+    build_library(user.parent, "-g", f"-fdebug-prefix-map={PROGRAMS}={folder}")
+    recording = record_job(tmp_path, mpirun(1, user))
+    shutil.rmtree(user.parent)
+    first = clew_json("events", recording.path)["events"][0]
+    assert first["file"].endswith("ne 100%/library.cc")
+    assert first["line"] == line_of("library.cc", "// allreduce")
 
 
 def test_debug_information_in_a_file_of_its_own(tmp_path, user):
