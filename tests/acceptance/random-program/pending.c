@@ -83,7 +83,7 @@ complete_all (void)
   while (n_pending > 0)
     {
       bool is_done[MAX_PENDING] = { false };
-      int done[MAX_PENDING];
+      int done[MAX_PENDING] = { 0 };
       int n_left = 0;
 
       for (int i = complete_some (1 + choose (n_pending), done); i-- > 0;)
