@@ -195,6 +195,7 @@ clew_invocation_run (ClewInvocation *call)
   const ClewMpiCallInfo *outer = thread->view.inside;
   const void *outer_caller = thread->view.caller;
   uint64_t outer_entered = thread->view.entered;
+  const ClewWord *gist = clew_replayer_is_on ? clew_replayer_make_gist (&thread->record) : NULL;
   int result;
 
   call->ticks = clew_clock_ticks ();
@@ -207,8 +208,8 @@ clew_invocation_run (ClewInvocation *call)
   thread->view.caller = call->caller;
   thread->view.entered = call->ticks;
   thread->view.inside = thread->view.latest = call->info;
-  if (clew_replayer_is_on)
-    result = clew_replayer_invoke (call, &thread->record);
+  if (gist != NULL)
+    result = clew_replayer_invoke (call, gist);
   else if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
     result = clew_profile_invoke (call);
   else

@@ -34,10 +34,12 @@ bool clew_replayer_is_on;
 static ClewPlan plan;
 static Cursor *cursors;
 
-/* Guards the labels, the clock's offset, and which cursors are taken. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Every call reads these, so they are under the recorder's lock, which is cheaper than a mutex. */
 static ClewWord *labels;
 static size_t n_labels;
+
+/* Guards the clock's offset, and which cursors are taken. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static double clock_offset;
 
 static CLEW_THREAD_LOCAL Cursor *this_cursor;
@@ -116,9 +118,7 @@ make_gist (Cursor *cursor, const ClewRecord *record)
       cursor->gist_capacity = 2 * record->length + 1;
       cursor->gist = clew_progress_resize (cursor->gist, cursor->gist_capacity, sizeof (ClewWord));
     }
-  pthread_mutex_lock (&mutex);
   clew_gist_make (cursor->gist, record->words, record->words + record->length, labels, n_labels);
-  pthread_mutex_unlock (&mutex);
   return cursor->gist;
 }
 
@@ -215,10 +215,15 @@ clew_replayer_leave (const ClewInvocation *call)
     clew_breakpoints_leave (call->step->call, call->caller);
 }
 
-int
-clew_replayer_invoke (ClewInvocation *call, const ClewRecord *entry)
+const ClewWord *
+clew_replayer_make_gist (const ClewRecord *entry)
 {
-  const ClewWord *gist = make_gist (this_cursor != NULL ? this_cursor : &idle_cursor, entry);
+  return make_gist (this_cursor != NULL ? this_cursor : &idle_cursor, entry);
+}
+
+int
+clew_replayer_invoke (ClewInvocation *call, const ClewWord *gist)
+{
   const ClewStep *step = take_step (gist, call->caller);
   Cursor *cursor = this_cursor;
   ClewThreadProgress outer = *cursor->progress;
@@ -248,7 +253,6 @@ clew_replayer_invoke (ClewInvocation *call, const ClewRecord *entry)
 static void
 label_slot (size_t slot, ClewWord label)
 {
-  pthread_mutex_lock (&mutex);
   if (slot >= n_labels)
     {
       labels = clew_progress_resize (labels, 2 * slot + 1, sizeof *labels);
@@ -256,7 +260,6 @@ label_slot (size_t slot, ClewWord label)
         labels[n_labels++] = 0;
     }
   labels[slot] = label;
-  pthread_mutex_unlock (&mutex);
 }
 
 /* A communicator with other members would send the right calls to the wrong ranks. */
