@@ -7,7 +7,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "recordings are little-endian");
 
-#define CLEW_FORMAT_VERSION 1
+#define CLEW_FORMAT_VERSION 2
 #define CLEW_FORMAT_MAGIC "CLEWRANK"
 
 /* The files of a recording's folder. */

@@ -11,9 +11,13 @@ typedef struct
   const char *word; /* "bcast" */
   ClewMpiFamily family;
   unsigned traits; /* ClewMpiTraits */
+  ClewMpiCall number;
 } ClewMpiCallInfo;
 
 extern const ClewMpiCallInfo clew_mpi_calls[CLEW_N_MPI_CALLS];
+
+/* Stands for a call that has no name, or one that the table lacks. */
+extern const ClewMpiCallInfo clew_unlisted_call;
 
 static inline bool
 clew_mpi_call_is (const ClewMpiCallInfo *info, unsigned traits)

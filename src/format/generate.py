@@ -68,10 +68,10 @@ def read_table(path: Path) -> Table:
 
 
 def numbers(table: Table) -> Iterator[str]:
-    yield "#pragma once\n\ntypedef enum\n{\n  CLEW_USER_EVENT = 0,"
+    yield "#pragma once\n\ntypedef enum\n{\n  CLEW_UNLISTED_CALL = -1,\n  CLEW_USER_EVENT = 0,"
     yield from (f"  {call.constant} = {call.number}," for call in table.calls)
     yield f"  CLEW_N_MPI_CALLS = {max(call.number for call in table.calls) + 1},"
-    yield "} ClewMpiCall;\n\ntypedef enum\n{\n  CLEW_FAMILY_USER,"
+    yield "} ClewMpiCall;\n\ntypedef enum\n{\n  CLEW_FAMILY_USER,\n  CLEW_FAMILY_UNLISTED,"
     yield from (f"  CLEW_FAMILY_{family.upper()}," for family in table.families)
     yield "} ClewMpiFamily;\n\ntypedef enum\n{"
     for bit, (trait, meaning) in enumerate(table.traits.items()):
@@ -81,12 +81,14 @@ def numbers(table: Table) -> Iterator[str]:
 
 def descriptions(table: Table) -> Iterator[str]:
     yield '#include "clew-mpi-calls.h"\n'
+    yield "const ClewMpiCallInfo clew_unlisted_call ="
+    yield "  { .family = CLEW_FAMILY_UNLISTED, .number = CLEW_UNLISTED_CALL };\n"
     yield "const ClewMpiCallInfo clew_mpi_calls[CLEW_N_MPI_CALLS] = {"
     yield '  [CLEW_USER_EVENT] = { "clew_event", "event", CLEW_FAMILY_USER, 0 },'
     for call in table.calls:
         traits = " | ".join(f"CLEW_TRAIT_{trait.upper()}" for trait in call.traits) or "0"
         yield (f'  [{call.constant}] = {{ "MPI_{call.name}", "{call.name.lower()}", '
-               f"CLEW_FAMILY_{call.family.upper()}, {traits} }},")
+               f"CLEW_FAMILY_{call.family.upper()}, {traits}, {call.constant} }},")
     yield "};"
 
 

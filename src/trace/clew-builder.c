@@ -232,10 +232,33 @@ clew_log_get_rank (ClewLog *log)
   return log->rank;
 }
 
+/* @name is interned, or NULL. */
+static const ClewMpiCallInfo *
+find_call_info (const char *name)
+{
+  static GHashTable *rows;
+  const ClewMpiCallInfo *info;
+
+  if (g_once_init_enter (&rows))
+    {
+      GHashTable *table = g_hash_table_new (NULL, NULL);
+
+      for (info = clew_mpi_calls; info < clew_mpi_calls + CLEW_N_MPI_CALLS; info++)
+        if (info->name != NULL)
+          g_hash_table_insert (table, (gpointer) clew_intern (info->name), (gpointer) info);
+      g_once_init_leave (&rows, table);
+    }
+  info = g_hash_table_lookup (rows, name);
+  return info != NULL ? info : &clew_unlisted_call;
+}
+
 guint32
 clew_log_add_signature (ClewLog *log, const ClewSignature *signature)
 {
-  return clew_table_add_item (log->signature_table, log->signatures, signature);
+  ClewSignature own = *signature;
+
+  own.info = find_call_info (own.name);
+  return clew_table_add_item (log->signature_table, log->signatures, &own);
 }
 
 guint32

@@ -5,6 +5,7 @@
  * any thread may read it. All strings in it are interned, and all ranks are world ranks. */
 #pragma once
 
+#include "clew-mpi-calls.h"
 #include "clew-tags.h"
 
 #define CLEW_MAX_RANKS (1u << 22)
@@ -44,6 +45,8 @@ typedef struct
   guint32 thread; /* 0 is the one that initialised MPI */
   guint32 flags;  /* ClewCallFlags */
   gint32 detail;  /* an error's class, or the level of MPI_Pcontrol */
+  /* Its row of the call table, which the builder finds by the name. Never NULL. */
+  const ClewMpiCallInfo *info;
 } ClewSignature;
 
 /* Calls stand in the order in which they were entered. Read them through clew_trace_call. */

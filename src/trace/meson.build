@@ -1,4 +1,4 @@
-trace_deps = [glib_dep, gio_dep, math_dep]
+trace_deps = [glib_dep, gio_dep, math_dep, format_dep]
 trace_lib = static_library(
   'trace',
   'clew-base.c',

@@ -59,16 +59,16 @@ def test_a_file_of_a_recording_stands_for_the_whole(trace, part):
 
 def test_a_later_format_is_refused_by_name(trace):
     overwrite(trace / "rank-1.rec", 8, struct.pack("<I", 2))
-    assert "rank-1.rec: the recording has format version 2" in clew("info", trace, status=2).stderr
+    assert "rank-1.rec: the recording has format version 3" in clew("info", trace, status=2).stderr
 
 
 @pytest.mark.parametrize("part", ["recording.ini", "lines.ini"])
 def test_a_later_key_file_is_refused_by_name_and_kept(trace, part):
-    later = (trace / part).read_text().replace("Version=1", "Version=2")
+    later = (trace / part).read_text().replace("Version=1", "Version=3")
     (trace / part).write_text(later)
     for command in ("info", "loops"):
         refusal = clew(command, trace, status=2).stderr
-        assert f"{part}: the recording has format version 2" in refusal
+        assert f"{part}: the recording has format version 3" in refusal
     assert (trace / part).read_text() == later
 
 
