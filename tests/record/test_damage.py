@@ -58,7 +58,7 @@ def test_a_file_of_a_recording_stands_for_the_whole(trace, part):
 
 
 def test_a_later_format_is_refused_by_name(trace):
-    overwrite(trace / "rank-1.rec", 8, struct.pack("<I", 2))
+    overwrite(trace / "rank-1.rec", 8, struct.pack("<I", 3))
     assert "rank-1.rec: the recording has format version 3" in clew("info", trace, status=2).stderr
 
 
