@@ -4,8 +4,6 @@
 #include "clew-sockets.h"
 
 #include <math.h>
-#include <signal.h>
-#include <stdlib.h>
 
 static char *output;
 static gboolean force;
@@ -16,29 +14,6 @@ static gboolean monitor_only;
 static char *name;
 static char *timeout;
 static char *max_size;
-
-static volatile pid_t child;
-
-/* What the terminal sends has reached the child already, and mpirun takes a second SIGINT badly. */
-static void
-pass_on (int number, siginfo_t *info, void *context)
-{
-  if (info->si_code != SI_KERNEL && child > 0)
-    kill (child, number);
-}
-
-/* Clew stays until the job has ended, to finish the recording. */
-static void
-pass_signals_on (GSubprocess *process)
-{
-  static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-  const struct sigaction action = { .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART };
-  const char *identifier = g_subprocess_get_identifier (process);
-
-  child = identifier != NULL ? atoi (identifier) : 0;
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    sigaction (numbers[i], &action, NULL);
-}
 
 static gboolean
 parse_seconds (const char *text, double *seconds)
@@ -115,13 +90,12 @@ run (char **operands)
   launch = clew_launch_start (&launch_options, &error);
   if (launch == NULL)
     return clew_cli_refuse ("%s", error->message);
-  pass_signals_on (clew_launch_get_process (launch));
+  clew_launch_pass_signals_on (launch);
   say (clew_launch_get_warning (launch));
   if (hold && (!clew_launch_is_rank (operands[0]) || clew_job_rank () == 0))
     clew_cli_say (_ ("the ranks will wait at the end of MPI_Init for \"clew attach %s\""),
                   clew_launch_get_job (launch));
   outcome = clew_launch_wait (launch, NULL);
-  child = 0;
   say (outcome.message);
   g_free (outcome.message);
   return outcome.status;

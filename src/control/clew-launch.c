@@ -5,6 +5,7 @@
 #include "clew-job.h"
 #include "clew-process-tree.h"
 #include "clew-recording.h"
+#include "clew-signal-queue.h"
 #include "clew-sockets.h"
 
 #include <errno.h>
@@ -34,6 +35,8 @@ struct _ClewLaunch
   double timeout;
   gboolean is_recording;
   char *warning;
+  int signals; /* the descriptor of the signal queue, or -1 */
+  ClewEndedBy ended_by;
 };
 
 void
@@ -260,6 +263,7 @@ launch_new (const ClewLaunchOptions *options)
   launch->job = options->job != NULL ? g_strdup (options->job) : make_up_name (launch);
   launch->start = g_get_monotonic_time ();
   launch->timeout = options->timeout;
+  launch->signals = -1;
   return launch;
 }
 
@@ -344,13 +348,26 @@ seal_rank (const ClewLaunch *launch, guint32 rank, gint64 deadline)
     g_usleep (DYING_TIME / 100);
 }
 
-/* Nothing else tells a replay how long the ranks went on after their last calls. */
-static void
-note_duration (const ClewLaunch *launch)
+static int
+get_status (const ClewLaunch *launch)
 {
-  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0,
-                            (double) (g_get_monotonic_time () - launch->start) / G_USEC_PER_SEC };
+  if (g_subprocess_get_if_exited (launch->process))
+    return g_subprocess_get_exit_status (launch->process);
+  return 128 + g_subprocess_get_term_sig (launch->process);
+}
 
+static void
+note_ending (const ClewLaunch *launch)
+{
+  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0 };
+
+  /* Nothing else tells a replay how long the ranks went on after their last calls. */
+  manifest.seconds = (double) (g_get_monotonic_time () - launch->start) / G_USEC_PER_SEC;
+  manifest.ended_by = launch->ended_by;
+  manifest.has_status = launch->rank < 0;
+  manifest.status = get_status (launch);
+  if (manifest.has_status && g_subprocess_get_if_signaled (launch->process))
+    manifest.launcher_signal = g_subprocess_get_term_sig (launch->process);
   clew_manifest_save (&manifest, launch->folder, NULL);
 }
 
@@ -365,7 +382,7 @@ finish_recording (const ClewLaunch *launch)
     seal_rank (launch, launch->rank, deadline);
   if (!is_first (launch))
     return NULL;
-  note_duration (launch);
+  note_ending (launch);
   ranks = clew_recording_list_ranks (launch->folder);
   for (guint i = 0; i < ranks->len && launch->rank < 0; i++)
     seal_rank (launch, CLEW_INDEX (ranks, i), deadline);
@@ -373,22 +390,88 @@ finish_recording (const ClewLaunch *launch)
   return ranks->len == 0 ? explain_emptiness (launch) : NULL;
 }
 
+void
+clew_launch_pass_signals_on (ClewLaunch *launch)
+{
+  launch->signals = clew_signal_queue_start ();
+}
+
+/* What the terminal sends has reached the job already, and mpirun takes a second SIGINT badly. */
+static void
+pass_on (const ClewLaunch *launch, const ClewSignal *received)
+{
+  if (!received->is_from_terminal)
+    g_subprocess_send_signal (launch->process, received->number);
+}
+
+/* Every way in which Clew ends a job comes through here. A signal that Clew has @received
+ * (nullable) is only passed on: the program may catch it, and take its time. */
+static void
+end_job (ClewLaunch *launch, ClewEndedBy cause, const ClewSignal *received)
+{
+  if (launch->ended_by == CLEW_ENDED_BY_ITSELF || launch->ended_by == CLEW_ENDED_BY_SIGNAL)
+    launch->ended_by = cause;
+  if (received != NULL)
+    pass_on (launch, received);
+  else
+    clew_process_tree_end (launch->process);
+}
+
+void
+clew_launch_end (ClewLaunch *launch, ClewEndedBy cause)
+{
+  end_job (launch, cause, NULL);
+}
+
+static void
+take_signals (ClewLaunch *launch)
+{
+  ClewSignal received;
+
+  while (launch->signals >= 0 && clew_signal_queue_pop (&received))
+    if (received.number == SIGUSR1 || received.number == SIGUSR2)
+      pass_on (launch, &received);
+    else
+      end_job (launch, CLEW_ENDED_BY_SIGNAL, &received);
+}
+
+static gboolean
+is_running (const ClewLaunch *launch)
+{
+  return g_subprocess_get_identifier (launch->process) != NULL;
+}
+
+static void
+wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+
+  while (is_running (launch))
+    {
+      double left = launch->timeout > 0 ? launch->timeout - g_timer_elapsed (timer, NULL) : 0;
+
+      if (g_cancellable_is_cancelled (cancellable))
+        clew_launch_end (launch, CLEW_ENDED_BY_USER);
+      else if (launch->timeout > 0 && left <= 0)
+        clew_launch_end (launch, CLEW_ENDED_BY_TIMEOUT);
+      else
+        clew_process_wait_or_poll (launch->process, left, launch->signals, cancellable);
+      take_signals (launch);
+    }
+}
+
 ClewOutcome
 clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
 {
-  gboolean has_ended = clew_process_wait (launch->process, launch->timeout, cancellable);
   ClewOutcome outcome = { 0 };
 
-  if (!has_ended)
-    clew_process_tree_end (launch->process);
-  outcome.status = g_subprocess_get_if_exited (launch->process)
-                       ? g_subprocess_get_exit_status (launch->process)
-                       : 128 + g_subprocess_get_term_sig (launch->process);
+  wait_for_job (launch, cancellable);
+  outcome.status = get_status (launch);
   if (launch->rank < 0)
     clew_sockets_sweep (launch->job);
   if (launch->is_recording)
     outcome.message = finish_recording (launch);
-  if (has_ended || g_cancellable_is_cancelled (cancellable))
+  if (launch->ended_by != CLEW_ENDED_BY_TIMEOUT)
     return outcome;
   outcome.status = CLEW_STATUS_TIMEOUT;
   if (outcome.message == NULL && is_first (launch))

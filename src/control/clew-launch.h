@@ -1,7 +1,7 @@
 /* Runs a command under the recorder. */
 #pragma once
 
-#include "clew-base.h"
+#include "clew-recording.h"
 
 typedef struct _ClewLaunch ClewLaunch;
 
@@ -52,6 +52,13 @@ const char *clew_launch_get_job (ClewLaunch *launch);
 
 /* Returns: (transfer none) (nullable): why the job runs unrecorded. */
 const char *clew_launch_get_warning (ClewLaunch *launch);
+
+/* From now on, clew_launch_wait() passes this process's signals on to the job, so that Clew stays
+ * to finish the recording. A process can do this for one launch. */
+void clew_launch_pass_signals_on (ClewLaunch *launch);
+
+/* Ends the job and waits until it is gone. Only the thread that calls clew_launch_wait() may. */
+void clew_launch_end (ClewLaunch *launch, ClewEndedBy cause);
 
 /* Blocks until the job ends, and finishes the recording. Cancelling ends the job, as its timeout
  * does, and keeps what was recorded. Any one thread may call it, once.

@@ -1,5 +1,6 @@
 #include "clew-process-tree.h"
 
+#include <glib-unix.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -36,6 +37,12 @@ cancel (gpointer cancellable)
   return G_SOURCE_REMOVE;
 }
 
+static gboolean
+cancel_on_input (int fd, GIOCondition condition, gpointer cancellable)
+{
+  return cancel (cancellable);
+}
+
 static void
 pass_on_cancel (GCancellable *outer, gpointer inner)
 {
@@ -45,8 +52,15 @@ pass_on_cancel (GCancellable *outer, gpointer inner)
 gboolean
 clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellable)
 {
+  return clew_process_wait_or_poll (process, seconds, -1, cancellable);
+}
+
+gboolean
+clew_process_wait_or_poll (GSubprocess *process, double seconds, int fd, GCancellable *cancellable)
+{
   g_autoptr (GMainContext) context = g_main_context_new ();
   g_autoptr (GSource) timer = g_timeout_source_new (MIN (seconds * 1000, G_MAXUINT));
+  g_autoptr (GSource) input = g_unix_fd_source_new (fd, G_IO_IN);
   g_autoptr (GCancellable) patience = g_cancellable_new ();
   g_autoptr (GAsyncResult) result = NULL;
   gulong handler = 0;
@@ -54,6 +68,9 @@ clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellab
   g_source_set_callback (timer, cancel, patience, NULL);
   if (seconds > 0)
     g_source_attach (timer, context);
+  g_source_set_callback (input, G_SOURCE_FUNC (cancel_on_input), patience, NULL);
+  if (fd >= 0)
+    g_source_attach (input, context);
   g_main_context_push_thread_default (context);
   g_subprocess_wait_async (process, patience, note_ended, &result);
   if (cancellable != NULL)
@@ -63,6 +80,7 @@ clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellab
   g_main_context_pop_thread_default (context);
   g_cancellable_disconnect (cancellable, handler);
   g_source_destroy (timer);
+  g_source_destroy (input);
   return g_subprocess_wait_finish (process, result, NULL);
 }
 

@@ -248,13 +248,12 @@ replace_outcome (ClewOutcome *outcome, int status, char *message)
 ClewOutcome
 clew_replay_finish (ClewReplay *replay)
 {
-  g_autoptr (GCancellable) ending = g_cancellable_new ();
   gboolean is_late = !replay->has_ended && replay->patience <= 0;
   ClewOutcome outcome;
 
   if (!replay->has_ended)
-    g_cancellable_cancel (ending);
-  outcome = clew_launch_wait (replay->launch, ending);
+    clew_launch_end (replay->launch, is_late ? CLEW_ENDED_BY_TIMEOUT : CLEW_ENDED_BY_USER);
+  outcome = clew_launch_wait (replay->launch, NULL);
   if (replay->verdict == CLEW_VERDICT_DEPARTED)
     replace_outcome (&outcome, CLEW_STATUS_DEPARTED, clew_watch_describe_departure (replay->watch));
   else if (replay->verdict == CLEW_VERDICT_AT_END)

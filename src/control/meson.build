@@ -28,6 +28,7 @@ control_lib = static_library(
   'clew-session-values.c',
   'clew-session-where.c',
   'clew-session.c',
+  'clew-signal-queue.c',
   'clew-symbols.c',
   'clew-timing.c',
   'clew-tour.c',

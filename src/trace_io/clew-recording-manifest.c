@@ -4,6 +4,37 @@
 
 #define GROUP CLEW_MANIFEST_GROUP
 
+static const char *const ended_by_names[] = {
+  [CLEW_ENDED_BY_ITSELF] = "itself",     [CLEW_ENDED_BY_TIMEOUT] = "timeout",
+  [CLEW_ENDED_BY_WATCHDOG] = "watchdog", [CLEW_ENDED_BY_SIGNAL] = "signal",
+  [CLEW_ENDED_BY_USER] = "user",
+};
+
+static void
+load_ending (ClewManifest *manifest, GKeyFile *keys)
+{
+  g_autofree char *name = g_key_file_get_string (keys, GROUP, "EndedBy", NULL);
+  g_autoptr (GError) no_status = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ended_by_names); i++)
+    if (g_strcmp0 (name, ended_by_names[i]) == 0)
+      manifest->ended_by = i;
+  manifest->status = g_key_file_get_integer (keys, GROUP, "Status", &no_status);
+  manifest->has_status = no_status == NULL;
+  manifest->launcher_signal = g_key_file_get_integer (keys, GROUP, "LauncherSignal", NULL);
+}
+
+static void
+save_ending (const ClewManifest *manifest, GKeyFile *keys)
+{
+  if (manifest->has_status || manifest->ended_by != CLEW_ENDED_BY_ITSELF)
+    g_key_file_set_string (keys, GROUP, "EndedBy", ended_by_names[manifest->ended_by]);
+  if (manifest->has_status)
+    g_key_file_set_integer (keys, GROUP, "Status", manifest->status);
+  if (manifest->launcher_signal != 0)
+    g_key_file_set_integer (keys, GROUP, "LauncherSignal", manifest->launcher_signal);
+}
+
 static gboolean
 unescape (char **text)
 {
@@ -27,6 +58,7 @@ clew_manifest_load (const char *path)
   manifest->directory = g_key_file_get_string (keys, GROUP, "Directory", NULL);
   manifest->is_one_rank = g_key_file_get_boolean (keys, GROUP, "OneRank", NULL);
   manifest->seconds = g_key_file_get_double (keys, GROUP, "Seconds", NULL);
+  load_ending (manifest, keys);
   if (!unescape (&command) || !unescape (&manifest->directory)
       || !g_shell_parse_argv (command, NULL, &manifest->command, NULL))
     return NULL;
@@ -48,6 +80,7 @@ clew_manifest_save (const ClewManifest *manifest, const char *path, GError **err
   g_key_file_set_boolean (keys, GROUP, "OneRank", manifest->is_one_rank);
   if (manifest->seconds > 0)
     g_key_file_set_double (keys, GROUP, "Seconds", manifest->seconds);
+  save_ending (manifest, keys);
   return g_key_file_save_to_file (keys, file, error);
 }
 

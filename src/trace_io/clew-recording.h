@@ -62,6 +62,18 @@ gboolean clew_recording_seal_rank (const char *path, guint32 rank);
  * the program's binaries. */
 void clew_recording_keep_lines (const char *path);
 
+/* What ended a job. */
+typedef enum
+{
+  CLEW_ENDED_BY_ITSELF, /* or nothing has, so far */
+  CLEW_ENDED_BY_TIMEOUT,
+  CLEW_ENDED_BY_WATCHDOG,
+  /* SIGTERM, SIGINT, SIGHUP or SIGQUIT came to `clew record`. If that was a rank itself, the signal
+   * may also be the launcher's answer to the death of another rank. */
+  CLEW_ENDED_BY_SIGNAL,
+  CLEW_ENDED_BY_USER, /* the window's Terminate, or other cancelling */
+} ClewEndedBy;
+
 /* How a recording was made. Nothing in it may be run without the user's consent. */
 typedef struct
 {
@@ -69,6 +81,10 @@ typedef struct
   char *directory;
   gboolean is_one_rank; /* the command is a rank's own: the launcher started `clew record` */
   double seconds;       /* that the job took; 0 if it was not seen to end */
+  ClewEndedBy ended_by;
+  gboolean has_status; /* Clew started the launcher, and saw it end */
+  int status;          /* the launcher's, as a shell gives it */
+  int launcher_signal; /* the signal that the launcher itself died of, or 0 */
 } ClewManifest;
 
 /* Returns: (transfer full) (nullable): the manifest of the recording at @path. */

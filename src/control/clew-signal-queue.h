@@ -1,0 +1,17 @@
+/* Catches the signals that are meant for a job, so that a thread can take them outside a handler. */
+#pragma once
+
+#include "clew-base.h"
+
+typedef struct
+{
+  int number;
+  gboolean is_from_terminal; /* so the whole foreground job has had it */
+} ClewSignal;
+
+/* Catches SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 for the rest of the process's life.
+ * Returns: a descriptor that can be read while a signal waits, or -1 if none is caught. */
+int clew_signal_queue_start (void);
+
+/* Returns: FALSE if no signal waits. */
+gboolean clew_signal_queue_pop (ClewSignal *received);
