@@ -14,6 +14,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "recordings are little
 #define CLEW_RANK_FILE_PREFIX "rank-"
 #define CLEW_RANK_FILE_SUFFIX ".rec"
 #define CLEW_RANK_FILE CLEW_RANK_FILE_PREFIX "%u" CLEW_RANK_FILE_SUFFIX
+#define CLEW_END_FILE_SUFFIX ".end"
 #define CLEW_MANIFEST_FILE "recording.ini"
 #define CLEW_LINES_FILE "lines.ini"
 #define CLEW_NOTICE_FILE "notice.txt"
@@ -31,7 +32,7 @@ typedef struct
   uint32_t version;
   uint32_t rank;
   uint32_t n_ranks;
-  uint32_t reserved;
+  uint32_t pid;
   uint64_t run;   /* tells one `clew record` from another */
   uint64_t job;   /* tells one job from another within it; 0 if the launcher does not say */
   uint64_t clock; /* equal for ranks that read the same clocks */
@@ -110,7 +111,7 @@ typedef enum
   CLEW_ITEM_EVENT,      /* a user event's name, after its fields */
 
   /* What came of it. A position counts in the call's AWAIT; CLEW_OWN is the call's own receive. */
-  CLEW_ITEM_ERROR,     /* MPI's error class */
+  CLEW_ITEM_ERROR,     /* MPI's error class; then its name, and the call's arguments */
   CLEW_ITEM_NOTHING,   /* the poll failed */
   CLEW_ITEM_SLOT,      /* the slot that now holds the call's operation */
   CLEW_ITEM_DONE,      /* position */
@@ -126,6 +127,18 @@ typedef enum
   CLEW_ITEM_COMM_NAME,  /* comm, name */
   CLEW_ITEM_TAG_NAME,   /* tag, whether it is a multicast, name */
   CLEW_ITEM_QUEUES,     /* unexpected messages, posted receives: as the latest call returns */
+
+  CLEW_ITEM_LEADERS,    /* asked: local leader, peer comm or CLEW_NO_COMM, remote leader, tag */
+  CLEW_ITEM_DISCONNECT, /* asked: comm */
+  CLEW_ITEM_LEFT,       /* what came: a jump or an exception took the thread out of the call */
+  CLEW_ITEM_THREAD,     /* fact: thread, its ID, or 0 once it has exited */
+  CLEW_ITEM_THREADS,    /* fact: the IDs of the program's living threads, if any may call MPI */
+  CLEW_ITEM_FINALIZING, /* fact: MPI_Finalize has run the program's last callback */
+
+  /* Only in a rank's file of ends. */
+  CLEW_ITEM_END,   /* ClewEndKind, flags, thread ID, ticks, number, detail, name, arguments */
+  CLEW_ITEM_FRAME, /* a return address within the latest MODULE; the innermost comes first */
+
   CLEW_N_ITEMS,
 } ClewItemKind;
 

@@ -8,6 +8,7 @@ format_generated = custom_target(
 
 format_sources = files(
   'clew-channel.c',
+  'clew-ends.c',
   'clew-format.c',
   'clew-job.c',
   'clew-plan.c',

@@ -164,6 +164,12 @@ clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gbool
 }
 
 void
+clew_builder_set_job (ClewBuilder *builder, ClewJobEnd job)
+{
+  builder->trace->job = job;
+}
+
+void
 clew_builder_set_command (ClewBuilder *builder, const char *command)
 {
   LOCK_UNTIL_RETURN (builder);
@@ -346,6 +352,14 @@ clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample)
   g_array_append_val (log->rank->queues, sample);
 }
 
+void
+clew_log_add_end (ClewLog *log, const ClewEnd *end)
+{
+  if (log->rank->ends == NULL)
+    log->rank->ends = array_of (sizeof *end);
+  g_array_append_vals (log->rank->ends, end, 1);
+}
+
 guint32
 clew_log_get_n_events (const ClewLog *log)
 {
@@ -360,6 +374,12 @@ clew_log_renumber (ClewLog *log, const ClewNumbering *numbering)
       ClewSignature *signature = &g_array_index (log->signatures, ClewSignature, i);
 
       signature->site = numbering->sites[signature->site];
+    }
+  for (guint i = 0; log->rank->ends != NULL && i < log->rank->ends->len; i++)
+    {
+      ClewEnd *end = &g_array_index (log->rank->ends, ClewEnd, i);
+
+      end->site = numbering->sites[end->site];
     }
   for (guint i = 0; i < log->shapes->len; i++)
     {

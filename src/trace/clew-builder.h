@@ -25,6 +25,7 @@ guint32 clew_builder_add_comm (ClewBuilder *builder, const ClewComm *comm);
 void clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name);
 void clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast);
 void clew_builder_set_command (ClewBuilder *builder, const char *command);
+void clew_builder_set_job (ClewBuilder *builder, ClewJobEnd job);
 
 /* The same note is kept once. */
 void clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
@@ -74,6 +75,7 @@ void clew_log_cancel_send (ClewLog *log, guint32 index, guint32 other_call);
 
 void clew_log_add_aside (ClewLog *log, const ClewAside *aside);
 void clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample);
+void clew_log_add_end (ClewLog *log, const ClewEnd *end);
 guint32 clew_log_get_n_events (const ClewLog *log);
 
 /* The builder's index for each number that a reader gave out by itself. */

@@ -5,6 +5,7 @@
  * any thread may read it. All strings in it are interned, and all ranks are world ranks. */
 #pragma once
 
+#include "clew-ends.h"
 #include "clew-mpi-calls.h"
 #include "clew-tags.h"
 
@@ -45,6 +46,9 @@ typedef struct
   guint32 thread; /* 0 is the one that initialised MPI */
   guint32 flags;  /* ClewCallFlags */
   gint32 detail;  /* an error's class, or the level of MPI_Pcontrol */
+  /* Nullable, and only with CLEW_CALL_ERROR: "MPI_ERR_TAG", and "count=1, dest=0, tag=-5". */
+  const char *error;
+  const char *arguments;
   /* Its row of the call table, which the builder finds by the name. Never NULL. */
   const ClewMpiCallInfo *info;
 } ClewSignature;
@@ -137,6 +141,10 @@ typedef enum
   CLEW_ASIDE_PROBE,      /* a successful probe, with the shape of an R */
   CLEW_ASIDE_CANCELLED,
   CLEW_ASIDE_NULL_PEER, /* a send to or receive from MPI_PROC_NULL */
+  /* A wait for other ranks that no event shows. As a C, it is MPI_Comm_disconnect. As an R, it is
+   * an open MPI_Intercomm_create: a leader's for the other leader, with their tag, or a member's
+   * for its own leader, with none. */
+  CLEW_ASIDE_WAIT,
 } ClewAsideKind;
 
 /* An operation that is no event. Its shape holds what was posted, so a wildcard that never
@@ -174,10 +182,41 @@ typedef struct
   guint32 posted;     /* receives that no message has met */
 } ClewQueueSample;
 
+/* One thing that is known of how a rank or one of its threads ended. clew-ends.h has the kinds.
+ * Ask clew-standing.h what they add up to. */
+typedef struct
+{
+  ClewEndKind kind;
+  guint32 flags;  /* ClewEndFlags */
+  guint32 thread; /* CLEW_NONE if it never called MPI */
+  guint32 site;   /* the innermost frame of its stack */
+  gint64 time;    /* or CLEW_NO_TIME */
+  gint32 number;
+  guint64 detail;
+  const char *name;      /* nullable; "SIGSEGV", "MPI_ERR_TAG" */
+  const char *arguments; /* nullable; of the call that raised an error */
+} ClewEnd;
+
+typedef enum
+{
+  CLEW_JOB_UNTOLD, /* the trace does not say */
+  CLEW_JOB_RUNNING,
+  CLEW_JOB_ENDED,    /* by itself, or by its launcher */
+  CLEW_JOB_STOPPED,  /* by a time limit, a signal to Clew, or the user */
+  CLEW_JOB_WATCHDOG, /* it was stopped because no call completed */
+} ClewJobState;
+
+typedef struct
+{
+  ClewJobState state;
+  gint32 status; /* the launcher's, as a shell gives it; 0 if unknown */
+} ClewJobEnd;
+
 typedef struct
 {
   const char *host;   /* nullable */
-  gboolean finalized; /* it reached MPI_Finalize */
+  gboolean finalized; /* it reached MPI_Finalize, and the callbacks that run there have ended */
+  GArray *ends;       /* nullable; ClewEnd, in their order */
   guint32 n_calls;
   ClewPackedCall *calls;
   ClewSignature *signatures;
@@ -190,6 +229,7 @@ typedef enum
   CLEW_NOTE_REMARK,
   CLEW_NOTE_LACKS_RECORDS, /* the tracer left records out: unpaired messages prove nothing */
   CLEW_NOTE_DAMAGED,       /* part of the trace was lost or cut short */
+  CLEW_NOTE_LACKS_ORDER,   /* the run synchronizes in ways that add no ordering here */
   CLEW_NOTE_DISORDER,      /* a collective orders nothing */
 } ClewNoteKind;
 
@@ -221,6 +261,7 @@ struct _ClewTrace
   GPtrArray *field_sets; /* GArray of ClewField; ClewShape.list of a U */
   const char *format;    /* "recording", "XML", "OTF2" */
   const char *command;   /* nullable; the recorded command line, quoted for a shell */
+  ClewJobEnd job;
 
   /* The same run with no sends merged into multicasts, which is what writers store. */
   ClewTrace *plain;

@@ -10,7 +10,9 @@ static const guint8 fixed_arguments[CLEW_N_ITEMS] = {
   [CLEW_ITEM_SLOT] = 1,       [CLEW_ITEM_DONE] = 1,      [CLEW_ITEM_RECEIVED] = 4,
   [CLEW_ITEM_CANCELLED] = 1,  [CLEW_ITEM_MADE] = 1,      [CLEW_ITEM_SITE] = 3,
   [CLEW_ITEM_COMM] = 4,       [CLEW_ITEM_COMM_NAME] = 1, [CLEW_ITEM_TAG_NAME] = 2,
-  [CLEW_ITEM_NEIGHBOURS] = 1, [CLEW_ITEM_QUEUES] = 2,
+  [CLEW_ITEM_NEIGHBOURS] = 1, [CLEW_ITEM_QUEUES] = 2,    [CLEW_ITEM_LEADERS] = 4,
+  [CLEW_ITEM_DISCONNECT] = 1, [CLEW_ITEM_THREAD] = 2,    [CLEW_ITEM_END] = 6,
+  [CLEW_ITEM_FRAME] = 1,
 };
 
 void
@@ -103,8 +105,8 @@ items_of (const ClewDecoder *decoder, const ClewEntry *entry)
   return (ClewItems){ words, words + entry->length };
 }
 
-static gboolean
-are_items (ClewItems items)
+gboolean
+clew_items_are_sound (ClewItems items)
 {
   while (items.next < items.end)
     {
@@ -146,7 +148,7 @@ read_record (ClewDecoder *decoder, ClewEntry *entry)
         return FALSE;
       g_array_index (decoder->words, ClewWord, entry->start + i) = clew_unzigzag (word);
     }
-  return are_items (items_of (decoder, entry)) || damage (decoder);
+  return clew_items_are_sound (items_of (decoder, entry)) || damage (decoder);
 }
 
 static inline gboolean

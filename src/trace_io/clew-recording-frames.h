@@ -67,6 +67,9 @@ gboolean clew_decoder_next (ClewDecoder *decoder, ClewFrame *frame);
  */
 void clew_decoder_skip_records (ClewDecoder *decoder);
 
+/* Returns: whether each item fits, and has its fixed arguments. A decoder's records all do. */
+gboolean clew_items_are_sound (ClewItems items);
+
 static inline gboolean
 clew_items_next (ClewItems *items, ClewItem *item)
 {

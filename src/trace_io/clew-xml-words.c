@@ -8,17 +8,19 @@ const char *const clew_xml_kinds[] = {
 };
 
 const char *const clew_xml_aside_kinds[] = {
-  [CLEW_ASIDE_UNFINISHED] = "unfinished", [CLEW_ASIDE_STARTED] = "started",
-  [CLEW_ASIDE_PROBE] = "probe",           [CLEW_ASIDE_CANCELLED] = "cancelled",
-  [CLEW_ASIDE_NULL_PEER] = "null-peer",   NULL,
+  [CLEW_ASIDE_UNFINISHED] = "unfinished",
+  [CLEW_ASIDE_STARTED] = "started",
+  [CLEW_ASIDE_PROBE] = "probe",
+  [CLEW_ASIDE_CANCELLED] = "cancelled",
+  [CLEW_ASIDE_NULL_PEER] = "null-peer",
+  [CLEW_ASIDE_WAIT] = "wait",
+  NULL,
 };
 
 const char *const clew_xml_note_kinds[] = {
-  [CLEW_NOTE_REMARK] = "remark",
-  [CLEW_NOTE_LACKS_RECORDS] = "lacks-records",
-  [CLEW_NOTE_DAMAGED] = "damaged",
-  [CLEW_NOTE_DISORDER] = "disorder",
-  NULL,
+  [CLEW_NOTE_REMARK] = "remark",     [CLEW_NOTE_LACKS_RECORDS] = "lacks-records",
+  [CLEW_NOTE_DAMAGED] = "damaged",   [CLEW_NOTE_LACKS_ORDER] = "lacks-order",
+  [CLEW_NOTE_DISORDER] = "disorder", NULL,
 };
 
 const char *const clew_xml_scalar_types[] = {
