@@ -1,5 +1,6 @@
 #include "clew-launch.h"
 
+#include "clew-deaths.h"
 #include "clew-debug-info.h"
 #include "clew-format.h"
 #include "clew-job.h"
@@ -37,12 +38,14 @@ struct _ClewLaunch
   char *warning;
   int signals; /* the descriptor of the signal queue, or -1 */
   ClewEndedBy ended_by;
+  ClewDeaths *deaths; /* only while recording */
 };
 
 void
 clew_launch_free (ClewLaunch *launch)
 {
   g_clear_object (&launch->process);
+  g_clear_pointer (&launch->deaths, clew_deaths_free);
   g_strfreev (launch->command);
   g_free (launch->directory);
   g_free (launch->folder);
@@ -289,6 +292,8 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
   if (obstacle != NULL && is_first (launch))
     launch->warning = g_strdup_printf (_ ("cannot write to %s, so the program runs unrecorded: %s"),
                                        options->folder, obstacle->message);
+  if (launch->is_recording)
+    launch->deaths = clew_deaths_new (launch->folder, launch->rank);
   launch->process = spawn (launch, options, preloader, error);
   return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
 }
@@ -378,6 +383,7 @@ finish_recording (const ClewLaunch *launch)
   gint64 deadline = g_get_monotonic_time () + DYING_TIME;
   g_autoptr (GArray) ranks = NULL;
 
+  clew_deaths_conclude (launch->deaths, launch->process);
   if (launch->rank >= 0)
     seal_rank (launch, launch->rank, deadline);
   if (!is_first (launch))
@@ -409,6 +415,8 @@ pass_on (const ClewLaunch *launch, const ClewSignal *received)
 static void
 end_job (ClewLaunch *launch, ClewEndedBy cause, const ClewSignal *received)
 {
+  if (launch->deaths != NULL)
+    clew_deaths_prepare_end (launch->deaths);
   if (launch->ended_by == CLEW_ENDED_BY_ITSELF || launch->ended_by == CLEW_ENDED_BY_SIGNAL)
     launch->ended_by = cause;
   if (received != NULL)

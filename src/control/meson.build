@@ -4,6 +4,7 @@ control_lib = static_library(
   'clew-data-type.c',
   'clew-datum-format.c',
   'clew-datum.c',
+  'clew-deaths.c',
   'clew-departure.c',
   'clew-draft-plan.c',
   'clew-flip.c',

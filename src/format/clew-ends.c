@@ -12,6 +12,23 @@
 
 _Static_assert(sizeof CLEW_END_FILE_SUFFIX == sizeof CLEW_RANK_FILE_SUFFIX, "one buffer for both");
 
+bool
+clew_error_is_about_arguments (const char *name)
+{
+  static const char *const classes[] = {
+    "MPI_ERR_AMODE",    "MPI_ERR_ARG",   "MPI_ERR_ASSERT",   "MPI_ERR_BASE",       "MPI_ERR_BUFFER",
+    "MPI_ERR_COMM",     "MPI_ERR_COUNT", "MPI_ERR_DIMS",     "MPI_ERR_DISP",       "MPI_ERR_FILE",
+    "MPI_ERR_GROUP",    "MPI_ERR_INFO",  "MPI_ERR_INFO_KEY", "MPI_ERR_INFO_VALUE", "MPI_ERR_KEYVAL",
+    "MPI_ERR_LOCKTYPE", "MPI_ERR_OP",    "MPI_ERR_RANK",     "MPI_ERR_REQUEST",    "MPI_ERR_ROOT",
+    "MPI_ERR_SIZE",     "MPI_ERR_TAG",   "MPI_ERR_TOPOLOGY", "MPI_ERR_TYPE",       "MPI_ERR_WIN",
+  };
+
+  for (size_t i = 0; name != NULL && i < sizeof classes / sizeof *classes; i++)
+    if (strcmp (name, classes[i]) == 0)
+      return true;
+  return false;
+}
+
 void
 clew_ends_make_path (char *path)
 {

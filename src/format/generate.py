@@ -15,6 +15,14 @@ REGISTER_WORDS = 6
 # Spellings that the rules would give, and that no MPI has.
 UNUSED_SPELLINGS = {"MPI_Buffer_detach_f08"}
 
+# How an error's report shows a parameter: by its name, or else by its type. Others are left out.
+PARAMETER_KINDS = {
+    **dict.fromkeys(["dest", "source", "root", "rank"], "RANK"),
+    **dict.fromkeys(["tag", "sendtag", "recvtag"], "TAG"),
+    **dict.fromkeys(["sendbuf", "recvbuf", "request", "requests", "flag", "newcomm"], "POINTER"),
+    "int": "INTEGER", "MPI_Comm": "COMM", "MPI_Datatype": "TYPE", "MPI_Op": "OP",
+}
+
 
 @dataclass
 class Call:
@@ -164,8 +172,21 @@ bind_{call.name} ({declarations or "int none, "}const void *caller)
 }}"""
 
 
+def parameters(table: Table, call: Call) -> Iterator[str]:
+    for name in call.parameters:
+        if kind := PARAMETER_KINDS.get(name) or PARAMETER_KINDS.get(table.types[name]):
+            offset = f"offsetof ({arguments_type(call.family)}, {name})"
+            yield f'{{ "{name}", CLEW_PARAMETER_{kind}, {offset} }}, '
+
+
 def bindings(table: Table) -> Iterator[str]:
-    yield '#include "clew-agent.h"\n#include "clew-cores.h"\n#include "clew-recorder.h"'
+    for header in ("agent", "arguments", "cores", "recorder"):
+        yield f'#include "clew-{header}.h"'
+    yield "\nconst ClewParameter *const clew_parameters[CLEW_N_MPI_CALLS] = {"
+    for call in table.calls:
+        rows = "".join(parameters(table, call))
+        yield f"  [{call.constant}] = (const ClewParameter[]) {{ {rows}{{ NULL }} }},"
+    yield "};"
     yield from (binding(table, call) for call in table.calls)
     yield "\nconst ClewFunction clew_bindings[CLEW_N_MPI_CALLS] = {"
     yield from (f"  [{call.constant}] = (ClewFunction) bind_{call.name}," for call in table.calls)

@@ -116,8 +116,8 @@ clew_agent_signal_call (const ClewInvocation *call, ClewTriggerKind kind)
       describers[family](&what, call->arguments);
       clew_invocation_unlock ();
     }
-  /* A release is not recorded, so the thread still has the outcome of the call before. */
-  if (kind == CLEW_TRIGGER_END && family != CLEW_FAMILY_RELEASE)
+  /* After an unrecorded call, the thread still has the outcome of the one before. */
+  if (kind == CLEW_TRIGGER_END && !clew_invocation_is (call, CLEW_TRAIT_UNRECORDED))
     describe_outcome (&what);
   clew_agent_signal (&what);
 }

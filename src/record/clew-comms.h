@@ -14,6 +14,7 @@ typedef enum
   CLEW_HANDLE_COMM,
   CLEW_HANDLE_WINDOW,
   CLEW_HANDLE_FILE,
+  CLEW_N_HANDLE_KINDS,
 } ClewHandleKind;
 
 /* An MPI's handles are either integers or pointers. */

@@ -1,6 +1,7 @@
 #include "clew-invocation.h"
 
 #include "clew-agent.h"
+#include "clew-arguments.h"
 #include "clew-breakpoints.h"
 #include "clew-clock.h"
 #include "clew-gauge.h"
@@ -8,12 +9,23 @@
 #include "clew-profile.h"
 #include "clew-recorder.h"
 #include "clew-replayer.h"
-#include "clew-sites.h"
+#include "clew-unwind.h"
 
 #include <mpi.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* Calls that callbacks nest deeper than this are not checked for having been left. */
+#define MAX_NESTING 16
+
+/* A call that MPI is running. If the thread jumps out of it, only this copy is left. */
+typedef struct
+{
+  const ClewInvocation *call;
+  const ClewMpiCallInfo *info;
+  const void *caller;
+} OpenCall;
 
 /* A spell is a stretch in which a thread does nothing but fail polls. The first failure of each
  * distinct poll in a spell is written as a call; the others only raise its tally. */
@@ -26,6 +38,10 @@ struct _ClewThread
   ClewInvocation *unwritten; /* a poll that has failed before, and is likely to again */
   uint64_t spell;
   ClewRecord record;
+
+  uint32_t depth;
+  OpenCall open[MAX_NESTING];
+  int raised; /* the class of the error that a handler of the program's was last given */
 };
 
 static CLEW_THREAD_LOCAL ClewThread *this_thread;
@@ -49,12 +65,23 @@ unlock (ClewThread *thread)
   thread->has_lock = false;
 }
 
+/* @id is 0 for a thread that has ended. */
+static void
+write_thread (ClewThread *thread, pid_t id)
+{
+  lock (thread);
+  CLEW_RECORD_ADD (clew_stream_begin_fact (), CLEW_ITEM_THREAD, thread->view.number, id);
+  clew_stream_end_fact ();
+  unlock (thread);
+}
+
 static void
 free_thread (void *data)
 {
   ClewThread *thread = data;
   ClewThread **link = &threads;
 
+  write_thread (thread, 0);
   pthread_mutex_lock (&threads_mutex);
   while (*link != thread)
     link = &(*link)->next;
@@ -82,6 +109,7 @@ add_thread (void)
   threads = this_thread;
   pthread_mutex_unlock (&threads_mutex);
   pthread_setspecific (thread_key, this_thread);
+  write_thread (this_thread, this_thread->view.id);
   return this_thread;
 }
 
@@ -140,6 +168,45 @@ has_failed_in_spell (ClewInvocation *call)
   return call->entry != NULL && call->entry->spell == call->thread->spell;
 }
 
+static CLEW_COLD void
+add_error (ClewRecord *record, int class, const char *arguments)
+{
+  CLEW_RECORD_ADD (record, CLEW_ITEM_ERROR, class);
+  clew_record_append_text (record, clew_error_class_name (class));
+  clew_record_append_text (record, arguments);
+}
+
+/* A longjmp or an exception, out of an error handler as a rule, passes the recorder by. That shows
+ * only now, when the thread makes another call from @caller, and seems to be inside the old one. */
+static CLEW_COLD void
+end_calls_that_were_left (ClewThread *thread, const void *caller)
+{
+  while (thread->depth > 0 && thread->depth <= MAX_NESTING)
+    {
+      const OpenCall *open = &thread->open[thread->depth - 1];
+      ClewRecord *record;
+
+      if (!clew_unwind_has_left (open->caller, open->call, caller))
+        return;
+      lock (thread);
+      if (thread->unwritten == open->call)
+        thread->unwritten = NULL;
+      else
+        {
+          record = start_record (thread);
+          CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, thread->view.number);
+          clew_record_open_item (record, CLEW_ITEM_LEFT);
+          if (thread->raised != MPI_SUCCESS)
+            add_error (record, thread->raised, NULL);
+          clew_stream_write (record, clew_clock_ticks ());
+        }
+      thread->raised = MPI_SUCCESS;
+      thread->spell++;
+      unlock (thread);
+      thread->view.inside = --thread->depth > 0 ? open[-1].info : NULL;
+    }
+}
+
 void
 clew_invocation_start (void)
 {
@@ -156,6 +223,8 @@ clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *call
 {
   ClewThread *thread = get_thread ();
 
+  if (thread != NULL && thread->view.inside != NULL)
+    end_calls_that_were_left (thread, caller);
   /* A call within a call comes from the program's callbacks, except that MPI-IO is built on MPI. */
   if (thread == NULL
       || (thread->view.inside != NULL && thread->view.inside->family == CLEW_FAMILY_FILE))
@@ -208,12 +277,15 @@ clew_invocation_run (ClewInvocation *call)
   thread->view.caller = call->caller;
   thread->view.entered = call->ticks;
   thread->view.inside = thread->view.latest = call->info;
+  if (thread->depth++ < MAX_NESTING)
+    thread->open[thread->depth - 1] = (OpenCall){ call, call->info, call->caller };
   if (gist != NULL)
     result = clew_replayer_invoke (call, gist);
   else if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
     result = clew_profile_invoke (call);
   else
     result = call->invoke (call->arguments);
+  thread->depth--;
   thread->view.inside = outer;
   /* A callback made this call, and the thread is back in the one that called that. */
   if (__builtin_expect (outer != NULL, false))
@@ -223,6 +295,16 @@ clew_invocation_run (ClewInvocation *call)
       thread->view.latest = outer;
     }
   return result;
+}
+
+static CLEW_COLD void
+add_returned_error (ClewRecord *record, const ClewInvocation *call)
+{
+  char arguments[CLEW_ARGUMENTS_SIZE];
+
+  clew_arguments_describe (arguments, call->number, call->arguments);
+  add_error (record, clew_error_class (call->result), arguments);
+  call->thread->raised = MPI_SUCCESS;
 }
 
 ClewRecord *
@@ -235,7 +317,7 @@ clew_invocation_resume (ClewInvocation *call, int result)
   record = start_record (call->thread);
   CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, call->thread->view.number);
   if (result != MPI_SUCCESS)
-    CLEW_RECORD_ADD (record, CLEW_ITEM_ERROR, clew_error_class (result));
+    add_returned_error (record, call);
   return record;
 }
 
@@ -314,6 +396,60 @@ void
 clew_invocation_unlock (void)
 {
   unlock (this_thread);
+}
+
+/* A thread that gets no number here keeps the numbers of the others as a replay expects them. */
+void
+clew_invocation_run_locked (void (*run) (void))
+{
+  if (this_thread == NULL)
+    {
+      clew_lock_share ();
+      clew_lock_take ();
+      run ();
+      clew_lock_release ();
+    }
+  else if (clew_invocation_lock ())
+    {
+      run ();
+      clew_invocation_unlock ();
+    }
+}
+
+bool
+clew_invocation_has_lock (void)
+{
+  return this_thread != NULL && this_thread->has_lock;
+}
+
+bool
+clew_invocation_is_inside (void)
+{
+  return this_thread != NULL && (this_thread->view.inside != NULL || this_thread->has_lock);
+}
+
+int
+clew_invocation_note_error (int code, char *arguments)
+{
+  ClewThread *thread = this_thread;
+  int class = clew_error_class (code);
+
+  arguments[0] = '\0';
+  if (thread == NULL)
+    return class;
+  end_calls_that_were_left (thread, __builtin_return_address (0));
+  if (thread->depth > 0 && thread->depth <= MAX_NESTING)
+    {
+      const ClewInvocation *call = thread->open[thread->depth - 1].call;
+
+      clew_arguments_describe (arguments, call->number, call->arguments);
+      thread->raised = class;
+      /* A poll is written only once it has ended, and this one may not. */
+      lock (thread);
+      start_record (thread);
+      unlock (thread);
+    }
+  return class;
 }
 
 const ClewRecord *

@@ -74,6 +74,18 @@ int clew_invocation_finish (ClewInvocation *call);
 bool clew_invocation_lock (void);
 void clew_invocation_unlock (void);
 
+/* The same around @run, for a thread that may never call MPI. */
+void clew_invocation_run_locked (void (*run) (void));
+
+bool clew_invocation_has_lock (void);
+
+/* Returns: whether this thread is inside MPI or the recorder. */
+bool clew_invocation_is_inside (void);
+
+/* For an error handler, which MPI has given @code. Fills @arguments with those of the recorded call
+ * that this thread is in, as clew_arguments_describe does. Returns: the error's class. */
+int clew_invocation_note_error (int code, char *arguments);
+
 /* Returns: (transfer none): what came of @call, from its end until its thread's next call. */
 const ClewRecord *clew_invocation_get_record (const ClewInvocation *call);
 

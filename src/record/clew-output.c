@@ -1,6 +1,7 @@
 #include "clew-output.h"
 
 #include "clew-clock.h"
+#include "clew-ending.h"
 #include "clew-job.h"
 
 #include <errno.h>
@@ -179,6 +180,7 @@ create_file (void)
   memcpy (mapping + sizeof file.header, spare, waiting);
   memcpy (mapping, &file.header, sizeof file.header);
   write_to (mapping + sizeof file.header, mapping + allowed_size (0));
+  clew_ending_use_file (file.path, &file.header);
   return 0;
 }
 
@@ -201,6 +203,7 @@ clew_output_open (uint32_t rank, uint32_t n_ranks)
   memcpy (file.header.magic, CLEW_FORMAT_MAGIC, sizeof file.header.magic);
   file.header.version = CLEW_FORMAT_VERSION;
   file.header.rank = rank;
+  file.header.pid = getpid ();
   file.header.n_ranks = n_ranks;
   file.header.run = clew_job_setting (CLEW_SETTING_RUN);
   file.header.checksum = clew_header_checksum (&file.header);

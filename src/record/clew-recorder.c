@@ -5,11 +5,19 @@
 #include "clew-breakpoints.h"
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-ending.h"
+#include "clew-errors.h"
 #include "clew-job.h"
+#include "clew-process.h"
 #include "clew-profile.h"
+#include "clew-quiet-thread.h"
 #include "clew-replayer.h"
+#include "clew-signals.h"
+#include "clew-threads.h"
 #include "clew-types.h"
 #include "clew-user.h"
+
+#include <stdlib.h>
 
 static bool has_finalized;
 
@@ -47,6 +55,64 @@ close_recording (void)
     }
 }
 
+static void
+on_exit_called (int status, void *unused)
+{
+  if (!has_finalized || clew_ending_is_in_handler ())
+    clew_ending_exit (status, __builtin_return_address (0));
+}
+
+/* No destructor runs after this. */
+static void
+on_exit_now (int status, const void *caller)
+{
+  if (!has_finalized || clew_ending_is_in_handler ())
+    clew_ending_exit (status, caller);
+  else if (clew_ending_is_rank ())
+    close_recording ();
+}
+
+static bool
+is_in_library (void)
+{
+  return clew_invocation_is_inside () || clew_quiet_thread_is_starting;
+}
+
+static int
+note_last_callback (MPI_Comm comm, int key, void *value, void *unused)
+{
+  if (clew_invocation_lock ())
+    {
+      clew_record_open_item (clew_stream_begin_fact (), CLEW_ITEM_FINALIZING);
+      clew_stream_end_fact ();
+      clew_invocation_unlock ();
+    }
+  return MPI_SUCCESS;
+}
+
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the latest first, and their callbacks
+ * may communicate. Only after this one has the rank truly finished. */
+static void
+await_last_callback (void)
+{
+  int key;
+
+  PMPI_Comm_create_keyval (MPI_COMM_NULL_COPY_FN, note_last_callback, &key, NULL);
+  PMPI_Comm_set_attr (MPI_COMM_SELF, key, NULL);
+  PMPI_Comm_free_keyval (&key);
+}
+
+static void
+watch_for_end (void)
+{
+  clew_ending_start ();
+  clew_signals_start ();
+  clew_errors_start ();
+  clew_threads_start ();
+  await_last_callback ();
+  on_exit (on_exit_called, NULL);
+}
+
 int
 clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
 {
@@ -57,6 +123,8 @@ clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
   if (call->result == MPI_SUCCESS && clew_invocation_lock ())
     {
       open_recording ();
+      if (clew_job_has_folder () || clew_replayer_is_on)
+        watch_for_end ();
       clew_profile_start ();
       clew_invocation_unlock ();
       clew_agent_hold (call->caller);
@@ -69,6 +137,8 @@ clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
 int
 clew_wrap_finalize (ClewInvocation *call, ClewFinalizeArguments *a)
 {
+  if (!clew_ending_is_in_handler ())
+    clew_ending_revive ();
   clew_invocation_begin (call);
   clew_invocation_resume (call, clew_invocation_run (call));
   clew_comms_are_live = false;
@@ -79,6 +149,8 @@ clew_wrap_finalize (ClewInvocation *call, ClewFinalizeArguments *a)
 int
 clew_wrap_mark (ClewInvocation *call, ClewMarkArguments *a)
 {
+  if (call->number == CLEW_MPI_ABORT)
+    clew_ending_die (&(ClewDeath){ CLEW_END_ABORT, a->level, call->caller });
   CLEW_RECORD_ADD (clew_invocation_begin (call), CLEW_ITEM_LEVEL, a->level);
   return clew_invocation_finish (call);
 }
@@ -103,7 +175,10 @@ const ClewRecorder *
 clew_recorder_start (void)
 {
   static const ClewRecorder recorder = { clew_bindings, wrap_wtime, clew_user_hook };
+  static const ClewProcessHooks hooks = { clew_signals_set_action, on_exit_now, is_in_library,
+                                          clew_threads_note_change };
 
   clew_invocation_start ();
+  __atomic_store_n (&clew_process.hooks, &hooks, __ATOMIC_RELEASE);
   return &recorder;
 }

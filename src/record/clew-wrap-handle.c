@@ -1,6 +1,7 @@
 /* The cores of the calls that make, use and free communicators, windows and files. */
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-errors.h"
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -34,6 +35,16 @@ add_comm (const ClewInvocation *call, const ClewCreateArguments *a, const ClewGr
                          clew_invocation_is (call, CLEW_TRAIT_PARENTLESS) ? NULL : parent, a->tag);
 }
 
+/* Only the leader's peer communicator counts: the others' may be anything. */
+static void
+add_leaders (ClewRecord *record, const ClewCreateArguments *a, const ClewGroup *local)
+{
+  const ClewGroup *peers = a->leader == local->rank ? clew_comms_get (a->peer_comm) : NULL;
+
+  CLEW_RECORD_ADD (record, CLEW_ITEM_LEADERS, a->leader, clew_group_number (peers),
+                   a->remote_leader, clew_tag_word (a->tag));
+}
+
 int
 clew_wrap_create (ClewInvocation *call, ClewCreateArguments *a)
 {
@@ -49,6 +60,8 @@ clew_wrap_create (ClewInvocation *call, ClewCreateArguments *a)
     }
   else
     add_collective (record, clew_group_number (parent), 0);
+  if (call->number == CLEW_MPI_INTERCOMM_CREATE && parent != NULL)
+    add_leaders (record, a, parent);
 
   record = clew_invocation_resume (call, clew_invocation_run (call));
   if (call->result == MPI_SUCCESS)
@@ -59,11 +72,13 @@ clew_wrap_create (ClewInvocation *call, ClewCreateArguments *a)
 int
 clew_wrap_comm (ClewInvocation *call, ClewCommArguments *a)
 {
+  ClewRecord *record = clew_invocation_begin (call);
   ClewGroup *old = NULL;
 
-  clew_invocation_begin (call);
   if (a->oldcomm != NULL)
     old = clew_comms_find (CLEW_HANDLE_COMM, CLEW_HANDLE (*a->oldcomm));
+  if (call->number == CLEW_MPI_COMM_DISCONNECT && old != NULL)
+    CLEW_RECORD_ADD (record, CLEW_ITEM_DISCONNECT, old->number);
 
   clew_invocation_resume (call, clew_invocation_run (call));
   if (call->result == MPI_SUCCESS && a->name != NULL)
@@ -111,6 +126,8 @@ clew_wrap_window (ClewInvocation *call, ClewWindowArguments *a)
   ClewGroup *group = begin_access (call, CLEW_HANDLE_WINDOW, handle, a->comm, a->count, a->type);
   int result = clew_invocation_run (call);
 
+  if (result == MPI_SUCCESS && a->newwin != NULL)
+    clew_errors_watch_window (*a->newwin);
   if (result == MPI_SUCCESS && a->flag != NULL && !*a->flag)
     {
       clew_invocation_resume_failed (call);

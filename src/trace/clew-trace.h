@@ -5,7 +5,7 @@
  * any thread may read it. All strings in it are interned, and all ranks are world ranks. */
 #pragma once
 
-#include "clew-ends.h"
+#include "clew-end-kinds.h"
 #include "clew-mpi-calls.h"
 #include "clew-tags.h"
 
@@ -182,8 +182,8 @@ typedef struct
   guint32 posted;     /* receives that no message has met */
 } ClewQueueSample;
 
-/* One thing that is known of how a rank or one of its threads ended. clew-ends.h has the kinds.
- * Ask clew-standing.h what they add up to. */
+/* One thing that is known of how a rank or one of its threads ended. clew-end-kinds.h has the
+ * kinds. Ask clew-standing.h what they add up to. */
 typedef struct
 {
   ClewEndKind kind;

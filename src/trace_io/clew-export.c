@@ -59,7 +59,8 @@ clew_export_find_placed_shapes (const ClewTrace *plain)
     {
       const ClewAside *aside = &g_array_index (plain->asides, ClewAside, i);
 
-      is_placed[channels[aside->shape]] |= aside->kind != CLEW_ASIDE_CANCELLED;
+      is_placed[channels[aside->shape]] |=
+          aside->kind != CLEW_ASIDE_CANCELLED && aside->kind != CLEW_ASIDE_WAIT;
     }
   for (guint32 shape = 0; shape < plain->n_shapes; shape++)
     shapes[shape] = has_place (&plain->shapes[shape]) && is_placed[channels[shape]];

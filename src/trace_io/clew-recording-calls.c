@@ -17,7 +17,8 @@ typedef struct
 typedef struct
 {
   guint32 flags; /* ClewCallFlags */
-  gint32 error;
+  ClewItem error;
+  gboolean was_left; /* by a jump or an exception */
 } Ending;
 
 typedef struct
@@ -27,6 +28,7 @@ typedef struct
   GArray *operations; /* ClewOperation, by slot */
   GArray *outcomes;
   guint32 n_calls;
+  gboolean is_past_callbacks; /* of MPI_Finalize */
 } Reader;
 
 /* Returns: (transfer none) (nullable) */
@@ -91,6 +93,29 @@ post (Reader *reader, const ClewActivation *active, ClewOperation *operation, co
     clew_operation_post (operation, &reader->ledger, active->call);
 }
 
+static void
+init_wait (Reader *reader, ClewActivation *active, ClewItemKind kind, ClewWord comm, ClewWord peer,
+           ClewWord tag)
+{
+  const ClewWord arguments[] = { comm, peer, tag, 0 };
+
+  clew_operation_init (&active->wait, &reader->ledger,
+                       &(ClewItem){ kind, arguments, G_N_ELEMENTS (arguments) }, active->info);
+}
+
+/* A leader waits for the other leader, and the members of its group wait for it. */
+static void
+read_leaders (Reader *reader, ClewActivation *active, const ClewWord *leaders)
+{
+  const ClewLocalComm *comms = &g_array_index (reader->ledger.source->comms, ClewLocalComm, 0);
+
+  if (leaders[1] != CLEW_NO_COMM)
+    init_wait (reader, active, CLEW_ITEM_RECEIVE, leaders[1], leaders[2], leaders[3]);
+  else if (active->own.role == CLEW_ROLE_COLLECTIVE)
+    init_wait (reader, active, CLEW_ITEM_RECEIVE, active->own.comm - comms, leaders[0],
+               CLEW_TAG_ANY);
+}
+
 static inline void
 read_intent (Reader *reader, ClewStrand *thread, ClewActivation *active, const ClewItem *item)
 {
@@ -122,6 +147,12 @@ read_intent (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
       break;
     case CLEW_ITEM_TAKE:
       take_message (reader, active, find_operation (reader, item->arguments[0]));
+      break;
+    case CLEW_ITEM_LEADERS:
+      read_leaders (reader, active, item->arguments);
+      break;
+    case CLEW_ITEM_DISCONNECT:
+      init_wait (reader, active, CLEW_ITEM_COLLECTIVE, item->arguments[0], CLEW_PEER_NONE, 0);
       break;
     case CLEW_ITEM_FIELD:
       clew_ledger_add_field (&reader->ledger, item);
@@ -233,7 +264,11 @@ read_result (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
   switch (item->kind)
     {
     case CLEW_ITEM_ERROR:
-      *ending = (Ending){ CLEW_CALL_ERROR, item->arguments[0] };
+      ending->flags = CLEW_CALL_ERROR;
+      ending->error = *item;
+      return TRUE;
+    case CLEW_ITEM_LEFT:
+      ending->was_left = TRUE;
       return TRUE;
     case CLEW_ITEM_NOTHING:
       ending->flags = CLEW_CALL_FAILED_POLL;
@@ -295,6 +330,30 @@ settle (Reader *reader, ClewStrand *thread, ClewActivation *active, guint32 flag
   clew_operation_complete (&active->own, &reader->ledger, active->call, NULL);
 }
 
+/* Returns: whether MPI did nothing but raise an error about the call's arguments. */
+static gboolean
+was_refused (const Ending *ending)
+{
+  return ending->flags == CLEW_CALL_ERROR
+         && clew_error_is_about_arguments (clew_item_text (&ending->error, &(gsize){ 1 }));
+}
+
+/* Nobody saw what came of a call that was jumped out of. Its receives still take their messages. */
+static void
+leave (Reader *reader, const ClewStrand *thread, ClewActivation *active)
+{
+  clew_operation_abandon (&active->send, &reader->ledger, active->call);
+  clew_operation_abandon (&active->own, &reader->ledger, active->call);
+  for (guint32 i = 0; i < active->n_slots; i++)
+    {
+      ClewOperation *awaited =
+          find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot + i));
+
+      if (awaited != NULL)
+        clew_operation_abandon (awaited, &reader->ledger, active->call);
+    }
+}
+
 static inline gboolean
 read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
 {
@@ -313,10 +372,14 @@ read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
     is_sound = read_result (reader, thread, active, &item, &ending);
   if (reader->outcomes->len > 0)
     apply_in_order (reader, thread, active);
+  if (ending.was_left && !was_refused (&ending))
+    leave (reader, thread, active);
+  if (active->wait.role != CLEW_ROLE_NONE && active->wait.shape.kind == CLEW_KIND_COLLECTIVE)
+    clew_activation_add_wait (active, ledger);
   settle (reader, thread, active, ending.flags);
   if (ending.flags != 0)
     active->signature =
-        clew_ledger_mark_signature (ledger, active->signature, ending.flags, ending.error);
+        clew_ledger_mark_signature (ledger, active->signature, ending.flags, &ending.error);
   clew_ledger_end_call (ledger, active->call, active->signature, MAX (end - active->begin, 0));
   return is_sound;
 }
@@ -340,7 +403,10 @@ read_fact (Reader *reader, ClewFrame *frame)
 {
   ClewItem item;
 
-  if (!clew_items_next (&frame->items, &item) || item.kind != CLEW_ITEM_QUEUES)
+  if (!clew_items_next (&frame->items, &item))
+    return TRUE;
+  reader->is_past_callbacks |= item.kind == CLEW_ITEM_FINALIZING;
+  if (item.kind != CLEW_ITEM_QUEUES)
     return TRUE;
   if (item.arguments[0] == CLEW_NO_LENGTH)
     clew_builder_add_note (reader->ledger.builder, CLEW_NOTE_REMARK,
@@ -388,6 +454,22 @@ read_frames (Reader *reader, GCancellable *cancellable)
     clew_strands_leave_waiting (&reader->strands, &reader->ledger, reader->operations);
 }
 
+/* Version 1 shows a callback only while that is inside a call of its own. */
+static gboolean
+is_in_finalize_callback (const Reader *reader)
+{
+  gboolean would_tell = reader->ledger.source->file.header.version > 1;
+
+  for (guint i = 0; i < reader->strands.all->len; i++)
+    {
+      const ClewStrand *thread = g_ptr_array_index (reader->strands.all, i);
+
+      if (thread->depth > 0 && thread->stack[0].info->family == CLEW_FAMILY_FINALIZE)
+        return thread->depth > 1 || (would_tell && !reader->is_past_callbacks);
+    }
+  return FALSE;
+}
+
 void
 clew_source_read_calls (ClewSource *source, ClewReading *reading, ClewCallStream *stream)
 {
@@ -398,6 +480,8 @@ clew_source_read_calls (ClewSource *source, ClewReading *reading, ClewCallStream
   clew_ledger_init (&reader.ledger, source, reading, stream);
   clew_strands_init (&reader.strands);
   read_frames (&reader, reading->cancellable);
+  if (is_in_finalize_callback (&reader))
+    clew_log_get_rank (reader.ledger.log)->finalized = FALSE;
   source->has_threads = reader.strands.all->len > 1;
   clew_strands_clear (&reader.strands);
   clew_ledger_clear (&reader.ledger);

@@ -80,7 +80,7 @@ end_of_init (const ClewTrace *trace, guint32 rank)
     {
       ClewCall call = clew_trace_call (trace, rank, i);
 
-      if (g_str_has_prefix (call.signature->name, "MPI_Init"))
+      if (call.signature->info->family == CLEW_FAMILY_INIT)
         return call.begin + MAX (call.duration, 0);
     }
   return G_MAXINT64;
@@ -105,6 +105,14 @@ guess_offsets (const ClewReading *reading, const ClewTrace *trace, gint64 *offse
                            ? reference - left_init
                            : 0;
     }
+}
+
+static void
+shift_ends (GArray *ends, gint64 shift)
+{
+  for (guint i = 0; ends != NULL && i < ends->len; i++)
+    if (g_array_index (ends, ClewEnd, i).time != CLEW_NO_TIME)
+      g_array_index (ends, ClewEnd, i).time += shift;
 }
 
 void
@@ -132,4 +140,6 @@ clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace)
     if (trace->ranks[rank].n_calls > 0)
       shifts[rank] = offsets[clock_of[rank]] - origin;
   clew_clocks_shift (trace, shifts);
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    shift_ends (trace->ranks[rank].ends, shifts[rank]);
 }

@@ -42,8 +42,8 @@ clew_source_gather_facts (ClewSource *source, ClewReading *reading)
       clew_decoder_skip_records (&decoder);
 }
 
-static ClewModule *
-find_module (ClewLines *lines, const ClewItem *item)
+ClewModule *
+clew_lines_get_item_module (ClewLines *lines, const ClewItem *item)
 {
   gsize index = 0;
   g_autofree char *path = clew_item_dup_text (item, &index);
@@ -86,7 +86,7 @@ merge_sites (ClewReading *reading, ClewSource *source, ClewLines *lines)
   clew_indices_add (source->sites, 0);
   while (clew_items_next (&facts, &item))
     if (item.kind == CLEW_ITEM_MODULE)
-      g_ptr_array_add (modules, find_module (lines, &item));
+      g_ptr_array_add (modules, clew_lines_get_item_module (lines, &item));
     else if (item.kind == CLEW_ITEM_SITE)
       clew_indices_add (source->sites, add_site (reading, source, modules, &item));
 }
@@ -100,6 +100,8 @@ clew_reading_merge_sites (ClewReading *reading)
 
   CLEW_FOREACH_SOURCE (source, reading)
     merge_sites (reading, source, lines);
+  CLEW_FOREACH_SOURCE (source, reading)
+    clew_source_merge_ends (source, reading, lines);
   clew_lines_save (lines);
 
   lost = clew_lines_list_lost (lines);

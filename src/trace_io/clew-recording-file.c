@@ -238,6 +238,26 @@ clew_recording_rank_run (const char *path, guint32 rank)
   return is_sound ? header.run : 0;
 }
 
+gboolean
+clew_recording_peek_rank (const char *path, guint32 rank, ClewFileHeader *header,
+                          ClewBlockState *state, gboolean *is_running)
+{
+  int fd = open_rank (path, rank, O_RDONLY);
+  ClewBlock head = { .state = CLEW_BLOCK_OPEN };
+  struct stat status;
+  gboolean is_sound;
+
+  if (fd < 0)
+    return FALSE;
+  *is_running = is_in_use (fd);
+  is_sound = read_header (fd, rank, header) == CLEW_ENDING_WHOLE && fstat (fd, &status) == 0;
+  if (is_sound)
+    read_at (fd, &head, sizeof head, clew_block_offset ((status.st_size - 1) / CLEW_BLOCK_SIZE));
+  *state = head.state;
+  close (fd);
+  return is_sound;
+}
+
 /* Returns: whether block @number was open, and now ends the file. */
 static gboolean
 seal_block (int fd, const ClewFileHeader *header, guint64 number)

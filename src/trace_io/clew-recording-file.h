@@ -32,6 +32,11 @@ typedef struct
 void clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank);
 void clew_rank_file_clear (ClewRankFile *file);
 
+/* Reads only @rank's header and the @state of its last block, and tells whether it @is_running.
+ * Returns: FALSE if there is no such header. */
+gboolean clew_recording_peek_rank (const char *path, guint32 rank, ClewFileHeader *header,
+                                   ClewBlockState *state, gboolean *is_running);
+
 typedef struct _ClewBlocks ClewBlocks;
 
 /* Returns: (transfer full): a pass over @file's frames. It goes no further than the loading did,

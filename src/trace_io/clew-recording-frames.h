@@ -67,6 +67,15 @@ gboolean clew_decoder_next (ClewDecoder *decoder, ClewFrame *frame);
  */
 void clew_decoder_skip_records (ClewDecoder *decoder);
 
+/* Returns: the items in an array of ClewWord. */
+static inline ClewItems
+clew_items_of_words (const GArray *words)
+{
+  const ClewWord *first = &g_array_index (words, ClewWord, 0);
+
+  return (ClewItems){ first, first + words->len };
+}
+
 /* Returns: whether each item fits, and has its fixed arguments. A decoder's records all do. */
 gboolean clew_items_are_sound (ClewItems items);
 
@@ -88,3 +97,12 @@ char *clew_item_dup_text (const ClewItem *item, gsize *index);
 
 /* Returns: (transfer none): the same, interned. */
 const char *clew_item_text (const ClewItem *item, gsize *index);
+
+/* Returns: (transfer none): the same, or NULL for an empty text. */
+static inline const char *
+clew_item_optional_text (const ClewItem *item, gsize *index)
+{
+  const char *text = clew_item_text (item, index);
+
+  return text[0] != '\0' ? text : NULL;
+}

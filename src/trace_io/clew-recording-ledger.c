@@ -132,15 +132,6 @@ add_signature (ClewLedger *ledger, const ClewSignature *signature)
   return number;
 }
 
-/* The thread that initialised MPI and the recorder's first one change places. */
-static guint32
-renumber_thread (const ClewSource *source, guint32 thread)
-{
-  if (thread == source->main_thread)
-    return 0;
-  return thread == 0 ? source->main_thread : thread;
-}
-
 guint32
 clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems rest)
 {
@@ -151,7 +142,7 @@ clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems 
     .name =
         *name != NULL ? *name : (*name = clew_intern (clew_mpi_calls[enter->arguments[1]].name)),
     .site = site < source->sites->len ? CLEW_INDEX (source->sites, site) : 0,
-    .thread = renumber_thread (source, enter->arguments[0]),
+    .thread = clew_source_thread (source, enter->arguments[0]),
   };
   ClewItem item;
 
@@ -162,13 +153,20 @@ clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems 
 }
 
 guint32
-clew_ledger_mark_signature (ClewLedger *ledger, guint32 signature, guint32 flags, gint32 error)
+clew_ledger_mark_signature (ClewLedger *ledger, guint32 signature, guint32 flags,
+                            const ClewItem *error)
 {
   ClewSignature marked = *get_signature (ledger, signature);
 
   marked.flags = flags;
   if (flags & CLEW_CALL_ERROR)
-    marked.detail = error;
+    {
+      gsize index = 1;
+
+      marked.detail = error->arguments[0];
+      marked.error = clew_item_optional_text (error, &index);
+      marked.arguments = clew_item_optional_text (error, &index);
+    }
   return add_signature (ledger, &marked);
 }
 

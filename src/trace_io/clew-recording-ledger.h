@@ -47,9 +47,9 @@ void clew_ledger_add_queue_sample (ClewLedger *ledger, ClewQueueSample sample);
 /* Returns: a number in the log. @enter is an ENTER item, and @rest what follows it. */
 guint32 clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems rest);
 
-/* Returns: @signature with the ClewCallFlags @flags, and for an error the class @error. */
+/* Returns: @signature with the ClewCallFlags @flags, and for an error what the item @error says. */
 guint32 clew_ledger_mark_signature (ClewLedger *ledger, guint32 signature, guint32 flags,
-                                    gint32 error);
+                                    const ClewItem *error);
 
 /* Returns: (transfer none): the name of @info's events, interned. */
 const char *clew_ledger_word (ClewLedger *ledger, const ClewMpiCallInfo *info);

@@ -41,6 +41,7 @@ typedef struct
 
   GArray *sites; /* guint32: for each of its own numbers, the trace's */
   GArray *comms; /* ClewLocalComm, by its own numbers */
+  GArray *ends;  /* ClewEnd, with the system's IDs for threads, and ticks for times */
   ClewScale scale;
   guint32 clock; /* a number from 0, shared by the ranks that read the same clocks */
 
@@ -56,6 +57,7 @@ struct _ClewReading
   guint32 n_sources;
   guint32 n_ranks;
   guint32 n_clocks;
+  gint64 loaded;          /* when the files were, by g_get_real_time */
   gboolean by_completion; /* ranks with threads pair receives as they complete, not as posted */
   ClewBuilder *builder;
   GPtrArray *groups; /* owns each ClewLocalComm.peers */
@@ -72,9 +74,17 @@ struct _ClewReading
 static inline ClewItems
 clew_source_facts (const ClewSource *source)
 {
-  const ClewWord *words = &g_array_index (source->facts, ClewWord, 0);
+  return clew_items_of_words (source->facts);
+}
 
-  return (ClewItems){ words, words + source->facts->len };
+/* The thread that initialised MPI and the recorder's first one change places.
+ * Returns: the trace's number for the recorder's @thread. */
+static inline guint32
+clew_source_thread (const ClewSource *source, guint32 thread)
+{
+  if (thread == source->main_thread)
+    return 0;
+  return thread == 0 ? source->main_thread : thread;
 }
 
 static inline gint64
@@ -84,6 +94,9 @@ clew_scale_time (const ClewScale *scale, guint64 ticks)
 
   return time < CLEW_LATEST_TIME ? (gint64) time : CLEW_LATEST_TIME;
 }
+
+/* Returns: (transfer none): the module that a MODULE @item names. */
+ClewModule *clew_lines_get_item_module (ClewLines *lines, const ClewItem *item);
 
 void clew_reading_clear (ClewReading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewReading, clew_reading_clear)
@@ -103,12 +116,15 @@ void clew_source_gather_facts (ClewSource *source, ClewReading *reading);
 /* Step 2, which makes a new builder, and its parts. Sites are looked up also with no builder. */
 void clew_reading_merge (ClewReading *reading);
 void clew_reading_merge_sites (ClewReading *reading);
+void clew_source_merge_ends (ClewSource *source, ClewReading *reading, ClewLines *lines);
+void clew_reading_set_job_end (const ClewReading *reading, const ClewManifest *manifest);
 void clew_reading_merge_comms (ClewReading *reading);
 void clew_reading_merge_tags (ClewReading *reading);
 void clew_reading_scale_clocks (ClewReading *reading);
 
 /* Step 3. With a @stream (nullable), the log gets no calls. */
 void clew_source_read_calls (ClewSource *source, ClewReading *reading, ClewCallStream *stream);
+void clew_source_add_ends (const ClewSource *source, const ClewReading *reading);
 
 /* Step 4. */
 void clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace);

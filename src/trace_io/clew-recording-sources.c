@@ -14,6 +14,7 @@ clew_reading_clear (ClewReading *reading)
       clew_rank_file_clear (&source->file);
       g_clear_pointer (&source->facts, g_array_unref);
       g_clear_pointer (&source->sites, g_array_unref);
+      g_clear_pointer (&source->ends, g_array_unref);
       g_clear_pointer (&source->comms, g_array_unref);
     }
   g_free (reading->sources);
@@ -67,6 +68,7 @@ check_blocks (ClewReading *reading)
 {
   g_autoptr (GArray) ranks = clew_recording_list_ranks (reading->path);
 
+  reading->loaded = g_get_real_time ();
   reading->n_sources = ranks->len;
   reading->sources = g_new0 (ClewSource, ranks->len + 1);
   for (guint i = 0; i < ranks->len; i++)
@@ -165,13 +167,14 @@ clew_recording_count_if_whole (const char *path)
 }
 
 static void
-set_command (const ClewReading *reading)
+read_manifest (const ClewReading *reading)
 {
   g_autoptr (ClewManifest) manifest = clew_manifest_load (reading->path);
   g_autofree char *command = NULL;
   g_autofree char *launched = NULL;
   g_autofree char *file = g_build_filename (reading->path, CLEW_MANIFEST_FILE, NULL);
 
+  clew_reading_set_job_end (reading, manifest);
   if (manifest == NULL && g_file_test (file, G_FILE_TEST_EXISTS))
     clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
                            _ ("The recorded command is unknown: %s is damaged."),
@@ -191,7 +194,7 @@ clew_reading_merge (ClewReading *reading)
   reading->builder = clew_builder_new (reading->n_ranks, "recording");
   if (reading->groups == NULL)
     reading->groups = g_ptr_array_new_with_free_func (g_free);
-  set_command (reading);
+  read_manifest (reading);
   clew_reading_scale_clocks (reading);
   clew_reading_merge_sites (reading);
   clew_reading_merge_comms (reading);

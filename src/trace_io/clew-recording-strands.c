@@ -61,6 +61,17 @@ find_waiter (ClewStrands *strands, const ClewOperation *operation)
   return operation->awaited >= thread->spell ? operation->awaited : CLEW_NONE;
 }
 
+void
+clew_activation_add_wait (const ClewActivation *active, ClewLedger *ledger)
+{
+  clew_ledger_add_aside (ledger, &active->wait.shape,
+                         (ClewAside){ .kind = CLEW_ASIDE_WAIT,
+                                      .call = active->call,
+                                      .other_call = active->call,
+                                      .position = ledger->n_events,
+                                      .order = ledger->next_order++ });
+}
+
 static void
 leave_thread_waiting (ClewLedger *ledger, ClewStrand *thread)
 {
@@ -74,9 +85,12 @@ leave_thread_waiting (ClewLedger *ledger, ClewStrand *thread)
     {
       clew_operation_abandon (&active->send, ledger, active->call);
       clew_operation_abandon (&active->own, ledger, active->call);
+      if (active->wait.role == CLEW_ROLE_RECEIVE || active->wait.role == CLEW_ROLE_COLLECTIVE)
+        clew_activation_add_wait (active, ledger);
       clew_ledger_end_call (
           ledger, active->call,
-          clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, 0), CLEW_NO_TIME);
+          clew_ledger_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, NULL),
+          CLEW_NO_TIME);
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct
   guint32 signature;
   ClewOperation send;
   ClewOperation own;  /* what its own result is about: a receive, probe or collective */
+  ClewOperation wait; /* for a CLEW_ASIDE_WAIT */
   guint32 first_slot; /* of those that it awaits, in its thread's .slots */
   guint32 n_slots;
 } ClewActivation;
@@ -59,10 +60,12 @@ clew_strand_push (ClewStrand *thread)
   active = &thread->stack[thread->depth++];
   active->first_slot = thread->depth > 1 ? active[-1].first_slot + active[-1].n_slots : 0;
   active->n_slots = 0;
-  active->send.role = active->own.role = CLEW_ROLE_NONE;
+  active->send.role = active->own.role = active->wait.role = CLEW_ROLE_NONE;
   active->send.is_pending = active->own.is_pending = FALSE;
   return active;
 }
+
+void clew_activation_add_wait (const ClewActivation *active, ClewLedger *ledger);
 
 /* Says, where a rank's recording ends, what its threads were inside and what they were waiting for
  * among @operations (element-type ClewOperation). */

@@ -6,6 +6,7 @@ static void
 read_calls (ClewSource *source, ClewReading *reading)
 {
   clew_source_read_calls (source, reading, NULL);
+  clew_source_add_ends (source, reading);
 }
 
 static ClewTrace *

@@ -1,5 +1,5 @@
 /* The XML reader's declarations, and the attributes that refer to them. */
-#include "clew-xml-reader.h"
+#include "clew-xml-ends.h"
 
 #define SPACES " \t\r\n"
 
@@ -144,6 +144,7 @@ clew_xml_start_trace (ClewXmlReader *reader)
 {
   gint64 version = clew_xml_integer (reader->xml, "version", 1, G_MAXINT32, CLEW_XML_VERSION);
   const char *command = clew_xml_get_name (reader, "command");
+  ClewJobEnd job = clew_xml_get_job_end (reader->xml);
 
   if (version > CLEW_XML_VERSION)
     clew_xml_fail (reader->xml, "version",
@@ -157,6 +158,7 @@ clew_xml_start_trace (ClewXmlReader *reader)
   reader->builder = clew_builder_new (reader->n_ranks, "XML");
   if (command != NULL)
     clew_builder_set_command (reader->builder, command);
+  clew_builder_set_job (reader->builder, job);
   reader->tags = clew_tags_new ();
   reader->comms = g_hash_table_new_full (NULL, NULL, NULL, comm_free);
   reader->sites = g_hash_table_new (NULL, NULL);

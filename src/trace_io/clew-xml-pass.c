@@ -32,6 +32,7 @@ static const Element elements[] = {
   { "call", IN_RANK, IN_LEAF, clew_xml_start_call },
   { "aside", IN_RANK, IN_LEAF, clew_xml_start_aside },
   { "queues", IN_RANK, IN_LEAF, clew_xml_start_queues },
+  { "end", IN_RANK, IN_LEAF, clew_xml_start_end },
   { "rank", IN_TRACE, IN_RANK, clew_xml_start_rank, clew_xml_end_rank, CLEW_XML_RANKS },
   { "tag", IN_TRACE, IN_LEAF, clew_xml_start_tag, NULL, CLEW_XML_DECLARATIONS },
   { "comm", IN_TRACE, IN_LEAF, clew_xml_start_comm, NULL, CLEW_XML_DECLARATIONS },

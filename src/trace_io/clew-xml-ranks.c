@@ -1,7 +1,7 @@
 /* The XML reader's ranks: their calls, events and asides. */
 #include "clew-decimal.h"
 #include "clew-stack.h"
-#include "clew-xml-reader.h"
+#include "clew-xml-ends.h"
 
 /* An "other" that names a call further down. */
 typedef struct
@@ -124,8 +124,8 @@ clew_xml_end_rank (ClewXmlReader *reader)
   g_clear_pointer (&reader->rank, clew_xml_rank_free);
 }
 
-static guint32
-get_flags (ClewXmlParser *xml, const ClewXmlFlag *table)
+guint32
+clew_xml_get_flags (ClewXmlParser *xml, const ClewXmlFlag *table)
 {
   guint32 flags = 0;
 
@@ -134,8 +134,8 @@ get_flags (ClewXmlParser *xml, const ClewXmlFlag *table)
   return flags;
 }
 
-static gint64
-get_time (ClewXmlParser *xml, const char *attribute)
+gint64
+clew_xml_get_time (ClewXmlParser *xml, const char *attribute)
 {
   const char *text = clew_xml_text (xml, attribute);
   gint64 time = CLEW_NO_TIME;
@@ -156,11 +156,13 @@ read_call (ClewXmlReader *reader, const char *name_attribute, gboolean is_new)
     .name = clew_xml_get_name (reader, name_attribute),
     .site = clew_xml_get_site (reader),
     .thread = (guint32) clew_xml_integer (xml, "thread", 0, G_MAXUINT32, 0),
-    .flags = get_flags (xml, clew_xml_call_flags),
+    .flags = clew_xml_get_flags (xml, clew_xml_call_flags),
     .detail = (gint32) clew_xml_integer (xml, "detail", G_MININT32, G_MAXINT32, 0),
+    .error = clew_xml_get_name (reader, "class"),
+    .arguments = clew_xml_get_name (reader, "arguments"),
   };
-  gint64 begin = get_time (xml, "time");
-  gint64 duration = get_time (xml, "duration");
+  gint64 begin = clew_xml_get_time (xml, "time");
+  gint64 duration = clew_xml_get_time (xml, "duration");
   gint64 repeats = clew_xml_integer (xml, "repeats", 1, G_MAXINT64, 1);
   guint32 index;
   guint32 call;
@@ -238,6 +240,15 @@ clew_xml_start_queues (ClewXmlReader *reader)
     clew_log_add_queue_sample (reader->rank->log, sample);
 }
 
+void
+clew_xml_start_end (ClewXmlReader *reader)
+{
+  ClewEnd end = clew_xml_get_end (reader);
+
+  if (!clew_xml_failed (reader->xml))
+    clew_log_add_end (reader->rank->log, &end);
+}
+
 /* Sets @operation's two calls. The other one may stand further down. */
 static void
 read_calls (ClewXmlReader *reader, Operation *operation, gboolean is_aside)
@@ -300,7 +311,7 @@ read_shape (ClewXmlReader *reader, ClewShape *shape, gboolean is_aside)
   const ClewXmlComm *comm = clew_xml_get_comm (reader, shape);
 
   shape->size = clew_xml_count (xml, "size", 0);
-  shape->flags = get_flags (xml, clew_xml_shape_flags);
+  shape->flags = clew_xml_get_flags (xml, clew_xml_shape_flags);
   if (clew_xml_boolean (xml, "wildcard", FALSE) && !(shape->flags & CLEW_SHAPE_WILDCARD))
     shape->flags |= CLEW_SHAPE_ANY_SOURCE;
 

@@ -60,6 +60,9 @@ void clew_xml_commit (ClewXmlReader *reader, ClewXmlDraft *draft);
 
 /* Attributes. Each returns a harmless value once the parser has failed. */
 
+guint32 clew_xml_get_flags (ClewXmlParser *xml, const ClewXmlFlag *table);
+gint64 clew_xml_get_time (ClewXmlParser *xml, const char *attribute);
+
 /* Returns: (transfer none) (nullable): the attribute's text, interned. */
 const char *clew_xml_get_name (ClewXmlReader *reader, const char *attribute);
 gint32 clew_xml_get_rank (ClewXmlReader *reader, const char *attribute);
@@ -94,4 +97,5 @@ void clew_xml_start_field (ClewXmlReader *reader);
 void clew_xml_end_event (ClewXmlReader *reader);
 void clew_xml_start_aside (ClewXmlReader *reader);
 void clew_xml_start_queues (ClewXmlReader *reader);
+void clew_xml_start_end (ClewXmlReader *reader);
 void clew_xml_rank_free (ClewXmlRank *rank);

@@ -2,8 +2,7 @@
  * nothing else can use them. No element refers to an event, so any one can be deleted by hand. */
 #include "clew-export.h"
 #include "clew-meter.h"
-#include "clew-xml-output.h"
-#include "clew-xml.h"
+#include "clew-xml-ends.h"
 
 #include <errno.h>
 
@@ -115,11 +114,20 @@ put_flags (ClewXmlOutput *out, const ClewXmlFlag *table, guint32 flags)
 }
 
 static void
+put_site (Writer *writer, guint32 number)
+{
+  const ClewSite *site = clew_trace_site (writer->trace, number);
+
+  spell_site (&writer->out, site);
+  if (needs_declaration (site))
+    clew_xml_put_count (&writer->out, "site", number, 0);
+}
+
+static void
 put_call (Writer *writer, guint32 index, const char *name_attribute)
 {
   ClewXmlOutput *out = &writer->out;
   ClewCall call = clew_trace_call (writer->trace, writer->rank, index);
-  const ClewSite *site = clew_trace_site (writer->trace, call.signature->site);
 
   clew_xml_put_text (out, name_attribute, call.signature->name);
   clew_xml_put_seconds (out, "time", call.begin);
@@ -128,9 +136,9 @@ put_call (Writer *writer, guint32 index, const char *name_attribute)
   put_flags (out, clew_xml_call_flags, call.signature->flags);
   clew_xml_put_count (out, "repeats", call.repeats, 1);
   clew_xml_put_integer (out, "detail", call.signature->detail, 0);
-  spell_site (out, site);
-  if (needs_declaration (site))
-    clew_xml_put_count (out, "site", call.signature->site, 0);
+  clew_xml_put_text (out, "class", call.signature->error);
+  clew_xml_put_text (out, "arguments", call.signature->arguments);
+  put_site (writer, call.signature->site);
 }
 
 static void
@@ -282,6 +290,18 @@ write_queues (ClewXmlOutput *out, const GArray *samples)
 }
 
 static void
+write_ends (Writer *writer, const GArray *ends)
+{
+  for (guint i = 0; ends != NULL && i < ends->len; i++)
+    {
+      clew_xml_put_start (&writer->out, "end");
+      clew_xml_put_end_attributes (&writer->out, &g_array_index (ends, ClewEnd, i));
+      put_site (writer, g_array_index (ends, ClewEnd, i).site);
+      clew_xml_put_end (&writer->out);
+    }
+}
+
+static void
 count_references (guint8 *references, guint32 call, guint32 other_call)
 {
   references[call] = MIN (2, references[call] + 1);
@@ -331,6 +351,7 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
     }
   write_calls_below (writer, own->n_calls);
   write_queues (&writer->out, own->queues);
+  write_ends (writer, own->ends);
   clew_xml_put_close (&writer->out, "rank");
 }
 
@@ -346,7 +367,7 @@ write_ranks (Writer *writer, GCancellable *cancellable)
       g_autoptr (GArray) asides = clew_export_take_asides (trace, rank, &next_aside);
       const ClewRank *own = &trace->ranks[rank];
 
-      if (own->n_calls > 0 || own->host != NULL || !own->finalized)
+      if (own->n_calls > 0 || own->host != NULL || !own->finalized || own->ends != NULL)
         write_rank (writer, rank, asides);
     }
 }
@@ -367,6 +388,7 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
   clew_xml_put_count (out, "version", CLEW_XML_VERSION, 0);
   clew_xml_put_count (out, "ranks", trace->n_ranks, 0);
   clew_xml_put_text (out, "command", trace->command);
+  clew_xml_put_job_end (out, trace->job);
   clew_xml_put_open (out);
   write_notes (out, trace->notes);
   write_tags (&writer, trace->tags);

@@ -1,0 +1,245 @@
+#include "clew-ending.h"
+
+#include "clew-clock.h"
+#include "clew-process.h"
+#include "clew-record.h"
+#include "clew-unwind.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The most that one frame adds, with its module. */
+#define FRAME_WORDS ((CLEW_MAX_TEXT + CLEW_IDENTITY_SIZE) / sizeof (ClewWord) + 8)
+
+/* Above the descriptors that a launcher hands down. */
+#define WITNESS_DESCRIPTOR 200
+
+/* How long a thread waits for another to write, in milliseconds. */
+#define PATIENCE 2000
+
+/* A handler that has run for this long is stuck, in nanoseconds. */
+#define LONGEST_HANDLER 1000000000
+
+typedef struct
+{
+  ClewDeath fault; /* its .address is NULL if there is none */
+  int64_t entered; /* or 0 once the handler has returned */
+} Handling;
+
+static struct
+{
+  pid_t pid;
+  const ClewFileHeader *header; /* NULL if nothing is recorded */
+  char path[PATH_MAX];
+  int witness;
+  bool is_dying;
+  bool has_died;
+  pid_t writer; /* the thread that is using the buffers */
+} ending = { .witness = -1 };
+
+static CLEW_THREAD_LOCAL Handling handling;
+static CLEW_THREAD_LOCAL bool is_dying_here;
+
+bool
+clew_ending_is_rank (void)
+{
+  return getpid () == ending.pid;
+}
+
+int
+clew_ending_stacks_request (void)
+{
+  return ending.header != NULL ? clew_stacks_request (ending.header) : 0;
+}
+
+/* The buffers are static, since a signal's stack may be small and the heap broken. */
+static void
+add_frames (ClewRecord *record, const ClewStack *stack)
+{
+  static char path[PATH_MAX];
+  static char identity[CLEW_IDENTITY_SIZE];
+  uintptr_t latest_base = UINTPTR_MAX;
+
+  for (size_t i = 0; i < stack->depth && record->length + FRAME_WORDS <= CLEW_MAX_END_WORDS; i++)
+    {
+      uint64_t offset;
+
+      path[0] = '\0';
+      offset = clew_sites_locate (stack->frames[i], path, identity);
+      if (path[0] == '\0' || strstr (path, "/libclew-") != NULL)
+        continue;
+      if ((uintptr_t) stack->frames[i] - offset != latest_base)
+        {
+          latest_base = (uintptr_t) stack->frames[i] - offset;
+          clew_record_open_item (record, CLEW_ITEM_MODULE);
+          clew_record_append_text (record, path);
+          clew_record_append_text (record, identity);
+        }
+      CLEW_RECORD_ADD (record, CLEW_ITEM_FRAME, offset);
+    }
+}
+
+/* A thread that was interrupted while it had the buffers takes them again. */
+static bool
+take_buffers (void)
+{
+  for (int waited = 0; waited < PATIENCE; waited++)
+    {
+      pid_t writer = 0;
+
+      if (__atomic_compare_exchange_n (&ending.writer, &writer, gettid (), false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED)
+          || writer == gettid ())
+        return true;
+      usleep (1000);
+    }
+  return false;
+}
+
+void
+clew_ending_write (const ClewDeath *entry, pid_t thread, const ClewStack *stack)
+{
+  static ClewWord words[CLEW_MAX_END_WORDS];
+  ClewRecord record = { words, .capacity = CLEW_MAX_END_WORDS };
+  uint64_t ticks = clew_clock_ticks ();
+
+  if (ending.header == NULL || !take_buffers ())
+    return;
+  ticks -= ending.header->start.ticks;
+  CLEW_RECORD_ADD (&record, CLEW_ITEM_END, entry->kind, entry->flags, thread, ticks, entry->number,
+                   entry->detail);
+  clew_record_append_text (&record, entry->name);
+  clew_record_append_text (&record, entry->arguments);
+  if (stack != NULL)
+    add_frames (&record, stack);
+  clew_ends_append (ending.path, ending.header, words, record.length);
+  __atomic_store_n (&ending.writer, 0, __ATOMIC_RELEASE);
+}
+
+void
+clew_ending_enter_handler (const ClewDeath *fault)
+{
+  handling = (Handling){ *fault, clew_clock_nanoseconds (CLOCK_MONOTONIC) };
+}
+
+void
+clew_ending_leave_handler (void)
+{
+  handling.entered = 0;
+}
+
+/* Returns: what is really ending the process, and fills @stack with where that happened. */
+static const ClewDeath *
+find_cause (const ClewDeath *death, ClewStack *stack)
+{
+  const ClewDeath *fault = &handling.fault;
+  /* A handler may raise its signal again and return. That signal no longer has the details. */
+  bool is_raised_again = death->kind == fault->kind && death->number == fault->number
+                         && death->address == fault->address
+                         && !(death->flags & CLEW_END_HAS_ADDRESS);
+
+  if ((handling.entered != 0 || is_raised_again) && clew_unwind_from (fault->address, stack))
+    return fault;
+  clew_unwind_from (death->address, stack);
+  return death;
+}
+
+void
+clew_ending_die (const ClewDeath *death)
+{
+  ClewStack stack;
+
+  if (!clew_ending_is_rank () || is_dying_here)
+    return;
+  /* A second thread that fails must not end the process before the first has written. */
+  if (__atomic_exchange_n (&ending.is_dying, true, __ATOMIC_ACQ_REL))
+    {
+      for (int waited = 0;
+           waited < PATIENCE && !__atomic_load_n (&ending.has_died, __ATOMIC_ACQUIRE); waited++)
+        usleep (1000);
+      return;
+    }
+  is_dying_here = true;
+  death = find_cause (death, &stack);
+  clew_ending_write (death, gettid (), &stack);
+  __atomic_store_n (&ending.has_died, true, __ATOMIC_RELEASE);
+}
+
+void
+clew_ending_check_handler (void)
+{
+  ClewStack stack;
+
+  if (handling.entered != 0
+      && clew_clock_nanoseconds (CLOCK_MONOTONIC) - handling.entered > LONGEST_HANDLER
+      && clew_unwind_from (handling.fault.address, &stack))
+    clew_ending_write (&handling.fault, gettid (), &stack);
+}
+
+bool
+clew_ending_is_in_handler (void)
+{
+  ClewStack stack;
+
+  return handling.entered != 0 && clew_unwind_from (handling.fault.address, &stack);
+}
+
+void
+clew_ending_exit (int status, const void *caller)
+{
+  /* A thread of MPI's own ends the rank when it has lost its launcher. */
+  if (clew_process_has_thread (gettid ()))
+    clew_ending_die (&(ClewDeath){ CLEW_END_EXIT, status, caller });
+  else
+    clew_ending_die (&(ClewDeath){ CLEW_END_TERMINATED, 0, caller, CLEW_END_BY_LAUNCHER });
+}
+
+void
+clew_ending_revive (void)
+{
+  is_dying_here = false;
+  __atomic_store_n (&ending.has_died, false, __ATOMIC_RELEASE);
+  __atomic_store_n (&ending.is_dying, false, __ATOMIC_RELEASE);
+}
+
+static void
+leave_to_parent (void)
+{
+  close (ending.witness);
+  ending.witness = -1;
+}
+
+/* A dying process lets go of its highest descriptors first. So this one is closed before the
+ * launcher can learn of the death and kill the other ranks, and Clew sees which rank went first. */
+static void
+open_witness (const char *path)
+{
+  int fd = open (path, O_WRONLY | O_CLOEXEC);
+
+  ending.witness = fcntl (fd, F_DUPFD_CLOEXEC, WITNESS_DESCRIPTOR);
+  if (ending.witness < 0)
+    ending.witness = fd;
+  else
+    close (fd);
+  pthread_atfork (NULL, NULL, leave_to_parent);
+}
+
+void
+clew_ending_use_file (const char *path, const ClewFileHeader *header)
+{
+  snprintf (ending.path, sizeof ending.path, "%s", path);
+  clew_ends_make_path (ending.path);
+  ending.header = header;
+  open_witness (path);
+}
+
+void
+clew_ending_start (void)
+{
+  ending.pid = getpid ();
+}

@@ -1,0 +1,44 @@
+#include "clew-threads.h"
+
+#include "clew-ending.h"
+#include "clew-invocation.h"
+#include "clew-process.h"
+
+#include <mpi.h>
+
+static bool may_any_call;
+
+static void
+write_list (void)
+{
+  ClewRecord *fact = clew_stream_begin_fact ();
+
+  clew_record_open_item (fact, CLEW_ITEM_THREADS);
+  for (int place = 0; place < clew_process_n_places (); place++)
+    {
+      pid_t thread = clew_process_thread (place);
+
+      if (thread != 0)
+        clew_record_append (fact, thread);
+    }
+  clew_stream_end_fact ();
+}
+
+void
+clew_threads_start (void)
+{
+  int level;
+
+  PMPI_Query_thread (&level);
+  if (level < MPI_THREAD_SERIALIZED)
+    return;
+  __atomic_store_n (&may_any_call, true, __ATOMIC_SEQ_CST);
+  write_list ();
+}
+
+void
+clew_threads_note_change (void)
+{
+  if (__atomic_load_n (&may_any_call, __ATOMIC_SEQ_CST) && clew_ending_is_rank ())
+    clew_invocation_run_locked (write_list);
+}

@@ -1,0 +1,9 @@
+/* Tells the recording which threads the program has. A rank that waits in MPI is not stuck while
+ * another of its threads could still call MPI, even one that never has. */
+#pragma once
+
+/* For the end of MPI_Init. Needs the recorder's lock. */
+void clew_threads_start (void);
+
+/* Writes the list again, if the thread level makes it matter. Takes the lock. */
+void clew_threads_note_change (void);

@@ -1,0 +1,19 @@
+/* Walks the calling thread's stack. All of it is safe in a signal handler, and on a stack that the
+ * program has overwritten. */
+#pragma once
+
+#include "clew-sites.h"
+
+#include <stdint.h>
+
+/* Fills @stack with return addresses, from the frame whose own is @from outwards. A frame that a
+ * signal interrupted gets the address after its instruction's first byte, as if it had made a call
+ * there. Returns: false, with @from alone in @stack, if no frame has that address. */
+bool clew_unwind_from (const void *from, ClewStack *stack);
+
+/* Returns: whether the thread has certainly left the call that had a variable at @variable, and
+ * was to return to @outer. The thread is now in a call that returns to @inner. */
+bool clew_unwind_has_left (const void *outer, const void *variable, const void *inner);
+
+/* For the handler of a fault. If the walk itself faulted, this does not return. */
+void clew_unwind_recover (void);
