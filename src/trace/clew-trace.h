@@ -212,6 +212,16 @@ typedef struct
   gint32 status; /* the launcher's, as a shell gives it; 0 if unknown */
 } ClewJobEnd;
 
+/* A period in which a rank worked although it was polling, or had a thread inside MPI. */
+typedef struct
+{
+  guint32 call; /* .begin counts from this call's, and so moves with it; or CLEW_NONE */
+  gint64 begin;
+  gint64 duration;
+  gint64 compute;  /* how much of it was work */
+  gint64 overhead; /* how much went to polls that held up the work; the rest was waiting */
+} ClewWork;
+
 typedef struct
 {
   const char *host;   /* nullable */
@@ -222,6 +232,7 @@ typedef struct
   ClewSignature *signatures;
   ClewExtent *extents;
   GArray *queues; /* nullable; ClewQueueSample, one for each change */
+  GArray *work;   /* ClewWork; NULL if the trace's maker did not measure it */
 } ClewRank;
 
 typedef enum

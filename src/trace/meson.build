@@ -20,6 +20,7 @@ trace_lib = static_library(
   'clew-parallel.c',
   'clew-path.c',
   'clew-period.c',
+  'clew-polling.c',
   'clew-ranks.c',
   'clew-relation.c',
   'clew-save.c',
