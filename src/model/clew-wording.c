@@ -91,3 +91,20 @@ clew_append_event_and_site (GString *out, const ClewTrace *trace, guint32 event)
   clew_append_event (out, trace, event);
   clew_append_at_site (out, trace, clew_trace_event_call (trace, event).signature->site);
 }
+
+void
+clew_append_comm (GString *out, const ClewTrace *trace, guint32 comm)
+{
+  const ClewComm *own = clew_trace_comm (trace, comm);
+  const char *name = own->name == NULL && comm == 0 ? "MPI_COMM_WORLD" : own->name;
+  g_autoptr (GString) place = g_string_new (NULL);
+
+  if (name != NULL && g_str_has_prefix (name, "MPI_COMM_"))
+    g_string_append (out, name);
+  else if (name != NULL && name[0] != '\0')
+    g_string_append_printf (out, _ ("communicator \"%s\""), name);
+  else if (clew_append_site (place, trace, own->site))
+    g_string_append_printf (out, _ ("the communicator made at %s"), place->str);
+  else
+    g_string_append_printf (out, _ ("communicator %u"), own->id);
+}

@@ -22,3 +22,7 @@ void clew_append_at_site (GString *out, const ClewTrace *trace, guint32 site);
 
 /* Appends "R_7 from process 2 at ring.c:9". */
 void clew_append_event_and_site (GString *out, const ClewTrace *trace, guint32 event);
+
+/* Appends "MPI_COMM_WORLD", "communicator \"rows\"", "the communicator made at solver.c:31", or
+ * else "communicator 3". @comm is an index into the trace's communicators. */
+void clew_append_comm (GString *out, const ClewTrace *trace, guint32 comm);

@@ -156,6 +156,16 @@ clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name)
 }
 
 void
+clew_builder_place_comm (ClewBuilder *builder, guint32 comm, guint32 site)
+{
+  LOCK_UNTIL_RETURN (builder);
+  ClewComm *own = &g_array_index (builder->trace->comms, ClewComm, comm);
+
+  if (own->site == 0)
+    own->site = site;
+}
+
+void
 clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast)
 {
   LOCK_UNTIL_RETURN (builder);

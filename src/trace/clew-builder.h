@@ -23,6 +23,9 @@ guint32 clew_builder_add_fields (ClewBuilder *builder, const ClewField *fields, 
 /* Returns: the index of a new communicator, whatever its members. */
 guint32 clew_builder_add_comm (ClewBuilder *builder, const ClewComm *comm);
 void clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *name);
+
+/* Keeps the first @site that is given for @comm. */
+void clew_builder_place_comm (ClewBuilder *builder, guint32 comm, guint32 site);
 void clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast);
 void clew_builder_set_command (ClewBuilder *builder, const char *command);
 void clew_builder_set_job (ClewBuilder *builder, ClewJobEnd job);

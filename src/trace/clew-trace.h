@@ -172,6 +172,7 @@ typedef struct
   guint32 members;     /* a list, in the communicator's order; both groups of an intercomm */
   guint32 first_group; /* the size of an intercommunicator's first group, else 0 */
   const char *name;    /* nullable */
+  guint32 site;        /* of the call that made it, on its lowest rank; 0 if unknown */
 } ClewComm;
 
 /* The lengths of a rank's queues inside MPI as one of its calls returned. */

@@ -276,6 +276,7 @@ read_result (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
     case CLEW_ITEM_SLOT:
       return fill_slot (reader, active, item->arguments[0]);
     case CLEW_ITEM_MADE:
+      clew_ledger_place_comm (&reader->ledger, item->arguments[0], active->signature);
       widen_collective (reader, active, item->arguments[0]);
       return TRUE;
     case CLEW_ITEM_DONE:

@@ -297,3 +297,16 @@ clew_reading_merge_comms (ClewReading *reading)
   CLEW_FOREACH_SOURCE (source, reading)
     read_details (reading->builder, source);
 }
+
+void
+clew_reading_place_comms (ClewReading *reading)
+{
+  CLEW_FOREACH_SOURCE (source, reading)
+    for (guint i = 1; i < source->comms->len; i++)
+      {
+        const ClewLocalComm *comm = find_local (source, i);
+
+        if (comm->index != CLEW_NONE)
+          clew_builder_place_comm (reading->builder, comm->index, comm->site);
+      }
+}

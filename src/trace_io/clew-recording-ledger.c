@@ -178,6 +178,15 @@ clew_ledger_word (ClewLedger *ledger, const ClewMpiCallInfo *info)
   return *word != NULL ? *word : (*word = clew_intern (info->word));
 }
 
+void
+clew_ledger_place_comm (ClewLedger *ledger, guint64 comm, guint32 signature)
+{
+  GArray *comms = ledger->source->comms;
+
+  if (comm < comms->len)
+    g_array_index (comms, ClewLocalComm, comm).site = get_signature (ledger, signature)->site;
+}
+
 /* The language has only finite numbers. */
 static ClewScalar
 scalar_of_real (ClewWord bits)

@@ -54,6 +54,9 @@ guint32 clew_ledger_mark_signature (ClewLedger *ledger, guint32 signature, guint
 /* Returns: (transfer none): the name of @info's events, interned. */
 const char *clew_ledger_word (ClewLedger *ledger, const ClewMpiCallInfo *info);
 
+/* Notes that a call with @signature made the rank's communicator number @comm. */
+void clew_ledger_place_comm (ClewLedger *ledger, guint64 comm, guint32 signature);
+
 /* A user event takes the fields that were added since the last one. */
 void clew_ledger_add_field (ClewLedger *ledger, const ClewItem *item);
 void clew_ledger_add_user_event (ClewLedger *ledger, const ClewItem *item, guint32 call);

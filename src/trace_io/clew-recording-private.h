@@ -22,6 +22,7 @@ typedef struct
   guint32 n_peers;
   guint32 neighbours; /* a list */
   guint32 others;     /* a list of the peers but for this rank; CLEW_NONE until it is needed */
+  guint32 site;       /* of the call that made it, once that has been read */
 } ClewLocalComm;
 
 /* Turns one host's ticks into the trace's time. */
@@ -127,5 +128,6 @@ void clew_source_read_calls (ClewSource *source, ClewReading *reading, ClewCallS
 void clew_source_add_ends (const ClewSource *source, const ClewReading *reading);
 
 /* Step 4. */
+void clew_reading_place_comms (ClewReading *reading);
 void clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace);
 void clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace);

@@ -15,6 +15,7 @@ build (ClewReading *reading, GError **error)
   clew_reading_merge (reading);
   clew_reading_begin_stage (reading, _ ("Reading the calls"));
   clew_reading_in_parallel (reading, read_calls);
+  clew_reading_place_comms (reading);
   clew_reading_add_notes (reading);
   clew_builder_set_cancellable (reading->builder, reading->cancellable);
   return clew_builder_finish (reading->builder, NULL, error);

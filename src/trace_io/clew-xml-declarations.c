@@ -120,6 +120,20 @@ get_id (ClewXmlReader *reader, const char *attribute)
   return (guint32) clew_xml_integer (reader->xml, attribute, 0, G_MAXUINT32, 0);
 }
 
+static guint32
+look_up_site (ClewXmlReader *reader, const char *attribute)
+{
+  guint32 id = get_id (reader, attribute);
+  gpointer index = NULL;
+
+  if (id != 0 && !g_hash_table_lookup_extended (reader->sites, GUINT_TO_POINTER (id), NULL, &index))
+    {
+      reader->needs_passes = TRUE;
+      clew_xml_fail (reader->xml, attribute, _ ("site %u has not been declared"), id);
+    }
+  return GPOINTER_TO_UINT (index);
+}
+
 static void
 comm_free (gpointer data)
 {
@@ -266,6 +280,7 @@ clew_xml_start_comm (ClewXmlReader *reader)
   ClewComm comm = { .id = get_id (reader, "id"), .name = clew_xml_get_name (reader, "name") };
 
   comm.first_group = (guint32) clew_xml_integer (reader->xml, "first-group", 0, members->len, 0);
+  comm.site = look_up_site (reader, "site");
   clew_xml_require (reader->xml, "id");
   if (comm.id == 0)
     {
@@ -314,20 +329,6 @@ clew_xml_commit (ClewXmlReader *reader, ClewXmlDraft *draft)
 {
   clew_xml_draft_commit (draft, reader->builder, index_comm, reader);
   clew_xml_draft_free (draft);
-}
-
-static guint32
-look_up_site (ClewXmlReader *reader, const char *attribute)
-{
-  guint32 id = get_id (reader, attribute);
-  gpointer index = NULL;
-
-  if (id != 0 && !g_hash_table_lookup_extended (reader->sites, GUINT_TO_POINTER (id), NULL, &index))
-    {
-      reader->needs_passes = TRUE;
-      clew_xml_fail (reader->xml, attribute, _ ("site %u has not been declared"), id);
-    }
-  return GPOINTER_TO_UINT (index);
 }
 
 static ClewSite

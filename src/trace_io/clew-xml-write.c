@@ -36,15 +36,17 @@ static void
 write_sites (Writer *writer)
 {
   const GArray *sites = writer->trace->sites;
-  g_autofree guint8 *is_caller = g_new0 (guint8, sites->len);
+  g_autofree guint8 *is_cited = g_new0 (guint8, sites->len);
 
   for (guint32 i = 0; i < sites->len; i++)
-    is_caller[clew_trace_site (writer->trace, i)->caller] = TRUE;
+    is_cited[clew_trace_site (writer->trace, i)->caller] = TRUE;
+  for (guint32 i = 0; i < writer->trace->comms->len; i++)
+    is_cited[clew_trace_comm (writer->trace, i)->site] = TRUE;
   for (guint32 i = 1; i < sites->len; i++)
     {
       const ClewSite *site = clew_trace_site (writer->trace, i);
 
-      if (!is_caller[i] && !needs_declaration (site))
+      if (!is_cited[i] && !needs_declaration (site))
         continue;
       clew_xml_put_start (&writer->out, "site");
       clew_xml_put_count (&writer->out, "id", i, 0);
@@ -102,6 +104,7 @@ write_comms (ClewXmlOutput *out, const ClewTrace *trace)
       clew_xml_put_ranks (out, "members", clew_trace_list (trace, comm->members));
       clew_xml_put_count (out, "first-group", comm->first_group, 0);
       clew_xml_put_text (out, "name", comm->name);
+      clew_xml_put_count (out, "site", comm->site, 0);
       clew_xml_put_end (out);
     }
 }
@@ -392,8 +395,8 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
   clew_xml_put_open (out);
   write_notes (out, trace->notes);
   write_tags (&writer, trace->tags);
-  write_comms (out, writer.trace);
   write_sites (&writer);
+  write_comms (out, writer.trace);
   write_ranks (&writer, cancellable);
   clew_xml_put_close (out, "trace");
 
