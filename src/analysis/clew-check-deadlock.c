@@ -38,7 +38,8 @@ explain_rank (const ClewHang *hang, const ClewStrays *strays, guint32 rank)
 
       if (CLEW_WAITER (hang->waiters, lack->node)->is_free)
         continue;
-      if (lack->meeting == CLEW_NONE && lack->shape->kind == CLEW_KIND_RECEIVE)
+      if (lack->meeting == CLEW_NONE && lack->kind == CLEW_LACK_OPERATION
+          && lack->shape->kind == CLEW_KIND_RECEIVE)
         near_miss = clew_strays_find_near_miss (strays, lack->shape);
       if (own.lack == NULL || near_miss.slip < own.near_miss.slip)
         {
@@ -100,18 +101,58 @@ share_causes (ClewHang *hang)
       hang->ranks[rank].role = CLEW_HANG_CAUSE;
 }
 
-/* A collective that waits for a rank which is stuck elsewhere is that rank's victim. */
-static void
-excuse_collectives (ClewHang *hang)
+/* Returns: whether fewer ranks are in the collective that @lack is of than stay away from it. */
+static gboolean
+is_minority (const ClewHang *hang, const ClewLack *lack)
 {
-  for (guint32 rank = 0; rank < hang->checker->trace->n_ranks; rank++)
+  const ClewTrace *trace = hang->checker->trace;
+  guint n_members =
+      clew_trace_list (trace, clew_trace_comm (trace, lack->shape->comm)->members)->len;
+
+  return 2 * CLEW_WAITER (hang->waiters, lack->node)->awaited->len > n_members;
+}
+
+/* Where a collective and messages wait for each other, the odd ones out are to blame: the few that
+ * have entered the collective, or else the few that have not. A near miss outweighs that. */
+static void
+weigh_collectives (ClewHang *hang)
+{
+  guint32 n_ranks = hang->checker->trace->n_ranks;
+  gboolean has_odd_collective = FALSE;
+
+  for (guint32 rank = 0; rank < n_ranks; rank++)
     {
       ClewHungRank *own = &hang->ranks[rank];
       const ClewHungRank *other = own->awaited != CLEW_NONE ? &hang->ranks[own->awaited] : NULL;
 
-      if (other != NULL && own->lack->meeting != CLEW_NONE && other->role == CLEW_HANG_CAUSE
-          && other->lack->meeting == CLEW_NONE)
+      if (other == NULL || other->lack == NULL || !clew_lack_is_collective (own->lack)
+          || clew_lack_is_collective (other->lack))
+        continue;
+      if (own->role == CLEW_HANG_CAUSE && is_minority (hang, own->lack))
+        has_odd_collective = TRUE;
+      else if (other->role == CLEW_HANG_CAUSE)
         own->role = CLEW_HANG_VICTIM;
+    }
+  /* Those that wait for an odd collective's ranks, and then those that wait for them. */
+  while (has_odd_collective)
+    {
+      has_odd_collective = FALSE;
+      for (guint32 rank = 0; rank < n_ranks; rank++)
+        {
+          ClewHungRank *own = &hang->ranks[rank];
+          const ClewHungRank *other = own->awaited != CLEW_NONE ? &hang->ranks[own->awaited] : NULL;
+
+          if (own->role != CLEW_HANG_CAUSE || other == NULL || other->lack == NULL
+              || clew_lack_is_collective (own->lack) || own->near_miss.slip != CLEW_SLIP_NONE)
+            continue;
+          if (other->is_behind_odd
+              || (other->role == CLEW_HANG_CAUSE && clew_lack_is_collective (other->lack)
+                  && is_minority (hang, other->lack)))
+            {
+              own->role = CLEW_HANG_VICTIM;
+              own->is_behind_odd = has_odd_collective = TRUE;
+            }
+        }
     }
 }
 
@@ -130,13 +171,13 @@ join_group (ClewHang *hang, GArray *groups, ClewTable *table, guint32 rank, Clew
   const ClewTrace *trace = hang->checker->trace;
   ClewHungRank *own = &hang->ranks[rank];
   const ClewWaiter *waiter = CLEW_WAITER (hang->waiters, rank);
-  ClewHangGroup group = { role, .call = g_intern_static_string ("MPI_Finalize") };
+  ClewHangGroup group = { role, .call = clew_mpi_calls[CLEW_MPI_FINALIZE].name };
   gintptr key[5] = { role };
 
   if (own->lack != NULL)
     {
-      group.site = clew_place_site (trace, (ClewPlace){ rank, waiter->call });
-      group.call = clew_call_name (trace, rank, waiter->call);
+      group.site = clew_place_site (trace, (ClewPlace){ rank, own->lack->waiting_call });
+      group.call = clew_call_name (trace, rank, own->lack->waiting_call);
       group.needs_any = waiter->lacks->len > 1
                             ? waiter->needs_any
                             : CLEW_WAITER (hang->waiters, own->lack->node)->needs_any;
@@ -145,6 +186,9 @@ join_group (ClewHang *hang, GArray *groups, ClewTable *table, guint32 rank, Clew
       key[3] = own->lack->meeting;
       key[4] = role == CLEW_HANG_CAUSE ? own->near_miss.slip : 0;
     }
+  else
+    key[1] = group.site = clew_place_site (
+        trace, (ClewPlace){ rank, hang->checker->standings->ranks[rank].finalize });
   own->group = clew_table_add (table, key, sizeof key);
   if (own->group == groups->len)
     {
@@ -184,18 +228,45 @@ find_awaited (const ClewHang *hang, const ClewHangGroup *group)
   return ranks;
 }
 
+/* Returns: (transfer full): @stuck with the causes first, and of those the ranks at the rarest
+ * line. */
 static GArray *
-group_ranks (ClewHang *hang)
+put_odd_first (const ClewHang *hang, const GArray *stuck)
 {
-  guint32 n_ranks = hang->checker->trace->n_ranks;
+  const ClewTrace *trace = hang->checker->trace;
+  g_autofree guint32 *n_at_site = g_new0 (guint32, trace->sites->len);
+  g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, 2 * sizeof (guint32));
+  GArray *order = clew_indices_new ();
+
+  for (guint i = 0; i < stuck->len; i++)
+    n_at_site[clew_place_site (trace, clew_hang_place_of (hang, CLEW_INDEX (stuck, i)))]++;
+  for (guint i = 0; i < stuck->len; i++)
+    {
+      guint32 rank = CLEW_INDEX (stuck, i);
+      guint32 n_alike = n_at_site[clew_place_site (trace, clew_hang_place_of (hang, rank))];
+
+      g_array_append_vals (
+          pairs,
+          ((guint32[]){ hang->ranks[rank].role == CLEW_HANG_CAUSE ? n_alike : CLEW_NONE, rank }),
+          1);
+    }
+  clew_sort_by_index (pairs);
+  for (guint i = 0; i < pairs->len; i++)
+    clew_indices_add (order, CLEW_INDEX (pairs, 2 * i + 1));
+  return order;
+}
+
+static GArray *
+group_ranks (ClewHang *hang, const GArray *stuck)
+{
+  g_autoptr (GArray) order = put_odd_first (hang, stuck);
   GArray *groups = g_array_new (FALSE, FALSE, sizeof (ClewHangGroup));
   g_autoptr (ClewTable) table = clew_table_new ();
 
   g_array_set_clear_func (groups, clear_group);
-  for (ClewHangRole role = CLEW_HANG_CAUSE; role <= CLEW_HANG_VICTIM; role++)
-    for (guint32 rank = 0; rank < n_ranks; rank++)
-      if (hang->ranks[rank].lack != NULL && hang->ranks[rank].role == role)
-        join_group (hang, groups, table, rank, role);
+  for (guint i = 0; i < order->len; i++)
+    join_group (hang, groups, table, CLEW_INDEX (order, i),
+                hang->ranks[CLEW_INDEX (order, i)].role);
 
   for (guint i = 0; i < groups->len; i++)
     {
@@ -216,14 +287,34 @@ group_ranks (ClewHang *hang)
   return groups;
 }
 
+/* Returns: (transfer none) (nullable): the mismatch that all the causes are stuck in. */
+static ClewFinding *
+find_mismatch (const ClewHang *hang, const GArray *stuck)
+{
+  ClewFinding *found = NULL;
+
+  for (guint i = 0; i < stuck->len; i++)
+    if (hang->ranks[CLEW_INDEX (stuck, i)].role == CLEW_HANG_CAUSE)
+      {
+        ClewFinding *mismatch = clew_checker_find_mismatch (
+            hang->checker, clew_hang_place_of (hang, CLEW_INDEX (stuck, i)));
+
+        if (mismatch == NULL)
+          return NULL;
+        found = found != NULL ? found : mismatch;
+      }
+  return found;
+}
+
 void
 clew_check_deadlock (ClewChecker *checker)
 {
   guint32 n_ranks = checker->trace->n_ranks;
-  g_autoptr (GArray) waiters = clew_standstill_new (checker);
+  const GArray *waiters = checker->waiters;
   g_autoptr (GArray) stuck = clew_indices_new ();
   g_autoptr (ClewStrays) strays = NULL;
   g_autofree ClewHungRank *ranks = NULL;
+  ClewFinding *mismatch;
   ClewFinding *finding;
   ClewHang hang;
 
@@ -239,10 +330,20 @@ clew_check_deadlock (ClewChecker *checker)
     ranks[rank] = explain_rank (&hang, strays, rank);
   find_causes (&hang);
   share_causes (&hang);
-  excuse_collectives (&hang);
+  weigh_collectives (&hang);
 
-  finding = clew_checker_count (checker, CLEW_FINDING_DEADLOCK, NULL, 0, CLEW_INDEX (stuck, 0));
+  mismatch = find_mismatch (&hang, stuck);
+  /* The mismatch was itself only the result of a death. */
+  if (mismatch != NULL && (mismatch->count == 0 || mismatch->ended_run))
+    return;
+  finding = mismatch != NULL ? mismatch
+                             : clew_checker_count (checker, CLEW_FINDING_DEADLOCK, NULL, 0,
+                                                   CLEW_INDEX (stuck, 0));
+  finding->ended_run = TRUE;
   g_array_append_vals (finding->ranks, stuck->data, stuck->len);
-  finding->groups = group_ranks (&hang);
-  clew_hang_describe (&hang, finding);
+  for (guint i = 0; i < stuck->len; i++)
+    if (mismatch != NULL || ranks[CLEW_INDEX (stuck, i)].role == CLEW_HANG_VICTIM)
+      clew_indices_add (finding->victims, CLEW_INDEX (stuck, i));
+  finding->groups = group_ranks (&hang, stuck);
+  clew_hang_describe (&hang, finding, mismatch != NULL);
 }

@@ -1,21 +1,35 @@
-#include "clew-check-private.h"
+/* Runs the checks that a trace is good for, and draws the verdict. */
 #include "clew-meter.h"
+#include "clew-standstill.h"
 
-#include "clew-ranks.h"
-#include "clew-wording.h"
+/* Ranks that have all been inside MPI for this many nanoseconds may be stuck, whatever is known. */
+#define LONG_SILENCE 2e9
 
-#define MOST_PARTS 8
-
-const char *
-clew_finding_kind_name (ClewFindingKind kind)
+/* What a check needs the trace to have. */
+typedef enum
 {
-  static const char *const names[] = {
-    "deadlock",           "collective-mismatch", "unreceived-message",
-    "unfinished-request", "needs-buffering",     "race",
-  };
+  NEEDS_PAIRING = 1 << 0, /* every message and collective, as far as it goes */
+  NEEDS_END = 1 << 1,     /* each rank's last calls */
+  NEEDS_ORDER = 1 << 2,   /* all of the run's synchronization */
+} Needs;
 
-  return names[kind];
-}
+/* A fault that explains others comes before them, and takes them in. */
+static const struct
+{
+  void (*run) (ClewChecker *checker);
+  Needs needs;
+} all_checks[] = {
+  { clew_check_collectives, NEEDS_PAIRING },
+  { clew_check_deaths },
+  { clew_check_handled_errors },
+  { clew_check_truncation, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_deadlock, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_stall, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_unreceived, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_unfinished, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_buffering, NEEDS_PAIRING },
+  { clew_check_races, NEEDS_PAIRING | NEEDS_ORDER },
+};
 
 static void
 free_finding (gpointer data)
@@ -24,119 +38,11 @@ free_finding (gpointer data)
 
   g_string_free (finding->text, TRUE);
   g_array_unref (finding->ranks);
+  g_array_unref (finding->victims);
   g_array_unref (finding->places);
+  g_array_unref (finding->sites);
   g_clear_pointer (&finding->groups, g_array_unref);
   g_free (finding);
-}
-
-ClewFinding *
-clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *key,
-                    guint key_length, guint32 rank)
-{
-  g_autoptr (GArray) whole = g_array_append_vals (clew_indices_new (), key, key_length);
-  ClewFinding *finding;
-  guint32 index;
-
-  clew_indices_add (whole, kind);
-  index = clew_table_add (checker->keys, whole->data, whole->len * sizeof (guint32));
-  if (index == checker->findings->len)
-    {
-      finding = g_new (ClewFinding, 1);
-      *finding = (ClewFinding){ kind, g_string_new (NULL), clew_indices_new (),
-                                g_array_new (FALSE, FALSE, sizeof (ClewPlace)) };
-      g_ptr_array_add (checker->findings, finding);
-    }
-  finding = g_ptr_array_index (checker->findings, index);
-  finding->count++;
-  if (finding->ranks->len == 0 || CLEW_INDEX (finding->ranks, finding->ranks->len - 1) != rank)
-    clew_indices_add (finding->ranks, rank);
-  return finding;
-}
-
-char *
-clew_phrase_site (const ClewTrace *trace, guint32 site)
-{
-  GString *text = g_string_new (NULL);
-
-  clew_append_at_site (text, trace, site);
-  return g_string_free (text, FALSE);
-}
-
-char *
-clew_finding_cite (ClewFinding *finding, const ClewTrace *trace, ClewPlace place)
-{
-  g_array_append_val (finding->places, place);
-  return clew_phrase_site (trace, clew_place_site (trace, place));
-}
-
-char *
-clew_phrase_tag (const ClewShape *shape)
-{
-  GString *text = g_string_new (NULL);
-
-  clew_append_tag (text, shape);
-  return g_string_free (text, FALSE);
-}
-
-char *
-clew_phrase_ranks (const GArray *ranks)
-{
-  return clew_ranks_name (ranks, MOST_PARTS);
-}
-
-void
-clew_finding_say (ClewFinding *finding, const char *format, ...)
-{
-  va_list arguments;
-
-  if (finding->text->len > 0)
-    g_string_append_c (finding->text, '\n');
-  va_start (arguments, format);
-  g_string_append_vprintf (finding->text, format, arguments);
-  va_end (arguments);
-}
-
-const char *
-clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call)
-{
-  const char *name = clew_trace_call (trace, rank, call).signature->name;
-
-  return name != NULL ? name : _ ("a call");
-}
-
-gboolean
-clew_call_takes_any (const ClewSignature *signature)
-{
-  static const char *const prefixes[] = { "MPI_Test",   "MPI_Waitany", "MPI_Waitsome",
-                                          "MPI_Iprobe", "MPI_Improbe", "MPI_Request_" };
-
-  for (gsize i = 0; signature->name != NULL && i < G_N_ELEMENTS (prefixes); i++)
-    if (g_str_has_prefix (signature->name, prefixes[i]))
-      return TRUE;
-  return FALSE;
-}
-
-GPtrArray *
-clew_find_cycles (const guint32 *next, guint32 n_ranks)
-{
-  GPtrArray *cycles = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  /* One past the rank whose walk came here first. */
-  g_autofree guint32 *walked_from = g_new0 (guint32, n_ranks);
-
-  for (guint32 start = 0; start < n_ranks; start++)
-    {
-      guint32 rank = start;
-      GArray *cycle;
-
-      for (; rank != CLEW_NONE && walked_from[rank] == 0; rank = next[rank])
-        walked_from[rank] = start + 1;
-      if (rank == CLEW_NONE || walked_from[rank] != start + 1)
-        continue;
-      g_ptr_array_add (cycles, cycle = clew_indices_new ());
-      for (; cycle->len == 0 || rank != CLEW_INDEX (cycle, 0); rank = next[rank])
-        clew_indices_add (cycle, rank);
-    }
-  return cycles;
 }
 
 static gboolean
@@ -155,6 +61,7 @@ finish_finding (gpointer data, gpointer unused)
   g_autofree char *ranks = NULL;
 
   clew_indices_sort_unique (finding->ranks);
+  clew_indices_sort_unique (finding->victims);
   if (finding->count == 1)
     return;
   ranks = clew_phrase_ranks (finding->ranks);
@@ -164,50 +71,138 @@ finish_finding (gpointer data, gpointer unused)
       (unsigned long long) finding->count, ranks);
 }
 
-static void
-run_checks (ClewChecks *checks, gboolean has_true_end, GCancellable *cancellable)
+/* Returns: the Needs that the trace does not meet, and says why in the note. */
+static Needs
+find_lacks (ClewChecks *checks)
 {
-  static const struct
-  {
-    void (*run) (ClewChecker *checker);
-    gboolean needs_true_end;
-  } all[] = {
-    { clew_check_deadlock, TRUE },   { clew_check_collectives, FALSE },
-    { clew_check_unreceived, TRUE }, { clew_check_unfinished, TRUE },
-    { clew_check_buffering, FALSE }, { clew_check_races, FALSE },
-  };
+  Needs lacks = has_note (checks->trace, CLEW_NOTE_LACKS_ORDER) ? NEEDS_ORDER : 0;
+
+  if (has_note (checks->trace, CLEW_NOTE_LACKS_RECORDS))
+    {
+      checks->note =
+          _ ("Messages and collectives were not checked: the trace lacks records, so its "
+             "gaps would pass for the program's faults.");
+      return NEEDS_PAIRING | NEEDS_END | NEEDS_ORDER;
+    }
+  if (has_note (checks->trace, CLEW_NOTE_DAMAGED))
+    {
+      checks->note = _ ("Part of the run is missing from the trace, so it was not checked for "
+                        "deadlock, unreceived messages or unfinished requests.");
+      return lacks | NEEDS_END;
+    }
+  if (lacks != 0)
+    checks->note = _ ("The run synchronizes in ways that Clew does not follow, so it was not "
+                      "checked for races, or for hangs in those calls.");
+  /* A rank that finalizes because it is told to end leaves the others waiting, by no fault. */
+  return checks->standings->has_shut_down ? lacks | NEEDS_END : lacks;
+}
+
+static int
+compare_findings (gconstpointer a, gconstpointer b)
+{
+  const ClewFinding *left = *(const ClewFinding *const *) a;
+  const ClewFinding *right = *(const ClewFinding *const *) b;
+
+  if (left->is_error != right->is_error)
+    return right->is_error - left->is_error;
+  return right->ended_run - left->ended_run;
+}
+
+static void
+run_checks (ClewChecks *checks, Needs lacks, GCancellable *cancellable)
+{
   const ClewTrace *plain = checks->trace->plain;
   g_autoptr (ClewMeetings) meetings = clew_meetings_new (plain);
   g_autoptr (ClewLooseSends) loose_sends = clew_loose_sends_new (plain);
   g_autoptr (ClewTable) keys = clew_table_new ();
-  ClewChecker checker = { checks->trace,    plain, has_true_end, meetings, loose_sends,
-                          checks->findings, keys };
+  g_autoptr (GArray) waiters = NULL;
+  ClewChecker checker = {
+    .shown = checks->trace,
+    .trace = plain,
+    .has_true_end = !(lacks & NEEDS_END),
+    .has_pairing = !(lacks & NEEDS_PAIRING),
+    .has_order = !(lacks & NEEDS_ORDER),
+    .standings = checks->standings,
+    .meetings = meetings,
+    .loose_sends = loose_sends,
+    .findings = checks->findings,
+    .keys = keys,
+  };
 
-  clew_meter_begin (cancellable, _ ("Looking for faults"), G_N_ELEMENTS (all));
-  for (gsize i = 0; i < G_N_ELEMENTS (all) && clew_meter_reach (cancellable, i); i++)
-    if (has_true_end || !all[i].needs_true_end)
-      all[i].run (&checker);
+  if (checker.has_true_end)
+    checker.waiters = waiters = clew_standstill_new (&checker);
+  clew_meter_begin (cancellable, _ ("Looking for faults"), G_N_ELEMENTS (all_checks));
+  for (gsize i = 0; i < G_N_ELEMENTS (all_checks) && clew_meter_reach (cancellable, i); i++)
+    if (!(all_checks[i].needs & lacks))
+      all_checks[i].run (&checker);
+
+  /* A finding that another has explained is left with no count. */
+  for (guint i = checks->findings->len; i-- > 0;)
+    if (((const ClewFinding *) checks->findings->pdata[i])->count == 0)
+      g_ptr_array_remove_index (checks->findings, i);
   g_ptr_array_foreach (checks->findings, finish_finding, NULL);
+  g_ptr_array_sort (checks->findings, compare_findings);
+}
+
+/* With no deadlock to show, that may still be one: in MPI-IO, say, or beside unseen threads. */
+static gboolean
+is_silent_in_mpi (const ClewStandings *standings)
+{
+  for (guint32 rank = 0; rank < standings->trace->n_ranks; rank++)
+    {
+      if (standings->ranks[rank].state == CLEW_RANK_RUNNING)
+        return FALSE;
+      CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
+      if (thread->call != CLEW_NONE
+          && ((double) standings->time - (double) thread->since < LONG_SILENCE
+              || (standings->ranks[rank].state == CLEW_RANK_FINISHED && !thread->waits)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+draw_verdict (ClewChecks *checks)
+{
+  const ClewStandings *standings = checks->standings;
+  gboolean is_running = checks->trace->job.state == CLEW_JOB_RUNNING;
+
+  checks->verdict = CLEW_VERDICT_UNKNOWN;
+  if (checks->findings->len > 0 && ((const ClewFinding *) checks->findings->pdata[0])->is_error)
+    checks->verdict = CLEW_VERDICT_FAULT;
+  else if (checks->note != NULL)
+    checks->summary =
+        _ ("No error was found, but Clew did not see enough to say that there is none.");
+  else if (standings->is_complete)
+    {
+      checks->verdict = CLEW_VERDICT_CLEAN;
+      checks->summary =
+          checks->findings->len == 0 ? _ ("No fault was found.") : _ ("No error was found.");
+    }
+  else if (!standings->was_stopped)
+    checks->summary = _ ("The run did not finish, and the trace does not tell why.");
+  else if (!is_running && is_silent_in_mpi (standings))
+    checks->summary = _ ("The job was ended from outside. Its ranks had long been inside MPI, and "
+                         "Clew cannot tell whether they could have gone on.");
+  else
+    {
+      checks->verdict = CLEW_VERDICT_UNFINISHED;
+      checks->summary = is_running ? _ ("No error was found so far. The job is still running.")
+                                   : _ ("No error was found. The job was ended from outside, and "
+                                        "could still have gone on.");
+    }
 }
 
 ClewChecks *
 clew_checks_new (ClewTrace *trace, GCancellable *cancellable)
 {
   ClewChecks *checks = g_new0 (ClewChecks, 1);
-  gboolean is_damaged = has_note (trace, CLEW_NOTE_DAMAGED);
 
   checks->trace = clew_trace_ref (trace);
+  checks->standings = clew_standings_new (trace->plain);
   checks->findings = g_ptr_array_new_with_free_func (free_finding);
-  if (has_note (trace, CLEW_NOTE_LACKS_RECORDS))
-    {
-      checks->note = _ ("Nothing was checked: the trace lacks records, so its gaps would pass for "
-                        "the program's faults.");
-      return checks;
-    }
-  if (is_damaged)
-    checks->note = _ ("Part of the run is missing from the trace, so it was not checked for "
-                      "deadlock, unreceived messages or unfinished requests.");
-  run_checks (checks, !is_damaged, cancellable);
+  run_checks (checks, find_lacks (checks), cancellable);
+  draw_verdict (checks);
   return checks;
 }
 
@@ -215,6 +210,7 @@ void
 clew_checks_free (ClewChecks *checks)
 {
   g_ptr_array_unref (checks->findings);
+  clew_standings_free (checks->standings);
   clew_trace_unref (checks->trace);
   g_free (checks);
 }

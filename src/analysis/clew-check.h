@@ -1,21 +1,31 @@
-/* Faults that need no model: hangs, lost messages, unsafe sends and races.
+/* Faults that need no model: crashes, hangs, lost messages, unsafe sends and races.
  * Events here are those of the plain trace. */
 #pragma once
 
-#include "clew-trace.h"
+#include "clew-standing.h"
 
 typedef enum
 {
+  CLEW_FINDING_CRASH,
+  CLEW_FINDING_ABORT,
+  CLEW_FINDING_EARLY_EXIT,
+  CLEW_FINDING_INVALID_ARGUMENT,
+  CLEW_FINDING_TRUNCATION,
+  CLEW_FINDING_MPI_ERROR,
   CLEW_FINDING_DEADLOCK,
+  CLEW_FINDING_STALL,
   CLEW_FINDING_COLLECTIVE_MISMATCH,
   CLEW_FINDING_UNRECEIVED_MESSAGE,
   CLEW_FINDING_UNFINISHED_REQUEST,
   CLEW_FINDING_NEEDS_BUFFERING,
-  CLEW_FINDING_RACE, /* the only one that is a warning, not an error */
+  CLEW_FINDING_RACE,
 } ClewFindingKind;
 
 /* Returns: (transfer none): "deadlock", "needs-buffering", and so on. */
 const char *clew_finding_kind_name (ClewFindingKind kind);
+
+/* Returns: (transfer none): "Deadlock", "Unsafe send", and so on, translated. */
+const char *clew_finding_kind_title (ClewFindingKind kind);
 
 /* A call that a finding speaks of. */
 typedef struct
@@ -46,18 +56,36 @@ typedef struct
 typedef struct
 {
   ClewFindingKind kind;
-  GString *text;  /* lines, with no newline at the end; the first can stand alone */
-  GArray *ranks;  /* guint32, ascending */
-  GArray *places; /* ClewPlace */
-  guint64 count;  /* how often it happens at these source lines */
-  GArray *groups; /* ClewHangGroup, causes first; only of a deadlock */
+  gboolean is_error;  /* else it is a warning */
+  gboolean ended_run; /* it is why the run did not finish */
+  GString *text;      /* lines, with no newline at the end; the first can stand alone */
+  GArray *ranks;      /* guint32, ascending */
+  GArray *victims;    /* guint32, ascending: ranks that it ended or held up */
+  GArray *places;     /* ClewPlace, the cause first */
+  GArray *sites;      /* guint32: each place's line, which for a crash or a stall is not a call's */
+  guint64 count;      /* how often it happens at these source lines */
+  GArray *groups;     /* ClewHangGroup, causes first; only of a hang */
 } ClewFinding;
+
+typedef enum
+{
+  CLEW_VERDICT_CLEAN,
+  CLEW_VERDICT_FAULT,
+  CLEW_VERDICT_UNFINISHED, /* it still runs, or was ended from outside while it could go on */
+  CLEW_VERDICT_UNKNOWN,    /* no error was found, but the trace does not show that there is none */
+} ClewRunVerdict;
+
+/* Returns: (transfer none): "clean", and so on. */
+const char *clew_verdict_name (ClewRunVerdict verdict);
 
 typedef struct
 {
   ClewTrace *trace;
-  GPtrArray *findings; /* ClewFinding, by kind */
+  ClewStandings *standings;
+  GPtrArray *findings; /* ClewFinding: errors first, and of those what ended the run */
+  ClewRunVerdict verdict;
   const char *note;    /* nullable: why some checks were left out */
+  const char *summary; /* the verdict as a sentence; NULL for a fault */
 } ClewChecks;
 
 /* For a fixed number of ranks, it takes time about linear in the trace. Cancelling skips checks.
@@ -66,8 +94,13 @@ ClewChecks *clew_checks_new (ClewTrace *trace, GCancellable *cancellable);
 void clew_checks_free (ClewChecks *checks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewChecks, clew_checks_free)
 
+/* Both return: (transfer full): lines as `clew check` prints them. */
+char *clew_finding_to_text (const ClewFinding *finding);
+char *clew_checks_to_text (const ClewChecks *checks);
+
 static inline guint32
 clew_place_site (const ClewTrace *trace, ClewPlace place)
 {
-  return clew_trace_call (trace, place.rank, place.call).signature->site;
+  return place.call != CLEW_NONE ? clew_trace_call (trace, place.rank, place.call).signature->site
+                                 : 0;
 }

@@ -10,7 +10,8 @@ typedef struct
   ClewNearMiss near_miss;
   guint32 awaited; /* one rank that it waits for in vain, or CLEW_NONE */
   ClewHangRole role;
-  guint32 group; /* or CLEW_NONE */
+  guint32 group;          /* or CLEW_NONE */
+  gboolean is_behind_odd; /* it waits for a rank that is in a collective nearly alone */
 } ClewHungRank;
 
 typedef struct
@@ -20,5 +21,13 @@ typedef struct
   ClewHungRank *ranks;
 } ClewHang;
 
-/* Writes the text and places of a finding that has its groups. */
-void clew_hang_describe (const ClewHang *hang, ClewFinding *finding);
+/* Writes the text and places of a finding that has its groups. If it @is_explained already, that is
+ * only who waits as a result. */
+void clew_hang_describe (const ClewHang *hang, ClewFinding *finding, gboolean is_explained);
+
+/* Returns: the call in which the stuck @rank waits. */
+static inline ClewPlace
+clew_hang_place_of (const ClewHang *hang, guint32 rank)
+{
+  return (ClewPlace){ rank, hang->ranks[rank].lack->waiting_call, hang->ranks[rank].lack->event };
+}

@@ -29,6 +29,9 @@ typedef struct
   GArray *seats;      /* ClewSeat, by rank and call */
   GArray *meetings;   /* ClewMeeting, by communicator and number */
   GArray *attendance; /* guint32: each meeting's seats, by rank */
+  /* A bit for each rank that is still in an MPI_Intercomm_create or the like which others have
+   * left. It counts on the new communicator by now, and so has no seat. */
+  guint64 *joined;
 } ClewMeetings;
 
 ClewMeetings *clew_meetings_new (const ClewTrace *trace);

@@ -1,17 +1,17 @@
+/* Builds the wait-for graph. Each waiting rank gets an edge to whoever could supply what it lacks.
+ * Ranks that can go on by themselves are free, and so is, in turn, whoever they could supply. The
+ * rest are stuck. Where a wait is not understood, the rank counts as free: a deadlock is a proof.
+ */
 #include "clew-standstill.h"
 
-/* A rank is spinning, and not just looking in between other work, once it has polled this often,
- * for this long, and after the last blocked rank blocked. */
-#define SPIN_POLLS 3
-#define SPIN_NANOSECONDS 200000000
+#include "clew-call-work.h"
 
 typedef struct
 {
   const ClewChecker *checker;
   GArray *waiters;
-  guint32 *first_calls;  /* for each rank, the first call that counts as waiting, or CLEW_NONE */
   guint64 *has_progress; /* a bit for each rank with an awaited operation that can complete */
-  guint32 *shared_nodes; /* for each meeting and then each communicator; 0 until it is made */
+  guint32 *shared_nodes; /* for each meeting, and twice for each communicator; 0 until it is made */
 } Survey;
 
 static void
@@ -23,86 +23,27 @@ clear_waiter (gpointer data)
   g_clear_pointer (&waiter->lacks, g_array_unref);
 }
 
-/* Returns: the rank's first open call if every one of its threads is inside one, or CLEW_NONE. */
-static guint32
-find_open_call (const ClewTrace *trace, guint32 rank)
+/* Returns: (transfer none) (nullable): the thread that waits in @call, or polls with it. */
+static const ClewThreadStanding *
+find_waiting_thread (const Survey *survey, guint32 rank, guint32 call)
 {
-  g_autoptr (GHashTable) threads = g_hash_table_new (NULL, NULL);
-  guint32 first = CLEW_NONE;
+  const ClewStanding *standing = &survey->checker->standings->ranks[rank];
+  const ClewThreadStanding *thread;
 
-  for (guint32 call = trace->ranks[rank].n_calls; call-- > 0;)
-    {
-      const ClewSignature *signature = clew_trace_call (trace, rank, call).signature;
-
-      if (!g_hash_table_add (threads, GUINT_TO_POINTER (signature->thread)))
-        continue;
-      if (!(signature->flags & CLEW_CALL_OPEN))
-        return CLEW_NONE;
-      first = call;
-    }
-  return first;
-}
-
-/* Returns: the first of the polls in which the rank is spinning, or CLEW_NONE. */
-static guint32
-find_spin (const ClewTrace *trace, guint32 rank, gint64 not_before)
-{
-  guint32 first = trace->ranks[rank].n_calls;
-  gint64 begin = G_MAXINT64;
-  gint64 end = 0;
-  guint64 n_polls = 0;
-
-  for (; first > 0; first--)
-    {
-      ClewCall call = clew_trace_call (trace, rank, first - 1);
-
-      if (!(call.signature->flags & (CLEW_CALL_FAILED_POLL | CLEW_CALL_OPEN))
-          || !clew_call_takes_any (call.signature) || call.begin == CLEW_NO_TIME)
-        break;
-      n_polls += call.repeats;
-      begin = MIN (begin, call.begin);
-      end = MAX (end, call.begin + MAX (call.duration, 0));
-    }
-  return n_polls >= SPIN_POLLS && end - begin >= SPIN_NANOSECONDS
-                 && end + SPIN_NANOSECONDS >= not_before && !clew_trace_has_threads (trace, rank)
-             ? first
-             : CLEW_NONE;
-}
-
-static gboolean
-is_poll (const ClewTrace *trace, guint32 rank, guint32 call)
-{
-  const ClewSignature *signature = clew_trace_call (trace, rank, call).signature;
-
-  return clew_call_takes_any (signature) && !g_str_has_prefix (signature->name, "MPI_Wait");
-}
-
-static void
-find_waiting_calls (Survey *survey)
-{
-  const ClewTrace *trace = survey->checker->trace;
-  gint64 last_blocked = CLEW_NO_TIME;
-
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    {
-      guint32 call = trace->ranks[rank].finalized ? CLEW_NONE : find_open_call (trace, rank);
-
-      survey->first_calls[rank] =
-          call != CLEW_NONE && !is_poll (trace, rank, call) ? call : CLEW_NONE;
-      if (survey->first_calls[rank] != CLEW_NONE)
-        last_blocked = MAX (last_blocked, clew_trace_call (trace, rank, call).begin);
-    }
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (survey->first_calls[rank] == CLEW_NONE && !trace->ranks[rank].finalized)
-      survey->first_calls[rank] = find_spin (trace, rank, last_blocked);
+  if (call == CLEW_NONE
+      || (standing->state != CLEW_RANK_WAITING && standing->state != CLEW_RANK_UNKNOWN))
+    return NULL;
+  thread = clew_standing_find_thread (
+      standing, clew_trace_call (survey->checker->trace, rank, call).signature->thread);
+  return thread != NULL && thread->waits && call >= thread->first_call && call <= thread->call
+             ? thread
+             : NULL;
 }
 
 static gboolean
 is_awaited (const Survey *survey, guint32 rank, guint32 call)
 {
-  return call != CLEW_NONE && call >= survey->first_calls[rank]
-         && clew_trace_call (survey->checker->trace, rank, call).signature->flags
-                & (CLEW_CALL_OPEN | CLEW_CALL_FAILED_POLL);
+  return find_waiting_thread (survey, rank, call) != NULL;
 }
 
 static void
@@ -115,6 +56,7 @@ add_lack (Survey *survey, guint32 waiting_call, ClewLack lack)
       waiter->lacks = g_array_new (FALSE, FALSE, sizeof (ClewLack));
       waiter->call = waiting_call;
     }
+  lack.waiting_call = waiting_call;
   g_array_append_val (waiter->lacks, lack);
 }
 
@@ -154,7 +96,7 @@ node_of_senders (Survey *survey, const ClewShape *posted)
   return *node;
 }
 
-/* Members that disagree wait for nothing that could ever come: for any one of nobody. */
+/* Ranks that called different collectives can never be released, so their node has no edges. */
 static guint32
 node_of_meeting (Survey *survey, guint32 number)
 {
@@ -182,7 +124,9 @@ survey_receives (Survey *survey)
       if (aside->kind != CLEW_ASIDE_UNFINISHED || clew_shape_is_collective (shape)
           || !is_awaited (survey, shape->rank, aside->other_call))
         continue;
-      if (clew_bits_get (survey->checker->loose_sends->served, i))
+      /* A process of another world may send to a wildcard. */
+      if (clew_bits_get (survey->checker->loose_sends->served, i)
+          || (shape->peer == CLEW_NO_PEER && shape->comm != 0 && !survey->checker->has_order))
         clew_bits_set (survey->has_progress, shape->rank);
       else
         add_lack (survey, aside->other_call,
@@ -207,15 +151,143 @@ survey_collectives (Survey *survey)
     }
 }
 
+/* Returns: (transfer none) (nullable): the CLEW_ASIDE_WAIT of the latest such call of @rank. */
+static const ClewAside *
+find_leaders_wait (const ClewTrace *trace, guint32 rank)
+{
+  for (guint32 i = clew_trace_first_aside (trace, rank + 1);
+       i-- > clew_trace_first_aside (trace, rank);)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+
+      if (aside->kind == CLEW_ASIDE_WAIT && trace->shapes[aside->shape].kind == CLEW_KIND_RECEIVE)
+        return aside;
+    }
+  return NULL;
+}
+
+/* In MPI_Intercomm_create, two leaders must name each other, with one tag and communicator. */
+static void
+survey_leaders (Survey *survey, const ClewAside *aside)
+{
+  const ClewTrace *trace = survey->checker->trace;
+  const ClewShape *own = &trace->shapes[aside->shape];
+  const ClewAside *answer = own->peer != CLEW_NO_PEER ? find_leaders_wait (trace, own->peer) : NULL;
+  const ClewShape *other = answer != NULL ? &trace->shapes[answer->shape] : NULL;
+
+  if (own->peer == CLEW_NO_PEER || clew_bits_get (survey->checker->meetings->joined, own->rank)
+      || (other != NULL && other->peer == (gint32) own->rank && other->comm == own->comm
+          && other->tag == own->tag && own->tag != CLEW_NO_TAG))
+    return;
+  add_lack (survey, aside->call,
+            (ClewLack){ own, aside->call, CLEW_NONE, CLEW_NONE, own->peer, CLEW_LACK_LEADER });
+}
+
+/* MPI_Comm_disconnect waits for the other members to call it. */
+static guint32
+node_of_disconnect (Survey *survey, guint32 comm)
+{
+  const ClewTrace *trace = survey->checker->trace;
+  guint32 *node =
+      &survey->shared_nodes[survey->checker->meetings->meetings->len + trace->comms->len + comm];
+  const GArray *members = clew_trace_list (trace, clew_trace_comm (trace, comm)->members);
+  g_autofree guint64 *has_come = NULL;
+  GArray *absent;
+
+  if (*node != 0)
+    return *node;
+  has_come = clew_bits_new (trace->n_ranks);
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      const ClewShape *shape = &trace->shapes[clew_trace_aside (trace, i)->shape];
+
+      if (clew_trace_aside (trace, i)->kind == CLEW_ASIDE_WAIT
+          && shape->kind == CLEW_KIND_COLLECTIVE && shape->comm == comm)
+        clew_bits_set (has_come, shape->rank);
+    }
+  absent = clew_indices_new ();
+  for (guint i = 0; i < members->len; i++)
+    if (!clew_bits_get (has_come, CLEW_INDEX (members, i)))
+      clew_indices_add (absent, CLEW_INDEX (members, i));
+  clew_indices_sort_unique (absent);
+  return *node = add_shared_node (survey, FALSE, absent);
+}
+
+/* It also waits for the receives that are still pending on its communicator. */
+static void
+survey_disconnect (Survey *survey, const ClewAside *wait)
+{
+  const ClewTrace *trace = survey->checker->trace;
+  const ClewShape *own = &trace->shapes[wait->shape];
+
+  add_lack (survey, wait->call,
+            (ClewLack){ own, wait->call, CLEW_NONE, CLEW_NONE,
+                        node_of_disconnect (survey, own->comm), CLEW_LACK_MEMBERS });
+  for (guint32 i = clew_trace_first_aside (trace, own->rank);
+       i < clew_trace_first_aside (trace, own->rank + 1); i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      const ClewShape *shape = &trace->shapes[aside->shape];
+
+      if (aside->kind == CLEW_ASIDE_UNFINISHED && shape->comm == own->comm
+          && aside->other_call == CLEW_NONE && !clew_shape_is_collective (shape)
+          && !clew_bits_get (survey->checker->loose_sends->served, i))
+        add_lack (survey, wait->call,
+                  (ClewLack){ shape, aside->call, CLEW_NONE, CLEW_NONE,
+                              node_of_senders (survey, shape) });
+    }
+}
+
+static void
+survey_other_waits (Survey *survey)
+{
+  const ClewTrace *trace = survey->checker->trace;
+
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      const ClewShape *shape = &trace->shapes[aside->shape];
+
+      if (aside->kind == CLEW_ASIDE_WAIT && is_awaited (survey, shape->rank, aside->call))
+        (shape->kind == CLEW_KIND_RECEIVE ? survey_leaders : survey_disconnect) (survey, aside);
+    }
+}
+
+/* A thread that goes on may do anything, and so may a rank that polls for several things. */
 static gboolean
 needs_any (const Survey *survey, guint32 rank, guint32 call)
 {
-  const ClewTrace *trace = survey->checker->trace;
-  const ClewSignature *signature = clew_trace_call (trace, rank, call).signature;
+  const ClewMpiCallInfo *info =
+      clew_trace_call (survey->checker->trace, rank, call).signature->info;
+  guint n_waiting = 0;
 
-  /* A thread that goes on may do anything, and so may a rank that polls for several things. */
-  return survey->first_calls[rank] + 1 < trace->ranks[rank].n_calls
-         || (clew_call_takes_any (signature) && !g_str_equal (signature->name, "MPI_Testall"));
+  CLEW_FOREACH_THREAD (thread, &survey->checker->standings->ranks[rank])
+  n_waiting += !thread->waits ? 0 : thread->first_call == thread->call ? 1 : 2;
+  return n_waiting > 1 || info->number == CLEW_MPI_BUFFER_DETACH
+         || (clew_mpi_call_is (info, CLEW_TRAIT_POLL | CLEW_TRAIT_ANY)
+             && info->number != CLEW_MPI_TESTALL);
+}
+
+/* MPI_Buffer_detach waits for buffered messages to be received. MPI may have sent any of them on
+ * already, so the rank is stuck only if none can be. */
+static void
+survey_detach (Survey *survey, guint32 rank, guint32 call)
+{
+  const ClewTrace *trace = survey->checker->trace;
+
+  for (guint32 id = trace->first_event[rank]; id < trace->first_event[rank + 1]; id++)
+    {
+      const ClewShape *shape = clew_trace_shape (trace, id);
+
+      if (shape->kind != CLEW_KIND_SEND || !(shape->flags & CLEW_SHAPE_BUFFERED)
+          || trace->events[id].partner != CLEW_NONE)
+        continue;
+      if (clew_bits_get (survey->checker->loose_sends->claimed, id))
+        clew_bits_set (survey->has_progress, rank);
+      else
+        add_lack (survey, call,
+                  (ClewLack){ shape, trace->events[id].call, id, CLEW_NONE, shape->peer });
+    }
 }
 
 /* A standard send may have been buffered long ago, so it counts only where nothing else can
@@ -243,9 +315,31 @@ survey_sends (Survey *survey, guint32 rank)
     }
 }
 
+/* Returns: whether the graph has all that @thread waits for. */
+static gboolean
+is_understood (const Survey *survey, guint32 rank, const ClewThreadStanding *thread)
+{
+  const GArray *lacks = CLEW_WAITER (survey->waiters, rank)->lacks;
+
+  for (guint32 call = thread->first_call; call <= thread->call; call++)
+    {
+      const ClewSignature *signature =
+          clew_trace_call (survey->checker->trace, rank, call).signature;
+
+      if (signature->thread == thread->thread && signature->info->number == CLEW_MPI_WIN_TEST)
+        return FALSE;
+    }
+  for (guint i = 0; i < lacks->len; i++)
+    if (find_waiting_thread (survey, rank, g_array_index (lacks, ClewLack, i).waiting_call)
+        == thread)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 settle_rank (Survey *survey, guint32 rank)
 {
+  const ClewStanding *standing = &survey->checker->standings->ranks[rank];
   ClewWaiter *waiter = CLEW_WAITER (survey->waiters, rank);
 
   if (waiter->lacks != NULL)
@@ -255,50 +349,70 @@ settle_rank (Survey *survey, guint32 rank)
       waiter->is_free = !survey->checker->trace->ranks[rank].finalized;
       return;
     }
+  waiter->is_free = standing->state != CLEW_RANK_WAITING;
+  CLEW_FOREACH_THREAD (thread, standing)
+  waiter->is_free |= thread->waits && !is_understood (survey, rank, thread);
   waiter->awaited = clew_indices_new ();
   for (guint i = 0; i < waiter->lacks->len; i++)
     clew_indices_add (waiter->awaited, g_array_index (waiter->lacks, ClewLack, i).node);
   clew_indices_sort_unique (waiter->awaited);
 }
 
+/* The graph's edges, turned round. */
 typedef struct
 {
-  guint32 awaited; /* first, for sorting */
-  guint32 waiter;
-} Wait;
+  guint32 *first; /* for each node, and one past the last */
+  guint32 *nodes;
+} Waiting;
+
+static void
+waiting_clear (Waiting *waiting)
+{
+  g_free (waiting->first);
+  g_free (waiting->nodes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Waiting, waiting_clear)
+
+static Waiting
+find_waiting (const GArray *waiters)
+{
+  Waiting waiting = { g_new0 (guint32, waiters->len + 1) };
+
+  for (guint32 node = 0; node < waiters->len; node++)
+    for (guint i = 0; i < clew_waiter_n_awaited (CLEW_WAITER (waiters, node)); i++)
+      waiting.first[CLEW_INDEX (CLEW_WAITER (waiters, node)->awaited, i)]++;
+  for (guint32 node = 0; node < waiters->len; node++)
+    waiting.first[node + 1] += waiting.first[node];
+  waiting.nodes = g_new0 (guint32, waiting.first[waiters->len] + 1);
+  for (guint32 node = 0; node < waiters->len; node++)
+    for (guint i = 0; i < clew_waiter_n_awaited (CLEW_WAITER (waiters, node)); i++)
+      waiting.nodes[--waiting.first[CLEW_INDEX (CLEW_WAITER (waiters, node)->awaited, i)]] = node;
+  return waiting;
+}
 
 /* Whoever can go on may supply all that wait for it, and so free them in turn. */
 static void
 free_the_waiters (GArray *waiters)
 {
-  g_autoptr (GArray) waits = g_array_new (FALSE, FALSE, sizeof (Wait));
+  g_auto (Waiting) waiting = find_waiting (waiters);
   g_autoptr (GArray) freed = clew_indices_new ();
   g_autofree guint32 *n_missing = g_new0 (guint32, waiters->len);
-  g_autofree guint32 *first_wait = g_new0 (guint32, waiters->len + 1);
 
   for (guint32 node = 0; node < waiters->len; node++)
     {
       ClewWaiter *waiter = CLEW_WAITER (waiters, node);
 
-      for (guint i = 0; waiter->awaited != NULL && i < waiter->awaited->len; i++)
-        {
-          g_array_append_vals (waits, (&(Wait){ CLEW_INDEX (waiter->awaited, i), node }), 1);
-          first_wait[CLEW_INDEX (waiter->awaited, i) + 1]++;
-        }
       if (waiter->awaited != NULL)
-        waiter->is_free = (n_missing[node] = waiter->needs_any ? 1 : waiter->awaited->len) == 0;
+        waiter->is_free |= (n_missing[node] = waiter->needs_any ? 1 : waiter->awaited->len) == 0;
       if (waiter->is_free)
         clew_indices_add (freed, node);
     }
-  clew_sort_by_index (waits);
-  for (guint32 node = 0; node < waiters->len; node++)
-    first_wait[node + 1] += first_wait[node];
-
   for (guint at = 0; at < freed->len; at++)
-    for (guint32 i = first_wait[CLEW_INDEX (freed, at)]; i < first_wait[CLEW_INDEX (freed, at) + 1];
-         i++)
+    for (guint32 i = waiting.first[CLEW_INDEX (freed, at)];
+         i < waiting.first[CLEW_INDEX (freed, at) + 1]; i++)
       {
-        guint32 node = g_array_index (waits, Wait, i).waiter;
+        guint32 node = waiting.nodes[i];
 
         if (!CLEW_WAITER (waiters, node)->is_free && --n_missing[node] == 0)
           {
@@ -312,24 +426,71 @@ GArray *
 clew_standstill_new (const ClewChecker *checker)
 {
   const ClewTrace *trace = checker->trace;
-  g_autofree guint32 *first_calls = g_new0 (guint32, trace->n_ranks);
   g_autofree guint64 *has_progress = clew_bits_new (trace->n_ranks);
   g_autofree guint32 *shared_nodes =
-      g_new0 (guint32, checker->meetings->meetings->len + trace->comms->len);
-  Survey survey = { checker, g_array_new (FALSE, TRUE, sizeof (ClewWaiter)), first_calls,
-                    has_progress, shared_nodes };
+      g_new0 (guint32, checker->meetings->meetings->len + 2 * trace->comms->len);
+  Survey survey = { checker, g_array_new (FALSE, TRUE, sizeof (ClewWaiter)), has_progress,
+                    shared_nodes };
 
   g_array_set_clear_func (survey.waiters, clear_waiter);
   g_array_set_size (survey.waiters, trace->n_ranks);
-  find_waiting_calls (&survey);
   survey_receives (&survey);
   survey_collectives (&survey);
+  survey_other_waits (&survey);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
-      if (first_calls[rank] != CLEW_NONE)
+      CLEW_FOREACH_THREAD (thread, &checker->standings->ranks[rank])
+      if (is_awaited (&survey, rank, thread->call)
+          && clew_trace_call (trace, rank, thread->call).signature->info->number
+                 == CLEW_MPI_BUFFER_DETACH)
+        survey_detach (&survey, rank, thread->call);
+      if (!trace->ranks[rank].finalized)
         survey_sends (&survey, rank);
       settle_rank (&survey, rank);
     }
   free_the_waiters (survey.waiters);
   return survey.waiters;
+}
+
+static void
+reach (GArray *queue, guint64 *is_reached, const guint32 *nodes, guint n_nodes)
+{
+  for (guint i = 0; i < n_nodes; i++)
+    if (!clew_bits_get (is_reached, nodes[i]))
+      {
+        clew_bits_set (is_reached, nodes[i]);
+        clew_indices_add (queue, nodes[i]);
+      }
+}
+
+guint64 *
+clew_standstill_find_awaited (const GArray *waiters, const GArray *ranks)
+{
+  g_autoptr (GArray) queue = g_array_copy ((GArray *) ranks);
+  guint64 *is_reached = clew_bits_new (waiters->len);
+
+  for (guint at = 0; at < queue->len; at++)
+    {
+      const GArray *awaited = CLEW_WAITER (waiters, CLEW_INDEX (queue, at))->awaited;
+
+      if (awaited != NULL)
+        reach (queue, is_reached, CLEW_INDICES (awaited), awaited->len);
+    }
+  return is_reached;
+}
+
+guint64 *
+clew_standstill_find_waiting (const GArray *waiters, const GArray *ranks)
+{
+  g_auto (Waiting) waiting = find_waiting (waiters);
+  g_autoptr (GArray) queue = g_array_copy ((GArray *) ranks);
+  guint64 *is_reached = clew_bits_new (waiters->len);
+
+  for (guint at = 0; at < queue->len; at++)
+    {
+      const guint32 *first = &waiting.first[CLEW_INDEX (queue, at)];
+
+      reach (queue, is_reached, waiting.nodes + first[0], first[1] - first[0]);
+    }
+  return is_reached;
 }

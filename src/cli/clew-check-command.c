@@ -2,7 +2,8 @@
 
 #include "clew-check.h"
 #include "clew-commands.h"
-#include "clew-json.h"
+#include "clew-last-calls.h"
+#include "clew-ranks.h"
 
 static gboolean as_json;
 
@@ -11,26 +12,35 @@ static const GOptionEntry options[] = {
   { NULL },
 };
 
-static gboolean
-is_error (const ClewFinding *finding)
+static void
+write_frame (ClewJson *json, const ClewSite *frame)
 {
-  return finding->kind != CLEW_FINDING_RACE;
+  clew_json_string (json, "file", frame->file);
+  clew_json_integer (json, "line", frame->line);
+  clew_json_string (json, "function", frame->function);
 }
 
 static void
-write_place (ClewJson *json, const ClewTrace *trace, ClewPlace place)
+write_place (ClewJson *json, const ClewChecks *checks, ClewPlace place, guint32 site)
 {
-  const ClewSite *site = clew_trace_site (trace, clew_place_site (trace, place));
+  const ClewTrace *trace = checks->trace;
 
   clew_json_begin_object (json, NULL);
   clew_json_integer (json, "rank", place.rank);
-  clew_json_string (json, "file", site->file);
-  clew_json_integer (json, "line", site->line);
-  clew_json_string (json, "function", site->function);
+  write_frame (json, clew_trace_site (trace, site));
   if (place.event != CLEW_NONE)
     clew_json_integer (
         json, "index",
         clew_trace_index_of (trace, clew_trace_event_from_plain (trace, place.event)));
+  clew_json_begin_array (json, "stack");
+  for (site = clew_standings_find_stack (checks->standings, place.rank, place.call, site);
+       site != 0; site = clew_trace_site (trace, site)->caller)
+    {
+      clew_json_begin_object (json, NULL);
+      write_frame (json, clew_trace_site (trace, site));
+      clew_json_end_object (json);
+    }
+  clew_json_end_array (json);
   clew_json_end_object (json);
 }
 
@@ -56,17 +66,19 @@ write_groups (ClewJson *json, const GArray *groups)
 }
 
 static void
-write_finding (ClewJson *json, const ClewTrace *trace, const ClewFinding *finding)
+write_finding (ClewJson *json, const ClewChecks *checks, const ClewFinding *finding)
 {
   clew_json_begin_object (json, NULL);
   clew_json_string (json, "kind", clew_finding_kind_name (finding->kind));
-  clew_json_string (json, "severity", is_error (finding) ? "error" : "warning");
+  clew_json_string (json, "severity", finding->is_error ? "error" : "warning");
   clew_json_indices (json, "ranks", CLEW_INDICES (finding->ranks), finding->ranks->len);
+  clew_json_indices (json, "victims", CLEW_INDICES (finding->victims), finding->victims->len);
   clew_json_string (json, "text", finding->text->str);
   clew_json_unsigned (json, "count", finding->count);
   clew_json_begin_array (json, "places");
   for (guint i = 0; i < finding->places->len; i++)
-    write_place (json, trace, g_array_index (finding->places, ClewPlace, i));
+    write_place (json, checks, g_array_index (finding->places, ClewPlace, i),
+                 CLEW_INDEX (finding->sites, i));
   clew_json_end_array (json);
   if (finding->groups != NULL)
     write_groups (json, finding->groups);
@@ -79,9 +91,10 @@ write_checks (const ClewChecks *checks)
   ClewJson json = { stdout };
 
   clew_json_begin_object (&json, NULL);
+  clew_json_string (&json, "verdict", clew_verdict_name (checks->verdict));
   clew_json_begin_array (&json, "findings");
   for (guint i = 0; i < checks->findings->len; i++)
-    write_finding (&json, checks->trace, g_ptr_array_index (checks->findings, i));
+    write_finding (&json, checks, g_ptr_array_index (checks->findings, i));
   clew_json_end_array (&json);
   if (checks->note != NULL)
     clew_json_string (&json, "note", checks->note);
@@ -91,22 +104,13 @@ write_checks (const ClewChecks *checks)
 static void
 print_checks (const ClewChecks *checks)
 {
-  for (guint i = 0; i < checks->findings->len; i++)
-    {
-      const ClewFinding *finding = g_ptr_array_index (checks->findings, i);
-      g_autoptr (GString) text = g_string_new (finding->text->str);
+  g_autofree char *text = clew_checks_to_text (checks);
+  g_autoptr (GArray) all = clew_ranks_parse ("all", checks->trace->n_ranks, NULL);
+  const ClewFinding *first = checks->findings->len > 0 ? checks->findings->pdata[0] : NULL;
 
-      g_string_replace (text, "\n", "\n  ", 0);
-      printf ("%s%s: %s\n  ", i > 0 ? "\n" : "", is_error (finding) ? _ ("error") : _ ("warning"),
-              clew_finding_kind_name (finding->kind));
-      clew_cli_write (stdout, g_string_append_c (text, '\n')->str);
-    }
-  if (checks->note != NULL)
-    puts (checks->note);
-  else if (checks->findings->len == 0)
-    puts (clew_trace_totals (checks->trace).complete
-              ? _ ("No fault was found.")
-              : _ ("No fault was found. The run did not finish, but could still have gone on."));
+  clew_cli_write (stdout, text);
+  if (first == NULL || !first->ended_run)
+    clew_last_calls_print (checks->standings, all);
 }
 
 static int
@@ -121,15 +125,15 @@ run (char **operands)
   checks = clew_checks_new (trace, clew_ticker ());
   clew_ticker_wipe ();
   (as_json ? write_checks : print_checks) (checks);
-  /* Errors come before warnings. */
-  return checks->findings->len > 0 && is_error (checks->findings->pdata[0]) ? CLEW_EXIT_FAILED
-                                                                            : CLEW_EXIT_OK;
+  if (checks->verdict == CLEW_VERDICT_UNKNOWN)
+    return CLEW_EXIT_UNKNOWN;
+  return checks->verdict == CLEW_VERDICT_FAULT ? CLEW_EXIT_FAILED : CLEW_EXIT_OK;
 }
 
 const ClewCommand clew_check_command = {
   .name = "check",
   .arguments = N_ ("TRACE"),
-  .summary = N_ ("Explain hangs, races and other faults, with no model"),
+  .summary = N_ ("Explain crashes, hangs, races and other faults, with no model"),
   .example = "clew check hung.trace",
   .options = options,
   .min_operands = 1,

@@ -11,6 +11,7 @@ typedef enum
   CLEW_EXIT_OK = 0,
   CLEW_EXIT_FAILED = 1,
   CLEW_EXIT_BAD_INPUT = 2,
+  CLEW_EXIT_UNKNOWN = 3, /* `check` did not see enough */
 } ClewExit;
 
 typedef struct

@@ -141,6 +141,7 @@ json_event (const ClewTrace *trace, guint32 event, gpointer json)
 static void
 print_json (const ClewEventChoice *choice)
 {
+  g_autoptr (ClewStandings) standings = clew_standings_new (choice->trace);
   ClewJson json = { stdout };
 
   clew_json_begin_object (&json, NULL);
@@ -152,18 +153,20 @@ print_json (const ClewEventChoice *choice)
       clew_event_choice_foreach (choice, json_event, &json);
       clew_json_end_array (&json);
     }
-  clew_last_calls_to_json (&json, choice->trace, choice->ranks);
+  clew_last_calls_to_json (&json, standings, choice->ranks);
   clew_json_end_object (&json);
 }
 
 static void
 print_text (const ClewEventChoice *choice)
 {
+  g_autoptr (ClewStandings) standings = clew_standings_new (choice->trace);
+
   if (as_summary)
     clew_events_summarize (choice, NULL);
   else
     clew_grid_print (columns, fill_grid, choice);
-  clew_last_calls_print (choice->trace, choice->ranks);
+  clew_last_calls_print (standings, choice->ranks);
 }
 
 /* An empty @text leaves @bound as it is. */

@@ -17,6 +17,7 @@ typedef struct
   gint64 duration;   /* or CLEW_NO_TIME */
   GPtrArray *hosts;
   GArray *unfinished;
+  ClewStandings *standings;
 } Survey;
 
 static void
@@ -24,6 +25,7 @@ survey_clear (Survey *survey)
 {
   g_ptr_array_unref (survey->hosts);
   g_array_unref (survey->unfinished);
+  clew_standings_free (survey->standings);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Survey, survey_clear)
@@ -53,7 +55,8 @@ survey_trace (const ClewTrace *trace)
 {
   g_autoptr (GHashTable) hosts = g_hash_table_new (NULL, NULL);
   Survey survey = { clew_trace_totals (trace), .duration = measure_duration (trace),
-                    .hosts = g_ptr_array_new (), .unfinished = clew_indices_new () };
+                    .hosts = g_ptr_array_new (), .unfinished = clew_indices_new (),
+                    .standings = clew_standings_new (trace) };
 
   for (guint32 event = 0; event < trace->n_events; event++)
     {
@@ -126,6 +129,17 @@ print_events (const ClewTrace *trace, const Survey *survey)
 }
 
 static void
+print_job_end (ClewJobEnd job)
+{
+  if (job.state == CLEW_JOB_STOPPED)
+    print_fact (_ ("job"), "%s", _ ("ended from outside"));
+  else if (job.state == CLEW_JOB_WATCHDOG)
+    print_fact (_ ("job"), "%s", _ ("ended by the watchdog"));
+  else if (job.state == CLEW_JOB_ENDED && job.status != 0)
+    print_fact (_ ("job"), _ ("ended with status %d"), job.status);
+}
+
+static void
 print_text (const ClewTrace *trace, const Survey *survey, const GArray *all_ranks)
 {
   g_autofree char *unfinished = clew_ranks_to_text (survey->unfinished, CLEW_GRID_RANK_PARTS);
@@ -152,7 +166,8 @@ print_text (const ClewTrace *trace, const Survey *survey, const GArray *all_rank
                 ngettext ("no: rank %s did not reach MPI_Finalize",
                           "no: ranks %s did not reach MPI_Finalize", survey->unfinished->len),
                 unfinished);
-  clew_last_calls_print (trace, all_ranks);
+  print_job_end (trace->job);
+  clew_last_calls_print (survey->standings, all_ranks);
   for (guint i = 0; i < trace->notes->len; i++)
     {
       printf ("%s%s ", i == 0 ? "\n" : "", _ ("Note:"));
@@ -190,6 +205,8 @@ print_json (const ClewTrace *trace, const Survey *survey, const GArray *all_rank
   clew_json_unsigned (&json, "unpaired_sends", survey->totals.unpaired_sends);
   clew_json_unsigned (&json, "unpaired_receives", survey->totals.unpaired_receives);
   clew_json_boolean (&json, "complete", survey->totals.complete);
+  if (trace->job.state != CLEW_JOB_UNTOLD && trace->job.state != CLEW_JOB_RUNNING)
+    clew_json_integer (&json, "status", trace->job.status);
   clew_json_string (&json, "format", trace->format);
   clew_json_string (&json, "command", trace->command);
   clew_json_seconds (&json, "duration", survey->duration);
@@ -197,7 +214,7 @@ print_json (const ClewTrace *trace, const Survey *survey, const GArray *all_rank
   for (guint i = 0; i < survey->hosts->len; i++)
     clew_json_string (&json, NULL, survey->hosts->pdata[i]);
   clew_json_end_array (&json);
-  clew_last_calls_to_json (&json, trace, all_ranks);
+  clew_last_calls_to_json (&json, survey->standings, all_ranks);
   json_notes (&json, trace->notes);
   clew_json_end_object (&json);
 }

@@ -1,35 +1,35 @@
 #include "clew-last-calls.h"
 
 #include "clew-call-work.h"
+#include "clew-fate.h"
 #include "clew-ranks.h"
 
 #define MAX_ROWS 32
 #define MAX_AWAITED 3
 
-typedef enum
-{
-  STATE_INSIDE,
-  STATE_POLLING,
-  STATE_AFTER,
-} State;
-
 static const struct
 {
   const char *key;
   const char *text;
-} states[] = {
-  [STATE_INSIDE] = { "inside", N_ ("inside") },
-  [STATE_POLLING] = { "polling", N_ ("polling") },
-  [STATE_AFTER] = { "after", N_ ("after") },
+} wheres[] = {
+  [CLEW_WHERE_INSIDE] = { "inside", N_ ("inside") },
+  [CLEW_WHERE_POLLING] = { "polling", N_ ("polling") },
+  [CLEW_WHERE_OUTSIDE] = { "after", N_ ("after") },
+};
+
+static const char *const states[] = {
+  [CLEW_RANK_FINISHED] = "finished", [CLEW_RANK_WAITING] = "waiting",
+  [CLEW_RANK_RUNNING] = "running",   [CLEW_RANK_DIED] = "died",
+  [CLEW_RANK_UNKNOWN] = "unknown",
 };
 
 typedef struct
 {
   guint32 rank;
-  guint32 call;
-  State state;
+  const ClewThreadStanding *thread;
   const ClewSignature *signature;
   GArray *awaited; /* shapes */
+  char *then;      /* what became of it after the call, or nothing */
 } LastCall;
 
 /* Last calls that read alike. */
@@ -50,45 +50,48 @@ static void
 clear_last_call (gpointer data)
 {
   g_array_unref (((LastCall *) data)->awaited);
+  g_free (((LastCall *) data)->then);
 }
 
+/* Adds each thread that is inside a call or polls, and the one that tells most of the rank. */
 static void
-add_last_call (GArray *calls, const ClewTrace *trace, guint32 rank, guint32 call, State state)
+add_rank (GArray *calls, const ClewStandings *standings, guint32 rank)
 {
-  LastCall last = { rank, call, state, clew_trace_call (trace, rank, call).signature,
-                    clew_trace_list_awaited (trace, rank, call) };
+  const ClewTrace *trace = standings->trace;
+  const ClewStanding *standing = &standings->ranks[rank];
+  const ClewThreadStanding *main = clew_standing_get_main (standing);
 
-  g_array_append_val (calls, last);
-}
+  if (main != NULL && main->call == CLEW_NONE && standing->threads[0].call != CLEW_NONE)
+    main = &standing->threads[0];
+  CLEW_FOREACH_THREAD (thread, standing)
+  {
+    GString *then;
 
-/* Adds each thread's open call or, if there is none, the last one that returned. */
-static void
-add_rank (GArray *calls, const ClewTrace *trace, guint32 rank)
-{
-  const ClewRank *log = &trace->ranks[rank];
-  guint n_before = calls->len;
-  guint32 flags = 0;
-
-  for (guint32 call = 0; call < log->n_calls; call++)
-    {
-      flags = log->signatures[log->calls[call].signature].flags;
-      if (flags & CLEW_CALL_OPEN)
-        add_last_call (calls, trace, rank, call, STATE_INSIDE);
-    }
-  if (calls->len == n_before && log->n_calls > 0 && !log->finalized)
-    add_last_call (calls, trace, rank, log->n_calls - 1,
-                   flags & CLEW_CALL_FAILED_POLL ? STATE_POLLING : STATE_AFTER);
+    if (thread->call == CLEW_NONE
+        || (thread->where == CLEW_WHERE_OUTSIDE
+            && (thread != main || standing->state == CLEW_RANK_FINISHED)))
+      continue;
+    then = g_string_new (NULL);
+    if (thread == main)
+      clew_append_fate (then, standings, rank);
+    g_array_append_vals (
+        calls,
+        (&(LastCall){ rank, thread, clew_trace_call (trace, rank, thread->call).signature,
+                      clew_trace_list_awaited (trace, rank, thread->call),
+                      g_string_free (then, FALSE) }),
+        1);
+  }
 }
 
 /* Returns: (transfer full) (element-type LastCall) */
 static GArray *
-find_last_calls (const ClewTrace *trace, const GArray *ranks)
+find_last_calls (const ClewStandings *standings, const GArray *ranks)
 {
   GArray *calls = g_array_new (FALSE, FALSE, sizeof (LastCall));
 
   g_array_set_clear_func (calls, clear_last_call);
   for (guint i = 0; i < ranks->len; i++)
-    add_rank (calls, trace, CLEW_INDEX (ranks, i));
+    add_rank (calls, standings, CLEW_INDEX (ranks, i));
   return calls;
 }
 
@@ -138,8 +141,9 @@ group_calls (const ClewTrace *trace, const GArray *calls, gboolean tell_awaited)
       const LastCall *last = &g_array_index (calls, LastCall, i);
       g_autofree char *awaited =
           tell_awaited ? describe_awaited (trace, last->awaited) : g_strdup ("");
-      g_autofree char *key = g_strdup_printf ("%d %p %u %s", last->state, last->signature->name,
-                                              last->signature->site, awaited);
+      g_autofree char *key =
+          g_strdup_printf ("%d %p %u %s %s", last->thread->where, last->signature->name,
+                           last->signature->site, awaited, last->then);
       Row *row = g_hash_table_lookup (known, key);
 
       if (row == NULL)
@@ -166,22 +170,24 @@ fill_grid (ClewGrid *grid, gconstpointer data)
 
       clew_ranks_append_folded (clew_grid_cell (grid), CLEW_INDICES (row->ranks), row->ranks->len,
                                 CLEW_GRID_RANK_PARTS);
-      clew_grid_text (grid, _ (states[row->example->state].text));
+      clew_grid_text (grid, _ (wheres[row->example->thread->where].text));
       clew_grid_text (grid, row->example->signature->name);
       clew_grid_text (grid, row->awaited);
       clew_grid_site (grid, clew_trace_site (listing->trace, row->example->signature->site));
+      clew_grid_text (grid, row->example->then);
       clew_grid_end_row (grid);
     }
 }
 
 void
-clew_last_calls_print (const ClewTrace *trace, const GArray *ranks)
+clew_last_calls_print (const ClewStandings *standings, const GArray *ranks)
 {
+  const ClewTrace *trace = standings->trace;
   static const ClewGridColumn columns[] = {
     { N_ ("ranks") },  { N_ ("state") },    { N_ ("call") }, { N_ ("waits for") },
-    { N_ ("source") }, { N_ ("function") }, { NULL },
+    { N_ ("source") }, { N_ ("function") }, { N_ ("then") }, { NULL },
   };
-  g_autoptr (GArray) calls = find_last_calls (trace, ranks);
+  g_autoptr (GArray) calls = find_last_calls (standings, ranks);
   g_autoptr (GPtrArray) rows = group_calls (trace, calls, TRUE);
 
   if (rows->len == 0)
@@ -197,9 +203,10 @@ clew_last_calls_print (const ClewTrace *trace, const GArray *ranks)
 }
 
 void
-clew_last_calls_to_json (ClewJson *json, const ClewTrace *trace, const GArray *ranks)
+clew_last_calls_to_json (ClewJson *json, const ClewStandings *standings, const GArray *ranks)
 {
-  g_autoptr (GArray) calls = find_last_calls (trace, ranks);
+  const ClewTrace *trace = standings->trace;
+  g_autoptr (GArray) calls = find_last_calls (standings, ranks);
 
   clew_json_begin_array (json, "last_calls");
   for (guint i = 0; i < calls->len; i++)
@@ -209,7 +216,9 @@ clew_last_calls_to_json (ClewJson *json, const ClewTrace *trace, const GArray *r
       clew_json_begin_object (json, NULL);
       clew_json_unsigned (json, "rank", last->rank);
       clew_json_unsigned (json, "thread", last->signature->thread);
-      clew_json_string (json, "state", states[last->state].key);
+      clew_json_string (json, "state", wheres[last->thread->where].key);
+      clew_json_string (json, "standing", states[standings->ranks[last->rank].state]);
+      clew_json_string (json, "then", last->then[0] != '\0' ? last->then : NULL);
       clew_json_string (json, "call", last->signature->name);
       clew_json_site (json, trace, last->signature->site);
       clew_json_begin_array (json, "waits_for");

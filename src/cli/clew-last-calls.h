@@ -2,11 +2,12 @@
 #pragma once
 
 #include "clew-describe.h"
+#include "clew-standing.h"
 
 /* @ranks: (element-type guint32): the ranks to tell of, ascending. */
 
 /* Prints a blank line, a heading and a table, or nothing if all have finished. */
-void clew_last_calls_print (const ClewTrace *trace, const GArray *ranks);
+void clew_last_calls_print (const ClewStandings *standings, const GArray *ranks);
 
 /* Adds "last_calls" to the open object. */
-void clew_last_calls_to_json (ClewJson *json, const ClewTrace *trace, const GArray *ranks);
+void clew_last_calls_to_json (ClewJson *json, const ClewStandings *standings, const GArray *ranks);

@@ -231,18 +231,9 @@ clew_document_get_end (ClewDocument *self)
 void
 clew_document_set_fault (ClewDocument *self, const ClewFinding *gravest)
 {
-  static const char *const titles[] = {
-    [CLEW_FINDING_DEADLOCK] = N_ ("Deadlock"),
-    [CLEW_FINDING_COLLECTIVE_MISMATCH] = N_ ("Mismatched collective"),
-    [CLEW_FINDING_UNRECEIVED_MESSAGE] = N_ ("Unreceived message"),
-    [CLEW_FINDING_UNFINISHED_REQUEST] = N_ ("Unfinished request"),
-    [CLEW_FINDING_NEEDS_BUFFERING] = N_ ("Unsafe send"),
-    [CLEW_FINDING_RACE] = NULL,
-  };
-
   g_clear_pointer (&self->fault, g_free);
-  if (titles[gravest->kind] != NULL)
-    self->fault = g_strdup_printf ("%s: %.*s", _ (titles[gravest->kind]),
+  if (gravest->is_error || gravest->ended_run)
+    self->fault = g_strdup_printf ("%s: %.*s", clew_finding_kind_title (gravest->kind),
                                    (int) strcspn (gravest->text->str, "\n"), gravest->text->str);
   g_signal_emit_by_name (self, "fault-changed");
 }

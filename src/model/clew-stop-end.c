@@ -1,6 +1,7 @@
-/* Where a trace ends: the calls that its ranks are still inside. */
+/* The stop report for the end of a trace. */
 
 #include "clew-call-work.h"
+#include "clew-fate.h"
 #include "clew-ranks.h"
 #include "clew-stop-private.h"
 #include "clew-wording.h"
@@ -49,63 +50,68 @@ add_open_call (ClewStopDraft *draft, guint32 rank, guint32 call, const ClewSigna
                          wishes->str);
 }
 
-/* Returns: whether any of the rank's threads is inside a call. */
-static gboolean
-add_open_calls (ClewStopDraft *draft, guint32 rank)
-{
-  const ClewTrace *trace = draft->stop->trace->plain;
-  gboolean found = FALSE;
-
-  for (guint32 call = 0; call < trace->ranks[rank].n_calls; call++)
-    {
-      const ClewSignature *signature = clew_trace_call (trace, rank, call).signature;
-
-      if (!(signature->flags & CLEW_CALL_OPEN))
-        continue;
-      add_open_call (draft, rank, call, signature);
-      found = TRUE;
-    }
-  return found;
-}
-
 static void
-add_last_call (ClewStopDraft *draft, guint32 rank)
+add_last_call (ClewStopDraft *draft, guint32 rank, const ClewThreadStanding *thread)
 {
   const ClewTrace *trace = draft->stop->trace;
-  const ClewRank *own = &trace->ranks[rank];
+  const ClewSignature *signature = clew_trace_call (trace, rank, thread->call).signature;
   g_autoptr (GString) deed = g_string_new (NULL);
-  const ClewSignature *signature;
 
-  if (own->finalized || own->n_calls == 0)
-    {
-      clew_stop_draft_add (draft, rank, CLEW_NONE,
-                           own->finalized ? _ ("Process %s has finished.")
-                                          : _ ("Process %s has made no call."),
-                           CLEW_STOP_RANKS);
-      return;
-    }
-  signature = clew_trace_call (trace, rank, own->n_calls - 1).signature;
   if (signature->name != NULL || clew_trace_n_events_on (trace, rank) == 0)
     g_string_append (deed, signature->name != NULL ? signature->name : _ ("a call"));
   else
     clew_append_deed (deed, trace, trace->first_event[rank + 1] - 1);
   clew_stop_draft_add (draft, rank, signature->site,
-                       signature->flags & CLEW_CALL_FAILED_POLL
+                       thread->where == CLEW_WHERE_POLLING
                            ? _ ("Process %s is polling with %s.")
                            : _ ("Process %s was last seen after %s."),
                        CLEW_STOP_RANKS, deed->str);
+}
+
+static void
+add_rank (ClewStopDraft *draft, const ClewStandings *standings, guint32 rank)
+{
+  const ClewStanding *standing = &standings->ranks[rank];
+  const ClewThreadStanding *main = clew_standing_get_main (standing);
+  g_autoptr (GString) fate = g_string_new (NULL);
+  guint32 site = clew_append_fate (fate, standings, rank);
+  gboolean is_told = fate->len > 0;
+
+  if (is_told)
+    /* Translators: the second string is like "died of SIGSEGV at app.c:16". */
+    clew_stop_draft_add (draft, rank,
+                         site != 0 ? site : clew_standings_find_site (standings, rank, main, NULL),
+                         _ ("Process %s %s."), CLEW_STOP_RANKS, fate->str);
+  if (standing->death != NULL)
+    return;
+  CLEW_FOREACH_THREAD (thread, standing)
+  if (thread->where == CLEW_WHERE_INSIDE)
+    {
+      add_open_call (draft, rank, thread->call,
+                     clew_trace_call (standings->trace, rank, thread->call).signature);
+      is_told = TRUE;
+    }
+  if (is_told)
+    return;
+  if (standing->state == CLEW_RANK_FINISHED)
+    clew_stop_draft_add (draft, rank, CLEW_NONE, _ ("Process %s has finished."), CLEW_STOP_RANKS);
+  else if (main == NULL || main->call == CLEW_NONE)
+    clew_stop_draft_add (draft, rank, CLEW_NONE, _ ("Process %s has made no call."),
+                         CLEW_STOP_RANKS);
+  else
+    add_last_call (draft, rank, main);
 }
 
 ClewStop *
 clew_stop_new_at_end (ClewTrace *trace)
 {
   ClewStopDraft draft = clew_stop_draft (trace, g_new0 (ClewCutRank, trace->n_ranks));
+  g_autoptr (ClewStandings) standings = clew_standings_new (trace);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
       draft.stop->cut[rank].done = clew_trace_n_events_on (trace, rank);
-      if (!add_open_calls (&draft, rank))
-        add_last_call (&draft, rank);
+      add_rank (&draft, standings, rank);
     }
   return clew_stop_draft_finish (&draft);
 }

@@ -5,6 +5,7 @@ model_lib = static_library(
   'clew-built-ins.c',
   'clew-diagnostic.c',
   'clew-evaluator.c',
+  'clew-fate.c',
   'clew-functions.c',
   'clew-lexer.c',
   'clew-match-relations.c',

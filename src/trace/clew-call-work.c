@@ -24,8 +24,8 @@ rank_of_aside (const ClewTrace *trace, guint32 aside)
   return trace->shapes[clew_trace_aside (trace, aside)->shape].rank;
 }
 
-static guint32
-find_first_aside (const ClewTrace *trace, guint32 rank)
+guint32
+clew_trace_first_aside (const ClewTrace *trace, guint32 rank)
 {
   guint32 low = 0;
   guint32 high = trace->asides->len;
@@ -50,7 +50,7 @@ clew_trace_list_awaited (const ClewTrace *trace, guint32 rank, guint32 call)
   gboolean is_polling = !is_open && (flags & CLEW_CALL_FAILED_POLL) != 0;
   GArray *shapes = clew_indices_new ();
 
-  for (guint32 i = find_first_aside (trace, rank);
+  for (guint32 i = clew_trace_first_aside (trace, rank);
        i < trace->asides->len && rank_of_aside (trace, i) == rank; i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);

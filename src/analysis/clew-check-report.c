@@ -1,0 +1,77 @@
+/* The names of findings and verdicts, and the text of `clew check`. */
+#include "clew-check.h"
+
+static const struct
+{
+  const char *name;
+  const char *title;
+} kinds[] = {
+  [CLEW_FINDING_CRASH] = { "crash", N_ ("Crash") },
+  [CLEW_FINDING_ABORT] = { "abort", N_ ("Abort") },
+  [CLEW_FINDING_EARLY_EXIT] = { "early-exit", N_ ("Early exit") },
+  [CLEW_FINDING_INVALID_ARGUMENT] = { "invalid-argument", N_ ("Invalid argument") },
+  [CLEW_FINDING_TRUNCATION] = { "truncation", N_ ("Message too long") },
+  [CLEW_FINDING_MPI_ERROR] = { "mpi-error", N_ ("MPI error") },
+  [CLEW_FINDING_DEADLOCK] = { "deadlock", N_ ("Deadlock") },
+  [CLEW_FINDING_STALL] = { "stall", N_ ("Stall") },
+  [CLEW_FINDING_COLLECTIVE_MISMATCH] = { "collective-mismatch", N_ ("Mismatched collective") },
+  [CLEW_FINDING_UNRECEIVED_MESSAGE] = { "unreceived-message", N_ ("Unreceived message") },
+  [CLEW_FINDING_UNFINISHED_REQUEST] = { "unfinished-request", N_ ("Unfinished request") },
+  [CLEW_FINDING_NEEDS_BUFFERING] = { "needs-buffering", N_ ("Unsafe send") },
+  [CLEW_FINDING_RACE] = { "race", N_ ("Race") },
+};
+
+const char *
+clew_finding_kind_name (ClewFindingKind kind)
+{
+  return kinds[kind].name;
+}
+
+const char *
+clew_finding_kind_title (ClewFindingKind kind)
+{
+  return _ (kinds[kind].title);
+}
+
+const char *
+clew_verdict_name (ClewRunVerdict verdict)
+{
+  static const char *const names[] = {
+    [CLEW_VERDICT_CLEAN] = "clean",
+    [CLEW_VERDICT_FAULT] = "fault",
+    [CLEW_VERDICT_UNFINISHED] = "unfinished",
+    [CLEW_VERDICT_UNKNOWN] = "unknown",
+  };
+
+  return names[verdict];
+}
+
+char *
+clew_finding_to_text (const ClewFinding *finding)
+{
+  g_autoptr (GString) lines = g_string_new (finding->text->str);
+
+  g_string_replace (lines, "\n", "\n  ", 0);
+  return g_strdup_printf ("%s: %s\n  %s\n", finding->is_error ? _ ("error") : _ ("warning"),
+                          clew_finding_kind_name (finding->kind), lines->str);
+}
+
+char *
+clew_checks_to_text (const ClewChecks *checks)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < checks->findings->len; i++)
+    {
+      g_autofree char *finding = clew_finding_to_text (g_ptr_array_index (checks->findings, i));
+
+      g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "", finding);
+    }
+  if (text->len > 0 && (checks->note != NULL || checks->summary != NULL))
+    g_string_append_c (text, '\n');
+  if (checks->note != NULL)
+    g_string_append_printf (text, "%s\n", checks->note);
+  if (checks->summary != NULL)
+    g_string_append_printf (text, "%s\n", checks->summary);
+  return g_string_free (text, FALSE);
+}
