@@ -38,6 +38,7 @@ insert (ClewHandleKind kind, uintptr_t handle, ClewGroup model)
     return NULL;
   *group = model;
   group->out_degree = -1;
+  group->destinations = group->sources = NULL;
   group->kind = kind;
   group->handle = handle;
   group->next = *bucket_of (handle);
@@ -194,6 +195,7 @@ clew_comms_remove (ClewGroup *group)
   for (link = bucket_of (group->handle); *link != group; link = &(*link)->next)
     continue;
   *link = group->next;
+  free (group->sources);
   free (group);
 }
 
@@ -250,9 +252,11 @@ distributed_graph_sources (ClewGroup *group, MPI_Comm comm, int *n_sources)
   PMPI_Dist_graph_neighbors_count (comm, n_sources, &group->out_degree, &is_weighted);
   most = *n_sources > group->out_degree ? *n_sources : group->out_degree;
   lists = allocate (4 * most, sizeof *lists);
-  if (lists != NULL)
-    PMPI_Dist_graph_neighbors (comm, *n_sources, lists, lists + most, group->out_degree,
-                               lists + 2 * most, lists + 3 * most);
+  if (lists == NULL)
+    return NULL;
+  PMPI_Dist_graph_neighbors (comm, *n_sources, lists, lists + most, group->out_degree,
+                             lists + 2 * most, lists + 3 * most);
+  group->destinations = lists + 2 * most;
   return lists;
 }
 
@@ -280,5 +284,8 @@ clew_comms_note_neighbours (ClewGroup *group, MPI_Comm comm)
   for (int i = 0; sources != NULL && i < n_sources; i++)
     clew_record_append (fact, clew_peer_word (sources[i]));
   clew_stream_end_fact ();
-  free (sources);
+  group->in_degree = n_sources;
+  group->sources = sources;
+  if (topology != MPI_DIST_GRAPH)
+    group->destinations = sources;
 }

@@ -27,7 +27,10 @@ struct _ClewGroup
   int rank;
   int n_peers; /* the size of the remote group, if there is one */
   bool is_inter;
-  int out_degree; /* or -1 until clew_comms_note_neighbours */
+  int out_degree; /* or -1 until clew_comms_note_neighbours, which also sets the next three */
+  int in_degree;
+  int *sources;
+  const int *destinations;
 
   /* Private. */
   ClewHandleKind kind;
