@@ -100,7 +100,7 @@ typedef enum
   CLEW_ITEM_SEND,       /* comm, peer, tag, bytes */
   CLEW_ITEM_RECEIVE,    /* comm, peer, tag, bytes */
   CLEW_ITEM_PROBE,      /* comm, peer, tag, 0 */
-  CLEW_ITEM_COLLECTIVE, /* comm, root, 0, bytes */
+  CLEW_ITEM_COLLECTIVE, /* comm, root, 0, bytes, sizes: see clew-collective-pattern.h */
   CLEW_ITEM_AWAIT,      /* a slot or CLEW_NO_SLOT for each request */
   CLEW_ITEM_START,      /* likewise */
   CLEW_ITEM_CANCEL,     /* slot */

@@ -1,5 +1,7 @@
 #include "clew-plan.h"
 
+#include "clew-collective-pattern.h"
+
 #include <string.h>
 
 const ClewWord clew_wtime_gist[3] = { 2, CLEW_ITEM_HEAD (CLEW_ITEM_ENTER, 1), CLEW_GIST_WTIME };
@@ -46,8 +48,22 @@ put_labels (ClewWord *out, const ClewWord *item, const ClewWord *labels, size_t 
   return out;
 }
 
+/* A reduction goes by the size of its result, which is the one that every version records. */
 static ClewWord *
-put_gist (ClewWord *out, const ClewWord *item, const ClewWord *labels, size_t n_labels)
+put_collective (ClewWord *out, const ClewWord *item, ClewMpiCall call)
+{
+  ClewPattern pattern = clew_collective_pattern (call);
+  ClewWord arguments[] = { item[1], item[2], item[3], item[4] };
+
+  if ((pattern == CLEW_PATTERN_REDUCTION || pattern == CLEW_PATTERN_REDUCE_SCATTER)
+      && clew_item_after (item) > item + 6 && item[6] != CLEW_NO_SIZE)
+    arguments[3] = item[6];
+  return put_item (out, CLEW_ITEM_COLLECTIVE, arguments, 4);
+}
+
+static ClewWord *
+put_gist (ClewWord *out, const ClewWord *item, ClewMpiCall call, const ClewWord *labels,
+          size_t n_labels)
 {
   ClewItemKind kind = clew_item_kind (item);
   const ClewWord *arguments = item + 1;
@@ -57,8 +73,9 @@ put_gist (ClewWord *out, const ClewWord *item, const ClewWord *labels, size_t n_
     case CLEW_ITEM_ENTER:
       return put_item (out, kind, arguments + 1, 1);
     case CLEW_ITEM_SEND:
-    case CLEW_ITEM_COLLECTIVE:
       return put_item (out, kind, arguments, 4);
+    case CLEW_ITEM_COLLECTIVE:
+      return put_collective (out, item, call);
     /* The room in the buffer matters only if it is too little, and then the outcome differs. */
     case CLEW_ITEM_RECEIVE:
     case CLEW_ITEM_PROBE:
@@ -89,10 +106,12 @@ void
 clew_gist_make (ClewWord *gist, const ClewWord *next, const ClewWord *end, const ClewWord *labels,
                 size_t n_labels)
 {
+  bool is_entry = next < end && clew_item_kind (next) == CLEW_ITEM_ENTER;
+  ClewMpiCall call = is_entry ? next[2] : CLEW_UNLISTED_CALL;
   ClewWord *out = gist + 1;
 
   for (; next < end; next = clew_item_after (next))
-    out = put_gist (out, next, labels, n_labels);
+    out = put_gist (out, next, call, labels, n_labels);
   gist[0] = out - (gist + 1);
 }
 
