@@ -73,6 +73,7 @@ clew_builder_new (guint32 n_ranks, const char *format)
   trace->sites = array_of (sizeof (ClewSite));
   trace->comms = array_of (sizeof (ClewComm));
   trace->field_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  trace->sizes = clew_sizes_pool_new ();
   trace->format = clew_intern (format);
   trace->tags = clew_tags_new ();
   trace->lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);

@@ -38,6 +38,7 @@ clear_calls (ClewTrace *trace)
   g_array_unref (trace->sites);
   g_array_unref (trace->comms);
   g_ptr_array_unref (trace->field_sets);
+  clew_sizes_pool_free (trace->sizes);
   g_array_unref (trace->notes);
   g_clear_pointer (&trace->collectives, g_array_unref);
   g_free (trace->places);

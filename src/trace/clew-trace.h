@@ -7,6 +7,7 @@
 
 #include "clew-end-kinds.h"
 #include "clew-mpi-calls.h"
+#include "clew-sizes.h"
 #include "clew-tags.h"
 
 #define CLEW_MAX_RANKS (1u << 22)
@@ -118,7 +119,8 @@ typedef struct
   /* The tag's name: "bcast", "barrier", a user event's name. For a numbered tag, readers leave it
    * NULL, and the trace fills it in from its ClewTags. */
   const char *word;
-  const char *name; /* "W_pivot"; the trace sets it */
+  const char *name;       /* "W_pivot"; the trace sets it */
+  const ClewSizes *sizes; /* nullable; of a collective, be it a C, M or R; in the trace's pool */
 } ClewShape;
 
 /* Events are numbered through the whole trace, rank after rank. */
@@ -274,6 +276,7 @@ struct _ClewTrace
   const char *format;    /* "recording", "XML", "OTF2" */
   const char *command;   /* nullable; the recorded command line, quoted for a shell */
   ClewJobEnd job;
+  ClewSizesPool *sizes;
 
   /* The same run with no sends merged into multicasts, which is what writers store. */
   ClewTrace *plain;

@@ -24,6 +24,7 @@ trace_lib = static_library(
   'clew-ranks.c',
   'clew-relation.c',
   'clew-save.c',
+  'clew-sizes.c',
   'clew-sort.c',
   'clew-stack.c',
   'clew-standing-deaths.c',

@@ -17,6 +17,7 @@ typedef struct
   gboolean by_completion;
   guint32 next_order;
   guint32 n_events;
+  const ClewSizes *recent_sizes[CLEW_SHAPE_CACHE_SIZE]; /* by hash: the trace's pool takes a lock */
 
   /*< private >*/
   const char *names[CLEW_N_MPI_CALLS];

@@ -39,7 +39,10 @@ pieces_agree (const char *path, gsize piece_size)
   g_assert_cmpstr (pieced_text, ==, whole_text);
   g_assert_cmpmem (pieced->sites->data, pieced->sites->len * sizeof (ClewSite), whole->sites->data,
                    whole->sites->len * sizeof (ClewSite));
-  g_assert_cmpmem (pieced->shapes, pieced->n_shapes * sizeof (ClewShape), whole->shapes,
-                   whole->n_shapes * sizeof (ClewShape));
+  /* Each trace has its own copy of the sizes, which the texts have compared. */
+  g_assert_cmpuint (pieced->n_shapes, ==, whole->n_shapes);
+  for (guint32 i = 0; i < whole->n_shapes; i++)
+    g_assert_cmpmem (&pieced->shapes[i], offsetof (ClewShape, sizes), &whole->shapes[i],
+                     offsetof (ClewShape, sizes));
   return TRUE;
 }
