@@ -155,21 +155,26 @@ name_luck (const Play *play, const GArray *cycle, ClewNeedKind luck)
             "messages");
 }
 
+/* It starts at the rank that had the luck. */
 static void
 describe_cycle (const Play *play, ClewFinding *finding, const GArray *cycle, ClewNeedKind luck)
 {
   const ClewTrace *trace = play->checker->trace;
+  guint first = 0;
 
-  g_string_append (finding->text, name_luck (play, cycle, luck));
-  for (guint i = 0; i < MIN (cycle->len, MOST_LINKS); i++)
+  while (need_of (play, CLEW_INDEX (cycle, first))->kind != luck)
+    first++;
+  for (guint i = first; i < first + MIN (cycle->len, MOST_LINKS); i++)
     {
-      ClewPlace place = place_of (play, CLEW_INDEX (cycle, i));
+      ClewPlace place = place_of (play, CLEW_INDEX (cycle, i % cycle->len));
       g_autofree char *at = clew_finding_cite (finding, trace, place);
 
       /* Translators: the strings are an MPI call, and " at FILE:LINE" or nothing. */
       clew_finding_say (finding, _ ("rank %u would wait in %s%s for rank %u"), place.rank,
                         clew_call_name (trace, place.rank, place.call), at,
                         CLEW_INDEX (cycle, (i + 1) % cycle->len));
+      if (i == first)
+        g_string_append_printf (finding->text, ": %s", name_luck (play, cycle, luck));
     }
   if (cycle->len > MOST_LINKS)
     clew_finding_say (finding, _ ("and so on, round a cycle of %u"), cycle->len);

@@ -13,6 +13,7 @@ typedef struct
 struct _ClewKnowledge
 {
   const ClewTrace *trace;
+  const ClewOrder *order;
   GArray *handshakes;
   GArray *sources; /* each handshake's .from */
   guint32 *events; /* for each node */
@@ -31,24 +32,29 @@ add_handshake (ClewKnowledge *knowledge, guint32 send)
   Handshake handshake = { posted > trace->first_event[shape->peer] ? posted - 1 : CLEW_NONE,
                           clew_trace_event_from_call (trace, shape->rank, own->other_call + 1),
                           own->partner };
-  const char *ended_by = clew_trace_call (trace, shape->rank, own->other_call).signature->name;
+  const ClewMpiCallInfo *ended_by =
+      clew_trace_call (trace, shape->rank, own->other_call).signature->info;
 
-  if (handshake.to < trace->first_event[shape->rank + 1]
-      && g_strcmp0 (ended_by, "MPI_Request_free") != 0)
-    g_array_append_val (knowledge->handshakes, handshake);
+  if (handshake.to >= trace->first_event[shape->rank + 1]
+      || ended_by->number == CLEW_MPI_REQUEST_FREE)
+    return;
+  handshake.to = clew_order_entry_of (knowledge->order, handshake.to);
+  g_array_append_val (knowledge->handshakes, handshake);
 }
 
 ClewKnowledge *
 clew_knowledge_new (const ClewTrace *plain)
 {
   ClewKnowledge *knowledge = g_new (ClewKnowledge, 1);
+  const ClewOrder *order = clew_order_for_races (plain);
 
   *knowledge = (ClewKnowledge){
     .trace = plain,
+    .order = order,
     .handshakes = g_array_new (FALSE, FALSE, sizeof (Handshake)),
     .sources = clew_indices_new (),
-    .events = g_new (guint32, plain->order->n_nodes + 1),
-    .matches = g_new (guint32, plain->order->n_nodes + 1),
+    .events = g_new (guint32, order->n_nodes + 1),
+    .matches = g_new (guint32, order->n_nodes + 1),
     .queue = clew_indices_new (),
   };
   for (guint32 id = 0; id < plain->n_events; id++)
@@ -101,8 +107,7 @@ spread (ClewKnowledge *knowledge, guint32 start, Flood flood)
     clew_indices_add (queue, start);
   for (guint first = 0, end; first < queue->len; first = end)
     {
-      clew_order_walk (knowledge->trace->order, CLEW_FUTURE, queue, first, enter_unlabelled, &flood,
-                       NULL);
+      clew_order_walk (knowledge->order, CLEW_FUTURE, queue, first, enter_unlabelled, &flood, NULL);
       end = queue->len;
       for (guint at = first; sources->len > 0 && at < end; at++)
         for (guint i =
@@ -139,8 +144,8 @@ clew_knowledge_follow (ClewKnowledge *knowledge, guint32 rank)
 {
   const ClewTrace *trace = knowledge->trace;
 
-  memset (knowledge->events, 0, trace->order->n_nodes * sizeof (guint32));
-  memset (knowledge->matches, 0, trace->order->n_nodes * sizeof (guint32));
+  memset (knowledge->events, 0, knowledge->order->n_nodes * sizeof (guint32));
+  memset (knowledge->matches, 0, knowledge->order->n_nodes * sizeof (guint32));
   for (guint32 count = clew_trace_n_events_on (trace, rank); count > 0; count--)
     spread (knowledge, trace->first_event[rank] + count - 1, (Flood){ knowledge->events, count });
   spread_matches (knowledge, rank);

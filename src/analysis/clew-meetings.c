@@ -1,6 +1,7 @@
 #include "clew-meetings.h"
 
 #include "clew-bits.h"
+#include "clew-failed-collectives.h"
 
 gboolean
 clew_shape_is_collective (const ClewShape *shape)
@@ -66,13 +67,60 @@ list_seats (const ClewTrace *trace)
       const ClewAside *aside = clew_trace_aside (trace, i);
       ClewSeat seat = { &trace->shapes[aside->shape], aside->call, aside->other_call, CLEW_NONE };
 
+      if (!clew_bits_get (seated, aside->shape))
+        continue;
+      seat.was_refused = clew_aside_was_refused (trace, aside);
       /* The bystanders of an intercommunicator's broadcast have a null peer. */
-      if (clew_bits_get (seated, aside->shape)
-          && (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_NULL_PEER))
+      if (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_NULL_PEER
+          || seat.was_refused)
         g_array_append_val (seats, seat);
     }
   g_array_sort (seats, compare_seats);
   return seats;
+}
+
+/* Gives each seat, as its .meeting, its number among its rank's on the communicator. */
+static void
+count_seats (GArray *seats, guint32 n_comms)
+{
+  ClewSeat *all = (void *) seats->data;
+  g_autofree guint32 *latest = g_new0 (guint32, n_comms); /* one past its latest seat */
+
+  for (guint i = 0; i < seats->len; i++)
+    {
+      guint32 comm = all[i].shape->comm;
+      const ClewSeat *before = latest[comm] > 0 ? &all[latest[comm] - 1] : NULL;
+
+      all[i].meeting =
+          before != NULL && before->shape->rank == all[i].shape->rank ? before->meeting + 1 : 0;
+      latest[comm] = i + 1;
+    }
+}
+
+/* Corrects those numbers where MPI has refused a call, and drops the calls that stand for none. */
+static void
+allow_for_refused_calls (GArray *seats, guint32 n_comms)
+{
+  g_autoptr (GArray) attempts = g_array_new (FALSE, FALSE, sizeof (ClewAttempt));
+  g_autofree guint64 *has_refused = clew_bits_new (n_comms);
+  ClewSeat *all = (void *) seats->data;
+  guint kept = 0;
+
+  for (guint i = 0; i < seats->len; i++)
+    if (all[i].was_refused)
+      clew_bits_set (has_refused, all[i].shape->comm);
+  for (guint i = 0; i < seats->len; i++)
+    if (clew_bits_get (has_refused, all[i].shape->comm))
+      g_array_append_vals (attempts,
+                           (&(ClewAttempt){ all[i].shape, all[i].call, all[i].was_refused, i }), 1);
+  clew_attempts_match (attempts);
+  for (guint i = 0; i < attempts->len; i++)
+    all[g_array_index (attempts, ClewAttempt, i).item].meeting =
+        g_array_index (attempts, ClewAttempt, i).place;
+  for (guint i = 0; i < seats->len; i++)
+    if (all[i].meeting != CLEW_NONE)
+      all[kept++] = all[i];
+  g_array_set_size (seats, kept);
 }
 
 /* Gives each seat its meeting, and each meeting its place and size. */
@@ -80,18 +128,13 @@ static void
 number_meetings (ClewMeetings *meetings, guint32 n_comms)
 {
   ClewSeat *seats = (void *) meetings->seats->data;
-  g_autofree guint32 *latest = g_new0 (guint32, n_comms); /* one past its latest seat */
   g_autofree guint32 *starts = g_new0 (guint32, n_comms + 1);
 
   for (guint i = 0; i < meetings->seats->len; i++)
     {
       guint32 comm = seats[i].shape->comm;
-      const ClewSeat *before = latest[comm] > 0 ? &seats[latest[comm] - 1] : NULL;
 
-      seats[i].meeting =
-          before != NULL && before->shape->rank == seats[i].shape->rank ? before->meeting + 1 : 0;
       starts[comm + 1] = MAX (starts[comm + 1], seats[i].meeting + 1);
-      latest[comm] = i + 1;
     }
   for (guint32 comm = 0; comm < n_comms; comm++)
     starts[comm + 1] += starts[comm];
@@ -146,6 +189,8 @@ clew_meetings_new (const ClewTrace *trace)
 
   *meetings = (ClewMeetings){ list_seats (trace), g_array_new (FALSE, TRUE, sizeof (ClewMeeting)),
                               clew_indices_new () };
+  count_seats (meetings->seats, trace->comms->len);
+  allow_for_refused_calls (meetings->seats, trace->comms->len);
   number_meetings (meetings, trace->comms->len);
   take_attendance (meetings);
   for (guint i = 0; i < meetings->meetings->len; i++)
@@ -174,15 +219,19 @@ clew_meeting_absentees (const ClewMeetings *meetings, const ClewTrace *trace,
 {
   GArray *ranks = g_array_copy (
       (GArray *) clew_trace_list (trace, clew_trace_comm (trace, meeting->comm)->members));
-  guint32 seat = 0;
+  guint32 n_seen = 0;
   guint kept = 0;
 
   clew_indices_sort_unique (ranks);
   for (guint i = 0; i < ranks->len; i++)
-    if (seat < meeting->n_seats
-        && clew_meeting_seat (meetings, meeting, seat)->shape->rank == CLEW_INDEX (ranks, i))
-      seat++;
-    else
-      CLEW_INDEX (ranks, kept++) = CLEW_INDEX (ranks, i);
+    {
+      const ClewSeat *seat =
+          n_seen < meeting->n_seats ? clew_meeting_seat (meetings, meeting, n_seen) : NULL;
+      gboolean has_seat = seat != NULL && seat->shape->rank == CLEW_INDEX (ranks, i);
+
+      n_seen += has_seat;
+      if (!has_seat || seat->was_refused)
+        CLEW_INDEX (ranks, kept++) = CLEW_INDEX (ranks, i);
+    }
   return g_array_set_size (ranks, kept);
 }

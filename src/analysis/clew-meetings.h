@@ -12,6 +12,7 @@ typedef struct
   guint32 last_call; /* that completed or awaits it, or CLEW_NONE */
   guint32 event;     /* or CLEW_NONE */
   guint32 meeting;
+  gboolean was_refused; /* it returned an error at once, and the rank went on without the others */
 } ClewSeat;
 
 typedef struct
@@ -51,7 +52,8 @@ clew_meeting_seat (const ClewMeetings *meetings, const ClewMeeting *meeting, gui
                          CLEW_INDEX (meetings->attendance, meeting->first + index));
 }
 
-/* Returns: (transfer full) (element-type guint32): the members with no seat, ascending. */
+/* Returns: (transfer full) (element-type guint32): the members that have not joined, ascending:
+ * those with no seat, and those whose call was refused. */
 GArray *clew_meeting_absentees (const ClewMeetings *meetings, const ClewTrace *trace,
                                 const ClewMeeting *meeting);
 

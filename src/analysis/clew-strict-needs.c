@@ -1,5 +1,7 @@
 #include "clew-strict-needs.h"
 
+#include "clew-collective.h"
+
 static void
 add_need (ClewStrictNeeds *strict, guint32 rank, guint32 call, ClewNeed need)
 {
@@ -35,8 +37,10 @@ add_messages (ClewStrictNeeds *strict, const ClewTrace *trace)
 
       if (clew_trace_shape (trace, receive)->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE)
         continue;
-      add_need (strict, clew_trace_rank_of (trace, receive), trace->events[receive].call,
-                (ClewNeed){ 0, posting_gate (strict, trace, send), receive });
+      /* The member of an empty broadcast has only the needs of any collective. */
+      if (!clew_trace_may_be_empty_part (trace, receive))
+        add_need (strict, clew_trace_rank_of (trace, receive), trace->events[receive].call,
+                  (ClewNeed){ 0, posting_gate (strict, trace, send), receive });
       sent = clew_trace_shape (trace, send);
       if (sent->kind == CLEW_KIND_SEND && !(sent->flags & CLEW_SHAPE_BUFFERED)
           && waited_for_all (trace, sent->rank, trace->events[send].other_call))

@@ -43,6 +43,7 @@ analysis_lib = static_library(
   'clew-rows.c',
   'clew-sample-table.c',
   'clew-sample.c',
+  'clew-size-mismatch.c',
   'clew-spelling.c',
   'clew-standstill.c',
   'clew-strict-needs.c',

@@ -1,47 +1,69 @@
 #include "clew-collective.h"
 
+#include "clew-bits.h"
+#include "clew-failed-collectives.h"
 #include "clew-stack.h"
 #include "clew-trace-private.h"
 
 typedef struct
 {
-  const char *name;
+  ClewMpiCall call;
   ClewFlow flow;
 } Operation;
 
 /* Every operation that has a nonblocking form, which is its name after an "i". */
 static const Operation operations[] = {
-  { "allreduce", CLEW_FLOW_ALL },
-  { "barrier", CLEW_FLOW_ALL },
-  { "reduce", CLEW_FLOW_TO_ROOT },
-  { "allgather", CLEW_FLOW_ALL },
-  { "allgatherv", CLEW_FLOW_ALL },
-  { "alltoall", CLEW_FLOW_ALL },
-  { "alltoallv", CLEW_FLOW_ALL },
-  { "alltoallw", CLEW_FLOW_ALL },
-  { "reduce_scatter", CLEW_FLOW_ALL },
-  { "reduce_scatter_block", CLEW_FLOW_ALL },
-  { "gather", CLEW_FLOW_TO_ROOT },
-  { "gatherv", CLEW_FLOW_TO_ROOT },
-  { "bcast", CLEW_FLOW_FROM_ROOT },
-  { "scatter", CLEW_FLOW_FROM_ROOT },
-  { "scatterv", CLEW_FLOW_FROM_ROOT },
-  { "scan", CLEW_FLOW_UPWARD },
-  { "exscan", CLEW_FLOW_UPWARD },
-  { "neighbor_allgather", CLEW_FLOW_NEIGHBOURS },
-  { "neighbor_allgatherv", CLEW_FLOW_NEIGHBOURS },
-  { "neighbor_alltoall", CLEW_FLOW_NEIGHBOURS },
-  { "neighbor_alltoallv", CLEW_FLOW_NEIGHBOURS },
-  { "neighbor_alltoallw", CLEW_FLOW_NEIGHBOURS },
+  { CLEW_MPI_ALLREDUCE, CLEW_FLOW_ALL },
+  { CLEW_MPI_BARRIER, CLEW_FLOW_ALL },
+  { CLEW_MPI_REDUCE, CLEW_FLOW_TO_ROOT },
+  { CLEW_MPI_ALLGATHER, CLEW_FLOW_ALL },
+  { CLEW_MPI_ALLGATHERV, CLEW_FLOW_ALL },
+  { CLEW_MPI_ALLTOALL, CLEW_FLOW_ALL },
+  { CLEW_MPI_ALLTOALLV, CLEW_FLOW_ALL },
+  { CLEW_MPI_ALLTOALLW, CLEW_FLOW_ALL },
+  { CLEW_MPI_REDUCE_SCATTER, CLEW_FLOW_ALL },
+  { CLEW_MPI_REDUCE_SCATTER_BLOCK, CLEW_FLOW_ALL },
+  { CLEW_MPI_GATHER, CLEW_FLOW_TO_ROOT },
+  { CLEW_MPI_GATHERV, CLEW_FLOW_TO_ROOT },
+  { CLEW_MPI_BCAST, CLEW_FLOW_FROM_ROOT },
+  { CLEW_MPI_SCATTER, CLEW_FLOW_FROM_ROOT },
+  { CLEW_MPI_SCATTERV, CLEW_FLOW_FROM_ROOT },
+  { CLEW_MPI_SCAN, CLEW_FLOW_UPWARD },
+  { CLEW_MPI_EXSCAN, CLEW_FLOW_UPWARD },
+  { CLEW_MPI_NEIGHBOR_ALLGATHER, CLEW_FLOW_NEIGHBOURS },
+  { CLEW_MPI_NEIGHBOR_ALLGATHERV, CLEW_FLOW_NEIGHBOURS },
+  { CLEW_MPI_NEIGHBOR_ALLTOALL, CLEW_FLOW_NEIGHBOURS },
+  { CLEW_MPI_NEIGHBOR_ALLTOALLV, CLEW_FLOW_NEIGHBOURS },
+  { CLEW_MPI_NEIGHBOR_ALLTOALLW, CLEW_FLOW_NEIGHBOURS },
 };
 
+/* Returns: (nullable): the operation whose blocking or nonblocking form is @word (nullable). */
 static const Operation *
-find_operation (const char *name)
+find_operation (const char *word)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (operations); i++)
-    if (g_str_equal (name, operations[i].name))
+  for (gsize i = 0; word != NULL && i < G_N_ELEMENTS (operations); i++)
+    if (g_str_equal (word + (word[0] == 'i'), clew_mpi_calls[operations[i].call].word))
       return &operations[i];
   return NULL;
+}
+
+const ClewMpiCallInfo *
+clew_collective_find_call (const char *word)
+{
+  const Operation *operation = find_operation (word);
+
+  return operation != NULL ? &clew_mpi_calls[operation->call] : &clew_unlisted_call;
+}
+
+gboolean
+clew_trace_may_be_empty_part (const ClewTrace *trace, guint32 event)
+{
+  const ClewShape *shape = clew_trace_shape (trace, event);
+
+  return shape->size == 0 && shape->kind == CLEW_KIND_RECEIVE
+         && (shape->sizes != NULL
+             || clew_mpi_call_is (clew_trace_event_call (trace, event).signature->info,
+                                  CLEW_TRAIT_MULTICAST));
 }
 
 /* An intercommunicator's rooted collective has bystanders, who are not told the root. */
@@ -84,11 +106,11 @@ clew_trace_collective (const ClewTrace *trace, guint32 collective)
     .n_parts = CLEW_INDEX (trace->collectives, collective + 1) - first,
   };
   gboolean agreed = find_common_shape (trace, &found);
-  const char *name = found.shape->word != NULL ? found.shape->word : "";
-  const Operation *started = name[0] == 'i' ? find_operation (name + 1) : NULL;
-  const Operation *operation = started != NULL ? started : find_operation (name);
+  const Operation *operation = find_operation (found.shape->word);
 
-  found.nonblocking = started != NULL || (found.shape->flags & CLEW_SHAPE_NONBLOCKING);
+  found.nonblocking = (operation != NULL && found.shape->word[0] == 'i')
+                      || (found.shape->flags & CLEW_SHAPE_NONBLOCKING);
+  found.pattern = operation != NULL ? clew_collective_pattern (operation->call) : CLEW_PATTERN_NONE;
   found.flow = operation != NULL ? operation->flow : CLEW_FLOW_ALL;
   /* A blocking broadcast is an M and its Rs. As a C it is just any other collective. */
   if (found.flow == CLEW_FLOW_FROM_ROOT && !found.nonblocking)
@@ -168,6 +190,74 @@ list_parts (const ClewTrace *trace)
         }
     }
   return parts;
+}
+
+static gboolean
+is_start (const ClewTrace *trace, const ClewPart *part)
+{
+  return part->event == CLEW_NONE
+         && clew_trace_aside (trace, part->aside)->kind == CLEW_ASIDE_STARTED;
+}
+
+/* A start goes where its C goes, and they share their posting call. */
+static void
+take_places (const ClewTrace *trace, Parts parts, const GArray *attempts)
+{
+  g_autoptr (GHashTable) by_call = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < attempts->len; i++)
+    {
+      const ClewAttempt *attempt = &g_array_index (attempts, ClewAttempt, i);
+
+      if (attempt->was_refused)
+        continue;
+      parts.items[attempt->item].collective = attempt->place;
+      if (attempt->shape->flags & CLEW_SHAPE_NONBLOCKING)
+        g_hash_table_insert (by_call, &trace->ranks[attempt->shape->rank].calls[attempt->call],
+                             (gpointer) attempt);
+    }
+  for (guint32 i = 0; i < parts.length; i++)
+    {
+      ClewPart *part = &parts.items[i];
+      const ClewRank *rank = &trace->ranks[clew_part_shape (trace, part)->rank];
+      const ClewAttempt *attempt =
+          g_hash_table_lookup (by_call, &rank->calls[clew_part_call (trace, part)]);
+
+      if (attempt != NULL && is_start (trace, part))
+        part->collective = attempt->place;
+    }
+}
+
+/* Corrects the places of @parts on the communicators where MPI has refused a call. */
+static void
+allow_for_refused_calls (const ClewTrace *trace, Parts parts)
+{
+  g_autoptr (GArray) attempts = g_array_new (FALSE, FALSE, sizeof (ClewAttempt));
+  g_autofree guint64 *has_refused = clew_bits_new (trace->comms->len);
+
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      ClewAttempt attempt = { &trace->shapes[aside->shape], aside->call, TRUE };
+
+      if (attempt.shape->kind != CLEW_KIND_COLLECTIVE || !clew_aside_was_refused (trace, aside))
+        continue;
+      clew_bits_set (has_refused, attempt.shape->comm);
+      g_array_append_val (attempts, attempt);
+    }
+  if (attempts->len == 0)
+    return;
+  for (guint32 i = 0; i < parts.length; i++)
+    {
+      const ClewPart *part = &parts.items[i];
+      ClewAttempt attempt = { clew_part_shape (trace, part), clew_part_call (trace, part), FALSE,
+                              i };
+
+      if (clew_bits_get (has_refused, attempt.shape->comm) && !is_start (trace, part))
+        g_array_append_val (attempts, attempt);
+    }
+  clew_attempts_match (attempts);
+  take_places (trace, parts, attempts);
 }
 
 /* Turns each part's place into a number that is the same for the parts of one collective.
@@ -261,12 +351,14 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
 {
   Parts parts = list_parts (trace);
   g_autofree ClewPart *listed = parts.items;
-  g_autoptr (GArray) starts = number_parts (trace, parts);
+  g_autoptr (GArray) starts = NULL;
   g_autofree guint32 *positions = g_new0 (guint32, trace->n_ranks);
   MemberOrder order = { .trace = trace, .positions = positions };
   guint32 first = 0;
   ClewPart *sorted;
 
+  allow_for_refused_calls (trace, parts);
+  starts = number_parts (trace, parts);
   if (starts == NULL)
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE,

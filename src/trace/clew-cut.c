@@ -7,7 +7,7 @@ raise_over_past (const ClewTrace *trace, const GArray *events, ClewCutRank *cut)
 {
   g_autoptr (GArray) past = g_array_copy ((GArray *) events);
 
-  clew_order_close_over (trace->order, CLEW_PAST, past);
+  clew_order_close_over (clew_order_for_cuts (trace), CLEW_PAST, past);
   for (guint i = 0; i < past->len; i++)
     if (CLEW_INDEX (past, i) < trace->n_events)
       {
@@ -42,7 +42,7 @@ lower_until_consistent (const ClewTrace *trace, ClewCutRank *cut)
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (cut[rank].done < clew_trace_n_events_on (trace, rank))
       clew_indices_add (future, trace->first_event[rank] + cut[rank].done);
-  clew_order_close_over (trace->order, CLEW_FUTURE, future);
+  clew_order_close_over (clew_order_for_cuts (trace), CLEW_FUTURE, future);
   for (guint i = 0; i < future->len; i++)
     if (CLEW_INDEX (future, i) < trace->n_events)
       {

@@ -1,14 +1,15 @@
 #include "clew-edges.h"
 
-#include "clew-bits.h"
-#include "clew-collective.h"
+#include "clew-flow-graph.h"
 #include "clew-trace-private.h"
 
 typedef struct
 {
   const ClewTrace *trace;
+  const ClewEdgeRules *rules;
+  ClewOrder *order;
   ClewLinks *causes;
-  gboolean nonblocking; /* the collective at hand */
+  ClewIndexStack nodes; /* the order's, for each of the flow graph at hand */
 } Lister;
 
 static inline void
@@ -18,78 +19,83 @@ add_edge (Lister *lister, guint32 from, guint32 to)
     clew_links_add (lister->causes, to, from);
 }
 
-/* Returns: the event from which a member's edges leave, or CLEW_NONE. */
+/* Returns: the last event before a member entered, or CLEW_NONE. */
 static guint32
-source_of (const Lister *lister, const ClewPart *part)
+event_before (const ClewTrace *trace, const ClewPart *part)
 {
-  const ClewTrace *trace = lister->trace;
   guint32 first = trace->first_event[clew_part_shape (trace, part)->rank];
-  guint32 start;
+  guint32 start = part->aside != CLEW_NONE ? first + clew_trace_aside (trace, part->aside)->position
+                                           : part->event;
 
-  if (!lister->nonblocking)
-    return part->event;
-  start = part->aside != CLEW_NONE ? first + clew_trace_aside (trace, part->aside)->position
-                                   : part->event;
   return start > first ? start - 1 : CLEW_NONE;
 }
 
-static void
-add_pair (const ClewPart *from, const ClewPart *to, gpointer lister)
+/* Returns: a hub for the moment at which a member entered a blocking collective. */
+static guint32
+add_entry (Lister *lister, const ClewPart *part)
 {
-  add_edge (lister, source_of (lister, from), to->event);
+  guint32 hub = clew_links_add_node (lister->causes);
+
+  add_edge (lister, event_before (lister->trace, part), hub);
+  add_edge (lister, hub, part->event);
+  if (part->event != CLEW_NONE)
+    g_hash_table_insert (lister->order->entries, GUINT_TO_POINTER (part->event),
+                         GUINT_TO_POINTER (hub));
+  return hub;
 }
 
 static void
-add_hub (Lister *lister, const ClewCollective *collective)
+add_flow (Lister *lister, const ClewCollective *collective, const ClewFlowGraph *graph,
+          gboolean from_entries)
+{
+  const guint32 *nodes;
+
+  lister->nodes.length = 0;
+  for (guint32 i = 0; i < graph->n_nodes; i++)
+    if (i >= collective->n_parts)
+      CLEW_PUSH (lister->nodes, clew_links_add_node (lister->causes));
+    else if (collective->nonblocking)
+      CLEW_PUSH (lister->nodes, event_before (lister->trace, &collective->parts[i]));
+    else if (from_entries)
+      CLEW_PUSH (lister->nodes, add_entry (lister, &collective->parts[i]));
+    else
+      CLEW_PUSH (lister->nodes, collective->parts[i].event);
+
+  nodes = lister->nodes.items;
+  for (guint32 i = 0; i < graph->joins.length; i++)
+    add_edge (lister, nodes[graph->joins.items[i].from], nodes[graph->joins.items[i].to]);
+  for (guint32 i = 0; i < graph->needs.length; i++)
+    add_edge (lister, nodes[graph->needs.items[i].from],
+              collective->parts[graph->needs.items[i].to].event);
+}
+
+/* Alone, a member of a blocking collective would reach itself through the hub. */
+static gboolean
+can_order (const ClewCollective *collective)
 {
   guint32 n_completed = 0;
-  guint32 hub;
 
   for (guint32 i = 0; i < collective->n_parts; i++)
     n_completed += collective->parts[i].event != CLEW_NONE;
-  /* Alone, a member would reach itself through the hub. */
-  if (n_completed < (collective->nonblocking ? 1 : 2))
-    return;
-  hub = clew_links_add_node (lister->causes);
-  for (guint32 i = 0; i < collective->n_parts; i++)
-    {
-      add_edge (lister, source_of (lister, &collective->parts[i]), hub);
-      add_edge (lister, hub, collective->parts[i].event);
-    }
-}
-
-/* A chain of hubs, each of which has heard from all the members below it. */
-static void
-add_ladder (Lister *lister, const ClewCollective *collective)
-{
-  for (guint32 i = 1; i < collective->n_parts; i++)
-    {
-      guint32 hub = clew_links_add_node (lister->causes);
-
-      add_edge (lister, i > 1 ? hub - 1 : CLEW_NONE, hub);
-      add_edge (lister, source_of (lister, &collective->parts[i - 1]), hub);
-      add_edge (lister, hub, collective->parts[i].event);
-    }
+  return n_completed >= (collective->nonblocking ? 1 : 2);
 }
 
 static void
-add_collectives (Lister *lister, const guint64 *silent)
+add_collectives (Lister *lister)
 {
-  g_autofree guint32 *scratch = g_new0 (guint32, lister->trace->n_ranks);
+  g_autoptr (ClewFlowGraph) graph = clew_flow_graph_new (lister->trace);
 
   for (guint32 i = 0; i < clew_trace_n_collectives (lister->trace); i++)
     {
       ClewCollective collective = clew_trace_collective (lister->trace, i);
+      ClewEdgeRule rule = lister->rules->collectives[i];
 
-      lister->nonblocking = collective.nonblocking;
-      if (clew_bits_get (silent, i))
+      if (rule == CLEW_EDGES_NONE || !can_order (&collective))
         continue;
-      if (collective.flow == CLEW_FLOW_ALL)
-        add_hub (lister, &collective);
-      else if (collective.flow == CLEW_FLOW_UPWARD)
-        add_ladder (lister, &collective);
-      else
-        clew_collective_foreach_pair (lister->trace, &collective, scratch, add_pair, lister);
+      clew_flow_graph_build (graph, &collective, rule != CLEW_EDGES_NOMINAL);
+      add_flow (lister, &collective, graph, graph->is_intransitive && rule == CLEW_EDGES_ENTRY);
+      lister->order->has_omissions |= graph->has_omissions;
+      lister->order->has_intransitive |= graph->is_intransitive && !collective.nonblocking;
     }
 }
 
@@ -104,7 +110,8 @@ add_probes (Lister *lister)
       guint32 rank = trace->shapes[aside->shape].rank;
 
       if (aside->kind == CLEW_ASIDE_PROBE && aside->position < clew_trace_n_events_on (trace, rank))
-        add_edge (lister, aside->send, trace->first_event[rank] + aside->position);
+        add_edge (lister, aside->send,
+                  clew_order_entry_of (lister->order, trace->first_event[rank] + aside->position));
     }
 }
 
@@ -116,18 +123,30 @@ add_messages (guint32 rank, gpointer data)
 
   /* Each is its receive's first cause, so no two ranks touch the same memory. */
   for (guint32 event = trace->first_event[rank]; event < trace->first_event[rank + 1]; event++)
-    if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE)
-      add_edge (lister, trace->events[event].partner, event);
+    {
+      const ClewShape *shape = clew_trace_shape (trace, event);
+
+      if (shape->kind != CLEW_KIND_RECEIVE)
+        continue;
+      if (shape->size == 0
+          && (clew_bits_get (lister->rules->unordered, event)
+              || (clew_shape_is_empty_part (shape) && !lister->rules->has_empty_multicasts)))
+        g_atomic_int_set (&lister->order->has_omissions, TRUE);
+      else
+        add_edge (lister, trace->events[event].partner, event);
+    }
 }
 
-ClewLinks *
-clew_edges_list (const ClewTrace *trace, const guint64 *silent)
+void
+clew_edges_list (const ClewTrace *trace, const ClewEdgeRules *rules, ClewOrder *order)
 {
-  Lister lister = { trace, clew_links_new (trace->n_events) };
+  Lister lister = { trace, rules, order, clew_links_new (trace->n_events) };
 
+  order->links[CLEW_PAST] = lister.causes;
+  order->entries = g_hash_table_new (NULL, NULL);
   clew_trace_foreach_rank (trace, add_messages, &lister);
+  add_collectives (&lister);
   add_probes (&lister);
-  add_collectives (&lister, silent);
   clew_links_seal (lister.causes);
-  return lister.causes;
+  g_free (lister.nodes.items);
 }

@@ -14,11 +14,22 @@ clew_order_get_links (const ClewOrder *order, ClewDirection direction)
   return *links;
 }
 
+guint32
+clew_order_entry_of (const ClewOrder *order, guint32 event)
+{
+  gpointer hub = g_hash_table_lookup (order->entries, GUINT_TO_POINTER (event));
+
+  return hub != NULL ? GPOINTER_TO_UINT (hub) : event;
+}
+
 void
 clew_order_free (ClewOrder *order)
 {
   g_clear_pointer (&order->links[CLEW_PAST], clew_links_free);
   g_clear_pointer (&order->links[CLEW_FUTURE], clew_links_free);
+  g_clear_pointer (&order->for_cuts, clew_order_free);
+  g_clear_pointer (&order->for_races, clew_order_free);
+  g_hash_table_unref (order->entries);
   g_free (order->heads);
   g_free (order->levels);
   g_free (order);
@@ -163,11 +174,11 @@ find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
 }
 
 static ClewOrder *
-build_order (const ClewTrace *trace, const guint64 *silent, GArray *tangled)
+build_order (const ClewTrace *trace, const ClewEdgeRules *rules, GArray *tangled)
 {
   ClewOrder *order = g_new0 (ClewOrder, 1);
 
-  order->links[CLEW_PAST] = clew_edges_list (trace, silent);
+  clew_edges_list (trace, rules, order);
   order->n_nodes = order->links[CLEW_PAST]->words.length;
 
   order->heads = clew_bits_new (order->n_nodes + 1);
@@ -181,10 +192,99 @@ build_order (const ClewTrace *trace, const guint64 *silent, GArray *tangled)
   return order;
 }
 
+/* Weakens to @rule the collectives of the @tangled events. Returns: whether that changes any. */
+static gboolean
+weaken (const ClewTrace *trace, ClewEdgeRules *rules, const GArray *tangled, ClewEdgeRule rule)
+{
+  gboolean has_changed = FALSE;
+
+  for (guint i = 0; i < tangled->len; i++)
+    {
+      guint32 event = CLEW_INDEX (tangled, i);
+      guint32 collective = collective_of (trace, event);
+
+      if (clew_trace_may_be_empty_part (trace, event) && !clew_bits_get (rules->unordered, event))
+        {
+          clew_bits_set (rules->unordered, event);
+          has_changed = TRUE;
+        }
+      else if (collective != CLEW_NONE && rules->collectives[collective] < rule
+               && (rule == CLEW_EDGES_NONE || clew_trace_shape (trace, event)->sizes != NULL))
+        {
+          rules->collectives[collective] = rule;
+          has_changed = TRUE;
+        }
+    }
+  return has_changed;
+}
+
+/* A cycle shows that some collective on it did not wait as its edges say. Those are weakened step
+ * by step, so that only a cycle of messages can stay in @tangled. */
+static ClewOrder *
+build_untangled (const ClewTrace *trace, ClewEdgeRules *rules, GArray *tangled)
+{
+  ClewOrder *order = build_order (trace, rules, tangled);
+
+  for (ClewEdgeRule rule = CLEW_EDGES_DATA; rule <= CLEW_EDGES_NONE; rule++)
+    if (weaken (trace, rules, tangled, rule))
+      {
+        clew_order_free (order);
+        order = build_order (trace, rules, tangled);
+      }
+  return order;
+}
+
+static ClewEdgeRules
+make_rules (const ClewTrace *trace, ClewEdgeRule rule)
+{
+  gsize length = clew_trace_n_collectives (trace) + 1;
+
+  return (ClewEdgeRules){ memset (g_malloc (length), rule, length), rule == CLEW_EDGES_NOMINAL,
+                          clew_bits_new (trace->n_events) };
+}
+
+static void
+clear_rules (ClewEdgeRules *rules)
+{
+  g_free (rules->collectives);
+  g_free (rules->unordered);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewEdgeRules, clear_rules)
+
+static const ClewOrder *
+get_variant (const ClewTrace *trace, ClewOrder **variant, ClewEdgeRule rule)
+{
+  if (g_once_init_enter (variant))
+    {
+      g_auto (ClewEdgeRules) rules = make_rules (trace, rule);
+      g_autoptr (GArray) tangled = clew_indices_new ();
+
+      g_once_init_leave (variant, build_untangled (trace, &rules, tangled));
+    }
+  return *variant;
+}
+
+const ClewOrder *
+clew_order_for_cuts (const ClewTrace *trace)
+{
+  ClewOrder *order = trace->order;
+
+  return order->has_omissions ? get_variant (trace, &order->for_cuts, CLEW_EDGES_NOMINAL) : order;
+}
+
+const ClewOrder *
+clew_order_for_races (const ClewTrace *trace)
+{
+  ClewOrder *order = trace->order;
+
+  return order->has_intransitive ? get_variant (trace, &order->for_races, CLEW_EDGES_ENTRY) : order;
+}
+
 #define MOST_DISORDER_NOTES 5
 
 static void
-note_disorder (ClewTrace *trace, const guint64 *silent)
+note_disorder (ClewTrace *trace, const ClewEdgeRules *rules)
 {
   guint32 n_noted = 0;
 
@@ -194,7 +294,7 @@ note_disorder (ClewTrace *trace, const guint64 *silent)
       const ClewPart *part = collective.parts;
       g_autofree char *text = NULL;
 
-      if (collective.flow != CLEW_FLOW_MISMATCH && !clew_bits_get (silent, i))
+      if (collective.flow != CLEW_FLOW_MISMATCH && rules->collectives[i] != CLEW_EDGES_NONE)
         continue;
       if (++n_noted > MOST_DISORDER_NOTES)
         continue;
@@ -226,18 +326,9 @@ note_disorder (ClewTrace *trace, const guint64 *silent)
 ClewOrder *
 clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error)
 {
-  g_autofree guint64 *silent = clew_bits_new (clew_trace_n_collectives (trace));
+  g_auto (ClewEdgeRules) rules = make_rules (trace, CLEW_EDGES_DATA);
   g_autoptr (GArray) tangled = clew_indices_new ();
-  g_autoptr (ClewOrder) order = build_order (trace, silent, tangled);
-
-  if (tangled->len > 0)
-    {
-      for (guint i = 0; i < tangled->len; i++)
-        if (collective_of (trace, CLEW_INDEX (tangled, i)) != CLEW_NONE)
-          clew_bits_set (silent, collective_of (trace, CLEW_INDEX (tangled, i)));
-      clew_order_free (order);
-      order = build_order (trace, silent, tangled);
-    }
+  g_autoptr (ClewOrder) order = build_untangled (trace, &rules, tangled);
 
   if (tangled->len > 0)
     {
@@ -251,7 +342,7 @@ clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error)
     }
 
   if (trace->plain == trace)
-    note_disorder (trace, silent);
+    note_disorder (trace, &rules);
   return g_steal_pointer (&order);
 }
 

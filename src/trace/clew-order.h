@@ -22,6 +22,11 @@ struct _ClewOrder
 
   /*< private >*/
   ClewLinks *links[2];
+  GHashTable *entries; /* from a C to the hub of its entry, where it has one */
+  gboolean has_omissions;
+  gboolean has_intransitive;
+  ClewOrder *for_cuts;
+  ClewOrder *for_races;
 };
 
 /* Notes the collectives that order nothing in @trace, if it is a plain one.
@@ -29,6 +34,19 @@ struct _ClewOrder
 ClewOrder *clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error);
 void clew_order_free (ClewOrder *order);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewOrder, clew_order_free)
+
+/* Both return: (transfer none): a variant of @trace's order, which is made on first use. */
+
+/* MPI is free to wait for an empty block, so a replay can be sure to reach a cut only if that
+ * counts empty blocks as data. It does not where the run itself shows that MPI did not wait. */
+const ClewOrder *clew_order_for_cuts (const ClewTrace *trace);
+
+/* A C is one event, so if it hears from A and is heard by B, the trace's order leads from A to B.
+ * But B needs only the call's entry, which this order tells from its end. */
+const ClewOrder *clew_order_for_races (const ClewTrace *trace);
+
+/* Returns: the node for all that @event's rank had learned before it: a hub, or @event itself. */
+guint32 clew_order_entry_of (const ClewOrder *order, guint32 event);
 
 /* Returns: (transfer none): the edges between ranks. The future's are made on first use. */
 const ClewLinks *clew_order_get_links (const ClewOrder *order, ClewDirection direction);

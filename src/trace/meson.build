@@ -9,6 +9,8 @@ trace_lib = static_library(
   'clew-csv.c',
   'clew-cut.c',
   'clew-edges.c',
+  'clew-failed-collectives.c',
+  'clew-flow-graph.c',
   'clew-idle.c',
   'clew-links.c',
   'clew-long-sort.c',

@@ -56,31 +56,44 @@ add_bound (Survey *survey, guint32 earlier, guint32 later)
   known->least = MAX (known->least, bound.least);
 }
 
+/* Returns: whether @part ended, and is sure to have waited for all members. */
+static gboolean
+waited_for_all (const ClewTrace *trace, const ClewCollective *collective, const ClewPart *part)
+{
+  return part->event != CLEW_NONE
+         && !(clew_trace_event_call (trace, part->event).signature->flags & CLEW_CALL_ERROR)
+         && (collective->pattern == CLEW_PATTERN_NONE || clew_part_shape (trace, part)->size > 0);
+}
+
 /* Nobody leaves these before all have entered. Each member is compared with the first. */
 static void
 survey_collective (Survey *survey, const ClewCollective *collective)
 {
-  const ClewShape *shape = collective->shape;
-  guint32 first = collective->parts[0].event;
+  const ClewTrace *trace = survey->trace;
+  ClewMpiCall call = clew_collective_find_call (collective->shape->word)->number;
+  const ClewPart *first = collective->parts;
 
-  if (collective->flow != CLEW_FLOW_ALL || collective->nonblocking || first == CLEW_NONE
-      || clew_trace_comm (survey->trace, shape->comm)->first_group > 0
-      || !(g_str_equal (shape->word, "barrier")
-           || (g_str_equal (shape->word, "allreduce") && shape->size > 0)))
+  if (collective->flow != CLEW_FLOW_ALL || collective->nonblocking
+      || clew_trace_comm (trace, collective->shape->comm)->first_group > 0
+      || (call != CLEW_MPI_BARRIER && call != CLEW_MPI_ALLREDUCE)
+      || !waited_for_all (trace, collective, first))
     return;
-  for (guint32 i = 1; i < collective->n_parts; i++)
-    if (collective->parts[i].event != CLEW_NONE)
+  for (const ClewPart *part = first + 1; part < first + collective->n_parts; part++)
+    if (waited_for_all (trace, collective, part))
       {
-        add_bound (survey, first, collective->parts[i].event);
-        add_bound (survey, collective->parts[i].event, first);
+        add_bound (survey, first->event, part->event);
+        add_bound (survey, part->event, first->event);
       }
 }
 
+/* Returns: the send that @event had to wait for, or CLEW_NONE. */
 static guint32
 send_of (const ClewTrace *trace, guint32 event)
 {
-  return clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE ? trace->events[event].partner
-                                                                    : CLEW_NONE;
+  if (clew_trace_shape (trace, event)->kind != CLEW_KIND_RECEIVE
+      || clew_trace_may_be_empty_part (trace, event))
+    return CLEW_NONE;
+  return trace->events[event].partner;
 }
 
 /* Returns: (transfer full) (element-type Bound) */

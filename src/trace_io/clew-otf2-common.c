@@ -3,7 +3,7 @@
 const char *const clew_otf2_attribute_names[] = {
   [CLEW_OTF2_SOURCE] = "SOURCE_CODE_LOCATION", [CLEW_OTF2_POLLS] = "CLEW::FAILED_POLLS",
   [CLEW_OTF2_ANY_SOURCE] = "CLEW::ANY_SOURCE", [CLEW_OTF2_ANY_TAG] = "CLEW::ANY_TAG",
-  [CLEW_OTF2_OPERATION] = "CLEW::OPERATION",
+  [CLEW_OTF2_OPERATION] = "CLEW::OPERATION",   [CLEW_OTF2_SIZES] = "CLEW::SIZES",
 };
 
 static const char *const words[] = {

@@ -243,6 +243,16 @@ is_member (const ClewOtf2Rank *rank, const ClewOtf2Comm *comm)
                 != CLEW_NONE;
 }
 
+static const ClewSizes *
+get_sizes (const ClewOtf2Import *import, const ClewOtf2Record *record)
+{
+  const char *text =
+      record->sizes > 0 ? clew_otf2_look_up (import->strings, record->sizes - 1) : NULL;
+
+  return text != NULL ? clew_sizes_pool_parse (clew_builder_peek (import->builder)->sizes, text)
+                      : NULL;
+}
+
 static void
 add_collective (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm *comm,
                 const ClewOtf2Record *record)
@@ -257,6 +267,7 @@ add_collective (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm 
     .comm = get_comm_index (rank, comm),
     .size = record->sent,
     .word = name_collective (rank, context.function, record),
+    .sizes = get_sizes (rank->import, record),
   };
 
   if (shape.word == NULL)

@@ -121,6 +121,7 @@ typedef struct
 {
   guint8 type; /* ClewOtf2RecordType */
   guint8 has_request;
+  guint16 flags;   /* ClewShapeFlags, from its attributes */
   guint32 subject; /* a region or a communicator */
   guint32 peer;    /* or root */
   guint32 tag;     /* or operation */
@@ -130,7 +131,7 @@ typedef struct
   guint64 tick;
 
   /* From its attributes. */
-  guint32 flags; /* ClewShapeFlags */
+  guint32 sizes; /* one past the reference of their text, or 0 */
   guint32 fields;
   guint64 failed_polls;
   const ClewSite *source;

@@ -127,6 +127,13 @@ write_collective (Writer *writer, const ClewOtf2Item *item, const ClewShape *sha
     OTF2_EvtWriter_MpiCollectiveBegin (events, NULL, advance (writer, writer->begin));
   if (shape->kind == CLEW_KIND_COLLECTIVE)
     add_scalar (writer, clew_otf2_attribute_names[CLEW_OTF2_OPERATION], CLEW_STRING (shape->word));
+  if (shape->sizes != NULL)
+    {
+      g_autofree char *sizes = clew_sizes_to_text (shape->sizes);
+
+      add_scalar (writer, clew_otf2_attribute_names[CLEW_OTF2_SIZES],
+                  CLEW_STRING (clew_intern (sizes)));
+    }
   if (item->has_request)
     OTF2_EvtWriter_NonBlockingCollectiveComplete (
         events, writer->attributes, advance (writer, writer->end), operation, shape->comm, root,

@@ -1,5 +1,11 @@
 #include "clew-recording-operation.h"
 
+#include "clew-collective-pattern.h"
+
+/* In Open MPI, MPICH and the standard ABI alike, the error classes up to this one are about a
+ * call's own arguments, and MPI_ERR_TRUNCATE and MPI_ERR_OTHER come after it. */
+#define LAST_ARGUMENT_ERROR 13
+
 static inline gint32
 world_rank (const ClewLocalComm *comm, ClewWord peer)
 {
@@ -58,15 +64,87 @@ list_others (ClewLedger *ledger, ClewLocalComm *comm)
   return comm->others = clew_builder_add_list (ledger->builder, CLEW_INDICES (ranks), ranks->len);
 }
 
+/* A recording of version 1 has one size for each call, which is in @shape. For a reduction it is
+ * that of the result, and is set right where that is possible. */
+static ClewSizes
+derive_sizes (ClewShape *shape, const ClewLocalComm *comm, ClewWord root, gboolean is_root,
+              const ClewMpiCallInfo *info)
+{
+  ClewPattern pattern = clew_collective_pattern (info->number);
+  ClewSizes sizes = { CLEW_UNKNOWN_SIZE, CLEW_UNKNOWN_SIZE };
+  guint64 size = shape->size;
+
+  if (pattern == CLEW_PATTERN_NONE || root == CLEW_PEER_NULL)
+    return sizes;
+  if (clew_mpi_call_is (info, CLEW_TRAIT_MULTICAST))
+    {
+      if (!is_root)
+        sizes.expected = size;
+      else if (pattern != CLEW_PATTERN_SCATTERV)
+        sizes.sent = size;
+    }
+  else if (pattern == CLEW_PATTERN_REDUCE_SCATTER)
+    {
+      sizes.expected = size;
+      if (!comm->is_inter
+          && (info->number == CLEW_MPI_REDUCE_SCATTER_BLOCK
+              || info->number == CLEW_MPI_IREDUCE_SCATTER_BLOCK))
+        sizes.sent = shape->size = size * comm->n_peers;
+    }
+  else if (root == CLEW_PEER_ROOT)
+    {
+      sizes.expected = pattern == CLEW_PATTERN_REDUCTION ? size : CLEW_UNKNOWN_SIZE;
+      shape->size = 0;
+    }
+  else if (pattern != CLEW_PATTERN_ALLTOALL || size == 0)
+    sizes.sent = size;
+  else if (!clew_mpi_call_is (info, CLEW_TRAIT_NEIGHBOURS))
+    sizes.sent = size / MAX (comm->n_peers, 1);
+  return sizes;
+}
+
+static void
+read_sizes (ClewShape *shape, ClewLedger *ledger, const ClewLocalComm *comm, const ClewItem *item,
+            const ClewMpiCallInfo *info)
+{
+  const guint64 *words = (const guint64 *) item->arguments;
+  const ClewSizes **recent;
+  ClewSizes sizes;
+
+  G_STATIC_ASSERT ((guint64) CLEW_NO_SIZE == CLEW_UNKNOWN_SIZE);
+  if (item->length < 6)
+    sizes = derive_sizes (shape, comm, item->arguments[1],
+                          shape->peer == (gint32) ledger->source->rank, info);
+  else if (item->length == 6)
+    sizes = (ClewSizes){ words[4], words[5] };
+  else
+    sizes = (ClewSizes){ words[4], words[5], words[6], item->length - 7, words + 7 };
+
+  /* Checksums and lists count peers that the trace does not have. */
+  if (comm->has_outsiders && item->length > 6)
+    sizes = (ClewSizes){ CLEW_UNKNOWN_SIZE, CLEW_UNKNOWN_SIZE };
+  /* A barrier has no sizes to tell, but on an intercommunicator they bring in its two groups. */
+  if (ledger->stream != NULL
+      || (clew_collective_pattern (info->number) == CLEW_PATTERN_NONE && !comm->is_inter))
+    return;
+  recent = &ledger->recent_sizes[clew_sizes_hash (&sizes) % G_N_ELEMENTS (ledger->recent_sizes)];
+  if (*recent == NULL || !clew_sizes_equal (*recent, &sizes))
+    *recent = clew_sizes_pool_add (clew_builder_peek (ledger->builder)->sizes, &sizes);
+  shape->sizes = *recent;
+}
+
 static ClewRole
-init_collective (ClewShape *shape, ClewLedger *ledger, ClewLocalComm *comm, ClewWord root,
+init_collective (ClewShape *shape, ClewLedger *ledger, ClewLocalComm *comm, const ClewItem *item,
                  const ClewMpiCallInfo *info)
 {
+  ClewWord root = item->arguments[1];
   gint32 me = ledger->source->rank;
 
   shape->kind = CLEW_KIND_COLLECTIVE;
   shape->word = clew_ledger_word (ledger, info);
   shape->peer = root == CLEW_PEER_ROOT ? me : shape->peer;
+  if (info->family == CLEW_FAMILY_COLLECTIVE)
+    read_sizes (shape, ledger, comm, item, info);
   if (clew_mpi_call_is (info, CLEW_TRAIT_NEIGHBOURS))
     shape->list = comm->neighbours;
   if (comm->has_outsiders && (comm->is_inter || (root >= 0 && shape->peer == CLEW_NO_PEER)))
@@ -110,7 +188,7 @@ clew_operation_init (ClewOperation *operation, ClewLedger *ledger, const ClewIte
     .size = MAX (arguments[3], 0),
   };
   operation->role = item->kind == CLEW_ITEM_COLLECTIVE
-                        ? init_collective (shape, ledger, comm, arguments[1], info)
+                        ? init_collective (shape, ledger, comm, item, info)
                         : init_transfer (shape, comm, item->kind, arguments[1], arguments[2]);
 }
 
@@ -216,6 +294,18 @@ clew_operation_complete (ClewOperation *operation, ClewLedger *ledger, guint32 c
       return;
     }
   clew_ledger_add_event (ledger, &shape, call, operation->call, take_order (operation, ledger));
+}
+
+void
+clew_operation_fail (ClewOperation *operation, ClewLedger *ledger, guint32 call,
+                     const ClewMpiCallInfo *info, gint32 error)
+{
+  gboolean moves_data = info->family == CLEW_FAMILY_COLLECTIVE
+                        || (info->family == CLEW_FAMILY_FILE
+                            && !clew_mpi_call_is (info, CLEW_TRAIT_COPY | CLEW_TRAIT_FREES));
+
+  if (moves_data && error > LAST_ARGUMENT_ERROR && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING))
+    clew_operation_complete (operation, ledger, call, NULL);
 }
 
 void

@@ -303,6 +303,21 @@ require_membership (ClewXmlReader *reader, const ClewXmlComm *comm)
                    reader->rank->id, id);
 }
 
+static const ClewSizes *
+get_sizes (ClewXmlReader *reader)
+{
+  const char *text = clew_xml_text (reader->xml, "sizes");
+  const ClewSizes *sizes;
+
+  if (text == NULL)
+    return NULL;
+  sizes = clew_sizes_pool_parse (clew_builder_peek (reader->builder)->sizes, text);
+  if (sizes == NULL)
+    clew_xml_fail (reader->xml, "sizes", _ ("sizes=\"%.40s\" is not two or more whole numbers"),
+                   text);
+  return sizes;
+}
+
 static void
 read_shape (ClewXmlReader *reader, ClewShape *shape, gboolean is_aside)
 {
@@ -326,6 +341,8 @@ read_shape (ClewXmlReader *reader, ClewShape *shape, gboolean is_aside)
       shape->list = add_rank_set (reader, "neighbours");
     }
   clew_xml_get_tag (reader, shape, is_aside);
+  if (shape->word != NULL)
+    shape->sizes = get_sizes (reader);
 }
 
 static Operation

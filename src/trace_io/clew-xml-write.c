@@ -216,6 +216,12 @@ put_shape (Writer *writer, const ClewShape *shape, gboolean is_aside)
   put_tag (writer, shape, is_aside);
   clew_xml_put_count (out, "comm", clew_trace_comm (writer->trace, shape->comm)->id, 0);
   clew_xml_put_count (out, "size", shape->size, 0);
+  if (shape->sizes != NULL)
+    {
+      g_autofree char *sizes = clew_sizes_to_text (shape->sizes);
+
+      clew_xml_put_text (out, "sizes", sizes);
+    }
   if (shape->kind == CLEW_KIND_COLLECTIVE && shape->list != 0)
     clew_xml_put_ranks (out, "neighbours", clew_trace_list (writer->trace, shape->list));
   clew_xml_put_yes (out, "wildcard", (flags & CLEW_SHAPE_WILDCARD) != 0);
