@@ -1,6 +1,6 @@
 #include "clew-idle.h"
 
-#include "clew-collective.h"
+#include "clew-flow-graph.h"
 #include "clew-long-sort.h"
 #include "clew-meter.h"
 
@@ -98,7 +98,7 @@ delay_messages (Finder *finder, GCancellable *cancellable)
       guint32 send = trace->events[event].partner;
       gboolean is_collective = shape->tag == CLEW_NO_TAG;
 
-      if (shape->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE)
+      if (shape->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE || clew_shape_is_empty_part (shape))
         continue;
       is_collective &= clew_trace_shape (trace, send)->kind == CLEW_KIND_MULTICAST;
       delay_event (finder, is_collective ? CLEW_LATE_MEMBER : CLEW_LATE_SENDER, event,
@@ -141,25 +141,6 @@ delay_part (const ClewPart *from, const ClewPart *to, gpointer data)
   delay_event (finder, CLEW_LATE_MEMBER, to->event, arrival_of (finder->trace, from));
 }
 
-static void
-delay_collective (Finder *finder, const ClewCollective *collective, guint32 *scratch)
-{
-  Arrival latest = { CLEW_NO_TIME };
-
-  clew_collective_foreach_pair (finder->trace, collective, scratch, delay_part, finder);
-  for (guint32 i = 0; i < collective->n_parts; i++)
-    {
-      Arrival own = arrival_of (finder->trace, &collective->parts[i]);
-
-      if (collective->flow == CLEW_FLOW_UPWARD)
-        delay_event (finder, CLEW_LATE_MEMBER, collective->parts[i].event, latest);
-      if (own.time > latest.time)
-        latest = own;
-    }
-  for (guint32 i = 0; collective->flow == CLEW_FLOW_ALL && i < collective->n_parts; i++)
-    delay_event (finder, CLEW_LATE_MEMBER, collective->parts[i].event, latest);
-}
-
 static int
 compare_delays (gconstpointer a, gconstpointer b, gpointer unused)
 {
@@ -198,7 +179,7 @@ clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer d
                           GCancellable *cancellable)
 {
   Finder finder = { trace, func, data };
-  g_autofree guint32 *scratch = g_new0 (guint32, trace->n_ranks);
+  g_autoptr (ClewFlowGraph) graph = clew_flow_graph_new (trace);
 
   clew_meter_begin (cancellable, _ ("Finding the idle time"),
                     (guint64) trace->n_events + clew_trace_n_collectives (trace));
@@ -210,7 +191,7 @@ clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer d
     {
       ClewCollective collective = clew_trace_collective (trace, i);
 
-      delay_collective (&finder, &collective, scratch);
+      clew_flow_graph_foreach_wait (graph, &collective, delay_part, &finder);
     }
   return !g_cancellable_is_cancelled (cancellable);
 }
