@@ -266,6 +266,8 @@ read_result (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
     case CLEW_ITEM_ERROR:
       ending->flags = CLEW_CALL_ERROR;
       ending->error = *item;
+      clew_operation_fail (&active->own, &reader->ledger, active->call, active->info,
+                           item->arguments[0]);
       return TRUE;
     case CLEW_ITEM_LEFT:
       ending->was_left = TRUE;
