@@ -12,3 +12,17 @@ if examples_mpi_dep.found()
 endif
 python_tests += ['analysis/test_diff', 'analysis/test_infer', 'analysis/test_loops', 'analysis/test_matrix']
 c_tests += {'analysis/test-cancelling': [analysis_dep, synthetic_dep]}
+
+# Unoptimised, so that each call keeps its own line.
+foreach name, mpi : mpis
+  executable(
+    'collectives-' + name,
+    'collectives.c',
+    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+    dependencies: mpi,
+    override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+  )
+endforeach
+if mpis.keys() != []
+  python_tests += ['analysis/test_collectives']
+endif
