@@ -247,6 +247,17 @@ apply_outcome (Reader *reader, const ClewStrand *thread, const ClewActivation *a
     clew_operation_complete (operation, &reader->ledger, active->call, outcome->status);
 }
 
+static void
+apply_error (Reader *reader, const ClewStrand *thread, ClewActivation *active, gint32 error)
+{
+  ClewOperation *operation = &active->own;
+
+  if (active->n_slots == 1)
+    operation = find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot));
+  if (operation != NULL)
+    clew_operation_fail (operation, &reader->ledger, active->call, active->info, error);
+}
+
 static inline Outcome
 outcome_of (const ClewItem *item)
 {
@@ -266,8 +277,7 @@ read_result (Reader *reader, ClewStrand *thread, ClewActivation *active, const C
     case CLEW_ITEM_ERROR:
       ending->flags = CLEW_CALL_ERROR;
       ending->error = *item;
-      clew_operation_fail (&active->own, &reader->ledger, active->call, active->info,
-                           item->arguments[0]);
+      apply_error (reader, thread, active, item->arguments[0]);
       return TRUE;
     case CLEW_ITEM_LEFT:
       ending->was_left = TRUE;

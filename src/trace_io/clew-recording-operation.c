@@ -303,8 +303,12 @@ clew_operation_fail (ClewOperation *operation, ClewLedger *ledger, guint32 call,
   gboolean moves_data = info->family == CLEW_FAMILY_COLLECTIVE
                         || (info->family == CLEW_FAMILY_FILE
                             && !clew_mpi_call_is (info, CLEW_TRAIT_COPY | CLEW_TRAIT_FREES));
+  gboolean ends_it =
+      info->family == CLEW_FAMILY_COMPLETE
+          ? operation->role == CLEW_ROLE_COLLECTIVE && !clew_mpi_call_is (info, CLEW_TRAIT_MANY)
+          : moves_data && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING);
 
-  if (moves_data && error > LAST_ARGUMENT_ERROR && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING))
+  if (ends_it && error > LAST_ARGUMENT_ERROR)
     clew_operation_complete (operation, ledger, call, NULL);
 }
 

@@ -42,7 +42,8 @@ void clew_operation_complete (ClewOperation *operation, ClewLedger *ledger, guin
 void clew_operation_cancel (ClewOperation *operation, ClewLedger *ledger, guint32 call);
 void clew_operation_abandon (ClewOperation *operation, ClewLedger *ledger, guint32 call);
 
-/* Completes a collective that returned the class @error only after it had met the other members,
- * as it does for a truncation. Any other operation stays pending. */
+/* Says that @call, which made @operation or waited for it alone, returned the class @error. That
+ * completes a collective which had met the other members by then, as a truncated one has. Any other
+ * operation stays pending. */
 void clew_operation_fail (ClewOperation *operation, ClewLedger *ledger, guint32 call,
                           const ClewMpiCallInfo *info, gint32 error);
