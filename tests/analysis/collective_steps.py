@@ -101,3 +101,16 @@ def random_step(chance, operation, nonblocking):
     step.races = pair not in possible or (
         operation != "barrier" and (step.empty_type or count(*pair) == 0))
     return step
+
+
+# What collectives-v1.trace holds.
+FIRST_FORMAT_STEPS = [
+    Step("bcast", empty_type=True, early=0, late=1, races=True),
+    Step("bcast", early=0, late=1),
+    Step("gatherv", sent=[[2], [0], [1]], expected=[[2, 0, 1]] * 3, early=1, late=0, races=True),
+    Step("allreduce", sent=[[0]] * 3, early=2, late=0, races=True),
+    Step("alltoall", INTER, sent=[[1], [3], [3]], expected=[[3], [1], [1]], early=0, late=2),
+    Step("reduce", INTER, roots=[AS_ROOT, 0, 0], early=1, late=0),
+    Step("reduce_scatter", expected=[[1, 0, 4]] * 3, early=0, late=1, races=True),
+    Step("reduce_scatter_block", early=0, late=1),
+]

@@ -2,9 +2,10 @@
 
 import json
 import random
+import shutil
 
 import pytest
-from collective_steps import (INTER, LEFT_OUT, LINE, OPERATIONS, RANKS, REVERSED, RING,
+from collective_steps import (FIRST_FORMAT_STEPS, INTER, LEFT_OUT, LINE, OPERATIONS, RANKS, REVERSED, RING,
                               WORLD, Step, random_step)
 from runs import coll, recv, send
 from support import (SOURCE, built_for, clew, clew_json, count_seeds, each_mpi, find_line, launch,
@@ -79,6 +80,16 @@ def test_sizes_are_what_each_rank_puts_in(tmp_path):
     clew("replay", trace, "--", *job(tmp_path, "openmpi", steps))
 
 
+def test_a_recording_of_the_first_format(tmp_path):
+    """It has one size for each call, and for a reduce-scatter that is the size of a block."""
+    trace = shutil.copytree(PROGRAM.with_name("collectives-v1.trace"), tmp_path / "old.trace")
+    assert [(found["kind"], found["count"]) for found in findings(trace)] == [
+        ("race", sum(step.races for step in FIRST_FORMAT_STEPS))]
+    assert {event["size"] for event in clew_json("events", trace)["events"]
+            if event["name"] == "C_reduce_scatter_block"} == {24}
+    clew("replay", trace, "--", *job(tmp_path, "openmpi", FIRST_FORMAT_STEPS))
+
+
 def odd(step, side, rank, block, count):
     getattr(step, side)[rank][block] = count
     return step
@@ -144,6 +155,12 @@ def test_a_truncated_collective_keeps_its_place(tmp_path, mpi):
     assert disorders(trace) == [] and clew_json("info", trace)["unpaired_sends"] == 0
     assert mismatches(converted(trace, ".xml")) == [gather, bcast]
     assert mismatches(converted(trace, ".otf2"))[0][0] == gather[0]
+
+
+def test_a_wait_that_fails_completes_its_collective(tmp_path):
+    steps = [odd(started("bcast"), "sent", 1, 0, 3), Step("barrier")]
+    trace = record_steps(tmp_path, "mpich", steps)
+    assert findings(trace, "unfinished-request") == [] and len(mismatches(trace)) == 1
 
 
 @each_mpi

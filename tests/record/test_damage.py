@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from jobs import Recording, record_job, scenario
-from support import clew, clew_json, mpirun
+from support import built_for, clew, clew_json, launch, mpirun
 
 FIXTURE = Path(__file__).parent / "version-1.trace"
 HEADER, BLOCK, BLOCK_HEAD = 160, 65536, 32
@@ -180,3 +180,18 @@ def test_clocks_of_other_hosts_are_corrected(original, trace, wall_error, rate):
     if rate == 1:
         true_gap = original.on(1, "time")[-1] - original.on(0, "time")[-1]
         assert times[1][-1] - times[0][-1] == pytest.approx(true_gap, abs=0.005)
+
+
+def test_an_empty_broadcast_moves_no_clock(tmp_path):
+    """The root comes half a second after the others have left, and they then work as long."""
+    def step(operation, *counts):
+        return f"{operation} 0 0 0 -1 -1 0" + "".join(f" 0 0 {n} 0 0 0 0 0" for n in counts) + "\n"
+
+    script = tmp_path / "script"
+    script.write_text(step("sleep", 500, 0, 0) + step("bcast", 0, 0, 0) + step("sleep", 0, 500, 500))
+    job = launch("openmpi", 3, built_for("openmpi", "analysis/collectives"), script)
+    true = record_job(tmp_path, job)
+    gap = true.on(0, "time")[-1] - true.on(1, "time")[-1]
+    move_to_another_host(true.path / "rank-1.rec", 0, 1)
+    moved = Recording(true.path)
+    assert moved.on(0, "time")[-1] - moved.on(1, "time")[-1] == pytest.approx(gap, abs=0.25)
