@@ -131,16 +131,6 @@ add_to_camp (Report *report, ClewTable *table, Camp camp)
   clew_indices_add (get_camp (report, index)->ranks, camp.place.rank);
 }
 
-/* Returns: the call of MPI_Finalize on @rank, or CLEW_NONE if the trace does not show it. */
-static guint32
-find_finalize (const ClewTrace *trace, guint32 rank)
-{
-  for (guint32 call = trace->ranks[rank].n_calls; call-- > 0;)
-    if (clew_trace_call (trace, rank, call).signature->info->number == CLEW_MPI_FINALIZE)
-      return call;
-  return CLEW_NONE;
-}
-
 static int
 compare_camps (gconstpointer a, gconstpointer b)
 {
@@ -149,7 +139,7 @@ compare_camps (gconstpointer a, gconstpointer b)
 
 /* @absent (nullable) are the members that finished without the collective. */
 static void
-find_camps (Report *report, const GArray *absent)
+find_camps (Report *report, const ClewStandings *standings, const GArray *absent)
 {
   g_autoptr (ClewTable) all_terms = clew_table_new ();
   g_autoptr (ClewTable) table = clew_table_new ();
@@ -179,7 +169,7 @@ find_camps (Report *report, const GArray *absent)
   for (guint i = 0; absent != NULL && i < absent->len; i++)
     {
       guint32 rank = CLEW_INDEX (absent, i);
-      ClewPlace place = { rank, find_finalize (report->trace, rank), CLEW_NONE };
+      ClewPlace place = { rank, standings->ranks[rank].finalize, CLEW_NONE };
 
       if (place.call != CLEW_NONE)
         add_to_camp (report, table, (Camp){ place, .terms = CLEW_NONE, .support = absent->len });
@@ -392,7 +382,7 @@ report_meeting (ClewChecker *checker, const ClewSizeChecker *sizes, const ClewMe
   report.comm = g_string_free (comm, FALSE);
   report.camps = g_array_new (FALSE, FALSE, sizeof (Camp));
   g_array_set_clear_func (report.camps, clear_camp);
-  find_camps (&report, absent);
+  find_camps (&report, checker->standings, absent);
 
   for (guint i = 0; i < report.camps->len; i++)
     clew_indices_add (sites, clew_place_site (report.trace, get_camp (&report, i)->place));

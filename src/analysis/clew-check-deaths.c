@@ -220,7 +220,7 @@ add_victims (ClewFinding *finding, const ClewChecker *checker)
       guint32 index;
 
       if (thread == NULL || (standing->death != NULL && !standing->is_victim)
-          || (standing->state == CLEW_RANK_FINISHED && thread->where != CLEW_WHERE_INSIDE))
+          || (standing->state == CLEW_STANDING_FINISHED && thread->where != CLEW_WHERE_INSIDE))
         continue;
       group.site = clew_standings_find_site (standings, rank, thread, &group.is_exact);
       if (!group.is_exact || thread->waits)

@@ -41,7 +41,7 @@ waits_to_finalize (const ClewStandings *standings, guint32 rank)
 {
   const ClewStanding *standing = &standings->ranks[rank];
 
-  return standing->state == CLEW_RANK_FINISHED && standing->n_threads > 0
+  return standing->state == CLEW_STANDING_FINISHED && standing->n_threads > 0
          && standing->threads[0].waits;
 }
 
@@ -67,7 +67,7 @@ find_causes (const ClewChecker *checker)
       }
   is_awaited = clew_standstill_find_awaited (checker->waiters, waiting);
   for (guint32 rank = 0; rank < n_ranks; rank++)
-    if (standings->ranks[rank].state == CLEW_RANK_RUNNING && has_stood_long (standings, rank)
+    if (standings->ranks[rank].state == CLEW_STANDING_RUNNING && has_stood_long (standings, rank)
         && (are_all_awaited || clew_bits_get (is_awaited, rank)))
       clew_indices_add (causes, rank);
   return causes;
@@ -186,7 +186,7 @@ clew_check_stall (ClewChecker *checker)
   g_array_append_vals (finding->ranks, causes->data, causes->len);
   is_held = clew_standstill_find_waiting (checker->waiters, causes);
   for (guint32 rank = 0; rank < checker->trace->n_ranks; rank++)
-    if (standings->ranks[rank].state != CLEW_RANK_RUNNING
+    if (standings->ranks[rank].state != CLEW_STANDING_RUNNING
         && (clew_bits_get (is_held, rank) || waits_to_finalize (standings, rank)))
       clew_indices_add (finding->victims, rank);
   describe (finding, checker, causes, TRUE);

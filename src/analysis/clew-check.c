@@ -150,12 +150,12 @@ is_silent_in_mpi (const ClewStandings *standings)
 {
   for (guint32 rank = 0; rank < standings->trace->n_ranks; rank++)
     {
-      if (standings->ranks[rank].state == CLEW_RANK_RUNNING)
+      if (standings->ranks[rank].state == CLEW_STANDING_RUNNING)
         return FALSE;
       CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
       if (thread->call != CLEW_NONE
           && ((double) standings->time - (double) thread->since < LONG_SILENCE
-              || (standings->ranks[rank].state == CLEW_RANK_FINISHED && !thread->waits)))
+              || (standings->ranks[rank].state == CLEW_STANDING_FINISHED && !thread->waits)))
         return FALSE;
     }
   return TRUE;

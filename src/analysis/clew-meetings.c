@@ -48,8 +48,43 @@ compare_seats (gconstpointer a, gconstpointer b)
   return clew_compare_indices (&left->call, &right->call);
 }
 
+static gboolean
+joins_groups (const ClewTrace *trace, guint32 rank, guint32 call)
+{
+  return clew_mpi_call_is (clew_trace_call (trace, rank, call).signature->info,
+                           CLEW_TRAIT_PARENTLESS);
+}
+
+/* Returns: (transfer full): ClewMeetings.joined, from the @seats of completed calls. */
+static guint64 *
+find_joined (const ClewTrace *trace, const GArray *seats)
+{
+  g_autofree guint64 *is_made = clew_bits_new (trace->comms->len);
+  g_autofree guint32 *n_to_complete = g_new0 (guint32, trace->n_ranks);
+  guint64 *joined = clew_bits_new (trace->n_ranks);
+
+  for (guint i = 0; i < seats->len; i++)
+    {
+      const ClewSeat *seat = &g_array_index (seats, ClewSeat, i);
+      const GArray *members =
+          clew_trace_list (trace, clew_trace_comm (trace, seat->shape->comm)->members);
+
+      if (clew_trace_comm (trace, seat->shape->comm)->first_group == 0
+          || !joins_groups (trace, seat->shape->rank, seat->call))
+        continue;
+      for (guint at = 0; !clew_bits_get (is_made, seat->shape->comm) && at < members->len; at++)
+        n_to_complete[CLEW_INDEX (members, at)]++;
+      clew_bits_set (is_made, seat->shape->comm);
+      n_to_complete[seat->shape->rank]--;
+    }
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    if (n_to_complete[rank] != 0)
+      clew_bits_set (joined, rank);
+  return joined;
+}
+
 static GArray *
-list_seats (const ClewTrace *trace)
+list_seats (const ClewTrace *trace, guint64 **joined)
 {
   g_autofree guint64 *seated = find_seated_shapes (trace);
   GArray *seats = g_array_new (FALSE, FALSE, sizeof (ClewSeat));
@@ -62,12 +97,15 @@ list_seats (const ClewTrace *trace)
 
         g_array_append_val (seats, seat);
       }
+  *joined = find_joined (trace, seats);
   for (guint32 i = 0; i < trace->asides->len; i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
       ClewSeat seat = { &trace->shapes[aside->shape], aside->call, aside->other_call, CLEW_NONE };
 
-      if (!clew_bits_get (seated, aside->shape))
+      if (!clew_bits_get (seated, aside->shape)
+          || (clew_bits_get (*joined, seat.shape->rank) && aside->kind == CLEW_ASIDE_UNFINISHED
+              && joins_groups (trace, seat.shape->rank, seat.call)))
         continue;
       seat.was_refused = clew_aside_was_refused (trace, aside);
       /* The bystanders of an intercommunicator's broadcast have a null peer. */
@@ -187,8 +225,9 @@ clew_meetings_new (const ClewTrace *trace)
 {
   ClewMeetings *meetings = g_new (ClewMeetings, 1);
 
-  *meetings = (ClewMeetings){ list_seats (trace), g_array_new (FALSE, TRUE, sizeof (ClewMeeting)),
-                              clew_indices_new () };
+  meetings->seats = list_seats (trace, &meetings->joined);
+  meetings->meetings = g_array_new (FALSE, TRUE, sizeof (ClewMeeting));
+  meetings->attendance = clew_indices_new ();
   count_seats (meetings->seats, trace->comms->len);
   allow_for_refused_calls (meetings->seats, trace->comms->len);
   number_meetings (meetings, trace->comms->len);
@@ -210,6 +249,7 @@ clew_meetings_free (ClewMeetings *meetings)
   g_array_unref (meetings->seats);
   g_array_unref (meetings->meetings);
   g_array_unref (meetings->attendance);
+  g_free (meetings->joined);
   g_free (meetings);
 }
 

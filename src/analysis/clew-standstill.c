@@ -31,7 +31,7 @@ find_waiting_thread (const Survey *survey, guint32 rank, guint32 call)
   const ClewThreadStanding *thread;
 
   if (call == CLEW_NONE
-      || (standing->state != CLEW_RANK_WAITING && standing->state != CLEW_RANK_UNKNOWN))
+      || (standing->state != CLEW_STANDING_WAITING && standing->state != CLEW_STANDING_UNKNOWN))
     return NULL;
   thread = clew_standing_find_thread (
       standing, clew_trace_call (survey->checker->trace, rank, call).signature->thread);
@@ -349,7 +349,7 @@ settle_rank (Survey *survey, guint32 rank)
       waiter->is_free = !survey->checker->trace->ranks[rank].finalized;
       return;
     }
-  waiter->is_free = standing->state != CLEW_RANK_WAITING;
+  waiter->is_free = standing->state != CLEW_STANDING_WAITING;
   CLEW_FOREACH_THREAD (thread, standing)
   waiter->is_free |= thread->waits && !is_understood (survey, rank, thread);
   waiter->awaited = clew_indices_new ();

@@ -18,9 +18,9 @@ static const struct
 };
 
 static const char *const states[] = {
-  [CLEW_RANK_FINISHED] = "finished", [CLEW_RANK_WAITING] = "waiting",
-  [CLEW_RANK_RUNNING] = "running",   [CLEW_RANK_DIED] = "died",
-  [CLEW_RANK_UNKNOWN] = "unknown",
+  [CLEW_STANDING_FINISHED] = "finished", [CLEW_STANDING_WAITING] = "waiting",
+  [CLEW_STANDING_RUNNING] = "running",   [CLEW_STANDING_DIED] = "died",
+  [CLEW_STANDING_UNKNOWN] = "unknown",
 };
 
 typedef struct
@@ -69,7 +69,7 @@ add_rank (GArray *calls, const ClewStandings *standings, guint32 rank)
 
     if (thread->call == CLEW_NONE
         || (thread->where == CLEW_WHERE_OUTSIDE
-            && (thread != main || standing->state == CLEW_RANK_FINISHED)))
+            && (thread != main || standing->state == CLEW_STANDING_FINISHED)))
       continue;
     then = g_string_new (NULL);
     if (thread == main)

@@ -28,7 +28,8 @@ clew_append_fate (GString *out, const ClewStandings *standings, guint32 rank)
 
   if (standing->death != NULL)
     append_death (out, standing->death);
-  else if (standing->state == CLEW_RANK_RUNNING && is_exact && thread->stack != 0 && !thread->waits)
+  else if (standing->state == CLEW_STANDING_RUNNING && is_exact && thread->stack != 0
+           && !thread->waits)
     g_string_append (out, _ ("was running"));
   else
     return 0;

@@ -93,7 +93,7 @@ add_rank (ClewStopDraft *draft, const ClewStandings *standings, guint32 rank)
     }
   if (is_told)
     return;
-  if (standing->state == CLEW_RANK_FINISHED)
+  if (standing->state == CLEW_STANDING_FINISHED)
     clew_stop_draft_add (draft, rank, CLEW_NONE, _ ("Process %s has finished."), CLEW_STOP_RANKS);
   else if (main == NULL || main->call == CLEW_NONE)
     clew_stop_draft_add (draft, rank, CLEW_NONE, _ ("Process %s has made no call."),

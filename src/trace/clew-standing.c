@@ -238,7 +238,7 @@ is_stopped (const ClewTrace *trace, guint32 rank)
          || clew_rank_find_termination (&trace->ranks[rank]) != NULL;
 }
 
-static ClewRankState
+static ClewStandingKind
 judge_rank (const ClewStandings *standings, guint32 rank, const GArray *tracks, gint64 now)
 {
   const ClewTrace *trace = standings->trace;
@@ -269,16 +269,16 @@ judge_rank (const ClewStandings *standings, guint32 rank, const GArray *tracks, 
     }
 
   if (standing->death != NULL)
-    return CLEW_RANK_DIED;
+    return CLEW_STANDING_DIED;
   if (trace->ranks[rank].finalized)
-    return CLEW_RANK_FINISHED;
+    return CLEW_STANDING_FINISHED;
   if (has_waiting && !has_running)
-    return is_in_doubt ? CLEW_RANK_UNKNOWN : CLEW_RANK_WAITING;
+    return is_in_doubt ? CLEW_STANDING_UNKNOWN : CLEW_STANDING_WAITING;
   if (!is_stopped (trace, rank) || standing->n_threads == 0)
-    return CLEW_RANK_UNKNOWN;
+    return CLEW_STANDING_UNKNOWN;
   return is_in_doubt && !has_running && standing->threads[0].where == CLEW_WHERE_POLLING
-             ? CLEW_RANK_UNKNOWN
-             : CLEW_RANK_RUNNING;
+             ? CLEW_STANDING_UNKNOWN
+             : CLEW_STANDING_RUNNING;
 }
 
 static void
@@ -298,10 +298,10 @@ judge_job (ClewStandings *standings)
                               ? clew_trace_call (trace, rank, standing->finalize)
                               : (ClewCall){ .begin = CLEW_NO_TIME };
       gboolean has_returned =
-          standing->state == CLEW_RANK_FINISHED
+          standing->state == CLEW_STANDING_FINISHED
           && (finalize.signature == NULL || !(finalize.signature->flags & CLEW_CALL_OPEN));
 
-      have_all_finished &= standing->state == CLEW_RANK_FINISHED;
+      have_all_finished &= standing->state == CLEW_STANDING_FINISHED;
       has_any_returned |= has_returned;
       have_all_returned &= has_returned;
       standings->has_shut_down |= termination != NULL && finalize.begin > termination->time;
@@ -362,7 +362,7 @@ weigh_thread (const ClewStanding *standing, const ClewThreadStanding *thread)
 {
   if (standing->death != NULL)
     return thread->thread == CLEW_NONE ? 0 : 1 + (thread->thread == standing->death->thread);
-  if (standing->state != CLEW_RANK_RUNNING)
+  if (standing->state != CLEW_STANDING_RUNNING)
     return thread->waits ? 2 : thread->thread != CLEW_NONE;
   /* A thread that waits for the rank's other threads points at those. */
   if (thread->waits || thread->is_blocked)

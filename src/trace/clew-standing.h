@@ -29,16 +29,16 @@ typedef struct
 
 typedef enum
 {
-  CLEW_RANK_FINISHED, /* it has reached MPI_Finalize, and sends nothing more */
-  CLEW_RANK_WAITING,
-  CLEW_RANK_RUNNING, /* it could go on by itself */
-  CLEW_RANK_DIED,
-  CLEW_RANK_UNKNOWN, /* the trace cannot tell: it may be at work, or waiting, or dead */
-} ClewRankState;
+  CLEW_STANDING_FINISHED, /* it has reached MPI_Finalize, and sends nothing more */
+  CLEW_STANDING_WAITING,
+  CLEW_STANDING_RUNNING, /* it could go on by itself */
+  CLEW_STANDING_DIED,
+  CLEW_STANDING_UNKNOWN, /* the trace cannot tell: it may be at work, or waiting, or dead */
+} ClewStandingKind;
 
 typedef struct
 {
-  ClewRankState state;
+  ClewStandingKind state;
   const ClewEnd *death; /* only if it died */
   gboolean is_victim;   /* it died inside MPI after another rank had, and so because of that */
   guint32 finalize;     /* its call of MPI_Finalize, or CLEW_NONE */
