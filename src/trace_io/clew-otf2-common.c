@@ -6,6 +6,11 @@ const char *const clew_otf2_attribute_names[] = {
   [CLEW_OTF2_OPERATION] = "CLEW::OPERATION",   [CLEW_OTF2_SIZES] = "CLEW::SIZES",
 };
 
+const ClewNoteKind clew_otf2_note_kinds[] = {
+  CLEW_NOTE_REMARK,   CLEW_NOTE_LACKS_RECORDS, CLEW_NOTE_DAMAGED,
+  CLEW_NOTE_DISORDER, CLEW_NOTE_LACKS_ORDER,
+};
+
 static const char *const words[] = {
   [OTF2_COLLECTIVE_OP_BARRIER] = "barrier",
   [OTF2_COLLECTIVE_OP_BCAST] = "bcast",

@@ -29,6 +29,10 @@ typedef enum
   CLEW_OTF2_N_ATTRIBUTES,
 } ClewOtf2Attribute;
 
+/* The kinds of note, by the number that archives have for them. */
+#define CLEW_OTF2_N_NOTE_KINDS 5
+extern const ClewNoteKind clew_otf2_note_kinds[CLEW_OTF2_N_NOTE_KINDS];
+
 extern const char *const clew_otf2_attribute_names[CLEW_OTF2_N_ATTRIBUTES];
 
 /* Returns: (nullable): "barrier" for OTF2_COLLECTIVE_OP_BARRIER, and so on. */

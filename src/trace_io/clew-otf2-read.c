@@ -79,8 +79,10 @@ read_property (ClewBuilder *builder, OTF2_Reader *reader, const char *name)
   gint32 tag = MAX (number_after (name, CLEW_OTF2_TAG_PROPERTY),
                     number_after (name, CLEW_OTF2_MULTICAST_PROPERTY));
 
-  if (note >= 0 && note < CLEW_NOTE_DISORDER)
-    clew_builder_add_note (builder, note, "%s", get_property (reader, name));
+  /* Ordering the trace finds its disorder again. */
+  if (note >= 0 && note < CLEW_OTF2_N_NOTE_KINDS
+      && clew_otf2_note_kinds[note] != CLEW_NOTE_DISORDER)
+    clew_builder_add_note (builder, clew_otf2_note_kinds[note], "%s", get_property (reader, name));
   if (tag >= 0)
     {
       g_autofree char *naming = g_strdup_printf (CLEW_OTF2_TAG_PROPERTY "%d", tag);

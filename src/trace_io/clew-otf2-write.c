@@ -103,8 +103,13 @@ set_properties (const ClewOtf2Export *export, const ClewTags *all_tags)
                     tag->number);
     }
   for (guint i = 0; i < notes->len; i++)
-    set_property (archive, g_array_index (notes, ClewNote, i).text, CLEW_OTF2_NOTE_PROPERTY "%d_%u",
-                  g_array_index (notes, ClewNote, i).kind, i);
+    {
+      const ClewNote *note = &g_array_index (notes, ClewNote, i);
+
+      for (int kind = 0; kind < CLEW_OTF2_N_NOTE_KINDS; kind++)
+        if (clew_otf2_note_kinds[kind] == note->kind)
+          set_property (archive, note->text, CLEW_OTF2_NOTE_PROPERTY "%d_%u", kind, i);
+    }
 }
 
 static OTF2_FlushType

@@ -129,3 +129,17 @@ def test_other_tools_traces(tmp_path, name, expected, function, lack):
         for send in event["partners"] if event["kind"] == "R" else []:
             sent = events[send["rank"], send["index"]]["time"]
             assert round(event["time"] + event["duration"] - sent, 9) >= 0
+
+
+def test_notes_keep_their_kinds(tmp_path):
+    notes = [{"kind": kind, "text": f"It is {kind}."}
+             for kind in ["remark", "lacks-records", "damaged", "lacks-order"]]
+    elements = "".join('<note kind="{kind}" text="{text}"/>'.format(**note) for note in notes)
+    source, anchor = tmp_path / "noted.xml", tmp_path / "noted.otf2"
+    source.write_text(f'<trace version="1" ranks="1">{elements}<rank id="0"/></trace>')
+    clew("convert", source, "-o", anchor)
+    assert clew_json("info", anchor)["notes"][:4] == notes
+
+    # Stored archives have the number 3 for a note on disorder, which is found anew.
+    anchor.write_bytes(anchor.read_bytes().replace(b"NOTE_4_", b"NOTE_3_"))
+    assert "lacks-order" not in clew("info", anchor, "--json").stdout
