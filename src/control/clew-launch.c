@@ -137,6 +137,7 @@ clear_folder (const ClewLaunch *launch, const ClewLaunchOptions *options, GError
     {
       remove_file (launch, CLEW_LINES_FILE);
       remove_file (launch, CLEW_NOTICE_FILE);
+      remove_file (launch, CLEW_WARNING_FILE);
     }
   return TRUE;
 }

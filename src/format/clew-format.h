@@ -18,6 +18,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "recordings are little
 #define CLEW_MANIFEST_FILE "recording.ini"
 #define CLEW_LINES_FILE "lines.ini"
 #define CLEW_NOTICE_FILE "notice.txt"
+#define CLEW_WARNING_FILE "warning.txt"
 
 /* One moment on both of a host's clocks. */
 typedef struct
@@ -139,6 +140,8 @@ typedef enum
   CLEW_ITEM_END,   /* ClewEndKind, flags, thread ID, ticks, number, detail, name, arguments */
   CLEW_ITEM_FRAME, /* a return address within the latest MODULE; the innermost comes first */
 
+  CLEW_ITEM_GAP, /* fact: ClewGap, site, name: the first such call that the recording misses */
+
   CLEW_N_ITEMS,
 } ClewItemKind;
 
@@ -148,6 +151,14 @@ typedef enum
   CLEW_FIELD_REAL, /* the value is its bits */
   CLEW_FIELD_TEXT,
 } ClewFieldType;
+
+/* Why calls that may move or order data are missing from a recording. */
+typedef enum
+{
+  CLEW_GAP_UNKNOWN,   /* Clew does not record this call */
+  CLEW_GAP_BYPASSED,  /* it does, but the call went past the recorder */
+  CLEW_GAP_UNWATCHED, /* it could not watch for either; there is no site or name */
+} ClewGap;
 
 enum
 {

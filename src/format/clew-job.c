@@ -96,21 +96,18 @@ clew_job_make_folder (void)
     }
 }
 
-void
-clew_job_notify (const char *format, ...)
+static __attribute__ ((format (printf, 2, 0))) void
+say_once (const char *file, const char *format, va_list arguments)
 {
   char path[PATH_MAX];
   char text[PATH_MAX + 256];
   struct rlimit limit;
-  va_list arguments;
   int fd;
 
-  va_start (arguments, format);
   vsnprintf (text, sizeof text, format, arguments);
-  va_end (arguments);
 
   /* Whoever makes the file speaks. Where nobody can, the first rank does. */
-  snprintf (path, sizeof path, "%s/" CLEW_NOTICE_FILE, getenv (CLEW_SETTING_FOLDER));
+  snprintf (path, sizeof path, "%s/%s", getenv (CLEW_SETTING_FOLDER), file);
   errno = 0;
   fd = clew_job_has_folder () ? open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
   if (fd < 0 && (errno == EEXIST || clew_job_rank () > 0))
@@ -121,4 +118,24 @@ clew_job_notify (const char *format, ...)
   if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur > strlen (text))
     dprintf (fd, "%s\n", text);
   close (fd);
+}
+
+void
+clew_job_notify (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  say_once (CLEW_NOTICE_FILE, format, arguments);
+  va_end (arguments);
+}
+
+void
+clew_job_warn (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  say_once (CLEW_WARNING_FILE, format, arguments);
+  va_end (arguments);
 }

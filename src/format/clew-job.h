@@ -38,3 +38,6 @@ void clew_job_make_folder (void);
 /* Says on standard error why the recording stops or stays empty, and keeps that in its folder.
  * Of all the ranks that try, one speaks. */
 void clew_job_notify (const char *format, ...) __attribute__ ((format (printf, 1, 2)));
+
+/* The same for a recording that goes on with a gap. It leaves room for a later notice. */
+void clew_job_warn (const char *format, ...) __attribute__ ((format (printf, 1, 2)));

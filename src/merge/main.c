@@ -149,7 +149,7 @@ print_warnings (const char *path, const ClewTrace *trace)
       const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
       g_autofree char *line = g_strdup_printf (_ ("%s: warning: %s"), path, note->text);
 
-      if (note->kind == CLEW_NOTE_DAMAGED)
+      if (note->kind != CLEW_NOTE_REMARK)
         say (line);
     }
 }
