@@ -1,5 +1,6 @@
 #include "clew-comms.h"
 
+#include "clew-gaps.h"
 #include "clew-stream.h"
 
 #include <errno.h>
@@ -78,7 +79,10 @@ append_members (ClewRecord *fact, MPI_Group group, int size)
   PMPI_Group_free (&world);
   for (int i = 0; i < size; i++)
     if (ranks[i] == MPI_UNDEFINED)
-      ranks[i] = CLEW_OUTSIDER;
+      {
+        ranks[i] = CLEW_OUTSIDER;
+        clew_gaps_warn_of_outsiders ();
+      }
   append_runs (fact, ranks, size);
   free (ranks);
 }

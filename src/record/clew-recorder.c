@@ -7,6 +7,7 @@
 #include "clew-cores.h"
 #include "clew-ending.h"
 #include "clew-errors.h"
+#include "clew-gaps.h"
 #include "clew-job.h"
 #include "clew-process.h"
 #include "clew-profile.h"
@@ -174,7 +175,8 @@ wrap_wtime (const void *caller)
 const ClewRecorder *
 clew_recorder_start (void)
 {
-  static const ClewRecorder recorder = { clew_bindings, wrap_wtime, clew_user_hook };
+  static const ClewRecorder recorder = { clew_bindings, wrap_wtime, clew_user_hook,
+                                         clew_gaps_note };
   static const ClewProcessHooks hooks = { clew_signals_set_action, on_exit_now, is_in_library,
                                           clew_threads_note_change };
 

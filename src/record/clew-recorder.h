@@ -1,6 +1,7 @@
 /* What the shim, which knows no MPI, asks of the recorder that was built for the program's. */
 #pragma once
 
+#include "clew-format.h"
 #include "clew-mpi-calls.h"
 #include "clew.h"
 
@@ -17,6 +18,7 @@ typedef struct
   const ClewFunction *bindings;
   double (*wtime) (const void *caller);
   clew_private_hook hook;
+  bool (*note_gap) (ClewGap gap, const char *name, const void *caller); /* see clew-gaps.h */
 } ClewRecorder;
 
 extern const ClewFunction clew_bindings[CLEW_N_MPI_CALLS];

@@ -2,6 +2,7 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-errors.h"
+#include "clew-gaps.h"
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -98,6 +99,8 @@ begin_access (ClewInvocation *call, ClewHandleKind kind, uintptr_t handle, MPI_C
   ClewGroup *group = clew_invocation_is (call, CLEW_TRAIT_COPY) ? clew_comms_get (comm)
                                                                 : clew_comms_find (kind, handle);
 
+  if (clew_invocation_is (call, CLEW_TRAIT_WINDOW_SYNC))
+    clew_gaps_warn_of_window_sync (call->info);
   if (clew_invocation_is (call, CLEW_TRAIT_TOGETHER))
     add_collective (record, clew_group_number (group), clew_bytes (count, type));
   return group;
