@@ -1,6 +1,8 @@
 /* Finds out which MPI the program has loaded, and loads the recorder that was built for it. */
 #include "clew-shim.h"
 
+#include "clew-callers.h"
+#include "clew-forwarders.h"
 #include "clew-job.h"
 
 #include <errno.h>
@@ -16,21 +18,30 @@ CLEW_EXPORT double PMPI_Wtime (void);
 CLEW_EXPORT int clew_hook (int request, const char *name, const void *data, long number,
                            const void *caller);
 
-/* By what MPI_Get_library_version says. The last three share one binary interface. */
+/* What MPI_Get_library_version says names only the maker, who may offer several binary interfaces.
+ * So the library must also define a symbol to which the recorder's own mpi.h refers. */
 static const struct
 {
   const char *version;
+  const char *symbol;
   const char *recorder;
 } known_mpis[] = {
-  { "Open MPI", "openmpi" },
-  { "MPICH", "mpich" },
-  { "MVAPICH", "mpich" },
-  { "Intel(R) MPI", "mpich" },
+  { "Open MPI", "ompi_mpi_comm_world", "openmpi" },
+  { "MPICH", "MPIR_Dup_fn", "mpich" },
+  { "MVAPICH", "MPIR_Dup_fn", "mpich" },
+  { "Intel(R) MPI", "MPIR_Dup_fn", "mpich" },
 };
+
+#define N_KNOWN_MPIS (sizeof known_mpis / sizeof *known_mpis)
+
+/* The library that defines this one decides what a handle is. */
+#define HANDLE_TAKER "PMPI_Comm_rank"
 
 CLEW_THREAD_LOCAL ClewFortranNote clew_shim_note;
 
 static const ClewRecorder *recorder;
+static ClewElf mpi_library;
+static bool sees_all_calls;
 
 static const char *
 library_of (const void *address)
@@ -44,7 +55,7 @@ static void *
 find_in_library (const char *library, const char *symbol)
 {
   void *handle = library[0] != '\0' ? dlopen (library, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-  void *address = handle != NULL ? dlsym (handle, symbol) : NULL;
+  void *address = handle != NULL ? clew_forwarders_skip (dlsym (handle, symbol)) : NULL;
 
   if (address != NULL && strcmp (library_of (address), library_of (&recorder)) != 0)
     return address;
@@ -57,7 +68,7 @@ find_in_library (const char *library, const char *symbol)
 static void *
 find_symbol (const char *symbol)
 {
-  void *address = dlsym (RTLD_NEXT, symbol);
+  void *address = clew_forwarders_skip (dlsym (RTLD_NEXT, symbol));
 
   for (const struct link_map *map = _r_debug.r_map; address == NULL && map != NULL;
        map = map->l_next)
@@ -65,28 +76,108 @@ find_symbol (const char *symbol)
   return address;
 }
 
-/* Returns: the name of the recorder for the MPI that @version describes, or NULL. */
+static bool
+mpi_defines (const char *symbol)
+{
+  return clew_elf_contains (&mpi_library, find_in_library (mpi_library.path, symbol));
+}
+
+static void
+install_forwarders (void)
+{
+  ClewElf shim;
+  bool is_known = false;
+
+  if (!clew_elf_find (find_symbol (HANDLE_TAKER), &mpi_library)
+      || !clew_elf_find (&recorder, &shim))
+    return;
+  for (size_t i = 0; i < N_KNOWN_MPIS; i++)
+    is_known = is_known || mpi_defines (known_mpis[i].symbol);
+  if (!is_known)
+    return;
+  clew_callers_add_own (&shim);
+  clew_callers_add_own (&mpi_library);
+  sees_all_calls = clew_forwarders_install (&mpi_library);
+}
+
+static void
+install_forwarders_once (void)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+  pthread_once (&once, install_forwarders);
+}
+
+/* A program's first call may be one that the shim has no entry for, such as MPI_Session_init. */
+static __attribute__ ((constructor)) void
+look_for_linked_mpi (void)
+{
+  if (getenv (CLEW_SETTING_FOLDER) != NULL && dlsym (RTLD_NEXT, HANDLE_TAKER) != NULL)
+    install_forwarders_once ();
+  /* A lookup that failed is not the program's error. */
+  dlerror ();
+}
+
+/* In any other interface, the call is missing or gives -1. */
+static bool
+has_standard_abi (void)
+{
+  int (*get_version) (int *, int *) = find_symbol ("PMPI_Abi_get_version");
+  int major = -1;
+  int minor = -1;
+
+  return get_version != NULL && get_version (&major, &minor) == 0 && major > 0;
+}
+
+/* Returns: (nullable): the name of the recorder for the program's MPI, which has @version. */
 static const char *
 choose_recorder (const char *version)
 {
-  for (size_t i = 0; i < sizeof known_mpis / sizeof *known_mpis; i++)
-    if (strstr (version, known_mpis[i].version) != NULL)
+  for (size_t i = 0; mpi_library.path != NULL && i < N_KNOWN_MPIS; i++)
+    if (strstr (version, known_mpis[i].version) != NULL && mpi_defines (known_mpis[i].symbol))
       return known_mpis[i].recorder;
   return NULL;
 }
 
 static void *
-open_recorder (const char *name, const char *mpi_library)
+skip_shim (const char *symbol, void *address)
+{
+  void *function = strncmp (symbol, "PMPI_", 5) == 0 ? find_symbol (symbol) : NULL;
+
+  return function != NULL ? function : address;
+}
+
+/* Returns: (nullable) */
+static const ClewRecorder *
+start_recorder (const char *name)
 {
   const char *shim = library_of (&recorder);
   const char *slash = strrchr (shim, '/');
+  const ClewRecorder *(*start) (void);
   char path[PATH_MAX];
+  void *library;
+  ClewElf module;
 
   /* A recorder links no MPI, lest it bring in a second one: it takes the program's. */
-  dlopen (mpi_library, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+  dlopen (mpi_library.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
   snprintf (path, sizeof path, "%.*slibclew-%s.so", slash != NULL ? (int) (slash + 1 - shim) : 0,
             shim, name);
-  return dlopen (path, RTLD_NOW | RTLD_LOCAL);
+  library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
+  start = library != NULL ? dlsym (library, "clew_recorder_start") : NULL;
+  /* It calls MPI directly, so what comes to the shim's PMPI_ entries is never a recorded call. */
+  if (!clew_elf_find (start, &module) || !clew_elf_rebind_imports (&module, skip_shim))
+    return NULL;
+  clew_callers_add_own (&module);
+  return start ();
+}
+
+static void
+explain_no_recorder (const char *version, const char *detail)
+{
+  clew_job_make_folder ();
+  clew_job_notify ("no recorder was built for this program's MPI (%.*s)%s, so it runs unrecorded",
+                   version[0] != '\0' ? (int) strcspn (version, ",\n") : PATH_MAX,
+                   version[0] != '\0' ? version : library_of (find_symbol ("MPI_Init")), detail);
 }
 
 static void
@@ -94,25 +185,23 @@ load_recorder (void)
 {
   static char version[16384];
   int (*get_version) (char *, int *) = find_symbol ("PMPI_Get_library_version");
-  const ClewRecorder *(*start) (void);
   const char *name;
-  void *library;
   int length;
 
   if (get_version != NULL)
     get_version (version, &length);
-  name = choose_recorder (version);
-  library = name != NULL ? open_recorder (name, library_of (get_version)) : NULL;
-  start = library != NULL ? dlsym (library, "clew_recorder_start") : NULL;
-  if (start != NULL)
+  if (has_standard_abi ())
     {
-      recorder = start ();
+      explain_no_recorder (version, " with the standard ABI of MPI 5");
       return;
     }
-  clew_job_make_folder ();
-  clew_job_notify ("no recorder was built for this program's MPI (%.*s), so it runs unrecorded",
-                   version[0] != '\0' ? (int) strcspn (version, ",\n") : PATH_MAX,
-                   version[0] != '\0' ? version : library_of (find_symbol ("MPI_Init")));
+  install_forwarders_once ();
+  name = choose_recorder (version);
+  recorder = name != NULL ? start_recorder (name) : NULL;
+  if (recorder == NULL)
+    explain_no_recorder (version, name == NULL ? " with its binary interface" : "");
+  else if (!sees_all_calls)
+    recorder->note_gap (CLEW_GAP_UNWATCHED, "", NULL);
 }
 
 /* Returns: (nullable): the recorder. Call it only once the process has an MPI. */
@@ -147,6 +236,60 @@ clew_shim_find_binding (ClewFunction *cache, const char *symbol, ClewMpiCall cal
     return clew_shim_find_next (cache, symbol);
   __atomic_store_n (cache, recorder->bindings[call], __ATOMIC_RELEASE);
   return recorder->bindings[call];
+}
+
+void
+clew_shim_note_gap (ClewGap gap, const char *name, const void *caller, bool *is_noted)
+{
+  int program_errno = errno;
+
+  if (get_recorder () == NULL || recorder->note_gap (gap, name, caller))
+    __atomic_store_n (is_noted, true, __ATOMIC_RELAXED);
+  errno = program_errno;
+}
+
+static bool
+communicates (const ClewMpiCallInfo *info)
+{
+  switch (info->family)
+    {
+    case CLEW_FAMILY_SEND:
+    case CLEW_FAMILY_RECEIVE:
+    case CLEW_FAMILY_EXCHANGE:
+    case CLEW_FAMILY_PROBE:
+    case CLEW_FAMILY_START:
+    case CLEW_FAMILY_ABANDON:
+    case CLEW_FAMILY_COMPLETE:
+    case CLEW_FAMILY_COLLECTIVE:
+    case CLEW_FAMILY_CREATE:
+    case CLEW_FAMILY_WINDOW:
+    case CLEW_FAMILY_FILE:
+    case CLEW_FAMILY_TIMED:
+      return true;
+    default:
+      return info->number == CLEW_MPI_COMM_DISCONNECT;
+    }
+}
+
+bool
+clew_shim_take_back (ClewMpiCall call, const void *caller)
+{
+  static bool is_noted[CLEW_N_MPI_CALLS];
+  const ClewMpiCallInfo *info = &clew_mpi_calls[call];
+
+  if (__atomic_load_n (&is_noted[call], __ATOMIC_RELAXED) || info->family == CLEW_FAMILY_RELEASE
+      || get_recorder () == NULL || (caller = clew_callers_find_program (caller)) == NULL)
+    return false;
+  if (communicates (info))
+    {
+      clew_shim_note_gap (CLEW_GAP_BYPASSED, info->name, caller, &is_noted[call]);
+      return false;
+    }
+  /* A Fortran call that is on its way still needs its note. */
+  if (clew_shim_note.call != CLEW_NOTE_NO_CALL)
+    return false;
+  clew_shim_note = (ClewFortranNote){ call, caller };
+  return true;
 }
 
 double

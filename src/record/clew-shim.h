@@ -5,7 +5,10 @@
  *
  * A Fortran entry only notes its caller and goes on to the MPI's own binding. That converts
  * handles, statuses and sentinels, and calls MPI_Send or PMPI_Send, where the note turns the call
- * into a recorded one. So all three Fortran bindings share the C one. */
+ * into a recorded one. So all three Fortran bindings share the C one.
+ *
+ * Any other call to a PMPI_ entry is MPI's own, or has gone past the recorder: the program made it
+ * by that name, or through a profiling layer. */
 #pragma once
 
 #include "clew-recorder.h"
@@ -35,6 +38,13 @@ extern CLEW_THREAD_LOCAL ClewFortranNote clew_shim_note;
  * or else that definition. Both keep it in @cache. */
 ClewFunction clew_shim_find_next (ClewFunction *cache, const char *symbol);
 ClewFunction clew_shim_find_binding (ClewFunction *cache, const char *symbol, ClewMpiCall call);
+
+/* Has the recorder note that the program calls @name at @caller, and then sets @is_noted. */
+void clew_shim_note_gap (ClewGap gap, const char *name, const void *caller, bool *is_noted);
+
+/* Deals with a @call that came to its PMPI_ entry. If the program made it and it communicates, the
+ * recording notes the gap. Returns: whether to record it all the same, as MPI_Init must be. */
+bool clew_shim_take_back (ClewMpiCall call, const void *caller);
 
 static inline ClewFunction
 clew_shim_next (ClewFunction *cache, const char *symbol)
@@ -78,7 +88,8 @@ clew_shim_take_caller (int call, const void *caller)
   int P##symbol parameters                                                                         \
   {                                                                                                \
     static ClewFunction cache;                                                                     \
-    if (clew_shim_note.call == (number))                                                           \
+    if (clew_shim_note.call == (number)                                                            \
+        || clew_shim_take_back (number, __builtin_return_address (0)))                             \
       return symbol (__VA_ARGS__);                                                                 \
     return ((int (*) parameters) clew_shim_next (&cache, "P" #symbol)) (__VA_ARGS__);              \
   }

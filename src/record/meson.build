@@ -17,6 +17,10 @@ executable(
 
 shared_library(
   'clew-shim',
+  'clew-callers.c',
+  'clew-elf.c',
+  'clew-forwarders.c',
+  'clew-local-calls.c',
   'clew-shim.c',
   'clew-shim-process.c',
   record_generated[0],
@@ -52,6 +56,7 @@ recorder_sources = files(
   'clew-force.c',
   'clew-invocation.c',
   'clew-lock.c',
+  'clew-gaps.c',
   'clew-gauge.c',
   'clew-output.c',
   'clew-parcels.c',

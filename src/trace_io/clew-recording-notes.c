@@ -6,6 +6,7 @@
 #include "clew-trace-private.h"
 
 #define MAX_RANK_PARTS 8
+#define MAX_CALL_NAMES 12
 
 static const struct
 {
@@ -31,11 +32,15 @@ static const struct
 static const struct
 {
   ClewMpiTraits trait;
+  ClewNoteKind kind;
   const char *text;
 } trait_notes[] = {
-  { CLEW_TRAIT_ONE_SIDED,
+  { CLEW_TRAIT_ONE_SIDED, CLEW_NOTE_REMARK,
     N_ ("The run has one-sided transfers. They are timed calls, and add no ordering.") },
-  { CLEW_TRAIT_OUTSIDE,
+  { CLEW_TRAIT_WINDOW_SYNC, CLEW_NOTE_LACKS_ORDER,
+    N_ ("The run synchronizes windows by locks, flushes, or MPI_Win_post and MPI_Win_start. Clew "
+        "does not know how those order the ranks.") },
+  { CLEW_TRAIT_OUTSIDE, CLEW_NOTE_LACKS_ORDER,
     N_ ("The run has spawned or connected processes. They are not recorded, and messages to and "
         "from them add no ordering.") },
 };
@@ -84,6 +89,94 @@ note_missing (ClewReading *reading)
       names);
 }
 
+/* Adds to @calls the interned names that @source has for @gap, and sets *@site if that has no line.
+ * Returns: whether there are any. */
+static gboolean
+gather_gaps (const ClewTrace *trace, const ClewSource *source, ClewGap gap, GPtrArray *calls,
+             guint32 *site)
+{
+  ClewItems facts = clew_source_facts (source);
+  gboolean has_gap = FALSE;
+  ClewItem item;
+
+  /* A reason that a later release gives is still a gap. */
+  while (clew_items_next (&facts, &item))
+    if (item.kind == CLEW_ITEM_GAP && MIN ((guint64) item.arguments[0], CLEW_GAP_UNWATCHED) == gap)
+      {
+        const char *name = clew_item_text (&item, &(gsize){ 2 });
+
+        has_gap = TRUE;
+        if (!g_ptr_array_find (calls, name, NULL))
+          g_ptr_array_add (calls, (gpointer) name);
+        if (clew_trace_site (trace, *site)->line == 0
+            && (guint64) item.arguments[1] < source->sites->len)
+          *site = CLEW_INDEX (source->sites, item.arguments[1]);
+      }
+  return has_gap;
+}
+
+/* Returns: (transfer full): "MPI_Send_c, MPI_Recv_c" */
+static char *
+list_calls (const GPtrArray *calls)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (calls->len, MAX_CALL_NAMES); i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", (const char *) calls->pdata[i]);
+  if (calls->len > MAX_CALL_NAMES)
+    g_string_append_printf (text, _ (" and %u more"), calls->len - MAX_CALL_NAMES);
+  return g_string_free (text, FALSE);
+}
+
+/* Returns: (transfer full): "ranks 0..3, first at ring.c:12", or as much of that as is known. */
+static char *
+describe_place (const GArray *ranks, const ClewSite *site)
+{
+  g_autofree char *names = clew_ranks_name (ranks, MAX_RANK_PARTS);
+  g_autofree char *file = site->file != NULL ? g_path_get_basename (site->file) : NULL;
+  g_autofree char *module = site->module != NULL ? g_path_get_basename (site->module) : NULL;
+
+  if (file != NULL && site->line != 0)
+    return g_strdup_printf (_ ("%s, first at %s:%u"), names, file, site->line);
+  if (module != NULL)
+    return g_strdup_printf (_ ("%s, first in %s"), names, module);
+  return g_steal_pointer (&names);
+}
+
+static void
+note_gap (ClewReading *reading, ClewGap gap)
+{
+  const ClewTrace *trace = clew_builder_peek (reading->builder);
+  g_autoptr (GArray) ranks = clew_indices_new ();
+  g_autoptr (GPtrArray) calls = g_ptr_array_new ();
+  g_autofree char *names = NULL;
+  g_autofree char *place = NULL;
+  guint32 site = 0;
+
+  CLEW_FOREACH_SOURCE (source, reading)
+    if (gather_gaps (trace, source, gap, calls, &site))
+      clew_indices_add (ranks, source->rank);
+  if (ranks->len == 0)
+    return;
+  names = list_calls (calls);
+  place = describe_place (ranks, clew_trace_site (trace, site));
+  if (gap == CLEW_GAP_UNKNOWN)
+    clew_builder_add_note (reading->builder, CLEW_NOTE_LACKS_RECORDS,
+                           _ ("The program calls %s, which Clew does not record (%s). Messages and "
+                              "collectives may be missing."),
+                           names, place);
+  else if (gap == CLEW_GAP_BYPASSED)
+    clew_builder_add_note (reading->builder, CLEW_NOTE_LACKS_RECORDS,
+                           _ ("Calls of %s went past the recorder, through a profiling layer or by "
+                              "their PMPI_ names (%s). Messages and collectives may be missing."),
+                           names, place);
+  else
+    clew_builder_add_note (reading->builder, CLEW_NOTE_LACKS_RECORDS,
+                           _ ("Clew could not watch for calls that it does not record, and the "
+                              "program may have used some (%s)."),
+                           place);
+}
+
 void
 clew_reading_add_notes (ClewReading *reading)
 {
@@ -92,11 +185,13 @@ clew_reading_add_notes (ClewReading *reading)
   note_missing (reading);
   for (gsize i = 0; i < G_N_ELEMENTS (ending_notes); i++)
     note_ending (reading, ending_notes[i].ending, ending_notes[i].kind, _ (ending_notes[i].text));
+  for (ClewGap gap = 0; gap <= CLEW_GAP_UNWATCHED; gap++)
+    note_gap (reading, gap);
   CLEW_FOREACH_SOURCE (source, reading)
     traits |= source->traits;
   for (gsize i = 0; i < G_N_ELEMENTS (trait_notes); i++)
     if (traits & trait_notes[i].trait)
-      clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK, "%s", _ (trait_notes[i].text));
+      clew_builder_add_note (reading->builder, trait_notes[i].kind, "%s", _ (trait_notes[i].text));
 }
 
 /* Returns: an event of @rank on a channel that another of its threads has used, or CLEW_NONE. */

@@ -50,10 +50,10 @@ class Recording:
     def wtimes(self, rank):
         return run(BUILD / "tests" / "record" / "print-wtimes", self.path, rank).stdout.split()
 
-    def assert_whole(self):
+    def assert_whole(self, *note_kinds):
         info = self.info
         assert (info["complete"], info["unpaired_sends"], info["unpaired_receives"]) == (True, 0, 0)
-        assert [note for note in info["notes"] if note["kind"] != "remark"] == []
+        assert [note["kind"] for note in info["notes"] if note["kind"] != "remark"] == [*note_kinds]
         assert self.xml.findall("rank/aside[@kind='unfinished']") == []
 
 

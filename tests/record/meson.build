@@ -32,6 +32,7 @@ python_tests += [
   'record/test_calls',
   'record/test_command',
   'record/test_damage',
+  'record/test_gaps',
   'record/test_languages',
   'record/test_profile',
   'record/test_survival',

@@ -172,7 +172,9 @@ def test_intercommunicators(tmp_path, mpi):
 
 @each_mpi
 def test_one_sided_calls_are_timed_and_said_to_order_nothing(tmp_path, mpi):
-    window = record_whole(tmp_path, mpi, 2, "windows")
+    window = record_job(tmp_path, launch(mpi, 2, scenario(mpi), "windows"))
+    window.assert_whole("lacks-order")
+    assert window.done.stderr.count("calls MPI_Win_lock, and Clew does not know") == 1
     assert window.on(0, "name") == ["C_win_allocate", "C_win_fence", "C_win_fence", "C_win_free"]
     assert {"MPI_Put", "MPI_Rget", "MPI_Win_lock"} <= {
         call.get("name") for call in window.elements(0, "call[@duration]")}
@@ -191,10 +193,10 @@ def test_spawned_processes_stay_out(tmp_path):
     # Shared memory does not reach from one job to another.
     job = launch("openmpi", 2, "--mca", "btl_tcp_if_include", "lo", scenario(), "spawn")
     parents = record_job(tmp_path, [word.replace("self,vader", "self,tcp") for word in job])
-    parents.assert_whole()
+    parents.assert_whole("lacks-order")
     assert parents.on(0, "name") == ["C_comm_spawn", "C_barrier"]
     assert "spawned" in parents.notes
-    assert "clew:" not in parents.done.stderr
+    assert parents.done.stderr.count("clew:") == parents.done.stderr.count("spawned") == 1
 
 
 @each_mpi
