@@ -51,8 +51,10 @@ clew_call_is_local (const char *name)
   length = strlen (word);
   if (length > 2 && strcmp (word + length - 2, "_c") == 0)
     word[length - 2] = '\0';
+  /* Each rank asks about a thousand names as it starts, so the first letter is tried first. */
   for (size_t i = 0; i < sizeof local_calls / sizeof *local_calls; i++)
-    if (fnmatch (local_calls[i], word, 0) == 0)
+    if ((local_calls[i][0] == word[0] || local_calls[i][0] == '*')
+        && fnmatch (local_calls[i], word, 0) == 0)
       return true;
   return false;
 }
