@@ -165,7 +165,8 @@ start_recorder (const char *name)
   library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
   start = library != NULL ? dlsym (library, "clew_recorder_start") : NULL;
   /* It calls MPI directly, so what comes to the shim's PMPI_ entries is never a recorded call. */
-  if (!clew_elf_find (start, &module) || !clew_elf_rebind_imports (&module, skip_shim))
+  if (start == NULL || !clew_elf_find (start, &module)
+      || !clew_elf_rebind_imports (&module, skip_shim))
     return NULL;
   clew_callers_add_own (&module);
   return start ();

@@ -38,7 +38,7 @@ clew_trace_locate (const char *path)
     CLEW_LINES_FILE,
     CLEW_NOTICE_FILE,
     CLEW_WARNING_FILE,
-    CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX,
+    (CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX),
   };
   g_autofree char *name = g_path_get_basename (path);
   g_autofree char *folder = g_path_get_dirname (path);

@@ -11,7 +11,7 @@ BCAST_INIT = {"openmpi": "MPIX_Bcast_init", "mpich": "MPI_Bcast_init"}
 
 def build(mpi, program, *arguments, **options):
     need(mpi)
-    run(f"mpicc.{mpi}", "-g", *arguments, "-o", program, **options)
+    run(f"mpicc.{mpi}", "-g", "-D_GNU_SOURCE", *arguments, "-o", program, **options)
     return program
 
 

@@ -1,5 +1,4 @@
 /* Uses calls that Clew does not record. Rank 0 sends rank 1 the number 7, and that prints it. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
