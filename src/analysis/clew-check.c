@@ -165,10 +165,11 @@ static void
 draw_verdict (ClewChecks *checks)
 {
   const ClewStandings *standings = checks->standings;
+  const ClewFinding *first = checks->findings->len > 0 ? checks->findings->pdata[0] : NULL;
   gboolean is_running = checks->trace->job.state == CLEW_JOB_RUNNING;
 
   checks->verdict = CLEW_VERDICT_UNKNOWN;
-  if (checks->findings->len > 0 && ((const ClewFinding *) checks->findings->pdata[0])->is_error)
+  if (first != NULL && first->is_error)
     checks->verdict = CLEW_VERDICT_FAULT;
   else if (checks->note != NULL)
     checks->summary =
@@ -177,13 +178,19 @@ draw_verdict (ClewChecks *checks)
     {
       checks->verdict = CLEW_VERDICT_CLEAN;
       checks->summary =
-          checks->findings->len == 0 ? _ ("No fault was found.") : _ ("No error was found.");
+          first == NULL ? _ ("No fault was found.") : _ ("No error was found.");
     }
   else if (!standings->was_stopped)
     checks->summary = _ ("The run did not finish, and the trace does not tell why.");
   else if (!is_running && is_silent_in_mpi (standings))
     checks->summary = _ ("The job was ended from outside. Its ranks had long been inside MPI, and "
                          "Clew cannot tell whether they could have gone on.");
+  else if (!is_running && first != NULL && first->kind == CLEW_FINDING_STALL)
+    {
+      checks->verdict = CLEW_VERDICT_UNFINISHED;
+      checks->summary = _ ("The job was ended from outside. Clew cannot tell whether the stalled ranks "
+                           "were at work, or would never have come back.");
+    }
   else
     {
       checks->verdict = CLEW_VERDICT_UNFINISHED;

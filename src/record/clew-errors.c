@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <stdarg.h>
+#include <string.h>
 
 /* Programs have one or two handlers. Any beyond these go to MPI as they are. */
 #define N_FORWARDERS 8
@@ -40,11 +41,12 @@ describe (int code, const void *from)
                       .arguments = arguments };
 }
 
+#ifdef OPEN_MPI
+
 /* Open MPI tells a handler which call failed, and its own handler prints that. */
 static void
-end_job (ClewHandleKind kind, void *handle, int *code, const char *message)
+run_own_handler (ClewHandleKind kind, void *handle, int *code, const char *message)
 {
-#ifdef OPEN_MPI
   static const char *const symbols[] = {
     [CLEW_HANDLE_COMM] = "ompi_mpi_errors_are_fatal_comm_handler",
     [CLEW_HANDLE_WINDOW] = "ompi_mpi_errors_are_fatal_win_handler",
@@ -54,15 +56,43 @@ end_job (ClewHandleKind kind, void *handle, int *code, const char *message)
 
   if (own != NULL)
     own (handle, code, message, NULL);
-#endif
-  set_handler (kind, handle, MPI_ERRORS_ARE_FATAL);
-  if (kind == CLEW_HANDLE_COMM)
-    PMPI_Comm_call_errhandler (*(MPI_Comm *) handle, *code);
-  else if (kind == CLEW_HANDLE_WINDOW)
-    PMPI_Win_call_errhandler (*(MPI_Win *) handle, *code);
-  else
-    PMPI_File_call_errhandler (*(MPI_File *) handle, *code);
 }
+
+static bool
+pass_to_world (MPI_Comm comm, int code)
+{
+  return false;
+}
+
+#else
+
+/* With threads, MPICH holds its lock while a handler runs, and most of MPI cannot be called. These
+ * two use the entries that it has for its own MPI-IO, which take no lock. */
+
+static void
+run_own_handler (ClewHandleKind kind, void *handle, int *code, const char *message)
+{
+  int (*end) (MPI_Comm, int, int, const char *) = dlsym (RTLD_DEFAULT, "MPIR_Abort");
+  static char text[MPI_MAX_ERROR_STRING + 16] = "Fatal error: ";
+
+  PMPI_Error_string (*code, text + strlen (text), &(int){ 0 });
+  if (end != NULL)
+    end (kind == CLEW_HANDLE_COMM ? *(MPI_Comm *) handle : MPI_COMM_WORLD, MPI_SUCCESS, *code, text);
+}
+
+/* A communicator whose handler was never set follows whichever the world has by now. */
+static bool
+pass_to_world (MPI_Comm comm, int code)
+{
+  int (*raise_error) (void *, const char *, int) = dlsym (RTLD_DEFAULT, "MPIR_Err_return_comm");
+
+  if (comm == MPI_COMM_WORLD || raise_error == NULL)
+    return false;
+  raise_error (NULL, "", code);
+  return true;
+}
+
+#endif
 
 static void
 handle_fatal (int kind, void *handle, int *code, const char *message, const void *from)
@@ -70,27 +100,15 @@ handle_fatal (int kind, void *handle, int *code, const char *message, const void
   ClewDeath death = describe (*code, from);
 
   clew_ending_die (&death);
-  end_job (kind, handle, code, message);
+  run_own_handler (kind, handle, code, message);
+  PMPI_Abort (MPI_COMM_WORLD, *code);
 }
 
-/* Under MPICH, such a communicator follows whatever handler the world has by now. */
 static void
 handle_unset (int kind, void *handle, int *code, const char *message, const void *from)
 {
-#ifndef OPEN_MPI
-  MPI_Errhandler worlds;
-  bool is_changed;
-
-  PMPI_Comm_get_errhandler (MPI_COMM_WORLD, &worlds);
-  is_changed = worlds != unset && worlds != fatal[kind];
-  PMPI_Errhandler_free (&worlds);
-  if (is_changed)
-    {
-      PMPI_Comm_call_errhandler (MPI_COMM_WORLD, *code);
-      return;
-    }
-#endif
-  handle_fatal (kind, handle, code, message, from);
+  if (!pass_to_world (*(MPI_Comm *) handle, *code))
+    handle_fatal (kind, handle, code, message, from);
 }
 
 static void

@@ -83,6 +83,22 @@ find_death (const ClewStandings *standings, guint32 rank, GHashTable *senders)
   return NULL;
 }
 
+/* A trace with no ends still shows this one. Returns: (transfer full) (nullable) */
+static ClewEnd *
+imply_abort (const ClewStandings *standings, guint32 rank)
+{
+  CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
+  {
+    ClewCall call = clew_trace_call (standings->trace, rank, thread->call);
+    ClewEnd end = { CLEW_END_ABORT,       0,          thread->thread,
+                    call.signature->site, call.begin, call.signature->detail };
+
+    if (call.signature->info->number == CLEW_MPI_ABORT)
+      return g_memdup2 (&end, sizeof end);
+  }
+  return NULL;
+}
+
 /* Returns: whether MPI may have failed in this way only because a peer was gone. */
 static gboolean
 may_be_induced (const ClewStanding *standing)
@@ -121,6 +137,9 @@ clew_standings_find_deaths (ClewStandings *standings)
       const ClewEnd *termination = clew_rank_find_termination (&trace->ranks[rank]);
 
       standings->ranks[rank].death = find_death (standings, rank, senders);
+      if (trace->ranks[rank].ends == NULL)
+        standings->ranks[rank].death = standings->ranks[rank].implied =
+            imply_abort (standings, rank);
       if (standings->ranks[rank].death != NULL)
         clew_indices_add (dead, rank);
       else if (termination != NULL && !(termination->flags & CLEW_END_HANDLED))

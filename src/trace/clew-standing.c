@@ -54,6 +54,16 @@ end_of (ClewCall call)
   return call.begin != CLEW_NO_TIME ? call.begin + MAX (call.duration, 0) : CLEW_NO_TIME;
 }
 
+/* Then an MPI_Abort is only its handler's last word. */
+static gboolean
+has_failed (const ClewRank *own)
+{
+  CLEW_FOREACH_END (end, own)
+  if (end->kind == CLEW_END_SIGNAL || end->kind == CLEW_END_ERROR)
+    return TRUE;
+  return FALSE;
+}
+
 static void
 follow_calls (Threads *threads, const ClewTrace *trace, guint32 rank, ClewStanding *standing)
 {
@@ -65,6 +75,8 @@ follow_calls (Threads *threads, const ClewTrace *trace, guint32 rank, ClewStandi
       const ClewSignature *signature = &own->signatures[own->calls[call].signature];
       gboolean is_open = (signature->flags & CLEW_CALL_OPEN) != 0;
 
+      if (signature->info->number == CLEW_MPI_ABORT && has_failed (own))
+        continue;
       if (track == NULL || track->thread != signature->thread)
         track = get_track (threads, signature->thread);
       track->last = call;
@@ -341,7 +353,10 @@ void
 clew_standings_free (ClewStandings *standings)
 {
   for (guint32 rank = 0; rank < standings->trace->n_ranks; rank++)
-    g_free (standings->ranks[rank].threads);
+    {
+      g_free (standings->ranks[rank].threads);
+      g_free (standings->ranks[rank].implied);
+    }
   g_free (standings->ranks);
   g_array_unref (standings->dead);
   g_free (standings);

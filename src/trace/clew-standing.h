@@ -46,6 +46,9 @@ typedef struct
   /* Its living threads, if it did not finish, and else those inside a call. */
   ClewThreadStanding *threads;
   guint32 n_threads;
+
+  /*< private >*/
+  ClewEnd *implied; /* nullable; a death that only its calls tell of */
 } ClewStanding;
 
 typedef struct

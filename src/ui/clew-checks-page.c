@@ -100,7 +100,7 @@ add_finding (ClewChecksPage *self, const ClewFinding *finding)
   line[strcspn (line, "\n")] = '\0';
   gtk_tree_store_insert_with_values (
       self->rows, &row, NULL, -1, COLUMN_ICON,
-      finding->kind == CLEW_FINDING_RACE ? "dialog-warning-symbolic" : "dialog-error-symbolic",
+      finding->is_error ? "dialog-error-symbolic" : "dialog-warning-symbolic",
       COLUMN_KIND, clew_finding_kind_name (finding->kind), COLUMN_TEXT, line, -1);
   for (guint i = 0; i < MIN (finding->places->len, MAX_PLACE_ROWS); i++)
     add_place (self, &row, g_array_index (finding->places, ClewPlace, i));
@@ -124,7 +124,7 @@ show_empty (ClewChecksPage *self, const char *title, const char *text)
   gtk_stack_set_visible_child_name (self->stack, "empty");
 }
 
-/* Whoever opens a hung run wants to know why it hung, unless they have turned elsewhere. */
+/* Whoever opens a run that hung or died wants to know why, unless they have turned elsewhere. */
 static void
 come_forward (ClewChecksPage *self)
 {
@@ -132,8 +132,7 @@ come_forward (ClewChecksPage *self)
   const ClewFinding *first = g_ptr_array_index (self->checks->findings, 0);
   ClewDocument *document = clew_pane_get_document (self);
 
-  if (first->kind <= CLEW_FINDING_COLLECTIVE_MISMATCH && !self->is_restored
-      && !clew_document_get_totals (document)->complete
+  if (first->ended_run && !self->is_restored
       && g_strcmp0 (gtk_stack_get_visible_child_name (pages), "tree") == 0)
     gtk_stack_set_visible_child (pages, GTK_WIDGET (self));
 }
