@@ -121,7 +121,6 @@ typedef struct
 {
   guint8 type; /* ClewOtf2RecordType */
   guint8 has_request;
-  guint16 flags;   /* ClewShapeFlags, from its attributes */
   guint32 subject; /* a region or a communicator */
   guint32 peer;    /* or root */
   guint32 tag;     /* or operation */
@@ -131,8 +130,12 @@ typedef struct
   guint64 tick;
 
   /* From its attributes. */
-  guint32 sizes; /* one past the reference of their text, or 0 */
-  guint32 fields;
+  guint32 flags; /* ClewShapeFlags */
+  union
+  {
+    guint32 fields; /* of an entry */
+    guint32 sizes;  /* of a collective: one past the reference of their text, or 0 */
+  };
   guint64 failed_polls;
   const ClewSite *source;
   const char *word;

@@ -70,7 +70,8 @@ read_attributes (Thread *thread, const OTF2_AttributeList *list, ClewOtf2Record 
         record->failed_polls = value.uint64;
       else if (type == OTF2_TYPE_STRING && g_str_equal (name, names[CLEW_OTF2_OPERATION]))
         record->word = to_scalar (import, type, value).string;
-      else if (type == OTF2_TYPE_STRING && g_str_equal (name, names[CLEW_OTF2_SIZES]))
+      else if (type == OTF2_TYPE_STRING && record->type == CLEW_OTF2_COLLECTIVE
+               && g_str_equal (name, names[CLEW_OTF2_SIZES]))
         record->sizes = value.stringRef + 1;
       else if (g_str_equal (name, names[CLEW_OTF2_ANY_SOURCE]))
         record->flags |= CLEW_SHAPE_ANY_SOURCE;

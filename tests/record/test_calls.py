@@ -121,8 +121,8 @@ def test_every_collective(tmp_path, mpi):
     everything = record_whole(tmp_path, mpi, 4, "collectives")
     sizes_on_rank_1 = dict(
         barrier=0, bcast=12, scatter=8, scatterv=4, gather=8, gatherv=8, allgather=8, allgatherv=8,
-        alltoall=32, alltoallv=16, alltoallw=16, reduce=20, allreduce=20, reduce_scatter=8,
-        reduce_scatter_block=8, scan=4, exscan=4)
+        alltoall=32, alltoallv=16, alltoallw=16, reduce=20, allreduce=20, reduce_scatter=40,
+        reduce_scatter_block=32, scan=4, exscan=4)
     expected = []
     for name, size in sizes_on_rank_1.items():
         kind = "M" if name in ("bcast", "scatter", "scatterv") else "C"
