@@ -13,20 +13,24 @@ clew_shape_is_collective (const ClewShape *shape)
 }
 
 /* Returns: (transfer full): a bit for each shape that takes a seat. An XML trace may call any
- * multicast "bcast"; where one leaves members out, that communicator's are plain messages. */
+ * multicast "bcast"; where one leaves members out, that communicator's are plain messages. So
+ * are an intercommunicator's in OTF2, which has no record for the rest of the root's group. */
 static guint64 *
 find_seated_shapes (const ClewTrace *trace)
 {
   g_autofree guint64 *has_partial = clew_bits_new (trace->comms->len);
   guint64 *seated = clew_bits_new (trace->n_shapes);
+  gboolean lacks_bystanders = g_str_equal (trace->format, "OTF2");
 
   for (const ClewShape *shape = trace->shapes; shape < trace->shapes + trace->n_shapes; shape++)
     {
       const ClewComm *comm = clew_trace_comm (trace, shape->comm);
 
-      if (shape->kind == CLEW_KIND_MULTICAST && comm->first_group == 0
-          && clew_trace_list (trace, shape->list)->len + 1
-                 < clew_trace_list (trace, comm->members)->len)
+      if (shape->kind != CLEW_KIND_MULTICAST)
+        continue;
+      if (comm->first_group > 0 ? lacks_bystanders
+                                : clew_trace_list (trace, shape->list)->len + 1
+                                      < clew_trace_list (trace, comm->members)->len)
         clew_bits_set (has_partial, shape->comm);
     }
   for (guint32 i = 0; i < trace->n_shapes; i++)
