@@ -245,7 +245,7 @@ allow_for_refused_calls (const ClewTrace *trace, Parts parts)
       clew_bits_set (has_refused, attempt.shape->comm);
       g_array_append_val (attempts, attempt);
     }
-  if (attempts->len == 0)
+  if (attempts->len == 0 || parts.items == NULL)
     return;
   for (guint32 i = 0; i < parts.length; i++)
     {

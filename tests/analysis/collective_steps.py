@@ -8,8 +8,8 @@ AS_ROOT, NO_PROCESS, LEFT_OUT = -1, -2, -3
 
 FROM_ROOT = ["bcast", "scatter", "scatterv"]
 TO_ROOT = ["gather", "gatherv", "reduce"]
-AMONG_ALL = ["barrier", "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw", "allreduce",
-             "reduce_scatter", "reduce_scatter_block"]
+AMONG_ALL = ["barrier", "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw",
+             "allreduce", "reduce_scatter", "reduce_scatter_block"]
 SCANS = ["scan", "exscan"]
 NEIGHBOURS = [f"neighbor_{name}" for name in AMONG_ALL[1:6]]
 REDUCTIONS = ["reduce", "allreduce", "reduce_scatter", "reduce_scatter_block", *SCANS]
@@ -88,7 +88,8 @@ def random_step(chance, operation, nonblocking):
         step.expected = step.sent
     if operation in FROM_ROOT + TO_ROOT:
         step.roots = [name_root(comm, root, rank) for rank in RANKS]
-    if comm in (WORLD, REVERSED) and not operation.endswith(("allv", "allw")) and chance.random() < 0.3:
+    can_be_in_place = comm in (WORLD, REVERSED) and not operation.endswith(("allv", "allw"))
+    if can_be_in_place and chance.random() < 0.3:
         step.in_place = [operation not in FROM_ROOT + TO_ROOT or rank == root for rank in RANKS]
         # MPI ignores these counts, and so must Clew.
         for rank in RANKS:

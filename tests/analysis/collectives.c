@@ -126,12 +126,13 @@ static void
 take_step (const Step *step, int tag)
 {
   MPI_Request request;
-  MPI_Status status;
+  MPI_Status status = { 0 };
   int value;
 
   if (rank == step->early)
     {
       MPI_Isend (&tag, 1, MPI_INT, rank, tag, MPI_COMM_WORLD, &request);
+      /* NOLINTNEXTLINE(bugprone-branch-clone): each line has a finding of its own */
       if (step->races)
         MPI_Recv (&value, 1, MPI_INT, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &status); /* races */
       else

@@ -5,8 +5,8 @@ import random
 import shutil
 
 import pytest
-from collective_steps import (FIRST_FORMAT_STEPS, INTER, LEFT_OUT, LINE, OPERATIONS, RANKS, REVERSED, RING,
-                              WORLD, Step, random_step)
+from collective_steps import (FIRST_FORMAT_STEPS, INTER, LEFT_OUT, LINE, OPERATIONS, RANKS,
+                              REVERSED, RING, WORLD, Step, random_step)
 from runs import coll, recv, send
 from support import (SOURCE, built_for, clew, clew_json, count_seeds, each_mpi, find_line, launch,
                      write_trace)
@@ -28,8 +28,9 @@ def job(folder, mpi, steps, *options):
 
 
 def record_steps(folder, mpi, steps, *options, status=0):
-    clew("record", "-o", folder / "run.trace", "--", *job(folder, mpi, steps, *options), status=status)
-    return folder / "run.trace"
+    trace = folder / "run.trace"
+    clew("record", "-o", trace, "--", *job(folder, mpi, steps, *options), status=status)
+    return trace
 
 
 def findings(trace, kind=None):

@@ -188,7 +188,8 @@ def test_an_empty_broadcast_moves_no_clock(tmp_path):
         return f"{operation} 0 0 0 -1 -1 0" + "".join(f" 0 0 {n} 0 0 0 0 0" for n in counts) + "\n"
 
     script = tmp_path / "script"
-    script.write_text(step("sleep", 500, 0, 0) + step("bcast", 0, 0, 0) + step("sleep", 0, 500, 500))
+    script.write_text(step("sleep", 500, 0, 0) + step("bcast", 0, 0, 0)
+                      + step("sleep", 0, 500, 500))
     job = launch("openmpi", 3, built_for("openmpi", "analysis/collectives"), script)
     true = record_job(tmp_path, job)
     gap = true.on(0, "time")[-1] - true.on(1, "time")[-1]
