@@ -7,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <stdarg.h>
-#include <string.h>
 
 /* Programs have one or two handlers. Any beyond these go to MPI as they are. */
 #define N_FORWARDERS 8
@@ -18,6 +17,7 @@ typedef void Handler (void *handle, int *code, ...);
 static MPI_Errhandler fatal[CLEW_N_HANDLE_KINDS];
 static MPI_Errhandler unset; /* for a communicator whose handler the program never set */
 static Handler *programs[N_FORWARDERS];
+static int thread_level;
 static bool is_started;
 
 static int
@@ -66,30 +66,36 @@ pass_to_world (MPI_Comm comm, int code)
 
 #else
 
-/* With threads, MPICH holds its lock while a handler runs, and most of MPI cannot be called. These
- * two use the entries that it has for its own MPI-IO, which take no lock. */
+/* In an error code, it makes MPICH end the job whatever the handler. */
+#define MPICH_FATAL_BIT 0x80
 
+/* Gives @code to the world's handler, through the entry that MPICH has for its own MPI-IO. */
+static bool
+raise_on_world (int code)
+{
+  int (*raise_error) (void *, const char *, int) = dlsym (RTLD_DEFAULT, "MPIR_Err_return_comm");
+
+  if (raise_error != NULL)
+    raise_error (NULL, "an MPI call", code);
+  return raise_error != NULL;
+}
+
+/* With threads, MPICH holds its lock while a handler runs, and the handler cannot be set back. */
 static void
 run_own_handler (ClewHandleKind kind, void *handle, int *code, const char *message)
 {
-  int (*end) (MPI_Comm, int, int, const char *) = dlsym (RTLD_DEFAULT, "MPIR_Abort");
-  static char text[MPI_MAX_ERROR_STRING + 16] = "Fatal error: ";
-
-  PMPI_Error_string (*code, text + strlen (text), &(int){ 0 });
-  if (end != NULL)
-    end (kind == CLEW_HANDLE_COMM ? *(MPI_Comm *) handle : MPI_COMM_WORLD, MPI_SUCCESS, *code, text);
+  if (thread_level == MPI_THREAD_MULTIPLE && kind != CLEW_HANDLE_FILE)
+    *code |= MPICH_FATAL_BIT;
+  else
+    PMPI_Comm_set_errhandler (MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+  raise_on_world (*code);
 }
 
 /* A communicator whose handler was never set follows whichever the world has by now. */
 static bool
 pass_to_world (MPI_Comm comm, int code)
 {
-  int (*raise_error) (void *, const char *, int) = dlsym (RTLD_DEFAULT, "MPIR_Err_return_comm");
-
-  if (comm == MPI_COMM_WORLD || raise_error == NULL)
-    return false;
-  raise_error (NULL, "", code);
-  return true;
+  return comm != MPI_COMM_WORLD && raise_on_world (code);
 }
 
 #endif
@@ -177,6 +183,7 @@ clew_errors_start (void)
   PMPI_Comm_create_errhandler ((void *) on_comm_error, &fatal[CLEW_HANDLE_COMM]);
   PMPI_Win_create_errhandler ((void *) on_window_error, &fatal[CLEW_HANDLE_WINDOW]);
   PMPI_File_create_errhandler ((void *) on_file_error, &fatal[CLEW_HANDLE_FILE]);
+  PMPI_Query_thread (&thread_level);
   is_started = true;
 
   /* A launcher can choose another initial handler. */
