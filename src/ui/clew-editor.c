@@ -16,7 +16,7 @@ struct _ClewEditor
   GtkWidget *hint;
 
   char *path;     /* nullable */
-  char *on_disk;  /* nullable: the file's text when it was last read or written */
+  char *on_disk;  /* nullable: the file's text when it was last shown or written */
   char *kept;     /* nullable: a text that is safe in another file, or that the user gave up */
   char *inferred; /* nullable: the text as it was inferred */
   guint draft_timer;
@@ -106,6 +106,9 @@ void
 clew_editor_set_model (ClewEditor *self, const char *path, const char *text, gboolean kept)
 {
   set_file (self, path);
+  /* A saved window brings a text of its own, so the user has not seen what its file holds. */
+  if (g_strcmp0 (text, self->on_disk) != 0)
+    g_clear_pointer (&self->on_disk, g_free);
   g_free (self->kept);
   self->kept = kept ? g_strdup (text) : NULL;
   g_clear_pointer (&self->inferred, g_free);
@@ -166,6 +169,19 @@ save_as (ClewEditor *self)
   return path != NULL && save_to (self, path);
 }
 
+static int
+ask_to_overwrite (ClewEditor *self)
+{
+  g_autofree char *path = g_filename_display_name (self->path);
+  g_autofree char *detail =
+      g_strdup_printf (_ ("Overwriting “%s” will lose what it holds now."), path);
+
+  return clew_ask (self,
+                   self->on_disk != NULL ? _ ("Another program has changed the model’s file")
+                                         : _ ("The model’s file does not hold this model"),
+                   detail, _ ("_Overwrite"), _ ("Save _As…"));
+}
+
 static gboolean
 save (ClewEditor *self)
 {
@@ -173,13 +189,13 @@ save (ClewEditor *self)
 
   if (self->path == NULL)
     return save_as (self);
-  if (g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
-    now = clew_text_load (self->path, NULL);
-  if (now == NULL || g_strcmp0 (now, self->on_disk) == 0)
+  /* Nothing is lost here, but a path that only a saved window has named needs the user's word. */
+  if (!g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
+    return self->on_disk != NULL ? save_to (self, self->path) : save_as (self);
+  now = clew_text_load (self->path, NULL);
+  if (now != NULL && g_strcmp0 (now, self->on_disk) == 0)
     return save_to (self, self->path);
-  switch (clew_ask (self, _ ("Another program has changed the model’s file"),
-                    _ ("Overwriting it will lose those changes."), _ ("_Overwrite"),
-                    _ ("Save _As…")))
+  switch (ask_to_overwrite (self))
     {
     case GTK_RESPONSE_REJECT:
       return save_to (self, self->path);

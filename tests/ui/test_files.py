@@ -107,6 +107,57 @@ def test_an_unsaved_model_is_not_lost(view, tmp_path):
     assert not list(tmp_path.glob(".state/**/*.clew"))
 
 
+def test_a_saved_window_overwrites_no_file_unasked(view, tmp_path):
+    def save_after_opening(name):
+        saved = (tmp_path / "w.clew-state").read_text().replace("m.clew", name)
+        (tmp_path / "other.clew-state").write_text(saved)
+        window.key("ctrl+o")
+        window.choose(tmp_path / "other.clew-state")
+        window.find(re.compile(f"^{name}( .unsaved.)?$"), "label")
+        window.key("ctrl+s")
+
+    def cancel():
+        window.answer("Cancel")
+        window.wait_until_active("frame")
+
+    model = tmp_path / "m.clew"
+    model.write_text("# old")
+    window = view(TRACE, model)
+    window.find("gauss-race.xml", "frame")
+    window.key("ctrl+alt+s")
+    window.choose(tmp_path / "w.clew-state")
+    wait_for((tmp_path / "w.clew-state").exists)
+
+    for name, content in ("notes.txt", b"precious"), ("data.bin", b"\0\1\2"), ("m.clew", b"# new"):
+        (tmp_path / name).write_bytes(content)
+        save_after_opening(name)
+        window.find(re.compile(f"Overwriting .*{name}"), "label")
+        cancel()
+        assert (tmp_path / name).read_bytes() == content
+    window.key("ctrl+s")
+    window.answer("Overwrite")
+    window.find("m.clew", "label")
+    assert model.read_text() == "# old"
+
+    save_after_opening("absent.clew")
+    window.choose(tmp_path / "chosen.clew")
+    window.find("chosen.clew", "label")
+    assert not (tmp_path / "absent.clew").exists()
+
+    # A file that still holds the window's model is saved with no question.
+    save_after_opening("m.clew")
+    window.replace_model("# edited;")
+    window.key("ctrl+s")
+    wait_for(lambda: model.read_text() == "# edited;")
+
+    model.write_bytes(b"\0 no text any more")
+    window.key("ctrl+s")
+    window.find("Another program has changed the model’s file", "label")
+    cancel()
+    assert model.read_bytes() == b"\0 no text any more"
+    window.quit()
+
+
 def test_a_killed_window_leaves_its_model_to_the_next(view, tmp_path):
     window = view(TRACE)
     window.replace_model("# precious;")
