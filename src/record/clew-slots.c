@@ -5,6 +5,9 @@
 /* How many slots with one handle are searched for the one in the very same variable. */
 #define MAX_LOOKAHEAD 16
 
+/* Aliases are never freed, and MPICH has room for only so many requests. */
+#define MAX_ALIASES 16384
+
 /* Links are a slot plus one, so that zeroed memory is an empty list. */
 typedef struct
 {
@@ -13,6 +16,9 @@ typedef struct
   unsigned flags;
   bool is_used;
   uint32_t next;
+  bool has_alias;
+  MPI_Request alias; /* it outlives the slot's use, for the next request that needs one */
+  MPI_Request aliased;
 } Slot;
 
 /* The unclaimed slots whose handles hash alike, oldest first. */
@@ -29,6 +35,7 @@ static struct
   size_t lowest_free; /* no free slot lies below it */
   Bucket *buckets;
   size_t n_buckets;
+  size_t n_aliases;
 } table;
 
 static inline Bucket *
@@ -69,19 +76,112 @@ grow (void)
   return clew_grow (&table.slots, &table.capacity, table.capacity + 1, sizeof (Slot));
 }
 
-static void
-add (ClewRecord *record, uintptr_t handle, const void *variable, unsigned flags)
+/* Returns: the lowest free slot, or CLEW_NO_SLOT if memory ran out. */
+static inline int
+find_free (void)
 {
   size_t slot = table.lowest_free;
 
   while (slot < table.capacity && table.slots[slot].is_used)
     slot++;
-  if (slot == table.capacity && !grow ())
-    return;
-  table.lowest_free = slot + 1;
-  table.slots[slot] = (Slot){ handle, variable, flags, .is_used = true };
-  append (slot + 1);
-  CLEW_RECORD_ADD (record, CLEW_ITEM_SLOT, slot);
+  return slot < table.capacity || grow () ? (int) slot : CLEW_NO_SLOT;
+}
+
+static inline void
+fill (ClewRecord *record, int index, uintptr_t handle, const void *variable, unsigned flags)
+{
+  Slot *slot = &table.slots[index];
+
+  table.lowest_free = index + 1;
+  slot->handle = handle;
+  slot->variable = variable;
+  slot->flags = flags;
+  slot->is_used = true;
+  append (index + 1);
+  CLEW_RECORD_ADD (record, CLEW_ITEM_SLOT, index);
+}
+
+static inline bool
+goes_by_alias (const Slot *slot)
+{
+  return slot->has_alias && slot->handle == CLEW_HANDLE (slot->alias);
+}
+
+/* Returns: (nullable): an unclaimed slot that has @request. */
+static inline Slot *
+find_holder (MPI_Request request)
+{
+  for (uint32_t link = bucket_of (CLEW_HANDLE (request))->first; link != 0;
+       link = table.slots[link - 1].next)
+    if (table.slots[link - 1].handle == CLEW_HANDLE (request)
+        && !(table.slots[link - 1].flags & CLEW_SLOT_MESSAGE))
+      return &table.slots[link - 1];
+  return NULL;
+}
+
+static int
+query_alias (void *unused, MPI_Status *status)
+{
+  status->MPI_SOURCE = MPI_PROC_NULL;
+  status->MPI_TAG = MPI_ANY_TAG;
+  PMPI_Status_set_cancelled (status, 0);
+  return PMPI_Status_set_elements (status, MPI_BYTE, 0);
+}
+
+static int
+free_alias (void *unused)
+{
+  return MPI_SUCCESS;
+}
+
+static int
+cancel_alias (void *unused, int is_complete)
+{
+  return MPI_SUCCESS;
+}
+
+/* An alias is a true request, so that Fortran can convert it, and it does no harm in a call that
+ * Clew does not see. */
+static CLEW_COLD bool
+make_alias (Slot *slot)
+{
+  if (table.n_aliases == MAX_ALIASES
+      || PMPI_Grequest_start (query_alias, free_alias, cancel_alias, NULL, &slot->alias)
+             != MPI_SUCCESS)
+    return false;
+  PMPI_Grequest_complete (slot->alias);
+  table.n_aliases++;
+  return slot->has_alias = true;
+}
+
+/* @holder has the same handle as the new @request, which is to fill @slot. */
+static void
+tell_apart (Slot *slot, Slot *holder, MPI_Request *request, unsigned flags)
+{
+  int is_finished = 0;
+
+  /* A call that Clew did not see has freed the alias, and MPI has used its handle again. */
+  if (goes_by_alias (holder))
+    holder->has_alias = false;
+  else if ((flags & CLEW_SLOT_ACTIVE) && !(flags & CLEW_SLOT_HAS_SOURCE))
+    PMPI_Request_get_status (*request, &is_finished, MPI_STATUS_IGNORE);
+  if (is_finished && (slot->has_alias || make_alias (slot)))
+    {
+      slot->aliased = *request;
+      *request = slot->alias;
+    }
+}
+
+/* A program that waits twice for one request gets away with it if the handle was a shared one. */
+static CLEW_COLD void
+resolve_old_alias (MPI_Request *request)
+{
+  for (size_t i = 0; i < table.capacity; i++)
+    if (table.slots[i].has_alias && table.slots[i].alias == *request)
+      {
+        *request = table.slots[i].aliased;
+        return;
+      }
 }
 
 static int
@@ -117,23 +217,40 @@ claim (uintptr_t handle, const void *variable, unsigned kind)
 }
 
 void
-clew_slots_add_request (ClewRecord *record, const MPI_Request *request, unsigned flags)
+clew_slots_add_request (ClewRecord *record, MPI_Request *request, unsigned flags)
 {
-  add (record, CLEW_HANDLE (*request), request, flags);
+  int slot = find_free ();
+  Slot *holder;
+
+  if (slot == CLEW_NO_SLOT)
+    return;
+  if ((holder = find_holder (*request)) != NULL)
+    tell_apart (&table.slots[slot], holder, request, flags);
+  fill (record, slot, CLEW_HANDLE (*request), request, flags);
 }
 
 void
 clew_slots_add_message (ClewRecord *record, const MPI_Message *message)
 {
-  add (record, CLEW_HANDLE (*message), message, CLEW_SLOT_MESSAGE);
+  int slot = find_free ();
+
+  if (slot != CLEW_NO_SLOT)
+    fill (record, slot, CLEW_HANDLE (*message), message, CLEW_SLOT_MESSAGE);
 }
 
 int
-clew_slots_claim_request (const MPI_Request *request)
+clew_slots_claim_request (MPI_Request *request)
 {
+  int slot;
+
   if (request == NULL || *request == MPI_REQUEST_NULL)
     return CLEW_NO_SLOT;
-  return claim (CLEW_HANDLE (*request), request, 0);
+  slot = claim (CLEW_HANDLE (*request), request, 0);
+  if (slot == CLEW_NO_SLOT && table.n_aliases > 0)
+    resolve_old_alias (request);
+  else if (slot != CLEW_NO_SLOT && goes_by_alias (&table.slots[slot]))
+    *request = table.slots[slot].aliased;
+  return slot;
 }
 
 int
@@ -154,12 +271,14 @@ clew_slots_release (int slot)
 }
 
 void
-clew_slots_restore (int slot)
+clew_slots_restore (int slot, MPI_Request *request)
 {
   Bucket *bucket;
 
   if (slot == CLEW_NO_SLOT)
     return;
+  if (goes_by_alias (&table.slots[slot]))
+    *request = table.slots[slot].alias;
   bucket = bucket_of (table.slots[slot].handle);
   table.slots[slot].next = bucket->first;
   if (bucket->first == 0)

@@ -14,7 +14,7 @@ add_collective (ClewRecord *record, ClewWord comm, ClewWord bytes)
 }
 
 static void
-add_outcome (ClewRecord *record, const ClewGroup *made, const MPI_Request *request)
+add_outcome (ClewRecord *record, const ClewGroup *made, MPI_Request *request)
 {
   if (made != NULL)
     CLEW_RECORD_ADD (record, CLEW_ITEM_MADE, made->number);
@@ -109,7 +109,7 @@ begin_access (ClewInvocation *call, ClewHandleKind kind, uintptr_t handle, MPI_C
 /* @made is the new handle, if the call makes one. */
 static int
 end_access (ClewInvocation *call, int result, ClewGroup *group, ClewHandleKind kind, uintptr_t made,
-            const MPI_Request *request)
+            MPI_Request *request)
 {
   ClewRecord *record = clew_invocation_resume (call, result);
   bool makes = clew_invocation_is (call, CLEW_TRAIT_COPY);

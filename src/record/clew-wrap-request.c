@@ -84,7 +84,7 @@ batch_settle (const Batch *batch)
     if (batch->requests[i] == MPI_REQUEST_NULL)
       clew_slots_release (batch->claims[i].slot);
     else
-      clew_slots_restore (batch->claims[i].slot);
+      clew_slots_restore (batch->claims[i].slot, &batch->requests[i]);
 }
 
 int
@@ -116,14 +116,19 @@ clew_wrap_abandon (ClewInvocation *call, ClewAbandonArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);
   bool frees = clew_invocation_is (call, CLEW_TRAIT_FREES);
-  int slot = clew_slots_claim_request (a->request);
+  MPI_Request handle = a->request != NULL ? *a->request : MPI_REQUEST_NULL;
+  MPI_Request own = handle;
+  int slot = clew_slots_claim_request (frees ? a->request : &own);
 
   CLEW_RECORD_ADD (record, frees ? CLEW_ITEM_FREE : CLEW_ITEM_CANCEL, slot);
-  /* At once: another thread may be about to wait for the request that this one cancels. */
+  /* At once: another thread may be about to wait for the request that this one cancels. For the
+   * same reason, an alias stays in the program's variable. */
   if (frees)
     clew_slots_release (slot);
   else
-    clew_slots_restore (slot);
+    clew_slots_restore (slot, &handle);
+  if (own != handle)
+    a->request = &own;
   has_cancelled |= !frees;
   return clew_invocation_finish (call);
 }

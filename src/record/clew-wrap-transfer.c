@@ -15,8 +15,7 @@ add_transfer (ClewRecord *record, ClewItemKind kind, MPI_Comm comm, int peer, in
 }
 
 static inline void
-add_request (const ClewInvocation *call, ClewRecord *record, const MPI_Request *request,
-             unsigned flags)
+add_request (const ClewInvocation *call, ClewRecord *record, MPI_Request *request, unsigned flags)
 {
   if (call->result != MPI_SUCCESS)
     return;
@@ -59,6 +58,7 @@ CLEW_HOT_CORE int
 clew_wrap_receive (ClewInvocation *call, ClewReceiveArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);
+  bool has_source = a->message != NULL || a->source != MPI_PROC_NULL;
   int message = clew_slots_claim_message (a->message);
   MPI_Status status = { 0 };
 
@@ -72,7 +72,8 @@ clew_wrap_receive (ClewInvocation *call, ClewReceiveArguments *a)
   record = clew_invocation_resume (call, clew_invocation_run (call));
   clew_slots_release (message);
   if (a->request != NULL)
-    add_request (call, record, a->request, CLEW_SLOT_RECEIVES);
+    add_request (call, record, a->request,
+                 CLEW_SLOT_RECEIVES | (has_source ? CLEW_SLOT_HAS_SOURCE : 0));
   else
     add_received (call, record, a->status);
   return clew_invocation_end (call);
