@@ -6,9 +6,13 @@
 
 typedef struct
 {
-  GArray *sends;    /* guint32: those that no posted receive would take either, by destination */
-  guint64 *claimed; /* a bit for each event: an unfinished receive would take it */
+  GArray *sends;    /* guint32: those that the posted receives leave over, by destination */
+  guint64 *claimed; /* a bit for each event: an unfinished receive would, or might, take it */
   guint64 *served;  /* a bit for each aside: an unfinished receive or probe that has its message */
+  /* A wildcard that was never completed took a message, nobody can tell which, and its rank
+   * received more afterwards. So some receives may have got a later message than they are paired
+   * with. */
+  gboolean has_guesses;
 } ClewLooseSends;
 
 ClewLooseSends *clew_loose_sends_new (const ClewTrace *trace);

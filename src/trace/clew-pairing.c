@@ -1,6 +1,8 @@
 /* MPI keeps order within a channel, so the k-th send meets the k-th receive that was posted. */
 
+#include "clew-bits.h"
 #include "clew-trace-private.h"
+#include "clew-wildcards.h"
 
 /* The collectives of one rank on one communicator count as a channel too, with no sender. */
 typedef struct
@@ -16,9 +18,11 @@ typedef struct
 {
   guint32 n_sends;
   guint32 first_send; /* in Pairing.sends */
+  guint32 n_completed;
   guint32 n_posts;
   guint32 last_order;
   gboolean needs_sorting;
+  gboolean has_spares; /* messages that a wildcard which never completed may have taken */
 } Channel;
 
 /* A receive, collective or aside on a channel whose events are not in posting order. */
@@ -149,8 +153,35 @@ survey_events (Pairing *pairing)
           channel->needs_sorting |= event->partner < channel->last_order
                                     || (trace->shapes[event->shape].flags & CLEW_SHAPE_PLACED);
           channel->last_order = event->partner;
+          channel->n_completed++;
         }
     }
+}
+
+/* Returns: whether any wildcard receive was never seen to complete. */
+static gboolean
+find_spares (Pairing *pairing)
+{
+  const ClewTrace *trace = pairing->trace;
+  g_autofree guint64 *has_wildcard = clew_bits_new (trace->n_ranks);
+  gboolean has_any = FALSE;
+
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    if (clew_aside_is_unseen_wildcard (trace, clew_trace_aside (trace, i)))
+      {
+        clew_bits_set (has_wildcard, trace->shapes[clew_trace_aside (trace, i)->shape].rank);
+        has_any = TRUE;
+      }
+  for (guint32 i = 0; has_any && i < trace->n_shapes; i++)
+    if (trace->shapes[i].kind == CLEW_KIND_SEND
+        && clew_bits_get (has_wildcard, trace->shapes[i].peer))
+      {
+        Channel *channel = &pairing->channels[pairing->shape_channels[i]];
+
+        channel->has_spares = channel->n_sends > channel->n_completed;
+        channel->needs_sorting |= channel->has_spares;
+      }
+  return has_any;
 }
 
 static void
@@ -172,7 +203,8 @@ collect_asides (const Pairing *pairing, GArray *posts)
       gboolean in_line =
           unfinished || aside->kind == CLEW_ASIDE_PROBE || aside->kind == CLEW_ASIDE_STARTED;
 
-      if (in_line && posting_channel (pairing, aside->shape) != CLEW_NONE)
+      if (in_line && !clew_aside_is_unseen_wildcard (pairing->trace, aside)
+          && posting_channel (pairing, aside->shape) != CLEW_NONE)
         add_post (pairing, posts, aside->shape,
                   (Post){ 0, aside->order, CLEW_NONE, i, unfinished });
     }
@@ -278,6 +310,67 @@ place_posts (Pairing *pairing, GArray *posts, guint32 *culprit, GError **error)
   return TRUE;
 }
 
+/* Returns: (transfer full): the posts from @first to before @end, for clew_pair_unseen_wildcards.
+ */
+static GArray *
+list_channel_posts (ClewTrace *trace, const GArray *posts, guint first, guint end)
+{
+  GArray *list = g_array_sized_new (FALSE, FALSE, sizeof (ClewChannelPost), end - first);
+  ClewChannelPost *all = (void *) g_array_set_size (list, end - first)->data;
+
+  for (guint i = first; i < end; i++)
+    {
+      const Post *post = &g_array_index (posts, Post, i);
+      ClewAside *aside = post->event == CLEW_NONE ? clew_trace_aside (trace, post->aside) : NULL;
+
+      all[i - first] = (ClewChannelPost){
+        aside != NULL ? aside->call : clew_trace_posting_call (trace, post->event),
+        aside != NULL ? &aside->order : &trace->events[post->event].partner,
+        post->takes_place,
+        post->placed,
+      };
+      /* A matched probe has taken the message for its receive. */
+      if (i > first && !post[-1].takes_place && post[-1].order == post->order && !post->placed)
+        all[i - first].call = all[i - first - 1].call;
+    }
+  /* Among threads, the places need not follow the calls. */
+  for (guint i = list->len; i-- > 1;)
+    all[i - 1].call = MIN (all[i - 1].call, all[i].call);
+  return list;
+}
+
+static void
+clear_spare_channel (gpointer channel)
+{
+  g_array_unref (((ClewSpareChannel *) channel)->posts);
+}
+
+/* @posts are sorted, and have their places. */
+static void
+place_unseen_wildcards (const Pairing *pairing, const GArray *posts)
+{
+  g_autoptr (GArray) spares = g_array_new (FALSE, FALSE, sizeof (ClewSpareChannel));
+
+  g_array_set_clear_func (spares, clear_spare_channel);
+  for (guint32 index = 0, first = 0, end = 0; index < pairing->n_channels; index++, first = end)
+    {
+      const Channel *channel = &pairing->channels[index];
+      ClewSpareChannel spare = { &pairing->sends[channel->first_send], channel->n_sends,
+                                 channel->n_sends - channel->n_completed };
+
+      while (end < posts->len && g_array_index (posts, Post, end).channel == index)
+        end++;
+      if (!channel->has_spares)
+        continue;
+      spare.shape = clew_trace_shape (pairing->trace, spare.sends[0]);
+      if (spare.shape->kind != CLEW_KIND_SEND)
+        continue;
+      spare.posts = list_channel_posts (pairing->trace, posts, first, end);
+      g_array_append_val (spares, spare);
+    }
+  clew_pair_unseen_wildcards (pairing->trace, spares);
+}
+
 static void
 keep_places (const Pairing *pairing)
 {
@@ -334,7 +427,9 @@ join_messages (const Pairing *pairing)
     {
       ClewAside *aside = clew_trace_aside (trace, i);
 
-      if (aside->kind == CLEW_ASIDE_PROBE || aside->kind == CLEW_ASIDE_UNFINISHED)
+      if (aside->kind == CLEW_ASIDE_PROBE
+          || (aside->kind == CLEW_ASIDE_UNFINISHED
+              && !clew_aside_is_unseen_wildcard (trace, aside)))
         aside->send = send_at (pairing, aside->shape, aside->order);
     }
 }
@@ -390,14 +485,18 @@ clew_trace_pair (ClewTrace *trace, guint32 *culprit, GError **error)
 {
   g_auto (Pairing) pairing = { .trace = trace, .fan_channels = clew_indices_new () };
   g_autoptr (GArray) posts = g_array_new (FALSE, FALSE, sizeof (Post));
+  gboolean has_unseen_wildcards;
 
   trace->fan_out = clew_indices_new ();
   find_channels (&pairing);
   survey_events (&pairing);
+  has_unseen_wildcards = find_spares (&pairing);
   collect_asides (&pairing, posts);
   line_up_events (&pairing, posts);
   if (!place_posts (&pairing, posts, culprit, error))
     return FALSE;
+  if (has_unseen_wildcards)
+    place_unseen_wildcards (&pairing, posts);
   if (posts->len > 0)
     keep_places (&pairing);
   join_messages (&pairing);
