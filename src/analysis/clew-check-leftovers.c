@@ -3,7 +3,7 @@
 #include "clew-check-private.h"
 
 static void
-report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
+report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver, gboolean is_guess)
 {
   const ClewTrace *trace = checker->trace;
   const ClewShape *shape = clew_trace_shape (trace, send);
@@ -16,9 +16,20 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
   /* Until then, its receive may yet come. */
   if (!trace->ranks[receiver].finalized)
     return;
-  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
+  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, !is_guess,
+                                is_guess ? receiver : shape->rank);
   if (finding->count > 1)
     return;
+  /* A wildcard that never completed may have taken this message, and left another. */
+  if (is_guess)
+    {
+      clew_finding_say (
+          finding,
+          _ ("rank %u finished without receiving all that was sent to it; it did not "
+             "complete a wildcard receive, so the trace cannot tell which message is left"),
+          receiver);
+      return;
+    }
   tag = clew_phrase_tag (shape);
   at = clew_finding_cite (finding, trace, place);
   /* Translators: the strings are like "tag 7", and " at FILE:LINE" or nothing. */
@@ -46,13 +57,14 @@ clew_check_unreceived (ClewChecker *checker)
 
   for (guint i = 0; i < sends->len; i++)
     report_unreceived (checker, CLEW_INDEX (sends, i),
-                       clew_trace_shape (trace, CLEW_INDEX (sends, i))->peer);
+                       clew_trace_shape (trace, CLEW_INDEX (sends, i))->peer,
+                       clew_bits_get (checker->loose_sends->claimed, CLEW_INDEX (sends, i)));
   for (guint32 i = 0; i < trace->asides->len; i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
 
       if (is_dropped_message (trace, aside))
-        report_unreceived (checker, aside->send, trace->shapes[aside->shape].rank);
+        report_unreceived (checker, aside->send, trace->shapes[aside->shape].rank, FALSE);
     }
 }
 

@@ -17,6 +17,7 @@ typedef struct
   const ClewShape *shape;
   guint32 matched_by; /* the index of the first event by which it had surely been matched */
   gboolean is_probe;
+  gboolean is_unfinished; /* it took its message, but nothing says by when */
 } Post;
 
 /* One sender's messages that fit a wildcard, in order. */
@@ -239,6 +240,11 @@ list_posts (const ClewRaceFinder *finder, guint32 rank)
 
       if (aside->kind == CLEW_ASIDE_PROBE && post.send != CLEW_NONE)
         g_array_append_val (posts, post);
+      if (aside->kind == CLEW_ASIDE_UNFINISHED && post.send != CLEW_NONE
+          && (post.shape->flags & CLEW_SHAPE_NONBLOCKING)
+          && clew_trace_shape (trace, post.send)->kind == CLEW_KIND_SEND)
+        g_array_append_vals (
+            posts, (&(Post){ post.call, post.send, post.shape, CLEW_NONE, FALSE, TRUE }), 1);
     }
   clew_sort_by_index (posts);
   return posts;
@@ -289,7 +295,7 @@ find_races (ClewRaceFinder *finder, guint32 rank, GArray *races)
       const Post *post = &g_array_index (posts, Post, i);
       ClewRace race = { post->call, post->send };
 
-      if ((post->shape->flags & CLEW_SHAPE_ANY_SOURCE)
+      if ((post->shape->flags & CLEW_SHAPE_ANY_SOURCE) && !post->is_unfinished
           && (race.rival = find_rival (&inbox, post)) != CLEW_NONE)
         {
           race.receive = clew_trace_receive_on (finder->trace, post->send, rank);
