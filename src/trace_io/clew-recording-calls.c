@@ -440,6 +440,8 @@ read_frame (Reader *reader, ClewFrame *frame)
     return read_tally (reader, frame);
   if (frame->kind == CLEW_FRAME_FACT)
     return read_fact (reader, frame);
+  if (frame->kind == CLEW_FRAME_WORK)
+    clew_ledger_add_work (&reader->ledger, frame);
   if (frame->kind != CLEW_FRAME_RECORD || !clew_items_next (&frame->items, &first))
     return TRUE;
   if (first.kind == CLEW_ITEM_ENTER)
