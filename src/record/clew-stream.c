@@ -1,12 +1,21 @@
 #include "clew-stream.h"
 
+#include "clew-clock.h"
+
+#include <math.h>
 #include <string.h>
 
 /* With its head, a record's number then fits two bytes. */
 #define MAX_PHRASES (16384 - CLEW_FRAME_RECORD)
 #define MAX_WORDS (1 << 18)
+#define LEAST_PAGE 4096
 #define BUCKET_BITS 15
 #define N_BUCKETS (1 << BUCKET_BITS)
+
+/* A period of work takes in whatever follows until it has so many ticks, about 40 ms, and then only
+ * what has nearly the same share of waiting. That bounds the frames of a run of polls. */
+#define SHORT_WORK (1 << 22)
+#define ALIKE_SHARES 0.2
 
 uint64_t clew_stream_epoch;
 
@@ -180,10 +189,73 @@ clew_stream_tally (ClewPhrase *phrase, uint64_t ticks)
   phrase->tally_ticks = stream.ticks;
 }
 
+static double
+busy_share (const ClewWorkPeriod *period)
+{
+  return (double) (period->compute + period->overhead) / (double) (period->end - period->begin);
+}
+
+static bool
+can_extend (const ClewWorkPeriod *latest, const ClewWorkPeriod *next)
+{
+  if (latest->frame == NULL || latest->serial != clew_output.serial
+      || next->end - latest->begin > UINT32_MAX)
+    return false;
+  return next->end - latest->begin < SHORT_WORK
+         || (next->begin == latest->end
+             && fabs (busy_share (latest) - busy_share (next)) < ALIKE_SHARES);
+}
+
+static ClewWorkShares
+shares_of (const ClewWorkPeriod *period)
+{
+  uint64_t length = period->end - period->begin;
+  uint16_t compute = period->compute * CLEW_WHOLE_SHARE / length;
+  uint16_t busy = (period->compute + period->overhead) * CLEW_WHOLE_SHARE / length;
+
+  return (ClewWorkShares){ length < UINT32_MAX ? length : UINT32_MAX, compute, busy - compute };
+}
+
 void
+clew_stream_write_work (ClewWorkPeriod *latest, uint64_t begin, uint64_t end, uint64_t compute,
+                        uint64_t overhead)
+{
+  ClewWorkPeriod next = { NULL, 0, begin, end, compute, overhead };
+  ClewWorkShares shares;
+
+  if (end <= begin)
+    return;
+  if (can_extend (latest, &next))
+    {
+      latest->end = end;
+      latest->compute += compute;
+      latest->overhead += overhead;
+      shares = shares_of (latest);
+      memcpy (latest->frame, &shares, sizeof shares);
+      return;
+    }
+  /* A period that is too long for a frame takes several. */
+  for (shares = shares_of (&next); begin < end; begin += shares.ticks)
+    {
+      uint8_t *out = clew_output_reserve (2 * CLEW_VARINT_MAX + sizeof shares);
+
+      shares.ticks = end - begin < shares.ticks ? end - begin : shares.ticks;
+      out = clew_varint_put (out, CLEW_FRAME_WORK);
+      next.frame = clew_varint_put (out, clew_zigzag ((int64_t) (begin - stream.ticks)));
+      memcpy (next.frame, &shares, sizeof shares);
+      clew_output_commit (next.frame + sizeof shares);
+    }
+  next.serial = clew_output.serial;
+  *latest = next;
+}
+
+uint64_t
 clew_stream_write_wtime (uint32_t thread, double value)
 {
-  uint8_t *out = clew_output_reserve (3 * CLEW_VARINT_MAX);
+  const size_t size = 3 * CLEW_VARINT_MAX;
+  bool turns_page = ((uintptr_t) clew_output.cursor + size) % LEAST_PAGE <= size;
+  uint64_t start = turns_page ? clew_clock_ticks () : 0;
+  uint8_t *out = clew_output_reserve (size);
   uint64_t bits;
 
   memcpy (&bits, &value, sizeof bits);
@@ -191,6 +263,7 @@ clew_stream_write_wtime (uint32_t thread, double value)
   out = clew_varint_put (out, thread);
   clew_output_commit (clew_varint_put (out, clew_zigzag (bits - stream.wtime_bits)));
   stream.wtime_bits = bits;
+  return turns_page ? clew_clock_ticks () - start : 0;
 }
 
 ClewRecord *

@@ -20,6 +20,17 @@ struct _ClewPhrase
   uint64_t tally_ticks;
 };
 
+/* A period of work that has been written, and may grow. */
+typedef struct
+{
+  uint8_t *frame; /* NULL to start a new one */
+  uint64_t serial;
+  uint64_t begin;
+  uint64_t end;
+  uint64_t compute;
+  uint64_t overhead;
+} ClewWorkPeriod;
+
 /* Changes when the stream forgets all phrases, which bounds its memory. */
 extern uint64_t clew_stream_epoch;
 
@@ -35,7 +46,13 @@ ClewPhrase *clew_stream_write (const ClewRecord *record, uint64_t ticks);
 /* Counts another failure, ending at @ticks, of the poll that @phrase last entered. */
 void clew_stream_tally (ClewPhrase *phrase, uint64_t ticks);
 
-void clew_stream_write_wtime (uint32_t thread, double value);
+/* Writes that so many of the ticks from @begin to @end were @compute and @overhead, if it can as
+ * part of the @latest period. */
+void clew_stream_write_work (ClewWorkPeriod *latest, uint64_t begin, uint64_t end, uint64_t compute,
+                             uint64_t overhead);
+
+/* Returns: the ticks that it took, if it had to wait for a new page of the file; else 0. */
+uint64_t clew_stream_write_wtime (uint32_t thread, double value);
 
 /* Returns: (transfer none): an empty record, for clew_stream_end_fact to write. */
 ClewRecord *clew_stream_begin_fact (void);

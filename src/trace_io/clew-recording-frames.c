@@ -167,16 +167,35 @@ read_use (ClewDecoder *decoder, guint64 number, ClewFrame *frame)
 }
 
 static gboolean
+read_bytes (ClewDecoder *decoder, gpointer bytes, gsize size)
+{
+  for (gsize i = 0; i < size; i++)
+    if (!read_byte (decoder, (guint8 *) bytes + i))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_work (ClewDecoder *decoder, ClewFrame *frame)
+{
+  guint64 offset;
+
+  if (!read_varint (decoder, &offset) || !read_bytes (decoder, &frame->work, sizeof frame->work))
+    return FALSE;
+  frame->ticks = decoder->ticks + clew_unzigzag (offset);
+  frame->items = (ClewItems){ NULL, NULL };
+  return TRUE;
+}
+
+static gboolean
 read_tally (ClewDecoder *decoder, ClewFrame *frame)
 {
   ClewTally tally;
   guint64 number;
 
-  if (!read_varint (decoder, &number) || !read_use (decoder, number, frame))
+  if (!read_varint (decoder, &number) || !read_use (decoder, number, frame)
+      || !read_bytes (decoder, &tally, sizeof tally))
     return FALSE;
-  for (gsize i = 0; i < sizeof tally; i++)
-    if (!read_byte (decoder, (guint8 *) &tally + i))
-      return FALSE;
   frame->count = tally.count;
   frame->ticks += tally.ticks;
   return TRUE;
@@ -218,6 +237,8 @@ read_rare_frame (ClewDecoder *decoder, ClewFrameKind kind, ClewFrame *frame)
       return read_tally (decoder, frame);
     case CLEW_FRAME_WTIME:
       return read_wtime (decoder, frame);
+    case CLEW_FRAME_WORK:
+      return read_work (decoder, frame);
     default:
       return damage (decoder);
     }

@@ -32,13 +32,14 @@ typedef struct
 
 typedef struct
 {
-  ClewFrameKind kind; /* RECORD, FACT, TALLY or WTIME: the decoder deals with the others */
-  guint64 ticks;      /* since the file's start; for a tally, when its last poll ended */
-  ClewItems items;    /* not of WTIME */
+  ClewFrameKind kind; /* not DEFINE or FORGET, which the decoder deals with */
+  guint64 ticks;      /* since the file's start; the end of a tally, the begin of work */
+  ClewItems items;    /* not of WTIME or WORK */
   ClewEntry *entry;   /* of RECORD and TALLY */
   guint32 count;      /* of TALLY */
   guint32 thread;     /* of WTIME */
   double wtime;
+  ClewWorkShares work;
 } ClewFrame;
 
 typedef struct

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define FIRST_VERSION_WITH_WORK 2
+
 void
 clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *reading,
                   ClewCallStream *stream)
@@ -18,6 +20,8 @@ clew_ledger_init (ClewLedger *ledger, ClewSource *source, const ClewReading *rea
     .field_set_numbers = clew_indices_new (),
   };
   clew_log_get_rank (ledger->log)->host = clew_intern (source->file.header.host);
+  if (source->file.header.version >= FIRST_VERSION_WITH_WORK)
+    clew_log_get_rank (ledger->log)->work = g_array_new (FALSE, FALSE, sizeof (ClewWork));
 }
 
 void
@@ -120,6 +124,25 @@ clew_ledger_add_queue_sample (ClewLedger *ledger, ClewQueueSample sample)
 {
   if (ledger->stream == NULL)
     clew_log_add_queue_sample (ledger->log, sample);
+}
+
+void
+clew_ledger_add_work (ClewLedger *ledger, const ClewFrame *frame)
+{
+  const ClewScale *scale = &ledger->source->scale;
+  ClewRank *rank = clew_log_get_rank (ledger->log);
+  gint64 begin = clew_scale_time (scale, frame->ticks);
+  gint64 duration = clew_scale_time (scale, frame->ticks + frame->work.ticks) - begin;
+  double per_share = (double) duration / CLEW_WHOLE_SHARE;
+  ClewWork work = { .call = rank->n_calls - 1, .duration = duration };
+
+  /* A stream leaves the rank without calls. */
+  if (rank->n_calls == 0 || rank->work == NULL || duration <= 0)
+    return;
+  work.begin = begin - rank->calls[work.call].begin;
+  work.compute = MIN (llround (per_share * frame->work.compute), duration);
+  work.overhead = MIN (llround (per_share * frame->work.overhead), duration - work.compute);
+  g_array_append_val (rank->work, work);
 }
 
 static guint32

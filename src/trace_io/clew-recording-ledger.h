@@ -45,6 +45,9 @@ void clew_ledger_cancel_send (ClewLedger *ledger, guint32 index, guint32 call, g
 void clew_ledger_add_aside (ClewLedger *ledger, const ClewShape *shape, ClewAside aside);
 void clew_ledger_add_queue_sample (ClewLedger *ledger, ClewQueueSample sample);
 
+/* Adds what a CLEW_FRAME_WORK says. */
+void clew_ledger_add_work (ClewLedger *ledger, const ClewFrame *frame);
+
 /* Returns: a number in the log. @enter is an ENTER item, and @rest what follows it. */
 guint32 clew_ledger_add_signature (ClewLedger *ledger, const ClewItem *enter, ClewItems rest);
 

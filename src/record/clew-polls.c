@@ -1,0 +1,210 @@
+/* A gap is the time between two polls. Most are too short to hold any work, and cost a comparison.
+ * Of a longer one, the system's counters tell whether the thread ran, slept or was preempted.
+ * Reading them takes about a microsecond, so that is done after every long gap, but only around a
+ * sample of the middling ones, which stands for the others.
+ *
+ * An interrupt makes a gap look like a little work. So the gaps are summed over a window, and small
+ * pieces count only where they make up much of what the thread did. Only windows with work are
+ * written: a loop that just waits adds nothing to the recording. */
+#include "clew-polls.h"
+
+#include "clew-clock.h"
+
+#include <sys/param.h>
+#include <sys/resource.h>
+
+/* In microseconds. */
+#define LEAST_GAP 3.0
+#define GAP_PER_REQUEST 0.03
+#define LONG_GAP 50
+#define CERTAIN_WORK 100
+#define SAMPLE_INTERVAL 200
+#define WINDOW 10000
+
+/* What it costs a thread to lose its processor, and to sleep: the least, and the most. */
+#define PREEMPTION_COST 5, 30
+#define SLEEP_COST 20, 200
+
+uint64_t clew_polls_least_gap;
+uint64_t clew_polls_gap_per_request;
+
+static ClewInstant start;
+static double ticks_per_microsecond;
+
+static int64_t
+to_ticks (double microseconds)
+{
+  return (int64_t) (microseconds * ticks_per_microsecond);
+}
+
+void
+clew_polls_start (void)
+{
+  start = clew_clock_instant ();
+}
+
+/* By the first poll, MPI_Init has put enough time between the two instants. */
+static void
+calibrate (void)
+{
+  ClewInstant now = clew_clock_instant ();
+
+  ticks_per_microsecond =
+      1e3 * (double) (now.ticks - start.ticks) / (double) (now.nanoseconds - start.nanoseconds);
+  clew_polls_least_gap = to_ticks (LEAST_GAP);
+  clew_polls_gap_per_request = to_ticks (GAP_PER_REQUEST);
+}
+
+static ClewUsage
+read_usage (void)
+{
+  struct rusage counts = { 0 };
+  int64_t processor = to_ticks ((double) clew_clock_nanoseconds (CLOCK_THREAD_CPUTIME_ID) / 1e3);
+
+  /* The counts and the ticks come last, since asking for its time can get a thread preempted. */
+  getrusage (RUSAGE_THREAD, &counts);
+  return (ClewUsage){ clew_clock_ticks (), processor, counts.ru_nvcsw, counts.ru_nivcsw,
+                      counts.ru_inblock + counts.ru_oublock + counts.ru_majflt };
+}
+
+/* The longer a thread is away, the colder its caches are when it comes back. */
+static int64_t
+switch_cost (int64_t gap, double least, double most)
+{
+  return MIN (to_ticks (least) + gap / 50, to_ticks (most));
+}
+
+/* Adds the @gap that has just ended to the window. Returns: what it mostly was. */
+static ClewGapKind
+classify_gap (ClewPolls *polls, int64_t gap, uint64_t ticks, int64_t least)
+{
+  ClewPollWindow *window = &polls->window;
+  ClewUsage before = polls->usage;
+  ClewUsage now = polls->usage = read_usage ();
+  long n_sleeps = now.n_sleeps - before.n_sleeps;
+  long n_preemptions = now.n_preemptions - before.n_preemptions;
+  /* Outside the gap the thread is taken to have run, since a slow poll leads to a reading too. */
+  int64_t running = now.processor - before.processor - ((int64_t) (ticks - before.ticks) - gap);
+  int64_t sleep = 0;
+  ClewGapKind kind = CLEW_GAP_EMPTY;
+
+  if (n_preemptions > 0)
+    {
+      kind = CLEW_GAP_PREEMPTED;
+      least += switch_cost (gap, PREEMPTION_COST);
+    }
+  if (n_sleeps > 0)
+    {
+      kind = CLEW_GAP_SLEEP;
+      least += n_sleeps * switch_cost (gap / n_sleeps, SLEEP_COST);
+    }
+  /* To wait for a file is work. */
+  if (n_sleeps > 0 && now.n_transfers > before.n_transfers)
+    running = gap;
+  else if (running <= least)
+    {
+      window->gaps[kind] += gap;
+      return kind;
+    }
+
+  running = MIN (running, gap);
+  if (n_sleeps > 0)
+    sleep = (gap - running) / (n_sleeps + n_preemptions) * n_sleeps;
+  window->gaps[CLEW_GAP_SLEEP] += sleep;
+  window->gaps[CLEW_GAP_WORK] += gap - sleep;
+  window->running_work += running;
+  if (running >= to_ticks (CERTAIN_WORK))
+    window->certain_work += gap - sleep;
+  return CLEW_GAP_WORK;
+}
+
+CLEW_COLD void
+clew_polls_measure_gap (ClewPolls *polls, uint64_t ticks, uint64_t least)
+{
+  int64_t gap = (int64_t) ((polls->arrival > polls->left ? polls->arrival : ticks) - polls->left);
+
+  if (gap <= (int64_t) least)
+    return;
+  if (gap >= to_ticks (LONG_GAP))
+    classify_gap (polls, gap, ticks, (int64_t) least);
+  else if (polls->usage.ticks == polls->left)
+    polls->sampled = classify_gap (polls, gap, ticks, (int64_t) least);
+  else
+    {
+      polls->window.gaps[polls->sampled] += gap;
+      polls->window.running_work += polls->sampled == CLEW_GAP_WORK ? gap : 0;
+    }
+  polls->has_slept |= polls->window.gaps[CLEW_GAP_SLEEP] > 0;
+  polls->period = polls->n_polls;
+  polls->n_polls = 0;
+}
+
+static void
+close_window (ClewPolls *polls, uint64_t end)
+{
+  const ClewPollWindow *window = &polls->window;
+  const int64_t *gaps = window->gaps;
+  int64_t length = (int64_t) (end - window->begin);
+  int64_t awake = length - gaps[CLEW_GAP_SLEEP];
+  int64_t work = gaps[CLEW_GAP_WORK] + gaps[CLEW_GAP_PREEMPTED];
+  int64_t running_polls = awake - work - gaps[CLEW_GAP_EMPTY] - window->slow_polls;
+  bool works = window->running_work > 0 && 2 * window->running_work >= running_polls;
+  int64_t compute = works ? work : window->certain_work;
+  int64_t overhead = works ? MAX (awake - work, 0) : 0;
+
+  polls->is_waiting = 2 * (compute + overhead) < length;
+  if (length > 0 && 100 * (compute + overhead) >= length)
+    clew_stream_write_work (&polls->written, window->begin, end, compute, overhead);
+}
+
+CLEW_COLD void
+clew_polls_end_run (ClewPolls *polls, uint64_t ticks)
+{
+  if (polls->window.running_work > 0)
+    close_window (polls, ticks);
+  polls->is_polling = polls->is_waiting = polls->has_slept = false;
+}
+
+static void
+open_window (ClewPolls *polls, uint64_t ticks)
+{
+  polls->window = (ClewPollWindow){ .begin = ticks };
+  polls->window_end = ticks + to_ticks (WINDOW);
+}
+
+__attribute__ ((noinline)) void
+clew_polls_measure_poll (ClewPolls *polls)
+{
+  uint64_t ticks = polls->left;
+  int64_t length = (int64_t) (ticks - polls->entered);
+  bool reads = false;
+
+  if (!polls->is_polling)
+    {
+      if (ticks_per_microsecond == 0)
+        calibrate ();
+      polls->is_polling = true;
+      polls->written.frame = NULL;
+      open_window (polls, polls->entered);
+      reads = ticks >= polls->usage.ticks + to_ticks (SAMPLE_INTERVAL);
+    }
+  polls->window.slow_polls += MAX (length - (int64_t) clew_polls_least_gap, 0);
+  /* A loop that takes turns among several polls has its gap after the same one each time. */
+  if (polls->n_polls == polls->period && ticks >= polls->next_sample)
+    {
+      polls->next_sample = ticks + to_ticks (SAMPLE_INTERVAL);
+      reads = true;
+    }
+  if (ticks >= polls->window_end)
+    {
+      close_window (polls, ticks);
+      open_window (polls, ticks);
+      reads = true;
+    }
+  if (reads || length >= to_ticks (LONG_GAP))
+    {
+      polls->usage = read_usage ();
+      polls->left = polls->usage.ticks;
+      polls->window.slow_polls += (int64_t) (polls->left - ticks);
+    }
+}
