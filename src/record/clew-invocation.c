@@ -10,6 +10,7 @@
 #include "clew-recorder.h"
 #include "clew-replayer.h"
 #include "clew-unwind.h"
+#include "clew-workers.h"
 
 #include <mpi.h>
 #include <pthread.h>
@@ -38,6 +39,7 @@ struct _ClewThread
   ClewInvocation *unwritten; /* a poll that has failed before, and is likely to again */
   uint64_t spell;
   ClewRecord record;
+  ClewPolls polls;
 
   uint32_t depth;
   OpenCall open[MAX_NESTING];
@@ -100,6 +102,7 @@ add_thread (void)
     return NULL;
   this_thread->view.number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
   this_thread->spell = 1;
+  this_thread->view.polls = &this_thread->polls;
   if (this_thread->view.number > 0)
     clew_lock_share ();
   this_thread->view.id = gettid ();
@@ -153,6 +156,7 @@ lock_and_find_callers (const ClewInvocation *call)
   uint32_t site = 0;
   ClewStack stack;
 
+  call->thread->polls.arrival = clew_clock_ticks ();
   clew_sites_unwind (call->caller, clew_sites_depth, &stack);
   lock (call->thread);
   while (stack.depth > 0)
@@ -215,6 +219,7 @@ clew_invocation_start (void)
   clew_lock_start ();
   clew_stream_start ();
   clew_sites_start ();
+  clew_polls_start ();
 }
 
 bool
@@ -268,12 +273,15 @@ clew_invocation_run (ClewInvocation *call)
   int result;
 
   call->ticks = clew_clock_ticks ();
+  clew_polls_enter (&thread->polls, clew_invocation_is (call, CLEW_TRAIT_POLL),
+                    thread->record.length, call->ticks);
   if (clew_invocation_is (call, CLEW_TRAIT_POLL) && has_failed_in_spell (call))
     thread->unwritten = call;
   else
     write_entry (call);
   unlock (thread);
 
+  thread->view.is_in_team = clew_workers_is_in_team ();
   thread->view.caller = call->caller;
   thread->view.entered = call->ticks;
   thread->view.inside = thread->view.latest = call->info;
@@ -333,19 +341,21 @@ static void
 write_failure (ClewInvocation *call)
 {
   ClewThread *thread = call->thread;
+  uint64_t ticks = clew_clock_ticks ();
   ClewRecord *record;
 
   thread->has_failed = false;
+  clew_polls_fail (&thread->polls, ticks);
   if (thread->unwritten == call && call->epoch == clew_stream_epoch)
     {
       thread->unwritten = NULL;
-      clew_stream_tally (call->entry, clew_clock_ticks ());
+      clew_stream_tally (call->entry, ticks);
       return;
     }
   record = start_record (thread);
   CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, thread->view.number);
   clew_record_open_item (record, CLEW_ITEM_NOTHING);
-  clew_stream_write (record, clew_clock_ticks ());
+  clew_stream_write (record, ticks);
   if (call->epoch == clew_stream_epoch)
     {
       call->entry->spell = thread->spell;
@@ -364,11 +374,15 @@ clew_invocation_end (ClewInvocation *call)
     write_failure (call);
   else
     {
+      uint64_t ticks;
+
       if (clew_replayer_is_on)
         clew_replayer_check (call, &thread->record);
-      clew_stream_write (&thread->record, clew_clock_ticks ());
+      clew_stream_write (&thread->record, ticks = clew_clock_ticks ());
       thread->spell++;
+      clew_polls_leave (&thread->polls, ticks);
     }
+  clew_workers_flush ();
   unlock (thread);
   if (clew_breakpoints_are_on)
     clew_replayer_leave (call);
@@ -486,7 +500,7 @@ clew_invocation_note_wtime (double value)
     return;
   lock (thread);
   if (!clew_output_is_crowded ())
-    clew_stream_write_wtime (thread->view.number, value);
+    clew_polls_excuse (&thread->polls, clew_stream_write_wtime (thread->view.number, value));
   unlock (thread);
 }
 

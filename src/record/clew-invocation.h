@@ -10,6 +10,7 @@
 
 #include "clew-mpi-calls.h"
 #include "clew-plan.h"
+#include "clew-polls.h"
 #include "clew-stream.h"
 
 #include <time.h>
@@ -29,6 +30,8 @@ typedef struct
   const ClewMpiCallInfo *latest; /* NULL before the first */
   uint64_t entered;              /* the ticks at which that began */
   clockid_t clock;               /* of its processor time */
+  bool is_in_team;               /* its latest call was in a parallel region of OpenMP */
+  const ClewPolls *polls;
 } ClewThreadView;
 
 typedef struct

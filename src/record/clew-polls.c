@@ -163,6 +163,7 @@ clew_polls_end_run (ClewPolls *polls, uint64_t ticks)
   if (polls->window.running_work > 0)
     close_window (polls, ticks);
   polls->is_polling = polls->is_waiting = polls->has_slept = false;
+  polls->window_end = 0;
 }
 
 static void

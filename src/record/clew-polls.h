@@ -45,7 +45,7 @@ typedef struct
   /* Private. */
   uint64_t entered;
   uint64_t left;
-  uint64_t window_end;
+  uint64_t window_end; /* 0 outside a run */
   uint64_t next_sample;
   uint32_t n_polls; /* since the last gap */
   uint32_t period;  /* how many came before that gap */
@@ -88,7 +88,7 @@ static inline void
 clew_polls_fail (ClewPolls *polls, uint64_t ticks)
 {
   polls->left = ticks;
-  if (__builtin_expect (++polls->n_polls == polls->period || !polls->is_polling
+  if (__builtin_expect (++polls->n_polls == polls->period
                             || ticks > polls->entered + clew_polls_least_gap
                             || ticks >= polls->window_end,
                         false))

@@ -25,12 +25,19 @@ typedef struct
 
 typedef struct
 {
+  void *(*run) (void *argument); /* NULL for the main thread */
+  pid_t creator;
+} ClewThreadOrigin;
+
+typedef struct
+{
   const ClewProcessHooks *hooks; /* nullable; the recorder sets them */
 
   /* The IDs of the program's own living threads, with 0 in free places. Each is atomic, so that a
    * signal handler can read the list. */
   pid_t threads[CLEW_MAX_THREADS];
-  int n_places; /* that have ever been used */
+  int n_places;                               /* that have ever been used */
+  ClewThreadOrigin origins[CLEW_MAX_THREADS]; /* each is set before its thread's ID */
 } ClewProcess;
 
 extern CLEW_EXPORT ClewProcess clew_process;

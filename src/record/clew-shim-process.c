@@ -158,6 +158,9 @@ pthread_create (pthread_t *handle, const pthread_attr_t *attributes, void *(*run
   if (thread == NULL)
     return EAGAIN;
   *thread = (Thread){ run, argument, take_place () };
+  if (thread->place != NULL)
+    clew_process.origins[thread->place - clew_process.threads] =
+        (ClewThreadOrigin){ run, gettid () };
   fill_place (thread->place, CLEW_THREAD_STARTING);
   error = create (handle, attributes, start_thread, thread);
   if (error != 0)

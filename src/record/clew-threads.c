@@ -3,6 +3,7 @@
 #include "clew-ending.h"
 #include "clew-invocation.h"
 #include "clew-process.h"
+#include "clew-workers.h"
 
 #include <mpi.h>
 
@@ -29,6 +30,7 @@ clew_threads_start (void)
 {
   int level;
 
+  clew_workers_start ();
   PMPI_Query_thread (&level);
   if (level < MPI_THREAD_SERIALIZED)
     return;
@@ -39,6 +41,7 @@ clew_threads_start (void)
 void
 clew_threads_note_change (void)
 {
+  clew_workers_note_threads ();
   if (__atomic_load_n (&may_any_call, __ATOMIC_SEQ_CST) && clew_ending_is_rank ())
     clew_invocation_run_locked (write_list);
 }

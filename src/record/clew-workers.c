@@ -10,8 +10,8 @@
 #include "clew-clock.h"
 #include "clew-comms.h"
 #include "clew-invocation.h"
+#include "clew-process.h"
 #include "clew-quiet-thread.h"
-#include "clew-shim-threads.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -51,9 +51,9 @@ static const struct
 
 typedef struct
 {
-  pid_t id;
-  pid_t team_leader; /* of a thread of OpenMP's, else 0 */
-  clockid_t clock;
+  pid_t id; /* not above 0 in a free place */
+  Pool pool;
+  pid_t creator;
 
   /* As MPI last saw it. */
   uint64_t entered;
@@ -78,13 +78,11 @@ typedef struct
 bool clew_workers_have_news;
 int (*clew_workers_in_parallel) (void);
 
-static ClewNewThreads *new_threads;
-static pid_t process;
+static pid_t process; /* 0 until MPI_Init has returned */
 
-/* The sampler's own. */
-static Thread *threads;
+/* The sampler's copy of the shim's list. */
+static Thread threads[CLEW_MAX_THREADS];
 static size_t n_threads;
-static size_t capacity;
 
 /* What has yet to be written. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -93,11 +91,11 @@ static size_t n_periods;
 static uint64_t working_since; /* the end of the last of those, if the work goes on; else 0 */
 
 static Pool
-find_pool (const ClewNewThread *thread, Dl_info *module)
+find_pool (const ClewThreadOrigin *origin, Dl_info *module)
 {
   const char *name;
 
-  if (dladdr (thread->routine, module) == 0 || (name = strrchr (module->dli_fname, '/')) == NULL)
+  if (dladdr (origin->run, module) == 0 || (name = strrchr (module->dli_fname, '/')) == NULL)
     return POOL_NONE;
   for (size_t i = 0; i < sizeof pools / sizeof *pools; i++)
     if (strstr (name, pools[i].library) != NULL)
@@ -106,54 +104,32 @@ find_pool (const ClewNewThread *thread, Dl_info *module)
 }
 
 static void
-add_thread (Thread thread)
+update_threads (void)
 {
-  if (n_threads == capacity)
+  n_threads = clew_process_n_places ();
+  for (size_t place = 0; place < n_threads; place++)
     {
-      Thread *more = reallocarray (threads, 2 * capacity + 8, sizeof *threads);
-
-      if (more == NULL)
-        return;
-      threads = more;
-      capacity = 2 * capacity + 8;
-    }
-  threads[n_threads++] = thread;
-}
-
-static void
-take_new_threads (void)
-{
-  ClewNewThread *thread = __atomic_exchange_n (&new_threads->first, NULL, __ATOMIC_ACQUIRE);
-
-  __atomic_store_n (&new_threads->length, 0, __ATOMIC_RELAXED);
-  for (ClewNewThread *next; thread != NULL; thread = next)
-    {
+      pid_t id = clew_process_thread ((int) place);
+      const ClewThreadOrigin *origin = &clew_process.origins[place];
       Dl_info module;
-      Pool pool = find_pool (thread, &module);
       void *library;
 
-      if (pool == POOL_OPENMP && clew_workers_in_parallel == NULL
+      if (threads[place].id == id)
+        continue;
+      threads[place] =
+          (Thread){ id, find_pool (origin, &module), origin->creator, .is_awake = true };
+      if (threads[place].pool == POOL_OPENMP && clew_workers_in_parallel == NULL
           && (library = dlopen (module.dli_fname, RTLD_LAZY | RTLD_NOLOAD)) != NULL)
         __atomic_store_n (&clew_workers_in_parallel, dlsym (library, "omp_in_parallel"),
                           __ATOMIC_RELAXED);
-      if (pool != POOL_BLAS)
-        add_thread ((Thread){ thread->id, pool == POOL_OPENMP ? thread->creator : 0, thread->clock,
-                              .is_awake = true });
-      next = thread->next;
-      free (thread);
     }
 }
 
-static void
-drop_ended_threads (void)
+/* Linux's name for the clock of a thread's processor time. libc gives it only for a pthread_t. */
+static clockid_t
+clock_of (pid_t thread)
 {
-  size_t n_kept = 0;
-  struct timespec unused;
-
-  for (size_t i = 0; i < n_threads; i++)
-    if (clock_getres (threads[i].clock, &unused) == 0)
-      threads[n_kept++] = threads[i];
-  n_threads = n_kept;
+  return (clockid_t) (~(unsigned) thread << 3 | 6);
 }
 
 static Thread *
@@ -211,14 +187,15 @@ read_status (const Thread *thread, char *state, long *n_sleeps)
 static bool
 is_working (Thread *thread)
 {
-  const Thread *leader = thread->team_leader != 0 ? find_thread (thread->team_leader) : NULL;
+  const Thread *leader = thread->pool == POOL_OPENMP ? find_thread (thread->creator) : NULL;
   long n_sleeps = thread->n_sleeps;
   struct timespec time;
   int64_t burst;
   char state;
 
-  if (thread->only_waits || (leader != NULL && leader->has_idle_team)
-      || clock_gettime (thread->clock, &time) != 0)
+  if (thread->id <= 0 || thread->pool == POOL_BLAS || thread->only_waits
+      || (leader != NULL && leader->has_idle_team)
+      || clock_gettime (clock_of (thread->id), &time) != 0)
     return false;
   burst = time.tv_sec * INT64_C (1000000000) + time.tv_nsec - thread->processor;
   if ((burst == 0 && !thread->is_awake) || !read_status (thread, &state, &n_sleeps))
@@ -321,21 +298,15 @@ sample (void *unused)
 {
   int64_t spent = 0;
   int64_t usual_cost = 0;
-  bool has_lived = false;
   bool works = false;
 
   leave_descriptors ();
-  for (;;)
+  while (__atomic_load_n (&clew_comms_are_live, __ATOMIC_RELAXED))
     {
-      bool is_live = __atomic_load_n (&clew_comms_are_live, __ATOMIC_RELAXED);
       int64_t cost;
       int64_t pause;
 
-      if (has_lived && !is_live)
-        return NULL;
-      has_lived = is_live;
-      take_new_threads ();
-      drop_ended_threads ();
+      update_threads ();
       look (&works);
       note_answer (works);
       cost = clew_clock_nanoseconds (CLOCK_THREAD_CPUTIME_ID) - spent;
@@ -346,43 +317,29 @@ sample (void *unused)
               + (int64_t) (clew_hash (spent, 32) % (PAUSE / 2));
       nanosleep (&(struct timespec){ pause / 1000000000, pause % 1000000000 }, NULL);
     }
+  return NULL;
 }
 
-static void
-start_sampler (void)
+void
+clew_workers_note_threads (void)
 {
   static bool has_started;
 
   /* A forked child is no rank. */
-  if (!__atomic_exchange_n (&has_started, true, __ATOMIC_RELAXED) && getpid () == process)
+  if (!__atomic_load_n (&has_started, __ATOMIC_RELAXED)
+      && __atomic_load_n (&process, __ATOMIC_SEQ_CST) == getpid ()
+      && !__atomic_exchange_n (&has_started, true, __ATOMIC_RELAXED))
     clew_start_quiet_thread (sample);
-}
-
-static bool
-announce_thread (void)
-{
-  if (clew_invocation_is_inside ())
-    return false;
-  start_sampler ();
-  return true;
 }
 
 void
 clew_workers_start (void)
 {
-  /* The clock of a thread that is known only by its id, as glibc makes it. */
-  const clockid_t thread_clock_bits = 6;
+  Dl_info module;
 
-  new_threads = dlsym (RTLD_DEFAULT, "clew_new_threads");
-  if (new_threads == NULL)
-    return;
-  process = getpid ();
-  add_thread ((Thread){ process,
-                        .clock = (clockid_t) (~(unsigned) process << 3) | thread_clock_bits,
-                        .is_awake = true });
-  take_new_threads ();
-  drop_ended_threads ();
-  if (n_threads > 1)
-    start_sampler ();
-  __atomic_store_n (&new_threads->announce, announce_thread, __ATOMIC_RELEASE);
+  __atomic_store_n (&process, getpid (), __ATOMIC_SEQ_CST);
+  for (int place = 1; place < clew_process_n_places (); place++)
+    if (clew_process_thread (place) != 0
+        && find_pool (&clew_process.origins[place], &module) != POOL_BLAS)
+      clew_workers_note_threads ();
 }

@@ -10,8 +10,10 @@ extern bool clew_workers_have_news;
 /* Nullable: OpenMP's omp_in_parallel, once the program has a team of threads. */
 extern int (*clew_workers_in_parallel) (void);
 
-/* A program that starts no thread pays nothing. */
+/* For the end of MPI_Init, and for each change of the program's threads. The measuring begins with
+ * the first worker, so a program that has none pays nothing. */
 void clew_workers_start (void);
+void clew_workers_note_threads (void);
 
 /* Adds what was measured to the stream. The caller holds the recorder's lock. */
 void clew_workers_write (void);
