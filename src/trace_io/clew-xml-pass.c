@@ -33,6 +33,7 @@ static const Element elements[] = {
   { "aside", IN_RANK, IN_LEAF, clew_xml_start_aside },
   { "queues", IN_RANK, IN_LEAF, clew_xml_start_queues },
   { "end", IN_RANK, IN_LEAF, clew_xml_start_end },
+  { "work", IN_RANK, IN_LEAF, clew_xml_start_work },
   { "rank", IN_TRACE, IN_RANK, clew_xml_start_rank, clew_xml_end_rank, CLEW_XML_RANKS },
   { "tag", IN_TRACE, IN_LEAF, clew_xml_start_tag, NULL, CLEW_XML_DECLARATIONS },
   { "comm", IN_TRACE, IN_LEAF, clew_xml_start_comm, NULL, CLEW_XML_DECLARATIONS },

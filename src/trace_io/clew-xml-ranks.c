@@ -44,6 +44,13 @@ claim_rank (ClewXmlReader *reader, guint32 id)
   return !(g_atomic_int_or (&reader->seen_ranks[id / 32], bit) & bit);
 }
 
+static void
+expect_work (ClewRank *rank)
+{
+  if (rank->work == NULL)
+    rank->work = g_array_new (FALSE, FALSE, sizeof (ClewWork));
+}
+
 void
 clew_xml_start_rank (ClewXmlReader *reader)
 {
@@ -67,6 +74,8 @@ clew_xml_start_rank (ClewXmlReader *reader)
   rank->fields = g_array_new (FALSE, FALSE, sizeof (ClewField));
   clew_log_get_rank (rank->log)->host = clew_xml_get_name (reader, "host");
   clew_log_get_rank (rank->log)->finalized = clew_xml_boolean (reader->xml, "finalized", TRUE);
+  if (clew_xml_boolean (reader->xml, "work-measured", FALSE))
+    expect_work (clew_log_get_rank (rank->log));
 }
 
 void
@@ -247,6 +256,26 @@ clew_xml_start_end (ClewXmlReader *reader)
 
   if (!clew_xml_failed (reader->xml))
     clew_log_add_end (reader->rank->log, &end);
+}
+
+void
+clew_xml_start_work (ClewXmlReader *reader)
+{
+  ClewXmlParser *xml = reader->xml;
+  ClewRank *rank = clew_log_get_rank (reader->rank->log);
+  ClewWork work = { CLEW_NONE, clew_xml_get_time (xml, "time"), clew_xml_get_time (xml, "duration"),
+                    clew_xml_get_time (xml, "compute"), clew_xml_get_time (xml, "overhead") };
+
+  clew_xml_require (xml, "time");
+  clew_xml_require (xml, "duration");
+  work.compute = work.compute != CLEW_NO_TIME ? work.compute : work.duration;
+  work.overhead = work.overhead != CLEW_NO_TIME ? work.overhead : 0;
+  if (clew_xml_failed (xml))
+    return;
+  if (work.compute < 0 || work.overhead < 0 || work.compute + work.overhead > work.duration)
+    clew_xml_fail (xml, "duration", _ ("compute and overhead must be parts of the duration"));
+  expect_work (rank);
+  g_array_append_val (rank->work, work);
 }
 
 /* Sets @operation's two calls. The other one may stand further down. */

@@ -98,4 +98,5 @@ void clew_xml_end_event (ClewXmlReader *reader);
 void clew_xml_start_aside (ClewXmlReader *reader);
 void clew_xml_start_queues (ClewXmlReader *reader);
 void clew_xml_start_end (ClewXmlReader *reader);
+void clew_xml_start_work (ClewXmlReader *reader);
 void clew_xml_rank_free (ClewXmlRank *rank);

@@ -2,6 +2,7 @@
  * nothing else can use them. No element refers to an event, so any one can be deleted by hand. */
 #include "clew-export.h"
 #include "clew-meter.h"
+#include "clew-polling.h"
 #include "clew-xml-ends.h"
 
 #include <errno.h>
@@ -311,6 +312,22 @@ write_ends (Writer *writer, const GArray *ends)
 }
 
 static void
+write_work (ClewXmlOutput *out, const ClewRank *rank)
+{
+  for (guint i = 0; rank->work != NULL && i < rank->work->len; i++)
+    {
+      const ClewWork *work = &g_array_index (rank->work, ClewWork, i);
+
+      clew_xml_put_start (out, "work");
+      clew_xml_put_seconds (out, "time", clew_work_begin (rank, work));
+      clew_xml_put_seconds (out, "duration", work->duration);
+      clew_xml_put_seconds (out, "compute", work->compute);
+      clew_xml_put_seconds (out, "overhead", work->overhead);
+      clew_xml_put_end (out);
+    }
+}
+
+static void
 count_references (guint8 *references, guint32 call, guint32 other_call)
 {
   references[call] = MIN (2, references[call] + 1);
@@ -350,6 +367,7 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
   clew_xml_put_count (&writer->out, "id", rank, CLEW_NONE);
   clew_xml_put_text (&writer->out, "host", own->host);
   clew_xml_put_text (&writer->out, "finalized", own->finalized ? NULL : "no");
+  clew_xml_put_yes (&writer->out, "work-measured", own->work != NULL);
   clew_xml_put_open (&writer->out);
   for (guint32 index = 0, next = 0; index <= n_events; index++)
     {
@@ -361,6 +379,7 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
   write_calls_below (writer, own->n_calls);
   write_queues (&writer->out, own->queues);
   write_ends (writer, own->ends);
+  write_work (&writer->out, own);
   clew_xml_put_close (&writer->out, "rank");
 }
 
