@@ -2,6 +2,7 @@
  * last checkpoint before it, so it costs the same in a run of any length. */
 #include "clew-idle.h"
 #include "clew-parallel.h"
+#include "clew-shares.h"
 #include "clew-timeline-private.h"
 
 #include <math.h>
@@ -24,7 +25,8 @@ typedef struct _ClewClockIndex
   guint32 *first_checkpoint; /* for each rank */
   double *times;             /* of the checkpoints: the entries of their calls */
   Totals *totals;
-  double *ends; /* of each rank's last call */
+  double *ends;          /* of each rank's last call */
+  const GArray **shares; /* of each rank, nullable */
 } Index;
 
 CLEW_DEFINE_GALLOP (count_times_below, double)
@@ -45,8 +47,7 @@ block_of (const ClewTimeline *timeline, guint32 rank, guint32 call)
 
       if (whole.signature->flags & CLEW_CALL_OPEN)
         return (ClewBlock){ begin, MAX (begin, timeline->length), MAX (begin, timeline->length) };
-      /* Folded polls span the work between them. */
-      length = whole.repeats == 1 ? (double) MAX (whole.duration, 0) : 0;
+      length = (double) MAX (whole.duration, 0);
     }
   return (ClewBlock){ begin, begin + timeline->clock->idle[timeline->first_item[rank] + call],
                       begin + length };
@@ -59,15 +60,40 @@ typedef struct
   double time;
   double idle_until;
   Totals totals;
+  const GArray *shares; /* nullable */
+  gint64 origin;
 } Walk;
+
+static ClewWeighed
+weigh (const GArray *shares, gint64 origin, double begin, double end)
+{
+  double least = (double) -CLEW_MAX_TIME - (double) origin;
+  double most = 2 * (double) CLEW_MAX_TIME - (double) MAX (origin, 0);
+
+  return clew_shares_weigh (shares, (ClewPeriod){ origin + llround (CLAMP (begin, least, most)),
+                                                  origin + llround (CLAMP (end, least, most)) });
+}
 
 static inline void
 pass_time (Walk *walk, double time)
 {
+  double held_end, idle_end;
+
   if (time <= walk->time)
     return;
-  walk->totals.held += CLAMP (walk->totals.held_until, walk->time, time) - walk->time;
-  walk->totals.idle += CLAMP (walk->idle_until, walk->time, time) - walk->time;
+  held_end = CLAMP (walk->totals.held_until, walk->time, time);
+  idle_end = CLAMP (walk->idle_until, walk->time, time);
+  if (G_UNLIKELY (walk->shares != NULL))
+    {
+      walk->totals.held += (double) weigh (walk->shares, walk->origin, walk->time, held_end).mpi;
+      walk->totals.idle +=
+          (double) weigh (walk->shares, walk->origin, walk->time, idle_end).waiting;
+    }
+  else
+    {
+      walk->totals.held += held_end - walk->time;
+      walk->totals.idle += idle_end - walk->time;
+    }
   walk->time = time;
 }
 
@@ -81,12 +107,33 @@ enter_call (Walk *walk, ClewBlock block)
 }
 
 static Walk
-walk_from (const Index *index, guint32 rank, guint32 checkpoint)
+walk_from (const ClewTimeline *timeline, guint32 rank, guint32 checkpoint)
 {
+  const Index *index = timeline->clock;
   guint32 at = index->first_checkpoint[rank] + checkpoint;
 
-  return (Walk){ checkpoint * CALLS_PER_CHECKPOINT, index->times[at], -INFINITY,
-                 index->totals[at] };
+  return (Walk){ checkpoint * CALLS_PER_CHECKPOINT,
+                 index->times[at],
+                 -INFINITY,
+                 index->totals[at],
+                 index->shares[rank],
+                 timeline->origin };
+}
+
+gboolean
+clew_timeline_has_shares (const ClewTimeline *timeline, guint32 rank)
+{
+  return !timeline->is_logical && timeline->clock->shares[rank] != NULL;
+}
+
+double
+clew_timeline_idle_time (const ClewTimeline *timeline, guint32 rank, ClewBlock block)
+{
+  if (!clew_timeline_has_shares (timeline, rank))
+    return block.idle_end - block.begin;
+  return (double) weigh (timeline->clock->shares[rank], timeline->origin, block.begin,
+                         block.idle_end)
+      .waiting;
 }
 
 void
@@ -97,7 +144,7 @@ clew_clock_read (const ClewTimeline *timeline, guint32 rank, double begin, doubl
   const ClewRank *own = &timeline->trace->ranks[rank];
   const double *times = index->times + index->first_checkpoint[rank];
   guint32 n_checkpoints = index->first_checkpoint[rank + 1] - index->first_checkpoint[rank];
-  Walk walk = walk_from (index, rank, 0);
+  Walk walk = walk_from (timeline, rank, 0);
 
   /* All checkpoints are found first, so that the memory is fetched for many readings at once. */
   for (guint32 i = 0, below = 0, leap = 0; i < n_readings; i++)
@@ -122,7 +169,7 @@ clew_clock_read (const ClewTimeline *timeline, guint32 rank, double begin, doubl
       ClewBlock block;
 
       if (readings[i].n_begun * CALLS_PER_CHECKPOINT > walk.call)
-        walk = walk_from (index, rank, readings[i].n_begun);
+        walk = walk_from (timeline, rank, readings[i].n_begun);
       while (walk.call < own->n_calls && times[0] < position
              && (block = block_of (timeline, rank, walk.call)).begin < position)
         enter_call (&walk, block);
@@ -146,7 +193,7 @@ clew_clock_block (const ClewTimeline *timeline, guint32 rank, guint32 call)
   if (isfinite (block.begin))
     return block;
   /* A call with no time stands where the one before it began. */
-  for (walk = walk_from (timeline->clock, rank, call / CALLS_PER_CHECKPOINT); walk.call < call;)
+  for (walk = walk_from (timeline, rank, call / CALLS_PER_CHECKPOINT); walk.call < call;)
     enter_call (&walk, block_of (timeline, rank, walk.call));
   return (ClewBlock){ walk.time, walk.time, walk.time };
 }
@@ -263,7 +310,7 @@ index_rank (ClewTimeline *timeline, guint32 rank)
   const ClewRank *own = &timeline->trace->ranks[rank];
   guint32 first = find_first_timed (own);
   double start = first < own->n_calls ? block_of (timeline, rank, first).begin : 0;
-  Walk walk = { 0, start, start, { .held_until = start } };
+  Walk walk = { 0, start, start, { .held_until = start }, index->shares[rank], timeline->origin };
 
   while (walk.call < own->n_calls)
     {
@@ -317,6 +364,9 @@ clew_timeline_new_clock (ClewTrace *trace, GCancellable *cancellable)
   index->times = g_new (double, index->first_checkpoint[trace->n_ranks]);
   index->totals = g_new (Totals, index->first_checkpoint[trace->n_ranks]);
   index->ends = g_new (double, trace->n_ranks);
+  index->shares = g_new (const GArray *, trace->n_ranks);
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    index->shares[rank] = clew_trace_get_shares (trace, rank);
   find_axis (timeline);
   note_sends (timeline);
   timeline->has_overtaking = has_overtaking (timeline->trace);
@@ -335,5 +385,6 @@ clew_clock_index_free (Index *index)
   g_free (index->times);
   g_free (index->totals);
   g_free (index->ends);
+  g_free (index->shares);
   g_free (index);
 }

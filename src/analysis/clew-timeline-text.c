@@ -58,14 +58,15 @@ char *
 clew_timeline_describe_item (const ClewTimeline *timeline, guint32 rank, guint32 item)
 {
   ClewBlock block = clew_timeline_block (timeline, rank, item);
+  double idle = clew_timeline_idle_time (timeline, rank, block);
   g_autoptr (GArray) events = clew_timeline_list_events (timeline, rank, item);
   GString *out = g_string_new (NULL);
 
   append_heading (out, timeline->trace, rank, clew_timeline_place (timeline, rank, item).call);
-  if (block.idle_end > block.begin && clew_timeline_find_open_call (timeline, rank) != item)
+  if (idle > 0 && clew_timeline_find_open_call (timeline, rank) != item)
     {
       g_string_append_c (out, '\n');
-      g_string_append_printf (out, _ ("Idle for %s"), duration (block.idle_end - block.begin).text);
+      g_string_append_printf (out, _ ("Idle for %s"), duration (idle).text);
     }
   for (guint i = 0; i < MIN (events->len, MOST_EVENTS); i++)
     {

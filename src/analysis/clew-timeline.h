@@ -99,6 +99,14 @@ gboolean clew_timeline_step (const ClewTimeline *timeline, gboolean backwards, g
                              guint32 *item);
 
 ClewBlock clew_timeline_block (const ClewTimeline *timeline, guint32 rank, guint32 item);
+
+/* Returns: whether @rank works during some of its calls, between polls or on other threads. Its
+ * blocks then do not tell how its time was spent, as its bins do. */
+gboolean clew_timeline_has_shares (const ClewTimeline *timeline, guint32 rank);
+
+/* Returns: how long @rank was idle in its @block. */
+double clew_timeline_idle_time (const ClewTimeline *timeline, guint32 rank, ClewBlock block);
+
 ClewPlace clew_timeline_place (const ClewTimeline *timeline, guint32 rank, guint32 item);
 
 /* Returns: the item at @place. In logical time, a call with no event gets the nearest. CLEW_NONE

@@ -53,5 +53,5 @@ clew_period_intersect (ClewPeriod a, ClewPeriod b)
 static inline ClewPeriod
 clew_delay_period (const ClewDelay *delay)
 {
-  return (ClewPeriod){ delay->end - delay->length, delay->end };
+  return (ClewPeriod){ delay->begin, delay->end };
 }

@@ -2,6 +2,7 @@
 
 #include "clew-long-sort.h"
 #include "clew-meter.h"
+#include "clew-shares.h"
 
 /* Events and delays both come rank by rank. So an array over the peers finds the links of the rank
  * in hand with no hashing, and the few links that are made twice are merged at the end. */
@@ -132,7 +133,8 @@ add_delay (Tally *tally, const ClewDelay *delay)
 
   if (clew_period_is_empty (period) || !is_chosen (tally, event))
     return;
-  link.load.of[CLEW_MEASURE_IDLE] = period.end - period.begin;
+  link.load.of[CLEW_MEASURE_IDLE] =
+      clew_shares_weigh (clew_trace_get_shares (trace, delay->rank), period).waiting;
   add_to_link (tally, &tally->incoming[link.from], link);
   if (event == CLEW_NONE || clew_trace_shape (trace, event)->kind == CLEW_KIND_COLLECTIVE)
     return;

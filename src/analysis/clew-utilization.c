@@ -2,6 +2,7 @@
 
 #include "clew-amount.h"
 #include "clew-meter.h"
+#include "clew-shares.h"
 
 #include <math.h>
 
@@ -13,18 +14,18 @@ typedef struct
   guint n_slices;
   double slices_per_nanosecond;
   double *parts;
-  gint32 *steps;
+  double *steps;
 } Cover;
 
 static Cover
 cover_new (ClewPeriod period, guint n_slices)
 {
   return (Cover){ period, n_slices, n_slices / ((double) period.end - (double) period.begin),
-                  g_new0 (double, n_slices + 1), g_new0 (gint32, n_slices + 1) };
+                  g_new0 (double, n_slices + 1), g_new0 (double, n_slices + 1) };
 }
 
 static void
-cover_add_edge (Cover *cover, gint64 time, int change)
+cover_add_edge (Cover *cover, gint64 time, double change)
 {
   double place = (double) ((guint64) time - cover->period.begin) * cover->slices_per_nanosecond;
   guint slice = MIN ((guint) place, cover->n_slices);
@@ -34,20 +35,20 @@ cover_add_edge (Cover *cover, gint64 time, int change)
 }
 
 static void
-cover_add (Cover *cover, ClewPeriod stretch)
+cover_add (Cover *cover, ClewPeriod stretch, double weight)
 {
   stretch = clew_period_intersect (stretch, cover->period);
   if (clew_period_is_empty (stretch))
     return;
-  cover_add_edge (cover, stretch.begin, 1);
-  cover_add_edge (cover, stretch.end, -1);
+  cover_add_edge (cover, stretch.begin, weight);
+  cover_add_edge (cover, stretch.end, -weight);
 }
 
 /* Returns: (transfer full): the mean for each slice. */
 static double *
 cover_finish (Cover *cover)
 {
-  gint32 level = 0;
+  double level = 0;
 
   for (guint slice = 0; slice < cover->n_slices; slice++)
     {
@@ -58,41 +59,61 @@ cover_finish (Cover *cover)
   return cover->parts;
 }
 
+/* Adds @stretch with the rank's share of waiting if @is_idle, and else with that of MPI. */
+static void
+cover_add_shares (Cover *cover, ClewPeriod stretch, const GArray *steps, gboolean is_idle)
+{
+  const ClewShareStep *all = steps != NULL ? (void *) steps->data : NULL;
+  guint n_steps = steps != NULL ? steps->len : 0;
+
+  for (guint next = steps != NULL ? clew_shares_count_begun (steps, stretch.begin) : 0;
+       !clew_period_is_empty (stretch); next++)
+    {
+      gint64 end = next < n_steps ? MIN (all[next].begin, stretch.end) : stretch.end;
+      double weight = 1;
+
+      if (all != NULL && next > 0)
+        weight = is_idle ? all[next - 1].waiting : all[next - 1].mpi;
+      cover_add (cover, (ClewPeriod){ stretch.begin, end }, weight);
+      stretch.begin = end;
+    }
+}
+
 /* Adds what is left of @stretch in the @rest of a lifetime, so that no time counts twice. */
 static void
-take (Cover *cover, ClewPeriod *rest, ClewPeriod stretch)
+take (Cover *cover, ClewPeriod *rest, ClewPeriod stretch, const GArray *steps)
 {
   stretch = clew_period_intersect (stretch, *rest);
-  cover_add (cover, stretch);
+  cover_add_shares (cover, stretch, steps, FALSE);
   rest->begin = MAX (rest->begin, stretch.end);
 }
 
-/* Covers @engaged with the calls and the delays of @rank, which start at *@next_delay.
- * Folded polls span the work between them, so they count only as far as they are a delay. */
+/* Covers @engaged with the calls and the delays of @rank, which start at *@next_delay. */
 static void
 add_rank (const ClewTimetable *timetable, guint32 rank, guint *next_delay, Cover *engaged,
           Cover *idle)
 {
+  const GArray *steps = clew_trace_get_shares (timetable->trace, rank);
   const GArray *delays = timetable->delays;
+  guint32 n_calls = timetable->trace->ranks[rank].n_calls;
   ClewPeriod rest = timetable->lifetimes[rank];
 
-  for (guint32 index = 0; index < timetable->trace->ranks[rank].n_calls; index++)
+  for (guint32 index = 0; index <= n_calls; index++)
     {
-      ClewCall call = clew_trace_call (timetable->trace, rank, index);
+      ClewCall call = index < n_calls ? clew_trace_call (timetable->trace, rank, index)
+                                      : (ClewCall){ .begin = G_MAXINT64 };
 
-      if (call.begin == CLEW_NO_TIME)
-        continue;
-      if (call.repeats == 1 && call.duration > 0)
-        take (engaged, &rest, (ClewPeriod){ call.begin, call.begin + call.duration });
       for (; *next_delay < delays->len; ++*next_delay)
         {
           const ClewDelay *delay = &g_array_index (delays, ClewDelay, *next_delay);
 
-          if (delay->rank != rank || delay->call > index)
+          if (delay->rank != rank || delay->begin > call.begin)
             break;
-          take (engaged, &rest, clew_delay_period (delay));
-          cover_add (idle, clew_delay_period (delay));
+          take (engaged, &rest, clew_delay_period (delay), steps);
+          cover_add_shares (idle, clew_delay_period (delay), steps, TRUE);
         }
+      if (call.begin != CLEW_NO_TIME && call.duration > 0)
+        take (engaged, &rest, (ClewPeriod){ call.begin, call.begin + call.duration }, steps);
     }
 }
 
@@ -117,7 +138,7 @@ clew_utilization_new (const ClewTimetable *timetable, const ClewPortion *portion
   for (guint32 rank = 0; rank < timetable->trace->n_ranks && clew_meter_reach (cancellable, rank);
        rank++)
     {
-      cover_add (&alive, timetable->lifetimes[rank]);
+      cover_add (&alive, timetable->lifetimes[rank], 1);
       add_rank (timetable, rank, &next_delay, &engaged, &idle);
     }
   n_alive = cover_finish (&alive);

@@ -1,6 +1,7 @@
 #include "clew-waits.h"
 
 #include "clew-meter.h"
+#include "clew-shares.h"
 #include "clew-table.h"
 #include "clew-timetable.h"
 
@@ -40,6 +41,16 @@ line_of (Ledger *ledger, const ClewSignature *signature)
   return &g_array_index (ledger->waits->lines, ClewLineTimes, index);
 }
 
+/* Returns: whether the rank was mostly waiting when @delay ended, and not working. */
+static gboolean
+held_up_rank (const Ledger *ledger, const ClewDelay *delay)
+{
+  const GArray *steps = clew_trace_get_shares (ledger->trace, delay->rank);
+  guint n_begun = steps != NULL ? clew_shares_count_begun (steps, delay->end - 1) : 0;
+
+  return n_begun == 0 || g_array_index (steps, ClewShareStep, n_begun - 1).waiting >= 0.5;
+}
+
 /* Walks back from the last rank to finish. A delay that ends where the path stands is not on it,
  * which also keeps two ranks from handing it back and forth. */
 static void
@@ -60,9 +71,11 @@ find_path (Ledger *ledger)
       const Lifetime *life = &ledger->lifetimes[leg.rank];
       const ClewDelay *delay = NULL;
 
-      while (unseen[leg.rank] > life->first_delay && (delay == NULL || delay->end >= leg.end))
-        delay = delay_at (ledger, --unseen[leg.rank]);
-      delay = delay != NULL && delay->end < leg.end ? delay : NULL;
+      while (unseen[leg.rank] > life->first_delay && delay == NULL)
+        {
+          delay = delay_at (ledger, --unseen[leg.rank]);
+          delay = delay->end < leg.end && held_up_rank (ledger, delay) ? delay : NULL;
+        }
       leg.begin = delay != NULL ? delay->end : MIN (life->begin, leg.end);
       g_array_append_val (path, leg);
       if (delay == NULL)
@@ -77,12 +90,6 @@ find_path (Ledger *ledger)
     }
 }
 
-static gint64
-overlap (gint64 begin, gint64 end, gint64 other_begin, gint64 other_end)
-{
-  return MAX (MIN (end, other_end) - MAX (begin, other_begin), 0);
-}
-
 /* Stretches of one rank's time, in order, and how far a sweep has come through them. */
 typedef struct
 {
@@ -90,17 +97,18 @@ typedef struct
   const ClewStint *end;
 } Sweep;
 
-/* Returns: how much of the time from @begin to @end they cover. @begin must never fall. */
-static gint64
-sweep (Sweep *stretches, gint64 begin, gint64 end)
+/* Leaves the stretches that end by @time behind. @time must never fall. */
+static void
+sweep_to (Sweep *stretches, gint64 time)
 {
-  gint64 covered = 0;
-
-  while (stretches->next < stretches->end && stretches->next->end <= begin)
+  while (stretches->next < stretches->end && stretches->next->end <= time)
     stretches->next++;
-  for (const ClewStint *leg = stretches->next; leg < stretches->end && leg->begin < end; leg++)
-    covered += overlap (begin, end, leg->begin, leg->end);
-  return covered;
+}
+
+static ClewPeriod
+overlap (const ClewStint *stretch, ClewPeriod period)
+{
+  return clew_period_intersect ((ClewPeriod){ stretch->begin, stretch->end }, period);
 }
 
 static void
@@ -121,36 +129,88 @@ charge_delays (Ledger *ledger, guint32 rank, GArray *stretches)
           both[each]->idle += delay->length;
           both[each]->delays[delay->kind] += delay->length;
         }
-      g_array_append_vals (stretches,
-                           (&(ClewStint){ rank, delay->end - delay->length, delay->end }), 1);
+      g_array_append_vals (stretches, (&(ClewStint){ rank, delay->begin, delay->end }), 1);
     }
 }
 
-/* Whatever is not idle is overhead inside a call, and computing between calls. Folded polls span
- * the work between them, so they count as computing. */
+/* A walk through one rank's time. */
+typedef struct
+{
+  const GArray *shares;
+  Sweep delays;
+  gint64 inside_until; /* the last end of the calls that have begun */
+} Walk;
+
+/* Returns: the computing and the overhead in @period, in which no call begins. */
+static ClewTimes
+split (Walk *walk, ClewPeriod period)
+{
+  ClewPeriod inside = { period.begin, MIN (walk->inside_until, period.end) };
+  ClewPeriod outside = { MAX (walk->inside_until, period.begin), period.end };
+  gint64 mpi = clew_shares_weigh (walk->shares, inside).mpi;
+  gint64 idle = 0;
+
+  sweep_to (&walk->delays, period.begin);
+  for (const ClewStint *delay = walk->delays.next;
+       delay < walk->delays.end && delay->begin < period.end; delay++)
+    {
+      mpi += clew_shares_weigh (walk->shares, overlap (delay, outside)).mpi;
+      idle += clew_shares_weigh (walk->shares, overlap (delay, period)).waiting;
+    }
+  return (ClewTimes){ .compute = MAX (period.end - period.begin - mpi, 0),
+                      .overhead = MAX (mpi - idle, 0) };
+}
+
+/* Returns: the computing in @period that is on the @path. */
+static gint64
+find_critical (Walk walk, Sweep *path, ClewPeriod period)
+{
+  gint64 critical = 0;
+
+  sweep_to (path, period.begin);
+  for (const ClewStint *leg = path->next; leg < path->end && leg->begin < period.end; leg++)
+    critical += split (&walk, overlap (leg, period)).compute;
+  return critical;
+}
+
+/* Goes from each call's entry to the next one's. The overhead on the way is that of the call which
+ * lasts longest, and the computing comes before the next. */
 static void
-charge_calls (Ledger *ledger, guint32 rank, Sweep idle, Sweep critical)
+charge_calls (Ledger *ledger, guint32 rank, Sweep delays, Sweep path)
 {
   const Lifetime *life = &ledger->lifetimes[rank];
   ClewTimes *own = &ledger->waits->ranks[rank];
+  Walk walk = { clew_trace_get_shares (ledger->trace, rank), delays, life->begin };
   gint64 now = life->begin;
+  GArray *lines = ledger->waits->lines;
+  gint64 holder = -1;
 
-  for (guint32 index = 0; index < ledger->trace->ranks[rank].n_calls; index++)
+  for (guint32 index = 0; index <= ledger->trace->ranks[rank].n_calls; index++)
     {
-      ClewCall call = clew_trace_call (ledger->trace, rank, index);
-      gint64 begin = CLAMP (call.begin, now, life->end);
-      gint64 end =
-          CLAMP (call.begin + (call.repeats == 1 ? MAX (call.duration, 0) : 0), begin, life->end);
-      gint64 compute = begin - now - sweep (&idle, now, begin);
-      gint64 overhead = end - begin - sweep (&idle, begin, end);
-      ClewLineTimes *line = line_of (ledger, call.signature);
+      gboolean is_end = index == ledger->trace->ranks[rank].n_calls;
+      ClewCall call =
+          is_end ? (ClewCall){ .begin = life->end } : clew_trace_call (ledger->trace, rank, index);
+      ClewPeriod period = { now, CLAMP (call.begin, now, life->end) };
+      gint64 critical = find_critical (walk, &path, period);
+      ClewTimes times = split (&walk, period);
+      gint64 end = MIN (call.begin + MAX (call.duration, 0), life->end);
+      ClewLineTimes *line;
 
+      if (holder >= 0)
+        g_array_index (lines, ClewLineTimes, holder).times.overhead += times.overhead;
+      own->overhead += times.overhead;
+      if (is_end)
+        break;
+      line = line_of (ledger, call.signature);
       line->n_calls += call.repeats;
-      line->times.compute += compute;
-      line->times.overhead += overhead;
-      line->critical += sweep (&critical, now, begin);
-      own->overhead += overhead;
-      now = end;
+      line->times.compute += times.compute;
+      line->critical += critical;
+      if (end >= walk.inside_until)
+        {
+          walk.inside_until = end;
+          holder = line - &g_array_index (lines, ClewLineTimes, 0);
+        }
+      now = period.end;
     }
   own->compute = MAX (life->end - life->begin - own->idle - own->overhead, 0);
 }

@@ -65,7 +65,19 @@ write_name (const ClewCanvas *canvas, const char *name, ClewRect rect, ClewColou
 }
 
 static void
-paint_calls (const ClewCanvas *canvas, const ClewLane *lane, guint32 rank, ClewRect bar)
+paint_bins (const ClewCanvas *canvas, guint32 rank, ClewRect bar)
+{
+  const ClewViewport *viewport = &canvas->framing->viewport;
+  guint n_bins = canvas->frame->n_columns;
+  g_autofree ClewBin *bins = g_new0 (ClewBin, n_bins);
+
+  clew_timeline_add_to_bins (canvas->timeline, rank, viewport->begin, viewport->end, NULL, 1, bins,
+                             n_bins);
+  clew_paint_strip (canvas->palette, canvas->cr, bar, FALSE, bins, n_bins);
+}
+
+static void
+paint_blocks (const ClewCanvas *canvas, const ClewLane *lane, guint32 rank, ClewRect bar)
 {
   const ClewTimeline *timeline = canvas->timeline;
   ClewBlock last = clew_timeline_block (timeline, rank, clew_timeline_n_items (timeline, rank) - 1);
@@ -86,6 +98,17 @@ paint_calls (const ClewCanvas *canvas, const ClewLane *lane, guint32 rank, ClewR
         }
       fill_share (canvas, use);
     }
+}
+
+static void
+paint_calls (const ClewCanvas *canvas, const ClewLane *lane, guint32 rank, ClewRect bar)
+{
+  const ClewTimeline *timeline = canvas->timeline;
+
+  if (clew_timeline_has_shares (timeline, rank))
+    paint_bins (canvas, rank, bar);
+  else
+    paint_blocks (canvas, lane, rank, bar);
   for (guint32 item = lane->first_item; item < lane->end_item; item++)
     {
       ClewBlock block = clew_timeline_block (timeline, rank, item);
@@ -95,16 +118,21 @@ paint_calls (const ClewCanvas *canvas, const ClewLane *lane, guint32 rank, ClewR
       ClewRect busy =
           stretch_of (canvas->framing, bar, fmin (block.idle_end, block.end), block.end);
       gboolean idles = idle.width > busy.width;
+      ClewBin bin = { 0 };
+      ClewUse use = idles ? CLEW_USE_IDLE : CLEW_USE_COMMUNICATING;
 
       if (whole.width < 6)
         continue;
+      if (clew_timeline_has_shares (timeline, rank))
+        clew_timeline_add_to_bins (timeline, rank, block.begin, block.end, NULL, 1, &bin, 1);
+      if (bin.shares[CLEW_USE_COMPUTING] > 0.5)
+        use = CLEW_USE_COMPUTING;
       /* One call may follow hard on another. */
       clew_set_colour_alpha (canvas->cr, canvas->palette->background, 0.8);
       clew_path_rect (canvas->cr, (ClewRect){ whole.x, bar.y, 1, bar.height });
       cairo_fill (canvas->cr);
       write_name (canvas, clew_timeline_name (timeline, rank, item), idles ? idle : busy,
-                  clew_share_colour (canvas->palette, FALSE,
-                                     idles ? CLEW_USE_IDLE : CLEW_USE_COMMUNICATING));
+                  clew_share_colour (canvas->palette, FALSE, use));
     }
 }
 

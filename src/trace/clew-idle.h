@@ -19,18 +19,19 @@ typedef struct
   guint32 call;
   guint32 event;   /* on whose behalf it waited, or CLEW_NONE */
   guint32 culprit; /* the rank that came late */
+  gint64 begin;
   gint64 end;
-  gint64 length;
+  gint64 length; /* the idle time: what the rank's work leaves of the period; see clew-shares.h */
 } ClewDelay;
 
-/* A rank that polls without pause until a message comes is as idle as one that blocks, and its
- * delay is that of its first poll.
+/* A rank that does nothing but poll until a message comes is as idle as one that blocks, and
+ * the delay of such a run of polls is that of its first.
  * Returns: (transfer full) (element-type ClewDelay): by rank and end; NULL if it was cancelled. */
 GArray *clew_trace_find_delays (const ClewTrace *trace, GCancellable *cancellable);
 
 typedef void (*ClewDelayFunc) (const ClewDelay *delay, gpointer data);
 
-/* Finds the same idle time with no memory to speak of. The delays come in any order and have no
+/* Finds the same idle time with little memory. The delays come in any order and have no
  * .length: each runs from the entry of its call, so they may overlap.
  * Returns: FALSE if it was cancelled. */
 gboolean clew_trace_foreach_delay (const ClewTrace *trace, ClewDelayFunc func, gpointer data,

@@ -1,6 +1,7 @@
 /* Whether a rank that fails poll after poll is waiting, or works in between. */
 #pragma once
 
+#include "clew-period.h"
 #include "clew-trace.h"
 
 typedef enum
@@ -15,6 +16,19 @@ typedef enum
  * rank counts too. A trace that has not measured the work can only tell that polls are too dense to
  * leave room for any. */
 ClewPolling clew_trace_polling (const ClewTrace *trace, guint32 rank, guint32 first, guint32 last);
+
+/* A run of failed polls of one thread, in which it may have waited. */
+typedef struct
+{
+  guint32 awaited; /* the call that got what it polled for, or CLEW_NONE; first, for sorting */
+  guint32 first;
+  ClewPeriod period;
+} ClewSpin;
+
+/* Leaves out the runs that cannot have been waits: a look or two between other calls, and where the
+ * work was not measured, polls that leave room for some.
+ * Returns: (transfer full) (element-type ClewSpin): by .awaited, and then in order. */
+GArray *clew_trace_find_spins (const ClewTrace *trace, guint32 rank);
 
 /* Returns: when @work, which is one of @rank's, began. */
 gint64 clew_work_begin (const ClewRank *rank, const ClewWork *work);

@@ -42,6 +42,7 @@ clear_calls (ClewTrace *trace)
   g_array_unref (trace->notes);
   g_clear_pointer (&trace->collectives, g_array_unref);
   g_free (trace->places);
+  g_clear_pointer (&trace->shares, g_ptr_array_unref);
 }
 
 static void

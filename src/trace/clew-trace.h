@@ -300,6 +300,7 @@ struct _ClewTrace
 
   /*< private >*/
   gint64 *idle;
+  GPtrArray *shares;
 };
 
 ClewTrace *clew_trace_ref (ClewTrace *trace);

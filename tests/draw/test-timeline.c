@@ -325,6 +325,23 @@ test_a_call_lists_its_own_events (void)
 }
 
 static void
+test_work_between_polls_is_computing (void)
+{
+  const char *path = g_test_get_filename (G_TEST_DIST, "draw", "polls.xml", NULL);
+  g_autoptr (ClewTrace) trace = clew_trace_open (path, NULL, NULL);
+  g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
+  const float expected[][CLEW_N_USES] = { { 0.5f, 0.25f, 0.25f }, { 0, 0, 1 } };
+  ClewBin bins[2] = { 0 };
+
+  clew_timeline_add_to_bins (timeline, 0, 0, 8e9, NULL, 1, bins, G_N_ELEMENTS (bins));
+  for (gsize i = 0; i < G_N_ELEMENTS (bins); i++)
+    for (ClewUse use = 0; use < CLEW_N_USES; use++)
+      g_assert_cmpfloat_with_epsilon (bins[i].shares[use], expected[i][use], 1e-6);
+  g_assert_cmpfloat_with_epsilon (
+      clew_timeline_idle_time (timeline, 0, clew_timeline_block (timeline, 0, 0)), 5e9, 1e4);
+}
+
+static void
 test_rows_by_class (void)
 {
   g_autoptr (ClewScene) scene = scene_of_steps ("aA", SCENE_FLAT);
@@ -351,6 +368,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/open-calls", test_a_shared_lane_shows_any_open_call);
   g_test_add_func ("/timeline/tooltips", test_tooltips);
   g_test_add_func ("/timeline/events-of-a-call", test_a_call_lists_its_own_events);
+  g_test_add_func ("/timeline/work-between-polls", test_work_between_polls_is_computing);
   g_test_add_func ("/timeline/rows-by-class", test_rows_by_class);
   g_test_add_func ("/subset/merged-sends", test_merged_sends_are_plain_events);
   g_test_add_func ("/subset/loop-and-line", test_a_loop_item_is_its_line);
