@@ -10,6 +10,20 @@ if examples_mpi_dep.found()
   )
   python_tests += ['analysis/test_checks', 'analysis/test_waits']
 endif
+foreach name, mpi : mpis
+  foreach program : ['busy', 'requests']
+    executable(
+      program + '-' + name,
+      program + '.c',
+      c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+      dependencies: [mpi, dependency('threads'), dependency('openmp', required: false)],
+      override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+    )
+  endforeach
+endforeach
+if mpis.keys() != []
+  python_tests += ['analysis/test_idle', 'analysis/test_requests']
+endif
 python_tests += ['analysis/test_diff', 'analysis/test_infer', 'analysis/test_loops', 'analysis/test_matrix']
 c_tests += {'analysis/test-cancelling': [analysis_dep, synthetic_dep]}
 
