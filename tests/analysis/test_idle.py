@@ -75,7 +75,7 @@ def test_measured_work_is_taken_from_every_report(tmp_path):
         <work time="0" duration="4" compute="2" overhead="1"/>""", """
         <user name="start" time="0" duration="0"/><send to="0" time="9" duration="1"/>"""])
     assert times_of(trace) == (2, 2, 6)
-    script = "pch m = R onsome PROCS; match m; with m print sum(idle);"
+    script = "pch m = R onsome PROCS; match run = m; with run foreach m print sum(idle);"
     assert "sum(idle): 6" in clew("match", trace, "-e", script).stdout
     (pair,) = clew_json("matrix", trace, "--time", "2..6")["pairs"]
     assert pair["idle"] == 2.5

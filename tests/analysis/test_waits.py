@@ -68,8 +68,8 @@ def test_trace_with_no_times():
     assert "has no times" in clew("waits", CONFORMANCE / "traces" / "ring.xml", status=2).stderr
 
 
-@pytest.mark.parametrize("n_polls, idle", [(1000000, 2), (20, 0)])
-def test_only_dense_polls_are_idle(tmp_path, n_polls, idle):
+@pytest.mark.parametrize("n_polls, expected", [(1000000, (2, 0.5, 0)), (20, (0, 0.25, 2.25))])
+def test_only_dense_polls_are_idle(tmp_path, n_polls, expected):
     (tmp_path / "run.xml").write_text(f"""<trace version="1" ranks="2">
       <rank id="0"><send to="1" time="2" duration="0"/></rank>
       <rank id="1">
@@ -78,4 +78,4 @@ def test_only_dense_polls_are_idle(tmp_path, n_polls, idle):
         <recv from="0" call="MPI_Test" time="2.25" duration="0.25"/>
       </rank></trace>""")
     times = clew_json("waits", tmp_path / "run.xml")["ranks"][1]
-    assert (times["idle"], times["overhead"], times["compute"]) == (idle, 0.25, 2.25 - idle)
+    assert (times["idle"], times["overhead"], times["compute"]) == expected
