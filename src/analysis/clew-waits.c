@@ -5,6 +5,9 @@
 #include "clew-table.h"
 #include "clew-timetable.h"
 
+/* The end of a delay: about the least time in which the recorder tells work from waiting. */
+#define LAST_NANOSECONDS 20000000
+
 typedef struct
 {
   gint64 begin;
@@ -45,10 +48,10 @@ line_of (Ledger *ledger, const ClewSignature *signature)
 static gboolean
 held_up_rank (const Ledger *ledger, const ClewDelay *delay)
 {
-  const GArray *steps = clew_trace_get_shares (ledger->trace, delay->rank);
-  guint n_begun = steps != NULL ? clew_shares_count_begun (steps, delay->end - 1) : 0;
+  ClewPeriod last = { MAX (delay->begin, delay->end - LAST_NANOSECONDS), delay->end };
 
-  return n_begun == 0 || g_array_index (steps, ClewShareStep, n_begun - 1).waiting >= 0.5;
+  return 2 * clew_shares_weigh (clew_trace_get_shares (ledger->trace, delay->rank), last).waiting
+         >= last.end - last.begin;
 }
 
 /* Walks back from the last rank to finish. A delay that ends where the path stands is not on it,

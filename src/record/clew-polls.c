@@ -3,9 +3,10 @@
  * Reading them takes about a microsecond, so that is done after every long gap, but only around a
  * sample of the middling ones, which stands for the others.
  *
- * An interrupt makes a gap look like a little work. So the gaps are summed over a window, and small
- * pieces count only where they make up much of what the thread did. Only windows with work are
- * written: a loop that just waits adds nothing to the recording. */
+ * An interrupt, or a slow switch between threads, makes a gap look like a little work. So the gaps
+ * are summed over a window, and small pieces count only where they come again and again, and make
+ * up much of what the thread did. Only windows with work are written: a loop that just waits adds
+ * nothing to the recording. */
 #include "clew-polls.h"
 
 #include "clew-clock.h"
@@ -17,13 +18,18 @@
 #define LEAST_GAP 3.0
 #define GAP_PER_REQUEST 0.03
 #define LONG_GAP 50
-#define CERTAIN_WORK 100
+#define CERTAIN_WORK 200
+#define CERTAIN_WORK_WITH_SWITCH 600
 #define SAMPLE_INTERVAL 200
 #define WINDOW 10000
+#define LONGEST_WINDOW 100000
+
+#define FEWEST_WORK_GAPS 4
+#define MOST_DOUBT 6
 
 /* What it costs a thread to lose its processor, and to sleep: the least, and the most. */
 #define PREEMPTION_COST 5, 30
-#define SLEEP_COST 20, 200
+#define SLEEP_COST 40, 200
 
 uint64_t clew_polls_least_gap;
 uint64_t clew_polls_gap_per_request;
@@ -87,6 +93,8 @@ classify_gap (ClewPolls *polls, int64_t gap, uint64_t ticks, int64_t least)
   int64_t running = now.processor - before.processor - ((int64_t) (ticks - before.ticks) - gap);
   int64_t sleep = 0;
   ClewGapKind kind = CLEW_GAP_EMPTY;
+  /* To wait for a file is work. */
+  bool awaits_file = n_sleeps > 0 && now.n_transfers > before.n_transfers;
 
   if (n_preemptions > 0)
     {
@@ -98,8 +106,7 @@ classify_gap (ClewPolls *polls, int64_t gap, uint64_t ticks, int64_t least)
       kind = CLEW_GAP_SLEEP;
       least += n_sleeps * switch_cost (gap / n_sleeps, SLEEP_COST);
     }
-  /* To wait for a file is work. */
-  if (n_sleeps > 0 && now.n_transfers > before.n_transfers)
+  if (awaits_file)
     running = gap;
   else if (running <= least)
     {
@@ -113,9 +120,40 @@ classify_gap (ClewPolls *polls, int64_t gap, uint64_t ticks, int64_t least)
   window->gaps[CLEW_GAP_SLEEP] += sleep;
   window->gaps[CLEW_GAP_WORK] += gap - sleep;
   window->running_work += running;
-  if (running >= to_ticks (CERTAIN_WORK))
-    window->certain_work += gap - sleep;
+  window->n_work_gaps++;
+  if (running >= to_ticks (kind == CLEW_GAP_EMPTY ? CERTAIN_WORK : CERTAIN_WORK_WITH_SWITCH)
+      || awaits_file)
+    window->certain_work += running;
   return CLEW_GAP_WORK;
+}
+
+static void
+sample_gap (ClewPolls *polls, int64_t gap, uint64_t ticks, int64_t least)
+{
+  ClewGapKind kind = classify_gap (polls, gap, ticks, least);
+
+  if (kind == CLEW_GAP_WORK)
+    polls->doubt = MAX (polls->doubt - 1, 0);
+  else
+    {
+      polls->doubt = MIN (polls->doubt + 2, MOST_DOUBT);
+      polls->sampled = kind;
+    }
+}
+
+static void
+presume_gap (ClewPolls *polls, int64_t gap)
+{
+  ClewPollWindow *window = &polls->window;
+
+  if (2 * polls->doubt >= MOST_DOUBT)
+    window->gaps[polls->sampled] += gap;
+  else
+    {
+      window->gaps[CLEW_GAP_WORK] += gap;
+      window->running_work += gap;
+      window->n_work_gaps++;
+    }
 }
 
 CLEW_COLD void
@@ -128,41 +166,55 @@ clew_polls_measure_gap (ClewPolls *polls, uint64_t ticks, uint64_t least)
   if (gap >= to_ticks (LONG_GAP))
     classify_gap (polls, gap, ticks, (int64_t) least);
   else if (polls->usage.ticks == polls->left)
-    polls->sampled = classify_gap (polls, gap, ticks, (int64_t) least);
+    sample_gap (polls, gap, ticks, (int64_t) least);
   else
-    {
-      polls->window.gaps[polls->sampled] += gap;
-      polls->window.running_work += polls->sampled == CLEW_GAP_WORK ? gap : 0;
-    }
+    presume_gap (polls, gap);
+  polls->window.n_gaps++;
   polls->has_slept |= polls->window.gaps[CLEW_GAP_SLEEP] > 0;
   polls->period = polls->n_polls;
   polls->n_polls = 0;
 }
 
-static void
-close_window (ClewPolls *polls, uint64_t end)
+/* Returns: whether the thread worked between the polls of a window in which it was @awake so long.
+ */
+static bool
+has_worked (const ClewPolls *polls, int64_t awake, bool ends_run)
 {
   const ClewPollWindow *window = &polls->window;
-  const int64_t *gaps = window->gaps;
+  int64_t running_polls = awake - window->gaps[CLEW_GAP_WORK] - window->gaps[CLEW_GAP_PREEMPTED]
+                          - window->gaps[CLEW_GAP_EMPTY] - window->slow_polls;
+  int fewest = ends_run && !polls->is_waiting ? 1 : FEWEST_WORK_GAPS;
+  bool is_regular = window->n_work_gaps >= fewest && 3 * window->n_work_gaps >= window->n_gaps;
+
+  /* The last few polls of a run are too few to overturn what came before. */
+  if (ends_run && polls->was_working && running_polls < to_ticks (LONG_GAP))
+    return true;
+  return (is_regular || window->certain_work > 0) && 2 * window->running_work >= running_polls;
+}
+
+static void
+close_window (ClewPolls *polls, uint64_t end, bool ends_run)
+{
+  const ClewPollWindow *window = &polls->window;
   int64_t length = (int64_t) (end - window->begin);
-  int64_t awake = length - gaps[CLEW_GAP_SLEEP];
-  int64_t work = gaps[CLEW_GAP_WORK] + gaps[CLEW_GAP_PREEMPTED];
-  int64_t running_polls = awake - work - gaps[CLEW_GAP_EMPTY] - window->slow_polls;
-  bool works = window->running_work > 0 && 2 * window->running_work >= running_polls;
+  int64_t awake = length - window->gaps[CLEW_GAP_SLEEP];
+  int64_t work = window->gaps[CLEW_GAP_WORK] + window->gaps[CLEW_GAP_PREEMPTED];
+  bool works = has_worked (polls, awake, ends_run);
   int64_t compute = works ? work : window->certain_work;
   int64_t overhead = works ? MAX (awake - work, 0) : 0;
 
   polls->is_waiting = 2 * (compute + overhead) < length;
+  polls->was_working = !polls->is_waiting;
   if (length > 0 && 100 * (compute + overhead) >= length)
     clew_stream_write_work (&polls->written, window->begin, end, compute, overhead);
 }
 
-CLEW_COLD void
+__attribute__ ((noinline)) void
 clew_polls_end_run (ClewPolls *polls, uint64_t ticks)
 {
-  if (polls->window.running_work > 0)
-    close_window (polls, ticks);
-  polls->is_polling = polls->is_waiting = polls->has_slept = false;
+  if (polls->window.running_work > 0 || polls->was_working)
+    close_window (polls, ticks, true);
+  polls->is_polling = polls->is_waiting = polls->was_working = polls->has_slept = false;
   polls->window_end = 0;
 }
 
@@ -171,6 +223,14 @@ open_window (ClewPolls *polls, uint64_t ticks)
 {
   polls->window = (ClewPollWindow){ .begin = ticks };
   polls->window_end = ticks + to_ticks (WINDOW);
+}
+
+/* Where polls yield a crowded processor, a window may have too few of them to be judged. */
+static bool
+is_undecided (const ClewPollWindow *window, uint64_t ticks)
+{
+  return window->n_work_gaps > 0 && window->n_work_gaps < FEWEST_WORK_GAPS
+         && window->certain_work == 0 && ticks < window->begin + to_ticks (LONGEST_WINDOW);
 }
 
 __attribute__ ((noinline)) void
@@ -198,8 +258,13 @@ clew_polls_measure_poll (ClewPolls *polls)
     }
   if (ticks >= polls->window_end)
     {
-      close_window (polls, ticks);
-      open_window (polls, ticks);
+      if (is_undecided (&polls->window, ticks))
+        polls->window_end = ticks + to_ticks (WINDOW);
+      else
+        {
+          close_window (polls, ticks, false);
+          open_window (polls, ticks);
+        }
       reads = true;
     }
   if (reads || length >= to_ticks (LONG_GAP))

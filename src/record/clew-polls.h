@@ -30,6 +30,8 @@ typedef struct
   int64_t running_work;             /* the processor time of the work */
   int64_t certain_work;             /* the work in pieces too long to be noise */
   int64_t slow_polls;               /* what the polls took beyond a usual poll */
+  int n_gaps;
+  int n_work_gaps;
 } ClewPollWindow;
 
 typedef struct
@@ -43,13 +45,15 @@ typedef struct
   uint64_t arrival;
 
   /* Private. */
+  bool was_working; /* in the latest window of the run */
   uint64_t entered;
   uint64_t left;
   uint64_t window_end; /* 0 outside a run */
   uint64_t next_sample;
   uint32_t n_polls; /* since the last gap */
   uint32_t period;  /* how many came before that gap */
-  ClewGapKind sampled;
+  int doubt; /* rises with each sampled gap that held no work, and falls with each that did */
+  ClewGapKind sampled; /* the last of the former */
   ClewUsage usage;
   ClewPollWindow window;
   ClewWorkPeriod written;
