@@ -181,6 +181,12 @@ is_root (const ClewShape *send)
   return send->kind == CLEW_KIND_MULTICAST && send->tag == CLEW_NO_TAG;
 }
 
+static gboolean
+brings_data (const ClewTrace *trace, guint32 receive)
+{
+  return receive != CLEW_NONE && !clew_shape_is_empty_part (clew_trace_shape (trace, receive));
+}
+
 static void
 delay_multicast (Finder *finder, guint32 root)
 {
@@ -189,7 +195,7 @@ delay_multicast (Finder *finder, guint32 root)
 
   g_array_set_size (finder->arrivals, 0);
   for (guint32 i = 0; i < n_receives; i++)
-    if (receives[i] != CLEW_NONE)
+    if (brings_data (finder->trace, receives[i]))
       {
         Arrival arrival = posting_of (finder->trace, receives[i]);
 
@@ -197,7 +203,8 @@ delay_multicast (Finder *finder, guint32 root)
       }
   g_array_sort (finder->arrivals, compare_arrivals);
   for (guint32 i = 0; i < n_receives; i++)
-    delay_until_last_met (finder, receives[i]);
+    if (brings_data (finder->trace, receives[i]))
+      delay_until_last_met (finder, receives[i]);
 }
 
 static void
@@ -289,8 +296,7 @@ delay_collective (Finder *finder, ClewFlowGraph *graph, const ClewCollective *co
 
   clew_flow_graph_foreach_wait (graph, collective, has_neighbours ? delay_neighbours : delay_part,
                                 finder);
-  if (!has_neighbours && collective->flow != CLEW_FLOW_MISMATCH
-      && (collective->flow != CLEW_FLOW_ALL || graph->has_omissions))
+  if (!has_neighbours && collective->flow != CLEW_FLOW_ALL && graph->needs.length > 0)
     delay_until_all_met (finder, collective);
 }
 
