@@ -3,7 +3,7 @@
 #include "clew-check-private.h"
 
 static void
-report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver, gboolean is_guess)
+report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
 {
   const ClewTrace *trace = checker->trace;
   const ClewShape *shape = clew_trace_shape (trace, send);
@@ -16,26 +16,49 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver, gboolea
   /* Until then, its receive may yet come. */
   if (!trace->ranks[receiver].finalized)
     return;
-  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, !is_guess,
-                                is_guess ? receiver : shape->rank);
+  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
   if (finding->count > 1)
     return;
-  /* A wildcard that never completed may have taken this message, and left another. */
-  if (is_guess)
-    {
-      clew_finding_say (
-          finding,
-          _ ("rank %u finished without receiving all that was sent to it; it did not "
-             "complete a wildcard receive, so the trace cannot tell which message is left"),
-          receiver);
-      return;
-    }
   tag = clew_phrase_tag (shape);
   at = clew_finding_cite (finding, trace, place);
   /* Translators: the strings are like "tag 7", and " at FILE:LINE" or nothing. */
   clew_finding_say (finding,
                     _ ("rank %u sent %s%s to rank %u, which finished without receiving it"),
                     shape->rank, tag, at, receiver);
+}
+
+/* A wildcard that never completed may have taken @send, and left another message in its place. */
+static void
+report_unnamed (ClewChecker *checker, guint32 send)
+{
+  const ClewTrace *trace = checker->trace;
+  const ClewShape *shape = clew_trace_shape (trace, send);
+  guint32 key[] = { CLEW_NONE, shape->peer };
+  g_autofree char *at = NULL;
+  ClewFinding *finding;
+
+  if (!trace->ranks[shape->peer].finalized)
+    return;
+  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, key, 2, shape->peer);
+  if (finding->count > 1)
+    return;
+  for (guint32 i = 0; at == NULL && i < trace->asides->len; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      const ClewShape *posted = &trace->shapes[aside->shape];
+
+      if (clew_bits_get (checker->loose_sends->served, i) && aside->send == CLEW_NONE
+          && (gint32) posted->rank == shape->peer && posted->comm == shape->comm
+          && clew_tag_fits (posted, shape) && clew_source_fits (posted, shape))
+        at =
+            clew_finding_cite (finding, trace, (ClewPlace){ posted->rank, aside->call, CLEW_NONE });
+    }
+  clew_finding_say (
+      finding,
+      /* Translators: the string is " at FILE:LINE", or nothing. */
+      _ ("rank %d finished without receiving a message; which one depends on what its "
+         "wildcard receive%s took, and it never completed that"),
+      shape->peer, at != NULL ? at : "");
 }
 
 /* Returns: whether @aside is a message that MPI_Mprobe took, and no MPI_Mrecv came for. */
@@ -56,15 +79,17 @@ clew_check_unreceived (ClewChecker *checker)
   const GArray *sends = checker->loose_sends->sends;
 
   for (guint i = 0; i < sends->len; i++)
-    report_unreceived (checker, CLEW_INDEX (sends, i),
-                       clew_trace_shape (trace, CLEW_INDEX (sends, i))->peer,
-                       clew_bits_get (checker->loose_sends->claimed, CLEW_INDEX (sends, i)));
+    if (clew_bits_get (checker->loose_sends->claimed, CLEW_INDEX (sends, i)))
+      report_unnamed (checker, CLEW_INDEX (sends, i));
+    else
+      report_unreceived (checker, CLEW_INDEX (sends, i),
+                         clew_trace_shape (trace, CLEW_INDEX (sends, i))->peer);
   for (guint32 i = 0; i < trace->asides->len; i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
 
       if (is_dropped_message (trace, aside))
-        report_unreceived (checker, aside->send, trace->shapes[aside->shape].rank, FALSE);
+        report_unreceived (checker, aside->send, trace->shapes[aside->shape].rank);
     }
 }
 

@@ -93,7 +93,7 @@ def test_no_finding_rests_on_a_guess(tmp_path):
     """The wildcard took rank 1's first message or rank 2's, and the other was never received."""
     (finding,) = findings(write_trace(tmp_path / "t.xml", [[dropped(), WILD], SEND * 2, SEND]))
     assert finding["kind"] == "unreceived-message"
-    assert finding["ranks"] == [0] and finding["places"] == []
+    assert finding["ranks"] == [0] and [place["rank"] for place in finding["places"]] == [0]
 
 
 @pytest.mark.parametrize("seed", range(count_seeds(40)))
