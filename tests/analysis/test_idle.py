@@ -76,7 +76,7 @@ def test_measured_work_is_taken_from_every_report(tmp_path):
         <user name="start" time="0" duration="0"/><send to="0" time="9" duration="1"/>"""])
     assert times_of(trace) == (2, 2, 6)
     script = "pch m = R onsome PROCS; match run = m; with run foreach m print sum(idle);"
-    assert "sum(idle): 6" in clew("match", trace, "-e", script).stdout
+    assert "run.m[0]: 6.0" in clew("match", trace, "-e", script).stdout
     (pair,) = clew_json("matrix", trace, "--time", "2..6")["pairs"]
     assert pair["idle"] == 2.5
 
@@ -96,7 +96,8 @@ def test_threads_of_a_trace_that_measured_no_work(tmp_path):
         <recv from="1" tag="1" thread="1" time="0" duration="8"/>
         <recv from="1" tag="2" time="2" duration="3"/>
         <user name="end" time="6" duration="0"/>""", """
-        <send to="0" tag="2" time="5" duration="0"/><send to="0" tag="1" time="8" duration="0"/>"""])
+        <send to="0" tag="2" time="5" duration="0"/>
+        <send to="0" tag="1" time="8" duration="0"/>"""])
     assert times_of(trace) == (3, 0, 5)
 
 
@@ -104,7 +105,8 @@ def test_a_wait_inside_another_takes_nothing_from_it(tmp_path):
     trace = write_trace(tmp_path / "run.xml", ["""
         <recv from="1" tag="1" time="0" duration="8"/>
         <recv from="1" tag="2" thread="1" time="2" duration="3"/>""", """
-        <send to="0" tag="2" time="5" duration="0"/><send to="0" tag="1" time="8" duration="0"/>"""])
+        <send to="0" tag="2" time="5" duration="0"/>
+        <send to="0" tag="1" time="8" duration="0"/>"""])
     assert times_of(trace) == (0, 0, 8)
 
 
@@ -134,6 +136,6 @@ def test_whoever_is_held_in_a_collective_waits_for_a_member(tmp_path, op, late):
 
 
 def test_a_member_that_left_early_waited_for_nobody(tmp_path):
-    trace = write_trace(tmp_path / "run.xml", ['<coll op="gather" root="0" time="3" duration="1"/>',
-                                               '<coll op="gather" root="0" time="0" duration="1"/>'])
+    trace = write_trace(tmp_path / "run.xml", [
+        f'<coll op="gather" root="0" time="{time}" duration="1"/>' for time in (3, 0)])
     assert times_of(trace, 1) == (0, 1, 0)

@@ -107,7 +107,8 @@ def test_no_receive_is_paired_with_a_later_send_than_it_got(tmp_path, seed):
     while left:
         source, index = chance.choice(left)
         tag = chance.choice([None, tags[source][index]])
-        got = min(each for each in left if each[0] == source and tag in (None, tags[source][each[1]]))
+        got = min(each for each in left
+                  if each[0] == source and tag in (None, tags[source][each[1]]))
         left.remove(got)
         if chance.random() < 0.3:
             elements.append(dropped(chance.choice([None, source]), tag))
