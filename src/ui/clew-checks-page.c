@@ -53,12 +53,33 @@ show_finding (ClewChecksPage *self, const ClewFinding *finding)
     clew_figure_view_clear (self->graph_view);
 }
 
+/* A crash or a stall is at a line that no call has, so selecting the calls does not show it. */
+static void
+show_lines (ClewChecksPage *self, const ClewFinding *finding, guint first, guint n_places)
+{
+  ClewTrace *trace = self->checks->trace;
+  g_autoptr (GArray) sites = clew_sites_new ();
+  gboolean are_calls = TRUE;
+
+  for (guint i = first; i < first + n_places; i++)
+    {
+      ClewPlace place = g_array_index (finding->places, ClewPlace, i);
+      guint32 site = CLEW_INDEX (finding->sites, i);
+
+      clew_sites_add_rank (sites, clew_sites_append (sites, site), place.rank);
+      are_calls &= site == clew_place_site (trace, place);
+    }
+  if (!are_calls)
+    clew_document_pick_sites (clew_pane_get_document (self), trace, sites);
+}
+
 static void
 on_cursor_changed (ClewChecksPage *self)
 {
   g_autoptr (GtkTreePath) path = NULL;
   const ClewFinding *finding;
   const int *indices;
+  guint first, n_places;
   int depth;
 
   gtk_tree_view_get_cursor (self->list, &path, NULL);
@@ -67,26 +88,32 @@ on_cursor_changed (ClewChecksPage *self)
   indices = gtk_tree_path_get_indices_with_depth (path, &depth);
   finding = g_ptr_array_index (self->checks->findings, indices[0]);
   show_finding (self, finding);
-  if (!self->is_filling && finding->places->len > 0)
-    clew_document_select_places (
-        clew_pane_get_document (self),
-        &g_array_index (finding->places, ClewPlace, depth > 1 ? indices[1] : 0),
-        depth > 1 ? 1 : finding->places->len, clew_finding_kind_name (finding->kind));
+  if (self->is_filling || finding->places->len == 0)
+    return;
+  first = depth > 1 ? indices[1] : 0;
+  n_places = depth > 1 ? 1 : finding->places->len;
+  clew_document_select_places (clew_pane_get_document (self),
+                               &g_array_index (finding->places, ClewPlace, first), n_places,
+                               clew_finding_kind_name (finding->kind));
+  show_lines (self, finding, first, n_places);
 }
 
 static void
-add_place (ClewChecksPage *self, GtkTreeIter *parent, ClewPlace place)
+add_place (ClewChecksPage *self, GtkTreeIter *parent, ClewPlace place, guint32 site)
 {
   const ClewTrace *trace = self->checks->trace;
   const char *call = clew_trace_call (trace, place.rank, place.call).signature->name;
   g_autofree char *rank = g_strdup_printf (_ ("rank %u"), place.rank);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (place.event != CLEW_NONE)
+  if (site != clew_place_site (trace, place))
+    clew_append_site (text, trace, site);
+  else if (place.event != CLEW_NONE)
     clew_append_event (text, trace, place.event);
   else
     g_string_append (text, call != NULL ? call : _ ("a call"));
-  clew_append_at_site (text, trace, clew_place_site (trace, place));
+  if (site == clew_place_site (trace, place))
+    clew_append_at_site (text, trace, site);
   gtk_tree_store_insert_with_values (self->rows, NULL, parent, -1, COLUMN_KIND, rank, COLUMN_TEXT,
                                      text->str, -1);
 }
@@ -100,10 +127,11 @@ add_finding (ClewChecksPage *self, const ClewFinding *finding)
   line[strcspn (line, "\n")] = '\0';
   gtk_tree_store_insert_with_values (
       self->rows, &row, NULL, -1, COLUMN_ICON,
-      finding->is_error ? "dialog-error-symbolic" : "dialog-warning-symbolic",
-      COLUMN_KIND, clew_finding_kind_name (finding->kind), COLUMN_TEXT, line, -1);
+      finding->is_error ? "dialog-error-symbolic" : "dialog-warning-symbolic", COLUMN_KIND,
+      clew_finding_kind_name (finding->kind), COLUMN_TEXT, line, -1);
   for (guint i = 0; i < MIN (finding->places->len, MAX_PLACE_ROWS); i++)
-    add_place (self, &row, g_array_index (finding->places, ClewPlace, i));
+    add_place (self, &row, g_array_index (finding->places, ClewPlace, i),
+               CLEW_INDEX (finding->sites, i));
 }
 
 static void
@@ -130,11 +158,12 @@ come_forward (ClewChecksPage *self)
 {
   GtkStack *pages = GTK_STACK (gtk_widget_get_parent (GTK_WIDGET (self)));
   const ClewFinding *first = g_ptr_array_index (self->checks->findings, 0);
-  ClewDocument *document = clew_pane_get_document (self);
 
-  if (first->ended_run && !self->is_restored
-      && g_strcmp0 (gtk_stack_get_visible_child_name (pages), "tree") == 0)
-    gtk_stack_set_visible_child (pages, GTK_WIDGET (self));
+  if (!first->ended_run || self->is_restored
+      || g_strcmp0 (gtk_stack_get_visible_child_name (pages), "tree") != 0)
+    return;
+  gtk_stack_set_visible_child (pages, GTK_WIDGET (self));
+  show_lines (self, first, 0, first->places->len);
 }
 
 static gboolean
@@ -183,22 +212,26 @@ take_checks (gpointer page, gpointer result)
   ClewChecksPage *self = page;
   const ClewChecks *checks = self->checks = result;
   g_autoptr (GtkTreePath) first = gtk_tree_path_new_first ();
+  const char *note;
 
   clew_busy_show (self->busy, NULL);
   set_title (self, checks->findings->len);
   if (checks->findings->len == 0)
     {
-      show_empty (self, _ ("No Findings"),
-                  checks->note != NULL
-                      ? checks->note
-                      : _ ("This run shows no deadlock, mismatched collective, lost message, "
-                           "unfinished request, unsafe send or race."));
+      g_autofree char *text = clew_checks_to_text (checks);
+
+      show_empty (self,
+                  checks->verdict == CLEW_VERDICT_UNKNOWN ? _ ("Clew Cannot Tell")
+                                                          : _ ("No Findings"),
+                  g_strchomp (text));
       return;
     }
   for (guint i = 0; i < checks->findings->len; i++)
     add_finding (self, g_ptr_array_index (checks->findings, i));
-  gtk_label_set_text (self->note, checks->note);
-  gtk_widget_set_visible (GTK_WIDGET (self->note), checks->note != NULL);
+  note = checks->note != NULL || checks->verdict == CLEW_VERDICT_CLEAN ? checks->note
+                                                                       : checks->summary;
+  gtk_label_set_text (self->note, note);
+  gtk_widget_set_visible (GTK_WIDGET (self->note), note != NULL);
   self->is_filling = TRUE;
   gtk_tree_view_set_cursor (self->list, first, NULL, FALSE);
   self->is_filling = FALSE;
@@ -253,7 +286,7 @@ clew_checks_page_trace_changed (ClewPane *pane)
   self->is_restored = FALSE;
   self->is_due = TRUE;
   set_title (self, 0);
-  show_empty (self, _ ("Checking…"), _ ("Looking for hangs, lost messages and races."));
+  show_empty (self, _ ("Checking…"), _ ("Looking for crashes, hangs, lost messages and races."));
   start_if_due (pane);
 }
 
@@ -285,7 +318,7 @@ clew_checks_page_init (ClewChecksPage *self)
   clew_set_accessible_name (self->list, _ ("Findings"));
   clew_set_accessible_name (self->graph_view, _ ("Wait-for graph"));
   show_empty (self, _ ("Nothing to Check"),
-              _ ("Open a trace to look for hangs, lost messages and races."));
+              _ ("Open a trace to look for crashes, hangs, lost messages and races."));
 }
 
 static void

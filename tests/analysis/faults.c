@@ -34,7 +34,7 @@ wrong_tag (void)
 {
   for (int step = 0; step < 10; step++)
     {
-      POST (previous, 7, 0);
+      POST (previous, 7, 0);                                 /* the hanging receive */
       SEND (next, !fixed && step >= 2 && rank == 1 ? 8 : 7); /* the wrong send */
       MPI_Wait (&requests[0], MPI_STATUS_IGNORE);            /* the hanging wait */
     }

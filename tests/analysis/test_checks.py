@@ -28,7 +28,8 @@ def hang(tmp_path, name, n_stuck):
     """Returns the findings once so many ranks are stuck. The job is checked while it runs."""
     def is_stuck(ask):
         found = json.loads(ask("check", "--json") or '{"findings": []}')["findings"]
-        return any(f["kind"] == "deadlock" and len(f["ranks"]) == n_stuck for f in found)
+        return any(sum(len(group["ranks"]) for group in f.get("groups", []) if group["role"] != "finished")
+                   == n_stuck for f in found)
 
     record_until(tmp_path / "hung", [name], is_stuck)
     return findings(tmp_path / "hung")
@@ -37,18 +38,19 @@ def hang(tmp_path, name, n_stuck):
 def test_near_miss(tmp_path):
     (deadlock,) = hang(tmp_path, "wrong_tag", 4)
     wait, send = line_of("the hanging wait"), line_of("the wrong send")
+    post = line_of("the hanging receive")
     assert deadlock["text"].splitlines() == [
         f"rank 2 waits at faults.c:{wait} for tag 7 from rank 1, "
-        f"which sent tag 8 at faults.c:{send}",
+        f"which sent tag 8 at faults.c:{send}; it started that with MPI_Irecv at faults.c:{post}",
         f"as a result, ranks 0,1,3 wait in MPI_Wait at faults.c:{wait}"]
     assert roles(deadlock) == {"cause": [2], "victim": [0, 1, 3]}
     assert {(place["rank"], place["line"]) for place in deadlock["places"]} == {
-        (1, send), *((rank, wait) for rank in range(4))}
+        (1, send), (2, post), *((rank, wait) for rank in range(4))}
     check_twin(tmp_path, "wrong_tag")
 
 
 @pytest.mark.parametrize("name, causes, victims, phrase", [
-    ("wrong_comm", [1], [0, 2, 3], "which sent tag 0 on communicator 1, not 0,"),
+    ("wrong_comm", [1], [0, 2, 3], "which sent tag 0 on the communicator made at faults.c:"),
     ("receive_first", [0, 1, 2, 3], [], "for tag 0 from rank 3"),
     ("synchronous_swap", [0, 1], [2, 3], "for rank 1 to receive tag 0"),
     ("spin", [0], [1, 2, 3], "for tag 1 from rank 1, which sent tag 2"),
@@ -75,7 +77,8 @@ def test_all_is_stuck_where_any_is_not(tmp_path):
     ("absent_member", 3, "rank 3 finished without joining collective 0"),
 ])
 def test_mismatches_that_hang(tmp_path, name, n_stuck, phrase):
-    deadlock, mismatch = hang(tmp_path, name, n_stuck)
+    (mismatch,) = hang(tmp_path, name, n_stuck)
+    assert len(mismatch["victims"]) == n_stuck
     assert mismatch["kind"] == "collective-mismatch" and phrase in mismatch["text"]
     check_twin(tmp_path, name)
 
@@ -149,5 +152,5 @@ def test_trace_that_lacks_records_draws_a_note(tmp_path):
     trace.write_text("""<trace version="1" ranks="2">
       <note kind="lacks-records" text="No receive was kept."/>
       <rank id="0"><send to="1"/></rank><rank id="1"/></trace>""")
-    checks = clew_json("check", trace)
-    assert checks["findings"] == [] and "lacks records" in checks["note"]
+    checks = clew_json("check", trace, status=3)
+    assert checks["verdict"] == "unknown" and checks["findings"] == [] and "lacks records" in checks["note"]

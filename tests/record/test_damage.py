@@ -1,6 +1,7 @@
 """Recordings that are old, damaged, incomplete or from hosts with different clocks."""
 
 import random
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -64,7 +65,7 @@ def test_a_later_format_is_refused_by_name(trace):
 
 @pytest.mark.parametrize("part", ["recording.ini", "lines.ini"])
 def test_a_later_key_file_is_refused_by_name_and_kept(trace, part):
-    later = (trace / part).read_text().replace("Version=1", "Version=3")
+    later = re.sub(r"Version=\d+", "Version=3", (trace / part).read_text())
     (trace / part).write_text(later)
     for command in ("info", "loops"):
         refusal = clew(command, trace, status=2).stderr

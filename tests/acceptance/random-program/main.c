@@ -1,10 +1,12 @@
-/* A random legal MPI program: random-program SEED ROUNDS FOLDER
+/* A random legal MPI program: random-program SEED ROUNDS FOLDER [RANK WAY]
  *
  * Every rank works out the same plan from the seed; what wildcards and polls find differs from run
  * to run. Each payload holds its sender and which of that rank's sends it is. FOLDER/RANK gets a
  * line for each receive, in the order of the trace's events: "SENDER ORDINAL TAG BYTES WILDCARD".
- * n_sends and n_receives count a rank's W and M events, and its R events, so far. */
+ * n_sends and n_receives count a rank's W and M events, and its R events, so far.
+ * With a RANK, that one takes a way of ending halfway through. */
 
+#include "../../endings/ways.h"
 #include "random-program.h"
 
 #include <stdint.h>
@@ -146,8 +148,8 @@ main (int argc, char **argv)
   MPI_Init (&argc, &argv);
   MPI_Comm_rank (MPI_COMM_WORLD, &me);
   MPI_Comm_size (MPI_COMM_WORLD, &n_ranks);
-  snprintf (path, sizeof path, "%s/%d", argc == 4 ? argv[3] : "", me);
-  if (argc != 4 || n_ranks < 2 || n_ranks > MAX_RANKS || (truth = fopen (path, "w")) == NULL)
+  snprintf (path, sizeof path, "%s/%d", argc >= 4 ? argv[3] : "", me);
+  if (argc < 4 || n_ranks < 2 || n_ranks > MAX_RANKS || (truth = fopen (path, "w")) == NULL)
     {
       fprintf (stderr, "usage: random-program SEED ROUNDS FOLDER, on 2 to %d ranks\n", MAX_RANKS);
       return MPI_Abort (MPI_COMM_WORLD, 2);
@@ -157,8 +159,12 @@ main (int argc, char **argv)
   MPI_Buffer_attach (buffer, sizeof buffer);
 
   make_comms ();
-  for (long round = strtol (argv[2], NULL, 10); round > 0; round--)
-    steps[agree (COUNT_OF (steps))]();
+  for (long n_rounds = strtol (argv[2], NULL, 10), round = 0; round < n_rounds; round++)
+    {
+      if (argc == 6 && round == n_rounds / 2 && me == strtol (argv[4], NULL, 10))
+        take_way (argv[5]);
+      steps[agree (COUNT_OF (steps))]();
+    }
   free_comms ();
   fclose (truth);
   return MPI_Finalize ();

@@ -10,8 +10,8 @@ static int rank, size, fixed;
 static double
 wrap (volatile double x)
 {
-  while (x > 1)
-    x -= 1; /* FAULT: never ends once x is huge */
+  while (x > 1) /* FAULT */
+    x -= 1;     /* FAULT: never ends once x is huge */
   return x;
 }
 int
