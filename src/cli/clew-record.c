@@ -1,6 +1,9 @@
 #include "clew-commands.h"
 #include "clew-job.h"
 #include "clew-launch.h"
+#include "clew-output-folder.h"
+#include "clew-record-report.h"
+#include "clew-recording-name.h"
 #include "clew-sockets.h"
 
 #include <math.h>
@@ -13,6 +16,7 @@ static gboolean hold;
 static gboolean monitor_only;
 static char *name;
 static char *timeout;
+static char *watchdog;
 static char *max_size;
 
 static gboolean
@@ -52,58 +56,113 @@ say (const char *message)
     clew_cli_say ("%s", message);
 }
 
+/* Fills in the numbers of @options. */
+static int
+check_options (ClewLaunchOptions *options)
+{
+  gboolean is_rank = clew_launch_is_rank (options->command[0]);
+
+  if (monitor_only && (output != NULL || max_size != NULL || stack != 0 || queues))
+    return clew_cli_refuse (
+        _ ("--monitor-only writes no trace, so it takes no -o, --stack, --queues or --max-size"));
+  if (monitor_only && watchdog != NULL)
+    return clew_cli_refuse (_ ("--watchdog needs a recording, and --monitor-only writes none"));
+  if (g_strcmp0 (output, "") == 0)
+    return clew_cli_refuse (_ ("say where to record: -o NAME.trace"));
+  if (!monitor_only && output == NULL && is_rank)
+    return clew_cli_refuse (
+        _ ("under a launcher, all ranks must be told the same folder: -o NAME.trace"));
+  if (stack < 0 || stack > CLEW_MAX_STACK)
+    return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
+  if (timeout != NULL && !parse_seconds (timeout, &options->timeout))
+    return clew_cli_refuse (_ ("--timeout takes a number of seconds, not \"%s\""), timeout);
+  if (watchdog != NULL && !parse_seconds (watchdog, &options->watchdog))
+    return clew_cli_refuse (_ ("--watchdog takes a number of seconds, not \"%s\""), watchdog);
+  if (max_size != NULL && !parse_size (max_size, &options->max_size))
+    return clew_cli_refuse (_ ("--max-size takes a size such as 500M, not \"%s\""), max_size);
+  if (name != NULL && !clew_job_name_is_valid (name))
+    return clew_cli_refuse (_ ("--name takes up to %d letters, digits, \"-\" and \"_\""),
+                            CLEW_MAX_JOB_NAME);
+  if (name != NULL && !is_rank && clew_sockets_sweep (name))
+    return clew_cli_refuse (_ ("a job called \"%s\" is running already"), name);
+  return CLEW_EXIT_OK;
+}
+
+static void
+say_where (const char *folder, const GArray *jobs)
+{
+  guint n_jobs = jobs->len;
+  g_autofree char *second =
+      n_jobs > 1 ? clew_recording_job_path (folder, CLEW_INDEX (jobs, 1)) : NULL;
+  g_autofree char *last =
+      n_jobs > 1 ? clew_recording_job_path (folder, CLEW_INDEX (jobs, n_jobs - 1)) : NULL;
+
+  if (n_jobs == 1 && output == NULL)
+    clew_cli_say (_ ("recorded in %s"), folder);
+  else if (n_jobs == 2)
+    clew_cli_say (_ ("recorded 2 MPI jobs: the first in %s, and the second in %s"), folder, second);
+  else if (n_jobs > 2)
+    clew_cli_say (_ ("recorded %u MPI jobs: the first in %s, and the others in %s to %s"), n_jobs,
+                  folder, second, last);
+}
+
+/* Returns: the exit status. */
+static int
+record (const ClewLaunchOptions *options)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClewLaunch) launch = clew_launch_start (options, &error);
+  ClewRecordReport *report;
+  ClewOutcome outcome;
+
+  if (launch == NULL)
+    return clew_cli_refuse ("%s", error->message);
+  clew_launch_pass_signals_on (launch);
+  say (clew_launch_get_warning (launch));
+  if (hold && clew_launch_is_first (launch))
+    clew_cli_say (_ ("the ranks will wait at the end of MPI_Init for \"clew attach %s\""),
+                  clew_launch_get_job (launch));
+  report = clew_record_report_start (launch, options->folder);
+  outcome = clew_launch_wait (launch, NULL);
+  say (outcome.message);
+  g_free (outcome.message);
+  if (clew_launch_is_first (launch))
+    say_where (options->folder, clew_launch_get_jobs (launch));
+  clew_record_report_finish (report);
+  return outcome.status;
+}
+
 static int
 run (char **operands)
 {
   ClewLaunchOptions launch_options = {
     .command = (const char *const *) operands,
-    .folder = output,
     .force = force,
     .stack = stack,
     .queues = queues,
+    .warn = say,
     .job = name,
     .hold = hold,
     /* Launchers talk to their ranks through inherited descriptors. */
     .flags = G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS,
   };
-  g_autoptr (GError) error = NULL;
-  g_autoptr (ClewLaunch) launch = NULL;
-  ClewOutcome outcome;
+  g_autofree char *chosen = NULL;
+  int status;
 
-  if (monitor_only && (output != NULL || max_size != NULL || stack != 0 || queues))
-    return clew_cli_refuse (
-        _ ("--monitor-only writes no trace, so it takes no -o, --stack, --queues or --max-size"));
-  if (!monitor_only && (output == NULL || output[0] == '\0'))
-    return clew_cli_refuse (_ ("say where to record: -o NAME.trace"));
-  if (stack < 0 || stack > CLEW_MAX_STACK)
-    return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
-  if (timeout != NULL && !parse_seconds (timeout, &launch_options.timeout))
-    return clew_cli_refuse (_ ("--timeout takes a number of seconds, not \"%s\""), timeout);
-  if (max_size != NULL && !parse_size (max_size, &launch_options.max_size))
-    return clew_cli_refuse (_ ("--max-size takes a size such as 500M, not \"%s\""), max_size);
-  if (name != NULL && !clew_job_name_is_valid (name))
-    return clew_cli_refuse (_ ("--name takes up to %d letters, digits, \"-\" and \"_\""),
-                            CLEW_MAX_JOB_NAME);
-  if (name != NULL && !clew_launch_is_rank (operands[0]) && clew_sockets_sweep (name))
-    return clew_cli_refuse (_ ("a job called \"%s\" is running already"), name);
-
-  launch = clew_launch_start (&launch_options, &error);
-  if (launch == NULL)
-    return clew_cli_refuse ("%s", error->message);
-  clew_launch_pass_signals_on (launch);
-  say (clew_launch_get_warning (launch));
-  if (hold && (!clew_launch_is_rank (operands[0]) || clew_job_rank () == 0))
-    clew_cli_say (_ ("the ranks will wait at the end of MPI_Init for \"clew attach %s\""),
-                  clew_launch_get_job (launch));
-  outcome = clew_launch_wait (launch, NULL);
-  say (outcome.message);
-  g_free (outcome.message);
-  return outcome.status;
+  if (check_options (&launch_options) != CLEW_EXIT_OK)
+    return CLEW_EXIT_BAD_INPUT;
+  if (output == NULL && !monitor_only)
+    chosen = clew_make_recording_folder (operands);
+  launch_options.folder = chosen != NULL ? chosen : output;
+  status = record (&launch_options);
+  if (chosen != NULL)
+    clew_output_folder_remove_empty (chosen);
+  return status;
 }
 
 static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-    N_ ("The folder to record into, by habit NAME.trace"), N_ ("DIR") },
+    N_ ("The folder to record into, in place of a new PROGRAM.trace"), N_ ("DIR") },
   { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace a recording that is already there") },
   { "stack", 0, 0, G_OPTION_ARG_INT, &stack,
     N_ ("Keep N callers above each call, for programs that use MPI through a library"), "N" },
@@ -117,6 +176,9 @@ static const GOptionEntry options[] = {
     N_ ("JOB") },
   { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
     N_ ("End the job after this long, with exit status 124"), N_ ("SECONDS") },
+  { "watchdog", 0, 0, G_OPTION_ARG_STRING, &watchdog,
+    N_ ("End the job once no rank has completed an MPI call for this long, with exit status 124"),
+    N_ ("SECONDS") },
   { "max-size", 0, 0, G_OPTION_ARG_STRING, &max_size,
     N_ ("Stop recording at this size for all ranks together, such as 500M"), N_ ("SIZE") },
   G_OPTION_ENTRY_NULL,
@@ -124,7 +186,7 @@ static const GOptionEntry options[] = {
 
 const ClewCommand clew_record_command = {
   .name = "record",
-  .arguments = N_ ("-o DIR -- COMMAND..."),
+  .arguments = N_ ("-- COMMAND..."),
   .summary = N_ ("Run an MPI program and record its communication"),
   .example = "clew record -o gauss.trace -- mpirun -n 8 ./gauss",
   .options = options,

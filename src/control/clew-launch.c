@@ -3,25 +3,29 @@
 #include "clew-deaths.h"
 #include "clew-debug-info.h"
 #include "clew-format.h"
+#include "clew-job-survey.h"
 #include "clew-job.h"
+#include "clew-output-folder.h"
 #include "clew-process-tree.h"
 #include "clew-recording.h"
 #include "clew-signal-queue.h"
 #include "clew-sockets.h"
+#include "clew-watchdog.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 
 #define FORK_AGENT "OMPI_MCA_orte_fork_agent"
 
-/* Less than this and the recorder could not even start a file. */
-#define MIN_FILE_SIZE CLEW_BLOCK_SIZE
-
 /* A launcher that has killed its ranks may exit before they are gone. */
 #define DYING_TIME (2 * G_TIME_SPAN_SECOND)
+
+/* The flags by which a launcher's `clew record` processes agree. */
+#define FLAG_ENDING "ending"       /* one of them knows why the job ends */
+#define FLAG_WATCHDOG "watchdog"   /* all are to end their ranks */
+#define FLAG_BLIND "blind"         /* the user has been told that the watchdog cannot see */
+#define FLAG_EXPLAINED "explained" /* one of them has taken the failure */
 
 struct _ClewLaunch
 {
@@ -29,16 +33,24 @@ struct _ClewLaunch
   GStrv command;
   char *directory;
   char *folder;
+  ClewOutputFolder *output; /* NULL if the job runs unrecorded, or is finished with it */
   char *job;
   int rank; /* or -1 when this process started the launcher */
   guint64 run;
   gint64 start;
   double timeout;
-  gboolean is_recording;
+  double watchdog;
   char *warning;
+  void (*warn) (const char *message);
   int signals; /* the descriptor of the signal queue, or -1 */
+
   ClewEndedBy ended_by;
-  ClewDeaths *deaths; /* only while recording */
+  ClewDeaths *deaths;   /* only while recording */
+  GArray *earlier_jobs; /* guint32: those that were over when Clew ended the command */
+  GArray *signalled;    /* nullable: the processes that ran when a signal came */
+  gboolean was_terminal_signal;
+  GArray *jobs;        /* guint32, once the command has ended */
+  GArray *failed_jobs; /* ClewFailedJob, likewise */
 };
 
 void
@@ -49,8 +61,13 @@ clew_launch_free (ClewLaunch *launch)
   g_strfreev (launch->command);
   g_free (launch->directory);
   g_free (launch->folder);
+  g_clear_pointer (&launch->output, clew_output_folder_close);
   g_free (launch->job);
   g_free (launch->warning);
+  g_array_unref (launch->earlier_jobs);
+  g_clear_pointer (&launch->signalled, g_array_unref);
+  g_array_unref (launch->jobs);
+  g_array_unref (launch->failed_jobs);
   g_free (launch);
 }
 
@@ -73,9 +90,8 @@ clew_launch_is_rank (const char *program)
   return find_rank (program) >= 0;
 }
 
-/* Whether this process is the one that speaks, and looks after the whole folder. */
-static gboolean
-is_first (const ClewLaunch *launch)
+gboolean
+clew_launch_is_first (const ClewLaunch *launch)
 {
   return launch->rank <= 0;
 }
@@ -103,59 +119,29 @@ find_preloader (GError **error)
   return NULL;
 }
 
-static void
-remove_file (const ClewLaunch *launch, const char *name)
-{
-  g_autofree char *path = g_build_filename (launch->folder, name, NULL);
-
-  g_unlink (path);
-}
-
-/* When the launcher starts `clew record`, all ranks meet one folder, so a file of this very run is
- * a sibling's. Old files are unlinked, never truncated: a process may still have one mapped. */
+/* Returns: FALSE if the job must not start. Any other obstacle only leaves it unrecorded. */
 static gboolean
-clear_folder (const ClewLaunch *launch, const ClewLaunchOptions *options, GError **error)
-{
-  g_autoptr (GArray) ranks = clew_recording_list_ranks (launch->folder);
-
-  for (guint i = 0; i < ranks->len; i++)
-    {
-      g_autofree char *path = clew_recording_rank_path (launch->folder, CLEW_INDEX (ranks, i));
-
-      if (launch->run != 0
-          && clew_recording_rank_run (launch->folder, CLEW_INDEX (ranks, i)) == launch->run)
-        continue;
-      if (!options->force)
-        {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                       _ ("%s already holds a recording; --force replaces it"), options->folder);
-          return FALSE;
-        }
-      g_unlink (path);
-    }
-  if (is_first (launch))
-    {
-      remove_file (launch, CLEW_LINES_FILE);
-      remove_file (launch, CLEW_NOTICE_FILE);
-      remove_file (launch, CLEW_WARNING_FILE);
-    }
-  return TRUE;
-}
-
-static gboolean
-prepare_folder (const ClewLaunch *launch, GError **error)
+open_output (ClewLaunch *launch, const ClewLaunchOptions *options, GError **error)
 {
   ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0 };
-  struct rlimit limit;
-  int cause = 0;
+  g_autoptr (GError) obstacle = NULL;
+  ClewOutputFolder *output =
+      clew_output_folder_open (launch->folder, launch->rank >= 0, options->force, &obstacle);
 
-  if (g_mkdir_with_parents (launch->folder, 0777) != 0 || g_access (launch->folder, W_OK) != 0)
-    cause = errno;
-  else if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < MIN_FILE_SIZE)
-    cause = EFBIG;
-  if (cause == 0)
-    return !is_first (launch) || clew_manifest_save (&manifest, launch->folder, error);
-  return clew_fail_with_errno (cause, error);
+  if (obstacle != NULL && obstacle->domain == CLEW_ERROR && obstacle->code == CLEW_ERROR_USAGE)
+    {
+      g_propagate_prefixed_error (error, g_steal_pointer (&obstacle), "%s: ", options->folder);
+      return FALSE;
+    }
+  if (output != NULL && clew_launch_is_first (launch)
+      && !clew_output_folder_prepare (output, &manifest, &obstacle))
+    g_clear_pointer (&output, clew_output_folder_close);
+  launch->output = output;
+  launch->run = output != NULL ? clew_output_folder_get_run (output) : 0;
+  if (output == NULL && clew_launch_is_first (launch))
+    launch->warning = g_strdup_printf (_ ("cannot write to %s, so the program runs unrecorded: %s"),
+                                       options->folder, obstacle->message);
+  return TRUE;
 }
 
 static void
@@ -175,11 +161,17 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
   g_subprocess_launcher_setenv (launcher, CLEW_SETTING_FOLDER, launch->folder, TRUE);
   set_number (launcher, CLEW_SETTING_RUN, launch->run);
   set_number (launcher, CLEW_SETTING_FORCE, options->force);
+  set_number (launcher, CLEW_SETTING_OLD_RUN,
+              launch->output != NULL ? clew_output_folder_get_old_run (launch->output) : 0);
   set_number (launcher, CLEW_SETTING_STACK, options->stack);
   set_number (launcher, CLEW_SETTING_MAX_SIZE, options->max_size);
   set_number (launcher, CLEW_SETTING_QUEUES, options->queues);
   set_number (launcher, CLEW_SETTING_HOLD, options->hold);
+  set_number (launcher, CLEW_SETTING_HEARTBEAT,
+              options->watchdog > 0 ? clew_watchdog_get_period (options->watchdog) : 0);
   g_subprocess_launcher_setenv (launcher, CLEW_SETTING_JOB, launch->job, TRUE);
+  /* Jobs that run at once need names of their own, but a name that the user knows must hold. */
+  set_number (launcher, CLEW_SETTING_NUMBER_JOBS, options->job == NULL && !options->hold);
   if (g_getenv (CLEW_RUNTIME_VARIABLE) != NULL)
     g_subprocess_launcher_setenv (launcher, CLEW_SETTING_RUNTIME, g_getenv (CLEW_RUNTIME_VARIABLE),
                                   TRUE);
@@ -216,7 +208,7 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   /* A launcher needs the chance to end its ranks. */
   ChildSetup setup = { launch->rank < 0 ? SIGTERM : SIGKILL, options->is_sheltered };
 
-  if (launch->is_recording || options->plans != NULL || options->folder == NULL)
+  if (launch->output != NULL || options->plans != NULL || options->folder == NULL)
     {
       set_environment (launcher, launch, options, preloader);
       g_strv_builder_add (words, preloader);
@@ -242,7 +234,8 @@ make_up_name (const ClewLaunch *launch)
 {
   g_autofree char *stem = g_path_get_basename (launch->folder);
   const char *place = *launch->folder != '\0' ? launch->folder : launch->directory;
-  guint64 mark = clew_checksum (launch->run, place, strlen (place));
+  guint64 seed = launch->rank >= 0 ? clew_job_identity () : g_random_int ();
+  guint64 mark = clew_checksum (seed, place, strlen (place));
 
   stem[strspn (stem, CLEW_JOB_NAME_CHARACTERS)] = '\0';
   return g_strdup_printf ("%.32s-%06x", g_ascii_isalnum (stem[0]) ? stem : "job",
@@ -262,12 +255,15 @@ launch_new (const ClewLaunchOptions *options)
                        ? g_strdup (options->folder)
                        : g_build_filename (launch->directory, options->folder, NULL);
   launch->rank = find_rank (options->command[0]);
-  launch->run = launch->rank >= 0 ? clew_job_identity ()
-                                  : (guint64) g_random_int () << 32 | g_random_int () | 1;
   launch->job = options->job != NULL ? g_strdup (options->job) : make_up_name (launch);
   launch->start = g_get_monotonic_time ();
   launch->timeout = options->timeout;
+  launch->watchdog = options->watchdog;
+  launch->warn = options->warn;
   launch->signals = -1;
+  launch->earlier_jobs = clew_indices_new ();
+  launch->jobs = clew_indices_new ();
+  launch->failed_jobs = g_array_new (FALSE, FALSE, sizeof (ClewFailedJob));
   return launch;
 }
 
@@ -277,7 +273,6 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
   g_autoptr (ClewLaunch) launch = launch_new (options);
   g_autofree char *program = find_program (launch, options->command[0]);
   g_autofree char *preloader = NULL;
-  g_autoptr (GError) obstacle = NULL;
 
   if (program == NULL)
     {
@@ -287,14 +282,10 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
       return NULL;
     }
   preloader = find_preloader (error);
-  if (preloader == NULL || (options->folder != NULL && !clear_folder (launch, options, error)))
+  if (preloader == NULL || (options->folder != NULL && !open_output (launch, options, error)))
     return NULL;
-  launch->is_recording = options->folder != NULL && prepare_folder (launch, &obstacle);
-  if (obstacle != NULL && is_first (launch))
-    launch->warning = g_strdup_printf (_ ("cannot write to %s, so the program runs unrecorded: %s"),
-                                       options->folder, obstacle->message);
-  if (launch->is_recording)
-    launch->deaths = clew_deaths_new (launch->folder, launch->rank);
+  if (launch->output != NULL)
+    launch->deaths = clew_deaths_new (launch->folder, launch->run, launch->rank);
   launch->process = spawn (launch, options, preloader, error);
   return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
 }
@@ -315,6 +306,12 @@ const char *
 clew_launch_get_warning (ClewLaunch *launch)
 {
   return launch->warning;
+}
+
+guint64
+clew_launch_get_run (const ClewLaunch *launch)
+{
+  return launch->run;
 }
 
 /* Returns: (transfer full) */
@@ -340,18 +337,16 @@ explain_emptiness (const ClewLaunch *launch)
   g_autofree char *notice = g_build_filename (launch->folder, CLEW_NOTICE_FILE, NULL);
   g_autofree char *cause = NULL;
 
+  cause = guess_why_empty (launch);
+  if (clew_output_folder_was_used (launch->output))
+    {
+      g_unlink (notice);
+      return g_strdup_printf (_ ("nothing was recorded, so the old recording stays: %s"), cause);
+    }
   if (g_file_test (notice, G_FILE_TEST_EXISTS))
     return NULL;
-  cause = guess_why_empty (launch);
   g_file_set_contents (notice, cause, -1, NULL);
   return g_strdup_printf (_ ("the recording is empty: %s"), cause);
-}
-
-static void
-seal_rank (const ClewLaunch *launch, guint32 rank, gint64 deadline)
-{
-  while (!clew_recording_seal_rank (launch->folder, rank) && g_get_monotonic_time () < deadline)
-    g_usleep (DYING_TIME / 100);
 }
 
 static int
@@ -362,39 +357,103 @@ get_status (const ClewLaunch *launch)
   return 128 + g_subprocess_get_term_sig (launch->process);
 }
 
-static void
-note_ending (const ClewLaunch *launch)
+static gboolean
+is_running (const ClewLaunch *launch)
 {
+  return g_subprocess_get_identifier (launch->process) != NULL;
+}
+
+static gboolean
+is_at_limit (const ClewLaunch *launch)
+{
+  return launch->ended_by == CLEW_ENDED_BY_TIMEOUT || launch->ended_by == CLEW_ENDED_BY_WATCHDOG;
+}
+
+static gboolean
+was_over (const ClewLaunch *launch, guint32 job)
+{
+  for (guint i = 0; i < launch->earlier_jobs->len; i++)
+    if (CLEW_INDEX (launch->earlier_jobs, i) == job)
+      return TRUE;
+  return FALSE;
+}
+
+/* Writes all that is known by now into the manifest of @job. */
+static void
+note_ending (const ClewLaunch *launch, guint32 job)
+{
+  g_autofree char *path = clew_recording_job_path (launch->folder, job);
   ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0 };
 
   /* Nothing else tells a replay how long the ranks went on after their last calls. */
-  manifest.seconds = (double) (g_get_monotonic_time () - launch->start) / G_USEC_PER_SEC;
-  manifest.ended_by = launch->ended_by;
-  manifest.has_status = launch->rank < 0;
-  manifest.status = get_status (launch);
+  if (!is_running (launch))
+    manifest.seconds = (double) (g_get_monotonic_time () - launch->start) / G_USEC_PER_SEC;
+  if (!was_over (launch, job))
+    manifest.ended_by = launch->ended_by;
+  manifest.has_status =
+      launch->rank < 0 && !is_running (launch) && launch->jobs->len <= 1 && !was_over (launch, job);
+  if (manifest.has_status)
+    manifest.status = get_status (launch);
   if (manifest.has_status && g_subprocess_get_if_signaled (launch->process))
     manifest.launcher_signal = g_subprocess_get_term_sig (launch->process);
-  clew_manifest_save (&manifest, launch->folder, NULL);
+  /* A signal may be only the launcher's answer to what another rank has noted. */
+  if (launch->rank >= 0 && !is_running (launch) && !is_at_limit (launch))
+    {
+      g_autoptr (ClewManifest) noted = clew_manifest_load (path);
+
+      manifest.ended_by = noted != NULL ? noted->ended_by : CLEW_ENDED_BY_ITSELF;
+    }
+  clew_manifest_save (&manifest, path, NULL);
+}
+
+static void
+finish_job (ClewLaunch *launch, guint32 job, gint64 deadline)
+{
+  g_autofree char *path = clew_recording_job_path (launch->folder, job);
+  g_autoptr (GArray) ranks = launch->rank < 0 ? clew_recording_list_ranks (path) : NULL;
+  g_autofree char *name = g_strdup_printf (CLEW_JOB_NAME, launch->job, job);
+  gboolean is_last = job == CLEW_INDEX (launch->jobs, launch->jobs->len - 1);
+  ClewJobSurvey survey;
+
+  if (ranks == NULL)
+    clew_indices_add (ranks = clew_indices_new (), launch->rank);
+  survey = clew_job_survey (path, launch->run, ranks);
+  if (survey.n_unfinished > 0
+      || (!was_over (launch, job)
+          && (launch->ended_by != CLEW_ENDED_BY_ITSELF || (is_last && get_status (launch) != 0))))
+    g_array_append_vals (launch->failed_jobs,
+                         &(ClewFailedJob){ job, clew_job_survey_is_large (&survey) }, 1);
+  for (guint i = 0; i < ranks->len; i++)
+    while (clew_recording_rank_run (path, CLEW_INDEX (ranks, i)) == launch->run
+           && !clew_recording_seal_rank (path, CLEW_INDEX (ranks, i))
+           && g_get_monotonic_time () < deadline)
+      g_usleep (DYING_TIME / 100);
+  if (!clew_launch_is_first (launch))
+    return;
+  if (job > 1)
+    clew_sockets_sweep (name);
+  note_ending (launch, job);
+  clew_recording_keep_lines (path);
 }
 
 /* Returns: (transfer full) (nullable): a message for the user. */
 static char *
-finish_recording (const ClewLaunch *launch)
+finish_recording (ClewLaunch *launch)
 {
   gint64 deadline = g_get_monotonic_time () + DYING_TIME;
-  g_autoptr (GArray) ranks = NULL;
 
+  if (launch->rank >= 0 && get_status (launch) != 0)
+    clew_output_folder_set_flag (launch->output, FLAG_ENDING);
   clew_deaths_conclude (launch->deaths, launch->process);
-  if (launch->rank >= 0)
-    seal_rank (launch, launch->rank, deadline);
-  if (!is_first (launch))
+  g_array_unref (launch->jobs);
+  launch->jobs = clew_recording_list_jobs (launch->folder, launch->run);
+  for (guint i = 0; i < launch->jobs->len; i++)
+    finish_job (launch, CLEW_INDEX (launch->jobs, i), deadline);
+  if (launch->jobs->len > 0 || !clew_launch_is_first (launch))
     return NULL;
-  note_ending (launch);
-  ranks = clew_recording_list_ranks (launch->folder);
-  for (guint i = 0; i < ranks->len && launch->rank < 0; i++)
-    seal_rank (launch, CLEW_INDEX (ranks, i), deadline);
-  clew_recording_keep_lines (launch->folder);
-  return ranks->len == 0 ? explain_emptiness (launch) : NULL;
+  if (!clew_output_folder_was_used (launch->output))
+    note_ending (launch, 1);
+  return explain_emptiness (launch);
 }
 
 void
@@ -411,6 +470,55 @@ pass_on (const ClewLaunch *launch, const ClewSignal *received)
     g_subprocess_send_signal (launch->process, received->number);
 }
 
+/* Returns: whether a job is known to have ended before Clew ends the command for @cause. */
+static gboolean
+is_over (const ClewJobSurvey *survey, gboolean has_successor, ClewEndedBy cause)
+{
+  /* The same signal may have killed its ranks a moment ago. */
+  if (survey->n_in_use > 0 || (cause == CLEW_ENDED_BY_SIGNAL && survey->n_unfinished > 0))
+    return FALSE;
+  if (has_successor)
+    return TRUE;
+  /* The locks of another host may not show here. */
+  return survey->n_cut_off == 0 && (survey->n_unfinished == 0 || survey->n_elsewhere == 0);
+}
+
+/* Returns: whether this process is the first to know why the job ends. */
+static gboolean
+tell_siblings (const ClewLaunch *launch)
+{
+  gboolean is_news = clew_output_folder_set_flag (launch->output, FLAG_ENDING);
+
+  /* If a sibling exited first, the launcher would kill this process before it had spoken. */
+  if (launch->rank == 0 && is_at_limit (launch))
+    clew_output_folder_take_turn (launch->output);
+  if (launch->ended_by == CLEW_ENDED_BY_WATCHDOG)
+    clew_output_folder_set_flag (launch->output, FLAG_WATCHDOG);
+  return is_news;
+}
+
+/* It is written before the job ends, since this process may be killed together with that. */
+static void
+note_cause (ClewLaunch *launch, ClewEndedBy cause)
+{
+  g_autoptr (GArray) jobs = NULL;
+
+  launch->ended_by = cause;
+  if (launch->output == NULL || (launch->rank >= 0 && !tell_siblings (launch)))
+    return;
+  jobs = clew_recording_list_jobs (launch->folder, launch->run);
+  for (guint i = 0; i < jobs->len; i++)
+    {
+      g_autofree char *path = clew_recording_job_path (launch->folder, CLEW_INDEX (jobs, i));
+      ClewJobSurvey survey = clew_job_survey (path, launch->run, NULL);
+
+      if (is_over (&survey, i + 1 < jobs->len, cause))
+        clew_indices_add (launch->earlier_jobs, CLEW_INDEX (jobs, i));
+      else if (!was_over (launch, CLEW_INDEX (jobs, i)))
+        note_ending (launch, CLEW_INDEX (jobs, i));
+    }
+}
+
 /* Every way in which Clew ends a job comes through here. A signal that Clew has @received
  * (nullable) is only passed on: the program may catch it, and take its time. */
 static void
@@ -418,12 +526,18 @@ end_job (ClewLaunch *launch, ClewEndedBy cause, const ClewSignal *received)
 {
   if (launch->deaths != NULL)
     clew_deaths_prepare_end (launch->deaths);
-  if (launch->ended_by == CLEW_ENDED_BY_ITSELF || launch->ended_by == CLEW_ENDED_BY_SIGNAL)
-    launch->ended_by = cause;
-  if (received != NULL)
-    pass_on (launch, received);
-  else
-    clew_process_tree_end (launch->process);
+  if (launch->ended_by == CLEW_ENDED_BY_ITSELF
+      || (launch->ended_by == CLEW_ENDED_BY_SIGNAL && received == NULL))
+    note_cause (launch, cause);
+  if (received == NULL)
+    {
+      clew_process_tree_end (launch->process);
+      return;
+    }
+  if (launch->signalled == NULL)
+    launch->signalled = clew_process_tree_list (launch->process);
+  launch->was_terminal_signal = received->is_from_terminal;
+  pass_on (launch, received);
 }
 
 void
@@ -444,29 +558,68 @@ take_signals (ClewLaunch *launch)
       end_job (launch, CLEW_ENDED_BY_SIGNAL, &received);
 }
 
+/* Under a launcher, the first process watches for all. Returns: whether time is up. */
 static gboolean
-is_running (const ClewLaunch *launch)
+ask_watchdog (ClewLaunch *launch, ClewWatchdog *watchdog)
 {
-  return g_subprocess_get_identifier (launch->process) != NULL;
+  ClewWatchdogState state;
+
+  if (!clew_launch_is_first (launch))
+    return clew_output_folder_has_flag (launch->output, FLAG_WATCHDOG);
+  state = clew_watchdog_look (watchdog);
+  if (state == CLEW_WATCHDOG_BLIND && launch->warn != NULL
+      && clew_output_folder_set_flag (launch->output, FLAG_BLIND))
+    launch->warn (_ ("the watchdog sees no progress, but leaves the job running: some of its ranks "
+                     "or calls are not being recorded"));
+  return state == CLEW_WATCHDOG_EXPIRED;
 }
 
 static void
 wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
+  g_autoptr (ClewWatchdog) watchdog = NULL;
+  double timeout = launch->timeout > 0 ? launch->timeout : G_MAXDOUBLE;
+  double period = 3600;
+  const int fds[] = { launch->signals,
+                      launch->deaths != NULL ? clew_deaths_get_fd (launch->deaths) : -1 };
 
+  if (launch->watchdog > 0 && launch->output != NULL)
+    {
+      watchdog = clew_watchdog_new (launch->folder, launch->run, launch->watchdog);
+      period = clew_watchdog_get_period (launch->watchdog) / 1000.0;
+    }
   while (is_running (launch))
     {
-      double left = launch->timeout > 0 ? launch->timeout - g_timer_elapsed (timer, NULL) : 0;
+      double left = timeout - g_timer_elapsed (timer, NULL);
 
       if (g_cancellable_is_cancelled (cancellable))
         clew_launch_end (launch, CLEW_ENDED_BY_USER);
-      else if (launch->timeout > 0 && left <= 0)
+      else if (left <= 0)
         clew_launch_end (launch, CLEW_ENDED_BY_TIMEOUT);
+      else if (watchdog != NULL && ask_watchdog (launch, watchdog))
+        clew_launch_end (launch, CLEW_ENDED_BY_WATCHDOG);
       else
-        clew_process_wait_or_poll (launch->process, left, launch->signals, cancellable);
+        clew_process_wait_or_poll (launch->process, MIN (left, period), fds, G_N_ELEMENTS (fds),
+                                   cancellable);
       take_signals (launch);
+      if (launch->deaths != NULL)
+        clew_deaths_read_events (launch->deaths);
     }
+  /* A script that dies of a signal leaves its launcher running. */
+  if (launch->signalled != NULL)
+    clew_process_tree_end_listed (launch->signalled, launch->was_terminal_signal);
+}
+
+/* Returns: (transfer full) */
+static char *
+describe_limit (const ClewLaunch *launch)
+{
+  if (launch->ended_by == CLEW_ENDED_BY_TIMEOUT)
+    return g_strdup_printf (_ ("the job was ended at its timeout of %g s"), launch->timeout);
+  return g_strdup_printf (
+      _ ("the watchdog ended the job: no rank had completed an MPI call for %g s"),
+      launch->watchdog);
 }
 
 ClewOutcome
@@ -475,16 +628,52 @@ clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
   ClewOutcome outcome = { 0 };
 
   wait_for_job (launch, cancellable);
-  outcome.status = get_status (launch);
+  outcome.status = is_at_limit (launch) ? CLEW_STATUS_TIMEOUT : get_status (launch);
   if (launch->rank < 0)
     clew_sockets_sweep (launch->job);
-  if (launch->is_recording)
+  if (launch->output != NULL)
     outcome.message = finish_recording (launch);
-  if (launch->ended_by != CLEW_ENDED_BY_TIMEOUT)
+  if (outcome.message == NULL && is_at_limit (launch) && clew_launch_is_first (launch))
+    outcome.message = describe_limit (launch);
+  if (launch->rank >= 0)
     return outcome;
-  outcome.status = CLEW_STATUS_TIMEOUT;
-  if (outcome.message == NULL && is_first (launch))
-    outcome.message =
-        g_strdup_printf (_ ("the job was ended at its timeout of %g s"), launch->timeout);
+  g_clear_pointer (&launch->output, clew_output_folder_close);
+  if (launch->signals >= 0)
+    clew_signal_queue_stop ();
   return outcome;
+}
+
+const GArray *
+clew_launch_get_jobs (const ClewLaunch *launch)
+{
+  return launch->jobs;
+}
+
+/* A rank's process has so far seen only its own file. */
+static void
+survey_siblings (const ClewLaunch *launch, ClewFailedJob *job)
+{
+  g_autofree char *path = clew_recording_job_path (launch->folder, job->number);
+  gint64 deadline = g_get_monotonic_time () + DYING_TIME;
+  ClewJobSurvey survey;
+
+  /* Ranks that are ended together do not all go at once. */
+  while ((survey = clew_job_survey (path, launch->run, NULL)).n_in_use > 0 && is_at_limit (launch)
+         && g_get_monotonic_time () < deadline)
+    g_usleep (DYING_TIME / 100);
+  job->is_large = clew_job_survey_is_large (&survey);
+}
+
+GArray *
+clew_launch_take_failed_jobs (ClewLaunch *launch)
+{
+  if (launch->rank >= 0 && launch->failed_jobs->len > 0)
+    {
+      clew_output_folder_take_turn (launch->output);
+      if (!clew_output_folder_set_flag (launch->output, FLAG_EXPLAINED))
+        g_array_set_size (launch->failed_jobs, 0);
+      for (guint i = 0; i < launch->failed_jobs->len; i++)
+        survey_siblings (launch, &g_array_index (launch->failed_jobs, ClewFailedJob, i));
+    }
+  return g_array_ref (launch->failed_jobs);
 }

@@ -15,8 +15,10 @@ typedef struct
   gboolean queues;            /* keep the lengths of MPI's queues */
   guint64 max_size;           /* bytes for all ranks together; 0 for no limit */
   double timeout;             /* seconds; 0 for none */
-  GSubprocessFlags flags;     /* what becomes of the standard streams */
-  const char *input;          /* nullable; a file for standard input */
+  double watchdog;            /* seconds with no completed call; 0 for none. It needs a .folder */
+  void (*warn) (const char *message); /* nullable; for what cannot wait until the job ends */
+  GSubprocessFlags flags;             /* what becomes of the standard streams */
+  const char *input;                  /* nullable; a file for standard input */
   int output;            /* a descriptor for standard output and error; 0 leaves them to .flags */
   const char *plans;     /* nullable; the folder of the plans that the ranks are to replay */
   const char *job;       /* nullable; the name to attach by, in place of a made-up one */
@@ -39,7 +41,7 @@ gboolean clew_launch_is_rank (const char *program);
 /* A folder that cannot be written does not stop the job: it runs unrecorded. The job is asked to
  * end if the calling thread does.
  * Returns: (transfer full): the running job, or NULL if its program is missing, or if the folder
- * holds a recording (G_IO_ERROR_EXISTS). */
+ * holds a recording or is being recorded into. */
 ClewLaunch *clew_launch_start (const ClewLaunchOptions *options, GError **error);
 void clew_launch_free (ClewLaunch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLaunch, clew_launch_free)
@@ -53,6 +55,12 @@ const char *clew_launch_get_job (ClewLaunch *launch);
 /* Returns: (transfer none) (nullable): why the job runs unrecorded. */
 const char *clew_launch_get_warning (ClewLaunch *launch);
 
+/* Returns: the number that the recording's files bear, or 0 if the job runs unrecorded. */
+guint64 clew_launch_get_run (const ClewLaunch *launch);
+
+/* Returns: whether this process speaks for the whole job: it is rank 0, or started the launcher. */
+gboolean clew_launch_is_first (const ClewLaunch *launch);
+
 /* From now on, clew_launch_wait() passes this process's signals on to the job, so that Clew stays
  * to finish the recording. A process can do this for one launch. */
 void clew_launch_pass_signals_on (ClewLaunch *launch);
@@ -64,3 +72,17 @@ void clew_launch_end (ClewLaunch *launch, ClewEndedBy cause);
  * does, and keeps what was recorded. Any one thread may call it, once.
  * Returns: the outcome, whose message the caller frees. */
 ClewOutcome clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable);
+
+/* After that. Returns: (transfer none) (element-type guint32): the jobs that were recorded. */
+const GArray *clew_launch_get_jobs (const ClewLaunch *launch);
+
+typedef struct
+{
+  guint number;
+  gboolean is_large; /* too much so to be checked unasked */
+} ClewFailedJob;
+
+/* After that. Under a launcher, only the first process that has seen a failure gets it, and others
+ * that have wait here until it frees its launch: their exit would have it killed.
+ * Returns: (transfer full) (element-type ClewFailedJob): the jobs that may have failed. */
+GArray *clew_launch_take_failed_jobs (ClewLaunch *launch);

@@ -52,15 +52,15 @@ pass_on_cancel (GCancellable *outer, gpointer inner)
 gboolean
 clew_process_wait (GSubprocess *process, double seconds, GCancellable *cancellable)
 {
-  return clew_process_wait_or_poll (process, seconds, -1, cancellable);
+  return clew_process_wait_or_poll (process, seconds, NULL, 0, cancellable);
 }
 
 gboolean
-clew_process_wait_or_poll (GSubprocess *process, double seconds, int fd, GCancellable *cancellable)
+clew_process_wait_or_poll (GSubprocess *process, double seconds, const int *fds, guint n_fds,
+                           GCancellable *cancellable)
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
   g_autoptr (GSource) timer = g_timeout_source_new (MIN (seconds * 1000, G_MAXUINT));
-  g_autoptr (GSource) input = g_unix_fd_source_new (fd, G_IO_IN);
   g_autoptr (GCancellable) patience = g_cancellable_new ();
   g_autoptr (GAsyncResult) result = NULL;
   gulong handler = 0;
@@ -68,9 +68,14 @@ clew_process_wait_or_poll (GSubprocess *process, double seconds, int fd, GCancel
   g_source_set_callback (timer, cancel, patience, NULL);
   if (seconds > 0)
     g_source_attach (timer, context);
-  g_source_set_callback (input, G_SOURCE_FUNC (cancel_on_input), patience, NULL);
-  if (fd >= 0)
-    g_source_attach (input, context);
+  for (guint i = 0; i < n_fds; i++)
+    if (fds[i] >= 0)
+      {
+        g_autoptr (GSource) input = g_unix_fd_source_new (fds[i], G_IO_IN);
+
+        g_source_set_callback (input, G_SOURCE_FUNC (cancel_on_input), patience, NULL);
+        g_source_attach (input, context);
+      }
   g_main_context_push_thread_default (context);
   g_subprocess_wait_async (process, patience, note_ended, &result);
   if (cancellable != NULL)
@@ -80,7 +85,6 @@ clew_process_wait_or_poll (GSubprocess *process, double seconds, int fd, GCancel
   g_main_context_pop_thread_default (context);
   g_cancellable_disconnect (cancellable, handler);
   g_source_destroy (timer);
-  g_source_destroy (input);
   return g_subprocess_wait_finish (process, result, NULL);
 }
 
@@ -150,14 +154,29 @@ signal_and_watch (const GArray *tree, int signal_number)
     g_usleep (GLANCE);
 }
 
+GArray *
+clew_process_tree_list (GSubprocess *process)
+{
+  const char *identifier = g_subprocess_get_identifier (process);
+
+  return list_tree (identifier != NULL ? atoi (identifier) : 0);
+}
+
+void
+clew_process_tree_end_listed (const GArray *tree, gboolean were_asked)
+{
+  if (were_asked)
+    signal_and_watch (tree, 0);
+  signal_and_watch (tree, SIGTERM);
+  signal_and_watch (tree, SIGKILL);
+}
+
 void
 clew_process_tree_end (GSubprocess *process)
 {
-  const char *identifier = g_subprocess_get_identifier (process);
-  g_autoptr (GArray) tree = list_tree (identifier != NULL ? atoi (identifier) : 0);
+  g_autoptr (GArray) tree = clew_process_tree_list (process);
 
-  signal_and_watch (tree, SIGTERM);
-  signal_and_watch (tree, SIGKILL);
+  clew_process_tree_end_listed (tree, FALSE);
   g_subprocess_force_exit (process);
   g_subprocess_wait (process, NULL, NULL);
 }

@@ -8,6 +8,9 @@
 /* GLib's signal sources do not say who sent a signal, and cannot catch SIGQUIT. */
 static int queue[2] = { -1, -1 };
 
+static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+static struct sigaction old_actions[G_N_ELEMENTS (numbers)];
+
 static void
 push (int number, siginfo_t *info, void *context)
 {
@@ -21,14 +24,23 @@ push (int number, siginfo_t *info, void *context)
 int
 clew_signal_queue_start (void)
 {
-  static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
   const struct sigaction action = { .sa_sigaction = push, .sa_flags = SA_SIGINFO | SA_RESTART };
 
   if (pipe2 (queue, O_CLOEXEC | O_NONBLOCK) != 0)
     return -1;
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    sigaction (numbers[i], &action, NULL);
+    /* Under nohup, a hangup is meant for nobody. */
+    if (sigaction (numbers[i], NULL, &old_actions[i]) == 0
+        && (numbers[i] != SIGHUP || old_actions[i].sa_handler != SIG_IGN))
+      sigaction (numbers[i], &action, NULL);
   return queue[0];
+}
+
+void
+clew_signal_queue_stop (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    sigaction (numbers[i], &old_actions[i], NULL);
 }
 
 gboolean

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,14 +18,18 @@ typedef struct
   const char *sign; /* set only in this launcher's ranks */
   const char *rank;
   const char *identity[2];
+  bool is_hydra; /* it keeps the identity out of the environment */
 } Launcher;
+
+static unsigned job_number = 1;
+static char job_folder[PATH_MAX]; /* of a later job */
 
 /* Innermost first: an mpirun may itself run under Slurm. */
 static const Launcher launchers[] = {
   { "OMPI_COMM_WORLD_RANK",
     "OMPI_COMM_WORLD_RANK",
     { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" } },
-  { "MPI_LOCALRANKID", "PMI_RANK" },
+  { "MPI_LOCALRANKID", "PMI_RANK", .is_hydra = true },
   { "PMIX_RANK", "PMIX_RANK", { "PMIX_NAMESPACE" } },
   { "SLURM_STEP_ID", "SLURM_PROCID", { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
   { "PMI_RANK", "PMI_RANK" },
@@ -56,12 +60,56 @@ clew_job_rank (void)
   return launcher != NULL ? (int) clew_job_setting (launcher->rank) : -1;
 }
 
+/* Returns: the length of the text, which ends with a NUL. */
+static size_t
+read_process_file (pid_t pid, const char *name, char *text, size_t size)
+{
+  ssize_t length;
+  int fd;
+
+  snprintf (text, size, "/proc/%d/%s", pid, name);
+  fd = open (text, O_RDONLY | O_CLOEXEC);
+  length = fd >= 0 ? read (fd, text, size - 1) : 0;
+  length = length > 0 ? length : 0;
+  text[length] = '\0';
+  if (fd >= 0)
+    close (fd);
+  return length;
+}
+
+/* Hydra starts a proxy on each host, and all are told the same address to reach mpiexec at. */
+static uint64_t
+find_hydra_identity (void)
+{
+  char text[1024];
+  const char *parent;
+
+  for (pid_t pid = getppid (); pid > 0; pid = parent != NULL ? atoi (parent + strlen (") S")) : 0)
+    {
+      const char *end = text + read_process_file (pid, "cmdline", text, sizeof text);
+      bool is_proxy = strstr (text, "pmi_proxy") != NULL;
+      const char *before = "";
+
+      for (const char *word = text; is_proxy && word < end; word += strlen (word) + 1)
+        {
+          if (strcmp (before, "--control-port") == 0)
+            return clew_checksum (0, word, strlen (word));
+          before = word;
+        }
+      read_process_file (pid, "stat", text, sizeof text);
+      parent = strrchr (text, ')');
+    }
+  return 0;
+}
+
 uint64_t
 clew_job_identity (void)
 {
   const Launcher *launcher = find_launcher ();
   uint64_t identity = 0;
 
+  if (launcher != NULL && launcher->is_hydra)
+    return find_hydra_identity ();
   for (size_t i = 0; launcher != NULL && i < 2 && launcher->identity[i] != NULL; i++)
     {
       const char *value = getenv (launcher->identity[i]);
@@ -80,12 +128,44 @@ clew_job_has_folder (void)
   return folder != NULL && folder[0] != '\0';
 }
 
-void
-clew_job_make_folder (void)
+unsigned
+clew_job_get_number (void)
 {
-  char path[PATH_MAX];
+  return job_number;
+}
 
-  snprintf (path, sizeof path, "%s/", getenv (CLEW_SETTING_FOLDER));
+void
+clew_job_set_number (unsigned number)
+{
+  snprintf (job_folder, sizeof job_folder, "%s/" CLEW_JOB_FOLDER, getenv (CLEW_SETTING_FOLDER),
+            number);
+  job_number = number;
+}
+
+const char *
+clew_job_get_name (void)
+{
+  static char name[NAME_MAX];
+  const char *first = getenv (CLEW_SETTING_JOB);
+
+  if (first == NULL || job_number == 1 || !clew_job_setting (CLEW_SETTING_NUMBER_JOBS))
+    return first;
+  snprintf (name, sizeof name, CLEW_JOB_NAME, first, job_number);
+  return name;
+}
+
+const char *
+clew_job_get_folder (void)
+{
+  return job_number > 1 ? job_folder : getenv (CLEW_SETTING_FOLDER);
+}
+
+static void
+make_folder (const char *parent, const char *name)
+{
+  char path[PATH_MAX + sizeof CLEW_SCRATCH_FOLDER + 2];
+
+  snprintf (path, sizeof path, "%s/%s/", parent, name);
   if (access (path, F_OK) == 0)
     return;
   for (char *slash = strchr (path + 1, '/'); slash != NULL; slash = strchr (slash + 1, '/'))
@@ -96,10 +176,35 @@ clew_job_make_folder (void)
     }
 }
 
+void
+clew_job_make_folder (void)
+{
+  make_folder (clew_job_get_folder (), "");
+}
+
+void
+clew_job_make_scratch (void)
+{
+  make_folder (getenv (CLEW_SETTING_FOLDER), CLEW_SCRATCH_FOLDER);
+}
+
+void
+clew_job_name_scratch (char path[PATH_MAX], const char *folder, uint64_t run, const char *format,
+                       ...)
+{
+  int length = snprintf (path, PATH_MAX, "%s/" CLEW_SCRATCH_FOLDER "/%" PRIx64 "-", folder, run);
+  va_list arguments;
+
+  va_start (arguments, format);
+  if (length < PATH_MAX)
+    vsnprintf (path + length, PATH_MAX - length, format, arguments);
+  va_end (arguments);
+}
+
 static __attribute__ ((format (printf, 2, 0))) void
 say_once (const char *file, const char *format, va_list arguments)
 {
-  char path[PATH_MAX];
+  char path[PATH_MAX + NAME_MAX];
   char text[PATH_MAX + 256];
   struct rlimit limit;
   int fd;
@@ -107,7 +212,7 @@ say_once (const char *file, const char *format, va_list arguments)
   vsnprintf (text, sizeof text, format, arguments);
 
   /* Whoever makes the file speaks. Where nobody can, the first rank does. */
-  snprintf (path, sizeof path, "%s/%s", getenv (CLEW_SETTING_FOLDER), file);
+  snprintf (path, sizeof path, "%s/%s", clew_job_get_folder (), file);
   errno = 0;
   fd = clew_job_has_folder () ? open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
   if (fd < 0 && (errno == EEXIST || clew_job_rank () > 0))

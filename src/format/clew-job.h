@@ -1,6 +1,7 @@
 /* What `clew record`, the MPI launcher and the ranks tell each other. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -10,15 +11,41 @@
   "OMPI_CLEW_FOLDER" /* absolute, or "" for no trace; unset, no recorder */
 #define CLEW_SETTING_RUN "OMPI_CLEW_RUN"
 #define CLEW_SETTING_FORCE "OMPI_CLEW_FORCE"
+#define CLEW_SETTING_OLD_RUN "OMPI_CLEW_OLD_RUN" /* the one that --force replaces */
 #define CLEW_SETTING_STACK "OMPI_CLEW_STACK"
 #define CLEW_SETTING_MAX_SIZE "OMPI_CLEW_MAX_SIZE"
 #define CLEW_SETTING_PLANS "OMPI_CLEW_PLANS" /* the folder of a replay's plans */
 #define CLEW_SETTING_QUEUES "OMPI_CLEW_QUEUES"
-#define CLEW_SETTING_JOB "OMPI_CLEW_JOB"   /* its name; without one, the ranks have no agent */
-#define CLEW_SETTING_HOLD "OMPI_CLEW_HOLD" /* wait at the end of MPI_Init for a client */
+#define CLEW_SETTING_JOB "OMPI_CLEW_JOB" /* its name; without one, the ranks have no agent */
+#define CLEW_SETTING_NUMBER_JOBS "OMPI_CLEW_NUMBER_JOBS" /* later jobs add their numbers to it */
+#define CLEW_SETTING_HOLD "OMPI_CLEW_HOLD"           /* wait at the end of MPI_Init for a client */
 #define CLEW_SETTING_RUNTIME "OMPI_CLEW_RUNTIME_DIR" /* the folder of the agents' sockets */
+#define CLEW_SETTING_HEARTBEAT "OMPI_CLEW_HEARTBEAT" /* its period in milliseconds, or 0 */
 
 #define CLEW_MAX_STACK 64
+
+/* In a recording's folder: where its second and later jobs are, and what is there only for as long
+ * as it is being written. */
+#define CLEW_JOB_FOLDER "job-%u"
+#define CLEW_SCRATCH_FOLDER ".in-progress"
+
+/* The name of a later job, from that of the first and its own number. */
+#define CLEW_JOB_NAME "%s-%u"
+
+/* How the job ended, for those who may not read the manifest. A plain end leaves no such file. */
+#define CLEW_ENDING_FILE "ending.ini"
+
+/* A scratch file, named by job and rank, that holds a ClewHeartbeat. */
+#define CLEW_HEARTBEAT_FILE "heartbeat-%u-%u"
+
+typedef struct
+{
+  uint64_t n_beats;
+  uint64_t n_completed; /* MPI calls, of which a failed poll is none */
+  uint8_t is_stopped;   /* by a client of its agent */
+  uint8_t has_gap;      /* it makes calls that are not counted */
+  uint8_t has_finalized;
+} ClewHeartbeat;
 
 /* Returns: the number in the variable @name, or 0. */
 uint64_t clew_job_setting (const char *name);
@@ -32,8 +59,23 @@ uint64_t clew_job_identity (void);
 /* Returns: false under `clew record --monitor-only`. */
 bool clew_job_has_folder (void);
 
-/* Makes the recording's folder and its parents, where they are missing. */
+/* Which job of the recorded command this is, from 1. It is known once MPI_Init has returned. */
+unsigned clew_job_get_number (void);
+void clew_job_set_number (unsigned number);
+
+/* Returns: (nullable): the name by which clients attach to this job. */
+const char *clew_job_get_name (void);
+
+/* Returns: the folder of this job, which is the recording's own for the first. */
+const char *clew_job_get_folder (void);
+
+/* Make the job's folder, or the scratch folder, and their parents, where they are missing. */
 void clew_job_make_folder (void);
+void clew_job_make_scratch (void);
+
+/* Writes the path of a scratch file of @run, in the recording at @folder. */
+void clew_job_name_scratch (char path[PATH_MAX], const char *folder, uint64_t run,
+                            const char *format, ...) __attribute__ ((format (printf, 4, 5)));
 
 /* Says on standard error why the recording stops or stays empty, and keeps that in its folder.
  * Of all the ranks that try, one speaks. */

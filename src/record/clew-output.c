@@ -2,6 +2,8 @@
 
 #include "clew-clock.h"
 #include "clew-ending.h"
+#include "clew-heartbeat.h"
+#include "clew-job-folder.h"
 #include "clew-job.h"
 
 #include <errno.h>
@@ -23,6 +25,7 @@
 #define MIN_BLOCK_SIZE 256
 
 ClewOutput clew_output;
+uint64_t clew_output_n_completed;
 
 static struct
 {
@@ -138,20 +141,6 @@ report (int error)
                      strerror (error));
 }
 
-/* `clew record --force` cannot clear the folders of hosts that share no file system with it. */
-static void
-remove_older_run (void)
-{
-  ClewFileHeader old = { 0 };
-  int fd = open (file.path, O_RDONLY | O_CLOEXEC);
-
-  if (fd < 0)
-    return;
-  if (read (fd, &old, sizeof old) != sizeof old || old.run != file.header.run)
-    unlink (file.path);
-  close (fd);
-}
-
 /* Returns: 0, an errno or AT_LIMIT. */
 static int
 create_file (void)
@@ -160,9 +149,6 @@ create_file (void)
   uint8_t *mapping = NULL;
   int error;
 
-  clew_job_make_folder ();
-  if (clew_job_setting (CLEW_SETTING_FORCE))
-    remove_older_run ();
   file.fd = open (file.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file.fd < 0)
     return errno;
@@ -208,7 +194,9 @@ clew_output_open (uint32_t rank, uint32_t n_ranks)
   file.header.run = clew_job_setting (CLEW_SETTING_RUN);
   file.header.checksum = clew_header_checksum (&file.header);
   file.limit = max_size != 0 ? max_size / n_ranks : UINT64_MAX;
-  snprintf (file.path, sizeof file.path, "%s/" CLEW_RANK_FILE, getenv (CLEW_SETTING_FOLDER), rank);
+  clew_job_folder_claim (&file.header);
+  snprintf (file.path, sizeof file.path, "%s/" CLEW_RANK_FILE, clew_job_get_folder (), rank);
+  clew_heartbeat_start (rank);
 
   error = file.is_waiting ? create_file () : ENOBUFS;
   file.is_waiting = false;
@@ -266,6 +254,7 @@ clew_output_next_block (void)
       clew_output_fail (error);
       return;
     }
+  ((ClewBlock *) next)->n_completed = clew_output_n_completed;
   ((ClewBlock *) next)->instant = clew_clock_instant ();
   seal_block (CLEW_BLOCK_FULL, 0);
   munmap (file.mapping, CLEW_BLOCK_SIZE);

@@ -18,6 +18,9 @@ typedef struct
 
 extern ClewOutput clew_output;
 
+/* The calls that the rank has completed, also after its file has closed. Any thread may load it. */
+extern uint64_t clew_output_n_completed;
+
 /* Returns: the ticks at which the stream starts. */
 uint64_t clew_output_start (void);
 
@@ -52,6 +55,16 @@ clew_output_commit (uint8_t *end)
 {
   clew_output.cursor = end;
   __atomic_store_n (&clew_output.block->used, end - clew_output.block->frames, __ATOMIC_RELEASE);
+}
+
+/* By this `clew record` tells progress from a hang, with no need to decode the frames. */
+static inline void
+clew_output_count_completed (void)
+{
+  uint64_t count = clew_output_n_completed + 1;
+
+  __atomic_store_n (&clew_output_n_completed, count, __ATOMIC_RELAXED);
+  clew_output.block->n_completed = count;
 }
 
 /* Makes room for @needed items in the array *@items. Out of memory, it stops the recording.

@@ -1,6 +1,10 @@
 #include "clew-format.h"
+#include "clew-job.h"
 #include "clew-recording-keys.h"
 #include "clew-recording.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
 
 #define GROUP CLEW_MANIFEST_GROUP
 
@@ -16,6 +20,8 @@ load_ending (ClewManifest *manifest, GKeyFile *keys)
   g_autofree char *name = g_key_file_get_string (keys, GROUP, "EndedBy", NULL);
   g_autoptr (GError) no_status = NULL;
 
+  manifest->is_one_rank = g_key_file_get_boolean (keys, GROUP, "OneRank", NULL);
+  manifest->seconds = g_key_file_get_double (keys, GROUP, "Seconds", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (ended_by_names); i++)
     if (g_strcmp0 (name, ended_by_names[i]) == 0)
       manifest->ended_by = i;
@@ -27,6 +33,10 @@ load_ending (ClewManifest *manifest, GKeyFile *keys)
 static void
 save_ending (const ClewManifest *manifest, GKeyFile *keys)
 {
+  g_key_file_set_integer (keys, GROUP, "Version", CLEW_FORMAT_VERSION);
+  g_key_file_set_boolean (keys, GROUP, "OneRank", manifest->is_one_rank);
+  if (manifest->seconds > 0)
+    g_key_file_set_double (keys, GROUP, "Seconds", manifest->seconds);
   if (manifest->has_status || manifest->ended_by != CLEW_ENDED_BY_ITSELF)
     g_key_file_set_string (keys, GROUP, "EndedBy", ended_by_names[manifest->ended_by]);
   if (manifest->has_status)
@@ -44,6 +54,18 @@ unescape (char **text)
   return *text != NULL;
 }
 
+static ClewManifest *
+load_without_command (const char *path)
+{
+  g_autofree char *file = g_build_filename (path, CLEW_ENDING_FILE, NULL);
+  g_autoptr (GKeyFile) keys = clew_recording_load_keys (file, GROUP);
+  ClewManifest *manifest = g_new0 (ClewManifest, 1);
+
+  if (keys != NULL)
+    load_ending (manifest, keys);
+  return manifest;
+}
+
 ClewManifest *
 clew_manifest_load (const char *path)
 {
@@ -53,11 +75,9 @@ clew_manifest_load (const char *path)
   g_autofree char *command = NULL;
 
   if (keys == NULL)
-    return NULL;
+    return g_access (file, R_OK) != 0 && errno == EACCES ? load_without_command (path) : NULL;
   command = g_key_file_get_string (keys, GROUP, "Command", NULL);
   manifest->directory = g_key_file_get_string (keys, GROUP, "Directory", NULL);
-  manifest->is_one_rank = g_key_file_get_boolean (keys, GROUP, "OneRank", NULL);
-  manifest->seconds = g_key_file_get_double (keys, GROUP, "Seconds", NULL);
   load_ending (manifest, keys);
   if (!unescape (&command) || !unescape (&manifest->directory)
       || !g_shell_parse_argv (command, NULL, &manifest->command, NULL))
@@ -65,23 +85,45 @@ clew_manifest_load (const char *path)
   return g_steal_pointer (&manifest);
 }
 
-gboolean
-clew_manifest_save (const ClewManifest *manifest, const char *path, GError **error)
+static gboolean
+save_keys (GKeyFile *keys, const char *file, int mode, GError **error)
 {
-  g_autofree char *file = g_build_filename (path, CLEW_MANIFEST_FILE, NULL);
+  g_autofree char *text = g_key_file_to_data (keys, NULL, NULL);
+
+  return g_file_set_contents_full (
+      file, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode,
+      error);
+}
+
+gboolean
+clew_manifest_save_as (const ClewManifest *manifest, const char *file, GError **error)
+{
   g_autofree char *text = clew_command_to_text ((const char *const *) manifest->command);
   g_autofree char *command = clew_recording_escape (text);
   g_autofree char *directory = clew_recording_escape (manifest->directory);
   g_autoptr (GKeyFile) keys = g_key_file_new ();
 
-  g_key_file_set_integer (keys, GROUP, "Version", CLEW_FORMAT_VERSION);
+  save_ending (manifest, keys);
   g_key_file_set_string (keys, GROUP, "Command", command);
   g_key_file_set_string (keys, GROUP, "Directory", directory);
-  g_key_file_set_boolean (keys, GROUP, "OneRank", manifest->is_one_rank);
-  if (manifest->seconds > 0)
-    g_key_file_set_double (keys, GROUP, "Seconds", manifest->seconds);
+  return save_keys (keys, file, 0600, error);
+}
+
+gboolean
+clew_manifest_save (const ClewManifest *manifest, const char *path, GError **error)
+{
+  g_autofree char *file = g_build_filename (path, CLEW_MANIFEST_FILE, NULL);
+  g_autofree char *ending = g_build_filename (path, CLEW_ENDING_FILE, NULL);
+  g_autoptr (GKeyFile) keys = g_key_file_new ();
+
+  if (!clew_manifest_save_as (manifest, file, error))
+    return FALSE;
+  if (manifest->ended_by == CLEW_ENDED_BY_ITSELF
+      && (!manifest->has_status || manifest->status == 0))
+    return TRUE;
+  /* Others must come to the same verdict as the owner. */
   save_ending (manifest, keys);
-  return g_key_file_save_to_file (keys, file, error);
+  return save_keys (keys, ending, 0666, error);
 }
 
 void

@@ -51,6 +51,9 @@ GArray *clew_recording_list_ranks (const char *path);
 /* Returns: (transfer full): the path of @rank's file. */
 char *clew_recording_rank_path (const char *path, guint32 rank);
 
+/* Returns: (transfer full): the path of @rank's file of ends. */
+char *clew_recording_end_path (const char *path, guint32 rank);
+
 /* Returns: the run that wrote @rank's file, or 0 if that cannot be told. */
 guint64 clew_recording_rank_run (const char *path, guint32 rank);
 
@@ -61,6 +64,22 @@ gboolean clew_recording_seal_rank (const char *path, guint32 rank);
 /* Finds the source lines of all call sites and keeps them in the recording, so that it outlives
  * the program's binaries. */
 void clew_recording_keep_lines (const char *path);
+
+/* A command may run several MPI jobs, which are numbered from 1. Each is a recording of its own.
+ * Returns: (transfer full): the folder of job @number, which for the first is @path itself. */
+char *clew_recording_job_path (const char *path, guint number);
+
+/* Returns: (transfer full) (element-type guint32): the jobs that have a file of @run, ascending. */
+GArray *clew_recording_list_jobs (const char *path, guint64 run);
+
+/* Returns: the run of the lowest rank that can be read, or 0. */
+guint64 clew_recording_get_run (const char *path);
+
+/* Returns: whether @path is the sub-folder of a second or later job. */
+gboolean clew_recording_is_later_job (const char *path);
+
+/* Returns: (transfer full) (nullable): a note on the jobs in the sub-folders of @path. */
+char *clew_recording_describe_jobs (const char *path);
 
 /* What ended a job. */
 typedef enum
@@ -77,19 +96,22 @@ typedef enum
 /* How a recording was made. Nothing in it may be run without the user's consent. */
 typedef struct
 {
-  GStrv command;
+  GStrv command; /* NULL, like .directory, for a user who may not read it */
   char *directory;
   gboolean is_one_rank; /* the command is a rank's own: the launcher started `clew record` */
   double seconds;       /* that the job took; 0 if it was not seen to end */
   ClewEndedBy ended_by;
-  gboolean has_status; /* Clew started the launcher, and saw it end */
+  gboolean has_status; /* Clew started the launcher for this job alone, and saw it end */
   int status;          /* the launcher's, as a shell gives it */
   int launcher_signal; /* the signal that the launcher itself died of, or 0 */
 } ClewManifest;
 
 /* Returns: (transfer full) (nullable): the manifest of the recording at @path. */
 ClewManifest *clew_manifest_load (const char *path);
+
+/* The command may hold secrets, so only the owner may read it. */
 gboolean clew_manifest_save (const ClewManifest *manifest, const char *path, GError **error);
+gboolean clew_manifest_save_as (const ClewManifest *manifest, const char *file, GError **error);
 void clew_manifest_free (ClewManifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewManifest, clew_manifest_free)
 

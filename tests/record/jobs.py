@@ -1,16 +1,40 @@
 """Records the scenarios in programs/, and reads back what Clew made of them."""
 
+import os
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import BUILD, assert_folds_alike, built_for, clew, clew_json, find_line, launch, run
+from support import (BUILD, assert_folds_alike, built_for, clew, clew_json, descendants, find_line,
+                     is_running, launch, run, wait_for)
 
 PROGRAMS = Path(__file__).parent / "programs"
 
 
 def scenario(mpi="openmpi"):
     return built_for(mpi, "record/scenario")
+
+
+def stuck(mpi="openmpi"):
+    return built_for(mpi, "record/stuck")
+
+
+@contextmanager
+def running(*command, **options):
+    """Starts `command`, and in the end kills it and all that it started, with SIGKILL."""
+    with subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            family = descendants(process.pid) if process.poll() is None else []
+            process.kill()
+            for pid in family:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            wait_for(lambda: not any(map(is_running, family)))
 
 
 def line_of(name, mark):

@@ -24,6 +24,13 @@ foreach name, mpi : mpis
     include_directories: public_include,
     override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
   )
+  executable(
+    'stuck-' + name,
+    'programs/stuck.c',
+    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+    dependencies: mpi,
+    override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+  )
 endforeach
 
 executable('print-wtimes', 'print-wtimes.c', dependencies: trace_io_dep)
@@ -32,8 +39,11 @@ python_tests += [
   'record/test_calls',
   'record/test_command',
   'record/test_damage',
+  'record/test_failures',
+  'record/test_folders',
   'record/test_gaps',
   'record/test_languages',
   'record/test_profile',
+  'record/test_secrets',
   'record/test_survival',
 ]

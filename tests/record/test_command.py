@@ -54,13 +54,6 @@ def test_ranks_may_be_left_out(tmp_path):
     assert "missing rank 1" in Recording(trace).notes
 
 
-def test_a_second_job_in_one_script_does_not_mix_with_the_first(tmp_path):
-    script = " ; ".join(" ".join(mpirun(ranks, scenario(), "ring", 1)) for ranks in (1, 2))
-    twice = record_job(tmp_path, ["sh", "-c", script], "--force")
-    assert twice.done.stdout == "token 0\ntoken 1\n" and "another job" in twice.done.stderr
-    assert (twice.info["ranks"], twice.info["messages"]) == (1, 1)
-
-
 def test_the_users_own_preload_and_exports_are_kept(tmp_path):
     job = mpirun(1, "-x", "LD_PRELOAD=libm.so.6", "sh", "-c", 'echo $LD_PRELOAD; exec "$@"', "sh",
                  scenario(), "ring", 1)
@@ -126,7 +119,10 @@ def test_a_program_with_another_mpi_still_runs(tmp_path):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (["true"], "-o"),
+    (["-o", "", "true"], "-o"),
+    (["./absent"], "./absent"),
+    (["--watchdog", "0", "true"], "--watchdog"),
+    (["--watchdog", "1", "--monitor-only", "true"], "--watchdog"),
     (["-o", "a"], "usage"),
     (["-o", "a", "./absent"], "./absent"),
     (["-o", "a", "--stack", "65", "true"], "--stack"),

@@ -1,28 +1,10 @@
 """A recording survives its program, and the program survives its recording."""
 
-import os
 import signal
-import subprocess
-from contextlib import contextmanager, suppress
 
 import pytest
-from jobs import Recording, line_of, record_job, scenario
-from support import CLEW, clew, descendants, each_mpi, is_running, launch, mpirun, run, wait_for
-
-
-@contextmanager
-def running(*command):
-    """Starts `command`, and in the end kills it and all that it started, with SIGKILL."""
-    with subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL) as process:
-        try:
-            yield process
-        finally:
-            family = descendants(process.pid) if process.poll() is None else []
-            process.kill()
-            for pid in family:
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            wait_for(lambda: not any(map(is_running, family)))
+from jobs import Recording, line_of, record_job, running, scenario
+from support import CLEW, clew, each_mpi, launch, mpirun, run, wait_for
 
 
 def waiting_lines(trace):
