@@ -1,5 +1,6 @@
 #include "clew-cli.h"
 
+#include "clew-recording.h"
 #include "clew-trace-io.h"
 
 void
@@ -59,6 +60,12 @@ clew_cli_warn (const char *path, const char *text)
 void
 clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
 {
+  g_autofree char *folder = clew_trace_locate (path);
+  g_autofree char *other_jobs = clew_recording_describe_jobs (folder);
+
+  /* An answer for one job must not pass for that of the whole command. */
+  if (other_jobs != NULL)
+    clew_cli_warn (path, other_jobs);
   for (guint i = 0; i < trace->notes->len; i++)
     {
       const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);

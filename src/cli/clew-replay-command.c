@@ -64,11 +64,15 @@ static ClewManifest *
 offer_command (const char *path, guint32 n_ranks)
 {
   g_autoptr (ClewManifest) manifest = clew_manifest_load (path);
-  g_autofree char *text =
-      manifest != NULL ? clew_command_to_text ((const char *const *) manifest->command) : NULL;
+  g_autofree char *text = manifest != NULL && manifest->command != NULL
+                              ? clew_command_to_text ((const char *const *) manifest->command)
+                              : NULL;
 
   if (manifest == NULL)
     clew_cli_say (_ ("the recording does not say how it was made; give the command after \"--\""));
+  else if (text == NULL)
+    clew_cli_say (
+        _ ("only its owner may read the recorded command; give the command after \"--\""));
   else if (manifest->is_one_rank)
     clew_cli_say (_ ("the recording does not say which launcher started its %u ranks of \"%s\"; "
                      "give the whole command after \"--\""),

@@ -14,6 +14,7 @@
 
 typedef struct
 {
+  const char *folder; /* its job's; interned */
   ClewFileHeader header;
   ClewGlance glance;
 } Rank;
@@ -21,22 +22,41 @@ typedef struct
 struct _ClewDeaths
 {
   char *folder;
+  guint64 run;
   int rank;
-  int events;        /* or -1 */
-  GHashTable *order; /* a file's name -> when it was first closed, from 1 */
-  gboolean is_ended; /* by Clew */
+  int events;          /* or -1 */
+  GHashTable *watched; /* a watch descriptor -> its folder */
+  GHashTable *order;   /* a file's path -> when it was first closed, from 1 */
+  gboolean is_ended;   /* by Clew */
 };
 
+static void
+watch_new_jobs (ClewDeaths *deaths)
+{
+  for (;;)
+    {
+      g_autofree char *folder =
+          clew_recording_job_path (deaths->folder, g_hash_table_size (deaths->watched) + 1);
+      int watch = inotify_add_watch (deaths->events, folder, IN_CLOSE_WRITE | IN_CREATE);
+
+      if (watch < 0
+          || !g_hash_table_insert (deaths->watched, GINT_TO_POINTER (watch), g_strdup (folder)))
+        return;
+    }
+}
+
 ClewDeaths *
-clew_deaths_new (const char *folder, int rank)
+clew_deaths_new (const char *folder, guint64 run, int rank)
 {
   ClewDeaths *deaths = g_new (ClewDeaths, 1);
 
-  *deaths = (ClewDeaths){ g_strdup (folder), rank,
+  *deaths = (ClewDeaths){ g_strdup (folder),
+                          run,
+                          rank,
                           rank < 0 ? inotify_init1 (IN_NONBLOCK | IN_CLOEXEC) : -1,
+                          g_hash_table_new_full (NULL, NULL, NULL, g_free),
                           g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
-  if (deaths->events >= 0)
-    inotify_add_watch (deaths->events, folder, IN_CLOSE_WRITE);
+  watch_new_jobs (deaths);
   return deaths;
 }
 
@@ -45,13 +65,31 @@ clew_deaths_free (ClewDeaths *deaths)
 {
   if (deaths->events >= 0)
     close (deaths->events);
+  g_hash_table_unref (deaths->watched);
   g_hash_table_unref (deaths->order);
   g_free (deaths->folder);
   g_free (deaths);
 }
 
+int
+clew_deaths_get_fd (const ClewDeaths *deaths)
+{
+  return deaths->events;
+}
+
 static void
-read_events (ClewDeaths *deaths)
+note_closing (ClewDeaths *deaths, const struct inotify_event *event)
+{
+  const char *folder = g_hash_table_lookup (deaths->watched, GINT_TO_POINTER (event->wd));
+  g_autofree char *path = g_build_filename (folder, event->name, NULL);
+
+  if (!g_hash_table_contains (deaths->order, path))
+    g_hash_table_insert (deaths->order, g_steal_pointer (&path),
+                         GUINT_TO_POINTER (g_hash_table_size (deaths->order) + 1));
+}
+
+void
+clew_deaths_read_events (ClewDeaths *deaths)
 {
   _Alignas(struct inotify_event) char buffer[4096];
   const struct inotify_event *event;
@@ -61,35 +99,37 @@ read_events (ClewDeaths *deaths)
     for (char *next = buffer; next < buffer + size; next += sizeof *event + event->len)
       {
         event = (const void *) next;
-        if (event->len > 0 && !g_hash_table_contains (deaths->order, event->name))
-          g_hash_table_insert (deaths->order, g_strdup (event->name),
-                               GUINT_TO_POINTER (g_hash_table_size (deaths->order) + 1));
+        if (event->mask & IN_ISDIR)
+          watch_new_jobs (deaths);
+        else if ((event->mask & IN_CLOSE_WRITE) && event->len > 0 && !deaths->is_ended)
+          note_closing (deaths, event);
       }
 }
 
 /* Returns: (transfer full) (element-type Rank) */
 static GArray *
-list_ranks (const ClewDeaths *deaths)
+list_ranks (const ClewDeaths *deaths, guint job)
 {
+  g_autofree char *folder = clew_recording_job_path (deaths->folder, job);
   g_autoptr (GArray) numbers =
-      deaths->rank < 0 ? clew_recording_list_ranks (deaths->folder) : clew_indices_new ();
+      deaths->rank < 0 ? clew_recording_list_ranks (folder) : clew_indices_new ();
   GArray *ranks = g_array_new (FALSE, FALSE, sizeof (Rank));
 
   if (deaths->rank >= 0)
     clew_indices_add (numbers, deaths->rank);
   for (guint i = 0; i < numbers->len; i++)
     {
-      Rank rank;
+      Rank rank = { g_intern_string (folder) };
 
-      rank.glance = clew_recording_glance (deaths->folder, CLEW_INDEX (numbers, i), &rank.header);
-      if (rank.glance != CLEW_GLANCE_UNREADABLE)
+      rank.glance = clew_recording_glance (folder, CLEW_INDEX (numbers, i), &rank.header);
+      if (rank.glance != CLEW_GLANCE_UNREADABLE && rank.header.run == deaths->run)
         g_array_append_val (ranks, rank);
     }
   return ranks;
 }
 
 static void
-wait_while_running (const ClewDeaths *deaths, GArray *ranks)
+wait_while_running (GArray *ranks)
 {
   gint64 deadline = g_get_monotonic_time () + PATIENCE;
 
@@ -97,20 +137,15 @@ wait_while_running (const ClewDeaths *deaths, GArray *ranks)
     while (rank->glance == CLEW_GLANCE_RUNNING && g_get_monotonic_time () < deadline)
       {
         g_usleep (GLANCE);
-        rank->glance = clew_recording_glance (deaths->folder, rank->header.rank, &rank->header);
+        rank->glance = clew_recording_glance (rank->folder, rank->header.rank, &rank->header);
       }
 }
 
-void
-clew_deaths_prepare_end (ClewDeaths *deaths)
+static void
+ask_for_stacks (const ClewDeaths *deaths, guint job)
 {
-  g_autoptr (GArray) ranks = NULL;
+  g_autoptr (GArray) ranks = list_ranks (deaths, job);
 
-  if (deaths->is_ended)
-    return;
-  deaths->is_ended = TRUE;
-  read_events (deaths);
-  ranks = list_ranks (deaths);
   for (guint i = ranks->len; i-- > 0;)
     {
       const Rank *rank = &g_array_index (ranks, Rank, i);
@@ -122,26 +157,42 @@ clew_deaths_prepare_end (ClewDeaths *deaths)
           || sigqueue ((pid_t) rank->header.pid, CLEW_STACKS_SIGNAL, request) != 0)
         g_array_remove_index_fast (ranks, i);
     }
-  wait_while_running (deaths, ranks);
+  wait_while_running (ranks);
+}
+
+void
+clew_deaths_prepare_end (ClewDeaths *deaths)
+{
+  g_autoptr (GArray) jobs = clew_recording_list_jobs (deaths->folder, deaths->run);
+
+  if (deaths->is_ended)
+    return;
+  clew_deaths_read_events (deaths);
+  deaths->is_ended = TRUE;
+  for (guint i = 0; i < jobs->len; i++)
+    ask_for_stacks (deaths, CLEW_INDEX (jobs, i));
 }
 
 /* Returns: when @rank fell silent or wrote of its end, or 0 if that was not seen. */
 static guint
 find_turn (const ClewDeaths *deaths, const Rank *rank)
 {
-  char name[32];
+  g_autofree char *name = g_strdup_printf (CLEW_RANK_FILE, rank->header.rank);
+  g_autofree char *path = g_build_filename (rank->folder, name, NULL);
 
-  snprintf (name, sizeof name, CLEW_RANK_FILE, rank->header.rank);
   if (rank->glance != CLEW_GLANCE_SILENT)
-    clew_ends_make_path (name);
-  return GPOINTER_TO_UINT (g_hash_table_lookup (deaths->order, name));
+    clew_ends_make_path (path);
+  return GPOINTER_TO_UINT (g_hash_table_lookup (deaths->order, path));
 }
 
-/* Open MPI and Slurm give the status of a shell, and Hydra the signal's number. */
+/* Open MPI and Slurm give the status of a shell, and Hydra the signal's number.
+ * @launcher is NULL if its status says nothing of the job. */
 static gboolean
 reports_kill (GSubprocess *launcher)
 {
-  int status = g_subprocess_get_if_exited (launcher) ? g_subprocess_get_exit_status (launcher) : 0;
+  int status = launcher != NULL && g_subprocess_get_if_exited (launcher)
+                   ? g_subprocess_get_exit_status (launcher)
+                   : 0;
 
   return status == SIGKILL || status == 128 + SIGKILL;
 }
@@ -176,7 +227,7 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
   if (deaths->is_ended || n_unseen == 0)
     {
       if (first != NULL && first->glance == CLEW_GLANCE_SILENT)
-        clew_recording_add_vanishing (deaths->folder, &first->header, 0, TRUE);
+        clew_recording_add_vanishing (first->folder, &first->header, 0, TRUE);
       return;
     }
   if (!reports_kill (launcher) || (first != NULL && first->glance == CLEW_GLANCE_DIED))
@@ -184,24 +235,32 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
   for (const Rank *rank = all; rank < all + ranks->len; rank++)
     if (rank->glance == CLEW_GLANCE_SILENT && (rank == first || find_turn (deaths, rank) == 0))
       clew_recording_add_vanishing (
-          deaths->folder, &rank->header, 0,
+          rank->folder, &rank->header, 0,
           n_unseen + (first != NULL && first->glance == CLEW_GLANCE_SILENT) == 1);
+}
+
+static void
+conclude_job (ClewDeaths *deaths, guint job, gboolean is_last, GSubprocess *process)
+{
+  g_autoptr (GArray) ranks = list_ranks (deaths, job);
+  const Rank *own = (const Rank *) ranks->data;
+
+  wait_while_running (ranks);
+  clew_deaths_read_events (deaths);
+  if (deaths->rank < 0)
+    find_first (deaths, ranks, is_last ? process : NULL);
+  /* A launcher that kills a rank kills this process with it. */
+  else if (ranks->len > 0 && own->glance == CLEW_GLANCE_SILENT && !deaths->is_ended)
+    clew_recording_add_vanishing (
+        own->folder, &own->header,
+        g_subprocess_get_if_signaled (process) ? g_subprocess_get_term_sig (process) : 0, TRUE);
 }
 
 void
 clew_deaths_conclude (ClewDeaths *deaths, GSubprocess *process)
 {
-  g_autoptr (GArray) ranks = list_ranks (deaths);
-  const Rank *own = (const Rank *) ranks->data;
+  g_autoptr (GArray) jobs = clew_recording_list_jobs (deaths->folder, deaths->run);
 
-  wait_while_running (deaths, ranks);
-  if (!deaths->is_ended)
-    read_events (deaths);
-  if (deaths->rank < 0)
-    find_first (deaths, ranks, process);
-  /* A launcher that kills a rank kills this process with it. */
-  else if (ranks->len > 0 && own->glance == CLEW_GLANCE_SILENT && !deaths->is_ended)
-    clew_recording_add_vanishing (
-        deaths->folder, &own->header,
-        g_subprocess_get_if_signaled (process) ? g_subprocess_get_term_sig (process) : 0, TRUE);
+  for (guint i = 0; i < jobs->len; i++)
+    conclude_job (deaths, CLEW_INDEX (jobs, i), i + 1 == jobs->len, process);
 }

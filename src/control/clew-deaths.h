@@ -9,8 +9,12 @@
 typedef struct _ClewDeaths ClewDeaths;
 
 /* Call it before the job starts. With a @rank other than -1, only that one is this process's. */
-ClewDeaths *clew_deaths_new (const char *folder, int rank);
+ClewDeaths *clew_deaths_new (const char *folder, guint64 run, int rank);
 void clew_deaths_free (ClewDeaths *deaths);
+
+/* Read the events whenever the descriptor (or -1) has some, so that later jobs are watched too. */
+int clew_deaths_get_fd (const ClewDeaths *deaths);
+void clew_deaths_read_events (ClewDeaths *deaths);
 
 /* Clew is about to end the job, so later deaths are no faults. Has the ranks on this host write the
  * stacks of their threads. Only the first call counts. */

@@ -7,6 +7,7 @@
 #include "clew-recording.h"
 #include "clew-watch.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 struct _ClewReplay
@@ -32,7 +33,9 @@ remove_folder (const char *path)
     {
       g_autofree char *file = g_build_filename (path, name, NULL);
 
-      g_unlink (file);
+      /* The later jobs of a script have folders here. */
+      if (g_unlink (file) != 0 && errno == EISDIR)
+        remove_folder (file);
     }
   g_rmdir (path);
 }
@@ -166,12 +169,30 @@ clew_replay_settle (ClewReplay *replay, GError **error)
   return clew_itinerary_announce_arrival (replay->itinerary, error);
 }
 
+/* The first job of a command takes the plans. */
+static gboolean
+check_command (const ClewReplayOptions *options, GError **error)
+{
+  g_autoptr (ClewManifest) manifest = clew_manifest_load (options->path);
+
+  if (manifest == NULL || manifest->command == NULL || !clew_recording_is_later_job (options->path)
+      || !g_strv_equal ((const char *const *) manifest->command, options->launch.command))
+    return TRUE;
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+               _ ("%s is not the first job of that command; to replay it, give a command that "
+                  "starts this job alone"),
+               options->path);
+  return FALSE;
+}
+
 ClewReplay *
 clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt, GError **error)
 {
   g_autoptr (ClewReplay) replay = g_new0 (ClewReplay, 1);
   ClewLaunchOptions launch = options->launch;
 
+  if (!check_command (options, error))
+    return NULL;
   replay->is_recorded = launch.folder != NULL;
   replay->is_partial = options->trace != NULL && is_partial (options);
   replay->folder = make_folder (error);

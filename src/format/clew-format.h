@@ -60,7 +60,11 @@ typedef struct
   uint32_t used;  /* bytes of .frames */
   uint16_t state; /* ClewBlockState */
   uint16_t error; /* an errno */
-  uint64_t checksum;
+  union
+  {
+    uint64_t checksum;
+    uint64_t n_completed; /* while it is open: the rank's calls so far, but for failed polls */
+  };
   ClewInstant instant;
   uint8_t frames[];
 } ClewBlock;

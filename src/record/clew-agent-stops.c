@@ -228,3 +228,14 @@ clew_agent_has_this_thread (void)
 {
   return is_signalling;
 }
+
+bool
+clew_agent_has_stops (void)
+{
+  bool has_stops;
+
+  pthread_mutex_lock (&clew_agent_mutex);
+  has_stops = stops != NULL;
+  pthread_mutex_unlock (&clew_agent_mutex);
+  return has_stops;
+}

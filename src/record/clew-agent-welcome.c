@@ -60,7 +60,7 @@ clew_agent_prepare_welcome (const char *job, uint32_t n_ranks)
   clew_buffer_add_text (&texts, job);
   add_command (&texts);
   clew_buffer_add_text (&texts, host);
-  clew_buffer_add_text (&texts, getenv (CLEW_SETTING_FOLDER));
+  clew_buffer_add_text (&texts, clew_job_get_folder ());
   add_hosts (&texts, n_ranks > 1 && count_local_ranks () != n_ranks);
   welcome = (ClewMessage){ CLEW_KIND_WELCOME,
                            .words = { n_ranks, count_local_ranks (), getpid (), time (NULL) },

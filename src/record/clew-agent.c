@@ -276,7 +276,7 @@ report (int error)
 void
 clew_agent_start (uint32_t rank, uint32_t n_ranks)
 {
-  const char *job = getenv (CLEW_SETTING_JOB);
+  const char *job = clew_job_get_name ();
   int error;
 
   if (job == NULL || !clew_job_name_is_valid (job))

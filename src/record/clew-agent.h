@@ -24,6 +24,9 @@ void clew_agent_reach_breakpoint (uint64_t number, const void *caller);
 /* Returns: whether this thread is stopped, so that what it calls is a client's doing. */
 bool clew_agent_has_this_thread (void);
 
+/* Returns: whether any thread is stopped. */
+bool clew_agent_has_stops (void);
+
 CLEW_COLD void clew_agent_signal_call (const ClewInvocation *call, ClewTriggerKind kind);
 CLEW_COLD void clew_agent_signal_user (const char *name, const clew_field *fields, long n_fields,
                                        const void *caller);

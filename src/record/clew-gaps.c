@@ -1,5 +1,6 @@
 #include "clew-gaps.h"
 
+#include "clew-heartbeat.h"
 #include "clew-invocation.h"
 #include "clew-job.h"
 #include "clew-sites.h"
@@ -42,6 +43,7 @@ clew_gaps_note (ClewGap gap, const char *name, const void *caller)
   ClewRecord *fact;
   uint32_t site;
 
+  clew_heartbeat_note_gap ();
   PMPI_Initialized (&is_initialized);
   if (!clew_invocation_lock ())
     return false;

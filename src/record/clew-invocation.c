@@ -379,6 +379,7 @@ clew_invocation_end (ClewInvocation *call)
       if (clew_replayer_is_on)
         clew_replayer_check (call, &thread->record);
       clew_stream_write (&thread->record, ticks = clew_clock_ticks ());
+      clew_output_count_completed ();
       thread->spell++;
       clew_polls_leave (&thread->polls, ticks);
     }

@@ -8,6 +8,7 @@
 #include "clew-ending.h"
 #include "clew-errors.h"
 #include "clew-gaps.h"
+#include "clew-heartbeat.h"
 #include "clew-job.h"
 #include "clew-process.h"
 #include "clew-profile.h"
@@ -144,6 +145,7 @@ clew_wrap_finalize (ClewInvocation *call, ClewFinalizeArguments *a)
   clew_invocation_resume (call, clew_invocation_run (call));
   clew_comms_are_live = false;
   has_finalized = true;
+  clew_heartbeat_finalize ();
   return clew_invocation_end (call);
 }
 

@@ -2,6 +2,7 @@
 #include "clew-export.h"
 #include "clew-meter.h"
 #include "clew-otf2-writer.h"
+#include "clew-redact.h"
 
 /* A group's definition must fit a chunk, and a member takes fewer bytes than this. */
 #define BYTES_PER_MEMBER 8
@@ -86,12 +87,13 @@ static void
 set_properties (const ClewOtf2Export *export, const ClewTags *all_tags)
 {
   g_autoptr (GArray) tags = clew_tags_list (all_tags);
+  g_autofree char *command = clew_redact_command (export->trace->command);
   const GArray *notes = export->trace->notes;
   OTF2_Archive *archive = export->archive;
 
   OTF2_Archive_SetCreator (archive, "Clew " CLEW_VERSION);
   set_property (archive, G_STRINGIFY (CLEW_OTF2_VERSION), CLEW_OTF2_VERSION_PROPERTY);
-  set_property (archive, export->trace->command, CLEW_OTF2_COMMAND_PROPERTY);
+  set_property (archive, command, CLEW_OTF2_COMMAND_PROPERTY);
   set_property (archive, export->steps != NULL ? "true" : NULL, CLEW_OTF2_UNTIMED_PROPERTY);
   g_hash_table_foreach (export->word_tags, name_word, archive);
   for (guint i = 0; i < tags->len; i++)

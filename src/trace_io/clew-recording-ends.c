@@ -6,20 +6,11 @@
 /* Far more than thousands of threads write. */
 #define MAX_FILE_SIZE (256 << 20)
 
-static char *
-make_path (const char *path, guint32 rank)
-{
-  char *file = clew_recording_rank_path (path, rank);
-
-  clew_ends_make_path (file);
-  return file;
-}
-
 GArray *
 clew_recording_load_ends (const char *path, const ClewFileHeader *header)
 {
   GArray *words = g_array_sized_new (FALSE, FALSE, sizeof (ClewWord), 1);
-  g_autofree char *file = make_path (path, header->rank);
+  g_autofree char *file = clew_recording_end_path (path, header->rank);
   g_autofree char *bytes = NULL;
   gsize size;
 
@@ -47,20 +38,20 @@ ClewGlance
 clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header)
 {
   g_autoptr (GArray) words = NULL;
-  gboolean is_running;
-  ClewBlockState state;
+  ClewRankStatus status;
   ClewGlance glance;
   ClewItems items;
   ClewItem item;
 
-  if (!clew_recording_peek_rank (path, rank, header, &state, &is_running))
+  if (!clew_rank_status_read (&status, path, rank))
     return CLEW_GLANCE_UNREADABLE;
-  if (is_running)
+  *header = status.header;
+  if (status.is_in_use)
     glance = CLEW_GLANCE_RUNNING;
-  else if (state == CLEW_BLOCK_LIMIT || state == CLEW_BLOCK_FAILED)
+  else if (clew_rank_status_is_cut_off (&status))
     glance = CLEW_GLANCE_UNREADABLE;
   else
-    glance = state == CLEW_BLOCK_LAST ? CLEW_GLANCE_FINISHED : CLEW_GLANCE_SILENT;
+    glance = status.state == CLEW_BLOCK_LAST ? CLEW_GLANCE_FINISHED : CLEW_GLANCE_SILENT;
 
   words = clew_recording_load_ends (path, header);
   for (items = clew_items_of_words (words); clew_items_next (&items, &item);)
@@ -80,7 +71,7 @@ void
 clew_recording_add_vanishing (const char *path, const ClewFileHeader *header, int signal_number,
                               gboolean is_sure)
 {
-  g_autofree char *file = make_path (path, header->rank);
+  g_autofree char *file = clew_recording_end_path (path, header->rank);
   const ClewWord words[] = { CLEW_ITEM_HEAD (CLEW_ITEM_END, 6),
                              CLEW_END_VANISHED,
                              is_sure ? 0 : CLEW_END_UNSURE,

@@ -24,6 +24,12 @@ clew_recording_rank_path (const char *path, guint32 rank)
   return g_strdup_printf ("%s/" CLEW_RANK_FILE, path, rank);
 }
 
+char *
+clew_recording_end_path (const char *path, guint32 rank)
+{
+  return g_strdup_printf ("%s/" CLEW_RANK_FILE_PREFIX "%u" CLEW_END_FILE_SUFFIX, path, rank);
+}
+
 GArray *
 clew_recording_list_ranks (const char *path)
 {
@@ -238,22 +244,41 @@ clew_recording_rank_run (const char *path, guint32 rank)
   return is_sound ? header.run : 0;
 }
 
+static void
+read_last_block (ClewRankStatus *status, int fd)
+{
+  ClewBlock head = { 0 };
+  struct stat file;
+  guint64 last;
+
+  /* A busy rank may go on to its next block between the two readings. */
+  for (int tries = 0; tries < 8 && fstat (fd, &file) == 0; tries++)
+    {
+      status->size = file.st_size;
+      last = (file.st_size - 1) / CLEW_BLOCK_SIZE;
+      read_at (fd, &head, sizeof head, clew_block_offset (last));
+      /* It allocates a block before it starts that. */
+      if (head.instant.ticks == 0 && last > 0)
+        read_at (fd, &head, sizeof head, clew_block_offset (last - 1));
+      if (head.state != CLEW_BLOCK_FULL)
+        break;
+    }
+  status->state = head.state;
+  status->n_completed = head.n_completed;
+}
+
 gboolean
-clew_recording_peek_rank (const char *path, guint32 rank, ClewFileHeader *header,
-                          ClewBlockState *state, gboolean *is_running)
+clew_rank_status_read (ClewRankStatus *status, const char *path, guint32 rank)
 {
   int fd = open_rank (path, rank, O_RDONLY);
-  ClewBlock head = { .state = CLEW_BLOCK_OPEN };
-  struct stat status;
   gboolean is_sound;
 
+  *status = (ClewRankStatus){ .is_in_use = fd >= 0 && is_in_use (fd) };
   if (fd < 0)
     return FALSE;
-  *is_running = is_in_use (fd);
-  is_sound = read_header (fd, rank, header) == CLEW_ENDING_WHOLE && fstat (fd, &status) == 0;
+  is_sound = read_header (fd, rank, &status->header) == CLEW_ENDING_WHOLE;
   if (is_sound)
-    read_at (fd, &head, sizeof head, clew_block_offset ((status.st_size - 1) / CLEW_BLOCK_SIZE));
-  *state = head.state;
+    read_last_block (status, fd);
   close (fd);
   return is_sound;
 }

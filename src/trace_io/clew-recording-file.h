@@ -32,10 +32,25 @@ typedef struct
 void clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank);
 void clew_rank_file_clear (ClewRankFile *file);
 
-/* Reads only @rank's header and the @state of its last block, and tells whether it @is_running.
- * Returns: FALSE if there is no such header. */
-gboolean clew_recording_peek_rank (const char *path, guint32 rank, ClewFileHeader *header,
-                                   ClewBlockState *state, gboolean *is_running);
+/* What a rank's file shows at a glance, with no frame read. */
+typedef struct
+{
+  ClewFileHeader header;
+  gboolean is_in_use;
+  guint64 size;
+  ClewBlockState state; /* of its last block */
+  guint64 n_completed;  /* if that is open */
+} ClewRankStatus;
+
+/* Returns: whether the header is sound. .is_in_use is set in any case. */
+gboolean clew_rank_status_read (ClewRankStatus *status, const char *path, guint32 rank);
+
+/* Returns: whether the recording stopped while the rank went on. */
+static inline gboolean
+clew_rank_status_is_cut_off (const ClewRankStatus *status)
+{
+  return status->state == CLEW_BLOCK_LIMIT || status->state == CLEW_BLOCK_FAILED;
+}
 
 typedef struct _ClewBlocks ClewBlocks;
 

@@ -180,8 +180,11 @@ note_gap (ClewReading *reading, ClewGap gap)
 void
 clew_reading_add_notes (ClewReading *reading)
 {
+  g_autofree char *other_jobs = clew_recording_describe_jobs (reading->path);
   guint32 traits = 0;
 
+  if (other_jobs != NULL)
+    clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK, "%s", other_jobs);
   note_missing (reading);
   for (gsize i = 0; i < G_N_ELEMENTS (ending_notes); i++)
     note_ending (reading, ending_notes[i].ending, ending_notes[i].kind, _ (ending_notes[i].text));

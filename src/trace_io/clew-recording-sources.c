@@ -179,7 +179,7 @@ read_manifest (const ClewReading *reading)
     clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
                            _ ("The recorded command is unknown: %s is damaged."),
                            CLEW_MANIFEST_FILE);
-  if (manifest == NULL)
+  if (manifest == NULL || manifest->command == NULL)
     return;
   command = clew_command_to_text ((const char *const *) manifest->command);
   if (manifest->is_one_rank)

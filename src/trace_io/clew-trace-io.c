@@ -1,6 +1,7 @@
 #include "clew-trace-io.h"
 
 #include "clew-format.h"
+#include "clew-job.h"
 #include "clew-otf2.h"
 #include "clew-recording.h"
 #include "clew-xml.h"
@@ -35,10 +36,12 @@ clew_trace_locate (const char *path)
 {
   static const char *const parts[] = {
     CLEW_MANIFEST_FILE,
+    CLEW_ENDING_FILE,
     CLEW_LINES_FILE,
     CLEW_NOTICE_FILE,
     CLEW_WARNING_FILE,
     (CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX),
+    (CLEW_RANK_FILE_PREFIX "*" CLEW_END_FILE_SUFFIX),
   };
   g_autofree char *name = g_path_get_basename (path);
   g_autofree char *folder = g_path_get_dirname (path);

@@ -3,6 +3,7 @@
 #include "clew-export.h"
 #include "clew-meter.h"
 #include "clew-polling.h"
+#include "clew-redact.h"
 #include "clew-xml-ends.h"
 
 #include <errno.h>
@@ -407,6 +408,7 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
   g_autofree guint8 *needs_seq = clew_export_find_placed_shapes (trace->plain);
   Writer writer = { { fopen (path, "we") }, trace->plain, tag_names, .needs_seq = needs_seq };
   ClewXmlOutput *out = &writer.out;
+  g_autofree char *command = clew_redact_command (trace->command);
   gboolean failed;
 
   if (out->stream == NULL)
@@ -415,7 +417,7 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
   clew_xml_put_start (out, "trace");
   clew_xml_put_count (out, "version", CLEW_XML_VERSION, 0);
   clew_xml_put_count (out, "ranks", trace->n_ranks, 0);
-  clew_xml_put_text (out, "command", trace->command);
+  clew_xml_put_text (out, "command", command);
   clew_xml_put_job_end (out, trace->job);
   clew_xml_put_open (out);
   write_notes (out, trace->notes);

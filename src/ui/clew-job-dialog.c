@@ -32,12 +32,13 @@ offer_command (const Form *form, const char *path)
 {
   g_autoptr (ClewManifest) manifest = path != NULL ? clew_manifest_load (path) : NULL;
   g_autofree char *here = g_get_current_dir ();
-  g_autofree char *directory = reveal (manifest != NULL ? manifest->directory : here);
+  gboolean is_known = manifest != NULL && manifest->command != NULL;
+  g_autofree char *directory = reveal (is_known ? manifest->directory : here);
   g_autofree char *text = NULL;
   g_autofree char *command = NULL;
 
   gtk_entry_set_text (form->directory, directory);
-  if (manifest == NULL)
+  if (!is_known)
     return;
   text = clew_command_to_text ((const char *const *) manifest->command);
   command = reveal (text);
