@@ -119,6 +119,21 @@ is_input_waiting (void)
   return !isatty (STDIN_FILENO) && ioctl (STDIN_FILENO, FIONREAD, &n_bytes) == 0 && n_bytes > 0;
 }
 
+/* Returns: the exit status of a flipped replay that has ended with @status. */
+static int
+check_flip (const ClewFlip *flip, const char *folder, int status)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClewTrace) trace = clew_trace_open (folder, NULL, &error);
+
+  if (trace == NULL)
+    g_prefix_error (&error, _ ("cannot tell whether the flip happened: "));
+  else if (clew_flip_check (flip, trace, &error))
+    return status;
+  clew_cli_say ("%s", error->message);
+  return status != 0 ? status : CLEW_STATUS_DEPARTED;
+}
+
 /* @command is empty if the user gave none. */
 static int
 replay (ClewReplayOptions options, ClewScript *script, char **command)
@@ -126,6 +141,8 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
   g_autoptr (ClewManifest) manifest =
       command[0] == NULL ? offer_command (options.path, options.n_ranks) : NULL;
   g_autofree char *folder = output != NULL ? g_canonicalize_filename (output, NULL) : NULL;
+  gboolean has_run;
+  int status;
 
   options.launch = (ClewLaunchOptions){
     .command = (const char *const *) (manifest != NULL ? manifest->command : command),
@@ -146,7 +163,8 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
                      "--stdin /dev/stdin"));
   if (options.flip != NULL)
     clew_cli_say ("%s", options.flip->text);
-  return clew_replay_run (&options, script);
+  status = clew_replay_run (&options, script, &has_run);
+  return options.flip != NULL && has_run ? check_flip (options.flip, folder, status) : status;
 }
 
 /* Standard output is the program's, so verdicts go to standard error. */

@@ -204,7 +204,7 @@ static const ClewPromptCommand commands[] = {
 };
 
 int
-clew_replay_run (const ClewReplayOptions *options, ClewScript *script)
+clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean *has_run)
 {
   g_autoptr (ClewTour) tour = clew_tour_new (options, NULL);
   Journey journey = { tour, script, script != NULL ? clew_script_get_results (script)->len : 0 };
@@ -212,6 +212,7 @@ clew_replay_run (const ClewReplayOptions *options, ClewScript *script)
   g_autoptr (GError) error = NULL;
   ClewOutcome outcome;
 
+  *has_run = FALSE;
   catch_signals ();
   if (!travel (&journey, find_next_break (&journey), CLEW_RESTART_ALWAYS, NULL, &error))
     return clew_cli_refuse ("%s", error->message);
@@ -225,6 +226,7 @@ clew_replay_run (const ClewReplayOptions *options, ClewScript *script)
   g_free (outcome.message);
   if (interruption != 0)
     return 128 + interruption;
+  *has_run = outcome.status >= 0;
   return outcome.status < 0 || (outcome.status == 0 && prompt.has_failed && !isatty (STDIN_FILENO))
              ? CLEW_EXIT_BAD_INPUT
              : outcome.status;

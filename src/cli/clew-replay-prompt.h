@@ -7,5 +7,6 @@
 /* Fails unless the ranks can go from each of @script's breakpoints to the next. */
 gboolean clew_replay_check_breaks (ClewScript *script, GError **error);
 
-/* @script is nullable. Returns: the exit status. */
-int clew_replay_run (const ClewReplayOptions *options, ClewScript *script);
+/* @script is nullable. Sets *@has_run if the job started, and was not interrupted.
+ * Returns: the exit status. */
+int clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean *has_run);

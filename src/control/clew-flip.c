@@ -11,21 +11,47 @@ clew_flip_free (ClewFlip *flip)
   g_free (flip);
 }
 
-/* Of a message's probes and its receive, the last decides what is received. */
+/* Returns: whether another receive has taken @race's rival by the time that its own is posted. */
+static gboolean
+is_rival_gone (const ClewTrace *plain, const ClewRace *race)
+{
+  guint32 other =
+      clew_trace_receive_on (plain, race->rival, clew_trace_rank_of (plain, race->receive));
+
+  return other != CLEW_NONE
+         && clew_trace_posting_call (plain, other) < clew_trace_posting_call (plain, race->receive);
+}
+
+/* Of a message's probes and its receive, the last decides what is received. The flip starts at the
+ * first that could have had the same rival, so that the program sees them agree. */
 static gboolean
 find_race (const ClewTrace *trace, guint32 event, ClewRace *found)
 {
-  g_autoptr (ClewRaceFinder) finder = clew_race_finder_new (trace->plain);
-  g_autoptr (GArray) races = clew_race_finder_find (finder, clew_trace_rank_of (trace, event));
+  const ClewTrace *plain = trace->plain;
+  guint32 rank = clew_trace_rank_of (trace, event);
+  g_autoptr (ClewRaceFinder) finder = clew_race_finder_new (plain);
+  g_autoptr (GArray) races = clew_race_finder_find (finder, rank);
+  gboolean is_found = FALSE;
 
-  for (guint i = races->len; i > 0; i--)
+  for (guint i = races->len; i-- > 0;)
     {
-      *found = g_array_index (races, ClewRace, i - 1);
-      if (found->receive != CLEW_NONE
-          && clew_trace_event_from_plain (trace, found->receive) == event)
-        return TRUE;
+      const ClewRace *race = &g_array_index (races, ClewRace, i);
+
+      if (race->receive == CLEW_NONE || clew_trace_event_from_plain (trace, race->receive) != event)
+        {
+          if (is_found)
+            break;
+          continue;
+        }
+      if (is_found ? race->rival != found->rival : is_rival_gone (plain, race))
+        break;
+      *found = *race;
+      is_found = TRUE;
+      /* A probe cannot pass its message on to a persistent receive. */
+      if (clew_trace_call (plain, rank, race->call).signature->info->family == CLEW_FAMILY_START)
+        break;
     }
-  return FALSE;
+  return is_found;
 }
 
 static const char *
@@ -130,6 +156,115 @@ choose_cut (const ClewTrace *plain, guint32 rank, const ClewRace *race)
   return n_forced;
 }
 
+/* Failed polls are left out, since their number depends on the program's call sites. */
+static gboolean
+is_counted (const ClewSignature *signature, guint32 thread)
+{
+  return signature->thread == thread && (signature->flags & CLEW_CALL_FAILED_POLL) == 0;
+}
+
+/* Returns: how many calls its own thread made before @rank's @call. */
+static guint32
+count_own_calls (const ClewTrace *plain, guint32 rank, guint32 call)
+{
+  guint32 thread = clew_trace_call (plain, rank, call).signature->thread;
+  guint32 n = 0;
+
+  while (call-- > 0)
+    n += is_counted (clew_trace_call (plain, rank, call).signature, thread);
+  return n;
+}
+
+static int
+compare_postings (gconstpointer a, gconstpointer b, gpointer plain)
+{
+  guint32 first = clew_trace_posting_call (plain, *(const guint32 *) a);
+  guint32 second = clew_trace_posting_call (plain, *(const guint32 *) b);
+
+  return clew_compare_indices (&first, &second);
+}
+
+/* Returns: (transfer full) (element-type guint32): the receives that the thread of @rank's @call
+ * posted in that call or later, in that order. */
+static GArray *
+list_receives_from (const ClewTrace *plain, guint32 rank, guint32 call)
+{
+  guint32 thread = clew_trace_call (plain, rank, call).signature->thread;
+  GArray *receives = clew_indices_new ();
+
+  for (guint32 event = plain->first_event[rank]; event < plain->first_event[rank + 1]; event++)
+    {
+      guint32 posting = clew_trace_posting_call (plain, event);
+
+      if (clew_trace_shape (plain, event)->kind == CLEW_KIND_RECEIVE && posting >= call
+          && clew_trace_call (plain, rank, posting).signature->thread == thread)
+        clew_indices_add (receives, event);
+    }
+  g_array_sort_with_data (receives, compare_postings, (gpointer) plain);
+  return receives;
+}
+
+static ClewFlipTarget
+describe_target (const ClewTrace *plain, guint32 rank, const ClewRace *race)
+{
+  g_autoptr (GArray) receives = list_receives_from (plain, rank, race->call);
+  const ClewSignature *signature = clew_trace_call (plain, rank, race->call).signature;
+  ClewFlipTarget target = { signature->info, signature->thread == 0,
+                            count_own_calls (plain, rank, race->call) };
+
+  while (target.n_receives < receives->len
+         && CLEW_INDEX (receives, target.n_receives) != race->receive)
+    target.n_receives++;
+  target.sender = clew_trace_rank_of (plain, race->rival);
+  return target;
+}
+
+/* Threads are numbered as they come, so any but the first may be the one.
+ * Returns: the sender of what the target received in @plain, or CLEW_NO_PEER. */
+static gint32
+find_sender (const ClewTrace *plain, guint32 rank, const ClewFlipTarget *target)
+{
+  g_autoptr (GArray) counts = g_array_new (FALSE, TRUE, sizeof (guint32));
+  gint32 sender = CLEW_NO_PEER;
+
+  for (guint32 call = 0; call < plain->ranks[rank].n_calls && sender != target->sender; call++)
+    {
+      const ClewSignature *signature = clew_trace_call (plain, rank, call).signature;
+      g_autoptr (GArray) receives = NULL;
+
+      g_array_set_size (counts, MAX (counts->len, signature->thread + 1));
+      if (!is_counted (signature, signature->thread)
+          || CLEW_INDEX (counts, signature->thread)++ != target->n_calls
+          || signature->info != target->info || (signature->thread == 0) != target->is_first_thread)
+        continue;
+      receives = list_receives_from (plain, rank, call);
+      if (target->n_receives < receives->len)
+        sender = clew_trace_shape (plain, CLEW_INDEX (receives, target->n_receives))->peer;
+    }
+  return sender;
+}
+
+gboolean
+clew_flip_check (const ClewFlip *flip, const ClewTrace *trace, GError **error)
+{
+  gint32 sender = flip->rank < trace->n_ranks
+                      ? find_sender (trace->plain, flip->rank, &flip->target)
+                      : CLEW_NO_PEER;
+
+  if (sender == flip->target.sender)
+    return TRUE;
+  if (sender == CLEW_NO_PEER)
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+                 _ ("the flip did not happen: in the new run, event %u:%u got no message"),
+                 flip->rank, flip->index);
+  else
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+                 _ ("the flip did not happen: in the new run, event %u:%u got rank %d's message "
+                    "and not rank %d's"),
+                 flip->rank, flip->index, sender, flip->target.sender);
+  return FALSE;
+}
+
 ClewFlip *
 clew_flip_new (const ClewTrace *trace, guint32 rank, guint32 index, GError **error)
 {
@@ -152,7 +287,8 @@ clew_flip_new (const ClewTrace *trace, guint32 rank, guint32 index, GError **err
       return NULL;
     }
   flip = g_new (ClewFlip, 1);
-  *flip = (ClewFlip){ rank, describe_turn (plain, &race), choose_cut (plain, rank, &race) };
+  *flip = (ClewFlip){ rank, index, describe_turn (plain, &race), describe_target (plain, rank, &race),
+                      choose_cut (plain, rank, &race) };
   flip->text = g_strdup_printf (_ ("event %u:%u will get rank %u's message in place of rank %d's"),
                                 rank, index, clew_trace_rank_of (plain, race.rival), shape->peer);
   return flip;

@@ -58,10 +58,9 @@ add_patterns (GHashTable *patterns, gint32 comm, gint32 source, gint32 tag)
 /* What ends after the cut is left to MPI, unless it could take a message that a later receive is
  * forced to: then it had been matched or cancelled by that time. */
 static void
-open_matches (ClewDraftPlan *draft, const ClewPlanOptions *options)
+open_matches (ClewDraftPlan *draft, const ClewPlanOptions *options, guint32 turned)
 {
   g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  guint32 turned = options->turn != NULL ? find_turn (draft, options->turn) : 0;
 
   for (guint32 i = draft->matches.length - 1; i > 0; i--)
     {
@@ -149,7 +148,8 @@ clew_plan_write (const ClewRankFile *file, const ClewPlanOptions *options, const
   if (options->n_forced != CLEW_NONE)
     {
       cut_steps (&draft, options->n_forced);
-      open_matches (&draft, options);
+      header.flipped = options->turn != NULL ? find_turn (&draft, options->turn) : 0;
+      open_matches (&draft, options, header.flipped);
     }
   else if (!options->runs_free)
     header.ending = draft.has_finalized ? CLEW_PLAN_FINAL : CLEW_PLAN_HELD;

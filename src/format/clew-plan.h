@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-#define CLEW_PLAN_VERSION 2
+#define CLEW_PLAN_VERSION 3
 
 /* A file's name is its kind and its rank. */
 #define CLEW_REPLAY_FILE "%s-%u"
@@ -34,6 +34,7 @@ typedef struct
   uint16_t can_stop;    /* it goes in legs: see clew-leg.h */
   uint32_t first_call;  /* after MPI_Init, among the rank's calls in the trace */
   uint32_t n_calls;
+  uint64_t flipped; /* the match that --flip has changed, or 0 */
   uint64_t n_threads;
   uint64_t n_steps;
   uint64_t n_wtimes;
@@ -215,6 +216,7 @@ typedef struct
   uint32_t has_exited; /* of its own accord */
   uint32_t stop;       /* the leg at whose end it stands, or 0 */
   uint32_t n_gated;    /* threads that wait for it to get there, and go on */
+  uint32_t is_dying;   /* it is held just before its death, to be inspected */
   char host[80];
   ClewDeparture departure;
   ClewThreadProgress threads[];

@@ -6,6 +6,7 @@
 #include "clew-pins.h"
 #include "clew-profile.h"
 #include "clew-progress.h"
+#include "clew-recorder.h"
 #include "clew-stand-ins.h"
 
 #include <stdlib.h>
@@ -19,6 +20,30 @@ typedef struct
   const ClewPlan *plan;
   uint32_t number; /* among the calls in the trace, or CLEW_NO_CALL */
 } Orders;
+
+/* The message that a flipped probe has found. The rank runs free from there, and MPI could give a
+ * wildcard that follows the old message again, so wildcards are narrowed until it is received. */
+static CLEW_THREAD_LOCAL struct
+{
+  MPI_Comm comm;
+  const ClewPlanMatch *match; /* NULL while there is none */
+} flipped;
+
+/* Narrows the wildcards of a receive, or of a probe, which @takes its message only if matched. */
+static void
+narrow (const Orders *orders, MPI_Comm comm, int *source, int *tag, bool takes)
+{
+  const ClewPlanMatch *found = flipped.match;
+
+  clew_match_narrow (orders->match, source, tag);
+  if (found == NULL || comm != flipped.comm
+      || (*source != MPI_ANY_SOURCE && *source != found->source)
+      || (*tag != MPI_ANY_TAG && *tag != found->tag))
+    return;
+  clew_match_narrow (found, source, tag);
+  if (takes)
+    flipped.match = NULL;
+}
 
 static int
 invoke (ClewInvocation *call)
@@ -68,7 +93,8 @@ force_receive (ClewInvocation *call, const Orders *orders)
 
   if (orders->match->fate == CLEW_FATE_CANCELLED && a->request != NULL)
     return clew_stand_ins_post_doomed (a->request);
-  clew_match_narrow (orders->match, &a->source, &a->tag);
+  if (!clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
+    narrow (orders, a->comm, &a->source, &a->tag, true);
   result = invoke (call);
   if (result == MPI_SUCCESS && clew_invocation_is (call, CLEW_TRAIT_PERSISTENT)
       && (a->source == MPI_ANY_SOURCE || a->tag == MPI_ANY_TAG))
@@ -83,7 +109,7 @@ force_exchange (ClewInvocation *call, const Orders *orders)
   int dest = a->dest;
   int result;
 
-  clew_match_narrow (orders->match, &a->source, &a->recvtag);
+  narrow (orders, a->comm, &a->source, &a->recvtag, true);
   if (clew_breakpoints_are_on)
     clew_detour_exchange (call, orders->number);
   result = invoke (call);
@@ -95,8 +121,14 @@ static int
 force_probe (ClewInvocation *call, const Orders *orders)
 {
   ClewProbeArguments *a = call->arguments;
+  uint64_t flipped_match = orders->plan->header->flipped;
 
-  clew_match_narrow (orders->match, &a->source, &a->tag);
+  if (flipped_match != 0 && orders->match == orders->plan->matches + flipped_match)
+    {
+      flipped.comm = a->comm;
+      flipped.match = orders->match;
+    }
+  narrow (orders, a->comm, &a->source, &a->tag, a->message != NULL);
   return insist (call, orders->match->fate == CLEW_FATE_COMPLETED ? a->flag : NULL);
 }
 
@@ -109,6 +141,8 @@ force_start (ClewInvocation *call, const Orders *orders)
   uint32_t n_sends = 0;
   int result = MPI_SUCCESS;
 
+  /* A persistent receive may be the one that takes the message. */
+  flipped.match = NULL;
   if (orders->entry == NULL || requests == NULL)
     return invoke (call);
   for (int i = 0; i < count && result == MPI_SUCCESS; i++)

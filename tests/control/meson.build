@@ -4,7 +4,7 @@ endif
 
 # Unoptimised, so that each call keeps its own line. GCC mistakes MPICH's sentinels for arrays.
 foreach name, mpi : mpis
-  foreach program : ['counting', 'fickle', 'threaded']
+  foreach program : ['counting', 'fickle', 'probing', 'threaded']
     executable(
       program + '-' + name,
       program + '.c',
