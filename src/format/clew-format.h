@@ -158,8 +158,16 @@ typedef enum
 
   CLEW_ITEM_GAP, /* fact: ClewGap, site, name: the first such call that the recording misses */
 
+  CLEW_ITEM_OPERATOR, /* a ClewOperatorKind, as a reduction to a root or a scan is entered */
   CLEW_N_ITEMS,
 } ClewItemKind;
+
+typedef enum
+{
+  CLEW_OPERATOR_OWN,      /* the operator or the type is the program's */
+  CLEW_OPERATOR_ROUNDING, /* MPI's, on floating-point numbers, whose order matters */
+  CLEW_OPERATOR_EXACT,    /* MPI's, on integers */
+} ClewOperatorKind;
 
 typedef enum
 {

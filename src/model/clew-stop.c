@@ -117,7 +117,13 @@ clew_stop_draft_finish (ClewStopDraft *draft)
 ClewStop *
 clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events)
 {
-  ClewStopDraft draft = clew_stop_draft (trace, clew_cut_new (trace, kind, events));
+  return clew_stop_new_at_cut (trace, clew_cut_new (trace, kind, events));
+}
+
+ClewStop *
+clew_stop_new_at_cut (ClewTrace *trace, ClewCutRank *cut)
+{
+  ClewStopDraft draft = clew_stop_draft (trace, cut);
   g_autoptr (GString) deed = g_string_new (NULL);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)

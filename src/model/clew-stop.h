@@ -39,6 +39,9 @@ typedef struct
 /* Returns: (transfer full): the stop at a breakpoint around @events, which must not be empty. */
 ClewStop *clew_stop_new (ClewTrace *trace, ClewBreak kind, const GArray *events);
 
+/* Takes @cut, which must be consistent. Returns: (transfer full) */
+ClewStop *clew_stop_new_at_cut (ClewTrace *trace, ClewCutRank *cut);
+
 /* Returns: (transfer full): @stop with the sites of @calls, one for each rank, in place of its own.
  */
 ClewStop *clew_stop_new_at_calls (const ClewStop *stop, const guint32 *calls);

@@ -108,15 +108,3 @@ clew_pins_postpone_comm (MPI_Comm *comm)
   *comm = MPI_COMM_NULL;
   return true;
 }
-
-int
-clew_wrap_release (ClewInvocation *call, ClewReleaseArguments *a)
-{
-  if (a->oldop != NULL && postpone (OPERATION, CLEW_HANDLE (*a->oldop)))
-    *a->oldop = MPI_OP_NULL;
-  else if (a->oldtype != NULL && postpone (TYPE, CLEW_HANDLE (*a->oldtype)))
-    *a->oldtype = MPI_DATATYPE_NULL;
-  else
-    return call->invoke (a);
-  return MPI_SUCCESS;
-}

@@ -165,6 +165,13 @@ clew_wrap_timed (ClewInvocation *call, ClewTimedArguments *a)
   return clew_invocation_finish (call);
 }
 
+/* These are not recorded, but clients may stop at them. */
+int
+clew_wrap_release (ClewInvocation *call, ClewReleaseArguments *a)
+{
+  return call->invoke (a);
+}
+
 static double
 wrap_wtime (const void *caller)
 {

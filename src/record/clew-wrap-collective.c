@@ -4,6 +4,7 @@
 #include "clew-wrap-collective.h"
 
 #include "clew-collective-pattern.h"
+#include "clew-operators.h"
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -347,6 +348,8 @@ clew_wrap_collective (ClewInvocation *call, ClewCollectiveArguments *a)
                        is_rooted ? clew_peer_word (a->root) : CLEW_PEER_NONE, 0,
                        measure (call, &transfer, group));
       append_sizes (record, &transfer, group);
+      if (clew_call_is_scan (call->info) || (is_rooted && CLEW_HANDLE (a->op) != 0))
+        CLEW_RECORD_ADD (record, CLEW_ITEM_OPERATOR, clew_operator_classify (a->op, a->type));
     }
   record = clew_invocation_resume (call, clew_invocation_run (call));
   if (a->request != NULL && call->result == MPI_SUCCESS)

@@ -60,6 +60,7 @@ recorder_sources = files(
   'clew-lock.c',
   'clew-gaps.c',
   'clew-gauge.c',
+  'clew-operators.c',
   'clew-output.c',
   'clew-parcels.c',
   'clew-pins.c',
