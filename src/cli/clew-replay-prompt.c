@@ -103,6 +103,8 @@ travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable
     clew_cli_say ("%s", clew_tour_get_warning (journey->tour));
   if (n_starts > 0 && clew_tour_count_starts (journey->tour) > n_starts)
     clew_cli_say (_ ("the ranks cannot get there from here, so the run starts again"));
+  if (clew_tour_get_notice (journey->tour) != NULL && journey->state != CLEW_TOUR_AT_EVENT)
+    clew_cli_say ("%s", clew_tour_get_notice (journey->tour));
   do
     journey->state = clew_tour_follow (journey->tour);
   while (journey->state == CLEW_TOUR_RUNNING && interruption == 0

@@ -287,8 +287,8 @@ clew_flip_new (const ClewTrace *trace, guint32 rank, guint32 index, GError **err
       return NULL;
     }
   flip = g_new (ClewFlip, 1);
-  *flip = (ClewFlip){ rank, index, describe_turn (plain, &race), describe_target (plain, rank, &race),
-                      choose_cut (plain, rank, &race) };
+  *flip = (ClewFlip){ rank, index, describe_turn (plain, &race),
+                      describe_target (plain, rank, &race), choose_cut (plain, rank, &race) };
   flip->text = g_strdup_printf (_ ("event %u:%u will get rank %u's message in place of rank %d's"),
                                 rank, index, clew_trace_rank_of (plain, race.rival), shape->peer);
   return flip;

@@ -56,7 +56,7 @@ find_first_spot (const ClewTrace *plain, guint32 rank)
   guint32 call = 0;
 
   while (call + 1 < plain->ranks[rank].n_calls
-         && !g_str_has_prefix (clew_trace_call (plain, rank, call).signature->name, "MPI_Init"))
+         && clew_trace_call (plain, rank, call).signature->info->family != CLEW_FAMILY_INIT)
     call++;
   return (ClewSpot){ call, 1 };
 }
@@ -68,7 +68,7 @@ find_last_spot (const ClewTrace *plain, guint32 rank)
   guint32 last = plain->ranks[rank].n_calls - 1;
 
   for (guint32 call = last; plain->ranks[rank].finalized && call > 0; call--)
-    if (g_str_equal (clew_trace_call (plain, rank, call).signature->name, "MPI_Finalize"))
+    if (clew_trace_call (plain, rank, call).signature->info->family == CLEW_FAMILY_FINALIZE)
       return (ClewSpot){ call, 0 };
   return (ClewSpot){ last,
                      !(clew_trace_call (plain, rank, last).signature->flags & CLEW_CALL_OPEN) };
@@ -143,6 +143,14 @@ raise_source (const ClewPart *from, const ClewPart *to, gpointer halt)
     raise_to_start (halt, from);
 }
 
+gboolean
+clew_halt_can_split (const ClewHalt *halt, const ClewCollective *collective)
+{
+  if (halt->splitting == NULL)
+    return collective->flow != CLEW_FLOW_ALL;
+  return clew_splitting_judge (halt->splitting, halt->plain, collective) == CLEW_OBSTACLE_NONE;
+}
+
 /* Starting a nonblocking collective is no event, yet others may need it to finish theirs. */
 static void
 raise_to_starts (ClewHalt *halt)
@@ -152,6 +160,7 @@ raise_to_starts (ClewHalt *halt)
   for (guint32 i = 0; i < clew_trace_n_collectives (halt->plain); i++)
     {
       ClewCollective collective = clew_trace_collective (halt->plain, i);
+      gboolean is_finished = FALSE;
       guint32 n_needed = 0;
 
       if (!collective.nonblocking)
@@ -159,9 +168,12 @@ raise_to_starts (ClewHalt *halt)
       clew_collective_foreach_pair (halt->plain, &collective, scratch, raise_source, halt);
       for (guint32 part = 0; part < collective.n_parts; part++)
         if (clew_halt_has_done (halt, collective.parts[part].event))
-          n_needed = collective.flow == CLEW_FLOW_ALL      ? collective.n_parts
-                     : collective.flow == CLEW_FLOW_UPWARD ? part
-                                                           : 0;
+          {
+            is_finished = TRUE;
+            n_needed = collective.flow == CLEW_FLOW_UPWARD ? part : 0;
+          }
+      if (is_finished && !clew_halt_can_split (halt, &collective))
+        n_needed = collective.n_parts;
       for (guint32 part = 0; part < n_needed; part++)
         raise_to_start (halt, &collective.parts[part]);
     }
@@ -202,12 +214,13 @@ keep_places (ClewHalt *halt, const ClewHalt *previous)
 }
 
 ClewHalt *
-clew_halt_new (const ClewStop *stop, const ClewHalt *previous, GError **error)
+clew_halt_new (const ClewStop *stop, const ClewHalt *previous, ClewSplitting *splitting,
+               GError **error)
 {
   g_autoptr (ClewHalt) halt = g_new (ClewHalt, 1);
 
   *halt = (ClewHalt){ clew_trace_ref (stop->trace->plain),
-                      g_new0 (ClewHaltRank, stop->trace->n_ranks) };
+                      g_new0 (ClewHaltRank, stop->trace->n_ranks), splitting };
   for (guint32 rank = 0; rank < stop->trace->n_ranks; rank++)
     {
       ClewHaltRank *own = &halt->ranks[rank];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clew-leg.h"
+#include "clew-splitting.h"
 #include "clew-stop.h"
 
 typedef struct
@@ -15,11 +16,13 @@ typedef struct
 {
   ClewTrace *plain;
   ClewHaltRank *ranks;
+  ClewSplitting *splitting; /* borrowed; NULL in a halt that is only compared with others */
 } ClewHalt;
 
 /* @previous (nullable) is where the ranks stand, which @stop must not come before.
  * Returns: (transfer full) (nullable): NULL if no run can stop there. */
-ClewHalt *clew_halt_new (const ClewStop *stop, const ClewHalt *previous, GError **error);
+ClewHalt *clew_halt_new (const ClewStop *stop, const ClewHalt *previous, ClewSplitting *splitting,
+                         GError **error);
 void clew_halt_free (ClewHalt *halt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewHalt, clew_halt_free)
 
@@ -32,6 +35,9 @@ typedef enum
 
 /* Returns: how @next lies to @halt. If they cross, @error says on which ranks. */
 ClewHaltOrder clew_halt_compare (const ClewHalt *halt, const ClewHalt *next, GError **error);
+
+/* Returns: whether members may finish @collective while others have yet to come to it. */
+gboolean clew_halt_can_split (const ClewHalt *halt, const ClewCollective *collective);
 
 /* @event is nullable, as CLEW_NONE. */
 gboolean clew_halt_has_done (const ClewHalt *halt, guint32 event);

@@ -76,11 +76,13 @@ mark_multicast (ClewItinerary *itinerary, const ClewHalt *halt, guint32 event)
   guint32 tag = (2 * event + 1) % N_TAGS;
   guint32 n_receives;
   const guint32 *receives = clew_trace_receives (plain, event, &n_receives);
-  guint32 n_done = 0;
+  guint32 n_alike = 0;
 
-  while (n_done < n_receives && clew_halt_has_done (halt, receives[n_done]))
-    n_done++;
-  if (n_done == n_receives)
+  /* If it is empty, its receivers may be ahead of its root. */
+  while (n_alike < n_receives
+         && clew_halt_has_done (halt, receives[n_alike]) == clew_halt_has_done (halt, event))
+    n_alike++;
+  if (n_alike == n_receives)
     return;
   add_mark (itinerary, clew_trace_rank_of (plain, event), plain->events[event].call,
             CLEW_MARK_EMULATE, tag);
@@ -97,7 +99,7 @@ mark_sends (ClewItinerary *itinerary, const ClewHalt *halt, guint32 rank)
   guint32 first = plain->first_event[rank];
   guint32 n_earlier = 0; /* events of the same call */
 
-  for (guint32 event = first; event < first + halt->ranks[rank].done; event++)
+  for (guint32 event = first; event < plain->first_event[rank + 1]; event++)
     {
       const ClewEvent *own = &plain->events[event];
       ClewKind kind = clew_trace_shape (plain, event)->kind;
@@ -105,16 +107,10 @@ mark_sends (ClewItinerary *itinerary, const ClewHalt *halt, guint32 rank)
       n_earlier = event > first && own[-1].call == own->call ? n_earlier + 1 : 0;
       if (kind == CLEW_KIND_MULTICAST)
         mark_multicast (itinerary, halt, event);
-      else if (kind == CLEW_KIND_SEND && !clew_halt_has_done (halt, own->partner))
+      else if (kind == CLEW_KIND_SEND && clew_halt_has_done (halt, event)
+               && !clew_halt_has_done (halt, own->partner))
         add_mark (itinerary, rank, own->call, CLEW_MARK_BUFFER, n_earlier);
     }
-}
-
-static guint32
-starting_call (const ClewTrace *plain, const ClewPart *part)
-{
-  return part->aside != CLEW_NONE ? clew_trace_aside (plain, part->aside)->call
-                                  : plain->events[part->event].call;
 }
 
 static gboolean
@@ -123,15 +119,7 @@ has_joined (const ClewHalt *halt, const ClewCollective *collective, const ClewPa
   return clew_halt_has_done (halt, part->event)
          || (collective->nonblocking
              && clew_halt_has_passed (halt, clew_part_shape (halt->plain, part)->rank,
-                                      starting_call (halt->plain, part)));
-}
-
-/* On an intercommunicator, the root's own group takes no part in a blocking collective. */
-static gboolean
-stands_by (const ClewTrace *plain, const ClewCollective *collective, const ClewPart *part)
-{
-  return collective->flow == CLEW_FLOW_TO_ROOT && !collective->nonblocking
-         && clew_part_shape (plain, part)->peer == CLEW_NO_PEER;
+                                      clew_part_starting_call (halt->plain, part)));
 }
 
 /* A nonblocking one counts as split from its start, since a later leg may end after its first
@@ -142,10 +130,8 @@ is_split (const ClewHalt *halt, const ClewCollective *collective)
   guint32 n_members = 0;
   guint32 n_joined = 0;
 
-  if (collective->flow == CLEW_FLOW_ALL || collective->flow == CLEW_FLOW_MISMATCH)
-    return FALSE;
   for (guint32 i = 0; i < collective->n_parts; i++)
-    if (!stands_by (halt->plain, collective, &collective->parts[i]))
+    if (!clew_part_stands_by (halt->plain, collective, &collective->parts[i]))
       {
         n_members++;
         n_joined += has_joined (halt, collective, &collective->parts[i]);
@@ -158,15 +144,15 @@ mark_collective (ClewItinerary *itinerary, const ClewHalt *halt, guint32 number)
 {
   ClewCollective collective = clew_trace_collective (halt->plain, number);
 
-  if (!is_split (halt, &collective))
+  if (!is_split (halt, &collective) || !clew_halt_can_split (halt, &collective))
     return;
   for (const ClewPart *part = collective.parts; part < collective.parts + collective.n_parts;
        part++)
     {
       const ClewShape *shape = clew_part_shape (halt->plain, part);
-      guint32 call = starting_call (halt->plain, part);
+      guint32 call = clew_part_starting_call (halt->plain, part);
 
-      if (!g_str_has_suffix (collective.shape->word, "reduce"))
+      if (!clew_collective_is_reduction (halt->plain, &collective))
         add_mark (itinerary, shape->rank, call, CLEW_MARK_EMULATE, 2 * number % N_TAGS);
       else if (has_joined (halt, &collective, part) && shape->peer != CLEW_NO_PEER
                && shape->peer != (gint32) shape->rank)

@@ -1,5 +1,7 @@
 #include "clew-tour.h"
 
+#include "clew-exact-stop.h"
+
 /* The ranks are known to be there, so this is only for a remote shell that never answers. */
 #define ATTACHING_SECONDS 60
 
@@ -9,13 +11,16 @@ struct _ClewTour
   GCancellable *ending;
   guint n_starts;
   ClewTourState state;
-  GError *failure; /* of Clew's own, which has ended the tour */
+  GError *failure;          /* of Clew's own, which has ended the tour */
+  ClewSplitting *splitting; /* NULL until there is a breakpoint */
 
   /* Of the present run. All are nullable. */
   ClewReplay *replay;
   ClewSession *session;
-  ClewStop *stop; /* where it stands, or is going */
+  ClewStop *asked; /* the breakpoint */
+  ClewStop *stop;  /* the nearest exact one: where it stands, or is going */
   ClewHalt *halt;
+  char *notice;       /* why those two differ */
   gboolean has_ended; /* without being asked to */
 };
 
@@ -45,12 +50,21 @@ end_run (ClewTour *tour)
   return outcome;
 }
 
+static void
+forget_aim (ClewTour *tour)
+{
+  g_clear_pointer (&tour->asked, clew_stop_unref);
+  g_clear_pointer (&tour->stop, clew_stop_unref);
+  g_clear_pointer (&tour->halt, clew_halt_free);
+  g_clear_pointer (&tour->notice, g_free);
+}
+
 void
 clew_tour_free (ClewTour *tour)
 {
   g_free (end_run (tour).message);
-  g_clear_pointer (&tour->stop, clew_stop_unref);
-  g_clear_pointer (&tour->halt, clew_halt_free);
+  forget_aim (tour);
+  g_clear_pointer (&tour->splitting, clew_splitting_free);
   g_clear_object (&tour->ending);
   g_clear_error (&tour->failure);
   g_free (tour);
@@ -59,8 +73,8 @@ clew_tour_free (ClewTour *tour)
 gboolean
 clew_tour_check_leg (const ClewStop *previous, const ClewStop *stop, GError **error)
 {
-  g_autoptr (ClewHalt) from = previous != NULL ? clew_halt_new (previous, NULL, NULL) : NULL;
-  g_autoptr (ClewHalt) to = clew_halt_new (stop, NULL, error);
+  g_autoptr (ClewHalt) from = previous != NULL ? clew_halt_new (previous, NULL, NULL, NULL) : NULL;
+  g_autoptr (ClewHalt) to = clew_halt_new (stop, NULL, NULL, error);
 
   return to != NULL && (from == NULL || clew_halt_compare (from, to, error) != CLEW_HALT_CROSSING);
 }
@@ -76,32 +90,53 @@ start_run (ClewTour *tour, GError **error)
   return tour->replay != NULL;
 }
 
-/* Returns: how @halt (nullable) lies to the ranks. Between two breakpoints, they cannot be turned.
- */
+/* Returns: how @halt (nullable) lies to the present breakpoint. Between two breakpoints, the ranks
+ * cannot be turned. */
 static ClewHaltOrder
 find_order (const ClewTour *tour, const ClewHalt *halt, ClewTourRestart restart, GError **error)
 {
+  g_autoptr (ClewHalt) asked = NULL;
   ClewHaltOrder order;
 
   if (restart == CLEW_RESTART_ALWAYS || tour->state != CLEW_TOUR_AT_BREAKPOINT)
     return CLEW_HALT_EARLIER;
   if (halt == NULL)
     return CLEW_HALT_LATER;
-  order = clew_halt_compare (tour->halt, halt, restart == CLEW_RESTART_IF_EARLIER ? error : NULL);
+  /* Breakpoints that follow each other still do if the first was moved past the second. */
+  if (tour->stop != tour->asked)
+    asked = clew_halt_new (tour->asked, NULL, NULL, NULL);
+  order = clew_halt_compare (asked != NULL ? asked : tour->halt, halt,
+                             restart == CLEW_RESTART_IF_EARLIER ? error : NULL);
   return order == CLEW_HALT_CROSSING && restart == CLEW_RESTART_IF_NEEDED ? CLEW_HALT_EARLIER
                                                                           : order;
 }
 
-/* Takes @halt (nullable). */
-static void
-set_aim (ClewTour *tour, ClewStop *stop, ClewHalt *halt)
+/* Aims at the nearest exact stop to @asked (nullable), from the present one if it @goes_on. */
+static gboolean
+set_aim (ClewTour *tour, ClewStop *asked, gboolean goes_on, GError **error)
 {
-  if (stop != NULL)
-    clew_stop_ref (stop);
-  g_clear_pointer (&tour->stop, clew_stop_unref);
-  tour->stop = stop;
-  g_clear_pointer (&tour->halt, clew_halt_free);
+  g_autoptr (ClewStop) stop = NULL;
+  g_autofree char *notice = NULL;
+  ClewHalt *halt = NULL;
+
+  if (asked != NULL)
+    {
+      const ClewStop *floor = goes_on && tour->stop->trace == asked->trace ? tour->stop : NULL;
+
+      if (tour->splitting == NULL)
+        tour->splitting = clew_splitting_new (tour->options.trace, tour->options.path);
+      stop = clew_exact_stop_find (tour->splitting, asked, floor, &notice);
+      halt = clew_halt_new (stop, goes_on ? tour->halt : NULL, tour->splitting, error);
+      if (halt == NULL)
+        return FALSE;
+      clew_stop_ref (asked);
+    }
+  forget_aim (tour);
+  tour->asked = asked;
+  tour->stop = g_steal_pointer (&stop);
   tour->halt = halt;
+  tour->notice = g_steal_pointer (&notice);
+  return TRUE;
 }
 
 static gboolean
@@ -117,19 +152,20 @@ clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **
   g_autoptr (ClewHalt) halt = NULL;
   ClewHaltOrder order;
 
-  if (tour->state == CLEW_TOUR_AT_EVENT && stop == tour->stop && restart != CLEW_RESTART_ALWAYS)
+  if (tour->state == CLEW_TOUR_AT_EVENT && stop == tour->asked && restart != CLEW_RESTART_ALWAYS)
     return set_off (tour, clew_session_continue (tour->session, NULL, &tour->failure));
-  if (stop != NULL && (halt = clew_halt_new (stop, NULL, error)) == NULL)
+  if (stop != NULL && (halt = clew_halt_new (stop, NULL, NULL, error)) == NULL)
     return FALSE;
   order = find_order (tour, halt, restart, error);
   if (order == CLEW_HALT_CROSSING)
     return FALSE;
+  /* Under other tags, events have other numbers than at the stop that was moved. */
+  if (stop != NULL && tour->stop != tour->asked && stop->trace != tour->stop->trace)
+    order = CLEW_HALT_EARLIER;
+  if (!set_aim (tour, stop, order == CLEW_HALT_LATER, error))
+    return FALSE;
   if (order == CLEW_HALT_EARLIER)
-    {
-      set_aim (tour, stop, g_steal_pointer (&halt));
-      return set_off (tour, start_run (tour, &tour->failure));
-    }
-  set_aim (tour, stop, stop != NULL ? clew_halt_new (stop, tour->halt, NULL) : NULL);
+    return set_off (tour, start_run (tour, &tour->failure));
   return set_off (tour, clew_replay_aim (tour->replay, tour->halt, &tour->failure)
                             && clew_session_continue (tour->session, NULL, &tour->failure));
 }
@@ -207,6 +243,12 @@ guint
 clew_tour_count_starts (const ClewTour *tour)
 {
   return tour->n_starts;
+}
+
+const char *
+clew_tour_get_notice (const ClewTour *tour)
+{
+  return tour->notice;
 }
 
 const char *

@@ -20,8 +20,8 @@ typedef enum
   CLEW_RESTART_ALWAYS,
 } ClewTourRestart;
 
-/* Sets the job going towards @stop, or with NULL towards its end. After a refusal, it stands where
- * it stood. */
+/* Sets the job going towards the nearest exact cut to @stop, or with NULL towards its end. After a
+ * refusal, it stands where it stood. */
 gboolean clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **error);
 
 /* Returns: how often the job has been started. */
@@ -40,6 +40,9 @@ ClewTourState clew_tour_follow (ClewTour *tour);
 
 /* Returns: whether the job has started, and is not over. */
 gboolean clew_tour_is_live (ClewTour *tour);
+
+/* Returns: (transfer none) (nullable): why the job is going elsewhere than it was asked to. */
+const char *clew_tour_get_notice (const ClewTour *tour);
 
 /* Returns: (transfer none) (nullable): see clew_replay_get_warning. */
 const char *clew_tour_get_warning (const ClewTour *tour);

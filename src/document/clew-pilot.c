@@ -16,6 +16,7 @@ struct _ClewPilot
   guint next_break;
   ClewResult *aim;
   ClewResult *standing;
+  gboolean is_moved;    /* the ranks stand at the nearest exact cut to .standing */
   gboolean is_stepping; /* the statement that is being run is a step */
   gboolean has_stepped; /* off the way between two of .breaks */
 };
@@ -78,24 +79,36 @@ take_values (ClewPilot *pilot, const ClewJobNews *news)
   g_signal_emit_by_name (pilot->document, "job-changed");
 }
 
-/* With no @stop, the ranks stand where they stood. */
-static void
-take_stop (ClewPilot *pilot, ClewStop *stop)
+/* Returns: (transfer full) */
+static char *
+name_standing (const ClewPilot *pilot)
 {
-  if (stop != NULL)
+  g_autofree char *place = clew_tree_place (pilot->standing->match->tree, pilot->standing->node);
+
+  if (pilot->is_moved)
+    return g_strdup_printf (_ ("Stopped at the nearest exact cut to %s"), place);
+  return name_break (pilot->standing, TRUE);
+}
+
+/* With no stop in @news, the ranks stand where they stood. */
+static void
+take_stop (ClewPilot *pilot, const ClewJobNews *news)
+{
+  if (news->stop != NULL)
     {
+      pilot->is_moved = news->is_moved;
       g_clear_pointer (&pilot->standing, clew_result_unref);
       pilot->standing = g_steal_pointer (&pilot->aim);
       if (pilot->next_break < pilot->breaks->len
           && pilot->breaks->pdata[pilot->next_break] == pilot->standing)
         pilot->next_break++;
-      clew_document_show_stop (pilot->document, stop);
+      clew_document_show_stop (pilot->document, news->stop);
     }
   if (pilot->standing == NULL)
     return;
   for (guint i = 0; i < pilot->variables->len; i++)
     clew_runner_read (pilot->runner, ((ClewVariable *) pilot->variables->pdata[i])->expression);
-  set_state (pilot, CLEW_JOB_STOPPED, name_break (pilot->standing, TRUE));
+  set_state (pilot, CLEW_JOB_STOPPED, name_standing (pilot));
 }
 
 static void
@@ -124,7 +137,7 @@ on_told (gpointer data, const ClewJobNews *news)
   else if (news->expression != NULL)
     take_values (pilot, news);
   else if (news->state == CLEW_JOB_STOPPED && pilot->state != CLEW_JOB_ENDING)
-    take_stop (pilot, news->stop);
+    take_stop (pilot, news);
   if (news->problem != NULL)
     g_signal_emit_by_name (pilot->document, "failed", news->problem);
 }

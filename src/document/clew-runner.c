@@ -115,10 +115,14 @@ go (ClewRunner *runner, ClewTour *tour, const Order *order)
   if (order->restart == CLEW_RESTART_ALWAYS && clew_tour_get_warning (tour) != NULL)
     tell (runner,
           (ClewJobNews){ CLEW_JOB_REPLAYING, .problem = g_strdup (clew_tour_get_warning (tour)) });
+  if (clew_tour_get_notice (tour) != NULL)
+    tell (runner,
+          (ClewJobNews){ CLEW_JOB_REPLAYING, .problem = g_strdup (clew_tour_get_notice (tour)) });
   while (clew_tour_follow (tour) == CLEW_TOUR_RUNNING)
     continue;
   if (clew_tour_is_live (tour))
-    tell (runner, (ClewJobNews){ CLEW_JOB_STOPPED, .stop = clew_tour_describe_stop (tour) });
+    tell (runner, (ClewJobNews){ CLEW_JOB_STOPPED, .stop = clew_tour_describe_stop (tour),
+                                 .is_moved = clew_tour_get_notice (tour) != NULL });
 }
 
 static void

@@ -29,9 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewJobRequest, clew_job_request_free)
 typedef struct
 {
   ClewJobState state;
-  int status;     /* of a job that has ended; -1 if it never ran */
-  char *problem;  /* for the user to read */
-  ClewStop *stop; /* where the ranks have just stopped */
+  int status;        /* of a job that has ended; -1 if it never ran */
+  char *problem;     /* for the user to read */
+  ClewStop *stop;    /* where the ranks have just stopped */
+  gboolean is_moved; /* that is not quite the breakpoint */
   char *expression;
   GPtrArray *values; /* ClewValueGroup: those of .expression */
 } ClewJobNews;

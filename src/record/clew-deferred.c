@@ -2,7 +2,6 @@
 
 #include "clew-breakpoints.h"
 #include "clew-parcels.h"
-#include "clew-pins.h"
 #include "clew-progress.h"
 #include "clew-stand-ins.h"
 
@@ -30,7 +29,6 @@ clew_deferred_reduce (const ClewCollectiveArguments *a, uint32_t number)
 
   *reduction = (Reduction){ number, *a, clew_scratch_new (a->count, a->type), MPI_REQUEST_NULL };
   clew_copy_data (a->sendbuf, reduction->copy.buffer, a->count, a->type);
-  clew_pins_add (a);
   if (a->request != NULL)
     {
       PMPI_Ireduce (reduction->copy.buffer, NULL, a->count, a->type, a->op, a->root, a->comm,
@@ -73,7 +71,6 @@ clew_deferred_resume (void)
           continue;
         }
       *tail = reduction->next;
-      clew_pins_remove (&reduction->a);
       free (reduction->copy.memory);
       free (reduction);
     }

@@ -1,5 +1,6 @@
 /* Reductions that a rank passes while their root stops earlier. They are not emulated: only MPI's
- * own call adds floating-point numbers in the order of the recorded run. */
+ * own call adds floating-point numbers in the order of the recorded run. The operator and
+ * the type are MPI's, and the communicator lives on: clew-exact-stop.h sees to that. */
 #pragma once
 
 #include "clew-cores.h"

@@ -3,8 +3,12 @@
 #include "clew-breakpoints.h"
 #include "clew-deferred.h"
 #include "clew-emulation.h"
+#include "clew-operators.h"
 #include "clew-parcels.h"
+#include "clew-progress.h"
 #include "clew-stand-ins.h"
+
+#include <errno.h>
 
 static bool
 is_buffered (uint32_t number, uint32_t send)
@@ -85,6 +89,15 @@ clew_detour_complete (const ClewInvocation *call, const ClewPlan *plan, const MP
     }
 }
 
+/* The breakpoint was chosen for the recorded operator, and a rebuilt program may have another. */
+static void
+check_operator (const ClewCollectiveArguments *a, ClewOperatorKind least)
+{
+  if (clew_operator_classify (a->op, a->type) < least)
+    clew_progress_give_up ("split a reduction whose operator or type is not the recorded one",
+                           EINVAL);
+}
+
 bool
 clew_detour_collective (const ClewInvocation *call, uint32_t number)
 {
@@ -92,9 +105,13 @@ clew_detour_collective (const ClewInvocation *call, uint32_t number)
 
   if (clew_breakpoints_find_mark (&(ClewMark){ number, CLEW_MARK_DEFER }))
     {
+      check_operator (call->arguments, CLEW_OPERATOR_ROUNDING);
       clew_deferred_reduce (call->arguments, number);
       return true;
     }
-  return clew_breakpoints_find_mark (&emulation)
-         && clew_emulation_start (call, (int) emulation.detail);
+  if (!clew_breakpoints_find_mark (&emulation))
+    return false;
+  if (clew_call_is_scan (call->info))
+    check_operator (call->arguments, CLEW_OPERATOR_EXACT);
+  return clew_emulation_start (call, (int) emulation.detail);
 }

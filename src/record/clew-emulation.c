@@ -1,7 +1,6 @@
 #include "clew-emulation.h"
 
 #include "clew-parcels.h"
-#include "clew-pins.h"
 #include "clew-progress.h"
 
 #include <pthread.h>
@@ -81,19 +80,34 @@ block_of (Blocks blocks, int i)
   return block;
 }
 
+/* An empty block is no message, so that its receiver can pass a sender that stops earlier. */
+static bool
+is_empty (Block block)
+{
+  MPI_Count size = 0;
+
+  if (block.count > 0)
+    PMPI_Type_size_x (block.type, &size);
+  return size == 0;
+}
+
 static void
 send_block (const Emulation *emulation, Block block, int peer)
 {
-  clew_parcels_send_copy (block.buffer, block.count, block.type, emulation->world_ranks[peer],
-                          emulation->tag, clew_parcel_post);
+  if (!is_empty (block))
+    clew_parcels_send_copy (block.buffer, block.count, block.type, emulation->world_ranks[peer],
+                            emulation->tag, clew_parcel_post);
 }
 
 /* Sends one copy of @block to the peers from @first on, but for @excepted. */
 static void
 send_to_many (const Emulation *emulation, Block block, int first, int excepted)
 {
-  ClewParcel *parcel = clew_parcel_new (block.buffer, block.count, block.type);
+  ClewParcel *parcel;
 
+  if (is_empty (block))
+    return;
+  parcel = clew_parcel_new (block.buffer, block.count, block.type);
   for (int peer = first; peer < emulation->n_peers; peer++)
     if (peer != excepted)
       clew_parcel_send (parcel, emulation->world_ranks[peer], emulation->tag, clew_parcel_post);
@@ -103,6 +117,8 @@ send_to_many (const Emulation *emulation, Block block, int first, int excepted)
 static void
 receive_block (Emulation *emulation, Block block, int peer)
 {
+  if (is_empty (block))
+    return;
   emulation->receives =
       clew_progress_resize (emulation->receives, emulation->n_receives + 1, sizeof (MPI_Request));
   PMPI_Irecv (block.buffer, block.count, block.type, emulation->world_ranks[peer], emulation->tag,
@@ -163,11 +179,10 @@ start_scan (Emulation *emulation, bool has_own_term)
 {
   const ClewCollectiveArguments *a = &emulation->a;
   void *own = a->sendbuf != MPI_IN_PLACE ? (void *) a->sendbuf : a->recvbuf;
+  Block block = { own, a->count, a->type };
 
-  send_to_many (emulation, (Block){ own, a->count, a->type }, emulation->rank + !has_own_term, -1);
-  emulation->n_terms = emulation->rank + has_own_term;
-  if (emulation->n_terms > 0)
-    clew_pins_add (a);
+  send_to_many (emulation, block, emulation->rank + !has_own_term, -1);
+  emulation->n_terms = is_empty (block) ? 0 : emulation->rank + has_own_term;
 }
 
 static void
@@ -182,7 +197,7 @@ exscan (Emulation *emulation)
   start_scan (emulation, false);
 }
 
-/* From the left, as Open MPI's own scan does. */
+/* Only scans of integers are emulated, so MPI's own order gives the same. */
 static void
 combine_terms (const Emulation *emulation)
 {
@@ -198,7 +213,6 @@ combine_terms (const Emulation *emulation)
       clew_copy_data (term.buffer, a->recvbuf, a->count, a->type);
     }
   free (term.memory);
-  clew_pins_remove (a);
 }
 
 static void

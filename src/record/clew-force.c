@@ -3,7 +3,6 @@
 #include "clew-breakpoints.h"
 #include "clew-detours.h"
 #include "clew-parcels.h"
-#include "clew-pins.h"
 #include "clew-profile.h"
 #include "clew-progress.h"
 #include "clew-recorder.h"
@@ -295,7 +294,10 @@ force_comm (ClewInvocation *call, const Orders *orders)
 {
   const ClewCommArguments *a = call->arguments;
 
-  return clew_pins_postpone_comm (a->oldcomm) ? MPI_SUCCESS : invoke (call);
+  /* MPICH would put off the callbacks of its attributes until the last request on it is over. */
+  if (clew_breakpoints_are_on && a->oldcomm != NULL)
+    clew_parcels_deliver (*a->oldcomm);
+  return invoke (call);
 }
 
 static int

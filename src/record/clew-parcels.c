@@ -2,14 +2,18 @@
 
 #include "clew-progress.h"
 
-#include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
+
+/* MPI counts in ints, so a larger parcel goes as one item of a type that is made of such pieces. */
+#define PIECE_SIZE (1 << 30)
 
 struct _ClewParcel
 {
   int n_references;
-  int size;
+  int count;
+  MPI_Datatype type; /* MPI_PACKED, or one of its own */
   char bytes[];
 };
 
@@ -17,11 +21,16 @@ typedef struct _Delivery Delivery;
 struct _Delivery
 {
   MPI_Request request;
+  MPI_Comm comm;
   ClewParcel *parcel;
   Delivery *next;
 };
 
 MPI_Comm clew_parcel_post;
+
+/* A rank copies data of any size and layout by sending it to itself, one thread at a time. */
+static MPI_Comm self;
+static pthread_mutex_t self_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static Delivery *deliveries;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -30,6 +39,7 @@ void
 clew_parcels_start (void)
 {
   PMPI_Comm_dup (MPI_COMM_WORLD, &clew_parcel_post);
+  PMPI_Comm_split (MPI_COMM_SELF, 0, 0, &self);
 }
 
 /* A parcel that nobody ever receives must not hold the rank up, so none is waited for. */
@@ -40,9 +50,12 @@ clew_parcels_finish (void)
   clew_parcels_collect ();
 }
 
-void
-clew_parcels_collect (void)
+/* Returns: whether any parcel on @comm is still under way. */
+static bool
+collect (MPI_Comm comm)
 {
+  bool is_any_left = false;
+
   pthread_mutex_lock (&mutex);
   for (Delivery **link = &deliveries; *link != NULL;)
     {
@@ -52,6 +65,7 @@ clew_parcels_collect (void)
       PMPI_Test (&delivery->request, &is_done, MPI_STATUS_IGNORE);
       if (!is_done)
         {
+          is_any_left |= delivery->comm == comm;
           link = &delivery->next;
           continue;
         }
@@ -60,31 +74,71 @@ clew_parcels_collect (void)
       free (delivery);
     }
   pthread_mutex_unlock (&mutex);
+  return is_any_left;
+}
+
+void
+clew_parcels_collect (void)
+{
+  collect (MPI_COMM_NULL);
+}
+
+void
+clew_parcels_deliver (MPI_Comm comm)
+{
+  while (collect (comm))
+    sched_yield ();
+}
+
+static void
+copy (const void *from, int count, MPI_Datatype type, void *to, int to_count, MPI_Datatype to_type)
+{
+  pthread_mutex_lock (&self_mutex);
+  PMPI_Sendrecv (from, count, type, 0, 0, to, to_count, to_type, 0, 0, self, MPI_STATUS_IGNORE);
+  pthread_mutex_unlock (&self_mutex);
+}
+
+/* Returns: (transfer full): a type of @size packed bytes. */
+static MPI_Datatype
+make_large_type (MPI_Count size)
+{
+  const int lengths[] = { size / PIECE_SIZE, size % PIECE_SIZE };
+  const MPI_Aint offsets[] = { 0, size - lengths[1] };
+  MPI_Datatype parts[] = { MPI_DATATYPE_NULL, MPI_PACKED };
+  MPI_Datatype whole;
+
+  PMPI_Type_contiguous (PIECE_SIZE, MPI_PACKED, &parts[0]);
+  PMPI_Type_create_struct (2, lengths, offsets, parts, &whole);
+  PMPI_Type_commit (&whole);
+  PMPI_Type_free (&parts[0]);
+  return whole;
 }
 
 ClewParcel *
 clew_parcel_new (const void *buffer, int count, MPI_Datatype type)
 {
   ClewParcel *parcel;
-  MPI_Count item_size;
-  int room;
+  MPI_Count size;
 
-  PMPI_Type_size_x (type, &item_size);
-  if (count > 0 && item_size > INT_MAX / count)
-    clew_progress_give_up ("keep a message of 2 GiB across a breakpoint", EMSGSIZE);
-  PMPI_Pack_size (count, type, clew_parcel_post, &room);
-  parcel = clew_progress_resize (NULL, 1, sizeof *parcel + room);
-  parcel->n_references = 1;
-  parcel->size = 0;
-  PMPI_Pack (buffer, count, type, parcel->bytes, room, &parcel->size, clew_parcel_post);
+  PMPI_Type_size_x (type, &size);
+  size *= count;
+  parcel = clew_progress_resize (NULL, 1, sizeof *parcel + size);
+  if (size > PIECE_SIZE)
+    *parcel = (ClewParcel){ 1, 1, make_large_type (size) };
+  else
+    *parcel = (ClewParcel){ 1, size, MPI_PACKED };
+  copy (buffer, count, type, parcel->bytes, parcel->count, parcel->type);
   return parcel;
 }
 
 void
 clew_parcel_unref (ClewParcel *parcel)
 {
-  if (__atomic_sub_fetch (&parcel->n_references, 1, __ATOMIC_ACQ_REL) == 0)
-    free (parcel);
+  if (__atomic_sub_fetch (&parcel->n_references, 1, __ATOMIC_ACQ_REL) > 0)
+    return;
+  if (parcel->type != MPI_PACKED)
+    PMPI_Type_free (&parcel->type);
+  free (parcel);
 }
 
 void
@@ -93,8 +147,9 @@ clew_parcel_send (ClewParcel *parcel, int dest, int tag, MPI_Comm comm)
   Delivery *delivery = clew_progress_resize (NULL, 1, sizeof *delivery);
 
   __atomic_add_fetch (&parcel->n_references, 1, __ATOMIC_RELAXED);
+  delivery->comm = comm;
   delivery->parcel = parcel;
-  PMPI_Isend (parcel->bytes, parcel->size, MPI_PACKED, dest, tag, comm, &delivery->request);
+  PMPI_Isend (parcel->bytes, parcel->count, parcel->type, dest, tag, comm, &delivery->request);
   pthread_mutex_lock (&mutex);
   delivery->next = deliveries;
   deliveries = delivery;
@@ -129,10 +184,5 @@ clew_scratch_new (int count, MPI_Datatype type)
 void
 clew_copy_data (const void *from, void *to, int count, MPI_Datatype type)
 {
-  ClewParcel *parcel = clew_parcel_new (from, count, type);
-  int position = 0;
-
-  if (parcel->size > 0)
-    PMPI_Unpack (parcel->bytes, parcel->size, &position, to, count, type, clew_parcel_post);
-  clew_parcel_unref (parcel);
+  copy (from, count, type, to, count, type);
 }

@@ -16,6 +16,9 @@ void clew_parcels_finish (void);
 /* Frees the parcels that have been delivered. */
 void clew_parcels_collect (void);
 
+/* Waits until those that were sent on @comm have been, and frees them. */
+void clew_parcels_deliver (MPI_Comm comm);
+
 /* Returns: (transfer full): a copy of the data. */
 ClewParcel *clew_parcel_new (const void *buffer, int count, MPI_Datatype type);
 void clew_parcel_unref (ClewParcel *parcel);

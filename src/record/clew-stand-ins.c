@@ -95,12 +95,17 @@ clew_stand_ins_start (void)
   PMPI_Comm_split (MPI_COMM_SELF, 0, 0, &silence);
 }
 
+/* A probe would not do: MPICH's moves neither large messages nor nonblocking collectives. */
 void
 clew_stand_ins_drive_progress (void)
 {
+  MPI_Request request;
   int flag;
 
-  PMPI_Iprobe (0, 0, silence, &flag, MPI_STATUS_IGNORE);
+  clew_stand_ins_post_doomed (&request);
+  PMPI_Test (&request, &flag, MPI_STATUS_IGNORE);
+  PMPI_Cancel (&request);
+  PMPI_Wait (&request, MPI_STATUS_IGNORE);
 }
 
 int

@@ -63,7 +63,6 @@ recorder_sources = files(
   'clew-operators.c',
   'clew-output.c',
   'clew-parcels.c',
-  'clew-pins.c',
   'clew-polls.c',
   'clew-profile.c',
   'clew-queues.c',

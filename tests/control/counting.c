@@ -252,10 +252,10 @@ static void
 mix_pairs (void *from, void *into, int *count, MPI_Datatype *type)
 {
   for (int i = 0; i < 2 * *count; i++)
-    ((double *) into)[i] += ((double *) from)[i];
+    ((double *) into)[i] += tag * ((double *) from)[i];
 }
 
-/* All that the reduction used is freed before the root need have come to it. */
+/* The operator reads a variable that changes, and all that the reduction used is then freed. */
 static void
 reduce_and_free (void)
 {
@@ -277,16 +277,13 @@ reduce_and_free (void)
 static void
 scan (void)
 {
-  /* Only Open MPI's order of adding is kept. */
-#ifndef OPEN_MPI
-  for (int i = 0; i < length; i++)
-    out[i] = (int) out[i];
-#endif
+  MPI_Datatype type = agree (2) ? MPI_DOUBLE : MPI_UINT64_T;
+
   witnesses[0] = me > 0 ? &in[length - 1] : NULL;
   if (agree (2))
-    COLLECTIVE (MPI_Scan, MPI_Iscan, out, in, length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    COLLECTIVE (MPI_Scan, MPI_Iscan, out, in, length, type, MPI_SUM, MPI_COMM_WORLD);
   else
-    COLLECTIVE (MPI_Exscan, MPI_Iexscan, out, in, length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    COLLECTIVE (MPI_Exscan, MPI_Iexscan, out, in, length, type, MPI_SUM, MPI_COMM_WORLD);
   for (int i = 0; me == 0 && i < length; i++)
     in[i] = 0;
 }

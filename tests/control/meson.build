@@ -4,7 +4,7 @@ endif
 
 # Unoptimised, so that each call keeps its own line. GCC mistakes MPICH's sentinels for arrays.
 foreach name, mpi : mpis
-  foreach program : ['counting', 'fickle', 'probing', 'threaded']
+  foreach program : ['counting', 'fickle', 'probing', 'splitting', 'threaded']
     executable(
       program + '-' + name,
       program + '.c',
@@ -26,6 +26,7 @@ executable(
 
 python_tests += [
   'control/test_breakpoints',
+  'control/test_exact_stops',
   'control/test_flip',
   'control/test_monitor',
   'control/test_replay',

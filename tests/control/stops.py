@@ -50,7 +50,8 @@ class Replay:
     def __init__(self, n_ranks, *arguments, prefix=(), **options):
         self.n_ranks, self.lines = n_ranks, []
         self.process = subprocess.Popen([*prefix, CLEW, "replay", *map(str, arguments)], text=True,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        stderr=subprocess.STDOUT, **options)
 
     def __enter__(self):
         return self
@@ -84,10 +85,11 @@ class Replay:
         return [line for line in self.lines if line.startswith("Process ")]
 
     def finish(self, command="continue", status=0):
-        """Returns the rest of the output."""
+        """Returns the rest of the output, and leaves what Clew said in self.lines."""
         self.say(command)
         self.process.stdin.close()
         output = self.process.stdout.read()
         self.process.stdin = None
         assert self.process.wait() == status, output
-        return output
+        self.lines = [line for line in output.splitlines() if line.startswith("clew: ")]
+        return "".join(line for line in output.splitlines(True) if not line.startswith("clew: "))

@@ -17,6 +17,9 @@ from support import (BUILD, CLEW, built_for, children_of, clew, clew_json, count
 
 HERE = BUILD / "tests" / "control"
 
+# Stands for the cut at a breakpoint that had to be moved.
+MOVED = {"moved": True}
+
 
 def counting(seed, rounds, mpi="openmpi"):
     return launch(mpi, 4, built_for(mpi, "control/counting"), seed, rounds)
@@ -27,24 +30,32 @@ def script(stops):
 
 
 def check_counters(job, stop, previous=None):
-    """The ranks' own counts of events are the cut. A rank whose cut has not moved may not have."""
+    """The ranks' own counts of events are the cut. A rank whose cut has not moved may not have.
+    Returns false if Clew has stopped at another cut, and said so."""
     finished = job.read("finished")
+    if any("that is exact" in line for line in job.lines):
+        assert job.report() != stop["report"]
+        return False
     assert job.report() == stop["report"]
     entered, witnessed = job.read("entered"), job.ask("call all count_witnessed()")
     for rank, (done, side) in enumerate(zip(stop["done"], sides(stop["report"]))):
         what = f"rank {rank} at {stop['text']}"
         assert finished[rank] <= done <= int(witnessed[rank]) <= entered[rank], what
-        if not finished[rank] < done < entered[rank] and done != (previous or {}).get(rank):
+        may_have_stayed = previous is MOVED or done == (previous or {}).get(rank)
+        if not finished[rank] < done < entered[rank] and not may_have_stayed:
             assert done == (entered if side == "after" else finished)[rank], what
+    return True
 
 
 def check_tour(job, stops):
-    previous = None
+    previous, n_exact = None, 0
     for stop in stops:
         if previous:
             job.say("continue")
-        check_counters(job, stop, previous)
-        previous = dict(enumerate(stop["done"]))
+        is_exact = check_counters(job, stop, previous)
+        n_exact += is_exact
+        previous = dict(enumerate(stop["done"])) if is_exact else MOVED
+    assert n_exact >= len(stops) / 3
 
 
 @pytest.mark.parametrize("seed, mpi", [*((seed, "openmpi") for seed in range(count_seeds(3))),
