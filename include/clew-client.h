@@ -172,8 +172,8 @@ extern "C"
   int clew_client_is_alive (const clew_client *client, int rank);
 
   /* INSTALL-HANDLER. `event` is BEGIN_ or END_ and a call's name without "MPI_", or ANY; USER or
-   * USER:NAME; BREAKPOINT; or HOLD. With a `line` such as "gauss.c:41", it is signalled only while
-   * a frame of the thread is at that line. Handlers may share an `id`. */
+   * USER:NAME; BREAKPOINT; HOLD; PAUSE; or DEATH. With a `line` such as "gauss.c:41", it is
+   * signalled only while a frame of the thread is at that line. Handlers may share an `id`. */
   clew_client_status clew_client_install (clew_client *client, int rank, int thread,
                                           const char *event, uint64_t id, const char *line,
                                           unsigned flags);

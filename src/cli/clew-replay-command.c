@@ -14,6 +14,7 @@ static char *input;
 static char *flipped;
 static char *output;
 static gboolean force;
+static gboolean stops_at_end;
 static double timeout;
 
 /* Returns: (transfer full) (nullable) */
@@ -100,6 +101,8 @@ check_options (const char *path, gboolean has_script)
   if (flipped != NULL && has_script)
     return clew_cli_refuse (
         _ ("--flip makes another run, so the breakpoints of this one do not apply"));
+  if (flipped != NULL && stops_at_end)
+    return clew_cli_refuse (_ ("--flip makes another run, so the end of this one does not apply"));
   if ((flipped != NULL && output == NULL) || g_strcmp0 (output, "") == 0)
     return clew_cli_refuse (_ ("say where to record the new run: -o NAME.trace"));
   if (output != NULL && is_same_file (output, path))
@@ -144,6 +147,7 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
   gboolean has_run;
   int status;
 
+  options.has_prompt = script != NULL;
   options.launch = (ClewLaunchOptions){
     .command = (const char *const *) (manifest != NULL ? manifest->command : command),
     .directory = manifest != NULL ? manifest->directory : NULL,
@@ -163,7 +167,7 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
                      "--stdin /dev/stdin"));
   if (options.flip != NULL)
     clew_cli_say ("%s", options.flip->text);
-  status = clew_replay_run (&options, script, &has_run);
+  status = clew_replay_run (&options, script, stops_at_end, &has_run);
   return options.flip != NULL && has_run ? check_flip (options.flip, folder, status) : status;
 }
 
@@ -184,8 +188,10 @@ summarize (ClewScript *script, const char *source)
       if (report != NULL)
         clew_cli_say ("%.*s", (int) strcspn (report, "\n"), report);
     }
-  if (!has_break)
-    clew_cli_warn (source, _ ("the script has no \"break\", so the replay will not stop"));
+  if (!has_break && !stops_at_end)
+    clew_cli_warn (
+        source,
+        _ ("the script has no \"break\", so the replay will not stop unless a rank crashes"));
 }
 
 static int
@@ -202,7 +208,8 @@ run (char **operands)
   if (check_options (path, has_script) != CLEW_EXIT_OK)
     return CLEW_EXIT_BAD_INPUT;
   /* Reading the trace can take as long as the run did, and a plain replay seldom needs it. */
-  if (!has_script && flipped == NULL && (n_ranks = clew_recording_count_if_whole (path)) > 0)
+  if (!has_script && !stops_at_end && flipped == NULL
+      && (n_ranks = clew_recording_count_if_whole (path)) > 0)
     return replay ((ClewReplayOptions){ path, n_ranks }, NULL, operands + 2);
   if (has_script && !clew_cli_run_script (path, operands[1], &script, &error))
     return clew_cli_fail (error);
@@ -215,11 +222,15 @@ run (char **operands)
     return clew_cli_refuse ("%s", error->message);
   if (has_script)
     summarize (script, operands[1] != NULL ? operands[1] : "-e");
+  else if (stops_at_end)
+    script = clew_script_new (trace);
   return replay ((ClewReplayOptions){ path, trace->n_ranks, trace, flip }, script, operands + 2);
 }
 
 static const GOptionEntry options[] = {
   CLEW_SCRIPT_OPTION_ENTRIES,
+  { "stop-at-end", 0, 0, G_OPTION_ARG_NONE, &stops_at_end,
+    N_ ("Stop at a prompt where the run hung or crashed"), NULL },
   { "stdin", 0, 0, G_OPTION_ARG_FILENAME, &input,
     N_ ("Give the program this file as its standard input"), N_ ("FILE") },
   { "flip", 0, 0, G_OPTION_ARG_STRING, &flipped,

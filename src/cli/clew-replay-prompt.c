@@ -13,6 +13,7 @@ typedef struct
   guint next_result; /* the first of them that has not been passed */
   ClewResult *aim;   /* nullable; the break that the job is at, or is going to */
   ClewTourState state;
+  gboolean is_terminated;
 } Journey;
 
 static volatile sig_atomic_t interruption;
@@ -88,6 +89,25 @@ report_stop (const Journey *journey)
   fflush (stdout);
 }
 
+static gboolean
+is_at_end (const Journey *journey)
+{
+  return journey->state == CLEW_TOUR_AT_END || journey->state == CLEW_TOUR_AT_DEATH;
+}
+
+static void
+report_end (const Journey *journey)
+{
+  g_autoptr (GArray) positions = clew_session_where (clew_tour_get_session (journey->tour), NULL);
+
+  if (journey->state == CLEW_TOUR_AT_END)
+    clew_cli_say (_ ("the ranks have stopped where the run hung or was killed"));
+  else
+    clew_cli_say (_ ("a rank is about to die, so all have stopped; \"continue\" lets it"));
+  clew_prompt_print_positions (positions);
+  fflush (stdout);
+}
+
 /* Returns when something stops, or the job is over. @cancellable is nullable. */
 static gboolean
 travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable *cancellable,
@@ -113,6 +133,8 @@ travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable
     clew_cli_say (_ ("the replay was interrupted between two stops, so it ends"));
   if (journey->state == CLEW_TOUR_AT_BREAKPOINT && aim != NULL)
     report_stop (journey);
+  if (is_at_end (journey))
+    report_end (journey);
   if (journey->state == CLEW_TOUR_AT_EVENT)
     {
       g_autoptr (GArray) stops = clew_session_list_stops (clew_tour_get_session (journey->tour));
@@ -125,7 +147,8 @@ travel (Journey *journey, ClewResult *aim, ClewTourRestart restart, GCancellable
 static gboolean
 is_stopped (const Journey *journey)
 {
-  return journey->state == CLEW_TOUR_AT_BREAKPOINT || journey->state == CLEW_TOUR_AT_EVENT;
+  return journey->state == CLEW_TOUR_AT_BREAKPOINT || journey->state == CLEW_TOUR_AT_EVENT
+         || is_at_end (journey);
 }
 
 static gboolean
@@ -145,6 +168,8 @@ run_continue (ClewPrompt *prompt, const char *arguments, GError **error)
 {
   Journey *journey = prompt->data;
 
+  if (is_at_end (journey))
+    return go (prompt, NULL, CLEW_RESTART_IF_NEEDED, error);
   /* After steps, the model's next breakpoint may lie anywhere. */
   return go (prompt,
              journey->state == CLEW_TOUR_AT_EVENT ? journey->aim : find_next_break (journey),
@@ -170,9 +195,16 @@ go_by_statements (ClewPrompt *prompt, const char *statements, ClewTourRestart re
 static gboolean
 run_break (ClewPrompt *prompt, const char *arguments, GError **error)
 {
+  const Journey *journey = prompt->data;
   g_autofree char *statement = g_strconcat ("break ", arguments, NULL);
 
-  return go_by_statements (prompt, statement, CLEW_RESTART_IF_EARLIER, error);
+  if (!g_regex_match_simple ("^end *;?$", arguments, G_REGEX_CASELESS, 0))
+    return go_by_statements (prompt, statement, CLEW_RESTART_IF_EARLIER, error);
+  clew_tour_set_stops_at_end (journey->tour, TRUE);
+  if (!is_at_end (journey))
+    return go (prompt, NULL, CLEW_RESTART_IF_NEEDED, error);
+  report_end (journey);
+  return TRUE;
 }
 
 static gboolean
@@ -181,7 +213,7 @@ run_step (ClewPrompt *prompt, const char *arguments, GError **error)
   const Journey *journey = prompt->data;
   g_autofree char *statements = journey->aim != NULL ? clew_result_write_step (journey->aim) : NULL;
 
-  if (journey->state == CLEW_TOUR_AT_EVENT)
+  if (journey->state == CLEW_TOUR_AT_EVENT || is_at_end (journey))
     return run_continue (prompt, arguments, error);
   if (statements != NULL)
     return go_by_statements (prompt, statements, CLEW_RESTART_IF_NEEDED, error);
@@ -192,21 +224,22 @@ run_step (ClewPrompt *prompt, const char *arguments, GError **error)
 static gboolean
 run_terminate (ClewPrompt *prompt, const char *arguments, GError **error)
 {
-  prompt->is_done = TRUE;
+  prompt->is_done = ((Journey *) prompt->data)->is_terminated = TRUE;
   return TRUE;
 }
 
 static const ClewPromptCommand commands[] = {
   { "continue", NULL, N_ ("Go on to the model's next breakpoint, or to the end"), run_continue },
   { "step", NULL, N_ ("Go on to the next node"), run_step },
-  { "break", N_ ("before|after|through PLACE"), N_ ("Go there, starting again if it is earlier"),
-    run_break },
+  { "break", N_ ("before|after|through PLACE, or end"),
+    N_ ("Go there, starting again if it is earlier"), run_break },
   { "terminate", NULL, N_ ("End the job"), run_terminate },
   { NULL },
 };
 
 int
-clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean *has_run)
+clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean stops_at_end,
+                 gboolean *has_run)
 {
   g_autoptr (ClewTour) tour = clew_tour_new (options, NULL);
   Journey journey = { tour, script, script != NULL ? clew_script_get_results (script)->len : 0 };
@@ -215,6 +248,7 @@ clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean 
   ClewOutcome outcome;
 
   *has_run = FALSE;
+  clew_tour_set_stops_at_end (tour, stops_at_end);
   catch_signals ();
   if (!travel (&journey, find_next_break (&journey), CLEW_RESTART_ALWAYS, NULL, &error))
     return clew_cli_refuse ("%s", error->message);
@@ -222,6 +256,10 @@ clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean 
   if (is_stopped (&journey) && interruption == 0)
     clew_prompt_run (&prompt);
   interruption = interruption != 0 ? interruption : prompt.signal;
+  /* A script that has run out of commands must not make a crash look like success. */
+  if (journey.state == CLEW_TOUR_AT_DEATH && !journey.is_terminated && interruption == 0
+      && clew_tour_is_live (tour))
+    travel (&journey, NULL, CLEW_RESTART_IF_NEEDED, NULL, NULL);
   outcome = clew_tour_finish (tour);
   if (outcome.message != NULL && interruption == 0)
     clew_cli_say ("%s", outcome.message);

@@ -3,6 +3,7 @@
  *
  * - Once a member has finished a collective that cannot be split, all have finished it, or all
  *   have started it if it is nonblocking.
+ * - The same goes for the neighbours that a member could hear from, even if they send it nothing.
  * - Once a rank has freed a communicator, what it sent on that has been received.
  *
  * A broken rule is mended by moving the second rank on, with all that it depends on, or the first
@@ -18,9 +19,11 @@ typedef struct
   const ClewTrace *trace;
   ClewDirection direction; /* in which the cut moves */
   ClewCutRank *cut;
-  GArray *seeds;        /* guint32: events that must cross the cut */
-  gboolean has_changed; /* in this round */
-  gboolean is_stuck;    /* a rule asks for what never happened */
+  const ClewCollective *collective; /* whose neighbours are being checked */
+  guint32 *scratch;                 /* a number for each rank */
+  GArray *seeds;                    /* guint32: events that must cross the cut */
+  gboolean has_changed;             /* in this round */
+  gboolean is_stuck;                /* a rule asks for what never happened */
 
   /* The first rule that was broken. */
   ClewObstacle obstacle;
@@ -126,6 +129,20 @@ check_sends (Search *search, guint32 rank)
     }
 }
 
+/* Only directed topologies are emulated. In the others, this keeps connected members together. */
+static void
+check_neighbour (const ClewPart *from, const ClewPart *to, gpointer data)
+{
+  Search *search = data;
+  guint32 lacking;
+
+  if (!is_done (search, to->event) || has_come (search, search->collective, from, &lacking)
+      || lacking == CLEW_NONE)
+    return;
+  note_breach (search, CLEW_OBSTACLE_WAITING, to->event);
+  add_seed (search, search->direction == CLEW_FUTURE ? lacking : to->event);
+}
+
 static void
 check_collective (Search *search, const ClewCollective *collective)
 {
@@ -147,6 +164,13 @@ check_collective (Search *search, const ClewCollective *collective)
       ahead = part->event;
   if (is_whole || ahead == CLEW_NONE || collective->flow == CLEW_FLOW_MISMATCH)
     return;
+  if (collective->flow == CLEW_FLOW_NEIGHBOURS)
+    {
+      search->collective = collective;
+      clew_collective_foreach_pair (search->trace, collective, search->scratch, check_neighbour,
+                                    search);
+      return;
+    }
   obstacle = clew_splitting_judge (search->splitting, search->trace, collective);
   if (obstacle != CLEW_OBSTACLE_NONE)
     note_breach (search, obstacle, ahead);
@@ -295,7 +319,9 @@ clew_exact_stop_find (ClewSplitting *splitting, ClewStop *stop, const ClewStop *
   ClewTrace *trace = stop->trace;
   g_autofree ClewCutRank *start = g_memdup2 (stop->cut, trace->n_ranks * sizeof *start);
   gboolean is_raised = floor != NULL && raise_to_floor (trace, start, floor);
-  Search search = { splitting, trace, is_break_before (stop) ? CLEW_PAST : CLEW_FUTURE };
+  g_autofree guint32 *scratch = g_new0 (guint32, trace->n_ranks);
+  Search search = { splitting, trace, is_break_before (stop) ? CLEW_PAST : CLEW_FUTURE,
+                    .scratch = scratch };
   g_autofree ClewCutRank *cut = find_cut (&search, start);
 
   if (cut == NULL)

@@ -20,7 +20,7 @@ clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32
   if (threads == NULL
       || (inspection->memory.program = clew_session_get_program (session, rank, error)) == NULL)
     return FALSE;
-  stop = clew_session_find_stop (session, rank, CLEW_ANY_THREAD);
+  stop = clew_session_choose_stop (session, rank);
   for (guint i = threads->len; i-- > 0;)
     if (stop == NULL
         || (guint32) g_array_index (threads, clew_thread_info, i).thread == stop->position.thread)
@@ -30,6 +30,14 @@ clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32
     {
       frames = (const void *) stop->frames->data;
       n_frames = stop->frames->len;
+      /* Where in MPI a thread happened to be paused is of no interest. */
+      for (guint i = 0; i < n_frames && stop->position.kind == CLEW_POSITION_PAUSED; i++)
+        if (frames[i] != 0 && frames[i] == inspection->thread.caller)
+          {
+            frames += i;
+            n_frames -= i;
+            break;
+          }
       inspection->thread.caller = frames[0];
     }
   own = clew_program_choose_frame (inspection->memory.program, frames, n_frames);
@@ -110,6 +118,13 @@ is_own (const ClewInspection *inspection, const ClewMi *frame)
          && clew_source_is_own (clew_mi_get_text (frame, "file"));
 }
 
+/* The agent gives an instruction that a signal interrupted as the address just after its start. */
+static gboolean
+is_at (const ClewMi *frame, guint64 address)
+{
+  return get_number (frame, "addr") == address || get_number (frame, "addr") + 1 == address;
+}
+
 static void
 choose_frame (ClewInspection *inspection)
 {
@@ -117,7 +132,7 @@ choose_frame (ClewInspection *inspection)
   guint level = 0;
 
   while ((frame = get_frame (inspection, level)) != NULL
-         && get_number (frame, "addr") != inspection->thread.caller)
+         && !is_at (frame, inspection->thread.caller))
     level++;
   level = inspection->first_level = frame != NULL && inspection->thread.caller != 0 ? level : 0;
   while ((frame = get_frame (inspection, level)) != NULL && !is_own (inspection, frame))

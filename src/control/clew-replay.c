@@ -198,18 +198,18 @@ clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt, GErro
   replay->folder = make_folder (error);
   if (replay->folder == NULL)
     return NULL;
-  if (halt != NULL)
+  if (options->has_prompt)
     replay->itinerary = clew_itinerary_new (replay->folder, options->n_ranks);
   if (!write_plans (replay, options, error))
     return NULL;
   replay->watch =
       clew_watch_new (options->path, options->n_ranks, options->trace, replay->folder, error);
-  if (replay->watch == NULL || (halt != NULL && !clew_replay_aim (replay, halt, error)))
+  if (replay->watch == NULL || (options->has_prompt && !clew_replay_aim (replay, halt, error)))
     return NULL;
 
   launch.plans = replay->folder;
   /* At a prompt, Ctrl+C is for the command. */
-  launch.is_sheltered = halt != NULL;
+  launch.is_sheltered = options->has_prompt;
   launch.folder = replay->is_recorded ? launch.folder : replay->folder;
   replay->launch = clew_launch_start (&launch, error);
   replay->patience = launch.timeout > 0 && launch.timeout < G_MAXINT32
@@ -242,6 +242,11 @@ clew_replay_list_hosts (const ClewReplay *replay)
 ClewReplayState
 clew_replay_follow (ClewReplay *replay)
 {
+  static const ClewReplayState states[] = {
+    [CLEW_VERDICT_NONE] = CLEW_REPLAY_RUNNING,  [CLEW_VERDICT_DEPARTED] = CLEW_REPLAY_OVER,
+    [CLEW_VERDICT_AT_END] = CLEW_REPLAY_AT_END, [CLEW_VERDICT_ARRIVED] = CLEW_REPLAY_ARRIVED,
+    [CLEW_VERDICT_DYING] = CLEW_REPLAY_DYING,
+  };
   gint64 start = g_get_monotonic_time ();
 
   replay->has_ended =
@@ -254,9 +259,13 @@ clew_replay_follow (ClewReplay *replay)
     replay->verdict = CLEW_VERDICT_DEPARTED;
   if (replay->has_ended || replay->patience <= 0)
     return CLEW_REPLAY_OVER;
-  return replay->verdict == CLEW_VERDICT_NONE      ? CLEW_REPLAY_RUNNING
-         : replay->verdict == CLEW_VERDICT_ARRIVED ? CLEW_REPLAY_ARRIVED
-                                                   : CLEW_REPLAY_OVER;
+  return states[replay->verdict];
+}
+
+gboolean
+clew_replay_ends_as_recorded (const ClewReplay *replay)
+{
+  return clew_watch_ends_as_recorded (replay->watch);
 }
 
 static void

@@ -14,12 +14,13 @@ typedef struct
   ClewTrace *trace;         /* as read from there; optional if the recording is whole */
   const ClewFlip *flip;     /* nullable */
   ClewLaunchOptions launch; /* .folder is NULL unless the replay is to be recorded */
+  gboolean has_prompt;      /* it can stop, and does at a crash; that needs .trace */
 } ClewReplayOptions;
 
 /* Returns: whether @trace, which was read from @path, holds what a replay needs. */
 gboolean clew_replay_is_possible (const ClewTrace *trace, const char *path, GError **error);
 
-/* With no @halt to stop at first, it can never stop.
+/* @halt (nullable) is where to stop first.
  * Returns: (transfer full) (nullable): the running replay. */
 ClewReplay *clew_replay_start (const ClewReplayOptions *options, const ClewHalt *halt,
                                GError **error);
@@ -39,11 +40,16 @@ typedef enum
 {
   CLEW_REPLAY_RUNNING,
   CLEW_REPLAY_ARRIVED, /* every rank has come to the halt */
+  CLEW_REPLAY_AT_END,  /* or to the end of its recording, where it hangs */
+  CLEW_REPLAY_DYING,   /* a rank is held just before its death */
   CLEW_REPLAY_OVER,
 } ClewReplayState;
 
 /* Follows the job for a moment. */
 ClewReplayState clew_replay_follow (ClewReplay *replay);
+
+/* Returns: whether the ranks have hung or are dying where the recording ends. */
+gboolean clew_replay_ends_as_recorded (const ClewReplay *replay);
 
 /* Lets the ranks that have arrived signal the breakpoint, and sleep. */
 gboolean clew_replay_settle (ClewReplay *replay, GError **error);

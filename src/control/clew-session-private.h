@@ -30,6 +30,9 @@ void clew_session_catch_up (ClewSession *session);
 /* Returns: (transfer none) (nullable): the stop of @thread, which may be CLEW_ANY_THREAD. */
 ClewSessionStop *clew_session_find_stop (const ClewSession *session, guint32 rank, int thread);
 
+/* Returns: (transfer none) (nullable): the stop of @rank's dying thread, or else its first. */
+ClewSessionStop *clew_session_choose_stop (const ClewSession *session, guint32 rank);
+
 /* Returns: (transfer none) (nullable) */
 const ClewProgram *clew_session_get_program (ClewSession *session, guint32 rank, GError **error);
 

@@ -59,6 +59,20 @@ find_site (ClewSession *session, guint32 rank, const guint64 *frames, guint n_fr
   return clew_program_locate (program, frames[own < n_frames ? own : 0]);
 }
 
+/* Returns: (transfer none) (nullable) */
+static const char *
+read_cause (ClewSession *session, const ClewPosition *death)
+{
+  char text[64] = "";
+
+  if (death->buffer == 0
+      || clew_client_read (session->client, death->rank, death->buffer, text,
+                           MIN (death->length, sizeof text - 1))
+             != CLEW_CLIENT_OK)
+    return NULL;
+  return clew_intern (text);
+}
+
 static void
 add_stop (GArray *positions, ClewSession *session, const ClewSessionStop *stop)
 {
@@ -66,6 +80,10 @@ add_stop (GArray *positions, ClewSession *session, const ClewSessionStop *stop)
 
   position.site =
       find_site (session, position.rank, (const void *) stop->frames->data, stop->frames->len);
+  if (position.kind == CLEW_POSITION_DYING)
+    position.cause = read_cause (session, &position);
+  if (position.kind == CLEW_POSITION_PAUSED)
+    position.name = NULL;
   g_array_append_val (positions, position);
 }
 
@@ -90,6 +108,8 @@ add_position (GArray *positions, ClewSession *session, guint32 rank, const clew_
     {
       stop->is_told = TRUE;
       add_stop (positions, session, stop);
+      if (stop->position.kind == CLEW_POSITION_PAUSED && thread->call[0] != '\0')
+        g_array_index (positions, ClewPosition, positions->len - 1).name = thread->call;
       return;
     }
   if (thread->call[0] != '\0')

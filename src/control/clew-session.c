@@ -1,9 +1,13 @@
 /* A session's life, its handlers and its stops. */
+#include "clew-client-private.h"
 #include "clew-session-private.h"
 
 /* Milliseconds for the next rank to follow one that has stopped; and where all of them must. */
 #define SETTLING 500
 #define GATHERING 60000
+
+/* Milliseconds after which a thread that has not paused is taken to block the signal. */
+#define PAUSING 5000
 
 static void
 clear_stop (gpointer stop)
@@ -90,12 +94,30 @@ clew_session_find_stop (const ClewSession *session, guint32 rank, int thread)
              : NULL;
 }
 
+ClewSessionStop *
+clew_session_choose_stop (const ClewSession *session, guint32 rank)
+{
+  for (guint i = place_of (session, rank, 0);
+       i < session->stops->len && stop_at (session, i)->position.rank == rank; i++)
+    if (stop_at (session, i)->position.kind == CLEW_POSITION_DYING)
+      return stop_at (session, i);
+  return clew_session_find_stop (session, rank, CLEW_ANY_THREAD);
+}
+
+static ClewPositionKind
+find_kind (const char *event)
+{
+  if (g_str_has_prefix (event, "DEATH"))
+    return CLEW_POSITION_DYING;
+  return g_str_equal (event, "PAUSE") ? CLEW_POSITION_PAUSED : CLEW_POSITION_STOPPED;
+}
+
 /* Of several handlers for one event, the first speaks. */
 static void
 keep_stop (ClewSession *session, const clew_stop *news)
 {
   ClewSessionStop stop = { {
-      CLEW_POSITION_STOPPED,
+      find_kind (news->event),
       news->rank,
       news->thread,
       clew_intern (news->event),
@@ -262,6 +284,56 @@ clew_session_wait (ClewSession *session, double seconds, GCancellable *cancellab
   return CLEW_SESSION_STOPPED;
 }
 
+static clew_client_status
+pause_rank (ClewSession *session, guint32 rank)
+{
+  static const char *const events[] = { "DEATH", "PAUSE" };
+  clew_client_status status =
+      clew_client_ask (session->client, &(ClewMessage){ CLEW_KIND_PAUSE, rank }, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (events) && status == CLEW_CLIENT_OK; i++)
+    status = clew_client_install (session->client, rank, CLEW_ANY_THREAD, events[i], 0, NULL, 0);
+  return status;
+}
+
+static gboolean
+has_rank_paused (ClewSession *session, guint32 rank)
+{
+  g_autoptr (GArray) threads = clew_session_list_threads (session, rank, NULL);
+
+  clew_session_catch_up (session);
+  for (guint i = 0; threads != NULL && i < threads->len; i++)
+    if (!clew_session_find_stop (session, rank,
+                                 g_array_index (threads, clew_thread_info, i).thread))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+clew_session_pause (ClewSession *session, GCancellable *cancellable, GError **error)
+{
+  CLEW_CANCEL_SCOPE (session->client, cancellable);
+  g_autoptr (GArray) ranks = clew_session_list_ranks (session);
+  gint64 deadline;
+
+  for (guint i = 0; i < ranks->len; i++)
+    {
+      clew_client_status status = pause_rank (session, CLEW_INDEX (ranks, i));
+
+      if (status != CLEW_CLIENT_ENDED && !clew_status_check (status, error))
+        return FALSE;
+    }
+  deadline = clew_deadline_after (PAUSING);
+  for (guint i = 0; i < ranks->len; i++)
+    while (!has_rank_paused (session, CLEW_INDEX (ranks, i))
+           && take_stop (session, (int) MAX (deadline - clew_deadline_after (0), 0))
+                  == CLEW_CLIENT_OK)
+      continue;
+  for (guint i = 0; i < session->stops->len; i++)
+    stop_at (session, i)->is_told = TRUE;
+  return TRUE;
+}
+
 gboolean
 clew_session_continue (ClewSession *session, GCancellable *cancellable, GError **error)
 {
@@ -277,7 +349,9 @@ clew_session_continue (ClewSession *session, GCancellable *cancellable, GError *
             clew_client_continue (session->client, stop->rank, stop->thread);
 
         g_array_remove_index (session->stops, i);
-        if (status != CLEW_CLIENT_ENDED && !clew_status_check (status, error))
+        /* A rank's paused threads all go on with the first. */
+        if (status != CLEW_CLIENT_ENDED && status != CLEW_CLIENT_NOT_STOPPED
+            && !clew_status_check (status, error))
           return FALSE;
       }
   return TRUE;

@@ -46,6 +46,10 @@ gboolean clew_session_uninstall (ClewSession *session, guint handler, GCancellab
 gboolean clew_session_hear_breakpoints (ClewSession *session, GCancellable *cancellable,
                                         GError **error);
 
+/* Stops the threads of a replay wherever they are, and waits for that. A thread that blocks every
+ * signal runs on. */
+gboolean clew_session_pause (ClewSession *session, GCancellable *cancellable, GError **error);
+
 /* Lets go of the threads whose stops clew_session_wait or clew_session_where has told of. */
 gboolean clew_session_continue (ClewSession *session, GCancellable *cancellable, GError **error);
 
@@ -67,6 +71,8 @@ gboolean clew_session_terminate (ClewSession *session, GCancellable *cancellable
 typedef enum
 {
   CLEW_POSITION_STOPPED,
+  CLEW_POSITION_DYING,
+  CLEW_POSITION_PAUSED, /* inside the call that it names, if any */
   CLEW_POSITION_INSIDE, /* MPI */
   CLEW_POSITION_COMPUTING,
   CLEW_POSITION_SILENT, /* its agent does not answer, or was never reached */
@@ -87,6 +93,7 @@ typedef struct
   guint64 buffer;
   guint64 length;
   guint64 number;
+  const char *cause; /* interned, nullable; of a death: "SIGSEGV", "MPI_ERR_TAG" */
 } ClewPosition;
 
 /* Both return: (transfer full) (element-type ClewPosition), by rank and thread: the stops that have
@@ -94,7 +101,7 @@ typedef struct
 GArray *clew_session_list_stops (ClewSession *session);
 GArray *clew_session_where (ClewSession *session, GCancellable *cancellable);
 
-/* The functions below work in each rank's first stopped thread, or else in its first thread, and
+/* The functions below work in each rank's dying or first stopped thread, or else in its first, and
  * there in the user's own frame. All return: (transfer full) (element-type ClewValueGroup): the
  * answers, by their lowest ranks. After a cancellation, the ranks that were left have an error. */
 

@@ -162,6 +162,15 @@ judge_operator (ClewSplitting *splitting, const ClewTrace *trace, const ClewColl
 }
 
 static gboolean
+is_empty (const ClewTrace *trace, const ClewCollective *collective)
+{
+  for (guint32 i = 0; i < collective->n_parts; i++)
+    if (clew_part_shape (trace, &collective->parts[i])->size > 0)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 may_be_freed (ClewSplitting *splitting, const ClewTrace *trace, const ClewCollective *collective)
 {
   for (const ClewPart *part = collective->parts; part < collective->parts + collective->n_parts;
@@ -184,7 +193,7 @@ clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *trace,
   if (!is_reduction && collective->flow != CLEW_FLOW_UPWARD)
     return CLEW_OBSTACLE_NONE;
   /* The root of an empty one may come first, and cannot be deferred. */
-  if (is_reduction && collective->shape->size == 0)
+  if (is_reduction && is_empty (trace, collective))
     return CLEW_OBSTACLE_WAITING;
   /* Its copy's request could outlive any later leg, and would keep the communicator alive. */
   if (is_reduction && collective->nonblocking && may_be_freed (splitting, trace, collective))

@@ -31,6 +31,16 @@ measure_tail (const char *path, const ClewTrace *trace)
   return manifest != NULL ? MAX (manifest->seconds - latest * 1e-9, 0) : 0;
 }
 
+static gboolean
+has_death (const ClewTrace *trace)
+{
+  for (const ClewRank *rank = trace->ranks; rank < trace->ranks + trace->n_ranks; rank++)
+    for (guint i = 0; rank->ends != NULL && !rank->finalized && i < rank->ends->len; i++)
+      if (g_array_index (rank->ends, ClewEnd, i).kind <= CLEW_END_ERROR)
+        return TRUE;
+  return FALSE;
+}
+
 void
 clew_timing_load (ClewTiming *timing)
 {
@@ -42,7 +52,10 @@ clew_timing_load (ClewTiming *timing)
   if (timing->trace != NULL && timing->trace->n_ranks != timing->n_ranks)
     g_clear_pointer (&timing->trace, clew_trace_unref);
   if (path != NULL && timing->trace != NULL)
-    timing->tail = measure_tail (path, timing->trace);
+    {
+      timing->tail = measure_tail (path, timing->trace);
+      timing->has_death = has_death (timing->trace);
+    }
 }
 
 ClewCall

@@ -9,8 +9,9 @@ typedef struct
 {
   char *path; /* of the recording; NULL once it has been loaded */
   guint32 n_ranks;
-  ClewTrace *trace; /* nullable: it is yet to be read, or can be no longer */
-  double tail;      /* the seconds that the job lasted after its last call, or a little more */
+  ClewTrace *trace;   /* nullable: it is yet to be read, or can be no longer */
+  double tail;        /* the seconds that the job lasted after its last call, or a little more */
+  gboolean has_death; /* a rank crashed, aborted or exited before MPI_Finalize */
 } ClewTiming;
 
 /* @trace is nullable. */

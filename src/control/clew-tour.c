@@ -9,6 +9,7 @@ struct _ClewTour
 {
   ClewReplayOptions options;
   GCancellable *ending;
+  gboolean stops_at_end;
   guint n_starts;
   ClewTourState state;
   GError *failure;          /* of Clew's own, which has ended the tour */
@@ -21,6 +22,7 @@ struct _ClewTour
   ClewStop *stop;  /* the nearest exact one: where it stands, or is going */
   ClewHalt *halt;
   char *notice;       /* why those two differ */
+  gboolean may_die;   /* it has been continued from a death */
   gboolean has_ended; /* without being asked to */
 };
 
@@ -87,6 +89,7 @@ start_run (ClewTour *tour, GError **error)
   /* What an earlier start has recorded is this tour's own. */
   tour->options.launch.force = TRUE;
   tour->n_starts++;
+  tour->may_die = FALSE;
   return tour->replay != NULL;
 }
 
@@ -154,6 +157,17 @@ clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **
 
   if (tour->state == CLEW_TOUR_AT_EVENT && stop == tour->asked && restart != CLEW_RESTART_ALWAYS)
     return set_off (tour, clew_session_continue (tour->session, NULL, &tour->failure));
+  if (tour->state == CLEW_TOUR_AT_DEATH && stop == NULL && restart != CLEW_RESTART_ALWAYS)
+    {
+      forget_aim (tour);
+      tour->may_die = TRUE;
+      return set_off (tour, clew_session_continue (tour->session, NULL, &tour->failure));
+    }
+  if (tour->state == CLEW_TOUR_AT_END && stop == NULL && restart != CLEW_RESTART_ALWAYS)
+    {
+      forget_aim (tour);
+      return set_off (tour, FALSE);
+    }
   if (stop != NULL && (halt = clew_halt_new (stop, NULL, NULL, error)) == NULL)
     return FALSE;
   order = find_order (tour, halt, restart, error);
@@ -170,24 +184,42 @@ clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **
                             && clew_session_continue (tour->session, NULL, &tour->failure));
 }
 
+/* Where a rank dies after MPI_Finalize, others may be gone, so that it @takes_part of them. */
 static gboolean
-attach (ClewTour *tour, GError **error)
+attach (ClewTour *tour, gboolean takes_part, GError **error)
 {
   g_auto (GStrv) hosts = clew_replay_list_hosts (tour->replay);
   ClewLaunch *launch = clew_replay_get_launch (tour->replay);
-  ClewAttachOptions options = { clew_launch_get_job (launch), (const char *const *) hosts,
-                                tour->options.launch.command, clew_launch_get_process (launch),
-                                ATTACHING_SECONDS };
+  ClewAttachOptions options = {
+    clew_launch_get_job (launch),     (const char *const *) hosts, tour->options.launch.command,
+    clew_launch_get_process (launch), ATTACHING_SECONDS,           takes_part
+  };
 
   tour->session = clew_session_attach (&options, tour->ending, error);
-  return tour->session != NULL
+  return tour->session != NULL;
+}
+
+static gboolean
+listen_for_breakpoints (ClewTour *tour, GError **error)
+{
+  return attach (tour, FALSE, error)
          && clew_session_hear_breakpoints (tour->session, tour->ending, error);
+}
+
+/* Returns: @state, once the ranks have stopped wherever they are. */
+static ClewTourState
+pause_ranks (ClewTour *tour, ClewTourState state)
+{
+  if ((tour->session == NULL && !attach (tour, TRUE, &tour->failure))
+      || !clew_session_pause (tour->session, tour->ending, &tour->failure))
+    return CLEW_TOUR_OVER;
+  return state;
 }
 
 static ClewTourState
 stop_ranks (ClewTour *tour)
 {
-  if ((tour->session == NULL && !attach (tour, &tour->failure))
+  if ((tour->session == NULL && !listen_for_breakpoints (tour, &tour->failure))
       || !clew_replay_settle (tour->replay, &tour->failure))
     return CLEW_TOUR_OVER;
   if (clew_session_wait (tour->session, -1, tour->ending) == CLEW_SESSION_STOPPED)
@@ -206,8 +238,13 @@ look (ClewTour *tour)
       return CLEW_TOUR_OVER;
     case CLEW_REPLAY_ARRIVED:
       return stop_ranks (tour);
+    case CLEW_REPLAY_DYING:
+      return pause_ranks (tour, CLEW_TOUR_AT_DEATH);
+    case CLEW_REPLAY_AT_END:
+      return tour->stops_at_end && !tour->may_die ? pause_ranks (tour, CLEW_TOUR_AT_END)
+                                                  : CLEW_TOUR_OVER;
     default:
-      return tour->session != NULL
+      return tour->session != NULL && !tour->may_die
                      && clew_session_wait (tour->session, 0, tour->ending) == CLEW_SESSION_STOPPED
                  ? CLEW_TOUR_AT_EVENT
                  : CLEW_TOUR_RUNNING;
@@ -237,6 +274,18 @@ clew_tour_is_live (ClewTour *tour)
       tour->state = CLEW_TOUR_OVER;
     }
   return tour->state != CLEW_TOUR_OVER && !g_cancellable_is_cancelled (tour->ending);
+}
+
+void
+clew_tour_set_stops_at_end (ClewTour *tour, gboolean stops_at_end)
+{
+  tour->stops_at_end = stops_at_end;
+}
+
+gboolean
+clew_tour_ends_as_recorded (const ClewTour *tour)
+{
+  return clew_replay_ends_as_recorded (tour->replay);
 }
 
 guint

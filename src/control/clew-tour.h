@@ -24,6 +24,9 @@ typedef enum
  * refusal, it stands where it stood. */
 gboolean clew_tour_go (ClewTour *tour, ClewStop *stop, ClewTourRestart restart, GError **error);
 
+/* Says whether the ranks stop where a recording that hung ends, or the job ends there. */
+void clew_tour_set_stops_at_end (ClewTour *tour, gboolean stops_at_end);
+
 /* Returns: how often the job has been started. */
 guint clew_tour_count_starts (const ClewTour *tour);
 
@@ -32,6 +35,8 @@ typedef enum
   CLEW_TOUR_RUNNING,
   CLEW_TOUR_AT_BREAKPOINT,
   CLEW_TOUR_AT_EVENT, /* that the session has a handler for */
+  CLEW_TOUR_AT_END,   /* of a recording that hung; to go on from here ends the job */
+  CLEW_TOUR_AT_DEATH, /* of a rank; to go on from here lets it die */
   CLEW_TOUR_OVER,
 } ClewTourState;
 
@@ -47,11 +52,14 @@ const char *clew_tour_get_notice (const ClewTour *tour);
 /* Returns: (transfer none) (nullable): see clew_replay_get_warning. */
 const char *clew_tour_get_warning (const ClewTour *tour);
 
-/* Returns: (transfer none) (nullable): the session, from a run's first breakpoint on. */
+/* Returns: (transfer none) (nullable): the session, from a run's first stop on. */
 ClewSession *clew_tour_get_session (ClewTour *tour);
 
 /* Returns: (transfer full): the breakpoint that the ranks stand at, with their very calls. */
 ClewStop *clew_tour_describe_stop (const ClewTour *tour);
+
+/* Returns: whether ranks that have hung, or stand at a death, do so where the recording ends. */
+gboolean clew_tour_ends_as_recorded (const ClewTour *tour);
 
 /* Ends the job if it still runs, which counts as success. Call it once.
  * Returns: the outcome, whose message the caller frees. The status is -1 if it never started,

@@ -14,6 +14,9 @@
 #define ENDING_TIME 1.0
 #define STALLING_TIME 10.0
 
+/* The seconds that other ranks get to come to the ends of their recordings, once one is dying. */
+#define CATCHING_UP_TIME 2.0
+
 /* What another host writes to a shared mapping may take this long to be seen. */
 #define REMOTE_DELAY 120.0
 
@@ -40,8 +43,10 @@ struct _ClewWatch
   guint64 moves;
   double stillness;     /* seconds since the moves last changed */
   double since_culprit; /* seconds since there is one */
-  gboolean has_end;     /* a rank has died where its recording ends, which explains the others' */
-  guint32 culprit;      /* or CLEW_NONE */
+  double since_dying;   /* seconds since a rank was first seen held at its death */
+  gboolean has_told_dying;
+  gboolean has_end; /* a rank has died where its recording ends, which explains the others' */
+  guint32 culprit;  /* or CLEW_NONE */
   ClewDeparture departure;
 };
 
@@ -53,6 +58,8 @@ typedef struct
   gboolean has_tail; /* one computes after its last call */
   gboolean has_held;
   gboolean has_remote;
+  gboolean has_dying;
+  gboolean has_steps_left;
   guint32 n_arrived;
   guint32 n_gated;
   guint32 forced_rank; /* whose forced call was the first to return in the recording */
@@ -242,6 +249,7 @@ survey_thread (const ClewWatch *watch, guint32 number, const ClewThreadProgress 
   ClewCall call = recorded_call (watch, number, thread->step);
 
   survey->moves += thread->moves;
+  survey->has_steps_left |= !thread->is_spent && watch->ranks[number].progress->n_dying == 0;
   /* It may need a lock that a gated thread holds. It computes no longer than the run had lasted. */
   if (computes && !thread->is_spent && watch->ranks[number].progress->n_gated > 0)
     {
@@ -277,6 +285,7 @@ survey_ranks (const ClewWatch *watch)
 
       survey.is_busy |= !rank->progress->is_ready || (stop != 0 && stop != watch->leg);
       survey.n_arrived += stop != 0 && stop == watch->leg;
+      survey.has_dying |= !rank->is_dead && rank->progress->n_dying > 0;
       survey.n_gated += rank->progress->n_gated;
       survey.has_held |= rank->plan.header->ending == CLEW_PLAN_HELD;
       survey.has_remote |= !is_local (rank);
@@ -293,6 +302,42 @@ clew_watch_expect_leg (ClewWatch *watch, guint32 number)
   watch->stillness = 0;
 }
 
+/* Returns: the seconds in which nothing moves, before the ranks are taken to be at their ends. */
+static double
+find_ending_time (const ClewWatch *watch, const Survey *survey)
+{
+  if (!survey->has_tail)
+    return ENDING_TIME;
+  /* A crash is known to come, and a slower run must not be taken for a hang. */
+  if (watch->timing.has_death)
+    return STALLING_TIME + CALL_SLACK * watch->timing.tail;
+  return ENDING_TIME + TAIL_SLACK * watch->timing.tail;
+}
+
+/* Ranks that stand where their recordings end are the same in every replay. */
+static ClewVerdict
+judge_dying (ClewWatch *watch, const Survey *survey)
+{
+  watch->since_dying += CLEW_WATCH_INTERVAL;
+  if (watch->since_dying < CATCHING_UP_TIME
+      && (survey->has_steps_left || watch->stillness < SETTLING_TIME))
+    return CLEW_VERDICT_NONE;
+  watch->has_told_dying = TRUE;
+  /* The launcher is about to end the job, and has the program's status to give. */
+  watch->stillness = -STALLING_TIME;
+  return CLEW_VERDICT_DYING;
+}
+
+gboolean
+clew_watch_ends_as_recorded (const ClewWatch *watch)
+{
+  for (const Rank *rank = watch->ranks; rank < watch->ranks + watch->n_ranks; rank++)
+    if (rank->progress->n_dying > 0
+        && (find_unfinished (rank) != NULL || rank->plan.header->ending != CLEW_PLAN_HELD))
+      return FALSE;
+  return TRUE;
+}
+
 ClewVerdict
 clew_watch_look (ClewWatch *watch)
 {
@@ -304,6 +349,8 @@ clew_watch_look (ClewWatch *watch)
   watch->stillness = survey.moves == watch->moves ? watch->stillness + CLEW_WATCH_INTERVAL : 0;
   watch->moves = survey.moves;
   watch->n_stopped = survey.n_arrived + survey.n_gated;
+  if (survey.has_dying && !watch->has_told_dying)
+    return judge_dying (watch, &survey);
   if (watch->culprit != CLEW_NONE)
     {
       watch->since_culprit += CLEW_WATCH_INTERVAL;
@@ -320,10 +367,8 @@ clew_watch_look (ClewWatch *watch)
   clew_timing_load (&watch->timing);
   survey = survey_ranks (watch);
   if (survey.forced_rank == CLEW_NONE)
-    return survey.has_held
-                   && stillness > ENDING_TIME + survey.has_tail * TAIL_SLACK * watch->timing.tail
-               ? CLEW_VERDICT_AT_END
-               : CLEW_VERDICT_NONE;
+    return survey.has_held && stillness > find_ending_time (watch, &survey) ? CLEW_VERDICT_AT_END
+                                                                            : CLEW_VERDICT_NONE;
   if (stillness < STALLING_TIME + survey.has_remote * REMOTE_DELAY + CALL_SLACK * survey.longest)
     return CLEW_VERDICT_NONE;
   blame_step (watch, survey.forced_rank, CLEW_DEPARTURE_STALL, survey.forced_step);

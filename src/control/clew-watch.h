@@ -16,6 +16,7 @@ typedef enum
   CLEW_VERDICT_DEPARTED,
   CLEW_VERDICT_AT_END,  /* all stand where a hung or killed run's recording ends */
   CLEW_VERDICT_ARRIVED, /* all stand at the end of the leg */
+  CLEW_VERDICT_DYING,   /* a rank is held just before its death; this comes only once */
 } ClewVerdict;
 
 /* @folder holds the plans for the recording at @path. With no @trace, that is read only if the job
@@ -32,6 +33,9 @@ ClewVerdict clew_watch_look (ClewWatch *watch);
 
 /* Returns: (transfer full): the other hosts that ranks have been seen on. */
 GStrv clew_watch_list_hosts (const ClewWatch *watch);
+
+/* Returns: whether no rank is dying that has recorded calls left to make, or that finalized. */
+gboolean clew_watch_ends_as_recorded (const ClewWatch *watch);
 
 /* For a job that has ended by itself. Returns: whether it departed. */
 gboolean clew_watch_look_back (ClewWatch *watch);

@@ -26,6 +26,7 @@ control_lib = static_library(
   'clew-monitor.c',
   'clew-output-folder.c',
   'clew-planner.c',
+  'clew-position-text.c',
   'clew-process-tree.c',
   'clew-program.c',
   'clew-relay.c',

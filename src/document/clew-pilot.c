@@ -16,6 +16,7 @@ struct _ClewPilot
   guint next_break;
   ClewResult *aim;
   ClewResult *standing;
+  char *ending;         /* nullable; the hang or death that the ranks stand at instead */
   gboolean is_moved;    /* the ranks stand at the nearest exact cut to .standing */
   gboolean is_stepping; /* the statement that is being run is a step */
   gboolean has_stepped; /* off the way between two of .breaks */
@@ -94,8 +95,17 @@ name_standing (const ClewPilot *pilot)
 static void
 take_stop (ClewPilot *pilot, const ClewJobNews *news)
 {
+  if (news->ending != NULL)
+    {
+      g_free (pilot->ending);
+      pilot->ending = g_strdup (news->ending);
+      g_clear_pointer (&pilot->standing, clew_result_unref);
+      clew_document_show_stop (
+          pilot->document, news->is_as_recorded ? clew_document_get_end (pilot->document) : NULL);
+    }
   if (news->stop != NULL)
     {
+      g_clear_pointer (&pilot->ending, g_free);
       pilot->is_moved = news->is_moved;
       g_clear_pointer (&pilot->standing, clew_result_unref);
       pilot->standing = g_steal_pointer (&pilot->aim);
@@ -104,11 +114,12 @@ take_stop (ClewPilot *pilot, const ClewJobNews *news)
         pilot->next_break++;
       clew_document_show_stop (pilot->document, news->stop);
     }
-  if (pilot->standing == NULL)
+  if (pilot->standing == NULL && pilot->ending == NULL)
     return;
   for (guint i = 0; i < pilot->variables->len; i++)
     clew_runner_read (pilot->runner, ((ClewVariable *) pilot->variables->pdata[i])->expression);
-  set_state (pilot, CLEW_JOB_STOPPED, name_standing (pilot));
+  set_state (pilot, CLEW_JOB_STOPPED,
+             pilot->ending != NULL ? g_strdup (pilot->ending) : name_standing (pilot));
 }
 
 static void
@@ -118,6 +129,7 @@ take_end (ClewPilot *pilot, int status, gboolean has_problem)
 
   g_clear_pointer (&pilot->runner, clew_runner_free);
   g_clear_pointer (&pilot->standing, clew_result_unref);
+  g_clear_pointer (&pilot->ending, g_free);
   forget_values (pilot);
   set_state (pilot, CLEW_JOB_ENDED,
              pilot->state == CLEW_JOB_ENDING ? g_strdup (_ ("The job was terminated"))
@@ -225,14 +237,18 @@ clew_pilot_restart (ClewPilot *pilot)
 void
 clew_pilot_continue (ClewPilot *pilot)
 {
-  go (pilot, get_next_break (pilot),
+  /* A breakpoint that the crash has kept the ranks from would only lead to it again. */
+  gboolean ends = pilot->ending != NULL && get_next_break (pilot) == pilot->aim;
+
+  go (pilot, ends ? NULL : get_next_break (pilot),
       pilot->has_stepped ? CLEW_RESTART_IF_NEEDED : CLEW_RESTART_IF_EARLIER);
 }
 
 void
 clew_pilot_step (ClewPilot *pilot)
 {
-  g_autofree char *statements = clew_result_write_step (pilot->standing);
+  g_autofree char *statements =
+      pilot->standing != NULL ? clew_result_write_step (pilot->standing) : NULL;
 
   pilot->is_stepping = statements != NULL;
   if (statements != NULL)
@@ -334,6 +350,7 @@ clew_pilot_free (ClewPilot *pilot)
   g_ptr_array_unref (pilot->breaks);
   g_ptr_array_unref (pilot->variables);
   g_free (pilot->recording);
+  g_free (pilot->ending);
   g_free (pilot->status);
   g_free (pilot);
 }

@@ -1,5 +1,7 @@
 #include "clew-runner.h"
 
+#include "clew-position-text.h"
+
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <unistd.h>
@@ -55,6 +57,7 @@ free_news (ClewJobNews *news)
   g_clear_pointer (&news->stop, clew_stop_unref);
   g_clear_pointer (&news->values, g_ptr_array_unref);
   g_free (news->problem);
+  g_free (news->ending);
   g_free (news->expression);
   g_free (news);
 }
@@ -102,10 +105,46 @@ record (gpointer data)
   return NULL;
 }
 
+/* Returns: (transfer full): what the first dying rank is dying of, or else that the ranks hang. */
+static char *
+describe_ending (ClewTour *tour)
+{
+  g_autoptr (GArray) stops = clew_session_list_stops (clew_tour_get_session (tour));
+
+  for (guint i = 0; i < stops->len; i++)
+    {
+      const ClewPosition *stop = &g_array_index (stops, ClewPosition, i);
+      g_autofree char *text = clew_position_describe (stop);
+
+      if (stop->kind == CLEW_POSITION_DYING)
+        return g_strdup_printf (_ ("Stopped at a crash of rank %u: %s"), stop->rank, text);
+    }
+  return g_strdup (_ ("Stopped where the run hung or was killed"));
+}
+
+static void
+tell_stop (ClewRunner *runner, ClewTour *tour, ClewTourState state)
+{
+  ClewJobNews news = { CLEW_JOB_STOPPED };
+
+  if (state == CLEW_TOUR_AT_BREAKPOINT)
+    {
+      news.stop = clew_tour_describe_stop (tour);
+      news.is_moved = clew_tour_get_notice (tour) != NULL;
+    }
+  else
+    {
+      news.ending = describe_ending (tour);
+      news.is_as_recorded = clew_tour_ends_as_recorded (tour);
+    }
+  tell (runner, news);
+}
+
 static void
 go (ClewRunner *runner, ClewTour *tour, const Order *order)
 {
   g_autoptr (GError) error = NULL;
+  ClewTourState state;
 
   if (!clew_tour_go (tour, order->stop, order->restart, &error))
     {
@@ -118,11 +157,10 @@ go (ClewRunner *runner, ClewTour *tour, const Order *order)
   if (clew_tour_get_notice (tour) != NULL)
     tell (runner,
           (ClewJobNews){ CLEW_JOB_REPLAYING, .problem = g_strdup (clew_tour_get_notice (tour)) });
-  while (clew_tour_follow (tour) == CLEW_TOUR_RUNNING)
+  while ((state = clew_tour_follow (tour)) == CLEW_TOUR_RUNNING)
     continue;
   if (clew_tour_is_live (tour))
-    tell (runner, (ClewJobNews){ CLEW_JOB_STOPPED, .stop = clew_tour_describe_stop (tour),
-                                 .is_moved = clew_tour_get_notice (tour) != NULL });
+    tell_stop (runner, tour, state);
 }
 
 static void
@@ -139,10 +177,13 @@ static gpointer
 replay (gpointer data)
 {
   ClewRunner *runner = data;
-  ClewReplayOptions options = { runner->request->recording, runner->trace->n_ranks, runner->trace,
-                                NULL, describe_launch (runner) };
+  ClewReplayOptions options = {
+    runner->request->recording, runner->trace->n_ranks, runner->trace, NULL,
+    describe_launch (runner),   .has_prompt = TRUE
+  };
   g_autoptr (ClewTour) tour = clew_tour_new (&options, runner->ending);
 
+  clew_tour_set_stops_at_end (tour, TRUE);
   do
     {
       Order *order = g_async_queue_timeout_pop (runner->orders, GLANCE);

@@ -29,10 +29,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewJobRequest, clew_job_request_free)
 typedef struct
 {
   ClewJobState state;
-  int status;        /* of a job that has ended; -1 if it never ran */
-  char *problem;     /* for the user to read */
-  ClewStop *stop;    /* where the ranks have just stopped */
-  gboolean is_moved; /* that is not quite the breakpoint */
+  int status;              /* of a job that has ended; -1 if it never ran */
+  char *problem;           /* for the user to read */
+  ClewStop *stop;          /* where the ranks have just stopped */
+  gboolean is_moved;       /* that is not quite the breakpoint */
+  char *ending;            /* a sentence, if they have stopped at a hang or a death instead */
+  gboolean is_as_recorded; /* and that is where the recording ends */
   char *expression;
   GPtrArray *values; /* ClewValueGroup: those of .expression */
 } ClewJobNews;

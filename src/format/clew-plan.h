@@ -216,7 +216,7 @@ typedef struct
   uint32_t has_exited; /* of its own accord */
   uint32_t stop;       /* the leg at whose end it stands, or 0 */
   uint32_t n_gated;    /* threads that wait for it to get there, and go on */
-  uint32_t is_dying;   /* it is held just before its death, to be inspected */
+  uint32_t n_dying;    /* threads that are held just before they end it */
   char host[80];
   ClewDeparture departure;
   ClewThreadProgress threads[];

@@ -10,7 +10,8 @@
 static const char *const trigger_names[] = {
   [CLEW_TRIGGER_BEGIN] = "BEGIN_", [CLEW_TRIGGER_END] = "END_",
   [CLEW_TRIGGER_USER] = "USER",    [CLEW_TRIGGER_BREAKPOINT] = "BREAKPOINT",
-  [CLEW_TRIGGER_HOLD] = "HOLD",
+  [CLEW_TRIGGER_HOLD] = "HOLD",    [CLEW_TRIGGER_PAUSE] = "PAUSE",
+  [CLEW_TRIGGER_DEATH] = "DEATH",
 };
 
 uint8_t *
@@ -200,7 +201,7 @@ parse_call (const char *text, unsigned *call)
 bool
 clew_trigger_parse (const char *text, ClewTrigger *trigger)
 {
-  for (ClewTriggerKind kind = 0; kind <= CLEW_TRIGGER_HOLD; kind++)
+  for (ClewTriggerKind kind = 0; kind <= CLEW_TRIGGER_DEATH; kind++)
     {
       const char *rest = after (text, trigger_names[kind]);
 
@@ -209,7 +210,7 @@ clew_trigger_parse (const char *text, ClewTrigger *trigger)
       *trigger = (ClewTrigger){ kind };
       if (kind <= CLEW_TRIGGER_END)
         return parse_call (rest, &trigger->call);
-      if (kind == CLEW_TRIGGER_USER && *rest == ':')
+      if ((kind == CLEW_TRIGGER_USER || kind == CLEW_TRIGGER_DEATH) && *rest == ':')
         trigger->name = rest + 1;
       return trigger->name != NULL || *rest == '\0';
     }

@@ -57,6 +57,7 @@ typedef enum
   CLEW_KIND_THREADS,   /* -> ; items: thread, system's ID, caller; call */
   CLEW_KIND_MODULES,   /* -> ; items: bias, start, end; path, identity */
   CLEW_KIND_ADMIT,     /* a ClewAdmission */
+  CLEW_KIND_PAUSE, /* stops every thread where it is, until one is continued; only in a replay */
 
   /* To an agent, from a monitor. */
   CLEW_KIND_FIGURES = 256, /* -> bytes, whether the window is full, niceness, whether it is inside
@@ -141,6 +142,8 @@ typedef enum
   CLEW_TRIGGER_USER,
   CLEW_TRIGGER_BREAKPOINT,
   CLEW_TRIGGER_HOLD,
+  CLEW_TRIGGER_PAUSE,
+  CLEW_TRIGGER_DEATH,
 } ClewTriggerKind;
 
 /* A type of event. In a handler, no .call and no .name stand for any. */
@@ -148,7 +151,7 @@ typedef struct
 {
   ClewTriggerKind kind;
   unsigned call;    /* a ClewMpiCall */
-  const char *name; /* nullable; of a user event */
+  const char *name; /* nullable; of a user event, or of the way of a death */
 } ClewTrigger;
 
 /* Reads an event's name in any case; @trigger borrows from @text. Returns: whether it is one. */

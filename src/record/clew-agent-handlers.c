@@ -62,8 +62,8 @@ clew_agent_install (ClewAgentClient *client, const ClewMessage *request, ClewAns
   *end = handler;
   handler_bytes += size;
   update_switch ();
-  if (handler->wish.trigger.kind == CLEW_TRIGGER_HOLD)
-    clew_agent_offer_hold (client);
+  if (handler->wish.trigger.kind >= CLEW_TRIGGER_HOLD)
+    clew_agent_offer_stops (client, handler->wish.trigger.kind);
   return CLEW_CLIENT_OK;
 }
 
@@ -187,8 +187,8 @@ uint64_t
 clew_agent_announce (const ClewOccurrence *occurrence, uint32_t thread, const ClewBuffer *frames,
                      const ClewAgentClient *only)
 {
-  /* A replay's breakpoint is a cut through all ranks, which no rank may miss. */
-  uint64_t deaf = occurrence->trigger.kind != CLEW_TRIGGER_BREAKPOINT ? find_deaf (thread) : 0;
+  /* A replay's breakpoint is a cut through all ranks, which no rank may miss; nor a pause. */
+  uint64_t deaf = occurrence->trigger.kind < CLEW_TRIGGER_BREAKPOINT ? find_deaf (thread) : 0;
   uint64_t told = 0;
 
   deaf |= only != NULL ? ~only->bit : 0;

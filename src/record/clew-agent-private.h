@@ -50,6 +50,9 @@ bool clew_agent_is_running (void);
 /* Sends @message as this rank's, from any thread. */
 void clew_agent_send (ClewAgentClient *client, ClewMessage *message);
 
+/* Makes the agent's thread look for new stops. */
+void clew_agent_wake (void);
+
 /* A rank that has once been stopped dies with the process that started it. */
 void clew_agent_note_stop (void);
 
@@ -64,6 +67,18 @@ void clew_agent_forget_admission (const ClewAgentClient *client);
 /* clew-agent-monitor.c */
 ClewAgentService clew_agent_tell_figures;
 ClewAgentService clew_agent_lower;
+
+/* clew-agent-pause.c */
+ClewAgentService clew_agent_pause;
+
+/* Whether all threads are to stand still. */
+extern bool clew_agent_is_paused;
+
+/* Pauses the rank, from the agent's thread. */
+void clew_agent_pause_threads (void);
+
+/* Stops the calling thread if the rank is paused. Call it without the mutex. */
+void clew_agent_join_pause (void);
 
 /* clew-agent-handlers.c */
 ClewAgentService clew_agent_install;
@@ -83,8 +98,20 @@ ClewAgentService clew_agent_call;
 ClewAgentService clew_agent_continue;
 void clew_agent_forget_stops (const ClewAgentClient *client);
 
-/* Signals a thread that is held to @client, which has just installed a handler for that. */
-void clew_agent_offer_hold (const ClewAgentClient *client);
+/* Signals the threads that wait at events of @kind to @client, which has just installed a handler
+ * for that. */
+void clew_agent_offer_stops (const ClewAgentClient *client, ClewTriggerKind kind);
+
+/* Signals the threads that have been interrupted since the last time. For the agent's thread. */
+void clew_agent_announce_interruptions (void);
+
+/* Shows the stopped threads that have never called MPI, like clew_invocation_visit_threads. */
+void clew_agent_visit_strangers (void (*visit) (const ClewThreadView *view, void *data),
+                                 void *data);
+
+/* Stops the calling thread, which may be anywhere, at a PAUSE or a DEATH. It takes the mutex, and
+ * allocates nothing: the agent's thread tells the clients. */
+void clew_agent_interrupt (const ClewOccurrence *occurrence, const ClewBuffer *frames);
 
 /* Signals @occurrence on the calling thread, and runs its command loop. It takes the mutex. */
 void clew_agent_signal (const ClewOccurrence *occurrence);

@@ -64,6 +64,7 @@ static clew_client_status
 list_threads (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *answer)
 {
   clew_invocation_visit_threads (add_thread, &answer->data);
+  clew_agent_visit_strangers (add_thread, &answer->data);
   return CLEW_CLIENT_OK;
 }
 
@@ -137,6 +138,7 @@ static ClewAgentService *const services[] = {
   [CLEW_KIND_THREADS] = list_threads,
   [CLEW_KIND_MODULES] = list_modules,
   [CLEW_KIND_ADMIT] = admit,
+  [CLEW_KIND_PAUSE] = clew_agent_pause,
   [CLEW_KIND_FIGURES] = clew_agent_tell_figures,
   [CLEW_KIND_LOWER] = clew_agent_lower,
 };

@@ -34,6 +34,11 @@ struct _Stop
   uint64_t holders;  /* the clients that have yet to continue it */
   bool is_unclaimed; /* held, for the first client that comes */
   Errand *errand;    /* nullable */
+
+  /* Of a thread that was interrupted. */
+  int id;           /* the system's */
+  bool is_stranger; /* it has never called MPI */
+  bool is_new;      /* no client has been told */
 };
 
 static Stop *stops;
@@ -42,10 +47,31 @@ static pthread_cond_t news = PTHREAD_COND_INITIALIZER;
 /* Keeps the functions that clients call, and signal handlers, from signalling events. */
 static CLEW_THREAD_LOCAL bool is_signalling;
 
+/* A client has let the rank die, so nothing on its way out stops it again. */
+static bool may_die;
+
+static bool
+is_at (const Stop *stop, ClewTriggerKind kind)
+{
+  return stop->occurrence->trigger.kind == kind;
+}
+
+static bool
+is_dying (void)
+{
+  for (const Stop *stop = stops; stop != NULL; stop = stop->next)
+    if (is_at (stop, CLEW_TRIGGER_DEATH))
+      return !may_die;
+  return false;
+}
+
 static void
 release (Stop *stop, const ClewAgentClient *client)
 {
   stop->holders &= ~client->bit;
+  may_die |= is_at (stop, CLEW_TRIGGER_DEATH) || is_at (stop, CLEW_TRIGGER_PAUSE);
+  if (!is_dying ())
+    __atomic_store_n (&clew_agent_is_paused, false, __ATOMIC_RELAXED);
   pthread_cond_broadcast (&news);
 }
 
@@ -84,15 +110,38 @@ clew_agent_forget_stops (const ClewAgentClient *client)
 }
 
 void
-clew_agent_offer_hold (const ClewAgentClient *client)
+clew_agent_offer_stops (const ClewAgentClient *client, ClewTriggerKind kind)
 {
   for (Stop *stop = stops; stop != NULL; stop = stop->next)
-    if (stop->occurrence->trigger.kind == CLEW_TRIGGER_HOLD && (stop->holders & client->bit) == 0)
+    if (is_at (stop, kind) && (stop->holders & client->bit) == 0 && !stop->is_new
+        && (kind == CLEW_TRIGGER_HOLD || stop->is_unclaimed))
       {
         stop->holders |=
             clew_agent_announce (stop->occurrence, stop->thread, &stop->frames, client);
-        stop->is_unclaimed &= stop->holders == 0;
+        stop->is_unclaimed &= kind != CLEW_TRIGGER_HOLD || stop->holders == 0;
       }
+}
+
+void
+clew_agent_announce_interruptions (void)
+{
+  for (Stop *stop = stops; stop != NULL; stop = stop->next)
+    if (stop->is_new)
+      {
+        stop->is_new = false;
+        stop->holders = clew_agent_announce (stop->occurrence, stop->thread, &stop->frames, NULL);
+        /* Another thread could spoil what is to be seen, or exit. */
+        if (is_at (stop, CLEW_TRIGGER_DEATH) && !may_die)
+          clew_agent_pause_threads ();
+      }
+}
+
+void
+clew_agent_visit_strangers (void (*visit) (const ClewThreadView *view, void *data), void *data)
+{
+  for (const Stop *stop = stops; stop != NULL; stop = stop->next)
+    if (stop->is_stranger && is_at (stop, CLEW_TRIGGER_DEATH))
+      visit (&(ClewThreadView){ .number = stop->thread, .id = stop->id }, data);
 }
 
 clew_client_status
@@ -162,6 +211,16 @@ run_errand (Stop *stop)
   free (errand);
 }
 
+static bool
+must_stay (const Stop *stop)
+{
+  if (is_at (stop, CLEW_TRIGGER_PAUSE))
+    return clew_agent_is_paused;
+  if (is_at (stop, CLEW_TRIGGER_DEATH))
+    return !may_die;
+  return stop->holders != 0 || stop->is_unclaimed;
+}
+
 static void
 run_command_loop (Stop *stop)
 {
@@ -170,7 +229,7 @@ run_command_loop (Stop *stop)
   clew_agent_note_stop ();
   stop->next = stops;
   stops = stop;
-  while (stop->errand != NULL || stop->holders != 0 || stop->is_unclaimed)
+  while (stop->errand != NULL || must_stay (stop))
     if (stop->errand != NULL)
       run_errand (stop);
     else
@@ -220,7 +279,46 @@ clew_agent_signal (const ClewOccurrence *occurrence)
   pthread_setcancelstate (cancellability, NULL);
   free (stop.frames.bytes);
   is_signalling = false;
+  clew_agent_join_pause ();
   errno = program_errno;
+}
+
+static void
+recognize_thread (const ClewThreadView *view, void *data)
+{
+  Stop *stop = data;
+
+  if (view->id == stop->id)
+    {
+      stop->thread = view->number;
+      stop->is_stranger = false;
+    }
+  else if (stop->is_stranger && view->number >= stop->thread)
+    stop->thread = view->number + 1;
+}
+
+void
+clew_agent_interrupt (const ClewOccurrence *occurrence, const ClewBuffer *frames)
+{
+  Stop stop = { .occurrence = occurrence, .frames = *frames, .id = gettid (), .is_stranger = true };
+  int cancellability;
+
+  if (is_signalling || !clew_agent_is_running ())
+    return;
+  is_signalling = true;
+  pthread_setcancelstate (PTHREAD_CANCEL_DISABLE, &cancellability);
+  pthread_mutex_lock (&clew_agent_mutex);
+  clew_invocation_visit_threads (recognize_thread, &stop);
+  /* MPI's own threads are of no interest, unless they crash. */
+  stop.is_new = stop.is_unclaimed = !stop.is_stranger || is_at (&stop, CLEW_TRIGGER_DEATH);
+  for (const Stop *other = stops; other != NULL; other = other->next)
+    if (stop.is_stranger && other->is_unclaimed && other->thread >= stop.thread)
+      stop.thread = other->thread + 1;
+  clew_agent_wake ();
+  run_command_loop (&stop);
+  pthread_mutex_unlock (&clew_agent_mutex);
+  pthread_setcancelstate (cancellability, NULL);
+  is_signalling = false;
 }
 
 bool

@@ -55,6 +55,12 @@ clew_agent_send (ClewAgentClient *client, ClewMessage *message)
 }
 
 void
+clew_agent_wake (void)
+{
+  eventfd_write (agent.bell, 1);
+}
+
+void
 clew_agent_note_stop (void)
 {
   if (!agent.has_stopped)
@@ -188,6 +194,7 @@ run (void *unused)
         kill (getpid (), SIGKILL);
       if (waits[WAIT_BELL].revents == POLLIN)
         eventfd_read (agent.bell, &(eventfd_t){ 0 });
+      clew_agent_announce_interruptions ();
       for (int i = 0; i < CLEW_MAX_CLIENTS; i++)
         if (agent.clients[i].bit != 0)
           attend (&agent.clients[i], waits[i].revents);
@@ -243,7 +250,8 @@ watch_process (void)
     pthread_setspecific (key, &agent);
 }
 
-static __attribute__ ((destructor)) void
+/* The priority puts it after other destructors, in which the rank may be held. */
+static __attribute__ ((destructor (101))) void
 remove_socket (void)
 {
   if (clew_agent_is_running ())

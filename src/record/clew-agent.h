@@ -1,6 +1,7 @@
 /* The agent: a thread in each rank through which clients stop it at events and look inside it. */
 #pragma once
 
+#include "clew-ending.h"
 #include "clew-invocation.h"
 #include "clew-protocol.h"
 #include "clew.h"
@@ -20,6 +21,10 @@ void clew_agent_hold (const void *caller);
 
 /* Signals BREAKPOINT. It returns at once if no client has a handler for that. */
 void clew_agent_reach_breakpoint (uint64_t number, const void *caller);
+
+/* In a replay that has a prompt, pauses the rank and signals DEATH. It is safe in a signal handler,
+ * and allocates nothing. */
+void clew_agent_hold_dying (const ClewDeath *death, const ClewStack *stack);
 
 /* Returns: whether this thread is stopped, so that what it calls is a client's doing. */
 bool clew_agent_has_this_thread (void);

@@ -133,6 +133,14 @@ clew_progress_count_gated (int change)
 }
 
 void
+clew_progress_count_dying (int change)
+{
+  __atomic_add_fetch (&progress->n_dying, change, __ATOMIC_RELEASE);
+  /* For a reader on another host. */
+  msync (progress, progress_size, MS_SYNC);
+}
+
+void
 clew_progress_flush_output (void)
 {
   /* Another thread may have stopped in the middle of a printf. */

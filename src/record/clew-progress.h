@@ -18,6 +18,9 @@ void clew_progress_show_stop (uint32_t number);
 /* Adds @change to the threads that a gate holds. */
 void clew_progress_count_gated (int change);
 
+/* Adds @change to the threads that are about to end the rank. It is safe in a signal handler. */
+void clew_progress_count_dying (int change);
+
 /* Lets the user see what the program has printed so far. */
 void clew_progress_flush_output (void);
 

@@ -295,6 +295,19 @@ clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome)
     clew_progress_depart (CLEW_DEPARTURE_OUTCOME, &plan, step, gist, call->caller);
 }
 
+bool
+clew_replayer_is_to_finalize (void)
+{
+  return plan.header->ending == CLEW_PLAN_FINAL;
+}
+
+bool
+clew_replayer_is_at_finalize (void)
+{
+  return this_cursor != NULL && this_cursor->next != this_cursor->end
+         && clew_gist_call (plan.words + this_cursor->next->entry) == CLEW_MPI_FINALIZE;
+}
+
 double
 clew_replayer_wtime (const void *caller)
 {

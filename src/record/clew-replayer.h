@@ -23,5 +23,9 @@ CLEW_COLD void clew_replayer_check (const ClewInvocation *call, ClewRecord *outc
 /* For a call that is about to return to the program, without the recorder's lock. */
 CLEW_COLD void clew_replayer_leave (const ClewInvocation *call);
 
+/* Returns: whether the recorded rank finalized; and whether that is this thread's next call. */
+bool clew_replayer_is_to_finalize (void);
+bool clew_replayer_is_at_finalize (void);
+
 /* Takes the place of PMPI_Wtime. */
 double clew_replayer_wtime (const void *caller);

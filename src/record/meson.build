@@ -39,6 +39,7 @@ recorder_sources = files(
   'clew-agent-events.c',
   'clew-agent-handlers.c',
   'clew-agent-monitor.c',
+  'clew-agent-pause.c',
   'clew-agent-requests.c',
   'clew-agent-stops.c',
   'clew-agent-welcome.c',

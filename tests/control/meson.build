@@ -4,7 +4,7 @@ endif
 
 # Unoptimised, so that each call keeps its own line. GCC mistakes MPICH's sentinels for arrays.
 foreach name, mpi : mpis
-  foreach program : ['counting', 'fickle', 'probing', 'splitting', 'threaded']
+  foreach program : ['counting', 'dying', 'fickle', 'probing', 'splitting', 'threaded']
     executable(
       program + '-' + name,
       program + '.c',
@@ -30,5 +30,6 @@ python_tests += [
   'control/test_flip',
   'control/test_monitor',
   'control/test_replay',
+  'control/test_stop_at_end',
   'control/test_top',
 ]

@@ -59,6 +59,33 @@ combine (void)
   MPI_Wait (&request, MPI_STATUS_IGNORE);
 }
 
+/* Rank 0 gets nothing, so no data makes it wait for the others. */
+static void
+move_nothing (void)
+{
+  int counts[3] = { 0 }, places[3] = { 0 };
+  MPI_Comm ring;
+
+  if (is ("bcast"))
+    MPI_Bcast (in, 0, MPI_DOUBLE, 1, comm);
+  else if (is ("gather"))
+    MPI_Gatherv (out, 0, MPI_DOUBLE, in, counts, places, MPI_DOUBLE, 0, comm);
+  else if (is ("reduce"))
+    MPI_Reduce (out, in, 0, MPI_DOUBLE, MPI_SUM, 0, comm);
+  else if (is ("neighbours"))
+    {
+      MPI_Cart_create (comm, 1, &(int){ 3 }, &(int){ 1 }, 0, &ring);
+      MPI_Neighbor_alltoallv (out, counts, places, MPI_DOUBLE, in, counts, places, MPI_DOUBLE,
+                              ring);
+    }
+  else
+    {
+      if (rank > 0)
+        counts[3 - rank] = LENGTH;
+      MPI_Alltoallv (out, counts, places, MPI_DOUBLE, in, counts, places, MPI_DOUBLE, comm);
+    }
+}
+
 /* Rank 1 sends rank 0 the same numbers over and over, in one item of over 2 GiB. */
 static void
 send_much (void)
@@ -93,6 +120,8 @@ main (int argc, char **argv)
     out[i] = 1e5 / (3 + i + 7 * rank * rank);
   if (is ("much"))
     send_much ();
+  else if (is ("empty"))
+    move_nothing ();
   else if (!is ("send"))
     combine ();
   else if (rank == 1)

@@ -58,6 +58,13 @@ def test_what_can_be_split_is(tmp_path, mpi, variant, rank, place):
     assert "nearest" not in stop(tmp_path, mpi, variant, rank, place)[1]
 
 
+@each_mpi
+@pytest.mark.parametrize("call", ["bcast", "gather", "reduce", "alltoallv", "neighbours"])
+def test_a_rank_passes_a_collective_that_brings_it_nothing(tmp_path, mpi, call):
+    report, _ = stop(tmp_path, mpi, f"empty-{call}", 0, "after all.one[2]")
+    assert report.startswith("Process 0") and "stopped after" in report.splitlines()[0]
+
+
 @pytest.mark.skipif("CLEW_LARGE" not in os.environ,
                     reason="it takes 4 GiB of memory and 20 seconds; set CLEW_LARGE to run it")
 def test_a_copy_of_over_2_gib(tmp_path):

@@ -2,9 +2,11 @@
 
 import re
 import shlex
+import subprocess
 
 from driver import State
-from support import BUILD, clew_json, descendants, is_running, mpirun, needs_mpi, ranks_in
+from support import (BUILD, CLEW, built_for, clew, clew_json, descendants, is_running, mpirun,
+                     needs_mpi, ranks_in, record, wait_for)
 from test_debugging import GAUSS, HANG, HANG_PROGRAM, count_hung, line_of
 
 PROGRAM = BUILD / "examples" / "gauss"
@@ -98,3 +100,50 @@ def test_a_hung_job_is_terminated_and_replayed(view, tmp_path):
     assert len(job) >= 5
     window.quit()
     assert not any(map(is_running, job))
+
+
+def replay_to_the_end(view, trace, status):
+    window = view(trace)
+    window.find(trace.name, "frame")
+    window.key("F7")
+    window.wait_until_active("dialog", "Replay the Run")
+    window.key("alt+r")
+    window.find(re.compile(status), "label")
+    window.key("ctrl+i")
+    window.find("Expression", "text", State.FOCUSED)
+    window.type("local\n")
+    window.expect(lambda: value_on(window, "local", 1), "42")
+    window.click("Continue", "push button")
+    return window
+
+
+def test_a_replay_stops_at_the_crash(view, tmp_path):
+    trace = tmp_path / "run.trace"
+    record(trace, 2, built_for("openmpi", "control/dying"), "abort", status=7)
+    window = replay_to_the_end(view, trace, r"Stopped at a crash of rank 1: .*MPI_Abort.*dying\.c")
+    window.find("The job ended with status 7", "label")
+
+
+def test_a_replay_stops_at_the_hang(view, tmp_path):
+    trace = tmp_path / "run.trace"
+    job = mpirun(2, built_for("openmpi", "control/dying"), "loop")
+    with subprocess.Popen([CLEW, "record", "-o", trace, "--", *job]) as recorder:
+        wait_for(lambda: clew("events", trace, status=None).stdout.count("C_barrier") == 2)
+        recorder.terminate()
+    window = replay_to_the_end(view, trace, "Stopped where the run hung")
+    window.find("The job ended with status 0", "label")
+
+
+def test_a_moved_breakpoint_is_told(view, tmp_path):
+    trace = tmp_path / "run.trace"
+    record(trace, 3, built_for("openmpi", "control/splitting"), "own-reduce")
+    window = view(trace)
+    window.find(trace.name, "frame")
+    window.run("ch one = any; pch round = one onsome {2}; match m = round*; break after m.one[2];")
+    window.text("Stop report", "Process 2 stopped after")
+    window.key("F7")
+    window.wait_until_active("dialog", "Replay the Run")
+    window.key("alt+r")
+    window.find(re.compile("Stopped at the nearest exact cut"), "label")
+    window.find(re.compile("the breakpoint splits MPI_Reduce"), "label")
+    window.quit()
