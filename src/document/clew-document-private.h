@@ -43,7 +43,7 @@ struct _ClewDocument
   char *fault;
 };
 
-/* Makes @stop, where a live job stands, the breakpoint. */
+/* Makes @stop (nullable), where a live job stands, the breakpoint. */
 void clew_document_show_stop (ClewDocument *self, ClewStop *stop);
 
 /* For a job's work: a report may read all of a tree. Returns: (transfer full) */

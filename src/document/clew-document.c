@@ -212,7 +212,7 @@ void
 clew_document_show_stop (ClewDocument *self, ClewStop *stop)
 {
   g_clear_pointer (&self->breakpoint, clew_stop_unref);
-  self->breakpoint = clew_stop_ref (stop);
+  self->breakpoint = stop != NULL ? clew_stop_ref (stop) : NULL;
   g_signal_emit_by_name (self, "stop-changed");
 }
 

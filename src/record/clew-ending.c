@@ -1,5 +1,6 @@
 #include "clew-ending.h"
 
+#include "clew-agent.h"
 #include "clew-clock.h"
 #include "clew-process.h"
 #include "clew-record.h"
@@ -167,6 +168,7 @@ clew_ending_die (const ClewDeath *death)
   is_dying_here = true;
   death = find_cause (death, &stack);
   clew_ending_write (death, gettid (), &stack);
+  clew_agent_hold_dying (death, &stack);
   __atomic_store_n (&ending.has_died, true, __ATOMIC_RELEASE);
 }
 
