@@ -6,7 +6,7 @@ struct _ClewPilot
 {
   ClewDocument *document; /* which owns this */
   ClewRunner *runner;     /* NULL while no job runs */
-  ClewJobState state;
+  ClewRunnerState state;
   char *status;
   char *recording; /* that is being made; NULL in a replay */
   GPtrArray *variables;
@@ -34,7 +34,7 @@ free_variable (gpointer data)
 
 /* Takes @status. */
 static void
-set_state (ClewPilot *pilot, ClewJobState state, char *status)
+set_state (ClewPilot *pilot, ClewRunnerState state, char *status)
 {
   pilot->state = state;
   g_free (pilot->status);
@@ -70,7 +70,7 @@ name_break (const ClewResult *result, gboolean has_arrived)
 static void
 take_values (ClewPilot *pilot, const ClewJobNews *news)
 {
-  for (guint i = 0; i < pilot->variables->len && pilot->state == CLEW_JOB_STOPPED; i++)
+  for (guint i = 0; i < pilot->variables->len && pilot->state == CLEW_RUNNER_STOPPED; i++)
     {
       ClewVariable *variable = pilot->variables->pdata[i];
 
@@ -118,7 +118,7 @@ take_stop (ClewPilot *pilot, const ClewJobNews *news)
     return;
   for (guint i = 0; i < pilot->variables->len; i++)
     clew_runner_read (pilot->runner, ((ClewVariable *) pilot->variables->pdata[i])->expression);
-  set_state (pilot, CLEW_JOB_STOPPED,
+  set_state (pilot, CLEW_RUNNER_STOPPED,
              pilot->ending != NULL ? g_strdup (pilot->ending) : name_standing (pilot));
 }
 
@@ -131,9 +131,9 @@ take_end (ClewPilot *pilot, int status, gboolean has_problem)
   g_clear_pointer (&pilot->standing, clew_result_unref);
   g_clear_pointer (&pilot->ending, g_free);
   forget_values (pilot);
-  set_state (pilot, CLEW_JOB_ENDED,
-             pilot->state == CLEW_JOB_ENDING ? g_strdup (_ ("The job was terminated"))
-             : status < 0                    ? g_strdup (_ ("The job could not be run"))
+  set_state (pilot, CLEW_RUNNER_ENDED,
+             pilot->state == CLEW_RUNNER_ENDING ? g_strdup (_ ("The job was terminated"))
+             : status < 0                       ? g_strdup (_ ("The job could not be run"))
                           : g_strdup_printf (_ ("The job ended with status %d"), status));
   if (recording != NULL && !has_problem)
     g_signal_emit_by_name (pilot->document, "recorded", recording);
@@ -144,11 +144,11 @@ on_told (gpointer data, const ClewJobNews *news)
 {
   ClewPilot *pilot = data;
 
-  if (news->state == CLEW_JOB_ENDED)
+  if (news->state == CLEW_RUNNER_ENDED)
     take_end (pilot, news->status, news->problem != NULL);
   else if (news->expression != NULL)
     take_values (pilot, news);
-  else if (news->state == CLEW_JOB_STOPPED && pilot->state != CLEW_JOB_ENDING)
+  else if (news->state == CLEW_RUNNER_STOPPED && pilot->state != CLEW_RUNNER_ENDING)
     take_stop (pilot, news);
   if (news->problem != NULL)
     g_signal_emit_by_name (pilot->document, "failed", news->problem);
@@ -194,7 +194,7 @@ static void
 announce_departure (ClewPilot *pilot)
 {
   forget_values (pilot);
-  set_state (pilot, CLEW_JOB_REPLAYING,
+  set_state (pilot, CLEW_RUNNER_REPLAYING,
              pilot->aim != NULL ? name_break (pilot->aim, FALSE)
                                 : g_strdup (_ ("Replaying to the end…")));
 }
@@ -215,7 +215,7 @@ clew_pilot_record (ClewPilot *pilot, ClewJobRequest *request)
   if (!start (pilot, request, NULL, NULL))
     return;
   pilot->recording = g_steal_pointer (&recording);
-  set_state (pilot, CLEW_JOB_RECORDING, g_strdup (_ ("Recording…")));
+  set_state (pilot, CLEW_RUNNER_RECORDING, g_strdup (_ ("Recording…")));
 }
 
 void
@@ -261,7 +261,7 @@ void
 clew_pilot_terminate (ClewPilot *pilot)
 {
   clew_runner_terminate (pilot->runner);
-  set_state (pilot, CLEW_JOB_ENDING, g_strdup (_ ("Terminating…")));
+  set_state (pilot, CLEW_RUNNER_ENDING, g_strdup (_ ("Terminating…")));
 }
 
 void
@@ -271,7 +271,7 @@ clew_pilot_add_variable (ClewPilot *pilot, const char *expression)
 
   variable->expression = g_strdup (expression);
   g_ptr_array_add (pilot->variables, variable);
-  if (pilot->state == CLEW_JOB_STOPPED)
+  if (pilot->state == CLEW_RUNNER_STOPPED)
     clew_runner_read (pilot->runner, expression);
   g_signal_emit_by_name (pilot->document, "job-changed");
 }
@@ -291,7 +291,7 @@ on_ran (ClewPilot *pilot, const ClewRun *run)
 {
   g_autoptr (GPtrArray) breaks =
       g_ptr_array_new_with_free_func ((GDestroyNotify) clew_result_unref);
-  gboolean steps = pilot->is_stepping && pilot->state == CLEW_JOB_STOPPED;
+  gboolean steps = pilot->is_stepping && pilot->state == CLEW_RUNNER_STOPPED;
 
   for (guint i = 0; run->stands && i < run->results->len; i++)
     if (((ClewResult *) run->results->pdata[i])->kind == CLEW_RESULT_BREAK)
@@ -314,7 +314,7 @@ static void
 on_trace_changed (ClewPilot *pilot)
 {
   g_ptr_array_set_size (pilot->breaks, 0);
-  if (pilot->state == CLEW_JOB_REPLAYING || pilot->state == CLEW_JOB_STOPPED)
+  if (pilot->state == CLEW_RUNNER_REPLAYING || pilot->state == CLEW_RUNNER_STOPPED)
     clew_pilot_terminate (pilot);
 }
 
@@ -355,7 +355,7 @@ clew_pilot_free (ClewPilot *pilot)
   g_free (pilot);
 }
 
-ClewJobState
+ClewRunnerState
 clew_pilot_get_state (const ClewPilot *pilot)
 {
   return pilot->state;

@@ -24,7 +24,7 @@ void clew_pilot_free (ClewPilot *pilot);
 /* Returns: (transfer none) */
 ClewPilot *clew_document_get_pilot (ClewDocument *self);
 
-ClewJobState clew_pilot_get_state (const ClewPilot *pilot);
+ClewRunnerState clew_pilot_get_state (const ClewPilot *pilot);
 
 /* Returns: (transfer none): a sentence on what the job is doing. */
 const char *clew_pilot_get_status (const ClewPilot *pilot);

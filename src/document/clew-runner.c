@@ -74,7 +74,7 @@ tell (ClewRunner *runner, ClewJobNews news)
 static void
 tell_end (ClewRunner *runner, ClewOutcome outcome)
 {
-  tell (runner, (ClewJobNews){ CLEW_JOB_ENDED, outcome.status, outcome.message });
+  tell (runner, (ClewJobNews){ CLEW_RUNNER_ENDED, outcome.status, outcome.message });
 }
 
 static ClewLaunchOptions
@@ -125,7 +125,7 @@ describe_ending (ClewTour *tour)
 static void
 tell_stop (ClewRunner *runner, ClewTour *tour, ClewTourState state)
 {
-  ClewJobNews news = { CLEW_JOB_STOPPED };
+  ClewJobNews news = { CLEW_RUNNER_STOPPED };
 
   if (state == CLEW_TOUR_AT_BREAKPOINT)
     {
@@ -148,15 +148,15 @@ go (ClewRunner *runner, ClewTour *tour, const Order *order)
 
   if (!clew_tour_go (tour, order->stop, order->restart, &error))
     {
-      tell (runner, (ClewJobNews){ CLEW_JOB_STOPPED, .problem = g_strdup (error->message) });
+      tell (runner, (ClewJobNews){ CLEW_RUNNER_STOPPED, .problem = g_strdup (error->message) });
       return;
     }
   if (order->restart == CLEW_RESTART_ALWAYS && clew_tour_get_warning (tour) != NULL)
-    tell (runner,
-          (ClewJobNews){ CLEW_JOB_REPLAYING, .problem = g_strdup (clew_tour_get_warning (tour)) });
+    tell (runner, (ClewJobNews){ CLEW_RUNNER_REPLAYING,
+                                 .problem = g_strdup (clew_tour_get_warning (tour)) });
   if (clew_tour_get_notice (tour) != NULL)
-    tell (runner,
-          (ClewJobNews){ CLEW_JOB_REPLAYING, .problem = g_strdup (clew_tour_get_notice (tour)) });
+    tell (runner, (ClewJobNews){ CLEW_RUNNER_REPLAYING,
+                                 .problem = g_strdup (clew_tour_get_notice (tour)) });
   while ((state = clew_tour_follow (tour)) == CLEW_TOUR_RUNNING)
     continue;
   if (clew_tour_is_live (tour))
@@ -169,8 +169,9 @@ read_values (ClewRunner *runner, ClewTour *tour, Order *order)
   GPtrArray *values =
       clew_session_read (clew_tour_get_session (tour), NULL, order->expression, runner->ending);
 
-  tell (runner, (ClewJobNews){ CLEW_JOB_STOPPED, .expression = g_steal_pointer (&order->expression),
-                               .values = values });
+  tell (runner,
+        (ClewJobNews){ CLEW_RUNNER_STOPPED, .expression = g_steal_pointer (&order->expression),
+                       .values = values });
 }
 
 static gpointer

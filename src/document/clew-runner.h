@@ -6,13 +6,13 @@
 
 typedef enum
 {
-  CLEW_JOB_NONE,
-  CLEW_JOB_RECORDING,
-  CLEW_JOB_REPLAYING,
-  CLEW_JOB_STOPPED,
-  CLEW_JOB_ENDING,
-  CLEW_JOB_ENDED,
-} ClewJobState;
+  CLEW_RUNNER_NONE,
+  CLEW_RUNNER_RECORDING,
+  CLEW_RUNNER_REPLAYING,
+  CLEW_RUNNER_STOPPED,
+  CLEW_RUNNER_ENDING,
+  CLEW_RUNNER_ENDED,
+} ClewRunnerState;
 
 typedef struct
 {
@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewJobRequest, clew_job_request_free)
 /* What came of an order. All pointers are nullable. */
 typedef struct
 {
-  ClewJobState state;
+  ClewRunnerState state;
   int status;              /* of a job that has ended; -1 if it never ran */
   char *problem;           /* for the user to read */
   ClewStop *stop;          /* where the ranks have just stopped */

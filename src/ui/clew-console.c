@@ -51,16 +51,17 @@ clew_console_job_changed (ClewPane *pane)
 {
   ClewConsole *self = CLEW_CONSOLE (pane);
   const ClewPilot *pilot = clew_document_get_pilot (clew_pane_get_document (pane));
-  ClewJobState state = clew_pilot_get_state (pilot);
+  ClewRunnerState state = clew_pilot_get_state (pilot);
 
   gtk_label_set_text (self->status, clew_pilot_get_status (pilot));
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->status), clew_pilot_get_status (pilot));
-  gtk_widget_set_visible (GTK_WIDGET (self->status), state != CLEW_JOB_NONE);
-  if (state == CLEW_JOB_STOPPED && !self->has_stopped)
+  gtk_widget_set_visible (GTK_WIDGET (self->status), state != CLEW_RUNNER_NONE);
+  if (state == CLEW_RUNNER_STOPPED && !self->has_stopped)
     show_page (self, self->variables);
-  if (state == CLEW_JOB_ENDED && self->has_stopped)
+  if (state == CLEW_RUNNER_ENDED && self->has_stopped)
     show_page (self, self->output);
-  self->has_stopped = state == CLEW_JOB_STOPPED || (self->has_stopped && state != CLEW_JOB_ENDED);
+  self->has_stopped =
+      state == CLEW_RUNNER_STOPPED || (self->has_stopped && state != CLEW_RUNNER_ENDED);
 }
 
 static void

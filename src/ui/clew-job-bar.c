@@ -36,7 +36,7 @@ replay_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_autoptr (ClewJobRequest) request = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (clew_pilot_get_state (pilot_of (self)) == CLEW_JOB_STOPPED)
+  if (clew_pilot_get_state (pilot_of (self)) == CLEW_RUNNER_STOPPED)
     clew_pilot_restart (pilot_of (self));
   else if (clew_replay_is_possible (trace, path, &error))
     request = clew_ask_to_replay (self, path);
@@ -65,15 +65,15 @@ terminate_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
-show_state (ClewJobBar *self, ClewJobState state, gboolean has_trace)
+show_state (ClewJobBar *self, ClewRunnerState state, gboolean has_trace)
 {
-  gboolean is_idle = state == CLEW_JOB_NONE || state == CLEW_JOB_ENDED;
+  gboolean is_idle = state == CLEW_RUNNER_NONE || state == CLEW_RUNNER_ENDED;
 
   clew_pane_enable (self, "record", is_idle);
-  clew_pane_enable (self, "replay", has_trace && (is_idle || state == CLEW_JOB_STOPPED));
-  clew_pane_enable (self, "continue", state == CLEW_JOB_STOPPED);
-  clew_pane_enable (self, "step", state == CLEW_JOB_STOPPED);
-  clew_pane_enable (self, "terminate", !is_idle && state != CLEW_JOB_ENDING);
+  clew_pane_enable (self, "replay", has_trace && (is_idle || state == CLEW_RUNNER_STOPPED));
+  clew_pane_enable (self, "continue", state == CLEW_RUNNER_STOPPED);
+  clew_pane_enable (self, "step", state == CLEW_RUNNER_STOPPED);
+  clew_pane_enable (self, "terminate", !is_idle && state != CLEW_RUNNER_ENDING);
   gtk_widget_set_visible (self->controls, !is_idle);
 }
 
@@ -95,7 +95,7 @@ clew_job_bar_init (ClewJobBar *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "job", actions, G_N_ELEMENTS (actions));
-  show_state (self, CLEW_JOB_NONE, FALSE);
+  show_state (self, CLEW_RUNNER_NONE, FALSE);
 }
 
 static void
