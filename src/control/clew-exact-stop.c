@@ -181,7 +181,7 @@ check_collective (Search *search, const ClewCollective *collective)
 
       if (obstacle == CLEW_OBSTACLE_NONE)
         {
-          if (is_ahead && clew_collective_is_reduction (search->trace, collective))
+          if (is_ahead && clew_collective_is_reduction (collective))
             check_freeing (search, part->event, behind);
         }
       else if (search->direction == CLEW_PAST && is_ahead)

@@ -119,7 +119,7 @@ has_joined (const ClewHalt *halt, const ClewCollective *collective, const ClewPa
   return clew_halt_has_done (halt, part->event)
          || (collective->nonblocking
              && clew_halt_has_passed (halt, clew_part_shape (halt->plain, part)->rank,
-                                      clew_part_starting_call (halt->plain, part)));
+                                      clew_part_call (halt->plain, part)));
 }
 
 /* A nonblocking one counts as split from its start, since a later leg may end after its first
@@ -150,9 +150,9 @@ mark_collective (ClewItinerary *itinerary, const ClewHalt *halt, guint32 number)
        part++)
     {
       const ClewShape *shape = clew_part_shape (halt->plain, part);
-      guint32 call = clew_part_starting_call (halt->plain, part);
+      guint32 call = clew_part_call (halt->plain, part);
 
-      if (!clew_collective_is_reduction (halt->plain, &collective))
+      if (!clew_collective_is_reduction (&collective))
         add_mark (itinerary, shape->rank, call, CLEW_MARK_EMULATE, 2 * number % N_TAGS);
       else if (has_joined (halt, &collective, part) && shape->peer != CLEW_NO_PEER
                && shape->peer != (gint32) shape->rank)

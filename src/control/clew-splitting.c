@@ -121,20 +121,10 @@ clew_splitting_find_freeing (ClewSplitting *splitting, guint32 rank, guint32 cal
   return low < freeings->len ? CLEW_INDEX (freeings, low) : CLEW_NONE;
 }
 
-const ClewMpiCallInfo *
-clew_collective_get_info (const ClewTrace *trace, const ClewCollective *collective)
-{
-  return clew_trace_call (trace, clew_part_shape (trace, collective->parts)->rank,
-                          clew_part_starting_call (trace, collective->parts))
-      .signature->info;
-}
-
 gboolean
-clew_collective_is_reduction (const ClewTrace *trace, const ClewCollective *collective)
+clew_collective_is_reduction (const ClewCollective *collective)
 {
-  ClewMpiCall number = clew_collective_get_info (trace, collective)->number;
-
-  return number == CLEW_MPI_REDUCE || number == CLEW_MPI_IREDUCE;
+  return collective->flow == CLEW_FLOW_TO_ROOT && collective->pattern == CLEW_PATTERN_REDUCTION;
 }
 
 /* For a reduction or a scan. */
@@ -147,8 +137,8 @@ judge_operator (ClewSplitting *splitting, const ClewTrace *trace, const ClewColl
   while (part + 1 < collective->parts + collective->n_parts
          && clew_part_shape (trace, part)->peer != collective->shape->peer)
     part++;
-  switch (find_operator (splitting, clew_part_shape (trace, part)->rank,
-                         clew_part_starting_call (trace, part)))
+  switch (
+      find_operator (splitting, clew_part_shape (trace, part)->rank, clew_part_call (trace, part)))
     {
     case CLEW_OPERATOR_EXACT:
       return CLEW_OBSTACLE_NONE;
@@ -176,7 +166,7 @@ may_be_freed (ClewSplitting *splitting, const ClewTrace *trace, const ClewCollec
   for (const ClewPart *part = collective->parts; part < collective->parts + collective->n_parts;
        part++)
     if (clew_splitting_find_freeing (splitting, clew_part_shape (trace, part)->rank,
-                                     clew_part_starting_call (trace, part), collective->shape->comm)
+                                     clew_part_call (trace, part), collective->shape->comm)
         != CLEW_NONE)
       return TRUE;
   return FALSE;
@@ -186,7 +176,7 @@ ClewObstacle
 clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *trace,
                       const ClewCollective *collective)
 {
-  gboolean is_reduction = clew_collective_is_reduction (trace, collective);
+  gboolean is_reduction = clew_collective_is_reduction (collective);
 
   if (collective->flow == CLEW_FLOW_ALL || collective->flow == CLEW_FLOW_MISMATCH)
     return CLEW_OBSTACLE_WAITING;

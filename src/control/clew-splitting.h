@@ -30,14 +30,6 @@ ClewObstacle clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *tr
 guint32 clew_splitting_find_freeing (ClewSplitting *splitting, guint32 rank, guint32 call,
                                      guint32 comm);
 
-/* Returns: the call that posted @part. */
-static inline guint32
-clew_part_starting_call (const ClewTrace *trace, const ClewPart *part)
-{
-  return part->aside != CLEW_NONE ? clew_trace_aside (trace, part->aside)->call
-                                  : trace->events[part->event].call;
-}
-
 /* On an intercommunicator, the root's own group takes no part in a blocking collective. */
 static inline gboolean
 clew_part_stands_by (const ClewTrace *trace, const ClewCollective *collective, const ClewPart *part)
@@ -46,10 +38,6 @@ clew_part_stands_by (const ClewTrace *trace, const ClewCollective *collective, c
          && clew_part_shape (trace, part)->peer == CLEW_NO_PEER;
 }
 
-/* Returns: (transfer none): the row of the call table of the call that posted its first part. */
-const ClewMpiCallInfo *clew_collective_get_info (const ClewTrace *trace,
-                                                 const ClewCollective *collective);
-
 /* Returns: whether it is MPI_Reduce or MPI_Ireduce, which are deferred where others are emulated.
  */
-gboolean clew_collective_is_reduction (const ClewTrace *trace, const ClewCollective *collective);
+gboolean clew_collective_is_reduction (const ClewCollective *collective);
