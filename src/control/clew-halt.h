@@ -12,7 +12,7 @@ typedef struct
   ClewSpot spot;
 } ClewHaltRank;
 
-typedef struct
+typedef struct _ClewHalt
 {
   ClewTrace *plain;
   ClewHaltRank *ranks;

@@ -1,10 +1,11 @@
 /* Runs a job again, in the order of its recording. */
 #pragma once
 
-#include "clew-halt.h"
 #include "clew-launch.h"
+#include "clew-stop.h"
 
 typedef struct _ClewFlip ClewFlip;
+typedef struct _ClewHalt ClewHalt;
 typedef struct _ClewReplay ClewReplay;
 
 typedef struct

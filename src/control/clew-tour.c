@@ -1,6 +1,7 @@
 #include "clew-tour.h"
 
 #include "clew-exact-stop.h"
+#include "clew-halt.h"
 
 /* The ranks are known to be there, so this is only for a remote shell that never answers. */
 #define ATTACHING_SECONDS 60
