@@ -16,7 +16,8 @@ def stop(tmp_path, mpi, variant, rank, *places):
     done = replay(trace, job, "-e", model + "".join(f"break {place};" for place in places),
                   input="continue\n" * len(places))
     lines = done.stdout.splitlines()
-    assert sorted(line for line in lines if line.startswith("result")) == sorted(output.splitlines())
+    results = [line for line in lines if line.startswith("result")]
+    assert sorted(results) == sorted(output.splitlines())
     assert "starts again" not in done.stderr
     return "\n".join(line for line in lines if line.startswith("Process")), done.stderr
 

@@ -20,8 +20,8 @@ def record(tmp_path, mpi, way):
     if way != "loop":
         return trace, job, clew("record", "-o", trace, "--", *job, status=None).returncode
     with subprocess.Popen([CLEW, "record", "-o", trace, "--", *job]) as recorder:
-        wait_for(lambda: (events := clew("events", trace, status=None).stdout).count("C_barrier") == 2
-                 and "MPI_Allreduce" in events)
+        wait_for(lambda: (text := clew("events", trace, status=None).stdout).count("C_barrier") == 2
+                 and "MPI_Allreduce" in text)
         recorder.terminate()
     return trace, job, recorder.returncode
 
