@@ -135,7 +135,7 @@ endif
 
 subdir('data/shell')
 doc_dir = get_option('datadir') / 'doc/clew'
-install_data('LICENSE', 'README.md', install_dir: doc_dir)
+install_data('LICENSE', 'NEWS.md', 'README.md', install_dir: doc_dir)
 # The manual leaves some details to these.
 install_data(
   'include/clew-client.h',
