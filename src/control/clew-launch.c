@@ -138,7 +138,7 @@ open_output (ClewLaunch *launch, const ClewLaunchOptions *options, GError **erro
     g_clear_pointer (&output, clew_output_folder_close);
   launch->output = output;
   launch->run = output != NULL ? clew_output_folder_get_run (output) : 0;
-  if (output == NULL && clew_launch_is_first (launch))
+  if (obstacle != NULL && clew_launch_is_first (launch))
     launch->warning = g_strdup_printf (_ ("cannot write to %s, so the program runs unrecorded: %s"),
                                        options->folder, obstacle->message);
   return TRUE;

@@ -127,8 +127,8 @@ def test_the_watchdog_leaves_a_job_with_an_unseen_rank(tmp_path):
     trace, log = tmp_path / "run.trace", tmp_path / "log"
     program = [stuck(), "compute", tmp_path / "go"]
     job = mpirun(1, "env", "-u", "LD_PRELOAD", *program, ":", "-n", 1, *program)
-    with log.open("w") as stderr, running(CLEW, "record", "--watchdog", 0.2, "-o", trace, "--", *job,
-                                          stderr=stderr) as process:
+    with log.open("w") as stderr, running(CLEW, "record", "--watchdog", 0.2, "-o", trace, "--",
+                                          *job, stderr=stderr) as process:
         wait_for(lambda: "leaves the job running" in log.read_text())
         outlast_watchdog(trace, process)
         program[-1].touch()

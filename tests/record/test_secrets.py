@@ -25,9 +25,11 @@ def test_only_the_manifest_holds_the_command(tmp_path):
 
 @pytest.mark.parametrize("command, exported", [
     ("mpirun -n 2 --map-by=node -x HOME ./app 'a b'", None),
-    ("env A=s B='s s' mpirun -x C=s=s -xD=s ./app", "env A=... B=... mpirun -x C=... -xD=... ./app"),
+    ("env A=s B='s s' mpirun -x C=s=s -xD=s ./app",
+     "env A=... B=... mpirun -x C=... -xD=... ./app"),
     ("mpiexec -genv A s -env B 's s' -n 2 ./app", "mpiexec -genv A ... -env B ... -n 2 ./app"),
-    ("mpiexec -genv A=s -genv=B=s --env=C s ./app", "mpiexec -genv A=... -genv=B=... --env=C ... ./app"),
+    ("mpiexec -genv A=s -genv=B=s --env=C s ./app",
+     "mpiexec -genv A=... -genv=B=... --env=C ... ./app"),
     ("srun --export=ALL,A=s,B=s ./app", "srun --export=ALL,A=... ./app"),
     ("mpirun --mca mca_base_env_list 'A=s;B=s' app", "mpirun --mca mca_base_env_list A=... app"),
     ("sh -c 'export A=\"s $(echo s)\"; ./app'", "sh -c 'export A=...'"),
