@@ -155,8 +155,7 @@ look (const ClewDeadlockWatch *watch, Job *job)
 static gboolean
 is_hang (const ClewFinding *finding)
 {
-  return finding->kind == CLEW_FINDING_DEADLOCK
-         || (finding->kind == CLEW_FINDING_COLLECTIVE_MISMATCH && finding->ended_run);
+  return finding->is_error && finding->ended_run;
 }
 
 /* Returns: (transfer full) (nullable): the findings that prove a hang, if there are any. */
