@@ -104,7 +104,9 @@ if mpis.keys() != []
   subdir('src/record')
 endif
 subdir('src/client')
+subdir('src/base')
 subdir('src/trace')
+subdir('src/symbols')
 subdir('src/trace_io')
 subdir('src/model')
 subdir('src/tree_compress')

@@ -42,16 +42,16 @@ time_frame (ClewTimeline *timeline, ClewRows *rows, ClewPen *pen, cairo_t *cr, d
                           clew_viewport_whole (timeline, layout.lanes.height),
                           layout.lanes.width,
                           layout.lanes.height };
-  g_autoptr (ClewFrame) frame = NULL;
+  g_autoptr (ClewTimelineFrame) frame = NULL;
 
   /* A little shorter each time, so that no frame finds its calls in the cache. */
   length = fmin (length, timeline->length) * (1 - place / 50);
   framing.viewport.begin = (timeline->length - length) * place;
   framing.viewport.end = framing.viewport.begin + length;
-  frame = clew_frame_new (&framing, TRUE, NULL);
+  frame = clew_timeline_frame_new (&framing, TRUE, NULL);
   clew_set_colour (cr, pen->palette.background);
   cairo_paint (cr);
-  clew_timeline_paint (frame, &(ClewLandmarks){ CLEW_WHOLE_RUN }, &layout, pen, cr);
+  clew_timeline_paint (frame, &(ClewTimelineMarks){ CLEW_WHOLE_RUN }, &layout, pen, cr);
   return read_milliseconds () - start;
 }
 

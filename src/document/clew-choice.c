@@ -33,7 +33,7 @@ clew_choice_at_site (const ClewTrace *trace, guint32 site)
   ClewChoice choice = clew_choice_make (CLEW_SELECTED_PLACES, NULL, 0, NULL);
 
   for (ClewPlace place = { 0, 0, CLEW_NONE }; place.rank < trace->n_ranks; place.rank++)
-    for (place.call = 0; place.call < trace->ranks[place.rank].n_calls; place.call++)
+    for (place.call = 0; place.call < clew_trace_n_calls (trace, place.rank); place.call++)
       if (clew_place_site (trace, place) == site)
         {
           g_array_append_vals (choice.numbers, &place, CLEW_NUMBERS_PER_PLACE);
@@ -58,10 +58,10 @@ typedef struct
 static gboolean
 has_place (const ClewTrace *trace, ClewPlace place)
 {
-  return place.rank < trace->n_ranks && place.call < trace->ranks[place.rank].n_calls
+  return place.rank < trace->n_ranks && place.call < clew_trace_n_calls (trace, place.rank)
          && (place.event == CLEW_NONE
-             || (place.event >= trace->first_event[place.rank]
-                 && place.event < trace->first_event[place.rank + 1]));
+             || (place.event >= clew_trace_first_event (trace, place.rank)
+                 && place.event < clew_trace_events_end (trace, place.rank)));
 }
 
 static gboolean

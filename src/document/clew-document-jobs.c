@@ -1,7 +1,7 @@
 /* Batches of jobs in the queue: opening a trace, then running statements, then making the scene. */
 #include "clew-document-private.h"
 
-#include "clew-study.h"
+#include "clew-background-task.h"
 #include "clew-trace-io.h"
 #include "clew-typing.h"
 
@@ -13,7 +13,7 @@ typedef struct
   char *path;
   ClewTrace *trace;
   ClewTotals totals;
-  ClewStop *end;
+  ClewStopReport *end;
 } Opening;
 
 static gboolean
@@ -25,7 +25,7 @@ open_trace (gpointer data, GCancellable *cancellable, GError **error)
   if (job->trace == NULL)
     return FALSE;
   job->totals = clew_trace_totals (job->trace);
-  job->end = clew_stop_new_at_end (job->trace);
+  job->end = clew_stop_report_new_at_end (job->trace);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
@@ -44,7 +44,7 @@ take_trace (gpointer data, const GError *error)
   g_free (self->trace_path);
   self->trace_path = g_canonicalize_filename (job->path, NULL);
   self->trace = g_steal_pointer (&job->trace);
-  g_clear_pointer (&self->end, clew_stop_unref);
+  g_clear_pointer (&self->end, clew_stop_report_unref);
   self->end = g_steal_pointer (&job->end);
   self->totals = job->totals;
   clew_document_start_afresh (self, clew_script_new (self->trace), NULL);
@@ -61,7 +61,7 @@ free_opening (gpointer data)
 
   g_object_unref (job->document);
   g_free (job->path);
-  g_clear_pointer (&job->end, clew_stop_unref);
+  g_clear_pointer (&job->end, clew_stop_report_unref);
   g_clear_pointer (&job->trace, clew_trace_unref);
   g_free (job);
 }

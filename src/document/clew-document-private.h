@@ -1,19 +1,19 @@
 /* Shared by the document's files. */
 #pragma once
 
-#include "clew-pilot.h"
+#include "clew-job-controller.h"
 
 struct _ClewDocument
 {
   GObject parent_instance;
   ClewQueue *queue;
-  ClewPilot *pilot;
+  ClewJobController *pilot;
 
   /* Only the queue's jobs change these, when they are done, so their work may read them. */
   char *trace_path;
   ClewTrace *trace;
   ClewTotals totals;
-  ClewStop *end;
+  ClewStopReport *end;
   ClewScript *script;
   char *model;
   GPtrArray *statements;
@@ -31,7 +31,7 @@ struct _ClewDocument
     ClewResult *select; /* the script's; nullable */
   } next;
 
-  ClewStop *breakpoint;
+  ClewStopReport *breakpoint;
   ClewSelection selection;
   ClewChoice choice; /* that made it */
   char *selection_title;
@@ -44,7 +44,7 @@ struct _ClewDocument
 };
 
 /* Makes @stop (nullable), where a live job stands, the breakpoint. */
-void clew_document_show_stop (ClewDocument *self, ClewStop *stop);
+void clew_document_show_stop (ClewDocument *self, ClewStopReport *stop);
 
 /* For a job's work: a report may read all of a tree. Returns: (transfer full) */
 char *clew_document_report_on (ClewDocument *self, const ClewResult *result);

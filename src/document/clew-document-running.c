@@ -1,8 +1,8 @@
 /* Running the model or a statement, as a job in the queue. */
 #include "clew-document-private.h"
 
+#include "clew-background-task.h"
 #include "clew-infer.h"
-#include "clew-study.h"
 
 void
 clew_document_start_afresh (ClewDocument *self, ClewScript *script, const char *model)
@@ -12,7 +12,7 @@ clew_document_start_afresh (ClewDocument *self, ClewScript *script, const char *
   g_free (self->model);
   self->model = g_strdup (model);
   g_ptr_array_set_size (self->statements, 0);
-  g_clear_pointer (&self->breakpoint, clew_stop_unref);
+  g_clear_pointer (&self->breakpoint, clew_stop_report_unref);
   self->next.differs = TRUE;
   self->next.stop_differs = TRUE;
   self->next.match = NULL;
@@ -104,8 +104,8 @@ take_result (ClewDocument *self, ClewResult *result, gboolean follow)
 
   if (result->kind == CLEW_RESULT_BREAK)
     {
-      g_clear_pointer (&self->breakpoint, clew_stop_unref);
-      self->breakpoint = clew_stop_ref (result->stop);
+      g_clear_pointer (&self->breakpoint, clew_stop_report_unref);
+      self->breakpoint = clew_stop_report_ref (result->stop);
       self->next.stop_differs = TRUE;
       return;
     }

@@ -2,7 +2,7 @@
  * cancelled half way. */
 #include "clew-document-private.h"
 
-#include "clew-study.h"
+#include "clew-background-task.h"
 
 void
 clew_document_set_scene (ClewDocument *self, ClewScene *scene)

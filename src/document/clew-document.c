@@ -72,7 +72,7 @@ clew_document_init (ClewDocument *self)
   self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
   self->period = CLEW_WHOLE_RUN;
   clew_vocabulary_init (&self->vocabulary, NULL, NULL);
-  self->pilot = clew_pilot_new (self);
+  self->pilot = clew_job_controller_new (self);
 }
 
 static void
@@ -88,8 +88,8 @@ clew_document_finalize (GObject *object)
   g_free (self->selection_title);
   g_clear_pointer (&self->subset, clew_subset_unref);
   g_clear_pointer (&self->scene, clew_scene_unref);
-  g_clear_pointer (&self->breakpoint, clew_stop_unref);
-  g_clear_pointer (&self->end, clew_stop_unref);
+  g_clear_pointer (&self->breakpoint, clew_stop_report_unref);
+  g_clear_pointer (&self->end, clew_stop_report_unref);
   g_clear_pointer (&self->script, clew_script_free);
   g_clear_pointer (&self->trace, clew_trace_unref);
   g_ptr_array_unref (self->reports);
@@ -126,7 +126,7 @@ clew_document_close (ClewDocument *self)
 {
   g_clear_pointer (&self->queue, clew_queue_close);
   clew_document_stop_search (self);
-  g_clear_pointer (&self->pilot, clew_pilot_free);
+  g_clear_pointer (&self->pilot, clew_job_controller_free);
 }
 
 void
@@ -202,27 +202,27 @@ clew_document_get_scene (ClewDocument *self)
   return self->scene;
 }
 
-ClewStop *
+ClewStopReport *
 clew_document_get_breakpoint (ClewDocument *self)
 {
   return self->breakpoint;
 }
 
 void
-clew_document_show_stop (ClewDocument *self, ClewStop *stop)
+clew_document_show_stop (ClewDocument *self, ClewStopReport *stop)
 {
-  g_clear_pointer (&self->breakpoint, clew_stop_unref);
-  self->breakpoint = stop != NULL ? clew_stop_ref (stop) : NULL;
+  g_clear_pointer (&self->breakpoint, clew_stop_report_unref);
+  self->breakpoint = stop != NULL ? clew_stop_report_ref (stop) : NULL;
   g_signal_emit_by_name (self, "stop-changed");
 }
 
-ClewPilot *
+ClewJobController *
 clew_document_get_pilot (ClewDocument *self)
 {
   return self->pilot;
 }
 
-ClewStop *
+ClewStopReport *
 clew_document_get_end (ClewDocument *self)
 {
   return self->end;

@@ -9,7 +9,7 @@
  *   "fault-changed" (): see clew_document_get_fault.
  *   "activity-changed" (): see clew_document_get_activity.
  *   "ran" (const ClewRun *): the model or a statement has been run.
- *   "job-changed", "printed", "recorded": see clew-pilot.h.
+ *   "job-changed", "printed", "recorded": see clew-job-controller.h.
  *   "line-picked" (const ClewPickedLine *): see clew-picking.h.
  *   "failed" (const char *message): something for the user to read went wrong. NULL withdraws it.
  *   "saving" (ClewState *): views add what only they know.
@@ -106,8 +106,8 @@ void clew_document_dismiss_failure (ClewDocument *self);
 ClewTrace *clew_document_get_trace (ClewDocument *self);
 const char *clew_document_get_trace_path (ClewDocument *self);
 ClewScene *clew_document_get_scene (ClewDocument *self);
-ClewStop *clew_document_get_breakpoint (ClewDocument *self);
-ClewStop *clew_document_get_end (ClewDocument *self);
+ClewStopReport *clew_document_get_breakpoint (ClewDocument *self);
+ClewStopReport *clew_document_get_end (ClewDocument *self);
 
 /* Whoever checks the trace passes on its @gravest finding. */
 void clew_document_set_fault (ClewDocument *self, const ClewFinding *gravest);

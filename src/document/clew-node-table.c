@@ -27,7 +27,7 @@ add_fields_of_user_events (GPtrArray *expressions, const ClewTrace *trace)
 {
   for (guint32 shape = 0; shape < trace->n_shapes; shape++)
     {
-      const GArray *fields = clew_trace_fields (trace, &trace->shapes[shape]);
+      const GArray *fields = clew_trace_fields (trace, clew_trace_nth_shape (trace, shape));
 
       for (guint i = 0; i < fields->len; i++)
         add_once (expressions, g_array_index (fields, ClewField, i).name);

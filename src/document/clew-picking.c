@@ -1,9 +1,9 @@
 #include "clew-picking.h"
 
+#include "clew-background-task.h"
 #include "clew-builder.h"
 #include "clew-document-private.h"
 #include "clew-places.h"
-#include "clew-study.h"
 
 /* With fewer events, a search is over before anyone could see it or cancel it. */
 #define LONG_SEARCH_EVENTS 100000
@@ -149,8 +149,8 @@ take_choice (gpointer document, gpointer data)
 static void
 start_search (ClewDocument *self, Search search)
 {
-  static const ClewErrandType of_node = { search_under_node, take_subset, free_search };
-  static const ClewErrandType of_choice = { search_for_choice, take_choice, free_search };
+  static const ClewTaskType of_node = { search_under_node, take_subset, free_search };
+  static const ClewTaskType of_choice = { search_for_choice, take_choice, free_search };
   gboolean is_node = search.choice.kind == CLEW_SELECTED_NODE && !search.is_at_site;
 
   search.context.trace = clew_trace_ref (self->trace);
@@ -159,8 +159,8 @@ start_search (ClewDocument *self, Search search)
       search.scene = clew_scene_ref (self->scene);
       search.context.tree = self->scene->match->tree;
     }
-  clew_errand_start (&self->search, is_node ? &of_node : &of_choice,
-                     g_memdup2 (&search, sizeof search), self);
+  clew_task_start (&self->search, is_node ? &of_node : &of_choice,
+                   g_memdup2 (&search, sizeof search), self);
   if (clew_document_is_searching_long (self))
     g_signal_emit_by_name (self, "activity-changed");
 }
@@ -176,7 +176,7 @@ clew_document_stop_search (ClewDocument *self)
 {
   gboolean was_shown = clew_document_is_searching_long (self);
 
-  clew_study_stop (&self->search);
+  clew_background_task_stop (&self->search);
   if (was_shown && self->queue != NULL)
     g_signal_emit_by_name (self, "activity-changed");
 }

@@ -1,7 +1,7 @@
 /* The source lines at which ranks stand, at any height of their recorded stacks. */
 #pragma once
 
-#include "clew-stop.h"
+#include "clew-stop-report.h"
 
 /* Moves each of @sites (element-type ClewSiteRanks) @height frames up its stack, or to the top,
  * and merges those that then share a line.

@@ -14,31 +14,32 @@
  * is what one member sends to another, except where the comment says otherwise. */
 typedef enum
 {
-  CLEW_PATTERN_NONE, /* it moves none of the program's data between the members */
-  CLEW_PATTERN_BROADCAST,
-  CLEW_PATTERN_REDUCTION,      /* the scans too */
-  CLEW_PATTERN_REDUCE_SCATTER, /* it sends all blocks; the checksum is of unequal counts */
-  CLEW_PATTERN_SCATTER,
-  CLEW_PATTERN_SCATTERV, /* the root's list has each peer's block */
-  CLEW_PATTERN_GATHER,
-  CLEW_PATTERN_GATHERV, /* likewise */
-  CLEW_PATTERN_ALLGATHER,
-  CLEW_PATTERN_ALLGATHERV, /* it expects all blocks, and the checksum is of those */
-  CLEW_PATTERN_ALLTOALL,
+  CLEW_COLLECTIVE_PATTERN_NONE, /* it moves none of the program's data between the members */
+  CLEW_COLLECTIVE_PATTERN_BROADCAST,
+  CLEW_COLLECTIVE_PATTERN_REDUCTION,      /* the scans too */
+  CLEW_COLLECTIVE_PATTERN_REDUCE_SCATTER, /* it sends all blocks; the checksum is of unequal counts
+                                           */
+  CLEW_COLLECTIVE_PATTERN_SCATTER,
+  CLEW_COLLECTIVE_PATTERN_SCATTERV, /* the root's list has each peer's block */
+  CLEW_COLLECTIVE_PATTERN_GATHER,
+  CLEW_COLLECTIVE_PATTERN_GATHERV, /* likewise */
+  CLEW_COLLECTIVE_PATTERN_ALLGATHER,
+  CLEW_COLLECTIVE_PATTERN_ALLGATHERV, /* it expects all blocks, and the checksum is of those */
+  CLEW_COLLECTIVE_PATTERN_ALLTOALL,
   /* Both sizes are of all blocks. The checksum is that of the sent ones less that of the expected
    * ones, so those of all members add up to 0. Unless it hears from all its peers or none, the list
    * has those that it hears from, as runs of (first, count). */
-  CLEW_PATTERN_PAIRWISE,
-} ClewPattern;
+  CLEW_COLLECTIVE_PATTERN_PAIRWISE,
+} ClewCollectivePattern;
 
-static inline ClewPattern
+static inline ClewCollectivePattern
 clew_collective_pattern (ClewMpiCall call)
 {
   switch (call)
     {
     case CLEW_MPI_BCAST:
     case CLEW_MPI_IBCAST:
-      return CLEW_PATTERN_BROADCAST;
+      return CLEW_COLLECTIVE_PATTERN_BROADCAST;
     case CLEW_MPI_REDUCE:
     case CLEW_MPI_IREDUCE:
     case CLEW_MPI_ALLREDUCE:
@@ -47,37 +48,37 @@ clew_collective_pattern (ClewMpiCall call)
     case CLEW_MPI_ISCAN:
     case CLEW_MPI_EXSCAN:
     case CLEW_MPI_IEXSCAN:
-      return CLEW_PATTERN_REDUCTION;
+      return CLEW_COLLECTIVE_PATTERN_REDUCTION;
     case CLEW_MPI_REDUCE_SCATTER:
     case CLEW_MPI_IREDUCE_SCATTER:
     case CLEW_MPI_REDUCE_SCATTER_BLOCK:
     case CLEW_MPI_IREDUCE_SCATTER_BLOCK:
-      return CLEW_PATTERN_REDUCE_SCATTER;
+      return CLEW_COLLECTIVE_PATTERN_REDUCE_SCATTER;
     case CLEW_MPI_SCATTER:
     case CLEW_MPI_ISCATTER:
-      return CLEW_PATTERN_SCATTER;
+      return CLEW_COLLECTIVE_PATTERN_SCATTER;
     case CLEW_MPI_SCATTERV:
     case CLEW_MPI_ISCATTERV:
-      return CLEW_PATTERN_SCATTERV;
+      return CLEW_COLLECTIVE_PATTERN_SCATTERV;
     case CLEW_MPI_GATHER:
     case CLEW_MPI_IGATHER:
-      return CLEW_PATTERN_GATHER;
+      return CLEW_COLLECTIVE_PATTERN_GATHER;
     case CLEW_MPI_GATHERV:
     case CLEW_MPI_IGATHERV:
-      return CLEW_PATTERN_GATHERV;
+      return CLEW_COLLECTIVE_PATTERN_GATHERV;
     case CLEW_MPI_ALLGATHER:
     case CLEW_MPI_IALLGATHER:
     case CLEW_MPI_NEIGHBOR_ALLGATHER:
     case CLEW_MPI_INEIGHBOR_ALLGATHER:
-      return CLEW_PATTERN_ALLGATHER;
+      return CLEW_COLLECTIVE_PATTERN_ALLGATHER;
     case CLEW_MPI_ALLGATHERV:
     case CLEW_MPI_IALLGATHERV:
-      return CLEW_PATTERN_ALLGATHERV;
+      return CLEW_COLLECTIVE_PATTERN_ALLGATHERV;
     case CLEW_MPI_ALLTOALL:
     case CLEW_MPI_IALLTOALL:
     case CLEW_MPI_NEIGHBOR_ALLTOALL:
     case CLEW_MPI_INEIGHBOR_ALLTOALL:
-      return CLEW_PATTERN_ALLTOALL;
+      return CLEW_COLLECTIVE_PATTERN_ALLTOALL;
     case CLEW_MPI_ALLTOALLV:
     case CLEW_MPI_IALLTOALLV:
     case CLEW_MPI_ALLTOALLW:
@@ -88,9 +89,9 @@ clew_collective_pattern (ClewMpiCall call)
     case CLEW_MPI_INEIGHBOR_ALLTOALLV:
     case CLEW_MPI_NEIGHBOR_ALLTOALLW:
     case CLEW_MPI_INEIGHBOR_ALLTOALLW:
-      return CLEW_PATTERN_PAIRWISE;
+      return CLEW_COLLECTIVE_PATTERN_PAIRWISE;
     default:
-      return CLEW_PATTERN_NONE;
+      return CLEW_COLLECTIVE_PATTERN_NONE;
     }
 }
 

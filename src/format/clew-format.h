@@ -72,12 +72,12 @@ typedef struct
 /* The blocks' frames, joined, are one stream. A frame starts with a varint: */
 typedef enum
 {
-  CLEW_FRAME_DEFINE, /* a record, ticks: uses a new record, which takes the next number */
-  CLEW_FRAME_FORGET, /* numbering starts again */
-  CLEW_FRAME_FACT,   /* a record that has no time and takes no number */
-  CLEW_FRAME_TALLY,  /* a record's number, ticks, a ClewTally */
-  CLEW_FRAME_WTIME,  /* a thread, the signed change in the bits of MPI_Wtime's value */
-  CLEW_FRAME_WORK,   /* the signed ticks from the stream's time to its begin, a ClewWorkShares */
+  CLEW_FRAME_DEFINE,     /* a record, ticks: uses a new record, which takes the next number */
+  CLEW_FRAME_FORGET,     /* numbering starts again */
+  CLEW_FRAME_FACT,       /* a record that has no time and takes no number */
+  CLEW_FRAME_POLL_COUNT, /* a record's number, ticks, a ClewPollCount */
+  CLEW_FRAME_WTIME,      /* a thread, the signed change in the bits of MPI_Wtime's value */
+  CLEW_FRAME_WORK, /* the signed ticks from the stream's time to its begin, a ClewWorkShares */
   CLEW_FRAME_RECORD = 8, /* plus a record's number; ticks: uses that record */
 } ClewFrameKind;
 
@@ -86,7 +86,7 @@ typedef struct
 {
   uint32_t count;
   uint32_t ticks; /* from the stream's time to the end of the last one */
-} ClewTally;
+} ClewPollCount;
 
 /* A period in which a rank worked between polls, or on one thread while another was inside MPI.
  * It is updated in place. The shares are of CLEW_WHOLE_SHARE, and the rest was waiting. */

@@ -52,10 +52,11 @@ put_labels (ClewWord *out, const ClewWord *item, const ClewWord *labels, size_t 
 static ClewWord *
 put_collective (ClewWord *out, const ClewWord *item, ClewMpiCall call)
 {
-  ClewPattern pattern = clew_collective_pattern (call);
+  ClewCollectivePattern pattern = clew_collective_pattern (call);
   ClewWord arguments[] = { item[1], item[2], item[3], item[4] };
 
-  if ((pattern == CLEW_PATTERN_REDUCTION || pattern == CLEW_PATTERN_REDUCE_SCATTER)
+  if ((pattern == CLEW_COLLECTIVE_PATTERN_REDUCTION
+       || pattern == CLEW_COLLECTIVE_PATTERN_REDUCE_SCATTER)
       && clew_item_after (item) > item + 6 && item[6] != CLEW_NO_SIZE)
     arguments[3] = item[6];
   return put_item (out, CLEW_ITEM_COLLECTIVE, arguments, 4);

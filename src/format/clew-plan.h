@@ -11,7 +11,7 @@
 /* A file's name is its kind and its rank. */
 #define CLEW_REPLAY_FILE "%s-%u"
 #define CLEW_PLAN_FILE "plan"
-#define CLEW_PROGRESS_FILE "progress"
+#define CLEW_REPLAY_PROGRESS_FILE "progress"
 
 /* The exit status of a replay that departs from its recording. */
 #define CLEW_STATUS_DEPARTED 125
@@ -31,7 +31,7 @@ typedef struct
   uint32_t n_ranks;
   uint32_t ending;      /* ClewPlanEnding */
   uint16_t is_recorded; /* the replay is itself to be recorded */
-  uint16_t can_stop;    /* it goes in legs: see clew-leg.h */
+  uint16_t can_stop;    /* it goes in legs: see clew-segment.h */
   uint32_t first_call;  /* after MPI_Init, among the rank's calls in the trace */
   uint32_t n_calls;
   uint64_t flipped; /* the match that --flip has changed, or 0 */
@@ -65,7 +65,7 @@ typedef struct
   };
   uint32_t call; /* among the rank's calls in the trace */
   uint64_t repeats;
-} ClewStep;
+} ClewPlanStep;
 
 enum
 {
@@ -93,7 +93,7 @@ typedef struct
 {
   const ClewPlanHeader *header;
   const ClewPlanThread *threads; /* the first initialised MPI */
-  ClewStep *steps;
+  ClewPlanStep *steps;
   const double *wtimes;
   const ClewWord *words;
   const ClewPlanMatch *matches;
@@ -220,4 +220,4 @@ typedef struct
   char host[80];
   ClewDeparture departure;
   ClewThreadProgress threads[];
-} ClewProgress;
+} ClewReplayProgress;

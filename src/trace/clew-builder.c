@@ -489,7 +489,7 @@ may_go_on (const ClewBuilder *builder, guint n_steps_done, GError **error)
 }
 
 ClewTrace *
-clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error)
+clew_builder_finish (ClewBuilder *builder, ClewImpossibleEvent *culprit, GError **error)
 {
   ClewTrace *trace = builder->trace;
   guint32 event = CLEW_NONE;
@@ -505,9 +505,9 @@ clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error)
     }
 
   if (culprit != NULL && event != CLEW_NONE)
-    *culprit =
-        (ClewCulprit){ clew_trace_rank_of (trace, event), clew_trace_index_of (trace, event) };
+    *culprit = (ClewImpossibleEvent){ clew_trace_rank_of (trace, event),
+                                      clew_trace_index_of (trace, event) };
   else if (culprit != NULL)
-    *culprit = (ClewCulprit){ CLEW_NONE, CLEW_NONE };
+    *culprit = (ClewImpossibleEvent){ CLEW_NONE, CLEW_NONE };
   return NULL;
 }

@@ -98,10 +98,10 @@ typedef struct
 {
   guint32 rank;
   guint32 index;
-} ClewCulprit;
+} ClewImpossibleEvent;
 
 /* Pairs the events, orders them, and applies the tags. The builder can then only be freed.
  * Returns: (transfer full): the trace, or NULL if it was cancelled, or has a cycle of messages or
  * places that clash; @culprit (optional) then says where, and the caller prefixes the file to
  * @error. */
-ClewTrace *clew_builder_finish (ClewBuilder *builder, ClewCulprit *culprit, GError **error);
+ClewTrace *clew_builder_finish (ClewBuilder *builder, ClewImpossibleEvent *culprit, GError **error);

@@ -352,6 +352,64 @@ guint32 clew_trace_event_from_plain (const ClewTrace *trace, guint32 event);
 /* Returns: whether the collective named @word is an M and its Rs, and so no C. */
 gboolean clew_word_names_multicast (const char *word);
 
+/* The accessors. Outside this folder, nothing indexes the arrays, so their layout can change. */
+
+static inline const ClewRank *
+clew_trace_rank (const ClewTrace *trace, guint32 rank)
+{
+  return &trace->ranks[rank];
+}
+
+static inline guint32
+clew_trace_n_calls (const ClewTrace *trace, guint32 rank)
+{
+  return trace->ranks[rank].n_calls;
+}
+
+/* A rank's events have the numbers from its first to before its end. */
+static inline guint32
+clew_trace_first_event (const ClewTrace *trace, guint32 rank)
+{
+  return trace->first_event[rank];
+}
+
+static inline guint32
+clew_trace_events_end (const ClewTrace *trace, guint32 rank)
+{
+  return trace->first_event[rank + 1];
+}
+
+static inline const ClewEvent *
+clew_trace_event (const ClewTrace *trace, guint32 event)
+{
+  return &trace->events[event];
+}
+
+/* Returns: the shape with the number that an event or an aside holds. */
+static inline const ClewShape *
+clew_trace_nth_shape (const ClewTrace *trace, guint32 shape)
+{
+  return &trace->shapes[shape];
+}
+
+static inline guint32
+clew_trace_n_asides (const ClewTrace *trace)
+{
+  return trace->asides->len;
+}
+
+static inline guint32
+clew_trace_n_sites (const ClewTrace *trace)
+{
+  return trace->sites->len;
+}
+
+static inline guint32
+clew_trace_n_comms (const ClewTrace *trace)
+{
+  return trace->comms->len;
+}
+
 static inline gboolean
 clew_shape_sends (const ClewShape *shape)
 {

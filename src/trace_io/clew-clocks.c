@@ -62,7 +62,8 @@ waited_for_all (const ClewTrace *trace, const ClewCollective *collective, const 
 {
   return part->event != CLEW_NONE
          && !(clew_trace_event_call (trace, part->event).signature->flags & CLEW_CALL_ERROR)
-         && (collective->pattern == CLEW_PATTERN_NONE || clew_part_shape (trace, part)->size > 0);
+         && (collective->pattern == CLEW_COLLECTIVE_PATTERN_NONE
+             || clew_part_shape (trace, part)->size > 0);
 }
 
 /* Nobody leaves these before all have entered. Each member is compared with the first. */

@@ -5,11 +5,11 @@ clew_export_take_asides (const ClewTrace *plain, guint32 rank, guint32 *next)
 {
   GArray *asides = g_array_new (FALSE, FALSE, sizeof (ClewAside));
 
-  for (; *next < plain->asides->len; ++*next)
+  for (; *next < clew_trace_n_asides (plain); ++*next)
     {
       const ClewAside *aside = &g_array_index (plain->asides, ClewAside, *next);
 
-      if (plain->shapes[aside->shape].rank != rank)
+      if (clew_trace_nth_shape (plain, aside->shape)->rank != rank)
         break;
       g_array_append_vals (asides, aside, 1);
     }
@@ -48,14 +48,14 @@ clew_export_find_placed_shapes (const ClewTrace *plain)
   if (plain->places == NULL)
     return shapes;
   for (guint32 shape = 0; shape < plain->n_shapes; shape++)
-    channels[shape] = clew_export_find_channel (table, &plain->shapes[shape]);
+    channels[shape] = clew_export_find_channel (table, clew_trace_nth_shape (plain, shape));
   for (guint32 event = 0; event < plain->n_events; event++)
     {
-      guint32 channel = channels[plain->events[event].shape];
+      guint32 channel = channels[clew_trace_event (plain, event)->shape];
 
       is_placed[channel] |= plain->places[event] != n_posts[channel]++;
     }
-  for (guint i = 0; i < plain->asides->len; i++)
+  for (guint i = 0; i < clew_trace_n_asides (plain); i++)
     {
       const ClewAside *aside = &g_array_index (plain->asides, ClewAside, i);
 
@@ -63,6 +63,6 @@ clew_export_find_placed_shapes (const ClewTrace *plain)
           aside->kind != CLEW_ASIDE_CANCELLED && aside->kind != CLEW_ASIDE_WAIT;
     }
   for (guint32 shape = 0; shape < plain->n_shapes; shape++)
-    shapes[shape] = has_place (&plain->shapes[shape]) && is_placed[channels[shape]];
+    shapes[shape] = has_place (clew_trace_nth_shape (plain, shape)) && is_placed[channels[shape]];
   return shapes;
 }

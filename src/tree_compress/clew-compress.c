@@ -1,8 +1,8 @@
 /* Spends a budget of columns on nodes, the most telling first. Each step adds some nodes to the
  * sight, and takes them back if they do not fit. */
-#include "clew-rarities.h"
 #include "clew-series.h"
-#include "clew-sight.h"
+#include "clew-shape-census.h"
+#include "clew-visible-set.h"
 
 /* So many children are shown outright when the user opens their parent; and so many classes of
  * one family are shown before other families have their turn. */
@@ -10,7 +10,7 @@
 
 typedef struct
 {
-  ClewSight *sight;
+  ClewVisibleSet *sight;
   const ClewScene *scene;
   guint budget;
   GHashTable *opened_shapes;
@@ -42,7 +42,7 @@ settle (Chooser *chooser, Checkpoint start)
 {
   if (fits (chooser, start))
     return TRUE;
-  clew_sight_truncate (chooser->sight, start.n_shown);
+  clew_visible_set_truncate (chooser->sight, start.n_shown);
   return FALSE;
 }
 
@@ -51,7 +51,7 @@ try_reveal (Chooser *chooser, guint32 node)
 {
   Checkpoint start = checkpoint (chooser);
 
-  clew_sight_reveal (chooser->sight, node);
+  clew_visible_set_reveal (chooser->sight, node);
   return settle (chooser, start);
 }
 
@@ -60,24 +60,24 @@ try_add (Chooser *chooser, ClewShown *parent, guint32 position)
 {
   Checkpoint start = checkpoint (chooser);
 
-  clew_sight_add (chooser->sight, parent, position);
+  clew_visible_set_add (chooser->sight, parent, position);
   return settle (chooser, start);
 }
 
 static void
-add_ends (ClewSight *sight, ClewShown *shown)
+add_ends (ClewVisibleSet *sight, ClewShown *shown)
 {
-  clew_sight_add (sight, shown, 0);
-  clew_sight_add (sight, shown, shown->n_positions - 1);
+  clew_visible_set_add (sight, shown, 0);
+  clew_visible_set_add (sight, shown, shown->n_positions - 1);
 }
 
 static void
-add_few_or_ends (ClewSight *sight, ClewShown *shown)
+add_few_or_ends (ClewVisibleSet *sight, ClewShown *shown)
 {
   add_ends (sight, shown);
   if (shown->n_positions <= FEW_CHILDREN)
     for (guint32 position = 1; position < shown->n_positions; position++)
-      clew_sight_add (sight, shown, position);
+      clew_visible_set_add (sight, shown, position);
 }
 
 /* What is shown whatever the budget */
@@ -94,16 +94,16 @@ show_user_choices (Chooser *chooser)
 
       if (state->fold == CLEW_FOLD_CLOSED)
         continue;
-      shown = clew_sight_reveal (chooser->sight, state->node);
+      shown = clew_visible_set_reveal (chooser->sight, state->node);
       if (shown == NULL || shown->n_positions == 0)
         continue;
       if (state->fold != CLEW_FOLD_AUTOMATIC)
         add_few_or_ends (chooser->sight, shown);
       if (state->position < shown->n_positions)
-        clew_sight_add (chooser->sight, shown, state->position);
+        clew_visible_set_add (chooser->sight, shown, state->position);
     }
   if (chooser->sight->outline->selected != CLEW_NONE)
-    clew_sight_reveal (chooser->sight, chooser->sight->outline->selected);
+    clew_visible_set_reveal (chooser->sight, chooser->sight->outline->selected);
 }
 
 /* Returns: the first node at which an assertion failed, or CLEW_NONE if it had nothing to test. */
@@ -125,15 +125,15 @@ show_first_failures (Chooser *chooser)
 
   if (scene->match->broken != CLEW_ASSERTS_NOTHING)
     {
-      clew_sight_reveal (chooser->sight, clew_scene_to_shown (scene, scene->match->earlier));
-      clew_sight_reveal (chooser->sight, clew_scene_to_shown (scene, scene->match->later));
+      clew_visible_set_reveal (chooser->sight, clew_scene_to_shown (scene, scene->match->earlier));
+      clew_visible_set_reveal (chooser->sight, clew_scene_to_shown (scene, scene->match->later));
     }
   if (scene->stopped != CLEW_NONE)
-    clew_sight_reveal (chooser->sight, clew_scene_to_shown (scene, scene->stopped));
+    clew_visible_set_reveal (chooser->sight, clew_scene_to_shown (scene, scene->stopped));
   for (guint i = 0; i < scene->assertions->len; i++)
     if (first_failed (scene, i) != CLEW_NONE)
       {
-        clew_sight_reveal (chooser->sight, first_failed (scene, i));
+        clew_visible_set_reveal (chooser->sight, first_failed (scene, i));
         break;
       }
 }
@@ -145,9 +145,9 @@ show_rarest (Chooser *chooser)
   const GPtrArray *odd = chooser->scene->rarities->odd;
 
   if (odd->len > 0)
-    clew_sight_reveal (chooser->sight, ((const ClewRarity *) odd->pdata[0])->first);
+    clew_visible_set_reveal (chooser->sight, ((const ClewRarity *) odd->pdata[0])->first);
   if (chooser->scene->rarities->rarest != NULL)
-    clew_sight_reveal (chooser->sight, chooser->scene->rarities->rarest->first);
+    clew_visible_set_reveal (chooser->sight, chooser->scene->rarities->rarest->first);
 }
 
 /* Single nodes, as far as there is room */
@@ -306,7 +306,7 @@ open_usual_child (Chooser *chooser, ClewShown *shown)
   usual =
       CLEW_INDEX (family->representatives, CLEW_INDEX (family->by_size, family->by_size->len - 1));
   if (try_reveal (chooser, usual))
-    open_any (chooser, clew_sight_reveal (chooser->sight, usual));
+    open_any (chooser, clew_visible_set_reveal (chooser->sight, usual));
 }
 
 /* One open example of each shape says more than several of one. */
@@ -335,7 +335,7 @@ try_add_opened (Chooser *chooser, ClewShown *parent, guint32 first, guint32 end)
   GPtrArray *all = chooser->sight->shown;
 
   for (guint32 position = first; position < end && fits (chooser, start); position++)
-    clew_sight_add (chooser->sight, parent, position);
+    clew_visible_set_add (chooser->sight, parent, position);
   for (guint i = start.n_shown; i < all->len && fits (chooser, start); i++)
     if (should_open (chooser, all->pdata[i]))
       add_few_or_ends (chooser->sight, all->pdata[i]);
@@ -411,7 +411,7 @@ clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
   static const Pass fillers[] = {
     open_any, show_all_children, open_to_all_classes, show_second_child, replace_runs_of_one,
   };
-  g_autoptr (ClewSight) sight = clew_sight_new (outline);
+  g_autoptr (ClewVisibleSet) sight = clew_visible_set_new (outline);
   g_autoptr (GHashTable) opened_shapes = g_hash_table_new (NULL, NULL);
   Chooser chooser = { sight, outline->scene, columns, opened_shapes };
   ClewShown *root = sight->shown->pdata[0];
@@ -442,7 +442,7 @@ clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
       chooser.budget = sight->columns + extra;
       deepen (&chooser);
     }
-  return clew_sight_to_items (sight);
+  return clew_visible_set_to_items (sight);
 }
 
 GArray *

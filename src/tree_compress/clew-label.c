@@ -1,8 +1,8 @@
 #include "clew-label.h"
 
 #include "clew-ranks.h"
-#include "clew-rarities.h"
 #include "clew-series.h"
+#include "clew-shape-census.h"
 
 #define BRIEF_ITEMS 3
 #define BRIEF_RANKS 3
@@ -95,7 +95,7 @@ caption_for_event (const ClewTrace *trace, guint32 event, gboolean unicode)
 }
 
 static char *
-make_caption (const ClewTree *tree, const ClewItem *item, gboolean unicode)
+make_caption (const ClewTree *tree, const ClewOutlineItem *item, gboolean unicode)
 {
   static const char *const relations[] = { NULL, "precedes", "parallel" };
   const ClewNodeType *type = clew_tree_type (tree, item->node);
@@ -113,9 +113,9 @@ make_caption (const ClewTree *tree, const ClewItem *item, gboolean unicode)
 }
 
 static char *
-make_note (const ClewScene *scene, const ClewItem *item)
+make_note (const ClewScene *scene, const ClewOutlineItem *item)
 {
-  const ClewRarity *tally = clew_rarities_find (scene->rarities, item->node);
+  const ClewRarity *tally = clew_shape_census_find (scene->rarities, item->node);
   guint32 hidden = item->hidden_failures;
 
   if (item->marks & CLEW_MARK_STOPPED)
@@ -148,7 +148,8 @@ make_number (const ClewSeries *numbers, guint32 node)
 }
 
 void
-clew_label_init (ClewLabel *label, const ClewScene *scene, const ClewItem *item, gboolean unicode)
+clew_label_init (ClewLabel *label, const ClewScene *scene, const ClewOutlineItem *item,
+                 gboolean unicode)
 {
   GString *name = g_string_new (NULL);
   ClewNodeKind kind = clew_tree_kind (scene->tree, item->node);
@@ -160,7 +161,7 @@ clew_label_init (ClewLabel *label, const ClewScene *scene, const ClewItem *item,
     .box = item->boxed ? g_strdup_printf ("%u,%u", item->n, item->k) : NULL,
     .note = make_note (scene, item),
   };
-  if (item->kind == CLEW_ITEM_HIDDEN)
+  if (item->kind == CLEW_OUTLINE_ITEM_HIDDEN)
     g_string_printf (name, ngettext ("%u more", "%u more", item->count), item->count);
   else
     {

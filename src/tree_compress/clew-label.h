@@ -13,7 +13,7 @@ typedef struct
   char *note;    /* nullable; what is odd about it, or about what it hides */
 } ClewLabel;
 
-void clew_label_init (ClewLabel *label, const ClewScene *scene, const ClewItem *item,
+void clew_label_init (ClewLabel *label, const ClewScene *scene, const ClewOutlineItem *item,
                       gboolean unicode);
 void clew_label_clear (ClewLabel *label);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewLabel, clew_label_clear)

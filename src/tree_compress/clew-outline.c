@@ -158,9 +158,9 @@ find_hidden (const GArray *items, guint32 parent, guint32 position, gboolean aft
 
   CLEW_FOREACH_ITEM (i, items, parent)
     {
-      const ClewItem *item = CLEW_ITEM (items, i);
+      const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, i);
 
-      if (item->kind != CLEW_ITEM_HIDDEN)
+      if (item->kind != CLEW_OUTLINE_ITEM_HIDDEN)
         continue;
       if (after && item->position > position)
         return item->position;
@@ -173,13 +173,13 @@ find_hidden (const GArray *items, guint32 parent, guint32 position, gboolean aft
 gboolean
 clew_outline_step (ClewOutline *outline, const GArray *items, guint32 run, int steps)
 {
-  const ClewItem *item = CLEW_ITEM (items, run);
-  guint32 parent = CLEW_ITEM (items, item->parent)->node;
+  const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, run);
+  guint32 parent = CLEW_OUTLINE_ITEM (items, item->parent)->node;
   guint32 current = clew_outline_get_position (outline, parent);
   guint32 last = item->position + item->n_positions - 1;
   gint64 next;
 
-  g_return_val_if_fail (item->kind == CLEW_ITEM_HIDDEN && steps != 0, FALSE);
+  g_return_val_if_fail (item->kind == CLEW_OUTLINE_ITEM_HIDDEN && steps != 0, FALSE);
 
   /* Go on from the last position only if this run borders on it. */
   if (current != CLEW_NONE

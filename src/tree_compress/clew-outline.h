@@ -32,9 +32,9 @@ typedef struct
 
 typedef enum
 {
-  CLEW_ITEM_NODE,
-  CLEW_ITEM_HIDDEN, /* a counted run of siblings */
-} ClewItemKind;
+  CLEW_OUTLINE_ITEM_NODE,
+  CLEW_OUTLINE_ITEM_HIDDEN, /* a counted run of siblings */
+} ClewOutlineItemKind;
 
 typedef enum
 {
@@ -48,7 +48,7 @@ typedef enum
 /* Items stand in pre-order, as the nodes of a tree do, so item 0 is the root. */
 typedef struct
 {
-  ClewItemKind kind;
+  ClewOutlineItemKind kind;
   guint32 parent; /* an item; CLEW_NONE for the root */
   guint32 end;    /* one past the last item below it */
   guint32 depth;
@@ -70,13 +70,13 @@ typedef struct
   gboolean boxed; /* a box labelled n,k stands under it: it is an instance, or not fully open */
   guint32 n;
   guint32 k;
-} ClewItem;
+} ClewOutlineItem;
 
-#define CLEW_ITEM(items, i) (&g_array_index (items, ClewItem, i))
+#define CLEW_OUTLINE_ITEM(items, i) (&g_array_index (items, ClewOutlineItem, i))
 
 #define CLEW_FOREACH_ITEM(child, items, item)                                                      \
-  for (guint32 child = (item) + 1; (child) < CLEW_ITEM (items, item)->end;                         \
-       (child) = CLEW_ITEM (items, child)->end)
+  for (guint32 child = (item) + 1; (child) < CLEW_OUTLINE_ITEM (items, item)->end;                 \
+       (child) = CLEW_OUTLINE_ITEM (items, child)->end)
 
 typedef struct _ClewOutline ClewOutline;
 
@@ -91,7 +91,7 @@ ClewScene *clew_outline_get_scene (const ClewOutline *outline);
  * place where the search stopped, the first failed assertion, the rarest shape, the selection and
  * what the user opened are there even if they need more. It costs what it returns, once the
  * children of those nodes have been counted.
- * Returns: (transfer full) (element-type ClewItem) */
+ * Returns: (transfer full) (element-type ClewOutlineItem) */
 GArray *clew_outline_compress (ClewOutline *outline, guint columns);
 
 /* The same, and then spends @extra columns on opening the nodes that were left closed. In a

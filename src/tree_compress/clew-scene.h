@@ -5,7 +5,7 @@
 #include "clew-result.h"
 
 typedef struct _ClewSeries ClewSeries;
-typedef struct _ClewRarities ClewRarities;
+typedef struct _ClewShapeCensus ClewShapeCensus;
 
 /* What a scene takes from the statements after its match. */
 typedef enum
@@ -35,7 +35,7 @@ typedef struct
   /* In terms of the shown tree. */
   GArray *shown_failures; /* guint32, ascending */
   GArray *groups;         /* guint32, ascending: a view's group nodes */
-  ClewRarities *rarities;
+  ClewShapeCensus *rarities;
   ClewSeries *numbers; /* nullable: .print's values */
   ClewSeries *colours; /* nullable: .show's values */
 

@@ -19,17 +19,18 @@ static const Strokes ascii_strokes = { "|- ", "`- ", "|  ", "... ", "<-" };
 static const Strokes unicode_strokes = { "├─ ", "└─ ", "│  ", "… ", "←" };
 
 static gboolean
-is_last (const GArray *items, const ClewItem *item)
+is_last (const GArray *items, const ClewOutlineItem *item)
 {
-  return item->end == CLEW_ITEM (items, item->parent)->end;
+  return item->end == CLEW_OUTLINE_ITEM (items, item->parent)->end;
 }
 
 static void
-append_trunks (GString *out, const GArray *items, const ClewItem *item, const Strokes *strokes)
+append_trunks (GString *out, const GArray *items, const ClewOutlineItem *item,
+               const Strokes *strokes)
 {
   if (item->parent == CLEW_NONE)
     return;
-  append_trunks (out, items, CLEW_ITEM (items, item->parent), strokes);
+  append_trunks (out, items, CLEW_OUTLINE_ITEM (items, item->parent), strokes);
   g_string_append (out, is_last (items, item) ? "   " : strokes->trunk);
 }
 
@@ -57,15 +58,15 @@ clew_scene_to_text (ClewScene *scene, gboolean unicode)
 
   for (guint i = 0; i < items->len; i++)
     {
-      const ClewItem *item = CLEW_ITEM (items, i);
+      const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, i);
       g_auto (ClewLabel) label = { 0 };
 
       if (item->parent != CLEW_NONE)
         {
-          append_trunks (out, items, CLEW_ITEM (items, item->parent), strokes);
+          append_trunks (out, items, CLEW_OUTLINE_ITEM (items, item->parent), strokes);
           g_string_append (out, is_last (items, item) ? strokes->last_branch : strokes->branch);
         }
-      if (item->kind == CLEW_ITEM_HIDDEN)
+      if (item->kind == CLEW_OUTLINE_ITEM_HIDDEN)
         g_string_append (out, strokes->ellipsis);
       clew_label_init (&label, scene, item, unicode);
       append_label (out, &label, strokes);

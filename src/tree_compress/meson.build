@@ -1,15 +1,15 @@
 tree_compress_lib = static_library(
   'tree_compress',
   'clew-compress.c',
-  'clew-describe.c',
+  'clew-describe-nodes.c',
   'clew-family.c',
   'clew-label.c',
   'clew-outline.c',
-  'clew-rarities.c',
   'clew-scene.c',
   'clew-series.c',
-  'clew-sight.c',
+  'clew-shape-census.c',
   'clew-tree-text.c',
+  'clew-visible-set.c',
   c_pch: core_pch,
   dependencies: model_dep,
 )

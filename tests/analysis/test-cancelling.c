@@ -1,12 +1,12 @@
 /* Long work tells its meter how far it has come, and once it is cancelled, comes no further. */
-#include "clew-frame.h"
 #include "clew-meter.h"
+#include "clew-timeline-frame.h"
 #include "clew-traffic.h"
 #include "clew-waits.h"
 #include "synthetic.h"
 
 static ClewTrace *trace;
-static ClewTimetable *timetable;
+static ClewIdleIndex *timetable;
 static ClewFraming framing;
 
 /* Each returns whether it came to a result. */
@@ -14,7 +14,7 @@ static ClewFraming framing;
 static gboolean
 make_timetable (GCancellable *cancellable)
 {
-  g_autoptr (ClewTimetable) made = clew_timetable_new (trace, cancellable);
+  g_autoptr (ClewIdleIndex) made = clew_idle_index_new (trace, cancellable);
 
   return made != NULL;
 }
@@ -23,7 +23,7 @@ static gboolean
 make_traffic (GCancellable *cancellable)
 {
   g_autoptr (ClewTraffic) made =
-      clew_traffic_new (timetable, &(ClewPortion){ CLEW_WHOLE_RUN }, cancellable);
+      clew_traffic_new (timetable, &(ClewRunPart){ CLEW_WHOLE_RUN }, cancellable);
 
   return made != NULL;
 }
@@ -32,7 +32,7 @@ static gboolean
 make_utilization (GCancellable *cancellable)
 {
   g_autofree ClewUtilization *made =
-      clew_utilization_new (timetable, &(ClewPortion){ CLEW_WHOLE_RUN }, 10, cancellable);
+      clew_utilization_new (timetable, &(ClewRunPart){ CLEW_WHOLE_RUN }, 10, cancellable);
 
   return made != NULL;
 }
@@ -64,7 +64,7 @@ make_logical_timeline (GCancellable *cancellable)
 static gboolean
 make_frame (GCancellable *cancellable)
 {
-  g_autoptr (ClewFrame) made = clew_frame_new (&framing, FALSE, cancellable);
+  g_autoptr (ClewTimelineFrame) made = clew_timeline_frame_new (&framing, FALSE, cancellable);
 
   return made != NULL;
 }
@@ -131,7 +131,7 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   trace = clew_synthesize_ring (16, 600);
-  timetable = clew_timetable_new (trace, NULL);
+  timetable = clew_idle_index_new (trace, NULL);
   framing = (ClewFraming){ clew_timeline_new_clock (trace, NULL),
                            clew_rows_new (trace, CLEW_ROWS_BY_RANK, NULL, 0), .width = 100,
                            .height = 100 };
@@ -140,7 +140,7 @@ main (int argc, char **argv)
     g_test_add_data_func (cases[i].name, &cases[i], test_stage);
   status = g_test_run ();
   clew_framing_clear (&framing);
-  clew_timetable_unref (timetable);
+  clew_idle_index_unref (timetable);
   clew_trace_unref (trace);
   return status;
 }

@@ -18,8 +18,8 @@ static void
 set_up (Fixture *fixture, gconstpointer n_ranks)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (GPOINTER_TO_UINT (n_ranks), 2);
-  g_autoptr (ClewTimetable) timetable = clew_timetable_new (trace, NULL);
-  ClewPortion all = { CLEW_WHOLE_RUN };
+  g_autoptr (ClewIdleIndex) timetable = clew_idle_index_new (trace, NULL);
+  ClewRunPart all = { CLEW_WHOLE_RUN };
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
@@ -53,14 +53,15 @@ check_spots (const ClewChart *chart, ClewRect room)
 {
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 64, 64);
   cairo_t *cr = cairo_create (surface);
-  ClewMark last = clew_chart_mark (chart, chart->n_spots - 1);
+  ClewChartTarget last = clew_chart_mark (chart, chart->n_spots - 1);
 
   g_assert_cmpuint (chart->n_spots, <=, 128 * 128);
   for (guint32 spot = 0; spot < chart->n_spots; spot++)
     {
-      ClewMark mark = clew_chart_mark (chart, spot);
+      ClewChartTarget mark = clew_chart_mark (chart, spot);
 
-      if (clew_mark_has_pair (&mark) || mark.has_event || !clew_period_is_empty (mark.period))
+      if (clew_chart_target_has_pair (&mark) || mark.has_event
+          || !clew_period_is_empty (mark.period))
         g_assert_cmpuint (clew_chart_find (chart, &mark), ==, spot);
     }
   for (int i = 0; i < 40; i++)
@@ -93,7 +94,7 @@ static void
 test_zoom (Fixture *fixture, gconstpointer n_ranks)
 {
   guint32 last = GPOINTER_TO_UINT (n_ranks) - 1;
-  ClewMark corner = clew_mark_of_pair (last, 0);
+  ClewChartTarget corner = clew_chart_target_of_pair (last, 0);
   ClewSquare square = { 0 };
 
   for (int step = 0; step < 16; step++)

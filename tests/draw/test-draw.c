@@ -24,9 +24,9 @@ assert_tidy (const ClewDiagram *diagram, guint32 index)
         continue;
       g_assert_true (clew_rect_contains (bounds, rect.x, rect.y));
       g_assert_true (clew_rect_contains (bounds, rect.x + rect.width, rect.y + rect.height));
-      g_assert_true (clew_spot_equal (
+      g_assert_true (clew_diagram_part_equal (
           clew_diagram_hit (diagram, clew_rect_centre_x (rect), clew_rect_centre_y (rect)),
-          (ClewSpot){ index, part }));
+          (ClewDiagramPart){ index, part }));
       for (guint32 other = 0; other < index; other++)
         for (ClewPartKind other_part = CLEW_PART_BODY; other_part < CLEW_N_PARTS; other_part++)
           g_assert_false (overlap (rect, diagram->figures[other].parts[other_part]));
@@ -46,8 +46,8 @@ test_figures_never_collide (void)
     {
       g_autoptr (ClewDiagram) diagram =
           clew_diagram_new (outline, pen, g_rand_int_range (rand, 0, 2000));
-      const ClewItem *item =
-          CLEW_ITEM (diagram->items, g_rand_int_range (rand, 0, diagram->items->len));
+      const ClewOutlineItem *item =
+          CLEW_OUTLINE_ITEM (diagram->items, g_rand_int_range (rand, 0, diagram->items->len));
 
       for (guint32 i = 0; i < diagram->items->len; i++)
         assert_tidy (diagram, i);
@@ -82,7 +82,7 @@ test_room_below_is_used (void)
   g_assert_cmpuint (least->items->len, <, diagram->items->len);
   for (guint i = 0; i < diagram->items->len; i++)
     {
-      const ClewItem *item = CLEW_ITEM (diagram->items, i);
+      const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (diagram->items, i);
 
       if (item->boxed)
         g_assert_cmpint (clew_tree_kind (scene->tree, item->node), ==, CLEW_NODE_INSTANCE);
@@ -110,11 +110,11 @@ test_a_strip_leads_to_its_peak (void)
   g_autoptr (ClewOutline) outline = clew_outline_new (scene);
   g_autoptr (ClewDiagram) diagram = clew_diagram_new (outline, pen, 1000);
   guint32 run = clew_diagram_find_run (diagram, 0, 2500);
-  ClewRect strip = clew_diagram_rect (diagram, (ClewSpot){ run, CLEW_PART_STRIP });
+  ClewRect strip = clew_diagram_rect (diagram, (ClewDiagramPart){ run, CLEW_PART_STRIP });
   gboolean found = FALSE;
 
   g_assert_cmpuint (diagram->figures[run].bars.n_points, ==,
-                    CLEW_ITEM (diagram->items, run)->count);
+                    CLEW_OUTLINE_ITEM (diagram->items, run)->count);
   for (int x = 0; x < strip.width; x++)
     found |= clew_diagram_find_bar (diagram, run, strip.x + x) == nth_child (scene->tree, 0, 2500);
   g_assert_true (found);

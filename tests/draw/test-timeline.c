@@ -26,13 +26,13 @@ sum_directly (const ClewTimeline *timeline, const GArray *delays, guint32 rank, 
               double end)
 {
   const ClewTrace *trace = timeline->trace;
-  ClewCall last = clew_trace_call (trace, rank, trace->ranks[rank].n_calls - 1);
+  ClewCall last = clew_trace_call (trace, rank, clew_trace_n_calls (trace, rank) - 1);
   double from = begin + (double) timeline->origin, to = end + (double) timeline->origin;
-  double alive = overlap (from, to, (double) trace->ranks[rank].calls[0].begin,
+  double alive = overlap (from, to, (double) clew_trace_rank (trace, rank)->calls[0].begin,
                           (double) (last.begin + last.duration));
   double inside = 0, idle = 0;
 
-  for (guint32 index = 0; index < trace->ranks[rank].n_calls; index++)
+  for (guint32 index = 0; index < clew_trace_n_calls (trace, rank); index++)
     {
       ClewCall call = clew_trace_call (trace, rank, index);
 
@@ -118,8 +118,9 @@ check_causes_come_first (const ClewTimeline *timeline)
       if (clew_trace_index_of (trace, event) > 0)
         g_assert_cmpfloat (clew_timeline_locate_event (timeline, event - 1), <, step);
       if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE)
-        g_assert_cmpfloat (clew_timeline_locate_event (timeline, trace->events[event].partner), <,
-                           step);
+        g_assert_cmpfloat (
+            clew_timeline_locate_event (timeline, clew_trace_event (trace, event)->partner), <,
+            step);
     }
 }
 
@@ -218,7 +219,7 @@ test_a_loop_item_is_its_line (void)
     }
 }
 
-static ClewFrame *
+static ClewTimelineFrame *
 frame_of (ClewTimeline *timeline, double length, gboolean sketch)
 {
   g_autoptr (ClewRows) rows = clew_rows_new (timeline->trace, CLEW_ROWS_BY_RANK, NULL, 0);
@@ -226,7 +227,7 @@ frame_of (ClewTimeline *timeline, double length, gboolean sketch)
 
   framing.viewport.begin = 0;
   framing.viewport.end = length;
-  return clew_frame_new (&framing, sketch, NULL);
+  return clew_timeline_frame_new (&framing, sketch, NULL);
 }
 
 static void
@@ -234,8 +235,8 @@ test_density_stands_in_for_arrows (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (4, 2000);
   g_autoptr (ClewTimeline) timeline = clew_timeline_new_logical (trace, NULL, NULL);
-  g_autoptr (ClewFrame) near = frame_of (timeline, 15, TRUE);
-  g_autoptr (ClewFrame) far = frame_of (timeline, timeline->length, TRUE);
+  g_autoptr (ClewTimelineFrame) near = frame_of (timeline, 15, TRUE);
+  g_autoptr (ClewTimelineFrame) far = frame_of (timeline, timeline->length, TRUE);
   double n_sends = 0;
 
   g_assert_false (near->is_dense);
@@ -253,8 +254,8 @@ test_many_ranks_share_lanes (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (10000, 1);
   g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
-  g_autoptr (ClewFrame) sketch = frame_of (timeline, timeline->length, TRUE);
-  g_autoptr (ClewFrame) frame = frame_of (timeline, timeline->length, FALSE);
+  g_autoptr (ClewTimelineFrame) sketch = frame_of (timeline, timeline->length, TRUE);
+  g_autoptr (ClewTimelineFrame) frame = frame_of (timeline, timeline->length, FALSE);
   g_autoptr (ClewWaits) waits = clew_waits_new (trace, NULL, NULL);
 
   g_assert_true (sketch->is_sketch);
@@ -282,7 +283,7 @@ test_a_shared_lane_shows_any_open_call (void)
   ClewSignature hanging = { .name = clew_intern ("MPI_Recv"), .flags = CLEW_CALL_OPEN };
   g_autoptr (ClewTrace) trace = NULL;
   g_autoptr (ClewTimeline) timeline = NULL;
-  g_autoptr (ClewFrame) frame = NULL;
+  g_autoptr (ClewTimelineFrame) frame = NULL;
 
   clew_log_begin_call (log, clew_log_add_signature (log, &hanging), CLEW_NO_TIME);
   trace = clew_builder_finish (builder, NULL, NULL);
@@ -290,7 +291,7 @@ test_a_shared_lane_shows_any_open_call (void)
   frame = frame_of (timeline, timeline->length, TRUE);
   g_assert_cmpuint (frame->rows_per_lane, ==, 8);
   for (guint lane = 0; lane < frame->lanes->len; lane++)
-    g_assert_cmpuint (clew_frame_lane (frame, lane)->open_rank, ==,
+    g_assert_cmpuint (clew_timeline_frame_lane (frame, lane)->open_rank, ==,
                       lane == 501 / 8 ? 501 : CLEW_NONE);
 }
 
@@ -299,8 +300,8 @@ test_tooltips (void)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_token_ring (3, 2);
   g_autoptr (ClewTimeline) timeline = clew_timeline_new_clock (trace, NULL);
-  g_autoptr (ClewFrame) frame = frame_of (timeline, 8000, TRUE);
-  g_autofree char *text = clew_frame_describe_spot (frame, 2, 100);
+  g_autoptr (ClewTimelineFrame) frame = frame_of (timeline, 8000, TRUE);
+  g_autofree char *text = clew_timeline_frame_describe_spot (frame, 2, 100);
 
   g_assert_cmpstr (text, ==,
                    "Rank 2: MPI_Recv at ring.c:40\nAt 0.0000000 s, for 4 µs\nIdle for 2 µs\n"

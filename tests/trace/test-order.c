@@ -57,8 +57,8 @@ relate (const ClewTrace *trace, guint32 rank_a, guint32 index_a, guint32 rank_b,
   g_autoptr (GArray) a = clew_indices_new ();
   g_autoptr (GArray) b = clew_indices_new ();
 
-  clew_indices_add (a, trace->first_event[rank_a] + index_a);
-  clew_indices_add (b, trace->first_event[rank_b] + index_b);
+  clew_indices_add (a, clew_trace_first_event (trace, rank_a) + index_a);
+  clew_indices_add (b, clew_trace_first_event (trace, rank_b) + index_b);
   return clew_relater_relate (relater, a, b);
 }
 
@@ -102,7 +102,7 @@ test_unfinished_and_cancelled (void)
   /* The receive that was never waited for has still had the first message. */
   g_assert_cmpuint (clew_trace_n_events_on (trace, 0), ==, 2);
   g_assert_false (clew_trace_is_paired (trace, 0));
-  g_assert_cmpuint (trace->events[2].partner, ==, 1);
+  g_assert_cmpuint (clew_trace_event (trace, 2)->partner, ==, 1);
 }
 
 /* Each rank has a mark, the start, a mark, and the completion. */

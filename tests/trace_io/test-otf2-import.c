@@ -166,7 +166,7 @@ assert_events (const ClewTrace *trace, const char *expected)
       g_string_append_printf (found, " %u:%s/%d@%u", shape->rank, shape->name, shape->peer,
                               clew_trace_comm (trace, shape->comm)->id);
       if (shape->kind == CLEW_KIND_RECEIVE && clew_trace_is_paired (trace, id))
-        g_string_append_printf (found, "<%u", trace->events[id].partner);
+        g_string_append_printf (found, "<%u", clew_trace_event (trace, id)->partner);
     }
   g_assert_cmpstr (g_strchug (found->str), ==, expected);
 }
@@ -206,8 +206,8 @@ test_collectives (Fixture *f, gconstpointer data)
       import (f),
       "0:C_comm_split/-1@0 0:R_bcast/2@1<4 1:C_comm_split/-1@0 2:C_comm_split/-1@0 2:M_bcast/-1@1");
   g_assert_cmpuint (clew_trace_shape (f->trace, 4)->size, ==, 8);
-  g_assert_true (f->trace->ranks[0].finalized);
-  g_assert_false (f->trace->ranks[1].finalized);
+  g_assert_true (clew_trace_rank (f->trace, 0)->finalized);
+  g_assert_false (clew_trace_rank (f->trace, 1)->finalized);
 }
 
 static void
@@ -222,9 +222,9 @@ test_requests (Fixture *f, gconstpointer data)
   CALL (1, WAIT, MpiIrecv, 0, WORLD, 0, 2, 71);
   CALL (1, WAIT, MpiIrecv, 0, WORLD, 0, 1, 70);
   assert_events (import (f), "0:W_0/1@0 0:W_0/1@0 1:R_0/0@0<1 1:R_0/0@0<0");
-  g_assert_cmpuint (f->trace->events[0].other_call, ==, CLEW_NONE);
-  g_assert_cmpuint (f->trace->events[1].other_call, ==, 4);
-  g_assert_cmpuint (f->trace->events[2].other_call, ==, 1);
+  g_assert_cmpuint (clew_trace_event (f->trace, 0)->other_call, ==, CLEW_NONE);
+  g_assert_cmpuint (clew_trace_event (f->trace, 1)->other_call, ==, 4);
+  g_assert_cmpuint (clew_trace_event (f->trace, 2)->other_call, ==, 1);
   g_assert_null (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, ""));
 }
 
@@ -244,7 +244,7 @@ test_many_open_requests (Fixture *f, gconstpointer data)
   import (f);
   g_assert_cmpuint (f->trace->n_events, ==, 2 * n_requests - 2);
   for (guint32 receive = n_requests; receive < f->trace->n_events; receive++)
-    g_assert_cmpuint (f->trace->events[receive].other_call, ==,
+    g_assert_cmpuint (clew_trace_event (f->trace, receive)->other_call, ==,
                       clew_trace_shape (f->trace, receive)->tag);
   g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "completions of 2 "));
 }
@@ -299,9 +299,9 @@ test_regions (Fixture *f, gconstpointer data)
   g_assert_cmpstr (clew_trace_site (trace, site_of_call (trace, 1, 0)->caller)->function, ==,
                    "solve");
   g_assert_null (site_of_call (trace, 1, 1)->function);
-  g_assert_true (trace->ranks[1].finalized);
+  g_assert_true (clew_trace_rank (trace, 1)->finalized);
   g_assert_cmpuint (clew_trace_call (trace, 2, 0).signature->flags, ==, CLEW_CALL_OPEN);
-  g_assert_false (trace->ranks[2].finalized);
+  g_assert_false (clew_trace_rank (trace, 2)->finalized);
 }
 
 static void
@@ -313,7 +313,7 @@ test_threads (Fixture *f, gconstpointer data)
   PUT (0, Leave, RECV);
   CALL (SECOND_THREAD, SEND, MpiSend, 1, WORLD, 2, 0);
   assert_events (import (f), "0:W_1/0@0 0:R_1/0@0<0 0:W_2/1@0");
-  g_assert_cmpuint (f->trace->events[1].call, ==, 0);
+  g_assert_cmpuint (clew_trace_event (f->trace, 1)->call, ==, 0);
   g_assert_cmpuint (clew_trace_event_call (f->trace, 0).signature->thread, ==, 1);
 }
 
@@ -323,7 +323,7 @@ flight_of (const ClewTrace *trace, guint32 receive)
   ClewCall call = clew_trace_event_call (trace, receive);
 
   return call.begin + call.duration
-         - clew_trace_event_call (trace, trace->events[receive].partner).begin;
+         - clew_trace_event_call (trace, clew_trace_event (trace, receive)->partner).begin;
 }
 
 /* Each rank's clock is 28 ms behind that of the rank that sends to it. */

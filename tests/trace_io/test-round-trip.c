@@ -316,7 +316,7 @@ describe_call (GString *out, ClewCall call, const ClewTrace *trace, gboolean all
 static void
 describe_event (GString *out, const ClewTrace *trace, guint32 id, gboolean all)
 {
-  const ClewEvent *event = &trace->events[id];
+  const ClewEvent *event = clew_trace_event (trace, id);
   const ClewShape *shape = clew_trace_shape (trace, id);
 
   SAY ("\nevent %u calls %u %u", id, event->call, event->other_call);
@@ -340,7 +340,7 @@ describe (const ClewTrace *trace, gboolean all)
     if (all || g_array_index (trace->notes, ClewNote, i).kind != CLEW_NOTE_LACKS_RECORDS)
       SAY ("\n%d %s", g_array_index (trace->notes, ClewNote, i).kind,
            g_array_index (trace->notes, ClewNote, i).text);
-  for (guint32 i = 1; i < trace->comms->len; i++)
+  for (guint32 i = 1; i < clew_trace_n_comms (trace); i++)
     {
       const ClewComm *comm = clew_trace_comm (trace, i);
 
@@ -349,19 +349,20 @@ describe (const ClewTrace *trace, gboolean all)
     }
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
-      SAY ("\nrank on %s %d", TEXT (trace->ranks[rank].host), trace->ranks[rank].finalized);
-      for (guint32 call = 0; call < trace->ranks[rank].n_calls; call++)
+      SAY ("\nrank on %s %d", TEXT (clew_trace_rank (trace, rank)->host),
+           clew_trace_rank (trace, rank)->finalized);
+      for (guint32 call = 0; call < clew_trace_n_calls (trace, rank); call++)
         describe_call (out, clew_trace_call (trace, rank, call), trace, all);
     }
   for (guint32 id = 0; id < trace->n_events; id++)
     describe_event (out, trace, id, all);
-  for (guint i = 0; all && i < trace->asides->len; i++)
+  for (guint i = 0; all && i < clew_trace_n_asides (trace); i++)
     {
       const ClewAside *aside = &g_array_index (trace->asides, ClewAside, i);
 
       SAY ("\naside %d calls %u %u at %u place %u send %u", aside->kind, aside->call,
            aside->other_call, aside->position, aside->order, aside->send);
-      describe_shape (out, trace, &trace->shapes[aside->shape], all);
+      describe_shape (out, trace, clew_trace_nth_shape (trace, aside->shape), all);
     }
   return g_string_free (out, FALSE);
 }

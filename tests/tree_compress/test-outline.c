@@ -16,16 +16,16 @@ sketch (ClewOutline *outline, guint columns)
 
   for (guint i = 0; i < items->len; i++)
     {
-      const ClewItem *item = CLEW_ITEM (items, i);
+      const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, i);
       guint32 next_depth = i + 1 < items->len ? item[1].depth : 0;
       g_auto (ClewLabel) label = { 0 };
 
       clew_label_init (&label, clew_outline_get_scene (outline), item, FALSE);
-      if (item->kind == CLEW_ITEM_HIDDEN)
+      if (item->kind == CLEW_OUTLINE_ITEM_HIDDEN)
         g_string_append_printf (out, "+%u", item->count);
       else
         g_string_append_printf (out, "%s%s", label.name, label.ordinal);
-      if (item->kind == CLEW_ITEM_NODE && item->count > 1)
+      if (item->kind == CLEW_OUTLINE_ITEM_NODE && item->count > 1)
         g_string_append_printf (out, "*%u", item->count);
       for (guint32 depth = item->depth; depth > next_depth; depth--)
         g_string_append (out, ")");
@@ -48,7 +48,7 @@ step_first_run (ClewOutline *outline, guint columns, int steps)
   g_autoptr (GArray) items = clew_outline_compress (outline, columns);
   guint32 run = 0;
 
-  while (CLEW_ITEM (items, run)->kind != CLEW_ITEM_HIDDEN)
+  while (CLEW_OUTLINE_ITEM (items, run)->kind != CLEW_OUTLINE_ITEM_HIDDEN)
     run++;
   return clew_outline_step (outline, items, run, steps);
 }

@@ -67,13 +67,13 @@ static guint32 account_for_item (const ClewTree *tree, const GArray *items, guin
 static guint32
 account_for_children (const ClewTree *tree, const GArray *items, guint32 index)
 {
-  const ClewItem *item = CLEW_ITEM (items, index);
+  const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, index);
   guint32 next = item->node + 1;
   guint32 total = 0;
 
   CLEW_FOREACH_ITEM (i, items, index)
     {
-      const ClewItem *child = CLEW_ITEM (items, i);
+      const ClewOutlineItem *child = CLEW_OUTLINE_ITEM (items, i);
       guint32 last = CLEW_NONE;
 
       g_assert_cmpuint (child->parent, ==, index);
@@ -81,8 +81,8 @@ account_for_children (const ClewTree *tree, const GArray *items, guint32 index)
       g_assert_cmpuint (child->count, >, 0);
       for (guint32 j = 0; j < child->count; j++)
         {
-          total += child->kind == CLEW_ITEM_HIDDEN ? size_of (tree, next)
-                                                   : account_for_item (tree, items, i);
+          total += child->kind == CLEW_OUTLINE_ITEM_HIDDEN ? size_of (tree, next)
+                                                           : account_for_item (tree, items, i);
           last = next;
           next = tree->nodes[next].end;
         }
@@ -95,13 +95,13 @@ account_for_children (const ClewTree *tree, const GArray *items, guint32 index)
 static guint32
 account_for_classes (const ClewTree *tree, const GArray *items, guint32 index)
 {
-  g_autoptr (GPtrArray) classes = clew_tree_classes (tree, CLEW_ITEM (items, index)->node);
+  g_autoptr (GPtrArray) classes = clew_tree_classes (tree, CLEW_OUTLINE_ITEM (items, index)->node);
   guint32 number = 0;
   guint32 total = 0;
 
   CLEW_FOREACH_ITEM (i, items, index)
     {
-      const ClewItem *child = CLEW_ITEM (items, i);
+      const ClewOutlineItem *child = CLEW_OUTLINE_ITEM (items, i);
       guint32 members = 0;
 
       g_assert_cmpuint (child->node, ==, CLEW_INDEX ((GArray *) classes->pdata[number], 0));
@@ -110,9 +110,10 @@ account_for_classes (const ClewTree *tree, const GArray *items, guint32 index)
           const GArray *class = classes->pdata[number++];
 
           members += class->len;
-          total += class->len
-                   * (child->kind == CLEW_ITEM_HIDDEN ? size_of (tree, CLEW_INDEX (class, 0))
-                                                      : account_for_item (tree, items, i));
+          total +=
+              class->len
+              * (child->kind == CLEW_OUTLINE_ITEM_HIDDEN ? size_of (tree, CLEW_INDEX (class, 0))
+                                                         : account_for_item (tree, items, i));
         }
       g_assert_cmpuint (child->count, ==, members);
     }
@@ -123,7 +124,7 @@ account_for_classes (const ClewTree *tree, const GArray *items, guint32 index)
 static guint32
 account_for_item (const ClewTree *tree, const GArray *items, guint32 index)
 {
-  const ClewItem *item = CLEW_ITEM (items, index);
+  const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, index);
 
   if (item->end == index + 1)
     {
@@ -139,7 +140,8 @@ static gboolean
 shows (const GArray *items, guint32 node)
 {
   for (guint i = 0; i < items->len; i++)
-    if (CLEW_ITEM (items, i)->kind == CLEW_ITEM_NODE && CLEW_ITEM (items, i)->node == node)
+    if (CLEW_OUTLINE_ITEM (items, i)->kind == CLEW_OUTLINE_ITEM_NODE
+        && CLEW_OUTLINE_ITEM (items, i)->node == node)
       return TRUE;
   return FALSE;
 }
@@ -150,7 +152,7 @@ count_columns (const GArray *items)
   guint columns = 0;
 
   for (guint i = 0; i < items->len; i++)
-    columns += CLEW_ITEM (items, i)->end == i + 1;
+    columns += CLEW_OUTLINE_ITEM (items, i)->end == i + 1;
   return columns;
 }
 
@@ -161,8 +163,8 @@ assert_nothing_lost (const ClewScene *scene, const GArray *items)
 
   g_assert_cmpuint (account_for_item (scene->tree, items, 0), ==, scene->tree->n_nodes);
   for (guint i = 0; i < items->len; i++)
-    failures += CLEW_ITEM (items, i)->hidden_failures
-                + ((CLEW_ITEM (items, i)->marks & CLEW_MARK_FAILED) != 0);
+    failures += CLEW_OUTLINE_ITEM (items, i)->hidden_failures
+                + ((CLEW_OUTLINE_ITEM (items, i)->marks & CLEW_MARK_FAILED) != 0);
   g_assert_cmpuint (failures, ==, scene->failures->len);
 }
 
@@ -170,9 +172,9 @@ static void
 act_at_random (GRand *rand, ClewOutline *outline, const GArray *items)
 {
   guint32 index = below (rand, items->len);
-  const ClewItem *item = CLEW_ITEM (items, index);
+  const ClewOutlineItem *item = CLEW_OUTLINE_ITEM (items, index);
 
-  if (item->kind == CLEW_ITEM_HIDDEN)
+  if (item->kind == CLEW_OUTLINE_ITEM_HIDDEN)
     clew_outline_step (outline, items, index, (1 + below (rand, 3)) * (below (rand, 2) ? 1 : -1));
   else
     clew_outline_fold (outline, item->node, below (rand, CLEW_N_FOLDS), below (rand, 4));

@@ -16,7 +16,7 @@ MODEL = """pch all = any+ onall PROCS; match m = all; with m show size wrt proc;
 CONTROLS = {"push button", "toggle button", "check box", "text", "table", "tree table", "tree",
             "drawing area", "slider", "spin button", "canvas", "chart"}
 KEYS = dict(re.findall(r'"win\.page::(\w+)", \{ "<Alt>(\w)"',
-                       (SOURCE / "src" / "ui" / "clew-application.c").read_text()))
+                       (SOURCE / "src" / "ui" / "app" / "clew-application.c").read_text()))
 
 
 @pytest.fixture

@@ -1,0 +1,223 @@
+/* Runs the checks that a trace is good for, and draws the verdict. */
+#include "clew-meter.h"
+#include "clew-wait-for-graph.h"
+
+/* Ranks that have all been inside MPI for this many nanoseconds may be stuck, whatever is known. */
+#define LONG_SILENCE 2e9
+
+/* What a check needs the trace to have. */
+typedef enum
+{
+  NEEDS_PAIRING = 1 << 0, /* every message and collective, as far as it goes */
+  NEEDS_END = 1 << 1,     /* each rank's last calls */
+  NEEDS_ORDER = 1 << 2,   /* all of the run's synchronization */
+} Needs;
+
+/* A fault that explains others comes before them, and takes them in. */
+static const struct
+{
+  void (*run) (ClewChecker *checker);
+  Needs needs;
+} all_checks[] = {
+  { clew_check_collectives, NEEDS_PAIRING },
+  { clew_check_deaths },
+  { clew_check_handled_errors },
+  { clew_check_truncation, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_deadlock, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_stall, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_unreceived, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_unfinished, NEEDS_PAIRING | NEEDS_END },
+  { clew_check_buffering, NEEDS_PAIRING },
+  { clew_check_races, NEEDS_PAIRING | NEEDS_ORDER },
+};
+
+static void
+free_finding (gpointer data)
+{
+  ClewFinding *finding = data;
+
+  g_string_free (finding->text, TRUE);
+  g_array_unref (finding->ranks);
+  g_array_unref (finding->victims);
+  g_array_unref (finding->places);
+  g_array_unref (finding->sites);
+  g_clear_pointer (&finding->groups, g_array_unref);
+  g_free (finding);
+}
+
+static gboolean
+has_note (const ClewTrace *trace, ClewNoteKind kind)
+{
+  for (guint i = 0; i < trace->notes->len; i++)
+    if (g_array_index (trace->notes, ClewNote, i).kind == kind)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+finish_finding (gpointer data, gpointer unused)
+{
+  ClewFinding *finding = data;
+  g_autofree char *ranks = NULL;
+
+  clew_indices_sort_unique (finding->ranks);
+  clew_indices_sort_unique (finding->victims);
+  if (finding->count == 1)
+    return;
+  ranks = clew_phrase_ranks (finding->ranks);
+  clew_finding_say (
+      finding,
+      ngettext ("it happens %llu time, on %s", "it happens %llu times, on %s", finding->count),
+      (unsigned long long) finding->count, ranks);
+}
+
+/* Returns: the Needs that the trace does not meet, and says why in the note. */
+static Needs
+find_lacks (ClewChecks *checks)
+{
+  Needs lacks = has_note (checks->trace, CLEW_NOTE_LACKS_ORDER) ? NEEDS_ORDER : 0;
+
+  if (has_note (checks->trace, CLEW_NOTE_LACKS_RECORDS))
+    {
+      checks->note =
+          _ ("Messages and collectives were not checked: the trace lacks records, so its "
+             "gaps would pass for the program's faults.");
+      return NEEDS_PAIRING | NEEDS_END | NEEDS_ORDER;
+    }
+  if (has_note (checks->trace, CLEW_NOTE_DAMAGED))
+    {
+      checks->note = _ ("Part of the run is missing from the trace, so it was not checked for "
+                        "deadlock, unreceived messages or unfinished requests.");
+      return lacks | NEEDS_END;
+    }
+  if (lacks != 0)
+    checks->note = _ ("The run synchronizes in ways that Clew does not follow, so it was not "
+                      "checked for races, or for hangs in those calls.");
+  /* A rank that finalizes because it is told to end leaves the others waiting, by no fault. */
+  return checks->standings->has_shut_down ? lacks | NEEDS_END : lacks;
+}
+
+static int
+compare_findings (gconstpointer a, gconstpointer b)
+{
+  const ClewFinding *left = *(const ClewFinding *const *) a;
+  const ClewFinding *right = *(const ClewFinding *const *) b;
+
+  if (left->is_error != right->is_error)
+    return right->is_error - left->is_error;
+  return right->ended_run - left->ended_run;
+}
+
+static void
+run_checks (ClewChecks *checks, Needs lacks, GCancellable *cancellable)
+{
+  const ClewTrace *plain = checks->trace->plain;
+  g_autoptr (ClewCollectiveInstances) meetings = clew_collective_instances_new (plain);
+  g_autoptr (ClewUnreceivedSends) loose_sends = clew_unreceived_sends_new (plain);
+  g_autoptr (ClewTable) keys = clew_table_new ();
+  g_autoptr (GArray) waiters = NULL;
+  ClewChecker checker = {
+    .shown = checks->trace,
+    .trace = plain,
+    .has_true_end = !(lacks & NEEDS_END),
+    .has_pairing = !(lacks & NEEDS_PAIRING),
+    .has_order = !(lacks & NEEDS_ORDER),
+    .standings = checks->standings,
+    .meetings = meetings,
+    .loose_sends = loose_sends,
+    .findings = checks->findings,
+    .keys = keys,
+  };
+
+  if (checker.has_true_end)
+    checker.waiters = waiters = clew_wait_for_graph_new (&checker);
+  clew_meter_begin (cancellable, _ ("Looking for faults"), G_N_ELEMENTS (all_checks));
+  for (gsize i = 0; i < G_N_ELEMENTS (all_checks) && clew_meter_reach (cancellable, i); i++)
+    if (!(all_checks[i].needs & lacks))
+      all_checks[i].run (&checker);
+
+  /* A finding that another has explained is left with no count. */
+  for (guint i = checks->findings->len; i-- > 0;)
+    if (((const ClewFinding *) checks->findings->pdata[i])->count == 0)
+      g_ptr_array_remove_index (checks->findings, i);
+  g_ptr_array_foreach (checks->findings, finish_finding, NULL);
+  g_ptr_array_sort (checks->findings, compare_findings);
+}
+
+/* With no deadlock to show, that may still be one: in MPI-IO, say, or beside unseen threads. */
+static gboolean
+is_silent_in_mpi (const ClewStandings *standings)
+{
+  for (guint32 rank = 0; rank < standings->trace->n_ranks; rank++)
+    {
+      if (standings->ranks[rank].state == CLEW_STANDING_RUNNING)
+        return FALSE;
+      CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
+      if (thread->call != CLEW_NONE
+          && ((double) standings->time - (double) thread->since < LONG_SILENCE
+              || (standings->ranks[rank].state == CLEW_STANDING_FINISHED && !thread->waits)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+draw_verdict (ClewChecks *checks)
+{
+  const ClewStandings *standings = checks->standings;
+  const ClewFinding *first = checks->findings->len > 0 ? checks->findings->pdata[0] : NULL;
+  gboolean is_running = checks->trace->job.state == CLEW_JOB_RUNNING;
+
+  checks->verdict = CLEW_VERDICT_UNKNOWN;
+  if (first != NULL && first->is_error)
+    checks->verdict = CLEW_VERDICT_FAULT;
+  else if (checks->note != NULL)
+    checks->summary =
+        _ ("No error was found, but Clew did not see enough to say that there is none.");
+  else if (standings->is_complete)
+    {
+      checks->verdict = CLEW_VERDICT_CLEAN;
+      checks->summary = first == NULL ? _ ("No fault was found.") : _ ("No error was found.");
+    }
+  else if (!standings->was_stopped)
+    checks->summary = _ ("The run did not finish, and the trace does not tell why.");
+  else if (!is_running && is_silent_in_mpi (standings))
+    checks->summary = _ ("The job was ended from outside. Its ranks had long been inside MPI, and "
+                         "Clew cannot tell whether they could have gone on.");
+  else if (!is_running && first != NULL && first->kind == CLEW_FINDING_STALL)
+    {
+      checks->verdict = CLEW_VERDICT_UNFINISHED;
+      checks->summary =
+          _ ("The job was ended from outside. Clew cannot tell whether the stalled ranks "
+             "were at work, or would never have come back.");
+    }
+  else
+    {
+      checks->verdict = CLEW_VERDICT_UNFINISHED;
+      checks->summary = is_running ? _ ("No error was found so far. The job is still running.")
+                                   : _ ("No error was found. The job was ended from outside, and "
+                                        "could still have gone on.");
+    }
+}
+
+ClewChecks *
+clew_checks_new (ClewTrace *trace, GCancellable *cancellable)
+{
+  ClewChecks *checks = g_new0 (ClewChecks, 1);
+
+  checks->trace = clew_trace_ref (trace);
+  checks->standings = clew_standings_new (trace->plain);
+  checks->findings = g_ptr_array_new_with_free_func (free_finding);
+  run_checks (checks, find_lacks (checks), cancellable);
+  draw_verdict (checks);
+  return checks;
+}
+
+void
+clew_checks_free (ClewChecks *checks)
+{
+  g_ptr_array_unref (checks->findings);
+  clew_standings_free (checks->standings);
+  clew_trace_unref (checks->trace);
+  g_free (checks);
+}

@@ -1,0 +1,200 @@
+#include "clew-strict-needs.h"
+
+#include "clew-collective.h"
+
+static void
+add_need (ClewStrictNeeds *strict, guint32 rank, guint32 call, ClewNeed need)
+{
+  need.call = strict->first_call[rank] + call;
+  g_array_append_val (strict->needs, need);
+}
+
+static guint32
+posting_gate (const ClewStrictNeeds *strict, const ClewTrace *trace, guint32 event)
+{
+  return strict->first_call[clew_trace_rank_of (trace, event)]
+         + clew_trace_posting_call (trace, event);
+}
+
+/* Returns: whether the call is known to have blocked until its operations were done. */
+static gboolean
+waited_for_all (const ClewTrace *trace, guint32 rank, guint32 call)
+{
+  const ClewSignature *signature =
+      call != CLEW_NONE ? clew_trace_call (trace, rank, call).signature : NULL;
+
+  return signature != NULL && signature->name != NULL && signature->flags == 0
+         && !clew_call_takes_any (signature);
+}
+
+static void
+add_messages (ClewStrictNeeds *strict, const ClewTrace *trace)
+{
+  for (guint32 receive = 0; receive < trace->n_events; receive++)
+    {
+      guint32 send = clew_trace_event (trace, receive)->partner;
+      const ClewShape *sent;
+
+      if (clew_trace_shape (trace, receive)->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE)
+        continue;
+      /* The member of an empty broadcast has only the needs of any collective. */
+      if (!clew_trace_may_be_empty_part (trace, receive))
+        add_need (strict, clew_trace_rank_of (trace, receive),
+                  clew_trace_event (trace, receive)->call,
+                  (ClewNeed){ 0, posting_gate (strict, trace, send), receive });
+      sent = clew_trace_shape (trace, send);
+      if (sent->kind == CLEW_KIND_SEND && !(sent->flags & CLEW_SHAPE_BUFFERED)
+          && waited_for_all (trace, sent->rank, clew_trace_event (trace, send)->other_call))
+        add_need (strict, sent->rank, clew_trace_event (trace, send)->other_call,
+                  (ClewNeed){ 0, posting_gate (strict, trace, receive), send,
+                              sent->flags & CLEW_SHAPE_SYNCHRONOUS ? CLEW_NEED_CERTAIN
+                                                                   : CLEW_NEED_RECEIVER });
+    }
+  for (guint32 i = 0; i < clew_trace_n_asides (trace); i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+
+      if (aside->kind == CLEW_ASIDE_PROBE && aside->send != CLEW_NONE)
+        add_need (strict, clew_trace_nth_shape (trace, aside->shape)->rank, aside->call,
+                  (ClewNeed){ 0, posting_gate (strict, trace, aside->send), CLEW_NONE });
+    }
+}
+
+static void
+add_meetings (ClewStrictNeeds *strict, const ClewChecker *checker)
+{
+  const ClewTrace *trace = checker->trace;
+
+  for (guint i = 0; i < checker->meetings->seats->len; i++)
+    {
+      const ClewParticipant *seat = &g_array_index (checker->meetings->seats, ClewParticipant, i);
+      const ClewCollectiveInstance *meeting =
+          clew_collective_instances_get (checker->meetings, seat->meeting);
+
+      if (meeting->agreed && !meeting->is_derailed
+          && waited_for_all (trace, seat->shape->rank, seat->last_call))
+        add_need (strict, seat->shape->rank, seat->last_call,
+                  (ClewNeed){ 0, strict->first_call[trace->n_ranks] + seat->meeting, seat->event,
+                              CLEW_NEED_COLLECTIVE });
+    }
+}
+
+#define MANY_SENDERS (-1)
+
+static gint32 *
+sender_slot (ClewTable *table, GArray *senders, guint32 receiver, guint32 comm, gint32 tag)
+{
+  guint32 key[] = { receiver, comm, tag };
+  guint32 index = clew_table_add (table, key, sizeof key);
+
+  if (index == senders->len)
+    g_array_set_size (senders, index + 1);
+  return &g_array_index (senders, gint32, index);
+}
+
+/* Returns: (transfer full): a bit for each wildcard shape that more than one rank sends to. */
+static guint64 *
+find_contested (const ClewTrace *trace)
+{
+  g_autoptr (ClewTable) table = clew_table_new ();
+  g_autoptr (GArray) senders = g_array_new (FALSE, TRUE, sizeof (gint32)); /* one past the rank */
+  guint64 *contested = clew_bits_new (trace->n_shapes);
+
+  for (const ClewShape *shape = trace->shapes; shape < trace->shapes + trace->n_shapes; shape++)
+    for (int any_tag = 0; shape->kind == CLEW_KIND_SEND && any_tag < 2; any_tag++)
+      {
+        gint32 *sender = sender_slot (table, senders, shape->peer, shape->comm,
+                                      any_tag ? CLEW_NO_TAG : shape->tag);
+
+        *sender = *sender == 0 || *sender == (gint32) shape->rank + 1 ? (gint32) shape->rank + 1
+                                                                      : MANY_SENDERS;
+      }
+  for (guint32 i = 0; i < trace->n_shapes; i++)
+    {
+      const ClewShape *shape = clew_trace_nth_shape (trace, i);
+
+      if ((shape->flags & CLEW_SHAPE_ANY_SOURCE)
+          && *sender_slot (table, senders, shape->rank, shape->comm,
+                           shape->flags & CLEW_SHAPE_ANY_TAG ? CLEW_NO_TAG : shape->tag)
+                 == MANY_SENDERS)
+        clew_bits_set (contested, i);
+    }
+  return contested;
+}
+
+/* Returns: (transfer full): for each call, one past the last call of the contested wildcards that
+ * it posts, or 0. */
+static guint32 *
+find_wildcard_ends (const ClewStrictNeeds *strict, const ClewChecker *checker)
+{
+  const ClewTrace *trace = checker->trace;
+  g_autofree guint64 *contested = find_contested (trace);
+  guint32 *ends = g_new0 (guint32, strict->first_call[trace->n_ranks] + 1);
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    if (clew_bits_get (contested, clew_trace_event (trace, id)->shape))
+      {
+        guint32 *end = &ends[posting_gate (strict, trace, id)];
+
+        *end = MAX (*end, strict->first_call[clew_trace_rank_of (trace, id)]
+                              + clew_trace_event (trace, id)->call + 1);
+      }
+  for (guint32 i = 0; i < clew_trace_n_asides (trace); i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      const ClewShape *shape = clew_trace_nth_shape (trace, aside->shape);
+      guint32 call = strict->first_call[shape->rank] + aside->call;
+
+      if (aside->kind == CLEW_ASIDE_PROBE && clew_bits_get (contested, aside->shape))
+        ends[call] = MAX (ends[call], call + 1);
+      /* A wildcard that was freed took an unknown message, so later pairs are only guesses. */
+      if ((shape->flags & CLEW_SHAPE_WILDCARD) && clew_bits_get (checker->loose_sends->served, i))
+        ends[call] = strict->first_call[shape->rank + 1];
+    }
+  return ends;
+}
+
+static void
+mark_choices (ClewStrictNeeds *strict, const ClewChecker *checker)
+{
+  const ClewTrace *trace = checker->trace;
+  g_autofree guint32 *wildcard_ends = find_wildcard_ends (strict, checker);
+  guint32 open_until = 0;
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    {
+      gboolean has_threads = clew_trace_has_threads (trace, rank);
+
+      for (guint32 id = strict->first_call[rank]; id < strict->first_call[rank + 1]; id++)
+        {
+          open_until = MAX (open_until, wildcard_ends[id]);
+          if (has_threads || id < open_until)
+            clew_bits_set (strict->has_choice, id);
+        }
+    }
+}
+
+ClewStrictNeeds
+clew_strict_needs_find (const ClewChecker *checker)
+{
+  const ClewTrace *trace = checker->trace;
+  ClewStrictNeeds strict = { g_new0 (guint32, trace->n_ranks + 1),
+                             g_array_new (FALSE, FALSE, sizeof (ClewNeed)) };
+
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    strict.first_call[rank + 1] = strict.first_call[rank] + clew_trace_n_calls (trace, rank);
+  strict.has_choice = clew_bits_new (strict.first_call[trace->n_ranks]);
+  add_messages (&strict, trace);
+  add_meetings (&strict, checker);
+  clew_sort_by_index (strict.needs);
+  mark_choices (&strict, checker);
+  return strict;
+}
+
+void
+clew_strict_needs_clear (ClewStrictNeeds *strict)
+{
+  g_free (strict->first_call);
+  g_array_unref (strict->needs);
+  g_free (strict->has_choice);
+}

@@ -1,0 +1,287 @@
+/* `clew events --summary`: what the author of a model needs to know. */
+#include "clew-events-command.h"
+#include "clew-ranks.h"
+
+/* What the events of a tally have in common. It has no padding, so that it can be compared. */
+typedef struct
+{
+  const char *name;
+  const char *call;
+  gint64 tag;
+  guint32 comm;
+  guint32 site;
+} Key;
+
+typedef struct
+{
+  Key key;
+  const ClewShape *example;
+  guint64 count;
+  guint64 n_wildcards;
+  guint64 n_unpaired;
+  guint64 min_size;
+  guint64 max_size;
+  GArray *ranks;
+  GPtrArray *fields; /* names */
+} Tally;
+
+typedef struct
+{
+  const char *key;
+  const char *title;
+  Key (*get_key) (const ClewShape *shape, const ClewSignature *signature);
+  const ClewGridColumn *columns;
+  void (*add_cells) (ClewGrid *grid, const ClewTrace *trace, const Tally *tally);
+  void (*add_members) (ClewJson *json, const ClewTrace *trace, const Tally *tally);
+} Section;
+
+typedef struct
+{
+  const Section *section;
+  const ClewTrace *trace;
+  GHashTable *known;
+  GPtrArray *tallies; /* in the order of their first events */
+} Census;
+
+static void
+add_ranks (ClewGrid *grid, const GArray *ranks)
+{
+  clew_ranks_append_folded (clew_grid_cell (grid), CLEW_INDICES (ranks), ranks->len,
+                            CLEW_GRID_RANK_PARTS);
+}
+
+static Key
+get_tag_key (const ClewShape *shape, const ClewSignature *signature)
+{
+  return (Key){ .name = shape->name, .tag = shape->tag };
+}
+
+static const ClewGridColumn tag_columns[] = {
+  { N_ ("count"), TRUE }, { N_ ("event") },           { N_ ("tag"), TRUE },
+  { N_ ("size"), TRUE },  { N_ ("wildcards"), TRUE }, { N_ ("unpaired"), TRUE },
+  { N_ ("fields") },      { N_ ("ranks") },           { NULL },
+};
+
+static void
+add_tag_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
+{
+  GString *cell;
+
+  clew_grid_text (grid, tally->key.name);
+  cell = clew_grid_cell (grid);
+  if (tally->key.tag != CLEW_NO_TAG)
+    g_string_append_printf (cell, "%" G_GINT64_FORMAT, tally->key.tag);
+  cell = clew_grid_cell (grid);
+  if (tally->min_size < tally->max_size)
+    g_string_append_printf (cell, "%" G_GUINT64_FORMAT "..", tally->min_size);
+  if (tally->max_size > 0)
+    g_string_append_printf (cell, "%" G_GUINT64_FORMAT, tally->max_size);
+  clew_grid_unless_zero (grid, tally->n_wildcards);
+  clew_grid_unless_zero (grid, tally->n_unpaired);
+  cell = clew_grid_cell (grid);
+  for (guint i = 0; i < tally->fields->len; i++)
+    g_string_append_printf (cell, "%s%s", i > 0 ? ", " : "", (char *) tally->fields->pdata[i]);
+  add_ranks (grid, tally->ranks);
+}
+
+static void
+add_tag_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
+{
+  clew_json_string (json, "name", tally->key.name);
+  clew_json_tag (json, tally->example);
+  clew_json_unsigned (json, "min_size", tally->min_size);
+  clew_json_unsigned (json, "max_size", tally->max_size);
+  clew_json_unsigned (json, "wildcards", tally->n_wildcards);
+  clew_json_unsigned (json, "unpaired", tally->n_unpaired);
+  clew_json_begin_array (json, "fields");
+  for (guint i = 0; i < tally->fields->len; i++)
+    clew_json_string (json, NULL, tally->fields->pdata[i]);
+  clew_json_end_array (json);
+}
+
+static Key
+get_comm_key (const ClewShape *shape, const ClewSignature *signature)
+{
+  return (Key){ .comm = shape->comm };
+}
+
+static const ClewGridColumn comm_columns[] = {
+  { N_ ("count"), TRUE }, { N_ ("comm"), TRUE }, { N_ ("name") }, { N_ ("members") }, { NULL },
+};
+
+static void
+add_comm_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
+{
+  const ClewComm *comm = clew_trace_comm (trace, tally->key.comm);
+  g_autoptr (GArray) members = g_array_copy ((GArray *) clew_trace_list (trace, comm->members));
+
+  clew_grid_number (grid, comm->id);
+  clew_grid_text (grid, comm->name);
+  clew_indices_sort_unique (members);
+  add_ranks (grid, members);
+}
+
+static void
+add_comm_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
+{
+  const ClewComm *comm = clew_trace_comm (trace, tally->key.comm);
+  const GArray *members = clew_trace_list (trace, comm->members);
+
+  clew_json_unsigned (json, "comm", comm->id);
+  clew_json_string (json, "name", comm->name);
+  clew_json_indices (json, "members", CLEW_INDICES (members), members->len);
+  if (comm->first_group != 0)
+    clew_json_unsigned (json, "first_group", comm->first_group);
+}
+
+static Key
+get_site_key (const ClewShape *shape, const ClewSignature *signature)
+{
+  return (Key){ .name = shape->name, .call = signature->name, .site = signature->site };
+}
+
+static const ClewGridColumn site_columns[] = {
+  { N_ ("count"), TRUE }, { N_ ("event") },    { N_ ("call") }, { N_ ("ranks") },
+  { N_ ("source") },      { N_ ("function") }, { NULL },
+};
+
+static void
+add_site_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
+{
+  clew_grid_text (grid, tally->key.name);
+  clew_grid_text (grid, tally->key.call);
+  add_ranks (grid, tally->ranks);
+  clew_grid_site (grid, clew_trace_site (trace, tally->key.site));
+}
+
+static void
+add_site_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
+{
+  clew_json_string (json, "name", tally->key.name);
+  clew_json_string (json, "call", tally->key.call);
+  clew_json_site (json, trace, tally->key.site);
+}
+
+static const Section sections[] = {
+  { "tags", N_ ("Events by tag:"), get_tag_key, tag_columns, add_tag_cells, add_tag_members },
+  { "comms", N_ ("Events by communicator:"), get_comm_key, comm_columns, add_comm_cells,
+    add_comm_members },
+  { "sites", N_ ("Events by call site:"), get_site_key, site_columns, add_site_cells,
+    add_site_members },
+};
+
+static guint
+hash_key (gconstpointer data)
+{
+  const Key *key = data;
+
+  return ((g_direct_hash (key->name) * 31 + g_direct_hash (key->call)) * 31 + (guint) key->tag) * 31
+         + key->comm + key->site;
+}
+
+static gboolean
+equal_keys (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, sizeof (Key)) == 0;
+}
+
+static void
+tally_free (gpointer data)
+{
+  Tally *tally = data;
+
+  g_array_unref (tally->ranks);
+  g_ptr_array_unref (tally->fields);
+  g_free (tally);
+}
+
+static Tally *
+get_tally (Census *census, const ClewShape *shape, const ClewSignature *signature)
+{
+  Key key = census->section->get_key (shape, signature);
+  Tally *tally = g_hash_table_lookup (census->known, &key);
+
+  if (tally == NULL)
+    {
+      tally = g_new (Tally, 1);
+      *tally = (Tally){ key, shape, .min_size = G_MAXUINT64, .ranks = clew_indices_new (),
+                        .fields = g_ptr_array_new () };
+      g_hash_table_add (census->known, tally);
+      g_ptr_array_add (census->tallies, tally);
+    }
+  return tally;
+}
+
+static void
+count_event (const ClewTrace *trace, guint32 event, gpointer census)
+{
+  const ClewShape *shape = clew_trace_shape (trace, event);
+  const GArray *fields = clew_trace_fields (trace, shape);
+  Tally *tally = get_tally (census, shape, clew_trace_event_call (trace, event).signature);
+
+  if (tally->count++ == 0 || CLEW_INDEX (tally->ranks, tally->ranks->len - 1) != shape->rank)
+    clew_indices_add (tally->ranks, shape->rank);
+  tally->n_wildcards += (shape->flags & CLEW_SHAPE_WILDCARD) != 0;
+  tally->n_unpaired += !clew_trace_is_paired (trace, event);
+  tally->min_size = MIN (tally->min_size, shape->size);
+  tally->max_size = MAX (tally->max_size, shape->size);
+  for (guint i = 0; i < fields->len; i++)
+    {
+      gpointer name = (gpointer) g_array_index (fields, ClewField, i).name;
+
+      if (!g_ptr_array_find (tally->fields, name, NULL))
+        g_ptr_array_add (tally->fields, name);
+    }
+}
+
+static void
+fill_grid (ClewGrid *grid, gconstpointer data)
+{
+  const Census *census = data;
+
+  for (guint i = 0; i < census->tallies->len; i++)
+    {
+      const Tally *tally = g_ptr_array_index (census->tallies, i);
+
+      clew_grid_number (grid, tally->count);
+      census->section->add_cells (grid, census->trace, tally);
+      clew_grid_end_row (grid);
+    }
+}
+
+static void
+json_census (ClewJson *json, const Census *census)
+{
+  clew_json_begin_array (json, census->section->key);
+  for (guint i = 0; i < census->tallies->len; i++)
+    {
+      const Tally *tally = g_ptr_array_index (census->tallies, i);
+
+      clew_json_begin_object (json, NULL);
+      census->section->add_members (json, census->trace, tally);
+      clew_json_unsigned (json, "count", tally->count);
+      clew_json_indices (json, "ranks", CLEW_INDICES (tally->ranks), tally->ranks->len);
+      clew_json_end_object (json);
+    }
+  clew_json_end_array (json);
+}
+
+void
+clew_events_summarize (const ClewEventChoice *choice, ClewJson *json)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)
+    {
+      g_autoptr (GHashTable) known = g_hash_table_new (hash_key, equal_keys);
+      g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (tally_free);
+      Census census = { &sections[i], choice->trace, known, tallies };
+
+      clew_event_choice_foreach (choice, count_event, &census);
+      if (json != NULL)
+        json_census (json, &census);
+      else if (tallies->len > 0)
+        {
+          printf ("%s%s\n", i > 0 ? "\n" : "", _ (sections[i].title));
+          clew_grid_print (sections[i].columns, fill_grid, &census);
+        }
+    }
+}

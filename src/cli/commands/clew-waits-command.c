@@ -1,0 +1,283 @@
+/* clew waits */
+
+#include "clew-commands.h"
+#include "clew-grid.h"
+#include "clew-json.h"
+#include "clew-waits.h"
+#include "clew-wording.h"
+
+#define MOST_RANKS 32
+#define MOST_ROWS 10
+
+static gboolean as_json;
+
+static const GOptionEntry options[] = {
+  { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print everything as one JSON object") },
+  { NULL },
+};
+
+static void
+write_times (ClewJson *json, const ClewTimes *times)
+{
+  static const char *const reasons[CLEW_N_DELAYS] = { "late_sender", "late_receiver",
+                                                      "collective" };
+
+  clew_json_seconds (json, "idle", times->idle);
+  clew_json_seconds (json, "overhead", times->overhead);
+  clew_json_seconds (json, "compute", times->compute);
+  for (int kind = 0; kind < CLEW_N_DELAYS; kind++)
+    clew_json_seconds (json, reasons[kind], times->delays[kind]);
+}
+
+static void
+write_lines (ClewJson *json, const ClewWaits *waits)
+{
+  clew_json_begin_array (json, "lines");
+  for (guint i = 0; i < waits->lines->len; i++)
+    {
+      const ClewLineTimes *line = &g_array_index (waits->lines, ClewLineTimes, i);
+      const ClewSite *site = clew_trace_site (waits->trace, line->site);
+
+      clew_json_begin_object (json, NULL);
+      clew_json_string (json, "call", line->call);
+      clew_json_string (json, "file", site->file);
+      clew_json_integer (json, "line", site->line);
+      clew_json_string (json, "function", site->function);
+      clew_json_unsigned (json, "count", line->n_calls);
+      write_times (json, &line->times);
+      clew_json_seconds (json, "critical", line->critical);
+      clew_json_end_object (json);
+    }
+  clew_json_end_array (json);
+}
+
+static void
+write_waits (const ClewWaits *waits)
+{
+  ClewJson json = { stdout };
+
+  clew_json_begin_object (&json, NULL);
+  clew_json_begin_array (&json, "ranks");
+  for (guint32 rank = 0; rank < waits->trace->n_ranks; rank++)
+    {
+      clew_json_begin_object (&json, NULL);
+      clew_json_integer (&json, "rank", rank);
+      write_times (&json, &waits->ranks[rank]);
+      clew_json_end_object (&json);
+    }
+  clew_json_end_array (&json);
+  write_lines (&json, waits);
+  clew_json_begin_array (&json, "waited_for");
+  for (guint i = 0; i < waits->blames->len; i++)
+    {
+      const ClewWaitPair *blame = &g_array_index (waits->blames, ClewWaitPair, i);
+
+      clew_json_begin_object (&json, NULL);
+      clew_json_integer (&json, "rank", blame->rank);
+      clew_json_integer (&json, "for", blame->culprit);
+      clew_json_seconds (&json, "idle", blame->idle);
+      clew_json_end_object (&json);
+    }
+  clew_json_end_array (&json);
+  clew_json_begin_array (&json, "critical_path");
+  for (guint i = 0; i < waits->path->len; i++)
+    {
+      const ClewPathSegment *leg = &g_array_index (waits->path, ClewPathSegment, i);
+
+      clew_json_begin_object (&json, NULL);
+      clew_json_integer (&json, "rank", leg->rank);
+      clew_json_seconds (&json, "begin", leg->begin);
+      clew_json_seconds (&json, "end", leg->end);
+      clew_json_end_object (&json);
+    }
+  clew_json_end_array (&json);
+  clew_json_end_object (&json);
+}
+
+static void
+add_seconds (ClewGrid *grid, gint64 nanoseconds)
+{
+  g_string_printf (clew_grid_cell (grid), "%.6f", nanoseconds / 1e9);
+}
+
+static void
+add_line (ClewGrid *grid, const ClewWaits *waits, const ClewLineTimes *line)
+{
+  clew_grid_text (grid, line->call);
+  clew_append_site (clew_grid_cell (grid), waits->trace, line->site);
+  clew_grid_end_row (grid);
+}
+
+/* One of the ranks or lines, and the time that it is ranked by. */
+typedef struct
+{
+  gint64 time;
+  guint32 index;
+} Ranked;
+
+static int
+longest_first (gconstpointer a, gconstpointer b)
+{
+  return (((const Ranked *) a)->time < ((const Ranked *) b)->time)
+         - (((const Ranked *) a)->time > ((const Ranked *) b)->time);
+}
+
+static GArray *
+new_ranking (guint length)
+{
+  GArray *ranking = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Ranked)), length);
+
+  for (guint i = 0; i < length; i++)
+    g_array_index (ranking, Ranked, i).index = i;
+  return ranking;
+}
+
+static void
+fill_ranks (ClewGrid *grid, gconstpointer data)
+{
+  const ClewWaits *waits = data;
+  guint32 n_ranks = waits->trace->n_ranks;
+  g_autoptr (GArray) order = new_ranking (n_ranks);
+  g_autofree gint64 *critical = g_new0 (gint64, n_ranks);
+
+  for (guint i = 0; i < waits->path->len; i++)
+    {
+      const ClewPathSegment *leg = &g_array_index (waits->path, ClewPathSegment, i);
+
+      critical[leg->rank] += leg->end - leg->begin;
+    }
+  for (guint32 rank = 0; n_ranks > MOST_RANKS && rank < n_ranks; rank++)
+    g_array_index (order, Ranked, rank).time = waits->ranks[rank].idle;
+  g_array_sort (order, longest_first);
+
+  for (guint32 i = 0; i < MIN (n_ranks, MOST_RANKS); i++)
+    {
+      /* Of many ranks, the idlest and the busiest. */
+      guint32 rank =
+          g_array_index (order, Ranked,
+                         i < MOST_RANKS / 2 ? i : i + n_ranks - MIN (n_ranks, MOST_RANKS))
+              .index;
+      const ClewTimes *times = &waits->ranks[rank];
+
+      clew_grid_number (grid, rank);
+      add_seconds (grid, times->compute);
+      add_seconds (grid, times->overhead);
+      add_seconds (grid, times->idle);
+      for (int kind = 0; kind < CLEW_N_DELAYS; kind++)
+        add_seconds (grid, times->delays[kind]);
+      add_seconds (grid, critical[rank]);
+      clew_grid_end_row (grid);
+    }
+}
+
+static void
+fill_lines (ClewGrid *grid, gconstpointer data)
+{
+  const ClewWaits *waits = data;
+
+  for (guint i = 0; i < MIN (waits->lines->len, MOST_ROWS); i++)
+    {
+      const ClewLineTimes *line = &g_array_index (waits->lines, ClewLineTimes, i);
+
+      if (line->times.idle + line->times.overhead == 0)
+        break;
+      add_seconds (grid, line->times.idle);
+      add_seconds (grid, line->times.overhead);
+      clew_grid_number (grid, line->n_calls);
+      add_line (grid, waits, line);
+    }
+}
+
+static void
+fill_blames (ClewGrid *grid, gconstpointer data)
+{
+  const GArray *blames = ((const ClewWaits *) data)->blames;
+
+  for (guint i = 0; i < MIN (blames->len, MOST_ROWS); i++)
+    {
+      add_seconds (grid, g_array_index (blames, ClewWaitPair, i).idle);
+      clew_grid_number (grid, g_array_index (blames, ClewWaitPair, i).rank);
+      clew_grid_number (grid, g_array_index (blames, ClewWaitPair, i).culprit);
+      clew_grid_end_row (grid);
+    }
+}
+
+static void
+fill_path (ClewGrid *grid, gconstpointer data)
+{
+  const ClewWaits *waits = data;
+  g_autoptr (GArray) order = new_ranking (waits->lines->len);
+
+  for (guint i = 0; i < order->len; i++)
+    g_array_index (order, Ranked, i).time = g_array_index (waits->lines, ClewLineTimes, i).critical;
+  g_array_sort (order, longest_first);
+  for (guint i = 0; i < MIN (order->len, MOST_ROWS) && g_array_index (order, Ranked, i).time > 0;
+       i++)
+    {
+      add_seconds (grid, g_array_index (order, Ranked, i).time);
+      add_line (
+          grid, waits,
+          &g_array_index (waits->lines, ClewLineTimes, g_array_index (order, Ranked, i).index));
+    }
+}
+
+static void
+print_waits (const ClewWaits *waits)
+{
+  static const ClewGridColumn ranks[] = {
+    { N_ ("rank"), TRUE },       { N_ ("compute"), TRUE },       { N_ ("overhead"), TRUE },
+    { N_ ("idle"), TRUE },       { N_ ("late sender"), TRUE },   { N_ ("late receiver"), TRUE },
+    { N_ ("collective"), TRUE }, { N_ ("critical path"), TRUE }, { NULL },
+  };
+  static const ClewGridColumn lines[] = {
+    { N_ ("idle"), TRUE }, { N_ ("overhead"), TRUE }, { N_ ("count"), TRUE },
+    { N_ ("call") },       { N_ ("source") },         { NULL },
+  };
+  static const ClewGridColumn blames[] = {
+    { N_ ("idle"), TRUE }, { N_ ("rank"), TRUE }, { N_ ("waited for"), TRUE }, { NULL }
+  };
+  static const ClewGridColumn path[] = {
+    { N_ ("compute"), TRUE }, { N_ ("before") }, { N_ ("source") }, { NULL }
+  };
+
+  puts (waits->trace->n_ranks > MOST_RANKS ? _ ("Seconds, for the idlest and the busiest ranks:")
+                                           : _ ("Seconds by rank:"));
+  clew_grid_print (ranks, fill_ranks, waits);
+  puts (_ ("\nThe lines that wait longest:"));
+  clew_grid_print (lines, fill_lines, waits);
+  puts (waits->blames->len > 0 ? _ ("\nWho waited for whom:")
+                               : _ ("\nNo rank waited for another."));
+  clew_grid_print (blames, fill_blames, waits);
+  puts (_ ("\nComputing on the critical path:"));
+  clew_grid_print (path, fill_path, waits);
+}
+
+static int
+run (char **operands)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClewTrace) trace = clew_cli_open_trace (operands[0], &error);
+  g_autoptr (ClewWaits) waits = NULL;
+
+  if (trace == NULL)
+    return clew_cli_fail (error);
+  if ((waits = clew_waits_new (trace, clew_ticker (), &error)) == NULL)
+    {
+      g_prefix_error (&error, "%s: ", operands[0]);
+      return clew_cli_fail (error);
+    }
+  clew_ticker_wipe ();
+  (as_json ? write_waits : print_waits) (waits);
+  return CLEW_EXIT_OK;
+}
+
+const ClewCommand clew_waits_command = {
+  .name = "waits",
+  .arguments = N_ ("TRACE"),
+  .summary = N_ ("Split each rank's time into computing, idle time and overhead"),
+  .example = "clew waits melt.trace",
+  .options = options,
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run,
+};

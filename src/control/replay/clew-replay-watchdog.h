@@ -1,0 +1,44 @@
+/* Follows the ranks of a replay from outside, by their progress files. */
+#pragma once
+
+#include "clew-plan.h"
+#include "clew-trace.h"
+
+/* The seconds from one look to the next. Patience is counted in looks, so that it does not run out
+ * while the replay is suspended. */
+#define CLEW_REPLAY_WATCHDOG_INTERVAL 0.05
+
+typedef struct _ClewReplayWatchdog ClewReplayWatchdog;
+
+typedef enum
+{
+  CLEW_REPLAY_OUTCOME_NONE,
+  CLEW_REPLAY_OUTCOME_DEPARTED,
+  CLEW_REPLAY_OUTCOME_AT_END,  /* all stand where a hung or killed run's recording ends */
+  CLEW_REPLAY_OUTCOME_ARRIVED, /* all stand at the end of the leg */
+  CLEW_REPLAY_OUTCOME_DYING,   /* a rank is held just before its death; this comes only once */
+} ClewReplayOutcome;
+
+/* @folder holds the plans for the recording at @path. With no @trace, that is read only if the job
+ * departs or stands still. Returns: (transfer full) (nullable) */
+ClewReplayWatchdog *clew_replay_watchdog_new (const char *path, guint32 n_ranks, ClewTrace *trace,
+                                              const char *folder, GError **error);
+void clew_replay_watchdog_free (ClewReplayWatchdog *watch);
+
+/* Says that the ranks are now on the leg @number. */
+void clew_replay_watchdog_expect_leg (ClewReplayWatchdog *watch, guint32 number);
+
+/* Returns: why the job will not go on by itself, if it will not. */
+ClewReplayOutcome clew_replay_watchdog_look (ClewReplayWatchdog *watch);
+
+/* Returns: (transfer full): the other hosts that ranks have been seen on. */
+GStrv clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watch);
+
+/* Returns: whether no rank is dying that has recorded calls left to make, or that finalized. */
+gboolean clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watch);
+
+/* For a job that has ended by itself. Returns: whether it departed. */
+gboolean clew_replay_watchdog_look_back (ClewReplayWatchdog *watch);
+
+/* Returns: (transfer full): the departure that was found, in words. */
+char *clew_replay_watchdog_describe_departure (const ClewReplayWatchdog *watch);

@@ -1,0 +1,166 @@
+/* Matches one instance of a p-chain: a try on each rank of its set. */
+
+#include "clew-search.h"
+
+/* An `onall` of mostly idle ranks makes nodes without taking events, so the trace is no bound. */
+#define MOST_NODES (1u << 30)
+
+void
+clew_failure_recorder_note (ClewFailureRecorder *witness, guint32 n_taken, ClewMissKind kind,
+                            const ClewPattern *expected, guint32 rank, guint32 found)
+{
+  ClewMiss *miss = &witness->miss;
+
+  if (n_taken < witness->n_taken)
+    return;
+  if (n_taken > witness->n_taken || miss->kind != kind || miss->at_rank != rank
+      || miss->found != found)
+    g_ptr_array_set_size (witness->expected, 0);
+  if (!g_ptr_array_find (witness->expected, expected, NULL))
+    g_ptr_array_add (witness->expected, (gpointer) expected);
+  witness->n_taken = n_taken;
+  *miss = (ClewMiss){ kind, miss->rank, rank, found };
+}
+
+static const char *
+join_expected (const GPtrArray *patterns)
+{
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autofree char *joined = NULL;
+
+  for (guint i = 0; i < patterns->len; i++)
+    {
+      g_autofree char *text = clew_span_text (((ClewPattern *) patterns->pdata[i])->span);
+
+      if (!g_ptr_array_find_with_equal_func (texts, text, g_str_equal, NULL))
+        g_ptr_array_add (texts, g_steal_pointer (&text));
+    }
+  joined = texts->len > 0 ? g_strjoinv (_ (" or "), (char **) texts->pdata) : g_strdup ("");
+  return g_intern_string (joined);
+}
+
+/* Tells the higher ranks and the sleeping ones what a kept try has taken, and moves its cursor. */
+static void
+keep_try (ClewSearch *search, guint32 rank, guint32 first_node)
+{
+  ClewMatchState *board = &search->board;
+
+  for (guint32 at = first_node; at < search->nodes.length; at++)
+    {
+      const ClewNode *node = &search->nodes.items[at];
+
+      if (node->type != 0)
+        continue;
+      clew_retries_note_taken (&search->retries, node->datum);
+      if (node->datum >= clew_trace_events_end (board->trace, rank))
+        clew_match_state_put_in_the_way (board, node->datum);
+    }
+  /* No later try of this instance reads this rank's cursor, so it can move at once. */
+  if (search->progress.home_end > 0)
+    {
+      CLEW_PUSH (search->old_cursors, ((ClewOldCursor){ rank, board->cursors[rank] }));
+      board->cursors[rank] = search->progress.home_end;
+      clew_retries_note_cursor (&search->retries, rank);
+    }
+}
+
+static gboolean
+try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens, guint32 rank)
+{
+  ClewCheckpoint mark = clew_search_mark (search);
+  ClewHead head = { rank, search->board.cursors[rank], CLEW_NONE, .at_home = TRUE };
+
+  search->progress.home_end = 0;
+  clew_search_open_node (search, p_chain->behaviour_type, rank);
+  if (!clew_search_chain (search, p_chain->pattern, lens, head)
+      || (!p_chain->on_all && search->progress.n_taken == mark.progress.n_taken))
+    {
+      clew_search_release (search, &mark, FALSE);
+      return FALSE;
+    }
+  clew_search_close_node (search, FALSE);
+  search->heads.length = mark.n_heads;
+  keep_try (search, rank, mark.n_nodes);
+  return TRUE;
+}
+
+static gboolean
+try_all (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens)
+{
+  for (guint32 i = 0; i < p_chain->n_ranks; i++)
+    if (!try_rank (search, p_chain, lens, p_chain->ranks[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens)
+{
+  ClewRoster *roster = clew_retries_get_roster (&search->retries, p_chain, lens);
+
+  for (guint32 rank = clew_set_next (&roster->awake, 0); rank != CLEW_NONE;
+       rank = clew_set_next (&roster->awake, rank + 1))
+    {
+      search->looked_at = g_array_set_size (search->spots, 0);
+      search->met_obstacle = FALSE;
+      /* An obstacle is gone with the instance, so it is no reason to sleep. */
+      if (!try_rank (search, p_chain, lens, rank) && !search->met_obstacle)
+        clew_retries_sleep (&search->retries, roster, rank, search->looked_at);
+    }
+  search->looked_at = NULL;
+  return TRUE;
+}
+
+/* The instance is known to fail. Where no try is to blame, all are. */
+static gboolean
+explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens,
+               GArray *misses)
+{
+  g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewMiss));
+  g_autoptr (GPtrArray) expected = g_ptr_array_new ();
+
+  for (guint32 i = 0; i < p_chain->n_ranks; i++)
+    {
+      guint32 rank = p_chain->ranks[i];
+      ClewFailureRecorder witness = { .miss = { CLEW_MISS_EMPTY, rank, rank, CLEW_NONE },
+                                      expected };
+      gboolean kept;
+
+      g_ptr_array_set_size (expected, 0);
+      search->witness = &witness;
+      kept = try_rank (search, p_chain, lens, rank);
+      witness.miss.expected = join_expected (expected);
+      g_array_append_val (kept ? idle : misses, witness.miss);
+    }
+  search->witness = NULL;
+  if (misses->len == 0)
+    g_array_append_vals (misses, idle->data, idle->len);
+  return FALSE;
+}
+
+gboolean
+clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens,
+                      GArray *misses)
+{
+  ClewCheckpoint mark = clew_search_mark (search);
+  gboolean matched;
+
+  if (search->nodes.length > MOST_NODES && !search->aborted)
+    search->aborted = !clew_fail (search->fault, p_chain->pattern->span,
+                                  _ ("the tree has grown past %u nodes"), MOST_NODES);
+  clew_search_open_node (search, p_chain->node_type, 0);
+  if (misses != NULL)
+    matched = explain_tries (search, p_chain, lens, misses);
+  else
+    matched = (p_chain->on_all ? try_all : try_some) (search, p_chain, lens);
+  clew_match_state_clear_the_way (&search->board);
+
+  if (!matched || search->progress.n_taken == mark.progress.n_taken)
+    {
+      clew_search_release (search, &mark, TRUE);
+      return FALSE;
+    }
+  clew_search_close_node (search, FALSE);
+  search->progress.instances++;
+  return TRUE;
+}

@@ -1,0 +1,188 @@
+#include "clew-buffered-copies.h"
+
+#include "clew-replay-progress.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+/* MPI counts in ints, so a larger parcel goes as one item of a type that is made of such pieces. */
+#define PIECE_SIZE (1 << 30)
+
+struct _ClewBufferedCopy
+{
+  int n_references;
+  int count;
+  MPI_Datatype type; /* MPI_PACKED, or one of its own */
+  char bytes[];
+};
+
+typedef struct _Delivery Delivery;
+struct _Delivery
+{
+  MPI_Request request;
+  MPI_Comm comm;
+  ClewBufferedCopy *parcel;
+  Delivery *next;
+};
+
+MPI_Comm clew_buffered_copy_post;
+
+/* A rank copies data of any size and layout by sending it to itself, one thread at a time. */
+static MPI_Comm self;
+static pthread_mutex_t self_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static Delivery *deliveries;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void
+clew_buffered_copies_start (void)
+{
+  PMPI_Comm_dup (MPI_COMM_WORLD, &clew_buffered_copy_post);
+  PMPI_Comm_split (MPI_COMM_SELF, 0, 0, &self);
+}
+
+/* A parcel that nobody ever receives must not hold the rank up, so none is waited for. */
+void
+clew_buffered_copies_finish (void)
+{
+  PMPI_Barrier (clew_buffered_copy_post);
+  clew_buffered_copies_collect ();
+}
+
+/* Returns: whether any parcel on @comm is still under way. */
+static bool
+collect (MPI_Comm comm)
+{
+  bool is_any_left = false;
+
+  pthread_mutex_lock (&mutex);
+  for (Delivery **link = &deliveries; *link != NULL;)
+    {
+      Delivery *delivery = *link;
+      int is_done;
+
+      PMPI_Test (&delivery->request, &is_done, MPI_STATUS_IGNORE);
+      if (!is_done)
+        {
+          is_any_left |= delivery->comm == comm;
+          link = &delivery->next;
+          continue;
+        }
+      *link = delivery->next;
+      clew_buffered_copy_unref (delivery->parcel);
+      free (delivery);
+    }
+  pthread_mutex_unlock (&mutex);
+  return is_any_left;
+}
+
+void
+clew_buffered_copies_collect (void)
+{
+  collect (MPI_COMM_NULL);
+}
+
+void
+clew_buffered_copies_deliver (MPI_Comm comm)
+{
+  while (collect (comm))
+    sched_yield ();
+}
+
+static void
+copy (const void *from, int count, MPI_Datatype type, void *to, int to_count, MPI_Datatype to_type)
+{
+  pthread_mutex_lock (&self_mutex);
+  PMPI_Sendrecv (from, count, type, 0, 0, to, to_count, to_type, 0, 0, self, MPI_STATUS_IGNORE);
+  pthread_mutex_unlock (&self_mutex);
+}
+
+/* Returns: (transfer full): a type of @size packed bytes. */
+static MPI_Datatype
+make_large_type (MPI_Count size)
+{
+  const int lengths[] = { size / PIECE_SIZE, size % PIECE_SIZE };
+  const MPI_Aint offsets[] = { 0, size - lengths[1] };
+  MPI_Datatype parts[] = { MPI_DATATYPE_NULL, MPI_PACKED };
+  MPI_Datatype whole;
+
+  PMPI_Type_contiguous (PIECE_SIZE, MPI_PACKED, &parts[0]);
+  PMPI_Type_create_struct (2, lengths, offsets, parts, &whole);
+  PMPI_Type_commit (&whole);
+  PMPI_Type_free (&parts[0]);
+  return whole;
+}
+
+ClewBufferedCopy *
+clew_buffered_copy_new (const void *buffer, int count, MPI_Datatype type)
+{
+  ClewBufferedCopy *parcel;
+  MPI_Count size;
+
+  PMPI_Type_size_x (type, &size);
+  size *= count;
+  parcel = clew_progress_resize (NULL, 1, sizeof *parcel + size);
+  if (size > PIECE_SIZE)
+    *parcel = (ClewBufferedCopy){ 1, 1, make_large_type (size) };
+  else
+    *parcel = (ClewBufferedCopy){ 1, size, MPI_PACKED };
+  copy (buffer, count, type, parcel->bytes, parcel->count, parcel->type);
+  return parcel;
+}
+
+void
+clew_buffered_copy_unref (ClewBufferedCopy *parcel)
+{
+  if (__atomic_sub_fetch (&parcel->n_references, 1, __ATOMIC_ACQ_REL) > 0)
+    return;
+  if (parcel->type != MPI_PACKED)
+    PMPI_Type_free (&parcel->type);
+  free (parcel);
+}
+
+void
+clew_buffered_copy_send (ClewBufferedCopy *parcel, int dest, int tag, MPI_Comm comm)
+{
+  Delivery *delivery = clew_progress_resize (NULL, 1, sizeof *delivery);
+
+  __atomic_add_fetch (&parcel->n_references, 1, __ATOMIC_RELAXED);
+  delivery->comm = comm;
+  delivery->parcel = parcel;
+  PMPI_Isend (parcel->bytes, parcel->count, parcel->type, dest, tag, comm, &delivery->request);
+  pthread_mutex_lock (&mutex);
+  delivery->next = deliveries;
+  deliveries = delivery;
+  pthread_mutex_unlock (&mutex);
+}
+
+void
+clew_buffered_copies_send_copy (const void *buffer, int count, MPI_Datatype type, int dest, int tag,
+                                MPI_Comm comm)
+{
+  ClewBufferedCopy *parcel = clew_buffered_copy_new (buffer, count, type);
+
+  clew_buffered_copy_send (parcel, dest, tag, comm);
+  clew_buffered_copy_unref (parcel);
+}
+
+ClewScratch
+clew_scratch_new (int count, MPI_Datatype type)
+{
+  MPI_Aint lower_bound;
+  MPI_Aint extent;
+  MPI_Aint first_byte;
+  MPI_Aint span;
+  char *memory;
+
+  PMPI_Type_get_extent (type, &lower_bound, &extent);
+  PMPI_Type_get_true_extent (type, &first_byte, &span);
+  memory = clew_progress_resize (NULL, count > 0 ? span + (count - 1) * extent : 0, 1);
+  return (ClewScratch){ memory, memory - first_byte };
+}
+
+void
+clew_copy_data (const void *from, void *to, int count, MPI_Datatype type)
+{
+  copy (from, count, type, to, count, type);
+}

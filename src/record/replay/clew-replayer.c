@@ -1,0 +1,328 @@
+#include "clew-replayer.h"
+
+#include "clew-agent.h"
+#include "clew-breakpoints.h"
+#include "clew-comms.h"
+#include "clew-force.h"
+#include "clew-job.h"
+#include "clew-recorder.h"
+#include "clew-replay-progress.h"
+#include "clew-substitutes.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* A forced failure does not enter MPI, where transfers advance; every so many do. */
+#define FAILURES_PER_PROGRESS 64
+
+/* A recorded thread's place in the plan. */
+typedef struct
+{
+  ClewPlanStep *next; /* in a lull, the first that has repeats left */
+  ClewPlanStep *end;
+  ClewPlanStep *lull_end;
+  ClewPlanStep *latest; /* that was taken in the lull */
+  const double *wtime;
+  ClewThreadProgress *progress;
+  bool is_taken;
+  ClewWord *gist; /* room for the present call's */
+  size_t gist_capacity;
+} Cursor;
+
+bool clew_replayer_is_on;
+
+static ClewPlan plan;
+static Cursor *cursors;
+
+/* Every call reads these, so they are under the recorder's lock, which is cheaper than a mutex. */
+static ClewWord *labels;
+static size_t n_labels;
+
+/* Guards the clock's offset, and which cursors are taken. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static double clock_offset;
+
+static CLEW_THREAD_LOCAL Cursor *this_cursor;
+static CLEW_THREAD_LOCAL unsigned depth; /* of calls within calls */
+
+/* For the threads that the plan has no steps for. */
+static CLEW_THREAD_LOCAL Cursor idle_cursor;
+static CLEW_THREAD_LOCAL ClewThreadProgress idle_progress;
+
+static void
+turn_off (void)
+{
+  clew_replayer_is_on = clew_breakpoints_are_on = false;
+}
+
+void
+clew_replayer_start (uint32_t rank, uint32_t n_ranks)
+{
+  ClewReplayProgress *progress;
+
+  if (getenv (CLEW_SETTING_PLANS) == NULL)
+    return;
+  progress = clew_progress_open (&plan, rank, n_ranks);
+  if (progress == NULL)
+    return;
+  if (!plan.header->is_recorded)
+    clew_output_disown ();
+  cursors = clew_progress_resize (NULL, plan.header->n_threads, sizeof *cursors);
+  for (uint64_t i = 0; i < plan.header->n_threads; i++)
+    cursors[i] = (Cursor){
+      .next = plan.steps + plan.threads[i].first_step,
+      .end = plan.steps + plan.threads[i].end_step,
+      .lull_end = plan.steps,
+      .wtime = plan.wtimes + plan.threads[i].first_wtime,
+      .progress = &progress->threads[i],
+      .is_taken = i == 0,
+    };
+  this_cursor = cursors;
+  clew_substitutes_start ();
+  if (plan.header->can_stop)
+    clew_breakpoints_start (&plan, rank);
+  pthread_atfork (NULL, NULL, turn_off);
+  clew_replayer_is_on = true;
+}
+
+static bool
+is_step (const ClewPlanStep *step, const ClewWord *gist)
+{
+  return clew_gist_equal (plan.words + step->entry, gist);
+}
+
+/* Threads race to their first calls, so a new one goes by what it does and not by when it came. */
+static Cursor *
+choose_cursor (const ClewWord *gist)
+{
+  Cursor *chosen = NULL;
+
+  pthread_mutex_lock (&mutex);
+  for (uint64_t i = plan.header->n_threads; i-- > 0;)
+    if (!cursors[i].is_taken && cursors[i].next < cursors[i].end
+        && (chosen == NULL || is_step (cursors[i].next, gist) || !is_step (chosen->next, gist)))
+      chosen = &cursors[i];
+  if (chosen != NULL)
+    chosen->is_taken = true;
+  pthread_mutex_unlock (&mutex);
+  idle_cursor.progress = &idle_progress;
+  return chosen != NULL ? chosen : &idle_cursor;
+}
+
+/* Returns: (transfer none): the gist of @record, until @cursor's next. */
+static const ClewWord *
+make_gist (Cursor *cursor, const ClewRecord *record)
+{
+  if (cursor->gist_capacity <= record->length)
+    {
+      cursor->gist_capacity = 2 * record->length + 1;
+      cursor->gist = clew_progress_resize (cursor->gist, cursor->gist_capacity, sizeof (ClewWord));
+    }
+  clew_gist_make (cursor->gist, record->words, record->words + record->length, labels, n_labels);
+  return cursor->gist;
+}
+
+/* Polls mostly take turns, so the search starts after the latest. */
+static ClewPlanStep *
+take_from_lull (Cursor *cursor, const ClewWord *gist)
+{
+  ClewPlanStep *step;
+
+  if (cursor->lull_end <= cursor->next)
+    {
+      cursor->latest = cursor->lull_end = cursor->next;
+      while (cursor->lull_end < cursor->end && cursor->lull_end->outcome == CLEW_OUTCOME_LULL)
+        cursor->lull_end++;
+    }
+  step = cursor->latest;
+  for (ptrdiff_t n = cursor->lull_end - cursor->next; n > 0; n--)
+    {
+      step = step < cursor->next || step + 1 == cursor->lull_end ? cursor->next : step + 1;
+      if (step->repeats == 0 || !is_step (step, gist))
+        continue;
+      step->repeats--;
+      while (cursor->next < cursor->lull_end && cursor->next->repeats == 0)
+        cursor->next++;
+      return cursor->latest = step;
+    }
+  return NULL;
+}
+
+static void
+show (const Cursor *cursor, ClewThreadState state, const ClewPlanStep *step)
+{
+  ClewThreadProgress *progress = cursor->progress;
+
+  *progress = (ClewThreadProgress){ state, cursor->next == cursor->end,
+                                    step != NULL ? (uint64_t) (step - plan.steps) : CLEW_NO_STEP,
+                                    progress->moves + 1 };
+}
+
+static _Noreturn void
+hold (const Cursor *cursor, bool has_mpi)
+{
+  show (cursor, CLEW_THREAD_HELD, NULL);
+  clew_progress_hold (has_mpi);
+}
+
+/* Returns: the step that a call with @gist takes, or NULL if the thread runs free. */
+static const ClewPlanStep *
+take_step (const ClewWord *gist, const void *caller)
+{
+  Cursor *cursor = this_cursor != NULL ? this_cursor : (this_cursor = choose_cursor (gist));
+  const ClewPlanStep *due = cursor->next != cursor->end ? cursor->next : NULL;
+  const ClewPlanStep *step = NULL;
+
+  if (due == NULL && (plan.header->ending == CLEW_PLAN_FREE || !clew_comms_are_live))
+    return NULL;
+  if (due == NULL && plan.header->ending == CLEW_PLAN_HELD)
+    hold (cursor, plan.header->n_threads == 1 && cursor == cursors);
+  if (due != NULL && due->outcome == CLEW_OUTCOME_LULL)
+    step = take_from_lull (cursor, gist);
+  else if (due != NULL && is_step (due, gist))
+    step = cursor->next++;
+  if (step == NULL)
+    clew_progress_depart (CLEW_DEPARTURE_ENTRY, &plan, due, gist, caller);
+  return step;
+}
+
+static ClewThreadState
+state_inside (const ClewInvocation *call, const ClewPlanStep *step)
+{
+  if (call->number == CLEW_MPI_ABORT)
+    return CLEW_THREAD_ABORTING;
+  if (step == NULL || call->number == CLEW_MPI_FINALIZE)
+    return CLEW_THREAD_OPEN;
+  if (step->outcome != CLEW_OUTCOME_OPEN || plan.matches[step->match].fate == CLEW_FATE_COMPLETED)
+    return CLEW_THREAD_FORCED;
+  return CLEW_THREAD_OPEN;
+}
+
+static int
+run_step (ClewInvocation *call, const ClewPlanStep *step)
+{
+  if (step == NULL || step->outcome != CLEW_OUTCOME_LULL)
+    return clew_force (call, &plan, step);
+  if (step->repeats % FAILURES_PER_PROGRESS == 0)
+    clew_substitutes_drive_progress ();
+  return clew_force_failure (call);
+}
+
+void
+clew_replayer_leave (const ClewInvocation *call)
+{
+  if (clew_breakpoints_are_on && call->step != NULL)
+    clew_breakpoints_leave (call->step->call, call->caller);
+}
+
+const ClewWord *
+clew_replayer_make_gist (const ClewRecord *entry)
+{
+  return make_gist (this_cursor != NULL ? this_cursor : &idle_cursor, entry);
+}
+
+int
+clew_replayer_invoke (ClewInvocation *call, const ClewWord *gist)
+{
+  const ClewPlanStep *step = take_step (gist, call->caller);
+  Cursor *cursor = this_cursor;
+  ClewThreadProgress outer = *cursor->progress;
+  int result;
+
+  call->step = step;
+  show (cursor, state_inside (call, step), step);
+  if (clew_breakpoints_are_on && step != NULL)
+    clew_breakpoints_enter (step->call, call->caller);
+  depth++;
+  result = run_step (call, step);
+  depth--;
+
+  /* In the recording, the program never got this call back. */
+  if (step != NULL && step->outcome == CLEW_OUTCOME_OPEN && plan.header->ending == CLEW_PLAN_HELD)
+    {
+      clew_replayer_leave (call);
+      hold (cursor, plan.header->n_threads == 1 && call->number != CLEW_MPI_FINALIZE);
+    }
+  if (depth == 0)
+    show (cursor, CLEW_THREAD_COMPUTING, cursor->next);
+  else
+    show (cursor, outer.state, outer.step != CLEW_NO_STEP ? plan.steps + outer.step : NULL);
+  return result;
+}
+
+static void
+label_slot (size_t slot, ClewWord label)
+{
+  if (slot >= n_labels)
+    {
+      labels = clew_progress_resize (labels, 2 * slot + 1, sizeof *labels);
+      while (n_labels <= 2 * slot)
+        labels[n_labels++] = 0;
+    }
+  labels[slot] = label;
+}
+
+/* A communicator with other members would send the right calls to the wrong ranks. */
+static void
+append_members (ClewRecord *outcome)
+{
+  const ClewRecord *fact = clew_stream_get_fact ();
+  const ClewWord *comm = clew_item_find (fact->words, fact->words + fact->length, CLEW_ITEM_COMM);
+
+  if (comm != NULL)
+    clew_record_add_item (outcome, CLEW_ITEM_COMM, comm + 1, clew_item_after (comm) - (comm + 1));
+}
+
+void
+clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome)
+{
+  const ClewPlanStep *step = call->step;
+  const ClewWord *end = outcome->words + outcome->length;
+  const ClewWord *slot = clew_item_find (outcome->words, end, CLEW_ITEM_SLOT);
+  size_t length = outcome->length;
+  const ClewWord *gist;
+
+  if (step == NULL || step->outcome < CLEW_N_SPECIAL_OUTCOMES)
+    return;
+  if (slot != NULL)
+    label_slot (slot[1], clew_gist_label (plan.words + step->entry));
+  if (clew_item_find (outcome->words, end, CLEW_ITEM_MADE) != NULL
+      && call->number != CLEW_MPI_COMM_CREATE_GROUP)
+    append_members (outcome);
+  gist = make_gist (this_cursor, outcome);
+  outcome->length = length;
+  if (!clew_gist_equal (gist, plan.words + step->outcome))
+    clew_progress_depart (CLEW_DEPARTURE_OUTCOME, &plan, step, gist, call->caller);
+}
+
+bool
+clew_replayer_is_to_finalize (void)
+{
+  return plan.header->ending == CLEW_PLAN_FINAL;
+}
+
+bool
+clew_replayer_is_at_finalize (void)
+{
+  return this_cursor != NULL && this_cursor->next != this_cursor->end
+         && clew_gist_call (plan.words + this_cursor->next->entry) == CLEW_MPI_FINALIZE;
+}
+
+double
+clew_replayer_wtime (const void *caller)
+{
+  /* What is read within another call is not recorded. */
+  const ClewPlanStep *step =
+      depth == 0 && !clew_agent_has_this_thread () ? take_step (clew_wtime_gist, caller) : NULL;
+  double value = PMPI_Wtime ();
+
+  /* A clock that runs free goes on from its last recorded value. */
+  pthread_mutex_lock (&mutex);
+  if (step != NULL)
+    clock_offset = *this_cursor->wtime - value;
+  value = step != NULL ? *this_cursor->wtime++ : value + clock_offset;
+  pthread_mutex_unlock (&mutex);
+  if (step != NULL)
+    show (this_cursor, CLEW_THREAD_COMPUTING, this_cursor->next);
+  return value;
+}

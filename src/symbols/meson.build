@@ -1,0 +1,24 @@
+symbols_deps = [
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  dependency('libdw', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
+  client_dep,
+  trace_dep,
+]
+
+symbols_lib = static_library(
+  'symbols',
+  'clew-data-type.c',
+  'clew-debug-info.c',
+  'clew-debug-lines.c',
+  'clew-program.c',
+  'clew-symbols.c',
+  c_pch: core_pch,
+  dependencies: symbols_deps,
+)
+
+symbols_dep = declare_dependency(
+  link_with: symbols_lib,
+  include_directories: '.',
+  dependencies: symbols_deps,
+)
