@@ -56,7 +56,7 @@ def ranks(folder: Path) -> Iterator[Figure]:
 def checks(folder: Path) -> Iterator[Figure]:
     def record_random(rounds: int) -> Path:
         trace = folder / f"random-{rounds}.trace"
-        program = BUILD / "tests" / "acceptance" / "random-program-openmpi"
+        program = BUILD / "tests" / "acceptance" / "random-program"
         run(recorded(trace, mpirun(RANKS, program, 1, rounds, folder)))
         return trace
 

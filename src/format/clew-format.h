@@ -39,8 +39,9 @@ typedef struct
   uint64_t clock; /* equal for ranks that read the same clocks */
   ClewInstant start;
   int64_t wall; /* CLOCK_REALTIME at .start */
-  char host[80];
-  uint64_t checksum; /* of all the above */
+  char host[76];
+  uint32_t is_under_hydra; /* MPICH's launcher, which has its own exit statuses */
+  uint64_t checksum;       /* of all the above */
 } ClewFileHeader;
 
 /* Block k ends at most k + 1 times this far into the file. The first follows the file's header. */

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from support import BUILD, clew_json
 
-PROGRAM = BUILD / "tests" / "acceptance" / "random-program-openmpi"
+PROGRAM = BUILD / "tests" / "acceptance" / "random-program"
 
 
 def command(seed, rounds, folder):

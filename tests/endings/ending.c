@@ -100,6 +100,37 @@ crash_after_finalize (void)
 }
 
 static void
+call_after_finalize (void)
+{
+  MPI_Finalize ();
+  if (rank == 1)
+    MPI_Comm_rank (WORLD, &word); /* too late */
+  exit (0);
+}
+
+static void
+crash_again (int number)
+{
+  take_way ("crash_in_library");
+}
+
+static void
+crash_in_handler (void)
+{
+  signal (SIGSEGV, crash_again);
+  take_way (rank == 1 ? "segfault" : "");
+}
+
+static void
+poll_until_deadline (void)
+{
+  if (rank == 0)
+    MPI_Recv (&word, 1, MPI_INT, 1, 0, WORLD, IGNORE);
+  for (double start = MPI_Wtime (); MPI_Wtime () < start + 1000; usleep (1000))
+    MPI_Iprobe (1 - rank, 0, WORLD, &word, IGNORE);
+}
+
+static void
 loop_before_finalize (void)
 {
   take_way (rank == 1 ? "loop" : "");
@@ -302,6 +333,9 @@ main (int argc, char **argv)
     PROGRAM (lead_with_other_tags),
     PROGRAM (receive_from_finished),
     PROGRAM (shut_down),
+    PROGRAM (call_after_finalize),
+    PROGRAM (crash_in_handler),
+    PROGRAM (poll_until_deadline),
   };
   void (*run) (void) = NULL;
   int level =

@@ -37,7 +37,7 @@ def test_case(tmp_path, mpi, source):
         return
     with start("faulty") as job:
         job.wait_until("check", lambda report: "groups" in str(report) or (
-            wanted == ["stall"] and kinds(report) == wanted))
+            kinds(report) == wanted and wanted in (["stall"], ["collective-mismatch"])))
     (finding,) = check(job.trace)["findings"]
     text = finding["text"].splitlines()[0] if "first" in case else finding["text"]
     named = {int(line) for line in re.findall(re.escape(source.name) + r":(\d+)", text)}

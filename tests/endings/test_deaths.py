@@ -62,6 +62,8 @@ def test_what_a_program_survives_is_no_fault(tmp_path, mpi, name):
     ("survive_and_exit", "early-exit", at("ending.c", "exit after a signal")),
     ("return_early", "early-exit", at("ending.c", "the last call before returning")),
     ("crash_after_finalize", "crash", at("ways.c", "segfault")),
+    ("crash_in_handler", "crash", at("ways.c", "segfault")),
+    ("call_after_finalize", "mpi-error", at("ending.c", "too late")),
 ])
 def test_late_deaths(tmp_path, mpi, name, kind, line):
     (finding,) = record(tmp_path, mpi, name)[1]["findings"]
@@ -95,7 +97,16 @@ def test_fortran_stop(tmp_path, mpi):
     run(f"mpif90.{mpi}", "-g", HERE / "stopping.f90", "-o", tmp_path / "app")
     clew("record", "-o", tmp_path / "run", "--", *launch(mpi, 2, tmp_path / "app"), status=None)
     (finding,) = check(tmp_path / "run")["findings"]
-    assert "rank 1 exited with status 5 at stopping.f90:8" in finding["text"]
+    assert "rank 1 exited with status 5 at stopping.f90:9" in finding["text"]
+
+
+@each_mpi
+def test_a_report_of_addresssanitizer_is_a_crash(tmp_path, mpi):
+    run(f"mpicc.{mpi}", "-g", "-fsanitize=address", HERE / "overrunning.c", "-o", tmp_path / "app")
+    clew("record", "-o", tmp_path / "run", "--", *launch(mpi, 2, tmp_path / "app"), status=None)
+    (finding,) = check(tmp_path / "run")["findings"]
+    assert (finding["kind"], finding["ranks"]) == ("crash", [1])
+    assert f"a sanitizer's report at {at('overrunning.c', 'overrun')}" in finding["text"]
 
 
 def test_all_fronts_and_xml_tell_of_a_stored_crash(tmp_path):

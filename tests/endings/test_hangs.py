@@ -1,7 +1,10 @@
 """Jobs that never end: which are stuck, and which only seem so."""
 
+import os
+import signal
+
 import pytest
-from support import built_for, each_mpi, launch
+from support import PATIENCE, built_for, each_mpi, launch
 from verdicts import Job, at, check, kinds
 
 
@@ -68,3 +71,20 @@ def test_a_program_that_shuts_down_when_told_has_no_fault(tmp_path, mpi):
         job.process.wait()
     report = check(job.trace)
     assert report["verdict"] == "unfinished" and set(kinds(report)) <= {"stall"}
+
+
+@each_mpi
+def test_a_loop_that_polls_until_a_deadline_is_no_deadlock(tmp_path, mpi):
+    with start(tmp_path, mpi, "poll_until_deadline") as job:
+        job.wait_for_kind("stall", "deadlock")
+    assert kinds(check(job.trace)) == ["stall"]
+
+
+def test_no_rank_is_blamed_when_the_launcher_is_killed(tmp_path):
+    command = launch("mpich", 2, built_for("mpich", "endings/ending"), "sleep_long")
+    script = f'"$@" & echo $! >{tmp_path}/pid; wait $!'
+    with Job(tmp_path / "run", ["sh", "-c", script, "sh", *command]) as job:
+        job.wait_for_kind("stall")
+        os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+        job.process.wait(PATIENCE)
+    assert check(job.trace)["verdict"] in ("unknown", "unfinished")

@@ -1,4 +1,4 @@
-"""Random programs that are ended in random ways."""
+"""Random programs that are ended in random ways. MPICH 4.0 itself fails on these programs."""
 
 import os
 import random
@@ -6,7 +6,8 @@ import signal
 import time
 
 import pytest
-from support import built_for, count_seeds, launch, wait_for
+from acceptance import random_program
+from support import count_seeds, mpirun, wait_for
 from verdicts import DEATHS, Job, assert_death, check, pid_of, without_races
 
 FOREVER = 10**9
@@ -14,11 +15,10 @@ FOREVER = 10**9
 
 def start(tmp_path, chance, rounds, way=None):
     """Returns the job, its number of ranks, and the rank that takes the way."""
-    mpi = chance.choice(["openmpi", "mpich"])
-    ranks = chance.randint(2, 5 if mpi == "openmpi" else 3)
+    ranks = chance.randint(2, 5)
     rank = chance.randrange(ranks)
-    command = launch(mpi, ranks, built_for(mpi, "acceptance/random-program"),
-                     chance.randrange(10**6), rounds, tmp_path, *([rank, way] if way else []))
+    command = mpirun(ranks, *random_program.command(chance.randrange(10**6), rounds, tmp_path),
+                     *([rank, way] if way else []))
     return Job(tmp_path / "run", command), ranks, rank
 
 

@@ -19,7 +19,7 @@ CONTROL = re.compile("[\0-\b\v-\x1f\x7f-\x9f]")
 @pytest.mark.parametrize("command", REPORTS + [["infer"]], ids=lambda command: command[0])
 def test_no_escape_reaches_the_terminal(command):
     done = clew(*command, NAMES, status=None)
-    assert done.returncode in (0, 1) and done.stdout and "<b>&%n" in done.stdout + done.stderr
+    assert done.returncode in (0, 1, 3) and done.stdout and "<b>&%n" in done.stdout + done.stderr
     assert not CONTROL.search(done.stdout + done.stderr)
 
 

@@ -245,3 +245,10 @@ def test_what_is_no_trace(save, tmp_path):
                         (save(b"\x7fELF\2\1\1\0", "program"), "not a trace")]:
         error = clew("info", path, status=2).stderr
         assert error.startswith(f"{path}: ") and cause in error
+
+
+def test_a_send_to_no_rank_beside_a_wildcard_that_never_completed(tmp_path):
+    (tmp_path / "run.xml").write_text("""<trace version="1" ranks="1"><rank id="0">
+      <aside kind="null-peer" of="send"/><aside kind="unfinished" of="recv" any-source="yes"/>
+      </rank></trace>""")
+    assert clew_json("info", tmp_path / "run.xml")["unpaired_sends"] == 0

@@ -42,8 +42,8 @@ find_callee (const ClewChecker *checker, guint32 rank, const ClewThreadStanding 
   guint32 callee;
 
   clew_trace_find_user_site (trace, death->site, &callee);
-  if (thread != NULL && thread->thread == death->thread && thread->where == CLEW_WHERE_INSIDE
-      && callee != 0)
+  if (thread != NULL && thread->thread == death->thread && callee != 0 && thread->call != CLEW_NONE
+      && (clew_trace_call (trace, rank, thread->call).signature->flags & CLEW_CALL_OPEN))
     return clew_call_name (trace, rank, thread->call);
   function = clew_trace_site (trace, callee)->function;
   return function != NULL && g_str_has_prefix (function, "PMPI_") ? function + 1 : function;
@@ -114,6 +114,12 @@ describe (ClewFinding *finding, const ClewChecker *checker, ClewPlace place, gui
         finding,
         _ ("rank %u returned from main with status %d after %s%s, without calling MPI_Finalize"),
         place.rank, death->number, call, last);
+  else if (death->kind == CLEW_END_ERROR && death->name == NULL && death->arguments == NULL)
+    clew_finding_say (finding,
+                      standing->finalize != CLEW_NONE
+                          ? _ ("rank %u called %s%s after MPI_Finalize, and MPI ended it")
+                          : _ ("rank %u called %s%s, and MPI ended it"),
+                      place.rank, callee != NULL ? callee : "MPI", at);
   else if (death->kind == CLEW_END_ERROR)
     clew_describe_error (finding, checker, place, site,
                          (ClewRaisedError){ callee != NULL ? callee : call, death->name,

@@ -2,6 +2,9 @@
 
 #include "clew-call-work.h"
 
+/* In nanoseconds. */
+#define LONG_WAIT 1e9
+
 /* A message, and the receive that was too short for it. */
 typedef struct
 {
@@ -169,7 +172,7 @@ report_handled (ClewChecker *checker, ClewPlace place, const ClewSignature *sign
                        (ClewRaisedError){ clew_call_name (checker->trace, place.rank, place.call),
                                           signature->error, signature->detail,
                                           signature->arguments });
-  clew_finding_say (finding, _ ("the program got the error back, and went on"));
+  clew_finding_say (finding, _ ("the program was left to handle the error"));
 }
 
 void
@@ -204,7 +207,7 @@ clew_check_truncation (ClewChecker *checker)
 
       /* The others have reported it, and among threads the pairing may be a guess. A receive with
        * no size is one whose trace gives none. */
-      if (overflow.send == CLEW_NONE || standing->death != NULL || standing->n_threads > 1
+      if (overflow.send == CLEW_NONE || checker->standings->dead->len > 0 || standing->n_threads > 1
           || posted->size == 0
           || (aside->other_call != CLEW_NONE
               && (clew_trace_call (trace, posted->rank, aside->other_call).signature->flags
@@ -212,8 +215,11 @@ clew_check_truncation (ClewChecker *checker)
         continue;
       site = clew_place_site (trace, (ClewPlace){ posted->rank, aside->call });
       finding = clew_checker_count (checker, CLEW_FINDING_TRUNCATION, &site, 1, posted->rank);
-      /* A job that could go on might have handled the error. */
-      finding->is_error = !checker->standings->was_stopped;
+      /* A job that could go on might have handled the error, unless MPI hangs over it. */
+      finding->ended_run |=
+          standing->state == CLEW_STANDING_WAITING && standing->threads[0].call == aside->other_call
+          && (double) checker->standings->time - (double) standing->threads[0].since > LONG_WAIT;
+      finding->is_error = finding->ended_run || !checker->standings->was_stopped;
       if (finding->count == 1)
         describe_overflow (finding, trace, posted->rank, overflow);
     }

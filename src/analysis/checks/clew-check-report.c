@@ -73,5 +73,8 @@ clew_checks_to_text (const ClewChecks *checks)
     g_string_append_printf (text, "%s\n", checks->note);
   if (checks->summary != NULL)
     g_string_append_printf (text, "%s\n", checks->summary);
+  if (checks->verdict == CLEW_VERDICT_CLEAN && checks->trace->job.status != 0)
+    g_string_append_printf (text, _ ("The program itself ended with status %d.\n"),
+                            checks->trace->job.status);
   return g_string_free (text, FALSE);
 }

@@ -18,9 +18,11 @@ static const struct
 };
 
 static const char *const states[] = {
-  [CLEW_STANDING_FINISHED] = "finished", [CLEW_STANDING_WAITING] = "waiting",
-  [CLEW_STANDING_RUNNING] = "running",   [CLEW_STANDING_DIED] = "died",
-  [CLEW_STANDING_UNKNOWN] = "unknown",
+  [CLEW_STANDING_FINISHED] = "finished",
+  [CLEW_STANDING_WAITING] = "waiting",
+  [CLEW_STANDING_RUNNING] = "running",
+  [CLEW_STANDING_DIED] = "died",
+
 };
 
 typedef struct
@@ -64,23 +66,23 @@ add_rank (GArray *calls, const ClewStandings *standings, guint32 rank)
   if (main != NULL && main->call == CLEW_NONE && standing->threads[0].call != CLEW_NONE)
     main = &standing->threads[0];
   CLEW_FOREACH_THREAD (thread, standing)
-  {
-    GString *then;
+    {
+      GString *then;
 
-    if (thread->call == CLEW_NONE
-        || (thread->where == CLEW_WHERE_OUTSIDE
-            && (thread != main || standing->state == CLEW_STANDING_FINISHED)))
-      continue;
-    then = g_string_new (NULL);
-    if (thread == main)
-      clew_append_rank_end (then, standings, rank);
-    g_array_append_vals (
-        calls,
-        (&(LastCall){ rank, thread, clew_trace_call (trace, rank, thread->call).signature,
-                      clew_trace_list_awaited (trace, rank, thread->call),
-                      g_string_free (then, FALSE) }),
-        1);
-  }
+      if (thread->call == CLEW_NONE
+          || (thread->where == CLEW_WHERE_OUTSIDE
+              && (thread != main || standing->state == CLEW_STANDING_FINISHED)))
+        continue;
+      then = g_string_new (NULL);
+      if (thread == main)
+        clew_append_rank_end (then, standings, rank);
+      g_array_append_vals (
+          calls,
+          (&(LastCall){ rank, thread, clew_trace_call (trace, rank, thread->call).signature,
+                        clew_trace_list_awaited (trace, rank, thread->call),
+                        g_string_free (then, FALSE) }),
+          1);
+    }
 }
 
 /* Returns: (transfer full) (element-type LastCall) */
@@ -217,8 +219,10 @@ clew_last_calls_to_json (ClewJson *json, const ClewStandings *standings, const G
       clew_json_unsigned (json, "rank", last->rank);
       clew_json_unsigned (json, "thread", last->signature->thread);
       clew_json_string (json, "state", wheres[last->thread->where].key);
-      clew_json_string (json, "standing", states[standings->ranks[last->rank].state]);
-      clew_json_string (json, "then", last->then[0] != '\0' ? last->then : NULL);
+      if (standings->ranks[last->rank].state != CLEW_STANDING_UNKNOWN)
+        clew_json_string (json, "standing", states[standings->ranks[last->rank].state]);
+      if (last->then[0] != '\0')
+        clew_json_string (json, "then", last->then);
       clew_json_string (json, "call", last->signature->name);
       clew_json_site (json, trace, last->signature->site);
       clew_json_begin_array (json, "waits_for");

@@ -188,13 +188,15 @@ find_turn (const ClewDeaths *deaths, const Rank *rank)
 /* Open MPI and Slurm give the status of a shell, and Hydra the signal's number.
  * @launcher is NULL if its status says nothing of the job. */
 static gboolean
-reports_kill (GSubprocess *launcher)
+reports_kill (GSubprocess *launcher, const GArray *ranks)
 {
   int status = launcher != NULL && g_subprocess_get_if_exited (launcher)
                    ? g_subprocess_get_exit_status (launcher)
                    : 0;
 
-  return status == SIGKILL || status == 128 + SIGKILL;
+  return ranks->len > 0
+         && status
+                == (g_array_index (ranks, Rank, 0).header.is_under_hydra ? SIGKILL : 128 + SIGKILL);
 }
 
 static void
@@ -222,7 +224,7 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
     }
 
   /* The launcher may have killed all the ranks for a reason of its own. */
-  if (!deaths->is_ended && !reports_kill (launcher) && (n_silent > 1 || n_told == 0))
+  if (!deaths->is_ended && !reports_kill (launcher, ranks) && (n_silent > 1 || n_told == 0))
     return;
   if (deaths->is_ended || n_unseen == 0)
     {
@@ -230,7 +232,7 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
         clew_recording_add_vanishing (first->folder, &first->header, 0, TRUE);
       return;
     }
-  if (!reports_kill (launcher) || (first != NULL && first->glance == CLEW_END_SUMMARY_DIED))
+  if (!reports_kill (launcher, ranks) || (first != NULL && first->glance == CLEW_END_SUMMARY_DIED))
     return;
   for (const Rank *rank = all; rank < all + ranks->len; rank++)
     if (rank->glance == CLEW_END_SUMMARY_SILENT && (rank == first || find_turn (deaths, rank) == 0))

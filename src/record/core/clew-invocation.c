@@ -207,6 +207,8 @@ end_calls_that_were_left (ClewThread *thread, const void *caller)
       thread->raised = MPI_SUCCESS;
       thread->spell++;
       unlock (thread);
+      if (clew_replayer_is_on)
+        clew_replayer_abandon ();
       thread->view.inside = --thread->depth > 0 ? open[-1].info : NULL;
     }
 }

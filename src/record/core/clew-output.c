@@ -190,6 +190,7 @@ clew_output_open (uint32_t rank, uint32_t n_ranks)
   file.header.version = CLEW_FORMAT_VERSION;
   file.header.rank = rank;
   file.header.pid = getpid ();
+  file.header.is_under_hydra = getenv ("MPI_LOCALRANKID") != NULL;
   file.header.n_ranks = n_ranks;
   file.header.run = clew_job_setting (CLEW_SETTING_RUN);
   file.header.checksum = clew_header_checksum (&file.header);

@@ -19,6 +19,7 @@
 #include "clew-types.h"
 #include "clew-user.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 static bool has_finalized;
@@ -60,18 +61,24 @@ close_recording (void)
 static void
 on_exit_called (int status, void *unused)
 {
-  if (!has_finalized || clew_ending_is_in_handler ())
-    clew_ending_exit (status, __builtin_return_address (0));
+  clew_ending_exit (status, __builtin_return_address (0), has_finalized);
 }
 
 /* No destructor runs after this. */
 static void
 on_exit_now (int status, const void *caller)
 {
-  if (!has_finalized || clew_ending_is_in_handler ())
-    clew_ending_exit (status, caller);
-  else if (clew_ending_is_rank ())
+  if (clew_ending_exit (status, caller, has_finalized))
     close_recording ();
+}
+
+/* A sanitizer ends the process by a system call of its own. Its search for leaks is no crash. */
+static void
+on_sanitizer_error (void)
+{
+  if (!has_finalized)
+    clew_ending_die (&(ClewDeath){ CLEW_END_SIGNAL, 0, __builtin_return_address (0),
+                                   .name = "a sanitizer's report" });
 }
 
 static bool
@@ -107,6 +114,10 @@ await_last_callback (void)
 static void
 watch_for_end (void)
 {
+  void (*tell_sanitizer) (void (*) (void)) = dlsym (RTLD_DEFAULT, "__sanitizer_set_death_callback");
+
+  if (tell_sanitizer != NULL)
+    tell_sanitizer (on_sanitizer_error);
   clew_ending_start ();
   clew_signals_start ();
   clew_errors_start ();
@@ -144,6 +155,8 @@ clew_wrap_finalize (ClewInvocation *call, ClewFinalizeArguments *a)
   clew_invocation_begin (call);
   clew_invocation_resume (call, clew_invocation_run (call));
   clew_comms_are_live = false;
+  /* A later call is an error, and no message. */
+  clew_comms_remove (clew_comms_find (CLEW_HANDLE_COMM, CLEW_HANDLE (MPI_COMM_WORLD)));
   has_finalized = true;
   clew_heartbeat_finalize ();
   return clew_invocation_end (call);

@@ -6,6 +6,7 @@
 #include "clew-record.h"
 #include "clew-unwind.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -26,10 +27,13 @@
 /* A handler that has run for this long is stuck, in nanoseconds. */
 #define LONGEST_HANDLER 1000000000
 
+#define MOST_HANDLED 16
+
 typedef struct
 {
   ClewDeath fault; /* its .address is NULL if there is none */
   int64_t entered; /* or 0 once the handler has returned */
+  bool is_written; /* so an entry with no number must take it back */
 } Handling;
 
 static struct
@@ -38,6 +42,7 @@ static struct
   const ClewFileHeader *header; /* NULL if nothing is recorded */
   char path[PATH_MAX];
   int witness;
+  int n_handled;
   bool is_dying;
   bool has_died;
   pid_t writer; /* the thread that is using the buffers */
@@ -126,12 +131,28 @@ void
 clew_ending_enter_handler (const ClewDeath *fault)
 {
   handling = (Handling){ *fault, clew_clock_nanoseconds (CLOCK_MONOTONIC) };
+  /* In case nothing more is heard. A program that faults all the time gets no more than a few. */
+  if (fault->kind == CLEW_END_SIGNAL && fault->number != SIGPIPE && clew_ending_is_rank ()
+      && ending.n_handled <= MOST_HANDLED)
+    {
+      ClewDeath handled = *fault;
+      ClewStack stack;
+
+      handling.is_written =
+          __atomic_add_fetch (&ending.n_handled, 1, __ATOMIC_RELAXED) <= MOST_HANDLED;
+      handled.flags |= CLEW_END_HANDLED;
+      handled.number = handling.is_written ? fault->number : 0;
+      clew_unwind_from (fault->address, &stack);
+      clew_ending_write (&handled, gettid (), &stack);
+    }
 }
 
 void
 clew_ending_leave_handler (void)
 {
   handling.entered = 0;
+  if (handling.is_written)
+    clew_ending_write (&(ClewDeath){ CLEW_END_SIGNAL, .flags = CLEW_END_HANDLED }, gettid (), NULL);
 }
 
 /* Returns: what is really ending the process, and fills @stack with where that happened. */
@@ -191,14 +212,37 @@ clew_ending_is_in_handler (void)
   return handling.entered != 0 && clew_unwind_from (handling.fault.address, &stack);
 }
 
-void
-clew_ending_exit (int status, const void *caller)
+/* Returns: whether it is MPI that has called `exit`, which returns to @caller or is above that. */
+static bool
+is_exit_by_mpi (const void *caller)
 {
+  ClewStack stack;
+  Dl_info frame;
+
+  clew_unwind_from (caller, &stack);
+  for (size_t i = 0; i < stack.depth && dladdr (stack.frames[i], &frame) != 0; i++)
+    if (strstr (frame.dli_fname, "/libc.so") == NULL)
+      return strstr (frame.dli_fname, "/libmpi") != NULL
+             || strstr (frame.dli_fname, "/libopen-") != NULL;
+  return false;
+}
+
+bool
+clew_ending_exit (int status, const void *caller, bool has_finalized)
+{
+  ClewDeath death = { CLEW_END_EXIT, status, caller };
+
+  if (!clew_ending_is_rank ())
+    return false;
   /* A thread of MPI's own ends the rank when it has lost its launcher. */
-  if (clew_process_has_thread (gettid ()))
-    clew_ending_die (&(ClewDeath){ CLEW_END_EXIT, status, caller });
-  else
-    clew_ending_die (&(ClewDeath){ CLEW_END_TERMINATED, 0, caller, CLEW_END_BY_LAUNCHER });
+  if (!clew_process_has_thread (gettid ()))
+    death = (ClewDeath){ CLEW_END_TERMINATED, 0, caller, CLEW_END_BY_LAUNCHER };
+  else if (status != 0 && is_exit_by_mpi (caller))
+    death.kind = CLEW_END_ERROR;
+  if (has_finalized && death.kind != CLEW_END_ERROR && !clew_ending_is_in_handler ())
+    return true;
+  clew_ending_die (&death);
+  return false;
 }
 
 void

@@ -48,8 +48,9 @@ void clew_ending_check_handler (void);
 /* Returns: whether this thread is inside such a handler. */
 bool clew_ending_is_in_handler (void);
 
-/* The same as clew_ending_die, for an exit that returns to @caller and comes too early. */
-void clew_ending_exit (int status, const void *caller);
+/* The process is exiting, by a call that returns to @caller. Returns: whether that is the rank's
+ * orderly end; otherwise it does as clew_ending_die. */
+bool clew_ending_exit (int status, const void *caller, bool has_finalized);
 
 /* An exit handler is calling MPI_Finalize after all, so a later end counts again. */
 void clew_ending_revive (void);

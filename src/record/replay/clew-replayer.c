@@ -250,6 +250,13 @@ clew_replayer_invoke (ClewInvocation *call, const ClewWord *gist)
   return result;
 }
 
+void
+clew_replayer_abandon (void)
+{
+  if (depth > 0 && --depth == 0)
+    show (this_cursor, CLEW_THREAD_COMPUTING, this_cursor->next);
+}
+
 static void
 label_slot (size_t slot, ClewWord label)
 {

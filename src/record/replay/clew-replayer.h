@@ -17,6 +17,9 @@ CLEW_COLD const ClewWord *clew_replayer_make_gist (const ClewRecord *entry);
 /* Takes the place of @call's own .invoke. Returns: MPI's result, unless the rank departs. */
 CLEW_COLD int clew_replayer_invoke (ClewInvocation *call, const ClewWord *gist);
 
+/* The thread has jumped out of its innermost such call. */
+void clew_replayer_abandon (void);
+
 /* Compares what came of @call with the plan. Needs the recorder's lock. */
 CLEW_COLD void clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome);
 

@@ -11,8 +11,8 @@ const ClewEnd *
 clew_rank_find_termination (const ClewRank *rank)
 {
   CLEW_FOREACH_END (end, rank)
-  if (end->kind == CLEW_END_TERMINATED)
-    return end;
+    if (end->kind == CLEW_END_TERMINATED)
+      return end;
   return NULL;
 }
 
@@ -44,6 +44,23 @@ is_killing (const ClewTrace *trace, const ClewEnd *end, GHashTable *senders)
          && GPOINTER_TO_SIZE (g_hash_table_lookup (senders, GSIZE_TO_POINTER (end->detail))) <= 1;
 }
 
+/* A handler may itself crash, or end the process past libc. Returns: (transfer none) (nullable): a
+ * signal that went to one, if that is the last that was heard of @rank. */
+static const ClewEnd *
+find_unsurvived_fault (const ClewTrace *trace, guint32 rank)
+{
+  const ClewRank *own = &trace->ranks[rank];
+  const ClewEnd *last = NULL;
+
+  CLEW_FOREACH_END (end, own)
+    if (end->kind == CLEW_END_SIGNAL || end->kind == CLEW_END_TERMINATED)
+      last = end;
+  if (last == NULL || last->kind != CLEW_END_SIGNAL || last->number == 0 || own->finalized
+      || (own->n_calls > 0 && own->calls[own->n_calls - 1].begin > last->time))
+    return NULL;
+  return last;
+}
+
 static const ClewEnd *
 find_death (const ClewStandings *standings, guint32 rank, GHashTable *senders)
 {
@@ -52,34 +69,40 @@ find_death (const ClewStandings *standings, guint32 rank, GHashTable *senders)
   const ClewEnd *told = NULL;
 
   CLEW_FOREACH_END (end, &trace->ranks[rank])
-  {
-    gboolean obeys = told != NULL && (double) end->time - (double) told->time < SHUTDOWN_TIME;
+    {
+      gboolean obeys = told != NULL && (double) end->time - (double) told->time < SHUTDOWN_TIME;
 
-    switch (end->kind)
-      {
-      case CLEW_END_TERMINATED:
-        if (is_killing (trace, end, senders))
+      switch (end->kind)
+        {
+        case CLEW_END_TERMINATED:
+          if (is_killing (trace, end, senders))
+            return end;
+          told = end;
+          break;
+        case CLEW_END_EXIT:
+          /* An exit handler may still have called MPI_Finalize. */
+          if (!obeys
+              && (finalize == CLEW_NONE
+                  || clew_trace_call (trace, rank, finalize).begin < end->time))
+            return end;
+          break;
+        case CLEW_END_ABORT:
+          if (!obeys)
+            return end;
+          break;
+        case CLEW_END_SIGNAL:
+          if (!(end->flags & CLEW_END_HANDLED))
+            return end;
+          break;
+        case CLEW_END_VANISHED:
+          return find_unsurvived_fault (trace, rank) != NULL ? find_unsurvived_fault (trace, rank)
+                                                             : end;
+        case CLEW_END_ERROR:
           return end;
-        told = end;
-        break;
-      case CLEW_END_EXIT:
-        /* An exit handler may still have called MPI_Finalize. */
-        if (!obeys
-            && (finalize == CLEW_NONE || clew_trace_call (trace, rank, finalize).begin < end->time))
-          return end;
-        break;
-      case CLEW_END_ABORT:
-        if (!obeys)
-          return end;
-        break;
-      case CLEW_END_SIGNAL:
-      case CLEW_END_ERROR:
-      case CLEW_END_VANISHED:
-        return end;
-      default:
-        break;
-      }
-  }
+        default:
+          break;
+        }
+    }
   return NULL;
 }
 
@@ -88,14 +111,14 @@ static ClewEnd *
 imply_abort (const ClewStandings *standings, guint32 rank)
 {
   CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
-  {
-    ClewCall call = clew_trace_call (standings->trace, rank, thread->call);
-    ClewEnd end = { CLEW_END_ABORT,       0,          thread->thread,
-                    call.signature->site, call.begin, call.signature->detail };
+    {
+      ClewCall call = clew_trace_call (standings->trace, rank, thread->call);
+      ClewEnd end = { CLEW_END_ABORT,       0,          thread->thread,
+                      call.signature->site, call.begin, call.signature->detail };
 
-    if (call.signature->info->number == CLEW_MPI_ABORT)
-      return g_memdup2 (&end, sizeof end);
-  }
+      if (call.signature->info->number == CLEW_MPI_ABORT)
+        return g_memdup2 (&end, sizeof end);
+    }
   return NULL;
 }
 
@@ -145,6 +168,11 @@ clew_standings_find_deaths (ClewStandings *standings)
       else if (termination != NULL && !(termination->flags & CLEW_END_HANDLED))
         first_termination = MIN (first_termination, termination->time);
     }
+
+  for (guint32 rank = 0;
+       trace->job.state == CLEW_JOB_ENDED && dead->len == 0 && rank < trace->n_ranks; rank++)
+    if ((standings->ranks[rank].death = find_unsurvived_fault (trace, rank)) != NULL)
+      clew_indices_add (dead, rank);
 
   g_array_sort_with_data (dead, compare_deaths, standings->ranks);
   for (guint i = 0; i < dead->len; i++)

@@ -17,6 +17,7 @@ typedef struct
   guint64 n_polls;
   gint64 polled; /* when the latest of those ended */
   gboolean has_exited;
+  gboolean reads_clock; /* between those polls */
 } Track;
 
 typedef struct
@@ -59,8 +60,9 @@ static gboolean
 has_failed (const ClewRank *own)
 {
   CLEW_FOREACH_END (end, own)
-  if (end->kind == CLEW_END_SIGNAL || end->kind == CLEW_END_ERROR)
-    return TRUE;
+    if ((end->kind == CLEW_END_SIGNAL && !(end->flags & CLEW_END_HANDLED))
+        || end->kind == CLEW_END_ERROR)
+      return TRUE;
   return FALSE;
 }
 
@@ -135,28 +137,28 @@ add_stacks (GArray *placed, const ClewRank *own, Threads *threads, GHashTable *p
   gint64 time = CLEW_NO_TIME;
 
   CLEW_FOREACH_END (end, own)
-  {
-    guint place = GPOINTER_TO_UINT (g_hash_table_lookup (places, GUINT_TO_POINTER (end->thread)));
-    gboolean holds = end->time >= threads->progress;
-    ClewThreadStanding *thread;
+    {
+      guint place = GPOINTER_TO_UINT (g_hash_table_lookup (places, GUINT_TO_POINTER (end->thread)));
+      gboolean holds = end->time >= threads->progress;
+      ClewThreadStanding *thread;
 
-    if (end->kind != CLEW_END_THREAD || (place == 0 && end->thread != CLEW_NONE))
-      continue;
-    if (holds)
-      time = MAX (time, end->time);
-    if (place == 0)
-      {
-        ClewThreadStanding other = { CLEW_NONE, CLEW_WHERE_OUTSIDE, CLEW_NONE, CLEW_NONE,
-                                     CLEW_NO_TIME };
+      if (end->kind != CLEW_END_THREAD || (place == 0 && end->thread != CLEW_NONE))
+        continue;
+      if (holds)
+        time = MAX (time, end->time);
+      if (place == 0)
+        {
+          ClewThreadStanding other = { CLEW_NONE, CLEW_WHERE_OUTSIDE, CLEW_NONE, CLEW_NONE,
+                                       CLEW_NO_TIME };
 
-        place = g_array_append_val (placed, other)->len;
-      }
-    thread = &g_array_index (placed, ClewThreadStanding, place - 1);
-    thread->stack = holds ? end->site : 0;
-    thread->is_blocked =
-        holds && (end->flags & CLEW_END_BLOCKED) && thread->where == CLEW_WHERE_OUTSIDE;
-    thread->may_call = end->thread != CLEW_NONE || (end->flags & CLEW_END_MAY_CALL);
-  }
+          place = g_array_append_val (placed, other)->len;
+        }
+      thread = &g_array_index (placed, ClewThreadStanding, place - 1);
+      thread->stack = holds ? end->site : 0;
+      thread->is_blocked =
+          holds && (end->flags & CLEW_END_BLOCKED) && thread->where == CLEW_WHERE_OUTSIDE;
+      thread->may_call = end->thread != CLEW_NONE || (end->flags & CLEW_END_MAY_CALL);
+    }
   return time;
 }
 
@@ -178,8 +180,10 @@ place_threads (ClewStandings *standings, guint32 rank)
   standing->finalize = CLEW_NONE;
   follow_calls (&threads, trace, rank, standing);
   CLEW_FOREACH_END (end, own)
-  if (end->kind == CLEW_END_THREAD_EXIT && find_track (&threads, end->thread) != NULL)
-    find_track (&threads, end->thread)->has_exited = TRUE;
+    if (end->kind == CLEW_END_THREAD_EXIT && find_track (&threads, end->thread) != NULL)
+      find_track (&threads, end->thread)->has_exited = TRUE;
+    else if (end->kind == CLEW_END_TIMED_POLLS && find_track (&threads, end->thread) != NULL)
+      find_track (&threads, end->thread)->reads_clock = TRUE;
   for (guint i = 0; i < tracks->len; i++)
     {
       const Track *track = &g_array_index (tracks, Track, i);
@@ -213,7 +217,7 @@ find_last_sign_of_life (const ClewStandings *standings)
     return standings->time;
   for (guint32 rank = 0; rank < standings->trace->n_ranks; rank++)
     CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
-  time = MAX (time, thread->since);
+      time = MAX (time, thread->since);
   return time;
 }
 
@@ -237,7 +241,8 @@ judge_polls (const ClewTrace *trace, guint32 rank, ClewThreadStanding *thread, c
       thread->since = track->polled;
       return CLEW_POLLING_WORKS;
     }
-  if (track->n_polls < SPIN_POLLS || length < SPIN_TIME)
+  /* A loop that reads the clock may be about to give up. */
+  if (track->n_polls < SPIN_POLLS || length < SPIN_TIME || track->reads_clock)
     return CLEW_POLLING_WORKS;
   return clew_trace_polling (trace, rank, thread->first_call, thread->call);
 }
@@ -366,8 +371,8 @@ const ClewThreadStanding *
 clew_standing_find_thread (const ClewStanding *standing, guint32 number)
 {
   CLEW_FOREACH_THREAD (thread, standing)
-  if (thread->thread == number && number != CLEW_NONE)
-    return thread;
+    if (thread->thread == number && number != CLEW_NONE)
+      return thread;
   return NULL;
 }
 
@@ -391,8 +396,8 @@ clew_standing_get_main (const ClewStanding *standing)
   const ClewThreadStanding *best = NULL;
 
   CLEW_FOREACH_THREAD (thread, standing)
-  if (best == NULL || weigh_thread (standing, thread) > weigh_thread (standing, best))
-    best = thread;
+    if (best == NULL || weigh_thread (standing, thread) > weigh_thread (standing, best))
+      best = thread;
   return best;
 }
 
@@ -428,16 +433,16 @@ clew_standings_find_stack (const ClewStandings *standings, guint32 rank, guint32
       && clew_trace_find_user_site (trace, standing->death->site, NULL) == site)
     return standing->death->site;
   CLEW_FOREACH_THREAD (thread, standing)
-  for (guint32 frame = thread->stack; frame != 0; frame = clew_trace_site (trace, frame)->caller)
-    {
-      const ClewSite *own = clew_trace_site (trace, frame);
+    for (guint32 frame = thread->stack; frame != 0; frame = clew_trace_site (trace, frame)->caller)
+      {
+        const ClewSite *own = clew_trace_site (trace, frame);
 
-      if (frame == site)
-        return thread->stack;
-      /* MPI's frames below a call tell nothing, but the callers do. */
-      if (thread->call == call && own->file == line->file && own->line == line->line
-          && own->function == line->function)
-        return frame;
-    }
+        if (frame == site)
+          return thread->stack;
+        /* MPI's frames below a call tell nothing, but the callers do. */
+        if (thread->call == call && own->file == line->file && own->line == line->line
+            && own->function == line->function)
+          return frame;
+      }
   return site;
 }

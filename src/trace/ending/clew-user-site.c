@@ -16,7 +16,8 @@ is_in_library (const ClewSite *site)
   /* Templates and inline functions are compiled into the program. */
   return site->file != NULL
          && (g_str_has_prefix (site->file, "/usr/include/")
-             || strstr (site->file, "/include/c++/") != NULL);
+             || strstr (site->file, "/include/c++/") != NULL
+             || strstr (site->file, "/libsanitizer/") != NULL);
 }
 
 gboolean

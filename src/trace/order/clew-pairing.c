@@ -173,7 +173,7 @@ find_spares (Pairing *pairing)
         has_any = TRUE;
       }
   for (guint32 i = 0; has_any && i < trace->n_shapes; i++)
-    if (trace->shapes[i].kind == CLEW_KIND_SEND
+    if (trace->shapes[i].kind == CLEW_KIND_SEND && trace->shapes[i].peer != CLEW_NO_PEER
         && clew_bits_get (has_wildcard, trace->shapes[i].peer))
       {
         Channel *channel = &pairing->channels[pairing->shape_channels[i]];

@@ -333,6 +333,7 @@ settle (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, guint32 f
     }
   if (thread->spell != CLEW_NONE)
     g_array_set_size (thread->probes, 0);
+  thread->n_clock_reads = 0;
   thread->spell = CLEW_NONE;
   if (flags == CLEW_CALL_ERROR)
     {
@@ -433,6 +434,16 @@ read_fact (Reader *reader, ClewFrame *frame)
   return TRUE;
 }
 
+static void
+note_clock_read (const Reader *reader, guint32 number)
+{
+  ClewThreadStack *thread =
+      g_hash_table_lookup (reader->strands.by_number, GUINT_TO_POINTER (number));
+
+  if (thread != NULL && thread->spell != CLEW_NONE)
+    thread->n_clock_reads++;
+}
+
 static inline gboolean
 read_frame (Reader *reader, ClewFrame *frame)
 {
@@ -440,6 +451,8 @@ read_frame (Reader *reader, ClewFrame *frame)
 
   if (frame->kind == CLEW_FRAME_POLL_COUNT)
     return read_tally (reader, frame);
+  if (frame->kind == CLEW_FRAME_WTIME)
+    note_clock_read (reader, frame->thread);
   if (frame->kind == CLEW_FRAME_FACT)
     return read_fact (reader, frame);
   if (frame->kind == CLEW_FRAME_WORK)

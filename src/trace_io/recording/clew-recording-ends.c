@@ -56,7 +56,8 @@ clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header)
   words = clew_recording_load_ends (path, header);
   for (items = clew_items_of_words (words); clew_items_next (&items, &item);)
     {
-      if (item.kind != CLEW_ITEM_END || item.arguments[0] >= CLEW_END_THREAD)
+      if (item.kind != CLEW_ITEM_END || item.arguments[0] >= CLEW_END_THREAD
+          || (item.arguments[0] == CLEW_END_SIGNAL && (item.arguments[1] & CLEW_END_HANDLED)))
         continue;
       if (item.arguments[0] == CLEW_END_TERMINATED && glance != CLEW_END_SUMMARY_FINISHED)
         return CLEW_END_SUMMARY_TERMINATED;

@@ -75,6 +75,10 @@ clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *ledger)
 static void
 leave_thread_waiting (ClewLogSink *ledger, ClewThreadStack *thread)
 {
+  if (thread->n_clock_reads > 1)
+    clew_log_add_end (ledger->log, &(ClewEnd){ CLEW_END_TIMED_POLLS, .time = CLEW_NO_TIME,
+                                               .thread = clew_rank_source_thread (
+                                                   ledger->source, thread->number) });
   for (guint i = 0; i < thread->probes->len; i++)
     {
       ClewOperation *probe = &g_array_index (thread->probes, ClewOperation, i);

@@ -26,6 +26,7 @@ typedef struct
   GArray *slots;  /* guint32; it only grows */
   guint32 spell;  /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
   GArray *probes; /* ClewOperation: the failed probes of that run */
+  guint64 n_clock_reads; /* in that run */
 } ClewThreadStack;
 
 typedef struct

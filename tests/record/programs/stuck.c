@@ -19,7 +19,7 @@ poll_for_ever (int peer)
   int value;
 
   MPI_Irecv (&value, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
-  while (!is_done && MPI_Wtime () >= 0)
+  while (!is_done)
     {
       MPI_Test (&request, &is_done, MPI_STATUS_IGNORE); /* poll */
       usleep (100);
