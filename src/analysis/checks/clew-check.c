@@ -153,10 +153,10 @@ is_silent_in_mpi (const ClewStandings *standings)
       if (standings->ranks[rank].state == CLEW_STANDING_RUNNING)
         return FALSE;
       CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
-      if (thread->call != CLEW_NONE
-          && ((double) standings->time - (double) thread->since < LONG_SILENCE
-              || (standings->ranks[rank].state == CLEW_STANDING_FINISHED && !thread->waits)))
-        return FALSE;
+        if (thread->call != CLEW_NONE
+            && ((double) standings->time - (double) thread->since < LONG_SILENCE
+                || (standings->ranks[rank].state == CLEW_STANDING_FINISHED && !thread->waits)))
+          return FALSE;
     }
   return TRUE;
 }

@@ -86,12 +86,12 @@ add_rank (ClewStopReportBuilder *draft, const ClewStandings *standings, guint32 
   if (standing->death != NULL)
     return;
   CLEW_FOREACH_THREAD (thread, standing)
-  if (thread->where == CLEW_WHERE_INSIDE)
-    {
-      add_open_call (draft, rank, thread->call,
-                     clew_trace_call (standings->trace, rank, thread->call).signature);
-      is_told = TRUE;
-    }
+    if (thread->where == CLEW_WHERE_INSIDE)
+      {
+        add_open_call (draft, rank, thread->call,
+                       clew_trace_call (standings->trace, rank, thread->call).signature);
+        is_told = TRUE;
+      }
   if (is_told)
     return;
   if (standing->state == CLEW_STANDING_FINISHED)

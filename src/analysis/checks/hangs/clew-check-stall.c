@@ -23,7 +23,7 @@ time_standing (const ClewStandings *standings, guint32 rank)
   gint64 since = CLEW_NO_TIME;
 
   CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
-  since = MAX (since, thread->since);
+    since = MAX (since, thread->since);
   return since != CLEW_NO_TIME && standings->time > since ? standings->time - since : 0;
 }
 

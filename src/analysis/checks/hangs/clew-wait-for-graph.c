@@ -265,7 +265,7 @@ needs_any (const Survey *survey, guint32 rank, guint32 call)
   guint n_waiting = 0;
 
   CLEW_FOREACH_THREAD (thread, &survey->checker->standings->ranks[rank])
-  n_waiting += !thread->waits ? 0 : thread->first_call == thread->call ? 1 : 2;
+    n_waiting += !thread->waits ? 0 : thread->first_call == thread->call ? 1 : 2;
   return n_waiting > 1 || info->number == CLEW_MPI_BUFFER_DETACH
          || (clew_mpi_call_is (info, CLEW_TRAIT_POLL | CLEW_TRAIT_ANY)
              && info->number != CLEW_MPI_TESTALL);
@@ -357,7 +357,7 @@ settle_rank (Survey *survey, guint32 rank)
     }
   waiter->is_free = standing->state != CLEW_STANDING_WAITING;
   CLEW_FOREACH_THREAD (thread, standing)
-  waiter->is_free |= thread->waits && !is_understood (survey, rank, thread);
+    waiter->is_free |= thread->waits && !is_understood (survey, rank, thread);
   waiter->awaited = clew_indices_new ();
   for (guint i = 0; i < waiter->lacks->len; i++)
     clew_indices_add (waiter->awaited, g_array_index (waiter->lacks, ClewPending, i).node);
@@ -447,10 +447,10 @@ clew_wait_for_graph_new (const ClewChecker *checker)
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
       CLEW_FOREACH_THREAD (thread, &checker->standings->ranks[rank])
-      if (is_awaited (&survey, rank, thread->call)
-          && clew_trace_call (trace, rank, thread->call).signature->info->number
-                 == CLEW_MPI_BUFFER_DETACH)
-        survey_detach (&survey, rank, thread->call);
+        if (is_awaited (&survey, rank, thread->call)
+            && clew_trace_call (trace, rank, thread->call).signature->info->number
+                   == CLEW_MPI_BUFFER_DETACH)
+          survey_detach (&survey, rank, thread->call);
       if (!clew_trace_rank (trace, rank)->finalized)
         survey_sends (&survey, rank);
       settle_rank (&survey, rank);
