@@ -1,15 +1,11 @@
-/* Text files, however people saved them. */
+/* Reading small text files. They are in UTF-8, which whatever parses them checks. */
 #pragma once
 
 #include "clew-base.h"
 
-/* Returns: (nullable): the encoding, if @text begins as UTF-16 does, with or without a byte order
- * mark. */
-const char *clew_text_wide_encoding (const char *text, gsize length);
+/* Returns: (transfer full) (nullable): @bytes as a string, with no byte order mark. A zero byte is
+ * an error, which names @name. */
+char *clew_text_from_bytes (const char *name, const GString *bytes, GError **error);
 
-/* Returns: (transfer full): a file's bytes as UTF-8 with plain newlines. It takes a byte order
- * mark, UTF-16, CRLF and Latin-1, and refuses what is not text, naming @name. */
-char *clew_text_decode (const char *name, const char *bytes, gsize length, GError **error);
-
-/* Returns: (transfer full): the decoded text of the file, or of standard input for "-". */
+/* The same for a file, or for standard input if @path is "-". */
 char *clew_text_load (const char *path, GError **error);

@@ -5,6 +5,7 @@ cli_deps = [
   analysis_dep,
   control_dep,
   trace_io_dep,
+  dependency('libedit', include_type: 'system'),
 ]
 cli_lib = static_library(
   'cli',

@@ -30,7 +30,6 @@ trace_io_sources = files(
   'xml/clew-xml-declarations.c',
   'xml/clew-xml-draft.c',
   'xml/clew-xml-ends.c',
-  'xml/clew-xml-input.c',
   'xml/clew-xml-output.c',
   'xml/clew-xml-parser.c',
   'xml/clew-xml-pass.c',

@@ -4,7 +4,9 @@ import os
 import re
 import select
 import shutil
+import signal
 import subprocess
+import termios
 
 import pytest
 from patients import SOURCE, patient_job, list_jobs, patient, place
@@ -162,11 +164,13 @@ def test_a_hung_job(start):
     for expected, message in zip(refusals.values(), done.stderr.splitlines(), strict=True):
         assert expected in message
     script = "# café\n\nREAD 0 rank\nread 1 rank"
-    for encoding, newline in [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"),
-                              ("latin-1", "\r")]:
+    for encoding, newline in [("utf-8-sig", "\r\n"), ("latin-1", "\r")]:
         saved = script.replace("\n", newline).encode(encoding).decode("latin-1")
         assert clew("attach", "job", input=saved,
                     encoding="latin-1").stdout == "rank 0: 0\nrank 1: 1\n"
+    for saved in script.encode("utf-16"), 'read 0 "café"'.encode("latin-1"):
+        done = clew("attach", "job", input=saved.decode("latin-1"), encoding="latin-1", status=2)
+        assert done.stdout == "" and done.stderr.count("as UTF-8") == 1
     assert "under 1 MiB" in clew("attach", "job", input="\0" * (1 << 20), status=2).stderr
     assert "is running already" in clew("record", "-o", job.trace.with_name("other"), "--name",
                                         "job", "--", "true", status=2).stderr
@@ -229,32 +233,65 @@ def test_optimised_cxx(start, tmp_path):
     job.finish()
 
 
-def test_an_interrupt_at_a_terminal(start):
-    job = start(patient_job("mpich", 1, "hang"))
-    screen, terminal = os.openpty()
-    prompt = subprocess.Popen(["setsid", "--ctty", "--wait", CLEW, "attach", "--wait", "60", "job"],
-                              stdin=terminal, stdout=terminal, stderr=terminal)
-    os.close(terminal)
+class Terminal:
+    """`clew attach` on a pseudo-terminal."""
 
-    def press(keys):
-        """Returns what is shown up to the next prompt."""
-        os.write(screen, keys)
+    def __init__(self):
+        self.screen, self.device = os.openpty()
+        termios.tcsetwinsize(self.device, (24, 80))
+        self.modes = termios.tcgetattr(self.device)
+        self.prompt = subprocess.Popen(
+            ["setsid", "--ctty", "--wait", CLEW, "attach", "--wait", "60", "job"],
+            stdin=self.device, stdout=self.device, stderr=self.device,
+            env={**os.environ, "TERM": "xterm", "EDITRC": os.devnull})
+
+    def press(self, keys, until="\n(clew) "):
+        """Returns what is shown, by default up to the next prompt."""
+        os.write(self.screen, keys.encode())
         text = b""
-        while not text.endswith(b"(clew) "):
-            assert select.select([screen], [], [], PATIENCE)[0]
-            text += os.read(screen, 1)
+        while not text.endswith(until.encode()):
+            assert select.select([self.screen], [], [], PATIENCE)[0], text
+            text += os.read(self.screen, 1)
         return text.decode()
 
-    try:
-        assert "rank 0: held" in press(b"")
-        os.write(screen, b"continue\n")
-        wait_for(lambda: job.script("where").stdout == "rank 0: running outside MPI\n")
-        press(b"\x03")
-        assert "rank 0: 1" in press(b"write 0 is_released = 1\n")
-        os.write(screen, b"\x04")
-        assert prompt.wait(PATIENCE) == 0
-    finally:
-        os.close(screen)
+    def has_its_modes_back(self):
+        return termios.tcgetattr(self.device) == self.modes
+
+
+@pytest.fixture
+def job_at_terminal(start):
+    job = start(patient_job("mpich", 1, "hang"))
+    terminal = Terminal()
+    assert "rank 0: held" in terminal.press("")
+    yield job, terminal
+    os.close(terminal.device)
+    os.close(terminal.screen)
+
+
+def test_an_interrupt_at_a_terminal(job_at_terminal):
+    job, terminal = job_at_terminal
+    terminal.press("continue\n", until="\n")
+    wait_for(lambda: job.script("where").stdout == "rank 0: running outside MPI\n")
+    terminal.press("\x03")
+    terminal.press("terminate", until="terminate")
+    terminal.press("\x03")
+    assert "rank 0: 1" in terminal.press("write 0 is_released = 1\n")
+    terminal.press("\x04", until="\n")
+    assert terminal.prompt.wait(PATIENCE) == 0 and terminal.has_its_modes_back()
+    job.finish()
+
+
+def test_editing_at_a_terminal(job_at_terminal):
+    job, terminal = job_at_terminal
+    up, left, home, search, backspace = "\x1b[A", "\x1b[D", "\x01", "\x12", "\x7f"
+    assert "rank 0: 200\r" in terminal.press(f"ead 0 smll{left}{left}a{home}r\r")
+    assert "rank 0: 5\r" in terminal.press(f'call 0 strlen("caféé{backspace}")\r')
+    assert "rank 0: 200\r" in terminal.press(f"{up}{up}\r")
+    assert "rank 0: 5\r" in terminal.press(f"{search}strl\r")
+    os.kill(terminal.prompt.pid, signal.SIGTERM)
+    terminal.prompt.wait(PATIENCE)
+    assert terminal.has_its_modes_back()
+    job.script("write 0 is_released = 1")
     job.finish()
 
 

@@ -90,20 +90,26 @@ test_survives_a_move (void)
 static void
 test_as_people_save_it (void)
 {
-  static const char *const encodings[] = { "UTF-8", "UTF-16", "UTF-16BE", "ISO-8859-1" };
   static const char text[] =
-      "<?xml version='1.0' encoding='UTF-8'?>\r\n<clew-state version='1'>\r\n"
+      "\uFEFF<?xml version='1.0' encoding='UTF-8'?>\r\n<clew-state version='1'>\r\n"
       "<model># été\r\nlet n = 1;</model></clew-state>";
+  static const char *const others[] = { "UTF-16LE", "ISO-8859-1" };
+  g_autoptr (ClewState) state = NULL;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (encodings); i++)
+  g_assert_true (g_file_set_contents ("mon été.clew-state", text, -1, NULL));
+  state = clew_state_load ("mon été.clew-state", NULL);
+  g_assert_cmpstr (state->model, ==, "# été\nlet n = 1;");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     {
       gsize size;
-      g_autofree char *bytes = g_convert (text, -1, encodings[i], "UTF-8", NULL, &size, NULL);
-      g_autoptr (ClewState) state = NULL;
+      g_autofree char *bytes =
+          g_convert (strchr (text, '<'), -1, others[i], "UTF-8", NULL, &size, NULL);
+      g_autoptr (GError) error = NULL;
 
-      g_assert_true (g_file_set_contents ("mon été.clew-state", bytes, size, NULL));
-      state = clew_state_load ("mon été.clew-state", NULL);
-      g_assert_cmpstr (state->model, ==, "# été\nlet n = 1;");
+      g_assert_true (g_file_set_contents ("other.clew-state", bytes, size, NULL));
+      g_assert_null (clew_state_load ("other.clew-state", &error));
+      g_assert_nonnull (strstr (error->message, "UTF-8"));
     }
 }
 

@@ -1,7 +1,7 @@
 /* The input is a model, which runs against a few traces and is reported as `clew match` does. */
 
+#include "clew-lexer.h"
 #include "clew-script.h"
-#include "clew-text.h"
 #include "clew-trace-io.h"
 #include "clew-tree-text.h"
 #include "fuzz.h"
@@ -48,7 +48,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   static ClewTrace *traces[G_N_ELEMENTS (trace_paths)];
   g_autoptr (GError) error = NULL;
-  g_autofree char *model = clew_text_decode ("model", (const char *) data, size, &error);
+  g_autofree char *bytes = g_strndup ((const char *) data, size);
+  g_autofree char *model = clew_model_to_utf8 ("model", bytes != NULL ? bytes : "", &error);
 
   fuzz_empty_folder ();
   if (!fuzz_accepted (model, error))

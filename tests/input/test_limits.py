@@ -67,6 +67,7 @@ def test_models_at_a_limit(model, status):
     (lambda: f"<a {numbered('a{}=%s', 257)}/>", 1, "at most 256 attributes"),
     (lambda: f"<a {numbered('a{}=%s', 900_000)}/>", 1, "at most 256 attributes"),
     (lambda: f"<a {numbered('xmlns:a{}=%s', 500_000)}/>", 1, "as many namespaces"),
+    (lambda: f"<a {numbered('xmlns:a{}=%s', 200)}>" * 2, 1, "as many namespaces"),
 ])
 def test_traces_past_a_limit(tmp_path, body, ranks, cause):
     error = clew("info", trace_of(tmp_path, body(), ranks), status=2, preexec_fn=cap).stderr
@@ -86,6 +87,11 @@ def test_dtds_past_a_limit(tmp_path, declaration, cause):
 
 def test_the_most_attributes(tmp_path):
     trace = trace_of(tmp_path, f"<user {numbered('a{}=%s', 255)} name='last'/>")
+    assert "U_last" in clew("events", trace).stdout
+
+
+def test_equals_signs_in_a_comment_are_no_attributes(tmp_path):
+    trace = trace_of(tmp_path, "<!--" + '<send to="0"/>' * 100_000 + '--><user name="last"/>')
     assert "U_last" in clew("events", trace).stdout
 
 

@@ -133,8 +133,8 @@ def test_options():
 
 
 @pytest.mark.parametrize("encode", [
-    lambda text: text.encode("utf-8-sig"), lambda text: text.encode("utf-16"),
-    lambda text: text.encode("utf-16-be"), lambda text: text.encode("latin-1"),
+    lambda text: text.encode("utf-8-sig"), lambda text: text.encode("latin-1"),
+    lambda text: "# joined by cat\n".encode() + text.encode("utf-8-sig"),
     lambda text: text.replace("\n", "\r\n").encode(),
     lambda text: text.replace("\n", "\r").encode(),
     lambda text: text.rstrip(";\n").encode(),
@@ -143,6 +143,31 @@ def test_models_as_people_save_them(tmp_path, encode):
     model = tmp_path / "modèle à moi.clew"
     model.write_bytes(encode("# Été\n" + MODEL))
     assert clew_json("match", RING, model)["results"][0]["instances"] == 4
+
+
+@pytest.mark.parametrize("text, encoding, start", [
+    (MODEL, "utf-16", ": this is UTF-16"), (MODEL, "utf-16-be", ": this is UTF-16"),
+    ('# été\nprint "café";', "latin-1", ":2:11: this character is not in UTF-8"),
+    ("let café = 1;", "latin-1", ":1:8: this character is not in UTF-8"),
+])
+def test_models_that_are_not_in_utf_8(tmp_path, text, encoding, start):
+    model = tmp_path / "m.clew"
+    model.write_text(text, encoding=encoding)
+    error = clew("match", RING, model, status=2).stderr
+    assert error.startswith(f"{model}{start}") and "as UTF-8" in error
+
+
+def test_a_string_may_hold_the_replacement_character():
+    assert "Match" in run('let name = "caf\ufffd";' + MODEL).stdout
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_errors_with_any_line_ends(tmp_path, newline):
+    model = tmp_path / "m.clew"
+    model.write_text("# one\n\nlet n = $;\n", encoding="utf-8-sig", newline=newline)
+    first, *excerpt = clew("match", RING, model, status=2).stderr.splitlines()
+    assert first.startswith(f"{model}:3:9: ")
+    assert excerpt == ["    let n = $;", "            ^"]
 
 
 def test_wrong_model_files(tmp_path):

@@ -73,12 +73,11 @@ def test_a_later_key_file_is_refused_by_name_and_kept(trace, part):
     assert (trace / part).read_text() == later
 
 
-@pytest.mark.parametrize("encoding, newline", [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
-def test_key_files_as_editors_save_them(tmp_path, encoding, newline):
+def test_key_files_as_editors_save_them(tmp_path):
     trace = Path(shutil.copytree(FIXTURE, tmp_path / "old.trace"))
     before = clew("info", trace).stdout, clew("events", trace).stdout
     for part in trace.glob("*.ini"):
-        part.write_text(part.read_text(), encoding=encoding, newline=newline)
+        part.write_text(part.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert (clew("info", trace).stdout, clew("events", trace).stdout) == before
 
 

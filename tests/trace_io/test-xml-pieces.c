@@ -31,7 +31,7 @@ append_event (GString *text, GRand *rand)
       g_string_append_printf (text, "<send to='0' site='%d' tag='halo'/>", number % 2 + 1);
       break;
     case 2:
-      g_string_append_printf (text, "<send to='0' comm='%d' function='caf\xE9'/>", number);
+      g_string_append_printf (text, "<send to='0' comm='%d' function='café'/>", number);
       break;
     case 3:
       g_string_append_printf (text, "<multicast to='0 %d'/><!-- a comment -->", number);
@@ -47,10 +47,18 @@ append_event (GString *text, GRand *rand)
 static void
 test_random_traces (void)
 {
+  /* The bytes of "é" are other letters in the last two, and each piece must know. */
+  static const char *const declarations[] = {
+    "",
+    "\uFEFF<?xml version='1.0'?>\r\n",
+    "<?xml version='1.0' encoding='ISO-8859-1'?>",
+    "<?xml version='1.0' encoding='windows-1251'?>",
+  };
+
   for (guint32 seed = 0; seed < N_SEEDS; seed++)
     {
       g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-      g_autoptr (GString) text = g_string_new ("\uFEFF<?xml version='1.0'?>\r\n");
+      g_autoptr (GString) text = g_string_new (declarations[seed % G_N_ELEMENTS (declarations)]);
 
       g_string_append (text, "<trace ranks='" G_STRINGIFY (N_RANKS) "'><tag id='4' name='halo'/>");
       g_string_append (text, "<comm id='3' members='0 2'/><site id='1' file='a.c' line='5'/>"
@@ -95,7 +103,6 @@ test_doubts (void)
     ROOT RANK_0 "<rank id='1' hots='a'/></trace>",
     ROOT RANK_0 "<rank id='3'/></trace>",
     ROOT RANK_0 RANK_1,
-    "<?xml version='1.0' encoding='ISO-8859-15'?>" ROOT RANK_0 RANK_1 "</trace>",
   };
   static const char ended_early[] = ROOT RANK_0 "</trace>\0" RANK_1 "</trace>";
 

@@ -147,13 +147,24 @@ def test_late_declarations(save):
     CLEAN.encode("utf-16-be"),
     CLEAN.replace("UTF-8", "UTF-16").encode("utf-16"),
     CLEAN.replace("UTF-8", "ISO-8859-15").encode("iso-8859-15"),
-    CLEAN.encode().replace("café".encode(), "café".encode("latin-1")),
+    CLEAN.replace("UTF-8", "windows-1252").encode("cp1252"),
     CLEAN.replace("café", "x" * (65536 - CLEAN.encode().index("é".encode(), 90) + 4)),
     CLEAN.replace("<trace ", '<!DOCTYPE trace SYSTEM "absent.dtd">\n<trace '),
 ], ids=range(11))
 def test_files_as_people_save_them(save, content):
     events = clew_json("events", save(content), env={**os.environ, "LC_ALL": "C"})["events"]
     assert [event.get("function") for event in events] == ["résumé & more", None]
+
+
+@pytest.mark.parametrize("declared, saved, cause", [
+    ("UTF-8", "latin-1", "not proper UTF-8"),
+    ("EUC-JP", "latin-1", "declare it as UTF-8"), ("UTF-16", "utf-8", "declare it as UTF-8"),
+    ("no-such", "utf-8", "declare it as UTF-8"),
+])
+def test_files_that_are_not_as_they_declare(save, declared, saved, cause):
+    path = save(CLEAN.replace("UTF-8", declared).encode(saved))
+    error = clew("info", path, status=2).stderr
+    assert error.startswith(f"{path}:") and cause in error and error.count("\n") == 1
 
 
 @pytest.mark.parametrize("text, place, cause", [

@@ -1,5 +1,5 @@
 #include "clew-script-options.h"
-#include "clew-text.h"
+#include "clew-lexer.h"
 
 ClewScriptOptions clew_script_options;
 
@@ -13,7 +13,7 @@ run_all (ClewScript *script, const char *model_name, const char *model, GError *
     return FALSE;
   for (char **each = clew_script_options.statements; each != NULL && *each != NULL; each++)
     {
-      g_autofree char *text = clew_text_decode ("-e", *each, strlen (*each), error);
+      g_autofree char *text = clew_model_to_utf8 ("-e", *each, error);
 
       if (text == NULL || !clew_script_run (script, "-e", text, clew_ticker (), error))
         return FALSE;
@@ -39,10 +39,10 @@ print_warnings (const GPtrArray *diagnostics)
 static char *
 load_model (const char *path, GError **error)
 {
-  g_autofree char *model = clew_text_load (path, error);
+  g_autofree char *model = clew_model_load (path, error);
 
   if (model == NULL || clew_script_options.statements != NULL
-      || model[strspn (model, " \t\n")] != '\0')
+      || model[strspn (model, " \t\r\n")] != '\0')
     return g_steal_pointer (&model);
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_MODEL, _ ("%s: the model is empty"), path);
   return NULL;

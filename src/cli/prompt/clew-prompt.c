@@ -6,9 +6,13 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <histedit.h>
 #include <signal.h>
+#include <wchar.h>
 
+#define PROMPT "(clew) "
 #define LONGEST_LINE (1 << 20)
+#define HISTORY_LINES 1000
 
 static const int signal_numbers[] = { SIGHUP, SIGINT, SIGTERM };
 
@@ -73,71 +77,122 @@ stop_interrupter (Interrupter *interrupter)
   close (interrupter->pipe[0]);
 }
 
-typedef struct
-{
-  GString *line;
-  gboolean is_fresh;    /* a script whose first two bytes are still to come */
-  const char *encoding; /* if those were UTF-16 */
-} Input;
-
+/* A byte at a time, so that `gdb` finds the rest of the input.
+ * Returns: FALSE at the end of the input, or once cancelled. */
 static gboolean
-is_whole_line (const Input *input)
-{
-  const GString *line = input->line;
-  const char *end = line->str + line->len;
-  gboolean is_little_endian = g_strcmp0 (input->encoding, "UTF-16LE") == 0;
-
-  if (input->encoding == NULL)
-    return line->len > 0 && (end[-1] == '\n' || end[-1] == '\r');
-  return line->len > 0 && line->len % 2 == 0 && end[-2 + is_little_endian] == '\0'
-         && (end[-1 - is_little_endian] == '\n' || end[-1 - is_little_endian] == '\r');
-}
-
-static void
-add_byte (Input *input, char byte)
-{
-  g_string_append_c (input->line, byte);
-  if (input->is_fresh && input->line->len == 2)
-    {
-      input->encoding = clew_text_wide_encoding (input->line->str, 2);
-      input->is_fresh = FALSE;
-    }
-}
-
-/* A byte at a time, so that `gdb` finds the rest of a script.
- * Returns: whether to read on; an interrupted line is empty. */
-static gboolean
-read_line (Input *input, GCancellable *cancellable)
+read_byte (char *byte, GCancellable *cancellable)
 {
   GPollFD waits[] = { { STDIN_FILENO, G_IO_IN }, { g_cancellable_get_fd (cancellable), G_IO_IN } };
-  GString *line = g_string_truncate (input->line, 0);
   gssize size = -1;
-  char byte;
 
-  while (size != 0 && !is_whole_line (input) && line->len < LONGEST_LINE
-         && !g_cancellable_is_cancelled (cancellable))
+  while (size < 0 && !g_cancellable_is_cancelled (cancellable))
     if (g_poll (waits, G_N_ELEMENTS (waits), -1) > 0 && waits[0].revents != 0)
       {
-        size = read (STDIN_FILENO, &byte, 1);
-        if (size > 0)
-          add_byte (input, byte);
-        else if (size < 0 && errno != EINTR && errno != EAGAIN)
+        size = read (STDIN_FILENO, byte, 1);
+        if (size < 0 && errno != EINTR && errno != EAGAIN)
           size = 0;
       }
   g_cancellable_release_fd (cancellable);
-  if (g_cancellable_is_cancelled (cancellable))
-    g_string_truncate (line, 0);
-  return (size != 0 || line->len > 0) && line->len < LONGEST_LINE;
+  return size > 0;
 }
 
-/* Returns: (transfer full) (nullable) */
-static char *
-decode_line (const Input *input, GError **error)
+static void
+read_plain_line (GString *line, GCancellable *cancellable)
 {
-  if (input->line->len < LONGEST_LINE)
-    return clew_text_decode (_ ("prompt"), input->line->str, input->line->len, error);
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("a command must be under 1 MiB"));
-  return NULL;
+  char byte = '\0';
+
+  while (byte != '\n' && byte != '\r' && line->len < LONGEST_LINE && read_byte (&byte, cancellable))
+    g_string_append_c (line, byte);
+}
+
+typedef struct
+{
+  EditLine *line; /* NULL unless the user types at a terminal, and sees the prompt there */
+  History *history;
+} Editor;
+
+/* libedit's own reader would miss a signal that another thread takes. */
+static int
+read_character (EditLine *line, wchar_t *character)
+{
+  static const size_t incomplete = -2;
+  mbstate_t state = { 0 };
+  void *cancellable;
+  char byte;
+
+  el_get (line, EL_CLIENTDATA, &cancellable);
+  *character = 0xFFFD;
+  while (read_byte (&byte, cancellable))
+    if (mbrtowc (character, &byte, 1, &state) != incomplete)
+      return 1;
+  return -1;
+}
+
+static const char *
+get_prompt (EditLine *line)
+{
+  return PROMPT;
+}
+
+static void
+start_editor (Editor *editor, GCancellable *cancellable)
+{
+  editor->history = history_init ();
+  history (editor->history, &(HistEvent){ 0 }, H_SETSIZE, HISTORY_LINES);
+  history (editor->history, &(HistEvent){ 0 }, H_SETUNIQUE, 1);
+  editor->line = el_init ("clew", stdin, stderr, stderr);
+  el_set (editor->line, EL_CLIENTDATA, cancellable);
+  el_set (editor->line, EL_GETCFN, read_character);
+  el_set (editor->line, EL_PROMPT, get_prompt);
+  el_set (editor->line, EL_HIST, history, editor->history);
+  el_set (editor->line, EL_EDITOR, "emacs");
+  el_set (editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
+  el_source (editor->line, NULL);
+}
+
+static void
+read_edited_line (Editor *editor, GString *line)
+{
+  const char *text;
+  int length;
+
+  /* Before the prompt shows, or else the terminal itself would act on a quick key. */
+  el_set (editor->line, EL_PREP_TERM, 1);
+  text = el_gets (editor->line, &length);
+  if (text == NULL || length <= 0)
+    return;
+  g_string_assign (line, text);
+  if (text[strspn (text, " \t\n")] != '\0')
+    history (editor->history, &(HistEvent){ 0 }, H_ENTER, text);
+}
+
+/* Returns: (transfer full) (nullable): the next line, which is empty if it was interrupted. */
+static char *
+read_line (ClewPrompt *prompt, Editor *editor, gboolean is_interactive, GError **error)
+{
+  g_autoptr (GString) bytes = g_string_new (NULL);
+  char *line = NULL;
+
+  if (is_interactive && editor->line == NULL)
+    fputs (PROMPT, stderr);
+  if (editor->line != NULL)
+    read_edited_line (editor, bytes);
+  else
+    read_plain_line (bytes, prompt->cancellable);
+  if (g_cancellable_is_cancelled (prompt->cancellable))
+    g_string_truncate (bytes, 0);
+  else
+    prompt->is_done = bytes->len == 0;
+  if (is_interactive && bytes->len == 0)
+    fputc ('\n', stderr);
+
+  if (bytes->len < LONGEST_LINE)
+    line = clew_text_from_bytes (_ ("prompt"), bytes, error);
+  else
+    g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("a command must be under 1 MiB"));
+  /* The rest of such a script cannot be told apart into commands. */
+  prompt->is_done |= line == NULL && !is_interactive;
+  return line;
 }
 
 static const ClewPromptCommand *
@@ -181,7 +236,10 @@ run_line (ClewPrompt *prompt, char *line, GError **error)
       print_help (prompt, prompt->commands);
       return TRUE;
     }
-  if (command == NULL)
+  if (!g_utf8_validate (line, -1, NULL))
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+                 _ ("\"%s\" is not in UTF-8; save the script as UTF-8"), line);
+  else if (command == NULL)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
                  _ ("there is no command \"%s\"; \"help\" lists them"), name);
   else if (command->arguments == NULL && arguments[0] != '\0')
@@ -195,23 +253,19 @@ void
 clew_prompt_run (ClewPrompt *prompt)
 {
   Interrupter interrupter = { prompt, isatty (STDIN_FILENO) };
-  g_autoptr (GString) bytes = g_string_new (NULL);
-  Input input = { bytes, .is_fresh = !interrupter.is_interactive };
+  Editor editor = { 0 };
 
   prompt->cancellable = g_cancellable_new ();
   start_interrupter (&interrupter);
+  if (interrupter.is_interactive && isatty (STDERR_FILENO))
+    start_editor (&editor, prompt->cancellable);
   while (!prompt->is_done && g_atomic_int_get (&prompt->signal) == 0)
     {
       g_autoptr (GError) error = NULL;
       g_autofree char *line = NULL;
 
       fflush (stdout);
-      if (interrupter.is_interactive)
-        fputs ("(clew) ", stderr);
-      prompt->is_done = !read_line (&input, prompt->cancellable);
-      if (interrupter.is_interactive && bytes->len == 0)
-        fputc ('\n', stderr);
-      line = decode_line (&input, &error);
+      line = read_line (prompt, &editor, interrupter.is_interactive, &error);
       if (line == NULL || !run_line (prompt, g_strstrip (line), &error))
         prompt->has_failed = TRUE;
       fflush (stdout);
@@ -219,6 +273,8 @@ clew_prompt_run (ClewPrompt *prompt)
         clew_cli_say ("%s", error->message);
       g_cancellable_reset (prompt->cancellable);
     }
+  g_clear_pointer (&editor.line, el_end);
+  g_clear_pointer (&editor.history, history_end);
   stop_interrupter (&interrupter);
   g_clear_object (&prompt->cancellable);
 }

@@ -54,7 +54,7 @@ append_excerpt (GString *out, const ClewDiagnostic *diagnostic, const char *line
   const char *first = g_utf8_offset_to_pointer (place, -(glong) before);
   const char *end = place;
 
-  for (guint shown = 0; shown < marked + CONTEXT && *end != '\0' && *end != '\n'; shown++)
+  for (guint shown = 0; shown < marked + CONTEXT && strchr ("\r\n", *end) == NULL; shown++)
     end = g_utf8_next_char (end);
   g_string_append_printf (out, "\n%s%.*s\n    ", first > line ? " ..." : "    ",
                           (int) (end - first), first);
@@ -75,10 +75,10 @@ add_diagnostic (GPtrArray *diagnostics, gboolean is_error, ClewTextSpan span, co
   GString *text = g_string_new (NULL);
 
   *diagnostic = (ClewDiagnostic){ is_error, g_strdup (span.source->name), .line = 1 };
-  for (const char *end; (end = memchr (line, '\n', place - line)) != NULL; line = end + 1)
-    diagnostic->line++;
+  for (const char *end; (end = line + strcspn (line, "\r\n")) < place; line = end + 1)
+    diagnostic->line += end[0] != '\r' || end[1] != '\n';
   diagnostic->column = g_utf8_strlen (line, place - line) + 1;
-  diagnostic->length = g_utf8_strlen (place, MIN (span.end - span.start, strcspn (place, "\n")));
+  diagnostic->length = g_utf8_strlen (place, MIN (span.end - span.start, strcspn (place, "\r\n")));
   diagnostic->length = MAX (diagnostic->length, 1);
   diagnostic->cause = g_strdup (cause);
 

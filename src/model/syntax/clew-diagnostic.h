@@ -18,6 +18,7 @@ typedef struct
 {
   const char *name;
   const char *text;
+  gboolean has_replacements; /* U+FFFD stands for bytes that were not UTF-8 */
 } ClewSource;
 
 /* A range of bytes. */

@@ -1,7 +1,11 @@
 #include "clew-lexer.h"
 
+#include "clew-text.h"
+
 #define LONGEST_NAME 1024
 #define MOST_TOKENS 2000000
+#define BYTE_ORDER_MARK 0xFEFF
+#define REPLACEMENT "\uFFFD"
 
 const char *const clew_keywords[] = {
   "PROCS",     "after",   "and",       "any",  "assert",  "before",  "break", "by",
@@ -37,10 +41,10 @@ skip_blanks (Lexer *lexer)
     {
       const char *at = lexer->at;
 
-      if (g_unichar_isspace (g_utf8_get_char (at)))
+      if (g_unichar_isspace (g_utf8_get_char (at)) || g_utf8_get_char (at) == BYTE_ORDER_MARK)
         lexer->at = g_utf8_next_char (at);
       else if (at[0] == '#' || (at[0] == '/' && at[1] == '/'))
-        lexer->at += strcspn (at, "\n");
+        lexer->at += strcspn (at, "\r\n");
       else if (at[0] != '/' || at[1] != '*')
         return TRUE;
       else if (strstr (at + 2, "*/") != NULL)
@@ -115,15 +119,28 @@ read_number (Lexer *lexer, ClewToken *token)
 }
 
 static gboolean
+check_encoding (Lexer *lexer, const char *start, const char *end)
+{
+  const char *bad = memmem (start, end - start, REPLACEMENT, strlen (REPLACEMENT));
+
+  if (bad == NULL || !lexer->source->has_replacements)
+    return TRUE;
+  return clew_fail (lexer->fault, span_between (lexer, bad, g_utf8_next_char (bad)),
+                    _ ("this character is not in UTF-8; save the model as UTF-8"));
+}
+
+static gboolean
 read_string (Lexer *lexer, ClewToken *token)
 {
   const char *start = lexer->at;
-  const char *end = start + 1 + strcspn (start + 1, "\"\n");
+  const char *end = start + 1 + strcspn (start + 1, "\"\r\n");
   g_autofree char *text = g_strndup (start + 1, end - start - 1);
 
   if (*end != '"')
     return clew_fail (lexer->fault, span_between (lexer, start, end),
                       _ ("this string is not closed on its line"));
+  if (!check_encoding (lexer, start, end))
+    return FALSE;
   lexer->at = end + 1;
   token->kind = CLEW_TOKEN_LITERAL;
   token->value = CLEW_STRING (g_intern_string (text));
@@ -146,6 +163,8 @@ read_symbol (Lexer *lexer, ClewToken *token)
         token->text = g_intern_static_string (symbols[i]);
         return TRUE;
       }
+  if (!check_encoding (lexer, start, end))
+    return FALSE;
   if (g_utf8_strchr ("'“”„‘’«»", -1, c) != NULL)
     return clew_fail (lexer->fault, span, _ ("strings take plain double quotes (\"), not %.*s"),
                       (int) (end - start), start);
@@ -195,4 +214,27 @@ clew_tokenize (const ClewSource *source, ClewFault *fault)
       end.span.start = end.span.end = token.span.end;
     }
   return NULL;
+}
+
+char *
+clew_model_to_utf8 (const char *name, const char *bytes, GError **error)
+{
+  g_autofree char *text = g_utf8_make_valid (bytes, -1);
+  const ClewSource source = { name, text, .has_replacements = !g_str_equal (text, bytes) };
+  g_autoptr (GPtrArray) diagnostics = clew_diagnostics_new ();
+  g_auto (ClewFault) fault = { 0 };
+  g_autoptr (GArray) tokens = source.has_replacements ? clew_tokenize (&source, &fault) : NULL;
+
+  if (fault.cause == NULL)
+    return g_steal_pointer (&text);
+  clew_diagnostics_add_fault (diagnostics, &fault, error);
+  return NULL;
+}
+
+char *
+clew_model_load (const char *path, GError **error)
+{
+  g_autofree char *bytes = clew_text_load (path, error);
+
+  return bytes != NULL ? clew_model_to_utf8 (path, bytes, error) : NULL;
 }

@@ -28,3 +28,10 @@ GArray *clew_tokenize (const ClewSource *source, ClewFault *fault);
 
 /* Returns: whether @text is one word, as a name must be. */
 gboolean clew_is_word (const char *text);
+
+/* Returns: (transfer full) (nullable): a model's @bytes as valid UTF-8. Other bytes become U+FFFD
+ * in a comment. Anywhere else they would change the model's meaning, and are an error. */
+char *clew_model_to_utf8 (const char *name, const char *bytes, GError **error);
+
+/* The same for a file, or for standard input if @path is "-". */
+char *clew_model_load (const char *path, GError **error);

@@ -177,7 +177,7 @@ read_manifest (const ClewReading *reading)
   clew_reading_set_job_end (reading, manifest);
   if (manifest == NULL && g_file_test (file, G_FILE_TEST_EXISTS))
     clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
-                           _ ("The recorded command is unknown: %s is damaged."),
+                           _ ("The recorded command is unknown: %s is damaged, or not in UTF-8."),
                            CLEW_MANIFEST_FILE);
   if (manifest == NULL || manifest->command == NULL)
     return;

@@ -1,12 +1,19 @@
 #include "clew-xml-parser.h"
 
+#include "clew-meter.h"
 #include "clew-stack.h"
 
+#include <errno.h>
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <unistd.h>
+
+#define MAX_DEPTH 256
 
 /* libxml2 takes time by the square of each of these. */
-#define MAX_ATTRIBUTES 256 /* of an element; likewise the namespaces in force */
-#define MAX_NAMES 65536    /* that differ, of elements and attributes */
+#define MAX_ATTRIBUTES 256     /* of an element; likewise the namespaces in force */
+#define MAX_EQUALS_SIGNS 32768 /* in a tag, which bounds its attributes before they are parsed */
+#define MAX_NAMES 65536        /* that differ, of elements and attributes */
 #define MAX_DTD_KIB 64
 #define MAX_DEFAULTS 64 /* of attributes, in the DTD; likewise the bytes of each */
 
@@ -25,8 +32,7 @@ typedef struct
 typedef struct
 {
   const char *name;
-  const char *source; /* its value, where libxml2 holds it */
-  gsize offset;       /* of its value in .values */
+  gsize offset; /* of its value in .values */
   gsize length;
   guint16 next; /* one more than the index of the next in its bucket, or 0 */
   gboolean was_read;
@@ -40,13 +46,19 @@ struct _ClewXmlParser
   gpointer data;
   GCancellable *cancellable;
   GError *error;
-  ClewXmlInput *input;
+  FILE *file;
+  ClewXmlPiece unread;
+  goffset n_given; /* bytes, to libxml2 */
   xmlParserCtxt *context;
-  guint skipped_depth; /* how many skipped elements are open */
+  guint depth;
+  int n_namespaces[MAX_DEPTH + 1]; /* in force at each depth */
+  guint skipped_depth;             /* how many skipped elements are open */
   const char *element;
   CLEW_STACK (Attribute) attributes;
   guint16 buckets[N_BUCKETS]; /* as Attribute.next */
   CLEW_STACK (char) values;
+  guint n_equals_signs; /* since the last "<" */
+  gboolean is_in_dtd;
   gsize dtd_size;
   guint n_defaults;
 };
@@ -71,36 +83,55 @@ find_attribute (ClewXmlParser *xml, const char *name)
   return NULL;
 }
 
-/* Returns: the last @c in [@start, @end), or else @start. */
-static const char *
-search_back (const char *start, const char *end, char c)
+static ClewXmlPlace
+get_position (const ClewXmlParser *xml)
 {
-  const char *found = memrchr (start, c, end - start);
-
-  return found != NULL ? found : start;
+  return (ClewXmlPlace){ xmlSAX2GetLineNumber (xml->context),
+                         xmlSAX2GetColumnNumber (xml->context) };
 }
 
-/* libxml2 knows only where it stands, at the end of the tag, so count back from there. */
+/* Returns: where @attribute's value starts in @tag, or else @tag. */
+static const char *
+find_value (const char *tag, const char *attribute)
+{
+  for (const char *at = tag; attribute != NULL && (at = strstr (at + 1, attribute)) != NULL;)
+    {
+      const char *quote = at + strlen (attribute);
+
+      quote += strspn (quote, "= \t\r\n");
+      if (g_ascii_isspace (at[-1]) && (*quote == '"' || *quote == '\''))
+        return quote + 1;
+    }
+  return tag;
+}
+
+/* libxml2 tells only where it stands, at the end of the tag, so count back from there in the file.
+ * In a very long tag, or in UTF-16, that end has to do. */
 static ClewXmlPlace
 find_place (ClewXmlParser *xml, const char *attribute)
 {
-  const xmlParserInput *input = xml->context->input;
-  const char *base = (const char *) input->base;
-  const char *here = (const char *) input->cur;
-  const Attribute *found = attribute != NULL ? find_attribute (xml, attribute) : NULL;
-  const char *target = search_back (base, here, '<');
-  ClewXmlPlace place = { input->line, 0 };
+  ClewXmlPlace place = get_position (xml);
+  char text[4096] = "";
+  long offset = MAX (0, xmlByteConsumed (xml->context));
+  long size = MIN (offset, (long) sizeof text - 1);
+  const char *target;
   const char *newline;
+  const char *start;
 
-  if (found != NULL && found->source > target && found->source <= here)
-    target = found->source;
-  for (const char *at = target; at < here; at++)
+  if (pread (fileno (xml->file), text, size, offset - size) != size || strlen (text) != (gsize) size
+      || (target = strrchr (text, '<')) == NULL)
+    return place;
+  target = find_value (target, attribute);
+  if (strchr (target, '\n') == NULL)
+    {
+      place.column = MAX (1, place.column - g_utf8_strlen (target, text + size - target));
+      return place;
+    }
+  for (const char *at = target; *at != '\0'; at++)
     place.line -= *at == '\n';
-  newline = search_back (base, target, '\n');
-  if (*newline != '\n' && (int) place.line == input->line)
-    place.column = MAX (1, input->col - g_utf8_strlen (target, here - target));
-  else
-    place.column = g_utf8_strlen (newline, target - newline) + (*newline != '\n');
+  newline = memrchr (text, '\n', target - text);
+  start = newline != NULL ? newline + 1 : text;
+  place.column = g_utf8_strlen (start, target - start) + 1;
   return place;
 }
 
@@ -195,7 +226,7 @@ keep_attribute (ClewXmlParser *xml, const RawAttribute *raw)
 {
   guint16 *bucket = find_bucket (xml, raw->name);
   gsize length = raw->value_end - raw->value;
-  Attribute attribute = { raw->name, raw->value, xml->values.length, length, *bucket };
+  Attribute attribute = { raw->name, xml->values.length, length, *bucket };
 
   CLEW_PUSH (xml->attributes, attribute);
   *bucket = xml->attributes.length;
@@ -215,23 +246,12 @@ keep_attributes (ClewXmlParser *xml, const RawAttribute *raw, int n_raw)
       keep_attribute (xml, &raw[i]);
 }
 
-static ClewXmlPlace
-get_position (const ClewXmlParser *xml)
+static void
+refuse_attributes (ClewXmlParser *xml)
 {
-  return (ClewXmlPlace){ xml->context->input->line, xml->context->input->col };
-}
-
-/* Returns: whether the element that is being read, which has at least @n_attributes, is in bounds.
- */
-static gboolean
-check_attributes (ClewXmlParser *xml, int n_attributes)
-{
-  if (n_attributes <= MAX_ATTRIBUTES && xml->context->nsNr / 2 <= MAX_ATTRIBUTES)
-    return TRUE;
   clew_xml_fail_at (xml, get_position (xml),
                     _ ("an element may have at most %d attributes, and as many namespaces"),
                     MAX_ATTRIBUTES);
-  return FALSE;
 }
 
 static void
@@ -241,11 +261,17 @@ on_start (void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar 
 {
   ClewXmlParser *xml = data;
 
-  if (!check_attributes (xml, n_attributes))
+  if (xml->depth == MAX_DEPTH)
+    clew_xml_fail (xml, NULL, _ ("this is nested more than %d deep"), MAX_DEPTH);
+  if (xml->error != NULL)
     return;
-  if (xml->skipped_depth > 0)
+  n_namespaces += xml->n_namespaces[xml->depth++];
+  xml->n_namespaces[xml->depth] = n_namespaces;
+  if (MAX (n_attributes, n_namespaces) > MAX_ATTRIBUTES)
+    refuse_attributes (xml);
+  else if (xml->skipped_depth > 0)
     xml->skipped_depth++;
-  else if (xml->error == NULL)
+  else
     {
       xml->element = (const char *) name;
       keep_attributes (xml, (const RawAttribute *) attributes, n_attributes);
@@ -258,9 +284,12 @@ on_end (void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *u
 {
   ClewXmlParser *xml = data;
 
+  if (xml->error != NULL)
+    return;
+  xml->depth--;
   if (xml->skipped_depth > 0)
     xml->skipped_depth--;
-  else if (xml->error == NULL)
+  else
     xml->handlers->end (xml, xml->data);
 }
 
@@ -279,8 +308,15 @@ on_doctype (void *data, const xmlChar *name, const xmlChar *public_id, const xml
 {
   ClewXmlParser *xml = data;
 
+  xml->is_in_dtd = TRUE;
   if (xml->is_piece)
     clew_xml_fail (xml, NULL, "a DTD bears on all pieces");
+}
+
+static void
+on_doctype_end (void *data, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
+{
+  ((ClewXmlParser *) data)->is_in_dtd = FALSE;
 }
 
 static void
@@ -300,82 +336,125 @@ static void
 on_error (void *data, void *details)
 {
   const xmlError *cause = details;
-  ClewXmlPlace place = { MAX (1, cause->line), MAX (1, cause->int2) };
+  int length = (int) strcspn (cause->message, "\n");
 
   if (cause->level < XML_ERR_ERROR)
     return;
-  /* libxml2 words its limits for programmers. */
-  if (strstr (cause->message, "Excessive depth") != NULL)
-    clew_xml_fail_at (data, place, _ ("this is nested more than %d deep"), cause->int1);
-  else if (strstr (cause->message, "too long") != NULL)
-    clew_xml_fail_at (data, place, _ ("a name or an attribute here is too long"));
+  if (cause->domain == XML_FROM_I18N || cause->code == XML_ERR_INVALID_ENCODING
+      || cause->code == XML_ERR_UNSUPPORTED_ENCODING)
+    clew_xml_fail_at (
+        data, get_position (data),
+        _ ("the file cannot be read in the encoding that it declares (%.*s); save and "
+           "declare it as UTF-8"),
+        length, cause->message);
   else
-    clew_xml_fail_at (data, place, _ ("not well-formed XML: %.*s"),
-                      (int) strcspn (cause->message, "\n"), cause->message);
+    clew_xml_fail_at (data, get_position (data), _ ("not well-formed XML: %.*s"), length,
+                      cause->message);
 }
 
-/* libxml2 does its slow work on a tag or a DTD before any handler hears of it, so look at what it
- * has gathered whenever it asks for @size more bytes. */
+/* libxml2 does its slow work on a tag or a DTD before any handler hears of it, so those are
+ * measured on their way in. It reads a few kilobytes at a time, which is exact enough. */
 static void
-check_unfinished (ClewXmlParser *xml, int size)
+check_input (ClewXmlParser *xml, const char *bytes, gsize size)
 {
-  const xmlParserCtxt *context = xml->context;
-
-  if (context == NULL || context->input == NULL)
-    return;
-  /* Its array has five slots for an attribute, and doubles. */
-  check_attributes (xml, context->maxatts / 5 / 2 - 1);
-  if (xmlDictSize (context->dict) > MAX_NAMES)
+  if (memchr (bytes, '<', size) != NULL)
+    xml->n_equals_signs = 0;
+  else
+    for (gsize i = 0; i < size; i++)
+      xml->n_equals_signs += bytes[i] == '=';
+  if (xml->n_equals_signs > MAX_EQUALS_SIGNS)
+    refuse_attributes (xml);
+  if (xmlDictSize (xml->context->dict) > MAX_NAMES)
     clew_xml_fail_at (xml, get_position (xml),
                       _ ("elements and attributes may have at most %d different names"), MAX_NAMES);
-  if (context->inSubset && (xml->dtd_size += size) > (gsize) MAX_DTD_KIB * 1024)
+  if (xml->is_in_dtd && (xml->dtd_size += size) > (gsize) MAX_DTD_KIB * 1024)
     clew_xml_fail_at (xml, get_position (xml), _ ("a DTD must be under %d KiB"), MAX_DTD_KIB);
+}
+
+static gsize
+take_text (const char **text, char *buffer, gsize size)
+{
+  size = strnlen (*text, size);
+  memcpy (buffer, *text, size);
+  *text += size;
+  return size;
+}
+
+static void
+fail_to_read (ClewXmlParser *xml)
+{
+  g_set_error (&xml->error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", xml->path, g_strerror (errno));
 }
 
 /* After a failure the input ends, which is the gentlest way to stop libxml2. */
 static int
-on_read (void *data, char *buffer, int size)
+on_read (void *data, char *buffer, int room)
 {
   ClewXmlParser *xml = data;
-  gssize n_read = 0;
+  ClewXmlPiece *unread = &xml->unread;
+  gsize size;
+  gsize n_read;
 
-  check_unfinished (xml, size);
-  if (xml->error == NULL)
-    {
-      n_read = clew_xml_input_read (xml->input, buffer, size, xml->cancellable, &xml->error);
-      g_prefix_error (&xml->error, "%s: ", xml->path);
-    }
-  return (int) MAX (0, n_read);
+  if (xml->error != NULL || g_cancellable_set_error_if_cancelled (xml->cancellable, &xml->error))
+    return 0;
+  size = take_text (&unread->opening, buffer, room);
+  n_read = fread (buffer + size, 1, MIN ((goffset) (room - size), unread->end - unread->start),
+                  xml->file);
+  if (ferror (xml->file))
+    fail_to_read (xml);
+  unread->start += (goffset) n_read;
+  clew_meter_advance (xml->cancellable, n_read);
+  size += n_read;
+  size += take_text (&unread->closing, buffer + size, room - size);
+  xml->n_given += (goffset) size;
+  check_input (xml, buffer, size);
+  return (int) size;
+}
+
+static void
+run_parser (ClewXmlParser *xml)
+{
+  xmlSAXHandler sax = { .initialized = XML_SAX2_MAGIC,
+                        .startElementNs = on_start,
+                        .endElementNs = on_end,
+                        .internalSubset = on_doctype,
+                        .externalSubset = on_doctype_end,
+                        .attributeDecl = on_attribute_declaration,
+                        .entityDecl = on_entity,
+                        .serror = (xmlStructuredErrorFunc) on_error };
+
+  xmlInitParser ();
+  xml->context = xmlCreateIOParserCtxt (&sax, xml, on_read, NULL, xml, XML_CHAR_ENCODING_NONE);
+  /* With no entity declared, NOENT does no more than turn "&amp;" into "&". */
+  xmlCtxtUseOptions (xml->context, XML_PARSE_NONET | XML_PARSE_NOENT);
+  /* The decoders report to the thread's handler, not to the parser's. */
+  xmlSetStructuredErrorFunc (xml, sax.serror);
+  xmlParseDocument (xml->context);
+  xmlSetStructuredErrorFunc (NULL, NULL);
+  if (xml->is_piece && xmlByteConsumed (xml->context) != xml->n_given)
+    clew_xml_fail (xml, NULL, "a zero byte after the root ends the whole file");
+  xmlFreeDoc (xml->context->myDoc);
+  xmlFreeParserCtxt (xml->context);
 }
 
 gboolean
 clew_xml_parse (const char *path, const ClewXmlPiece *piece, const ClewXmlHandlers *handlers,
                 gpointer data, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (ClewXmlInput) input = clew_xml_input_open (path, piece, error);
-  ClewXmlParser xml = { path, piece != NULL, handlers, data, cancellable, .input = input };
-  xmlSAXHandler sax = { .initialized = XML_SAX2_MAGIC,
-                        .startElementNs = on_start,
-                        .endElementNs = on_end,
-                        .internalSubset = on_doctype,
-                        .attributeDecl = on_attribute_declaration,
-                        .entityDecl = on_entity,
-                        .serror = (xmlStructuredErrorFunc) on_error };
+  static const ClewXmlPiece whole = { "", 0, G_MAXINT64, "" };
+  ClewXmlParser xml = { path,
+                        piece != NULL,
+                        handlers,
+                        data,
+                        cancellable,
+                        .file = fopen (path, "rbe"),
+                        .unread = piece != NULL ? *piece : whole };
 
-  if (input == NULL)
-    {
-      g_prefix_error (error, "%s: ", path);
-      return FALSE;
-    }
-  xmlInitParser ();
-  xml.context = xmlCreateIOParserCtxt (&sax, &xml, on_read, NULL, &xml, XML_CHAR_ENCODING_NONE);
-  /* With no entity declared, NOENT does no more than turn "&amp;" into "&". */
-  xmlCtxtUseOptions (xml.context, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_IGNORE_ENC);
-  xmlParseDocument (xml.context);
-  if (xml.is_piece && xml.context->input->cur < xml.context->input->end)
-    clew_xml_fail (&xml, NULL, "a zero byte after the root ends the whole file");
-  xmlFreeDoc (xml.context->myDoc);
-  xmlFreeParserCtxt (xml.context);
+  if (xml.file != NULL && fseeko (xml.file, xml.unread.start, SEEK_SET) == 0)
+    run_parser (&xml);
+  else
+    fail_to_read (&xml);
+  g_clear_pointer (&xml.file, fclose);
   g_free (xml.attributes.items);
   g_free (xml.values.items);
   if (xml.error != NULL)

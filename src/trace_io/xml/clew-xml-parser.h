@@ -4,7 +4,7 @@
  * the parse, so a handler reads all its attributes and then asks clew_xml_failed once. */
 #pragma once
 
-#include "clew-xml-input.h"
+#include "clew-base.h"
 
 typedef struct _ClewXmlParser ClewXmlParser;
 
@@ -19,6 +19,15 @@ typedef struct
   guint line;
   guint column;
 } ClewXmlPlace;
+
+/* A stretch of a file, with the tags that make it a document. */
+typedef struct
+{
+  const char *opening;
+  goffset start;
+  goffset end;
+  const char *closing;
+} ClewXmlPiece;
 
 /* Parses @piece (nullable) or else the whole file. A piece knows no places, and fails on whatever
  * would change the meaning of the other pieces. */

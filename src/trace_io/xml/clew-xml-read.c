@@ -6,7 +6,96 @@
 #include "clew-parallel.h"
 #include "clew-xml-reader.h"
 
+#include <fcntl.h>
+#include <libxml/parser.h>
+#include <unistd.h>
+
 #define PIECE_SIZE (1 << 20)
+#define RANK_TAG "<rank "
+
+/* The first bytes of a file, as a string. */
+typedef char Start[4096];
+
+static void
+read_start (const char *path, Start start)
+{
+  FILE *file = fopen (path, "rbe");
+
+  memset (start, 0, sizeof (Start));
+  if (file != NULL)
+    start[fread (start, 1, sizeof (Start) - 1, file)] = '\0';
+  g_clear_pointer (&file, fclose);
+}
+
+typedef struct
+{
+  int fd;
+  gsize stride;
+  GCancellable *cancellable;
+  goffset *found; /* for each stride; 0 for nowhere */
+} Search;
+
+static void
+search_stride (guint32 number, gpointer data)
+{
+  const Search *search = data;
+  gsize length = strlen (RANK_TAG);
+  gsize end = (number + 1) * search->stride;
+  char bytes[65536];
+
+  for (gsize at = end - search->stride, step;
+       at < end && !g_cancellable_is_cancelled (search->cancellable); at += step)
+    {
+      gssize size;
+      const char *found;
+
+      step = MIN (sizeof bytes - length, end - at);
+      size = pread (search->fd, bytes, step + length - 1, (off_t) at);
+      found = memmem (bytes, MAX (size, 0), RANK_TAG, length);
+      if (found != NULL)
+        {
+          search->found[number] = (goffset) at + (found - bytes);
+          return;
+        }
+    }
+}
+
+/* Returns: (transfer full) (element-type goffset): the first <rank> tag in each @stride bytes of
+ * the file that have one. */
+static GArray *
+find_cuts (const char *path, gsize stride, GCancellable *cancellable)
+{
+  GArray *cuts = g_array_new (FALSE, FALSE, sizeof (goffset));
+  guint32 n_strides = clew_file_size (path) / stride + 1;
+  g_autofree goffset *found = g_new0 (goffset, n_strides);
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+
+  if (fd < 0)
+    return cuts;
+  clew_parallel_for (n_strides, search_stride, &(Search){ fd, stride, cancellable, found });
+  close (fd);
+  for (guint32 i = 0; i < n_strides; i++)
+    if (found[i] > 0)
+      g_array_append_val (cuts, found[i]);
+  return cuts;
+}
+
+/* Each piece opens with the file's XML declaration, so that libxml2 decodes them all alike.
+ * Returns: (transfer full) (nullable): that, "" if there is none, or NULL in doubt. */
+static char *
+copy_xml_declaration (const char *path)
+{
+  Start start;
+  const char *tag;
+  const char *end;
+
+  read_start (path, start);
+  tag = strchr (start, '<');
+  end = tag != NULL ? strchr (tag, '>') : NULL;
+  if (end == NULL)
+    return NULL;
+  return g_strndup (start, g_str_has_prefix (tag, "<?xml") ? end + 1 - start : 0);
+}
 
 static void
 begin_stage (const char *path, GCancellable *cancellable)
@@ -55,10 +144,10 @@ read_piece (guint32 number, gpointer data)
 }
 
 static void
-read_other_pieces (Pieces *pieces)
+read_other_pieces (Pieces *pieces, const char *declaration)
 {
   ClewXmlReader *head = &pieces->head;
-  g_autofree char *opening = g_strdup_printf ("<trace ranks='%u'>", head->n_ranks);
+  g_autofree char *opening = g_strdup_printf ("%s<trace ranks='%u'>", declaration, head->n_ranks);
   g_autofree ClewXmlDraft **drafts = g_new (ClewXmlDraft *, pieces->cuts->len);
 
   pieces->opening = opening;
@@ -77,17 +166,18 @@ read_other_pieces (Pieces *pieces)
 ClewBuilder *
 clew_xml_build_in_pieces (const char *path, gsize piece_size, GCancellable *cancellable)
 {
-  g_autoptr (GArray) cuts = clew_xml_input_find (path, "<rank ", piece_size, cancellable);
+  g_autoptr (GArray) cuts = find_cuts (path, piece_size, cancellable);
+  g_autofree char *declaration = copy_xml_declaration (path);
   Pieces pieces = { path, cancellable, cuts, { .culprit = { CLEW_NONE, CLEW_NONE } } };
   ClewXmlPiece head = { "", 0, 0, "</trace>" };
 
-  if (cuts->len == 0)
+  if (cuts->len == 0 || declaration == NULL)
     return NULL;
   head.end = g_array_index (cuts, goffset, 0);
   begin_stage (path, cancellable);
   if (!clew_xml_run_pass (&pieces.head, CLEW_XML_ALL, path, &head, NULL, cancellable, NULL))
     return end_reading (&pieces.head, FALSE);
-  read_other_pieces (&pieces);
+  read_other_pieces (&pieces, declaration);
   return end_reading (&pieces.head, !pieces.is_in_doubt);
 }
 
@@ -157,18 +247,9 @@ clew_xml_read (const char *path, GCancellable *cancellable, GError **error)
 gboolean
 clew_xml_sniff (const char *path)
 {
-  g_autoptr (ClewXmlInput) input = NULL;
-  char head[4096] = "";
-  const char *start = head;
+  Start start;
 
-  if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    return FALSE;
-  /* What fails to open here has an encoding that only an XML declaration can have named. */
-  input = clew_xml_input_open (path, NULL, NULL);
-  if (input == NULL)
-    return TRUE;
-  clew_xml_input_read (input, head, sizeof head - 1, NULL, NULL);
-  if (g_str_has_prefix (head, "\uFEFF"))
-    start = g_utf8_next_char (start);
-  return start[strspn (start, " \t\r\n")] == '<';
+  read_start (path, start);
+  return start[strspn (start, " \t\r\n")] == '<'
+         || xmlDetectCharEncoding ((const guchar *) start, 4) != XML_CHAR_ENCODING_NONE;
 }

@@ -1,7 +1,7 @@
 #include "clew-dialogs.h"
 #include "clew-files.h"
+#include "clew-lexer.h"
 #include "clew-loops-file.h"
-#include "clew-text.h"
 #include "clew-trace-io.h"
 #include "clew-window-private.h"
 
@@ -40,7 +40,7 @@ open_pair (ClewWindow *self, const char *given_trace, const char *model_path)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *trace_path = given_trace != NULL ? clew_trace_locate (given_trace) : NULL;
-  g_autofree char *model = model_path != NULL ? clew_text_load (model_path, &error) : NULL;
+  g_autofree char *model = model_path != NULL ? clew_model_load (model_path, &error) : NULL;
 
   if (clew_document_report (self->document, error))
     {
@@ -93,7 +93,7 @@ static gboolean
 recover_draft (ClewWindow *self)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *text = clew_text_load (self->draft_path, &error);
+  g_autofree char *text = clew_model_load (self->draft_path, &error);
 
   if (clew_document_report (self->document, error) || !clew_editor_release (self->editor))
     return FALSE;

@@ -1,7 +1,6 @@
 #include "clew-source-text.h"
 
 #include "clew-ranks.h"
-#include "clew-text.h"
 
 #include <glib/gstdio.h>
 
@@ -56,26 +55,63 @@ is_shown (ClewSourceText *self, const char *path, const GStatBuf *status)
          && status->st_size == self->status.st_size;
 }
 
+static void
+keep_result (GObject *loader, GAsyncResult *result, gpointer place)
+{
+  *(GAsyncResult **) place = g_object_ref (result);
+}
+
+/* Callers mark lines at once, so this waits for the loader, in a context where nothing else runs.
+ */
+static gboolean
+read_file (GtkSourceBuffer *buffer, const char *path, GError **error)
+{
+  g_autoptr (GFile) location = g_file_new_for_path (path);
+  g_autoptr (GFileInputStream) stream = g_file_read (location, NULL, error);
+  g_autoptr (GtkSourceFile) file = gtk_source_file_new ();
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GtkSourceFileLoader) loader = NULL;
+  g_autoptr (GAsyncResult) result = NULL;
+
+  if (stream == NULL)
+    return FALSE;
+  loader = gtk_source_file_loader_new_from_stream (buffer, file, G_INPUT_STREAM (stream));
+  g_main_context_push_thread_default (context);
+  gtk_source_file_loader_load_async (loader, G_PRIORITY_DEFAULT, NULL, NULL, NULL, NULL,
+                                     keep_result, &result);
+  while (result == NULL)
+    g_main_context_iteration (context, TRUE);
+  g_main_context_pop_thread_default (context);
+  return gtk_source_file_loader_load_finish (loader, result, error);
+}
+
 gboolean
 clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
 {
-  g_autofree char *text = NULL;
+  g_autoptr (GError) cause = NULL;
   GStatBuf status = { 0 };
 
   remove_marks (self);
   if (g_stat (path, &status) == 0 && is_shown (self, path, &status))
     return TRUE;
   if (status.st_size > MAX_SOURCE_BYTES)
-    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s: too large for a source file"), path);
-  else
-    text = clew_text_load (path, error);
-  if (text == NULL)
-    return FALSE;
+    {
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s: too large for a source file"),
+                   path);
+      return FALSE;
+    }
+  g_clear_pointer (&self->path, g_free);
+  /* After a fallback the text is whole, with its stray bytes in hexadecimal. */
+  if (!read_file (GTK_SOURCE_BUFFER (self->buffer), path, &cause)
+      && !g_error_matches (cause, GTK_SOURCE_FILE_LOADER_ERROR,
+                           GTK_SOURCE_FILE_LOADER_ERROR_CONVERSION_FALLBACK))
+    {
+      g_propagate_prefixed_error (error, g_steal_pointer (&cause), "%s: ", path);
+      return FALSE;
+    }
 
-  g_free (self->path);
   self->path = g_strdup (path);
   self->status = status;
-  gtk_text_buffer_set_text (self->buffer, text, -1);
   gtk_source_buffer_set_language (GTK_SOURCE_BUFFER (self->buffer),
                                   gtk_source_language_manager_guess_language (
                                       gtk_source_language_manager_get_default (), path, NULL));
