@@ -77,121 +77,121 @@ stop_interrupter (Interrupter *interrupter)
   close (interrupter->pipe[0]);
 }
 
+typedef struct
+{
+  gboolean is_interactive;
+  GCancellable *cancellable;
+  int cancellable_fd;
+  EditLine *editor; /* NULL unless the user types at a terminal, and sees the prompt there */
+  History *history;
+} Input;
+
 /* A byte at a time, so that `gdb` finds the rest of the input.
  * Returns: FALSE at the end of the input, or once cancelled. */
 static gboolean
-read_byte (char *byte, GCancellable *cancellable)
+read_byte (const Input *input, char *byte)
 {
-  GPollFD waits[] = { { STDIN_FILENO, G_IO_IN }, { g_cancellable_get_fd (cancellable), G_IO_IN } };
+  GPollFD waits[] = { { STDIN_FILENO, G_IO_IN }, { input->cancellable_fd, G_IO_IN } };
   gssize size = -1;
 
-  while (size < 0 && !g_cancellable_is_cancelled (cancellable))
+  while (size < 0 && !g_cancellable_is_cancelled (input->cancellable))
     if (g_poll (waits, G_N_ELEMENTS (waits), -1) > 0 && waits[0].revents != 0)
       {
         size = read (STDIN_FILENO, byte, 1);
         if (size < 0 && errno != EINTR && errno != EAGAIN)
           size = 0;
       }
-  g_cancellable_release_fd (cancellable);
   return size > 0;
 }
 
 static void
-read_plain_line (GString *line, GCancellable *cancellable)
+read_plain_line (const Input *input, GString *line)
 {
   char byte = '\0';
 
-  while (byte != '\n' && byte != '\r' && line->len < LONGEST_LINE && read_byte (&byte, cancellable))
+  if (input->is_interactive)
+    fputs (PROMPT, stderr);
+  while (byte != '\n' && byte != '\r' && line->len < LONGEST_LINE && read_byte (input, &byte))
     g_string_append_c (line, byte);
 }
 
-typedef struct
-{
-  EditLine *line; /* NULL unless the user types at a terminal, and sees the prompt there */
-  History *history;
-} Editor;
-
 /* libedit's own reader would miss a signal that another thread takes. */
 static int
-read_character (EditLine *line, wchar_t *character)
+read_character (EditLine *editor, wchar_t *character)
 {
   static const size_t incomplete = -2;
   mbstate_t state = { 0 };
-  void *cancellable;
+  void *input;
   char byte;
 
-  el_get (line, EL_CLIENTDATA, &cancellable);
+  el_get (editor, EL_CLIENTDATA, &input);
   *character = 0xFFFD;
-  while (read_byte (&byte, cancellable))
+  while (read_byte (input, &byte))
     if (mbrtowc (character, &byte, 1, &state) != incomplete)
       return 1;
   return -1;
 }
 
 static const char *
-get_prompt (EditLine *line)
+get_prompt (EditLine *editor)
 {
   return PROMPT;
 }
 
 static void
-start_editor (Editor *editor, GCancellable *cancellable)
+start_editor (Input *input)
 {
-  editor->history = history_init ();
-  history (editor->history, &(HistEvent){ 0 }, H_SETSIZE, HISTORY_LINES);
-  history (editor->history, &(HistEvent){ 0 }, H_SETUNIQUE, 1);
-  editor->line = el_init ("clew", stdin, stderr, stderr);
-  el_set (editor->line, EL_CLIENTDATA, cancellable);
-  el_set (editor->line, EL_GETCFN, read_character);
-  el_set (editor->line, EL_PROMPT, get_prompt);
-  el_set (editor->line, EL_HIST, history, editor->history);
-  el_set (editor->line, EL_EDITOR, "emacs");
-  el_set (editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
-  el_source (editor->line, NULL);
+  input->history = history_init ();
+  history (input->history, &(HistEvent){ 0 }, H_SETSIZE, HISTORY_LINES);
+  history (input->history, &(HistEvent){ 0 }, H_SETUNIQUE, 1);
+  input->editor = el_init ("clew", stdin, stderr, stderr);
+  el_set (input->editor, EL_CLIENTDATA, input);
+  el_set (input->editor, EL_GETCFN, read_character);
+  el_set (input->editor, EL_PROMPT, get_prompt);
+  el_set (input->editor, EL_HIST, history, input->history);
+  el_set (input->editor, EL_EDITOR, "emacs");
+  el_set (input->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+  el_source (input->editor, NULL);
 }
 
 static void
-read_edited_line (Editor *editor, GString *line)
+read_edited_line (const Input *input, GString *line)
 {
   const char *text;
   int length;
 
   /* Before the prompt shows, or else the terminal itself would act on a quick key. */
-  el_set (editor->line, EL_PREP_TERM, 1);
-  text = el_gets (editor->line, &length);
+  el_set (input->editor, EL_PREP_TERM, 1);
+  text = el_gets (input->editor, &length);
   if (text == NULL || length <= 0)
     return;
   g_string_assign (line, text);
   if (text[strspn (text, " \t\n")] != '\0')
-    history (editor->history, &(HistEvent){ 0 }, H_ENTER, text);
+    history (input->history, &(HistEvent){ 0 }, H_ENTER, text);
 }
 
 /* Returns: (transfer full) (nullable): the next line, which is empty if it was interrupted. */
 static char *
-read_line (ClewPrompt *prompt, Editor *editor, gboolean is_interactive, GError **error)
+read_line (const Input *input, gboolean *is_last, GError **error)
 {
   g_autoptr (GString) bytes = g_string_new (NULL);
   char *line = NULL;
 
-  if (is_interactive && editor->line == NULL)
-    fputs (PROMPT, stderr);
-  if (editor->line != NULL)
-    read_edited_line (editor, bytes);
+  if (input->editor != NULL)
+    read_edited_line (input, bytes);
   else
-    read_plain_line (bytes, prompt->cancellable);
-  if (g_cancellable_is_cancelled (prompt->cancellable))
-    g_string_truncate (bytes, 0);
-  else
-    prompt->is_done = bytes->len == 0;
-  if (is_interactive && bytes->len == 0)
-    fputc ('\n', stderr);
+    read_plain_line (input, bytes);
+  if (g_cancellable_is_cancelled (input->cancellable))
+    return g_strdup ("");
 
   if (bytes->len < LONGEST_LINE)
     line = clew_text_from_bytes (_ ("prompt"), bytes, error);
   else
     g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("a command must be under 1 MiB"));
-  /* The rest of such a script cannot be told apart into commands. */
-  prompt->is_done |= line == NULL && !is_interactive;
+  /* What follows an unreadable line of a script is no command either. */
+  *is_last = bytes->len == 0 || (line == NULL && !input->is_interactive);
+  if (bytes->len == 0 && input->is_interactive)
+    fputc ('\n', stderr);
   return line;
 }
 
@@ -253,28 +253,32 @@ void
 clew_prompt_run (ClewPrompt *prompt)
 {
   Interrupter interrupter = { prompt, isatty (STDIN_FILENO) };
-  Editor editor = { 0 };
+  Input input = { interrupter.is_interactive, g_cancellable_new () };
 
-  prompt->cancellable = g_cancellable_new ();
+  prompt->cancellable = input.cancellable;
+  input.cancellable_fd = g_cancellable_get_fd (input.cancellable);
   start_interrupter (&interrupter);
-  if (interrupter.is_interactive && isatty (STDERR_FILENO))
-    start_editor (&editor, prompt->cancellable);
+  if (input.is_interactive && isatty (STDERR_FILENO))
+    start_editor (&input);
   while (!prompt->is_done && g_atomic_int_get (&prompt->signal) == 0)
     {
       g_autoptr (GError) error = NULL;
       g_autofree char *line = NULL;
 
       fflush (stdout);
-      line = read_line (prompt, &editor, interrupter.is_interactive, &error);
+      line = read_line (&input, &prompt->is_done, &error);
       if (line == NULL || !run_line (prompt, g_strstrip (line), &error))
         prompt->has_failed = TRUE;
       fflush (stdout);
+      if (input.is_interactive && g_cancellable_is_cancelled (prompt->cancellable))
+        fputc ('\n', stderr);
       if (error != NULL)
         clew_cli_say ("%s", error->message);
       g_cancellable_reset (prompt->cancellable);
     }
-  g_clear_pointer (&editor.line, el_end);
-  g_clear_pointer (&editor.history, history_end);
+  g_clear_pointer (&input.editor, el_end);
+  g_clear_pointer (&input.history, history_end);
   stop_interrupter (&interrupter);
+  g_cancellable_release_fd (prompt->cancellable);
   g_clear_object (&prompt->cancellable);
 }
