@@ -119,9 +119,22 @@ def test_moved_source_and_stacks(view, tmp_path):
 
     window.click("Up to the Caller")
     window.expect(window.marks, {2: "Waiting: 0", 3: "Waiting: 1"})
-    window.text("Source", "café\n")
+    window.text("Source", "café\r\n")
     window.key("alt+Down", "alt+Down")
     window.expect(lambda: window.rows("Processes for each line"),
                   [["libblacs.so", "processes 0,1"]])
     window.find(re.compile("no source line"), "label")
     window.quit()
+
+
+def test_source_files_in_other_encodings(view, tmp_path):
+    (tmp_path / "wide.c").write_text("one\ncafé\n", encoding="utf-16")
+    (tmp_path / "stray.c").write_bytes("é\n".encode() * 10_000 + b"caf\xe9\nlast\n")
+    for name, line, text in ("wide.c", 2, "café"), ("stray.c", 10_002, "last"):
+        (tmp_path / "trace.xml").write_text(
+            '<trace ranks="2"><rank id="0" finalized="no"><coll op="barrier" open="yes" '
+            f'file="{tmp_path / name}" line="{line}"/></rank></trace>')
+        window = view("trace.xml")
+        window.expect(lambda: list(window.marks()), [line])
+        window.text("Source", text)
+        window.quit()

@@ -224,3 +224,15 @@ def test_panes_hide_and_stay_hidden(view):
     window.find(VERDICT, "label")
     assert not any(window.look("Details", "text"))
     window.quit()
+
+
+def test_a_latin_1_comment_opens_and_is_not_overwritten_unasked(view, tmp_path):
+    model = tmp_path / "m.clew"
+    model.write_bytes(b"# \xe9t\xe9\n" + MODEL.read_bytes())
+    window = view(TRACE, model)
+    window.find(VERDICT, "label")
+    window.key("ctrl+s")
+    window.find("The model’s file does not hold this model", "label")
+    window.answer("Overwrite")
+    wait_for(lambda: model.read_bytes().startswith("# \ufffdt".encode()))
+    window.quit()
