@@ -150,7 +150,9 @@ def test_late_declarations(save):
     CLEAN.replace("UTF-8", "windows-1252").encode("cp1252"),
     CLEAN.replace("café", "x" * (65536 - CLEAN.encode().index("é".encode(), 90) + 4)),
     CLEAN.replace("<trace ", '<!DOCTYPE trace SYSTEM "absent.dtd">\n<trace '),
-], ids=range(11))
+    CLEAN.replace("UTF-8", "ISO-8859-1").encode("utf-8-sig"),
+    CLEAN.replace("UTF-8", "ISO-8859-1").encode("utf-16"),
+], ids=range(13))
 def test_files_as_people_save_them(save, content):
     events = clew_json("events", save(content), env={**os.environ, "LC_ALL": "C"})["events"]
     assert [event.get("function") for event in events] == ["résumé & more", None]

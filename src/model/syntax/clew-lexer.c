@@ -223,9 +223,9 @@ clew_model_to_utf8 (const char *name, const char *bytes, GError **error)
   const ClewSource source = { name, text, .has_replacements = !g_str_equal (text, bytes) };
   g_autoptr (GPtrArray) diagnostics = clew_diagnostics_new ();
   g_auto (ClewFault) fault = { 0 };
-  g_autoptr (GArray) tokens = source.has_replacements ? clew_tokenize (&source, &fault) : NULL;
+  g_autoptr (GArray) tokens = NULL;
 
-  if (fault.cause == NULL)
+  if (!source.has_replacements || (tokens = clew_tokenize (&source, &fault)) != NULL)
     return g_steal_pointer (&text);
   clew_diagnostics_add_fault (diagnostics, &fault, error);
   return NULL;

@@ -19,6 +19,9 @@
 
 #define N_BUCKETS 256
 
+/* With no entity declared, NOENT does no more than turn "&amp;" into "&". */
+#define OPTIONS (XML_PARSE_NONET | XML_PARSE_NOENT)
+
 /* What libxml2 gives for each attribute. */
 typedef struct
 {
@@ -406,6 +409,10 @@ on_read (void *data, char *buffer, int room)
   clew_meter_advance (xml->cancellable, n_read);
   size += n_read;
   size += take_text (&unread->closing, buffer + size, room - size);
+  /* An editor that adds a byte order mark leaves the old declaration, which libxml2 would believe.
+   */
+  if (xml->n_given == 0 && size > 0 && (guchar) buffer[0] >= 0xEF)
+    xmlCtxtUseOptions (xml->context, OPTIONS | XML_PARSE_IGNORE_ENC);
   xml->n_given += (goffset) size;
   check_input (xml, buffer, size);
   return (int) size;
@@ -425,8 +432,7 @@ run_parser (ClewXmlParser *xml)
 
   xmlInitParser ();
   xml->context = xmlCreateIOParserCtxt (&sax, xml, on_read, NULL, xml, XML_CHAR_ENCODING_NONE);
-  /* With no entity declared, NOENT does no more than turn "&amp;" into "&". */
-  xmlCtxtUseOptions (xml->context, XML_PARSE_NONET | XML_PARSE_NOENT);
+  xmlCtxtUseOptions (xml->context, OPTIONS);
   /* The decoders report to the thread's handler, not to the parser's. */
   xmlSetStructuredErrorFunc (xml, sax.serror);
   xmlParseDocument (xml->context);
