@@ -110,38 +110,29 @@ find_value (const char *tag, const char *attribute)
 
 /* libxml2 tells only where it stands, at the end of the tag, so count back from there in the file.
  * In a very long tag, or in UTF-16, that end has to do. */
-static ClewXmlPlace
-find_place (ClewXmlParser *xml, const char *attribute)
-{
-  ClewXmlPlace place = get_position (xml);
-  char text[4096] = "";
-  long offset = MAX (0, xmlByteConsumed (xml->context));
-  long size = MIN (offset, (long) sizeof text - 1);
-  const char *target;
-  const char *newline;
-  const char *start;
-
-  if (pread (fileno (xml->file), text, size, offset - size) != size || strlen (text) != (gsize) size
-      || (target = strrchr (text, '<')) == NULL)
-    return place;
-  target = find_value (target, attribute);
-  if (strchr (target, '\n') == NULL)
-    {
-      place.column = MAX (1, place.column - g_utf8_strlen (target, text + size - target));
-      return place;
-    }
-  for (const char *at = target; *at != '\0'; at++)
-    place.line -= *at == '\n';
-  newline = memrchr (text, '\n', target - text);
-  start = newline != NULL ? newline + 1 : text;
-  place.column = g_utf8_strlen (start, target - start) + 1;
-  return place;
-}
-
 ClewXmlPlace
 clew_xml_place (ClewXmlParser *xml, const char *attribute)
 {
-  return xml->is_piece ? (ClewXmlPlace){ 0 } : find_place (xml, attribute);
+  ClewXmlPlace place = get_position (xml);
+  char text[4096];
+  long offset = xml->is_piece ? 0 : MAX (0, xmlByteConsumed (xml->context));
+  long size = MIN (offset, (long) sizeof text - 1);
+  const char *target;
+  const char *newline;
+
+  text[size] = '\0';
+  if (size == 0 || pread (fileno (xml->file), text, size, offset - size) != size
+      || strlen (text) != (gsize) size || (target = strrchr (text, '<')) == NULL)
+    return place;
+  target = find_value (target, attribute);
+  newline = memrchr (text, '\n', target - text);
+  if (strchr (target, '\n') == NULL)
+    place.column = MAX (1, place.column - g_utf8_strlen (target, text + size - target));
+  else
+    place.column = newline != NULL ? g_utf8_strlen (newline, target - newline) : target - text + 1;
+  for (const char *at = target; *at != '\0'; at++)
+    place.line -= *at == '\n';
+  return place;
 }
 
 void

@@ -13,18 +13,17 @@
 #define PIECE_SIZE (1 << 20)
 #define RANK_TAG "<rank "
 
-/* The first bytes of a file, as a string. */
-typedef char Start[4096];
-
-static void
-read_start (const char *path, Start start)
+/* Returns: (transfer full): the first bytes of the file, padded with zeros. */
+static char *
+read_start (const char *path)
 {
+  char *start = g_malloc0 (BUFSIZ);
   FILE *file = fopen (path, "rbe");
 
-  memset (start, 0, sizeof (Start));
   if (file != NULL)
-    start[fread (start, 1, sizeof (Start) - 1, file)] = '\0';
+    start[fread (start, 1, BUFSIZ - 1, file)] = '\0';
   g_clear_pointer (&file, fclose);
+  return start;
 }
 
 typedef struct
@@ -85,13 +84,10 @@ find_cuts (const char *path, gsize stride, GCancellable *cancellable)
 static char *
 copy_xml_declaration (const char *path)
 {
-  Start start;
-  const char *tag;
-  const char *end;
+  g_autofree char *start = read_start (path);
+  const char *tag = strchr (start, '<');
+  const char *end = tag != NULL ? strchr (tag, '>') : NULL;
 
-  read_start (path, start);
-  tag = strchr (start, '<');
-  end = tag != NULL ? strchr (tag, '>') : NULL;
   if (end == NULL)
     return NULL;
   return g_strndup (start, g_str_has_prefix (tag, "<?xml") ? end + 1 - start : 0);
@@ -247,9 +243,8 @@ clew_xml_read (const char *path, GCancellable *cancellable, GError **error)
 gboolean
 clew_xml_sniff (const char *path)
 {
-  Start start;
+  g_autofree char *start = read_start (path);
 
-  read_start (path, start);
   return start[strspn (start, " \t\r\n")] == '<'
          || xmlDetectCharEncoding ((const guchar *) start, 4) != XML_CHAR_ENCODING_NONE;
 }
