@@ -4,87 +4,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Milliseconds between looks for ranks that have yet to start. */
 #define GLANCE 40
 
 /* How long a listing waits for ranks that say nothing, such as those that gdb has halted. */
 #define PATIENCE 2000
-
-static bool
-is_this_host (const char *host)
-{
-  char own[HOST_NAME_MAX + 1] = "";
-  size_t length = strlen (host);
-
-  gethostname (own, sizeof own - 1);
-  return (strncmp (own, host, length) == 0 && (own[length] == '\0' || own[length] == '.'))
-         || strcmp (host, "localhost") == 0 || strcmp (host, "127.0.0.1") == 0;
-}
-
-/* Returns: (nullable): the link to the relay at @route, which is NULL for one on this host. */
-static ClewLink *
-get_relay (clew_client *client, const char *route)
-{
-  ClewLink *link;
-
-  for (link = client->links; link != NULL; link = link->next)
-    if (link->rank == CLEW_RELAY_RANK
-        && (link->route == NULL || route == NULL ? link->route == route
-                                                 : strcmp (link->route, route) == 0))
-      return link;
-  link = clew_client_add_link (client, -1, CLEW_RELAY_RANK);
-  if (link == NULL || (route != NULL && (link->route = strdup (route)) == NULL))
-    return NULL;
-  link->is_wanted = true;
-  return link;
-}
-
-clew_client_status
-clew_client_add_host (clew_client *client, const char *host)
-{
-  return is_this_host (host) || get_relay (client, host) != NULL ? CLEW_CLIENT_OK
-                                                                 : CLEW_CLIENT_NO_MEMORY;
-}
-
-void
-clew_client_note_hosts (clew_client *client, const char *hosts)
-{
-  char *list = strdup (hosts);
-  ClewLink *link;
-
-  for (char *rest = list, *host; (host = strsep (&rest, ",")) != NULL;)
-    if (host[0] != '\0' && !is_this_host (host) && (link = get_relay (client, host)) != NULL)
-      link->is_needed = true;
-  free (list);
-}
-
-ClewLink *
-clew_client_find_relay (clew_client *client, const ClewPeer *rank)
-{
-  ClewLink *link = rank->info.route != NULL ? rank->link : get_relay (client, NULL);
-
-  if (link != NULL && link->is_wanted)
-    clew_client_start_relay (client, link);
-  return link;
-}
-
-void
-clew_client_greet_relay (clew_client *client, ClewLink *link, const char *host)
-{
-  bool is_known = is_this_host (host);
-
-  link->has_greeted = true;
-  if (link->route == NULL || client->job[0] == '\0')
-    return;
-  for (const ClewLink *other = client->links; other != NULL; other = other->next)
-    is_known |= other->host != NULL && strcmp (other->host, host) == 0;
-  if (is_known)
-    clew_client_cut_link (client, link);
-  else
-    link->host = strdup (host);
-}
 
 static bool
 has_failed (const ClewLink *link)
@@ -217,7 +142,7 @@ clew_client_attach (clew_client *client, int timeout)
 static clew_client_status
 scan_host (clew_client *client, const char *host)
 {
-  ClewLink *link = get_relay (client, host);
+  ClewLink *link = clew_client_get_relay (client, host);
   clew_client_status status;
   ClewMessage reply;
 
@@ -261,7 +186,7 @@ clew_client_list_jobs (clew_client *client, const char *host, clew_rank_visitor 
   if (status == CLEW_CLIENT_OK)
     {
       lister->cancel_fd = client->cancel_fd;
-      if (host != NULL && !is_this_host (host))
+      if (host != NULL && !clew_is_this_host (host))
         status = scan_host (lister, host);
       else if (!clew_sockets_scan ("", is_unknown, adopt, lister))
         status = CLEW_CLIENT_BAD_FOLDER;

@@ -6,12 +6,6 @@
 
 typedef void (*Taker) (clew_client *client, ClewLink *link, const ClewMessage *message);
 
-static bool
-is_behind (const clew_client *client, const ClewLink *link, uint32_t rank)
-{
-  return clew_client_is_alive (client, rank) && client->ranks[rank]->link == link;
-}
-
 /* Returns: whether @rank is one that the client has been waiting for. */
 static bool
 make_room (clew_client *client, uint32_t rank, uint32_t n_ranks)
@@ -65,7 +59,7 @@ take_stop (clew_client *client, ClewLink *link, const ClewMessage *message)
   ClewMessage copy = *message;
   ClewQueuedStop *queued;
 
-  if (!is_behind (client, link, message->rank) || words[1] > INT32_MAX
+  if (!clew_client_is_behind (client, link, message->rank) || words[1] > INT32_MAX
       || words[7] > message->size / sizeof (uint64_t)
       || (queued = calloc (1, sizeof *queued + message->size)) == NULL)
     return;
@@ -104,17 +98,6 @@ take_relay (clew_client *client, ClewLink *link, const ClewMessage *message)
 {
   if (link->rank == CLEW_RELAY_RANK && !link->has_greeted)
     clew_client_greet_relay (client, link, clew_message_text (message, 0, 0));
-}
-
-void
-clew_client_lose_rank (clew_client *client, ClewLink *link, uint32_t rank)
-{
-  if (!is_behind (client, link, rank))
-    return;
-  client->ranks[rank]->link = NULL;
-  client->n_alive--;
-  for (ClewTicket *ticket = client->tickets; ticket != NULL; ticket = ticket->next)
-    ticket->is_settled |= ticket->rank == rank;
 }
 
 static void
@@ -157,7 +140,8 @@ clew_client_take_messages (clew_client *client, ClewLink *link)
 }
 
 void
-clew_client_digest (clew_client *client, bool is_from_relay, const void *bytes, size_t size)
+clew_client_digest (clew_client *client, bool is_from_relay, const void *bytes, size_t size,
+                    clew_rank_visitor visit, void *data)
 {
   ClewLink *link = clew_client_add_link (client, -1, is_from_relay ? CLEW_RELAY_RANK : 0);
 
@@ -166,4 +150,6 @@ clew_client_digest (clew_client *client, bool is_from_relay, const void *bytes, 
   clew_buffer_add (&link->channel.in, bytes, size);
   clew_client_take_messages (client, link);
   clew_client_cut_link (client, link);
+  for (const ClewPeer *peer = client->peers; peer != NULL; peer = peer->next)
+    visit (&peer->info, data);
 }

@@ -1,43 +1,15 @@
-/* What the library's files share, and what Clew's own programs may use beyond clew-client.h. */
+/* What the library's files share. Each calls only those before it:
+ *
+ *   clew-remote.c           starts programs on other hosts
+ *   clew-client-links.c     keeps the links, and the ranks behind them
+ *   clew-client-inbox.c     takes in the messages that come over a link
+ *   clew-client.c           waits for messages, and sends requests
+ *   clew-client-hosts.c     finds a job's ranks
+ *   clew-client-commands.c  gives an agent commands
+ */
 #pragma once
 
-#include "clew-channel.h"
-
-/* For an agent that a debugger has halted, or a host that has gone. */
-#define CLEW_REPLY_TIMEOUT 20000
-
-/* A request that has been sent. Many may be on their way at once. */
-typedef struct _ClewTicket ClewTicket;
-
-/* Sends @request to the agent of its .rank.
- * Returns: (transfer full) (nullable): a ticket, which must be given to clew_client_await. */
-ClewTicket *clew_client_post (clew_client *client, const ClewMessage *request);
-
-/* Waits for the answer, and frees @ticket. @reply (nullable) lasts until the next such wait.
- * Returns: the reply's status, or why there is none. */
-clew_client_status clew_client_await (clew_client *client, ClewTicket *ticket, int timeout,
-                                      ClewMessage *reply);
-
-/* Both steps, within CLEW_REPLY_TIMEOUT. */
-clew_client_status clew_client_ask (clew_client *client, const ClewMessage *request,
-                                    ClewMessage *reply);
-
-/* Returns: (transfer full): the arguments that run @words on @host through the user's remote shell,
- * or here if @host is NULL. They are one block, for free(); NULL if @host is no host's name. */
-char **clew_remote_command (const char *host, const char *const *words);
-
-/* Returns: (transfer none) (nullable): a host whose relay could not be started. */
-const char *clew_client_get_failed_host (const clew_client *client);
-
-/* Return: whether the client knows of other hosts that may have ranks, and whether the remote shell
- * is still on its way to one. */
-bool clew_client_is_looking (const clew_client *client);
-bool clew_client_is_connecting (const clew_client *client);
-
-/* Takes in @size bytes as if an agent, or a relay, had sent them. For fuzzers. */
-void clew_client_digest (clew_client *client, bool is_from_relay, const void *bytes, size_t size);
-
-/* The rest is the library's own. */
+#include "clew-client-internal.h"
 
 /* A connection to one agent, or to a relay and all the agents behind it. */
 typedef struct _ClewLink ClewLink;
@@ -105,6 +77,47 @@ struct clew_client
   ClewQueuedStop *shown;
 };
 
+/* clew-remote.c */
+
+/* Starts the relay of @program on @host (nullable), with a socket to it in @fd.
+ * Returns: the process, or 0. */
+pid_t clew_relay_process_start (const char *program, const char *host, int *fd);
+void clew_relay_process_end (pid_t process);
+
+/* clew-client-links.c */
+
+bool clew_is_this_host (const char *host);
+
+/* Returns: (transfer none) (nullable): a new link, which owns @fd in any case. */
+ClewLink *clew_client_add_link (clew_client *client, int fd, uint32_t rank);
+
+/* Closes @link, and ends all that depends on it. It stays in the list. */
+void clew_client_cut_link (clew_client *client, ClewLink *link);
+
+/* Returns: whether @rank is alive, and is reached through @link. */
+bool clew_client_is_behind (const clew_client *client, const ClewLink *link, uint32_t rank);
+void clew_client_lose_rank (clew_client *client, ClewLink *link, uint32_t rank);
+
+/* Notes the hosts in a list with commas, which a rank has told of. */
+void clew_client_note_hosts (clew_client *client, const char *hosts);
+
+/* Returns: (transfer none) (nullable): the link to the relay at @route, which is NULL for one on
+ * this host. The relay may have yet to be started. */
+ClewLink *clew_client_get_relay (clew_client *client, const char *route);
+
+/* Starts the relay of @link, or cuts the link. */
+void clew_client_start_relay (clew_client *client, ClewLink *link);
+
+/* Returns: (transfer none) (nullable): the relay on @rank's host, which is started if need be. */
+ClewLink *clew_client_find_relay (clew_client *client, const ClewPeer *rank);
+
+/* Takes a relay's welcome, and cuts its link if that host is reached already. */
+void clew_client_greet_relay (clew_client *client, ClewLink *link, const char *host);
+
+/* clew-client-inbox.c */
+
+void clew_client_take_messages (clew_client *client, ClewLink *link);
+
 /* clew-client.c */
 
 /* Returns: the moment @timeout from now, for clew_client_pump. */
@@ -113,32 +126,5 @@ int64_t clew_deadline_after (int timeout);
 /* Waits until something comes, or @deadline, and takes it in. */
 clew_client_status clew_client_pump (clew_client *client, int64_t deadline);
 
-/* Returns: (transfer none) (nullable): a new link, which owns @fd in any case. */
-ClewLink *clew_client_add_link (clew_client *client, int fd, uint32_t rank);
-
-/* Closes @link, and ends all that depends on it. It stays in the list. */
-void clew_client_cut_link (clew_client *client, ClewLink *link);
-
 /* @link is nullable. */
 ClewTicket *clew_client_post_on (clew_client *client, ClewLink *link, const ClewMessage *request);
-
-/* clew-client-inbox.c */
-void clew_client_take_messages (clew_client *client, ClewLink *link);
-void clew_client_lose_rank (clew_client *client, ClewLink *link, uint32_t rank);
-
-/* clew-client-hosts.c */
-
-/* Notes the hosts in a list with commas, which a rank has told of. */
-void clew_client_note_hosts (clew_client *client, const char *hosts);
-
-/* Returns: (transfer none) (nullable): the relay on @rank's host, which is started if need be. */
-ClewLink *clew_client_find_relay (clew_client *client, const ClewPeer *rank);
-
-/* Takes a relay's welcome, and cuts its link if that host is reached already. */
-void clew_client_greet_relay (clew_client *client, ClewLink *link, const char *host);
-
-/* clew-remote.c */
-
-/* Starts the relay of @link, or cuts the link. */
-void clew_client_start_relay (clew_client *client, ClewLink *link);
-void clew_relay_process_end (pid_t process);

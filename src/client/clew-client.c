@@ -1,4 +1,4 @@
-/* A client's life, its connections, and the requests that are on their way. */
+/* A client's life, its event loop, and the requests that are on their way. */
 #include "clew-client-private.h"
 
 #include <errno.h>
@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #define N_(text) text
 
@@ -100,53 +99,6 @@ void
 clew_client_set_cancel_fd (clew_client *client, int fd)
 {
   client->cancel_fd = fd;
-}
-
-int
-clew_client_count_ranks (const clew_client *client)
-{
-  return client->n_ranks;
-}
-
-const clew_rank_info *
-clew_client_get_rank (const clew_client *client, int rank)
-{
-  const ClewPeer *peer = (uint32_t) rank < client->n_ranks ? client->ranks[rank] : NULL;
-
-  return peer != NULL ? &peer->info : NULL;
-}
-
-int
-clew_client_is_alive (const clew_client *client, int rank)
-{
-  return clew_client_get_rank (client, rank) != NULL && client->ranks[rank]->link != NULL;
-}
-
-ClewLink *
-clew_client_add_link (clew_client *client, int fd, uint32_t rank)
-{
-  ClewLink *link = malloc (sizeof *link);
-
-  if (link != NULL)
-    {
-      *link = (ClewLink){ client->links, { fd }, rank, .is_marked = rank != CLEW_RELAY_RANK };
-      client->links = link;
-    }
-  else if (fd >= 0)
-    close (fd);
-  return link;
-}
-
-void
-clew_client_cut_link (clew_client *client, ClewLink *link)
-{
-  clew_channel_close (&link->channel);
-  link->n_awaited = 0;
-  for (const ClewPeer *peer = client->peers; peer != NULL; peer = peer->next)
-    if (peer->link == link)
-      clew_client_lose_rank (client, link, peer->info.rank);
-  for (ClewTicket *ticket = client->tickets; ticket != NULL; ticket = ticket->next)
-    ticket->is_settled |= ticket->link == link;
 }
 
 static int64_t

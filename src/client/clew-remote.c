@@ -88,26 +88,25 @@ spawn (char *const *command, int socket)
   return process;
 }
 
-void
-clew_client_start_relay (clew_client *client, ClewLink *link)
+pid_t
+clew_relay_process_start (const char *program, const char *host, int *fd)
 {
   const char *folder = getenv (CLEW_RUNTIME_VARIABLE);
-  const char *const words[] = { client->program, "relay", folder != NULL ? "--folder" : NULL,
-                                folder, NULL };
-  char **command = clew_remote_command (link->route, words);
+  const char *const words[] = { program, "relay", folder != NULL ? "--folder" : NULL, folder,
+                                NULL };
+  char **command = clew_remote_command (host, words);
+  pid_t process = 0;
   int ends[2];
 
-  link->is_wanted = false;
   if (command != NULL && socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
     {
-      link->process = spawn (command, ends[1]);
-      link->channel.fd = ends[0];
+      process = spawn (command, ends[1]);
+      *fd = ends[0];
       fcntl (ends[0], F_SETFL, O_NONBLOCK);
       close (ends[1]);
     }
-  if (link->process == 0)
-    clew_client_cut_link (client, link);
   free (command);
+  return process;
 }
 
 void

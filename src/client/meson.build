@@ -2,11 +2,12 @@ client_sources = files(
   'clew-client-commands.c',
   'clew-client-hosts.c',
   'clew-client-inbox.c',
+  'clew-client-links.c',
   'clew-client.c',
   'clew-remote.c',
 )
 
-# Clew's own programs take it whole, with what clew-client-private.h adds.
+# Clew's own programs take it whole, with what clew-client-internal.h adds.
 client_lib = static_library(
   'client',
   client_sources,

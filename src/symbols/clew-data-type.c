@@ -1,5 +1,7 @@
 #include "clew-data-type.h"
 
+#include "clew-base.h"
+
 #include <errno.h>
 
 static void

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clew-client.h"
-#include "clew-debug-info-private.h"
+#include "clew-dwarf.h"
 
 typedef enum
 {

@@ -119,6 +119,12 @@ clew_debug_info_get_dwarf (const ClewDebugInfo *info)
   return info->dwarf;
 }
 
+gboolean
+clew_debug_info_is_split (const ClewDebugInfo *info)
+{
+  return clew_debug_info_get_elf (info, 1) != NULL;
+}
+
 Elf *
 clew_debug_info_get_elf (const ClewDebugInfo *info, guint file)
 {

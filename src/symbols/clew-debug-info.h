@@ -3,11 +3,16 @@
 
 #include "clew-trace.h"
 
+#define CLEW_SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
 typedef struct _ClewDebugInfo ClewDebugInfo;
 
 /* Returns: (transfer full) (nullable): NULL unless the file at @path is the build @identity. */
 ClewDebugInfo *clew_debug_info_open (const char *path, const char *identity);
 void clew_debug_info_free (ClewDebugInfo *info);
+
+/* Returns: whether its debug information was found in a file apart from the binary. */
+gboolean clew_debug_info_is_split (const ClewDebugInfo *info);
 
 /* Appends to @frames (element-type ClewSite) the place of @address, however little is known of it,
  * and then the place of each call that it was inlined through. */

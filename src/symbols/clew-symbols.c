@@ -1,5 +1,7 @@
 #include "clew-symbols.h"
 
+#include "clew-debug-info-private.h"
+
 #include <gelf.h>
 #include <stdlib.h>
 

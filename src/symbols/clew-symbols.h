@@ -1,7 +1,7 @@
 /* A program's global variables and functions, by name. */
 #pragma once
 
-#include "clew-debug-info-private.h"
+#include "clew-dwarf.h"
 #include "clew-program.h"
 
 typedef struct

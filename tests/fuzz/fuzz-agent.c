@@ -1,7 +1,7 @@
 /* The input is a stream of the agent's protocol. It is read as an agent would, and as a client
  * would from an agent and from a relay. The client is never pumped, so it reaches for no host. */
 
-#include "clew-client-private.h"
+#include "clew-client-internal.h"
 #include "fuzz.h"
 
 static void
@@ -51,19 +51,25 @@ decode (ClewMessage message)
 }
 
 static void
+use_rank (const clew_rank_info *rank, void *data)
+{
+  use_text (rank->folder);
+}
+
+static void
 digest (const char *job, bool is_from_relay, const uint8_t *data, size_t size)
 {
   clew_client *client = clew_client_new (job);
+  clew_client_status status;
+  const clew_stop *stop;
 
-  clew_client_digest (client, is_from_relay, data, size);
-  for (const ClewPeer *peer = client->peers; peer != NULL; peer = peer->next)
-    use_text (peer->info.folder);
-  for (const ClewQueuedStop *queued = client->stops; queued != NULL; queued = queued->next)
+  clew_client_digest (client, is_from_relay, data, size, use_rank, NULL);
+  while ((status = clew_client_wait (client, 0, &stop)) == CLEW_CLIENT_OK)
     {
-      use_text (queued->stop.event);
-      g_free (g_memdup2 (queued->stop.frames, queued->stop.n_frames * sizeof (uint64_t)));
+      use_text (stop->event);
+      g_free (g_memdup2 (stop->frames, stop->n_frames * sizeof (uint64_t)));
     }
-  g_assert_cmpuint (client->n_alive, ==, 0);
+  g_assert_cmpint (status, ==, CLEW_CLIENT_ENDED);
   clew_client_free (client);
 }
 

@@ -1,6 +1,6 @@
 #include "clew-gdb.h"
 
-#include "clew-client-private.h"
+#include "clew-client-internal.h"
 #include "clew-process-tree.h"
 
 #include <signal.h>

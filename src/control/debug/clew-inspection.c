@@ -148,7 +148,7 @@ choose_debug_folder (const ClewInspection *inspection, GError **error)
   const clew_module_info *first = clew_program_get_module (program, 0);
   ClewDebugInfo *info = first != NULL ? clew_program_open (program, first) : NULL;
   gboolean is_whole =
-      !inspection->needs_all_frames && info != NULL && clew_debug_info_get_elf (info, 1) == NULL;
+      !inspection->needs_all_frames && info != NULL && !clew_debug_info_is_split (info);
   g_autoptr (ClewMi) results =
       clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
                     "-gdb-set debug-file-directory %s", is_whole ? "" : CLEW_SYSTEM_DEBUG_FOLDER);

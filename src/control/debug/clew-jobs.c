@@ -1,6 +1,6 @@
 #include "clew-jobs.h"
 
-#include "clew-client-private.h"
+#include "clew-client-internal.h"
 #include "clew-format.h"
 #include "clew-ranks.h"
 #include "clew-recording.h"

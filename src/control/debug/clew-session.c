@@ -1,5 +1,5 @@
 /* A session's life, its handlers and its stops. */
-#include "clew-client-private.h"
+#include "clew-client-internal.h"
 #include "clew-session-private.h"
 
 /* Milliseconds for the next rank to follow one that has stopped; and where all of them must. */

@@ -1,7 +1,7 @@
 /* What a monitor asks of the relay on each host: the host's figures, and source lines. */
 #pragma once
 
-#include "clew-client-private.h"
+#include "clew-client-internal.h"
 #include "clew-sample.h"
 
 /* A question that is put again and again, to someone who may be halted for a long time. */
