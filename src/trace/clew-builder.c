@@ -249,9 +249,8 @@ clew_log_get_rank (ClewLog *log)
   return log->rank;
 }
 
-/* @name is interned, or NULL. */
-static const ClewMpiCallInfo *
-find_call_info (const char *name)
+const ClewMpiCallInfo *
+clew_find_call_info (const char *name)
 {
   static GHashTable *rows;
   const ClewMpiCallInfo *info;
@@ -274,7 +273,7 @@ clew_log_add_signature (ClewLog *log, const ClewSignature *signature)
 {
   ClewSignature own = *signature;
 
-  own.info = find_call_info (own.name);
+  own.info = clew_find_call_info (own.name);
   return clew_table_add_item (log->signature_table, log->signatures, &own);
 }
 

@@ -12,8 +12,6 @@ ClewTrace *clew_trace_allocate (void);
 guint32 clew_trace_add_list (ClewTrace *trace, ClewTable *table, const guint32 *ranks,
                              guint32 n_ranks);
 
-void clew_trace_add_note (ClewTrace *trace, ClewNoteKind kind, const char *text);
-
 /* Calls @func for each rank, on all processors if there are events enough to pay for that. */
 void clew_trace_foreach_rank (const ClewTrace *trace, ClewPieceFunc func, gpointer data);
 
