@@ -38,14 +38,18 @@ thread_of (const ClewTrace *plain, guint32 rank, guint32 call)
 static ClewCallPosition
 spot_in_call (const ClewTrace *plain, guint32 rank, guint32 call, guint32 done)
 {
-  const ClewEvent *events = plain->events + clew_trace_first_event (plain, rank);
+  guint32 first = clew_trace_first_event (plain, rank);
   ClewCallPosition spot = { call, 0 };
 
   while (done-- > 0)
-    if (events[done].call == call)
-      spot.events++;
-    else if (thread_of (plain, rank, events[done].call) == thread_of (plain, rank, call))
-      break;
+    {
+      guint32 own_call = clew_trace_event (plain, first + done)->call;
+
+      if (own_call == call)
+        spot.events++;
+      else if (thread_of (plain, rank, own_call) == thread_of (plain, rank, call))
+        break;
+    }
   return spot;
 }
 

@@ -36,10 +36,14 @@ measure_tail (const char *path, const ClewTrace *trace)
 static gboolean
 has_death (const ClewTrace *trace)
 {
-  for (const ClewRank *rank = trace->ranks; rank < trace->ranks + trace->n_ranks; rank++)
-    for (guint i = 0; rank->ends != NULL && !rank->finalized && i < rank->ends->len; i++)
-      if (g_array_index (rank->ends, ClewEnd, i).kind <= CLEW_END_ERROR)
-        return TRUE;
+  for (guint32 number = 0; number < trace->n_ranks; number++)
+    {
+      const ClewRank *rank = clew_trace_rank (trace, number);
+
+      for (guint i = 0; rank->ends != NULL && !rank->finalized && i < rank->ends->len; i++)
+        if (g_array_index (rank->ends, ClewEnd, i).kind <= CLEW_END_ERROR)
+          return TRUE;
+    }
   return FALSE;
 }
 

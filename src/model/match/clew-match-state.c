@@ -29,13 +29,15 @@ clew_match_state_init (ClewMatchState *board, ClewTrace *trace, const ClewTree *
   *board = (ClewMatchState){
     .trace = trace,
     .taken = clew_bits_new (trace->n_events),
-    .cursors = g_memdup2 (trace->first_event, trace->n_ranks * sizeof (guint32)),
+    .cursors = g_new (guint32, trace->n_ranks),
     .lenses = g_ptr_array_new_with_free_func (free_lens),
     .in_the_way = clew_indices_new (),
     .evaluator = clew_evaluator_new_for_events (trace),
     .diagnostics = diagnostics,
     .verdicts = g_new0 (ClewFilterResult, 1 << VERDICT_BITS),
   };
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    board->cursors[rank] = clew_trace_first_event (trace, rank);
   if (within == NULL)
     return;
   clew_bits_set_below (board->taken, trace->n_events);

@@ -86,8 +86,8 @@ enter (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
   if (region->function != NULL)
     {
       call = begin_call (rank, stack, region->function->name, record, &signature);
-      rank->initialized |= region->function->initializes;
-      rank->finalized |= region->function->finalizes;
+      rank->initialized |= region->function->info->family == CLEW_FAMILY_INIT;
+      rank->finalized |= region->function->info->family == CLEW_FAMILY_FINALIZE;
     }
   else if (region->is_user_event)
     {

@@ -1,17 +1,8 @@
 /* What the name of an OTF2 region says. Some tracers mark no region as MPI's. */
 #include "clew-otf2-reader.h"
 
-static const struct
-{
-  const char *word;
-  ClewShapeFlags flags;
-} send_modes[] = {
-  { "ssend", CLEW_SHAPE_SYNCHRONOUS },
-  { "bsend", CLEW_SHAPE_BUFFERED },
-  { "rsend", CLEW_SHAPE_READY },
-};
-
-/* Beside the collectives that OTF2 names. */
+/* The calls that tracers write records for, beside the collectives that OTF2 names. This is a fact
+ * about those tracers, and covers calls that Clew's table lacks. */
 static const char communicating[] = "^(i?[sbr]?send|i?m?recv|sendrecv.*|start(all)?|i?neighbor_.*"
                                     "|comm_(i?dup|split|create|create_group|split_type)"
                                     "|(cart|graph|intercomm)_create|cart_sub)$";
@@ -23,13 +14,9 @@ function_new (const char *name, const char *word)
 
   function->name = name;
   function->word = clew_intern (word);
-  for (gsize i = 0; i < G_N_ELEMENTS (send_modes); i++)
-    if (g_str_equal (word + (word[0] == 'i'), send_modes[i].word))
-      function->send_flags = send_modes[i].flags;
+  function->info = clew_find_call_info (name);
   function->communicates = clew_otf2_find_operation (word) != OTF2_COLLECTIVE_OP_CREATE_HANDLE
                            || g_regex_match_simple (communicating, word, 0, 0);
-  function->initializes = g_str_equal (word, "init") || g_str_equal (word, "init_thread");
-  function->finalizes = g_str_equal (word, "finalize");
   return function;
 }
 

@@ -146,6 +146,14 @@ find_post (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
   return post;
 }
 
+static ClewShapeFlags
+send_mode_of (const ClewMpiCallInfo *info)
+{
+  return (clew_mpi_call_is (info, CLEW_TRAIT_SYNCHRONOUS) ? CLEW_SHAPE_SYNCHRONOUS : 0)
+         | (clew_mpi_call_is (info, CLEW_TRAIT_BUFFERED) ? CLEW_SHAPE_BUFFERED : 0)
+         | (clew_mpi_call_is (info, CLEW_TRAIT_READY) ? CLEW_SHAPE_READY : 0);
+}
+
 static void
 add_message (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm *comm,
              const ClewOtf2Record *record)
@@ -164,7 +172,7 @@ add_message (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm *co
   if (record->has_request && (is_send || post.call != context.call))
     shape.flags |= CLEW_SHAPE_NONBLOCKING;
   if (is_send && context.function != NULL)
-    shape.flags |= context.function->send_flags;
+    shape.flags |= send_mode_of (context.function->info);
   /* MPI_PROC_NULL is negative in every MPI. */
   if (record->peer > G_MAXINT32)
     add_aside (rank, CLEW_ASIDE_NULL_PEER, &shape, &post, context.call);
@@ -207,7 +215,7 @@ name_collective (const ClewOtf2Rank *rank, const ClewOtf2Function *function,
     return NULL;
   if (record->has_request || function == NULL)
     return g_intern_static_string (record->has_request ? "comm_idup" : "comm_create");
-  return function->initializes ? NULL : function->word;
+  return function->info->family == CLEW_FAMILY_INIT ? NULL : function->word;
 }
 
 /* Makes a broadcast's or a scatter's @shape the root's M or a member's R. */

@@ -1,7 +1,6 @@
 #include "clew-clocks.h"
 #include "clew-otf2-reader.h"
 #include "clew-ranks.h"
-#include "clew-trace-private.h"
 
 #define MAX_RANK_PARTS 8
 

@@ -8,11 +8,9 @@
 typedef struct
 {
   const char *name;
-  const char *word;   /* "comm_split" */
-  guint32 send_flags; /* ClewShapeFlags */
+  const char *word; /* "comm_split" */
+  const ClewMpiCallInfo *info;
   gboolean communicates;
-  gboolean initializes;
-  gboolean finalizes;
   int was_called; /* atomic, as is the next */
   int has_records;
 } ClewOtf2Function;

@@ -32,13 +32,14 @@ number_words (const ClewTrace *trace, const ClewTags *tags)
 {
   g_autoptr (GHashTable) used = g_hash_table_new (NULL, NULL);
   GHashTable *numbers = g_hash_table_new (NULL, NULL);
-  const ClewShape *end = trace->shapes + trace->n_shapes;
   gint32 next = 0;
 
-  for (const ClewShape *shape = trace->shapes; shape < end; shape++)
-    g_hash_table_add (used, GINT_TO_POINTER (shape->tag));
-  for (const ClewShape *shape = trace->shapes; shape < end; shape++)
+  for (guint32 i = 0; i < trace->n_shapes; i++)
+    g_hash_table_add (used, GINT_TO_POINTER (clew_trace_nth_shape (trace, i)->tag));
+  for (guint32 i = 0; i < trace->n_shapes; i++)
     {
+      const ClewShape *shape = clew_trace_nth_shape (trace, i);
+
       if (shape->kind == CLEW_KIND_COLLECTIVE || shape->kind == CLEW_KIND_USER
           || shape->tag != CLEW_NO_TAG || shape->word == NULL || fits_collective (trace, shape)
           || g_hash_table_contains (numbers, shape->word))
@@ -59,7 +60,7 @@ find_origin (const ClewTrace *trace)
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     for (guint32 call = 0; call < clew_trace_n_calls (trace, rank); call++)
-      origin = MIN (origin, clew_trace_rank (trace, rank)->calls[call].begin);
+      origin = MIN (origin, clew_trace_call (trace, rank, call).begin);
   return origin;
 }
 

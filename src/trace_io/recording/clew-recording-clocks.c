@@ -76,7 +76,7 @@ clew_reading_scale_clocks (ClewReading *reading)
 static gint64
 end_of_init (const ClewTrace *trace, guint32 rank)
 {
-  for (guint32 i = 0; i < trace->ranks[rank].n_calls; i++)
+  for (guint32 i = 0; i < clew_trace_n_calls (trace, rank); i++)
     {
       ClewCall call = clew_trace_call (trace, rank, i);
 
@@ -133,13 +133,13 @@ clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace)
   clew_clocks_fit_offsets (trace, clock_of, offsets);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (trace->ranks[rank].n_calls > 0)
-      origin = MIN (origin, trace->ranks[rank].calls[0].begin + offsets[clock_of[rank]]);
+    if (clew_trace_n_calls (trace, rank) > 0)
+      origin = MIN (origin, clew_trace_call (trace, rank, 0).begin + offsets[clock_of[rank]]);
   shifts = g_new0 (gint64, trace->n_ranks);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (trace->ranks[rank].n_calls > 0)
+    if (clew_trace_n_calls (trace, rank) > 0)
       shifts[rank] = offsets[clock_of[rank]] - origin;
   clew_clocks_shift (trace, shifts);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    shift_ends (trace->ranks[rank].ends, shifts[rank]);
+    shift_ends (clew_trace_rank (trace, rank)->ends, shifts[rank]);
 }

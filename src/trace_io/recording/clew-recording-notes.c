@@ -3,7 +3,6 @@
 #include "clew-ranks.h"
 #include "clew-recording-private.h"
 #include "clew-table.h"
-#include "clew-trace-private.h"
 
 #define MAX_RANK_PARTS 8
 #define MAX_CALL_NAMES 12
