@@ -67,7 +67,7 @@ evaluate_condition (ClewMatchState *board, const ClewPattern *pattern, guint32 e
     return value.length > 0 && !clew_value_has_zero (value);
   if (!pattern->warned)
     clew_diagnostics_warn (board->diagnostics, fault.span,
-                           _ ("this condition does not hold for event %u of process %u: %s"),
+                           _ ("this condition does not hold for event %u of rank %u: %s"),
                            clew_trace_index_of (board->trace, event),
                            clew_trace_rank_of (board->trace, event), fault.cause);
   ((ClewPattern *) pattern)->warned = TRUE;

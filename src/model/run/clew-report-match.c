@@ -12,9 +12,8 @@
 static void
 append_path_event (GString *out, const ClewTrace *trace, const char *verb, guint32 event)
 {
-  g_string_append_printf (out, _ ("    process %u, event %u: %s"),
-                          clew_trace_rank_of (trace, event), clew_trace_index_of (trace, event),
-                          verb);
+  g_string_append_printf (out, _ ("    rank %u, event %u: %s"), clew_trace_rank_of (trace, event),
+                          clew_trace_index_of (trace, event), verb);
   clew_append_event_and_site (out, trace, event);
   g_string_append_c (out, '\n');
 }
@@ -100,15 +99,14 @@ append_miss (GString *out, const ClewTrace *trace, const ClewMiss *miss, gboolea
     g_string_append_printf (found, _ (" (event %u)"), clew_trace_index_of (trace, miss->found));
 
   if (miss->at_rank != miss->rank && in_detail)
-    g_string_append_printf (out, _ ("on the receiver, process %u, "), miss->at_rank);
+    g_string_append_printf (out, _ ("on the receiver, rank %u, "), miss->at_rank);
   else if (miss->at_rank != miss->rank)
     g_string_append (out, _ ("on a receiver, "));
 
   if (miss->kind == CLEW_MISS_EVENT)
     g_string_append_printf (out, _ ("expected %s, but found %s"), miss->expected, found->str);
   else if (miss->kind == CLEW_MISS_TAKEN)
-    g_string_append_printf (out,
-                            _ ("expected %s, but found %s, which a lower process had just taken"),
+    g_string_append_printf (out, _ ("expected %s, but found %s, which a lower rank had just taken"),
                             miss->expected, found->str);
   else if (miss->kind == CLEW_MISS_LEFTOVER)
     g_string_append_printf (out, _ ("expected the end, but found %s"), found->str);
@@ -177,7 +175,7 @@ append_attempt (GString *out, const ClewTrace *trace, const ClewAttempt *attempt
       const Group *group = &g_array_index (groups, Group, i);
       g_autofree char *ranks = clew_ranks_to_text (group->ranks, CLEW_REPORT_PARTS);
 
-      g_string_append_printf (out, _ ("    process %s: "), ranks);
+      g_string_append_printf (out, _ ("    rank %s: "), ranks);
       append_miss (out, trace, group->first, group->ranks->len == 1);
       g_string_append_c (out, '\n');
     }
@@ -217,7 +215,7 @@ append_first_unpaired (GString *out, const ClewTree *tree)
   while (tree->nodes[node].type != 0 || clew_trace_is_paired (tree->trace, tree->nodes[node].datum))
     node++;
   place = clew_tree_place (tree, node);
-  g_string_append_printf (out, _ ("  The first unpaired event is %s: on process %u, "), place,
+  g_string_append_printf (out, _ ("  The first unpaired event is %s: on rank %u, "), place,
                           clew_trace_rank_of (tree->trace, tree->nodes[node].datum));
   clew_append_event_and_site (out, tree->trace, tree->nodes[node].datum);
   g_string_append (out, ".\n");
