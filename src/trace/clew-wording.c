@@ -28,12 +28,12 @@ clew_append_event (GString *out, const ClewTrace *trace, guint32 event)
   g_autofree char *destinations = NULL;
 
   if (shape->kind == CLEW_KIND_SEND)
-    g_string_append_printf (out, _ ("%s to process %d"), shape->name, shape->peer);
+    g_string_append_printf (out, _ ("%s to rank %d"), shape->name, shape->peer);
   else if (shape->kind == CLEW_KIND_RECEIVE)
-    g_string_append_printf (out, _ ("%s from process %d"), shape->name, shape->peer);
+    g_string_append_printf (out, _ ("%s from rank %d"), shape->name, shape->peer);
   else if (shape->kind == CLEW_KIND_MULTICAST && shape->list != 0)
     g_string_append_printf (
-        out, _ ("%s to process %s"), shape->name,
+        out, _ ("%s to rank %s"), shape->name,
         destinations = clew_ranks_to_text (clew_trace_list (trace, shape->list), MOST_PARTS));
   else
     g_string_append (out, shape->name);

@@ -305,7 +305,7 @@ test_tooltips (void)
 
   g_assert_cmpstr (text, ==,
                    "Rank 2: MPI_Recv at ring.c:40\nAt 0.0000000 s, for 4 µs\nIdle for 2 µs\n"
-                   "R_1 from process 1, 8 B");
+                   "R_1 from rank 1, 8 B");
 }
 
 /* The receive begins first and ends last, so its event follows the other thread's two. */

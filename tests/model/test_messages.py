@@ -183,7 +183,7 @@ def test_failed_search_groups_like_ranks():
     report = run("pch step = W_7 (R_7 | U) C onall PROCS; match m = step* end;", trace=WRONG_TAG,
                  status=1).stdout.splitlines()
     assert report[0] == "Match failed: Search failure."
-    assert "    rank 5: expected R_7 or U, but found R_8 from process 4 (event 7)" in report
+    assert "    rank 5: expected R_7 or U, but found R_8 from rank 4 (event 7)" in report
     assert "    rank 0,1,2,3,5: expected the end, but found W_7" in report
 
 
@@ -208,7 +208,7 @@ def test_report_on_many_ranks_fits_a_screen(tmp_path):
         f'<send to="{(r + 1) % n}" tag="{r % 2}" file="a.c" line="{3 + (r == 4321)}"/>'
         f'<recv from="{(r - 1) % n}" tag="{(r - 1) % 2}"/>' for r in range(n)])
     report = run("pch p = W_0 R onall PROCS; match m = p;", trace=trace, status=1).stdout
-    assert "rank 4321: expected W_0, but found W_1 to process 4322 at a.c:4" in report
+    assert "rank 4321: expected W_0, but found W_1 to rank 4322 at a.c:4" in report
     assert "rank 1..4319 by 2,4323..9999 by 2: expected W_0, but found W_1 at a.c:3" in report
     for statement in ("with m foreach W print dest", "with m foreach proc assert pid == 0",
                       "with m foreach m print pid", "break before m"):
