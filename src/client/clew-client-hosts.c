@@ -6,10 +6,10 @@
 #include <string.h>
 
 /* Milliseconds between looks for ranks that have yet to start. */
-#define GLANCE 40
+#define SCAN_INTERVAL 40
 
 /* How long a listing waits for ranks that say nothing, such as those that gdb has halted. */
-#define PATIENCE 2000
+#define TIME_LIMIT 2000
 
 static bool
 has_failed (const ClewLink *link)
@@ -46,7 +46,7 @@ clew_client_is_connecting (const clew_client *client)
 
 /* Returns: whether the job is on other hosts, and none of them can be reached. */
 static bool
-is_hopeless (const clew_client *client)
+are_hosts_unreachable (const clew_client *client)
 {
   for (const ClewLink *link = client->links; link != NULL; link = link->next)
     if (link->is_needed && has_failed (link))
@@ -106,9 +106,9 @@ is_complete (const clew_client *client)
 }
 
 static clew_client_status
-glance (clew_client *client)
+scan_once (clew_client *client)
 {
-  int64_t deadline = clew_deadline_after (GLANCE);
+  int64_t deadline = clew_deadline_after (SCAN_INTERVAL);
   clew_client_status status = CLEW_CLIENT_OK;
 
   if (!clew_sockets_scan (client->job, is_unknown, adopt, client))
@@ -121,7 +121,7 @@ glance (clew_client *client)
     return CLEW_CLIENT_OK;
   if (!client->is_all_here)
     scan_elsewhere (client);
-  return is_hopeless (client) ? CLEW_CLIENT_NO_RELAY : CLEW_CLIENT_TIMEOUT;
+  return are_hosts_unreachable (client) ? CLEW_CLIENT_NO_RELAY : CLEW_CLIENT_TIMEOUT;
 }
 
 clew_client_status
@@ -133,7 +133,7 @@ clew_client_attach (clew_client *client, int timeout)
   if (!clew_job_name_is_valid (client->job))
     return CLEW_CLIENT_INVALID;
   do
-    status = glance (client);
+    status = scan_once (client);
   while (status == CLEW_CLIENT_TIMEOUT && clew_deadline_after (0) < deadline);
   return status;
 }
@@ -158,7 +158,7 @@ scan_host (clew_client *client, const char *host)
 static clew_client_status
 await_welcomes (clew_client *client)
 {
-  int64_t deadline = clew_deadline_after (PATIENCE);
+  int64_t deadline = clew_deadline_after (TIME_LIMIT);
   clew_client_status status = CLEW_CLIENT_OK;
 
   for (const ClewLink *link = client->links; link != NULL; link = link->next)

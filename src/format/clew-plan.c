@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-const ClewWord clew_wtime_gist[3] = { 2, CLEW_ITEM_HEAD (CLEW_ITEM_ENTER, 1), CLEW_GIST_WTIME };
+const ClewWord clew_wtime_call_key[3] = { 2, CLEW_ITEM_HEAD (CLEW_ITEM_ENTER, 1),
+                                          CLEW_CALL_KEY_WTIME };
 
 static void *
 take (char **next, size_t size)
@@ -63,8 +64,8 @@ put_collective (ClewWord *out, const ClewWord *item, ClewMpiCall call)
 }
 
 static ClewWord *
-put_gist (ClewWord *out, const ClewWord *item, ClewMpiCall call, const ClewWord *labels,
-          size_t n_labels)
+put_key (ClewWord *out, const ClewWord *item, ClewMpiCall call, const ClewWord *labels,
+         size_t n_labels)
 {
   ClewItemKind kind = clew_item_kind (item);
   const ClewWord *arguments = item + 1;
@@ -104,28 +105,29 @@ put_gist (ClewWord *out, const ClewWord *item, ClewMpiCall call, const ClewWord 
 }
 
 void
-clew_gist_make (ClewWord *gist, const ClewWord *next, const ClewWord *end, const ClewWord *labels,
-                size_t n_labels)
+clew_call_key_make (ClewWord *key, const ClewWord *next, const ClewWord *end,
+                    const ClewWord *labels, size_t n_labels)
 {
   bool is_entry = next < end && clew_item_kind (next) == CLEW_ITEM_ENTER;
   ClewMpiCall call = is_entry ? next[2] : CLEW_UNLISTED_CALL;
-  ClewWord *out = gist + 1;
+  ClewWord *out = key + 1;
 
   for (; next < end; next = clew_item_after (next))
-    out = put_gist (out, next, call, labels, n_labels);
-  gist[0] = out - (gist + 1);
+    out = put_key (out, next, call, labels, n_labels);
+  key[0] = out - (key + 1);
 }
 
 bool
-clew_gist_equal (const ClewWord *a, const ClewWord *b)
+clew_call_key_equal (const ClewWord *a, const ClewWord *b)
 {
   return a[0] == b[0] && memcmp (a + 1, b + 1, a[0] * sizeof *a) == 0;
 }
 
 ClewWord
-clew_gist_label (const ClewWord *entry)
+clew_call_key_label (const ClewWord *entry)
 {
-  const ClewWord *receive = clew_item_find (entry + 1, CLEW_GIST_END (entry), CLEW_ITEM_RECEIVE);
+  const ClewWord *receive =
+      clew_item_find (entry + 1, CLEW_CALL_KEY_END (entry), CLEW_ITEM_RECEIVE);
 
   if (receive == NULL || receive[2] < CLEW_PEER_ANY || receive[2] > INT32_MAX - 2)
     return 0;

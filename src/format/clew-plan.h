@@ -31,7 +31,7 @@ typedef struct
   uint32_t n_ranks;
   uint32_t ending;      /* ClewPlanEnding */
   uint16_t is_recorded; /* the replay is itself to be recorded */
-  uint16_t can_stop;    /* it goes in legs: see clew-segment.h */
+  uint16_t can_stop;    /* it goes in segments: see clew-segment.h */
   uint32_t first_call;  /* after MPI_Init, among the rank's calls in the trace */
   uint32_t n_calls;
   uint64_t flipped; /* the match that --flip has changed, or 0 */
@@ -50,17 +50,17 @@ typedef struct
 } ClewPlanThread;
 
 /* A thread's steps are its calls as it entered them. The recording keeps no order among the failed
- * polls and the readings of MPI_Wtime that lie between two other calls: they form a lull, whose
+ * polls and the readings of MPI_Wtime that lie between two other calls: they form a poll run, whose
  * steps may be taken in any order, each as often as it repeats. */
 typedef struct
 {
-  uint32_t entry;   /* a gist, by its place in the words */
+  uint32_t entry;   /* a call key, by its place in the words */
   uint32_t outcome; /* likewise, or one of these: */
   union
   {
     uint32_t match; /* the first of those that it posts, or the one that it cancels; 0 is open */
     /* Of a wait or test that returned, in a replay that can stop: the places of its receives and
-     * collectives among its requests, ascending, and stored like a gist. */
+     * collectives among its requests, ascending, and stored like a call key. */
     uint32_t events;
   };
   uint32_t call; /* among the rank's calls in the trace */
@@ -70,7 +70,7 @@ typedef struct
 enum
 {
   CLEW_OUTCOME_OPEN, /* the recording has none */
-  CLEW_OUTCOME_LULL,
+  CLEW_OUTCOME_POLL_RUN,
   CLEW_N_SPECIAL_OUTCOMES,
 };
 
@@ -102,33 +102,33 @@ typedef struct
 /* Points @plan into @bytes. Returns: whether they are a whole plan of this version. */
 bool clew_plan_init (ClewPlan *plan, void *bytes, size_t size);
 
-/* A gist is the part of a record that a replay must repeat: its length, and then its items. It has
- * no threads, sites or slots, so that a rebuilt program gives the same. */
-#define CLEW_GIST_END(gist) ((gist) + 1 + (gist)[0])
+/* A call key is the part of a record that a replay must repeat: its length, and then its items. It
+ * has no threads, sites or slots, so that a rebuilt program gives the same. */
+#define CLEW_CALL_KEY_END(key) ((key) + 1 + (key)[0])
 
-/* Stands for a ClewMpiCall in the gist of a reading of the clock. */
-#define CLEW_GIST_WTIME (-1)
-extern const ClewWord clew_wtime_gist[3];
+/* Stands for a ClewMpiCall in the call key of a reading of the clock. */
+#define CLEW_CALL_KEY_WTIME (-1)
+extern const ClewWord clew_wtime_call_key[3];
 
-/* In a gist, a request goes by a label: CLEW_NO_SLOT, 0, or what a receive asks for. Sends have no
- * label of their own, since they may share a handle in one run and not in the next. */
+/* In a call key, a request goes by a label: CLEW_NO_SLOT, 0, or what a receive asks for. Sends have
+ * no label of their own, since they may share a handle in one run and not in the next. */
 #define CLEW_LABEL(peer, tag) (((peer) + 2) << 32 | (uint32_t) (tag))
 #define CLEW_LABEL_PEER(label) (((label) >> 32) - 2)
 #define CLEW_LABEL_TAG(label) ((int32_t) (label))
 
-/* Writes the gist of the record from @next to @end into @gist, which needs one word more than the
- * record. @labels are those of the first @n_labels slots. */
-void clew_gist_make (ClewWord *gist, const ClewWord *next, const ClewWord *end,
-                     const ClewWord *labels, size_t n_labels);
+/* Writes the call key of the record from @next to @end into @key, which needs one word more than
+ * the record. @labels are those of the first @n_labels slots. */
+void clew_call_key_make (ClewWord *key, const ClewWord *next, const ClewWord *end,
+                         const ClewWord *labels, size_t n_labels);
 
-bool clew_gist_equal (const ClewWord *a, const ClewWord *b);
+bool clew_call_key_equal (const ClewWord *a, const ClewWord *b);
 
-/* Returns: the label of the request that the call with the gist @entry makes. */
-ClewWord clew_gist_label (const ClewWord *entry);
+/* Returns: the label of the request that the call with the key @entry makes. */
+ClewWord clew_call_key_label (const ClewWord *entry);
 
-/* Returns: the ClewMpiCall of the gist @entry, or CLEW_GIST_WTIME. */
+/* Returns: the ClewMpiCall of the call key @entry, or CLEW_CALL_KEY_WTIME. */
 static inline ClewWord
-clew_gist_call (const ClewWord *entry)
+clew_call_key_call (const ClewWord *entry)
 {
   return entry[2];
 }
@@ -203,7 +203,7 @@ typedef struct
   uint32_t n_ranks;
   uint64_t step;                  /* that was expected, or CLEW_NO_STEP */
   uint64_t repeats;               /* that it had left */
-  ClewWord found[CLEW_MAX_FOUND]; /* a gist, whose last item may be cut short */
+  ClewWord found[CLEW_MAX_FOUND]; /* a call key, whose last item may be cut short */
   uint64_t address;               /* that the call returns to, within .module */
   char module[PATH_MAX];
   char identity[CLEW_IDENTITY_SIZE];
@@ -214,7 +214,7 @@ typedef struct
 {
   uint32_t is_ready;
   uint32_t has_exited; /* of its own accord */
-  uint32_t stop;       /* the leg at whose end it stands, or 0 */
+  uint32_t stop;       /* the segment at whose end it stands, or 0 */
   uint32_t n_gated;    /* threads that wait for it to get there, and go on */
   uint32_t n_dying;    /* threads that are held just before they end it */
   char host[80];

@@ -1,5 +1,6 @@
-/* A leg is the stretch of a replay from one breakpoint to the next. `clew replay` writes each
- * rank's next leg while the rank stands still. Like the plans, these files last for one replay. */
+/* A segment is the stretch of a replay from one breakpoint to the next. `clew replay` writes each
+ * rank's next segment while the rank stands still. Like the plans, these files last for one replay.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +8,7 @@
 
 #define CLEW_SEGMENT_FILE "leg"
 
-/* Rank 0's holds, for all, the number of the latest leg whose end all ranks have reached. */
+/* Rank 0's holds, for all, the number of the latest segment whose end all ranks have reached. */
 #define CLEW_REACHED_FILE "reached"
 
 #define CLEW_NO_CALL UINT32_MAX

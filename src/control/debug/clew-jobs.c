@@ -9,10 +9,10 @@
 #include <fcntl.h>
 
 /* Milliseconds between looks at the launcher and the clock. */
-#define GLANCE 100
+#define SCAN_INTERVAL 100
 
 /* Ranks leave MPI_Init together, so a long pause means that the rest are out of reach. */
-#define STRAGGLING (30 * G_TIME_SPAN_SECOND)
+#define LATE_RANK_TIME (30 * G_TIME_SPAN_SECOND)
 
 /* Even with no patience: a busy rank takes a moment to greet, and a remote shell to start. */
 #define GREETING (2 * G_TIME_SPAN_SECOND)
@@ -216,11 +216,11 @@ choose_patience (clew_client *client, const ClewAttachOptions *options)
       {
         is_alive = TRUE;
         is_young |= clew_client_get_rank (client, rank)->start
-                    > (g_get_real_time () - STRAGGLING) / G_USEC_PER_SEC;
+                    > (g_get_real_time () - LATE_RANK_TIME) / G_USEC_PER_SEC;
       }
   if (!is_alive)
     return 0;
-  return !options->takes_part || is_young || clew_client_is_looking (client) ? STRAGGLING
+  return !options->takes_part || is_young || clew_client_is_looking (client) ? LATE_RANK_TIME
                                                                              : GREETING;
 }
 
@@ -232,7 +232,7 @@ await_ranks (clew_client *client, const ClewAttachOptions *options)
   guint n_missing = 0;
   clew_client_status status;
 
-  while ((status = clew_client_attach (client, GLANCE)) == CLEW_CLIENT_TIMEOUT
+  while ((status = clew_client_attach (client, SCAN_INTERVAL)) == CLEW_CLIENT_TIMEOUT
          && !has_ended (options->launcher))
     {
       g_autoptr (GArray) missing = look_for_missing (client);

@@ -3,7 +3,7 @@
 #include "clew-table.h"
 
 /* Milliseconds. A relay that meets a program for the first time reads its debug information. */
-#define PATIENCE 5000
+#define TIME_LIMIT 5000
 
 typedef struct
 {
@@ -89,7 +89,7 @@ decode_host (Host *host, const ClewMessage *reply)
 static void
 ask_hosts (ClewMonitorHosts *self)
 {
-  gint64 deadline = clew_deadline_after (PATIENCE);
+  gint64 deadline = clew_deadline_after (TIME_LIMIT);
   ClewMessage reply;
 
   for (guint i = 0; i < self->hosts->len; i++)
@@ -196,7 +196,7 @@ clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample, const ClewC
   ask_hosts (self);
   for (guint i = 0; i < self->hosts->len; i++)
     g_array_append_val (sample->hosts, host_at (self, i)->sample);
-  deadline = clew_deadline_after (PATIENCE);
+  deadline = clew_deadline_after (TIME_LIMIT);
   for (guint32 rank = 0; rank < sample->n_ranks; rank++)
     {
       guint32 host = sample->ranks[rank].host_index = self->host_of[rank];

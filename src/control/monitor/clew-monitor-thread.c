@@ -23,7 +23,7 @@ typedef void (*ErrorHandler) (gpointer owner, const GError *error);
 
 typedef struct
 {
-  ClewMonitorThread *lookout;
+  ClewMonitorThread *thread;
   ClewSample *sample; /* or else the other two */
   ErrorHandler handler;
   GError *error;
@@ -40,14 +40,14 @@ free_order (gpointer data)
 }
 
 static void
-clear_lookout (gpointer data)
+clear_thread (gpointer data)
 {
-  ClewMonitorThread *lookout = data;
+  ClewMonitorThread *thread = data;
 
-  g_free (lookout->job);
-  g_free (lookout->hosts[0]);
-  g_object_unref (lookout->cancellable);
-  g_async_queue_unref (lookout->orders);
+  g_free (thread->job);
+  g_free (thread->hosts[0]);
+  g_object_unref (thread->cancellable);
+  g_async_queue_unref (thread->orders);
 }
 
 static void
@@ -56,30 +56,30 @@ deliver (gpointer data)
   g_autofree News *news = data;
   g_autoptr (ClewSample) sample = news->sample;
   g_autoptr (GError) error = news->error;
-  ClewMonitorThread *lookout = news->lookout;
+  ClewMonitorThread *thread = news->thread;
 
-  if (!g_cancellable_is_cancelled (lookout->cancellable))
+  if (!g_cancellable_is_cancelled (thread->cancellable))
     {
       if (sample != NULL)
-        lookout->handlers->sampled (lookout->owner, sample);
+        thread->handlers->sampled (thread->owner, sample);
       else
-        news->handler (lookout->owner, error);
+        news->handler (thread->owner, error);
     }
-  g_atomic_rc_box_release_full (lookout, clear_lookout);
+  g_atomic_rc_box_release_full (thread, clear_thread);
 }
 
 /* Takes what @news points to. */
 static void
-tell (ClewMonitorThread *lookout, News news)
+tell (ClewMonitorThread *thread, News news)
 {
-  news.lookout = g_atomic_rc_box_acquire (lookout);
+  news.thread = g_atomic_rc_box_acquire (thread);
   g_idle_add_once (deliver, g_memdup2 (&news, sizeof news));
 }
 
 static void
-carry_out_orders (ClewMonitorThread *lookout, ClewMonitor *monitor, ClewMonitorLog **log)
+carry_out_orders (ClewMonitorThread *thread, ClewMonitor *monitor, ClewMonitorLog **log)
 {
-  for (Order *order; (order = g_async_queue_try_pop (lookout->orders)) != NULL; free_order (order))
+  for (Order *order; (order = g_async_queue_try_pop (thread->orders)) != NULL; free_order (order))
     {
       GError *error = NULL;
 
@@ -89,38 +89,38 @@ carry_out_orders (ClewMonitorThread *lookout, ClewMonitor *monitor, ClewMonitorL
           *log = g_steal_pointer (&order->log);
         }
       else if (!clew_monitor_lower (monitor, order->host_to_lower, CLEW_USUAL_NICE,
-                                    lookout->cancellable, &error))
-        tell (lookout, (News){ .handler = lookout->handlers->lowering_failed, .error = error });
+                                    thread->cancellable, &error))
+        tell (thread, (News){ .handler = thread->handlers->lowering_failed, .error = error });
     }
 }
 
 static gpointer
-watch (gpointer data)
+run_monitor (gpointer data)
 {
-  ClewMonitorThread *lookout = data;
+  ClewMonitorThread *thread = data;
   GError *error = NULL;
   g_autoptr (ClewMonitorLog) log = NULL;
   g_autoptr (ClewMonitor) monitor = clew_monitor_new (
-      lookout->job, (const char *const *) lookout->hosts, 0, lookout->cancellable, &error);
+      thread->job, (const char *const *) thread->hosts, 0, thread->cancellable, &error);
 
   while (monitor != NULL)
     {
       ClewSample *sample =
-          clew_monitor_sample (monitor, CLEW_MONITOR_WINDOW, lookout->cancellable, &error);
+          clew_monitor_sample (monitor, CLEW_MONITOR_WINDOW, thread->cancellable, &error);
 
       if (sample == NULL)
         break;
-      carry_out_orders (lookout, monitor, &log);
+      carry_out_orders (thread, monitor, &log);
       if (log != NULL && !clew_monitor_log_add (log, sample, &error))
         {
           g_clear_pointer (&log, clew_monitor_log_free);
-          tell (lookout, (News){ .handler = lookout->handlers->log_failed,
-                                 .error = g_steal_pointer (&error) });
+          tell (thread, (News){ .handler = thread->handlers->log_failed,
+                                .error = g_steal_pointer (&error) });
         }
-      tell (lookout, (News){ .sample = sample });
+      tell (thread, (News){ .sample = sample });
     }
-  tell (lookout, (News){ .handler = lookout->handlers->ended, .error = error });
-  g_atomic_rc_box_release_full (lookout, clear_lookout);
+  tell (thread, (News){ .handler = thread->handlers->ended, .error = error });
+  g_atomic_rc_box_release_full (thread, clear_thread);
   return NULL;
 }
 
@@ -128,33 +128,33 @@ ClewMonitorThread *
 clew_monitor_thread_start (const char *job, const char *host,
                            const ClewMonitorThreadHandlers *handlers, gpointer owner)
 {
-  ClewMonitorThread *lookout = g_atomic_rc_box_new (ClewMonitorThread);
+  ClewMonitorThread *thread = g_atomic_rc_box_new (ClewMonitorThread);
 
-  *lookout = (ClewMonitorThread){ handlers,
-                                  owner,
-                                  g_strdup (job),
-                                  { g_strdup (host) },
-                                  g_cancellable_new (),
-                                  g_async_queue_new_full (free_order) };
-  g_thread_unref (g_thread_new ("clew-lookout", watch, g_atomic_rc_box_acquire (lookout)));
-  return lookout;
+  *thread = (ClewMonitorThread){ handlers,
+                                 owner,
+                                 g_strdup (job),
+                                 { g_strdup (host) },
+                                 g_cancellable_new (),
+                                 g_async_queue_new_full (free_order) };
+  g_thread_unref (g_thread_new ("clew-monitor", run_monitor, g_atomic_rc_box_acquire (thread)));
+  return thread;
 }
 
 void
-clew_monitor_thread_stop (ClewMonitorThread *lookout)
+clew_monitor_thread_stop (ClewMonitorThread *thread)
 {
-  g_cancellable_cancel (lookout->cancellable);
-  g_atomic_rc_box_release_full (lookout, clear_lookout);
+  g_cancellable_cancel (thread->cancellable);
+  g_atomic_rc_box_release_full (thread, clear_thread);
 }
 
 void
-clew_monitor_thread_set_log (ClewMonitorThread *lookout, ClewMonitorLog *log)
+clew_monitor_thread_set_log (ClewMonitorThread *thread, ClewMonitorLog *log)
 {
-  g_async_queue_push (lookout->orders, g_memdup2 (&(Order){ .log = log }, sizeof (Order)));
+  g_async_queue_push (thread->orders, g_memdup2 (&(Order){ .log = log }, sizeof (Order)));
 }
 
 void
-clew_monitor_thread_lower (ClewMonitorThread *lookout, const char *host)
+clew_monitor_thread_lower (ClewMonitorThread *thread, const char *host)
 {
-  g_async_queue_push (lookout->orders, g_memdup2 (&(Order){ g_strdup (host) }, sizeof (Order)));
+  g_async_queue_push (thread->orders, g_memdup2 (&(Order){ g_strdup (host) }, sizeof (Order)));
 }

@@ -22,10 +22,10 @@ ClewMonitorThread *clew_monitor_thread_start (const char *job, const char *host,
                                               gpointer owner);
 
 /* Frees it, without waiting for the thread. */
-void clew_monitor_thread_stop (ClewMonitorThread *lookout);
+void clew_monitor_thread_stop (ClewMonitorThread *thread);
 
 /* Takes @log (nullable) in place of the one before. */
-void clew_monitor_thread_set_log (ClewMonitorThread *lookout, ClewMonitorLog *log);
+void clew_monitor_thread_set_log (ClewMonitorThread *thread, ClewMonitorLog *log);
 
 /* Gives the ranks on @host the usual lower priority. */
-void clew_monitor_thread_lower (ClewMonitorThread *lookout, const char *host);
+void clew_monitor_thread_lower (ClewMonitorThread *thread, const char *host);

@@ -7,8 +7,8 @@
 
 /* Milliseconds after which a rank that has not answered is silent; more for the first question,
  * which starts a thread in each rank. */
-#define PATIENCE 2000
-#define FIRST_PATIENCE 4000
+#define TIME_LIMIT 2000
+#define FIRST_TIME_LIMIT 4000
 
 /* A window that is not full yet gets so many more chances, so many seconds apart. */
 #define N_RETRIES 20
@@ -116,7 +116,7 @@ hear (ClewMonitor *monitor, ClewSample *sample, guint32 number, gint64 deadline,
 static gboolean
 ask_ranks (ClewMonitor *monitor, ClewSample *sample, ClewCodePlace *places)
 {
-  gint64 deadline = clew_deadline_after (monitor->last == 0 ? FIRST_PATIENCE : PATIENCE);
+  gint64 deadline = clew_deadline_after (monitor->last == 0 ? FIRST_TIME_LIMIT : TIME_LIMIT);
   gboolean are_full = TRUE;
 
   monitor->last = g_get_monotonic_time ();

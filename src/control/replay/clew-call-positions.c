@@ -3,19 +3,19 @@
 #include "clew-collective.h"
 
 void
-clew_call_positions_free (ClewCallPositions *halt)
+clew_call_positions_free (ClewCallPositions *positions)
 {
-  clew_trace_unref (halt->plain);
-  g_free (halt->ranks);
-  g_free (halt);
+  clew_trace_unref (positions->plain);
+  g_free (positions->ranks);
+  g_free (positions);
 }
 
 gboolean
-clew_call_positions_has_done (const ClewCallPositions *halt, guint32 event)
+clew_call_positions_has_done (const ClewCallPositions *positions, guint32 event)
 {
   return event != CLEW_NONE
-         && clew_trace_index_of (halt->plain, event)
-                < halt->ranks[clew_trace_rank_of (halt->plain, event)].done;
+         && clew_trace_index_of (positions->plain, event)
+                < positions->ranks[clew_trace_rank_of (positions->plain, event)].done;
 }
 
 static guint32
@@ -36,26 +36,26 @@ thread_of (const ClewTrace *plain, guint32 rank, guint32 call)
 
 /* Returns: the place in @call that has the first @done events of @rank behind it. */
 static ClewCallPosition
-spot_in_call (const ClewTrace *plain, guint32 rank, guint32 call, guint32 done)
+position_in_call (const ClewTrace *plain, guint32 rank, guint32 call, guint32 done)
 {
   guint32 first = clew_trace_first_event (plain, rank);
-  ClewCallPosition spot = { call, 0 };
+  ClewCallPosition position = { call, 0 };
 
   while (done-- > 0)
     {
       guint32 own_call = clew_trace_event (plain, first + done)->call;
 
       if (own_call == call)
-        spot.events++;
+        position.events++;
       else if (thread_of (plain, rank, own_call) == thread_of (plain, rank, call))
         break;
     }
-  return spot;
+  return position;
 }
 
 /* Returns: the first place at which @rank can stop, which is after MPI_Init. */
 static ClewCallPosition
-find_first_spot (const ClewTrace *plain, guint32 rank)
+find_first_position (const ClewTrace *plain, guint32 rank)
 {
   guint32 call = 0;
 
@@ -67,7 +67,7 @@ find_first_spot (const ClewTrace *plain, guint32 rank)
 
 /* Returns: the last one: before MPI_Finalize, or where the recording ends. */
 static ClewCallPosition
-find_last_spot (const ClewTrace *plain, guint32 rank)
+find_last_position (const ClewTrace *plain, guint32 rank)
 {
   guint32 last = clew_trace_n_calls (plain, rank) - 1;
 
@@ -79,143 +79,146 @@ find_last_spot (const ClewTrace *plain, guint32 rank)
 }
 
 static ClewCallPosition
-find_spot (const ClewTrace *plain, guint32 rank, const ClewCallPositionsRank *own)
+find_position (const ClewTrace *plain, guint32 rank, const ClewCallPositionsRank *own)
 {
   guint32 event = clew_trace_first_event (plain, rank) + own->done - own->is_after;
-  ClewCallPosition first = find_first_spot (plain, rank);
-  ClewCallPosition last = find_last_spot (plain, rank);
-  ClewCallPosition spot =
+  ClewCallPosition first = find_first_position (plain, rank);
+  ClewCallPosition last = find_last_position (plain, rank);
+  ClewCallPosition position =
       event < clew_trace_events_end (plain, rank)
-          ? spot_in_call (plain, rank, clew_trace_event (plain, event)->call, own->done)
+          ? position_in_call (plain, rank, clew_trace_event (plain, event)->call, own->done)
           : last;
 
-  if (clew_trace_rank (plain, rank)->finalized && clew_call_position_is_before (last, spot))
+  if (clew_trace_rank (plain, rank)->finalized && clew_call_position_is_before (last, position))
     return last;
-  return clew_call_position_is_before (spot, first) ? first : spot;
+  return clew_call_position_is_before (position, first) ? first : position;
 }
 
 /* Returns: (transfer none) (nullable): the aside @i, if it is a probe that found a message before
  * its rank stops. */
 static const ClewAside *
-get_passed_probe (const ClewCallPositions *halt, guint i, guint32 *rank)
+get_passed_probe (const ClewCallPositions *positions, guint i, guint32 *rank)
 {
-  const ClewAside *aside = clew_trace_aside (halt->plain, i);
+  const ClewAside *aside = clew_trace_aside (positions->plain, i);
 
-  *rank = clew_trace_nth_shape (halt->plain, aside->shape)->rank;
+  *rank = clew_trace_nth_shape (positions->plain, aside->shape)->rank;
   return aside->kind == CLEW_ASIDE_PROBE && aside->send != CLEW_NONE
-                 && clew_call_positions_has_passed (halt, *rank, aside->call)
-                 && thread_of (halt->plain, *rank, aside->call)
-                        == thread_of (halt->plain, *rank, halt->ranks[*rank].spot.call)
+                 && clew_call_positions_has_passed (positions, *rank, aside->call)
+                 && thread_of (positions->plain, *rank, aside->call)
+                        == thread_of (positions->plain, *rank,
+                                      positions->ranks[*rank].position.call)
              ? aside
              : NULL;
 }
 
 /* Before a receive is before its probe, and no probe can find what has not been sent. */
 static void
-lower_to_probes (ClewCallPositions *halt)
+lower_to_probes (ClewCallPositions *positions)
 {
-  const ClewTrace *plain = halt->plain;
+  const ClewTrace *plain = positions->plain;
 
   for (guint i = 0; i < clew_trace_n_asides (plain); i++)
     {
       guint32 rank;
-      const ClewAside *probe = get_passed_probe (halt, i, &rank);
-      guint32 next = clew_trace_first_event (plain, rank) + halt->ranks[rank].done;
+      const ClewAside *probe = get_passed_probe (positions, i, &rank);
+      guint32 next = clew_trace_first_event (plain, rank) + positions->ranks[rank].done;
 
-      if (probe != NULL && probe->position == halt->ranks[rank].done
-          && (!clew_call_positions_has_done (halt, probe->send)
+      if (probe != NULL && probe->position == positions->ranks[rank].done
+          && (!clew_call_positions_has_done (positions, probe->send)
               || clew_trace_receive_on (plain, probe->send, rank) == next))
-        halt->ranks[rank].spot = (ClewCallPosition){ probe->call, 0 };
+        positions->ranks[rank].position = (ClewCallPosition){ probe->call, 0 };
     }
 }
 
 static void
-raise_to_start (ClewCallPositions *halt, const ClewPart *part)
+raise_to_start (ClewCallPositions *positions, const ClewPart *part)
 {
   const ClewAside *start =
-      part->aside != CLEW_NONE ? clew_trace_aside (halt->plain, part->aside) : NULL;
-  guint32 rank = clew_part_shape (halt->plain, part)->rank;
+      part->aside != CLEW_NONE ? clew_trace_aside (positions->plain, part->aside) : NULL;
+  guint32 rank = clew_part_shape (positions->plain, part)->rank;
 
-  if (start != NULL && start->position <= halt->ranks[rank].done
-      && !clew_call_positions_has_passed (halt, rank, start->call))
-    halt->ranks[rank].spot = (ClewCallPosition){ start->call, 1 };
+  if (start != NULL && start->position <= positions->ranks[rank].done
+      && !clew_call_positions_has_passed (positions, rank, start->call))
+    positions->ranks[rank].position = (ClewCallPosition){ start->call, 1 };
 }
 
 static void
-raise_source (const ClewPart *from, const ClewPart *to, gpointer halt)
+raise_source (const ClewPart *from, const ClewPart *to, gpointer positions)
 {
-  if (clew_call_positions_has_done (halt, to->event))
-    raise_to_start (halt, from);
+  if (clew_call_positions_has_done (positions, to->event))
+    raise_to_start (positions, from);
 }
 
 gboolean
-clew_call_positions_can_split (const ClewCallPositions *halt, const ClewCollective *collective)
+clew_call_positions_can_split (const ClewCallPositions *positions, const ClewCollective *collective)
 {
-  if (halt->splitting == NULL)
+  if (positions->splitting == NULL)
     return collective->flow != CLEW_FLOW_ALL;
-  return clew_splitting_judge (halt->splitting, halt->plain, collective) == CLEW_OBSTACLE_NONE;
+  return clew_splitting_judge (positions->splitting, positions->plain, collective)
+         == CLEW_OBSTACLE_NONE;
 }
 
 /* Starting a nonblocking collective is no event, yet others may need it to finish theirs. */
 static void
-raise_to_starts (ClewCallPositions *halt)
+raise_to_starts (ClewCallPositions *positions)
 {
-  g_autofree guint32 *scratch = g_new0 (guint32, halt->plain->n_ranks);
+  g_autofree guint32 *scratch = g_new0 (guint32, positions->plain->n_ranks);
 
-  for (guint32 i = 0; i < clew_trace_n_collectives (halt->plain); i++)
+  for (guint32 i = 0; i < clew_trace_n_collectives (positions->plain); i++)
     {
-      ClewCollective collective = clew_trace_collective (halt->plain, i);
+      ClewCollective collective = clew_trace_collective (positions->plain, i);
       gboolean is_finished = FALSE;
       guint32 n_needed = 0;
 
       if (!collective.nonblocking)
         continue;
-      clew_collective_foreach_pair (halt->plain, &collective, scratch, raise_source, halt);
+      clew_collective_foreach_pair (positions->plain, &collective, scratch, raise_source,
+                                    positions);
       for (guint32 part = 0; part < collective.n_parts; part++)
-        if (clew_call_positions_has_done (halt, collective.parts[part].event))
+        if (clew_call_positions_has_done (positions, collective.parts[part].event))
           {
             is_finished = TRUE;
             n_needed = collective.flow == CLEW_FLOW_UPWARD ? part : 0;
           }
-      if (is_finished && !clew_call_positions_can_split (halt, &collective))
+      if (is_finished && !clew_call_positions_can_split (positions, &collective))
         n_needed = collective.n_parts;
       for (guint32 part = 0; part < n_needed; part++)
-        raise_to_start (halt, &collective.parts[part]);
+        raise_to_start (positions, &collective.parts[part]);
     }
 }
 
 static gboolean
-check_probes (const ClewCallPositions *halt, GError **error)
+check_probes (const ClewCallPositions *positions, GError **error)
 {
-  for (guint i = 0; i < clew_trace_n_asides (halt->plain); i++)
+  for (guint i = 0; i < clew_trace_n_asides (positions->plain); i++)
     {
       guint32 rank;
-      const ClewAside *probe = get_passed_probe (halt, i, &rank);
+      const ClewAside *probe = get_passed_probe (positions, i, &rank);
 
-      if (probe == NULL || clew_call_positions_has_done (halt, probe->send))
+      if (probe == NULL || clew_call_positions_has_done (positions, probe->send))
         continue;
       g_set_error (
           error, CLEW_ERROR, CLEW_ERROR_USAGE,
           _ ("no run can stop there: on its way, rank %u probes for a message that rank %u "
              "sends only after the breakpoint"),
-          rank, clew_trace_rank_of (halt->plain, probe->send));
+          rank, clew_trace_rank_of (positions->plain, probe->send));
       return FALSE;
     }
   return TRUE;
 }
 
-/* With no event between them, two spots are the same cut, and a rank cannot go back. */
+/* With no event between them, two call positions are the same cut, and a rank cannot go back. */
 static void
-keep_places (ClewCallPositions *halt, const ClewCallPositions *previous)
+keep_places (ClewCallPositions *positions, const ClewCallPositions *previous)
 {
-  for (guint32 rank = 0; rank < halt->plain->n_ranks; rank++)
+  for (guint32 rank = 0; rank < positions->plain->n_ranks; rank++)
     {
-      ClewCallPositionsRank *own = &halt->ranks[rank];
+      ClewCallPositionsRank *own = &positions->ranks[rank];
       const ClewCallPositionsRank *was = &previous->ranks[rank];
 
       if (own->done == was->done
-          && (own->is_after || clew_call_position_is_before (own->spot, was->spot)))
-        own->spot = was->spot;
+          && (own->is_after || clew_call_position_is_before (own->position, was->position)))
+        own->position = was->position;
     }
 }
 
@@ -223,27 +226,28 @@ ClewCallPositions *
 clew_call_positions_new (const ClewStopReport *stop, const ClewCallPositions *previous,
                          ClewSplitting *splitting, GError **error)
 {
-  g_autoptr (ClewCallPositions) halt = g_new (ClewCallPositions, 1);
+  g_autoptr (ClewCallPositions) positions = g_new (ClewCallPositions, 1);
 
-  *halt = (ClewCallPositions){ clew_trace_ref (stop->trace->plain),
-                               g_new0 (ClewCallPositionsRank, stop->trace->n_ranks), splitting };
+  *positions =
+      (ClewCallPositions){ clew_trace_ref (stop->trace->plain),
+                           g_new0 (ClewCallPositionsRank, stop->trace->n_ranks), splitting };
   for (guint32 rank = 0; rank < stop->trace->n_ranks; rank++)
     {
-      ClewCallPositionsRank *own = &halt->ranks[rank];
+      ClewCallPositionsRank *own = &positions->ranks[rank];
 
       own->done = count_plain_events (stop->trace, rank, stop->cut[rank].done);
       own->is_after = stop->cut[rank].is_after;
-      own->spot = find_spot (halt->plain, rank, own);
+      own->position = find_position (positions->plain, rank, own);
     }
-  lower_to_probes (halt);
+  lower_to_probes (positions);
   if (previous != NULL)
-    keep_places (halt, previous);
-  raise_to_starts (halt);
-  return check_probes (halt, error) ? g_steal_pointer (&halt) : NULL;
+    keep_places (positions, previous);
+  raise_to_starts (positions);
+  return check_probes (positions, error) ? g_steal_pointer (&positions) : NULL;
 }
 
 ClewCallPositionsOrder
-clew_call_positions_compare (const ClewCallPositions *halt, const ClewCallPositions *next,
+clew_call_positions_compare (const ClewCallPositions *positions, const ClewCallPositions *next,
                              GError **error)
 {
   guint32 ahead = CLEW_NONE;
@@ -251,12 +255,14 @@ clew_call_positions_compare (const ClewCallPositions *halt, const ClewCallPositi
   gboolean moves_on = FALSE;
   gboolean moves_back = FALSE;
 
-  for (guint32 rank = halt->plain->n_ranks; rank-- > 0;)
+  for (guint32 rank = positions->plain->n_ranks; rank-- > 0;)
     {
-      ahead = next->ranks[rank].done > halt->ranks[rank].done ? rank : ahead;
-      behind = next->ranks[rank].done < halt->ranks[rank].done ? rank : behind;
-      moves_on |= clew_call_position_is_before (halt->ranks[rank].spot, next->ranks[rank].spot);
-      moves_back |= clew_call_position_is_before (next->ranks[rank].spot, halt->ranks[rank].spot);
+      ahead = next->ranks[rank].done > positions->ranks[rank].done ? rank : ahead;
+      behind = next->ranks[rank].done < positions->ranks[rank].done ? rank : behind;
+      moves_on |= clew_call_position_is_before (positions->ranks[rank].position,
+                                                next->ranks[rank].position);
+      moves_back |= clew_call_position_is_before (next->ranks[rank].position,
+                                                  positions->ranks[rank].position);
     }
   if (ahead == CLEW_NONE)
     return behind != CLEW_NONE || (moves_back && !moves_on) ? CLEW_CALL_POSITIONS_EARLIER
@@ -266,7 +272,7 @@ clew_call_positions_compare (const ClewCallPositions *halt, const ClewCallPositi
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
                _ ("the cuts cross, so no run passes through both: from one to the other, rank %u "
                   "would go on from %u events to %u, and rank %u back from %u to %u"),
-               ahead, halt->ranks[ahead].done, next->ranks[ahead].done, behind,
-               halt->ranks[behind].done, next->ranks[behind].done);
+               ahead, positions->ranks[ahead].done, next->ranks[ahead].done, behind,
+               positions->ranks[behind].done, next->ranks[behind].done);
   return CLEW_CALL_POSITIONS_CROSSING;
 }

@@ -9,14 +9,14 @@ typedef struct
 {
   guint32 done; /* in the plain trace */
   gboolean is_after;
-  ClewCallPosition spot;
+  ClewCallPosition position;
 } ClewCallPositionsRank;
 
 typedef struct _ClewCallPositions
 {
   ClewTrace *plain;
   ClewCallPositionsRank *ranks;
-  ClewSplitting *splitting; /* borrowed; NULL in a halt that is only compared with others */
+  ClewSplitting *splitting; /* borrowed; NULL if these are only compared with others */
 } ClewCallPositions;
 
 /* @previous (nullable) is where the ranks stand, which @stop must not come before.
@@ -24,7 +24,7 @@ typedef struct _ClewCallPositions
 ClewCallPositions *clew_call_positions_new (const ClewStopReport *stop,
                                             const ClewCallPositions *previous,
                                             ClewSplitting *splitting, GError **error);
-void clew_call_positions_free (ClewCallPositions *halt);
+void clew_call_positions_free (ClewCallPositions *positions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewCallPositions, clew_call_positions_free)
 
 typedef enum
@@ -34,20 +34,21 @@ typedef enum
   CLEW_CALL_POSITIONS_CROSSING,
 } ClewCallPositionsOrder;
 
-/* Returns: how @next lies to @halt. If they cross, @error says on which ranks. */
-ClewCallPositionsOrder clew_call_positions_compare (const ClewCallPositions *halt,
+/* Returns: how @next lies to @positions. If they cross, @error says on which ranks. */
+ClewCallPositionsOrder clew_call_positions_compare (const ClewCallPositions *positions,
                                                     const ClewCallPositions *next, GError **error);
 
 /* Returns: whether members may finish @collective while others have yet to come to it. */
-gboolean clew_call_positions_can_split (const ClewCallPositions *halt,
+gboolean clew_call_positions_can_split (const ClewCallPositions *positions,
                                         const ClewCollective *collective);
 
 /* @event is nullable, as CLEW_NONE. */
-gboolean clew_call_positions_has_done (const ClewCallPositions *halt, guint32 event);
+gboolean clew_call_positions_has_done (const ClewCallPositions *positions, guint32 event);
 
 /* Returns: whether @rank has returned from @call when it stops. */
 static inline gboolean
-clew_call_positions_has_passed (const ClewCallPositions *halt, guint32 rank, guint32 call)
+clew_call_positions_has_passed (const ClewCallPositions *positions, guint32 rank, guint32 call)
 {
-  return clew_call_position_is_before ((ClewCallPosition){ call, 0 }, halt->ranks[rank].spot);
+  return clew_call_position_is_before ((ClewCallPosition){ call, 0 },
+                                       positions->ranks[rank].position);
 }

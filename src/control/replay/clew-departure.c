@@ -90,8 +90,9 @@ append_item (GString *out, const ClewItem *item)
   switch (item->kind)
     {
     case CLEW_ITEM_ENTER:
-      g_string_append (out, arguments[0] == CLEW_GIST_WTIME ? "MPI_Wtime"
-                                                            : clew_mpi_calls[arguments[0]].name);
+      g_string_append (out, arguments[0] == CLEW_CALL_KEY_WTIME
+                                ? "MPI_Wtime"
+                                : clew_mpi_calls[arguments[0]].name);
       break;
     case CLEW_ITEM_SEND:
     case CLEW_ITEM_RECEIVE:
@@ -130,9 +131,9 @@ append_item (GString *out, const ClewItem *item)
 }
 
 static void
-append_gist (GString *out, const ClewWord *gist)
+append_key (GString *out, const ClewWord *key)
 {
-  ClewItems items = { gist + 1, CLEW_GIST_END (gist) };
+  ClewItems items = { key + 1, CLEW_CALL_KEY_END (key) };
   ClewItem item;
 
   while (items.next < items.end && clew_items_next (&items, &item))
@@ -192,9 +193,9 @@ append_expected (GString *out, const ClewDeparture *departure, const ClewTrace *
                               : _ ("no more calls from this thread"));
   if (step == NULL)
     return;
-  append_gist (out, plan->words + step->entry);
+  append_key (out, plan->words + step->entry);
   if (departure->kind == CLEW_DEPARTURE_OUTCOME)
-    append_gist (out, plan->words + step->outcome);
+    append_key (out, plan->words + step->outcome);
   if (trace == NULL || step->call >= clew_trace_n_calls (trace, rank))
     return;
   if (departure->repeats > 0)
@@ -222,8 +223,8 @@ append_found (GString *out, const ClewDeparture *departure, const ClewPlan *plan
   else
     {
       if (departure->kind == CLEW_DEPARTURE_OUTCOME)
-        append_gist (out, plan->words + plan->steps[departure->step].entry);
-      append_gist (out, departure->found);
+        append_key (out, plan->words + plan->steps[departure->step].entry);
+      append_key (out, departure->found);
       append_found_place (out, departure);
     }
 }

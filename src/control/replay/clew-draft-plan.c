@@ -18,9 +18,9 @@ typedef struct
   gboolean keeps_postings;
   GHashTable *threads; /* by number */
   ClewDraftThread *latest;
-  ClewTable *gists;
+  ClewTable *keys;
   GArray *places; /* guint32: of those in the words */
-  GArray *gist;   /* ClewWord: room for one */
+  GArray *key;    /* ClewWord: room for one */
   GArray *slots;
   GArray *labels;       /* ClewWord, by slot */
   guint64 n_labellings; /* one more than the times that the labels have changed */
@@ -30,16 +30,16 @@ typedef struct
 
 #define WORDS(array) (&g_array_index (array, ClewWord, 0))
 
-/* Returns: the place of @gist in the words. */
+/* Returns: the place of @key in the words. */
 static guint32
-intern (Reader *reader, const ClewWord *gist)
+intern (Reader *reader, const ClewWord *key)
 {
-  guint32 number = clew_table_add (reader->gists, gist, (1 + gist[0]) * sizeof *gist);
+  guint32 number = clew_table_add (reader->keys, key, (1 + key[0]) * sizeof *key);
 
   if (number == reader->places->len)
     {
       clew_indices_add (reader->places, reader->draft->words->len);
-      g_array_append_vals (reader->draft->words, gist, 1 + gist[0]);
+      g_array_append_vals (reader->draft->words, key, 1 + key[0]);
     }
   return CLEW_INDEX (reader->places, number);
 }
@@ -47,28 +47,28 @@ intern (Reader *reader, const ClewWord *gist)
 static guint32
 intern_record (Reader *reader, ClewItems items, gboolean with_members)
 {
-  g_array_set_size (reader->gist, 1 + (items.end - items.next));
-  clew_gist_make (WORDS (reader->gist), items.next, items.end, WORDS (reader->labels),
-                  reader->labels->len);
+  g_array_set_size (reader->key, 1 + (items.end - items.next));
+  clew_call_key_make (WORDS (reader->key), items.next, items.end, WORDS (reader->labels),
+                      reader->labels->len);
   if (with_members)
     {
-      g_array_set_size (reader->gist, 1 + WORDS (reader->gist)[0]);
-      g_array_append_vals (reader->gist, reader->members->data, reader->members->len);
-      WORDS (reader->gist)[0] += reader->members->len;
+      g_array_set_size (reader->key, 1 + WORDS (reader->key)[0]);
+      g_array_append_vals (reader->key, reader->members->data, reader->members->len);
+      WORDS (reader->key)[0] += reader->members->len;
     }
-  return intern (reader, WORDS (reader->gist));
+  return intern (reader, WORDS (reader->key));
 }
 
-/* A record has the gist that it had last time, unless its requests have other labels by now. */
+/* A record has the call key that it had last time, unless its requests have other labels by now. */
 static inline guint32
-recall_gist (Reader *reader, const ClewFrame *frame)
+recall_key (Reader *reader, const ClewFrame *frame)
 {
   ClewEntry *entry = frame->entry;
 
   if (entry->labelling != reader->n_labellings)
-    entry->gist = intern_record (reader, frame->items, FALSE);
+    entry->key = intern_record (reader, frame->items, FALSE);
   entry->labelling = reader->n_labellings;
-  return entry->gist;
+  return entry->key;
 }
 
 static void
@@ -115,11 +115,11 @@ find_slot (const Reader *reader, guint64 slot)
 static ClewPosting
 describe_posting (const ClewDraftPlan *draft, guint32 entry)
 {
-  const ClewWord *gist = WORDS (draft->words) + entry;
-  const ClewWord *item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_RECEIVE);
+  const ClewWord *key = WORDS (draft->words) + entry;
+  const ClewWord *item = clew_item_find (key + 1, CLEW_CALL_KEY_END (key), CLEW_ITEM_RECEIVE);
 
   if (item == NULL)
-    item = clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_PROBE);
+    item = clew_item_find (key + 1, CLEW_CALL_KEY_END (key), CLEW_ITEM_PROBE);
   if (item == NULL)
     return (ClewPosting){ draft->n_calls, CLEW_NONE, CLEW_NO_COMM };
   return (ClewPosting){ draft->n_calls, CLEW_NONE, item[1], item[2], item[3] };
@@ -181,7 +181,7 @@ read_entry (Reader *reader, ClewFrame *frame)
 {
   const ClewWord *enter = frame->items.next + 1;
   ClewDraftThread *thread = find_thread (reader, enter[0]);
-  ClewPlanStep step = { recall_gist (reader, frame), .call = reader->draft->n_calls };
+  ClewPlanStep step = { recall_key (reader, frame), .call = reader->draft->n_calls };
   ClewItem item;
 
   if ((guint64) enter[1] >= CLEW_N_MPI_CALLS || clew_mpi_calls[enter[1]].name == NULL)
@@ -212,13 +212,13 @@ completes_event (const Reader *reader, const ClewDraftThread *thread, const Clew
 {
   const Slot *slot =
       clew_item_kind_completes (item->kind) ? find_completed (reader, thread, item) : NULL;
-  const ClewWord *gist = slot != NULL ? WORDS (reader->draft->words) + slot->entry : NULL;
+  const ClewWord *key = slot != NULL ? WORDS (reader->draft->words) + slot->entry : NULL;
 
   if (slot == NULL || item->kind == CLEW_ITEM_CANCELLED)
     return FALSE;
   if (item->kind == CLEW_ITEM_RECEIVED)
     return item->arguments[1] != CLEW_PEER_NULL;
-  return clew_item_find (gist + 1, CLEW_GIST_END (gist), CLEW_ITEM_COLLECTIVE) != NULL;
+  return clew_item_find (key + 1, CLEW_CALL_KEY_END (key), CLEW_ITEM_COLLECTIVE) != NULL;
 }
 
 static int
@@ -275,7 +275,7 @@ fill_slot (Reader *reader, const ClewPlanStep *step, guint64 number)
     return FALSE;
   if (is_new || slot->entry != step->entry)
     {
-      ClewWord label = clew_gist_label (WORDS (reader->draft->words) + step->entry);
+      ClewWord label = clew_call_key_label (WORDS (reader->draft->words) + step->entry);
 
       reader->n_labellings += is_new || WORDS (reader->labels)[number] != label;
       WORDS (reader->labels)[number] = label;
@@ -296,16 +296,16 @@ read_return (Reader *reader, ClewFrame *frame)
   if (thread->open.length == 0)
     return FALSE;
   step = &thread->steps.items[thread->open.items[--thread->open.length]];
-  number = clew_gist_call (WORDS (reader->draft->words) + step->entry);
+  number = clew_call_key_call (WORDS (reader->draft->words) + step->entry);
   if (clew_item_find (items.next, items.end, CLEW_ITEM_NOTHING) != NULL)
     {
-      step->outcome = CLEW_OUTCOME_LULL;
+      step->outcome = CLEW_OUTCOME_POLL_RUN;
       step->repeats = 1;
       return clew_mpi_call_is (&clew_mpi_calls[number], CLEW_TRAIT_POLL);
     }
   thread->wtime_step = CLEW_NONE;
   reader->draft->has_finalized |= number == CLEW_MPI_FINALIZE;
-  step->outcome = recall_gist (reader, frame);
+  step->outcome = recall_key (reader, frame);
   if (reader->events != NULL && clew_mpi_calls[number].family == CLEW_FAMILY_COMPLETE)
     step->events = intern_events (reader, thread, items);
   while (clew_items_next (&items, &item))
@@ -319,7 +319,7 @@ read_return (Reader *reader, ClewFrame *frame)
 }
 
 static gboolean
-read_tally (Reader *reader, const ClewFrame *frame)
+read_poll_count (Reader *reader, const ClewFrame *frame)
 {
   ClewDraftThread *thread = find_thread (reader, frame->items.next[1]);
 
@@ -336,7 +336,7 @@ read_wtime (Reader *reader, const ClewFrame *frame)
 
   if (thread->wtime_step == CLEW_NONE)
     {
-      ClewPlanStep step = { intern (reader, clew_wtime_gist), CLEW_OUTCOME_LULL,
+      ClewPlanStep step = { intern (reader, clew_wtime_call_key), CLEW_OUTCOME_POLL_RUN,
                             .call = CLEW_NONE };
 
       thread->wtime_step = thread->steps.length;
@@ -365,7 +365,7 @@ read_frame (Reader *reader, ClewFrame *frame)
     g_array_append_vals (g_array_set_size (reader->members, 0), words,
                          clew_item_after (words) - words);
   else if (frame->kind == CLEW_FRAME_POLL_COUNT)
-    return starts_with (frame, CLEW_ITEM_ENTER) && read_tally (reader, frame);
+    return starts_with (frame, CLEW_ITEM_ENTER) && read_poll_count (reader, frame);
   else if (frame->kind == CLEW_FRAME_RECORD && starts_with (frame, CLEW_ITEM_ENTER))
     return read_entry (reader, frame);
   else if (frame->kind == CLEW_FRAME_RECORD && starts_with (frame, CLEW_ITEM_RETURN))
@@ -397,9 +397,9 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file,
                       const ClewPlanOptions *options)
 {
   g_autoptr (GHashTable) threads = g_hash_table_new (NULL, NULL);
-  g_autoptr (ClewTable) gists = clew_table_new ();
+  g_autoptr (ClewTable) keys = clew_table_new ();
   g_autoptr (GArray) places = clew_indices_new ();
-  g_autoptr (GArray) gist = g_array_new (FALSE, FALSE, sizeof (ClewWord));
+  g_autoptr (GArray) key = g_array_new (FALSE, FALSE, sizeof (ClewWord));
   g_autoptr (GArray) slots = g_array_new (FALSE, TRUE, sizeof (Slot));
   g_autoptr (GArray) labels = g_array_sized_new (FALSE, TRUE, sizeof (ClewWord), 1);
   g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (ClewWord));
@@ -407,8 +407,8 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file,
       options->can_stop ? g_array_new (FALSE, FALSE, sizeof (ClewWord)) : NULL;
   Reader reader = { draft,   options->n_forced != CLEW_NONE,
                     threads, NULL,
-                    gists,   places,
-                    gist,    slots,
+                    keys,    places,
+                    key,     slots,
                     labels,  1,
                     members, events };
   g_auto (ClewDecoder) decoder;
@@ -418,7 +418,7 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file,
     .threads = g_ptr_array_new_with_free_func (free_thread),
     .words = g_array_new (FALSE, TRUE, sizeof (ClewWord)),
   };
-  /* The special outcomes read as empty gists, and match 0 stays open. */
+  /* The special outcomes read as empty call keys, and match 0 stays open. */
   g_array_set_size (draft->words, CLEW_N_SPECIAL_OUTCOMES);
   post (&reader, CLEW_OUTCOME_OPEN);
 

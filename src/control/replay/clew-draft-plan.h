@@ -21,13 +21,13 @@ typedef struct
   CLEW_STACK (double) wtimes;
   ClewIndexStack open;    /* the steps that have not returned, outermost first */
   ClewIndexStack awaited; /* the slots of the latest call that waits */
-  guint32 wtime_step;     /* of the present lull, or CLEW_NONE */
+  guint32 wtime_step;     /* of the present poll run, or CLEW_NONE */
 } ClewDraftThread;
 
 typedef struct
 {
   GPtrArray *threads; /* ClewDraftThread; the first initialised MPI */
-  GArray *words;      /* ClewWord: the gists */
+  GArray *words;      /* ClewWord: the call keys */
   CLEW_STACK (ClewPlanMatch) matches;
   CLEW_STACK (ClewPosting) postings; /* empty if all calls are forced */
   guint32 first_call;                /* after MPI_Init */

@@ -39,7 +39,7 @@ is_done (const Search *search, guint32 event)
 }
 
 static void
-note_breach (Search *search, ClewObstacle obstacle, guint32 culprit)
+note_obstacle (Search *search, ClewObstacle obstacle, guint32 culprit)
 {
   search->has_changed = TRUE;
   if (search->obstacle != CLEW_OBSTACLE_NONE)
@@ -99,7 +99,7 @@ check_freeing (Search *search, guint32 event, guint32 needed)
   if (freeing == CLEW_NONE
       || (standing < end && clew_trace_event (trace, standing)->call < freeing))
     return;
-  note_breach (search, CLEW_OBSTACLE_FREEING, event);
+  note_obstacle (search, CLEW_OBSTACLE_FREEING, event);
   while (event < end && clew_trace_event (trace, event)->call < freeing)
     event++;
   if (search->direction == CLEW_FUTURE)
@@ -140,7 +140,7 @@ check_neighbour (const ClewPart *from, const ClewPart *to, gpointer data)
   if (!is_done (search, to->event) || has_come (search, search->collective, from, &lacking)
       || lacking == CLEW_NONE)
     return;
-  note_breach (search, CLEW_OBSTACLE_WAITING, to->event);
+  note_obstacle (search, CLEW_OBSTACLE_WAITING, to->event);
   add_seed (search, search->direction == CLEW_FUTURE ? lacking : to->event);
 }
 
@@ -174,7 +174,7 @@ check_collective (Search *search, const ClewCollective *collective)
     }
   obstacle = clew_splitting_judge (search->splitting, search->trace, collective);
   if (obstacle != CLEW_OBSTACLE_NONE)
-    note_breach (search, obstacle, ahead);
+    note_obstacle (search, obstacle, ahead);
   for (const ClewPart *part = collective->parts; part < end; part++)
     {
       gboolean is_ahead =

@@ -14,7 +14,7 @@ cut_steps (ClewDraftPlan *draft, guint32 n_forced)
       ClewDraftThread *thread = g_ptr_array_index (draft->threads, i);
 
       for (guint at = 0; at < thread->steps.length; at++)
-        if (thread->steps.items[at].outcome != CLEW_OUTCOME_LULL
+        if (thread->steps.items[at].outcome != CLEW_OUTCOME_POLL_RUN
             && thread->steps.items[at].call >= n_forced)
           {
             thread->steps.items[at].outcome = CLEW_OUTCOME_OPEN;

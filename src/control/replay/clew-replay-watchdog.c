@@ -38,11 +38,11 @@ struct _ClewReplayWatchdog
   char *folder;
   guint32 n_ranks;
   Rank *ranks;
-  guint32 leg;       /* 0 in a replay that cannot stop */
+  guint32 segment;   /* 0 in a replay that cannot stop */
   guint32 n_stopped; /* ranks and threads at its end */
   guint64 moves;
-  double stillness;     /* seconds since the moves last changed */
-  double since_culprit; /* seconds since there is one */
+  double quiet_time;    /* seconds since the moves last changed */
+  double since_culprit; /* seconds since a culprit was found */
   double since_dying;   /* seconds since a rank was first seen held at its death */
   gboolean has_told_dying;
   gboolean has_end; /* a rank has died where its recording ends, which explains the others' */
@@ -75,38 +75,38 @@ progress_size (const Rank *rank)
 }
 
 void
-clew_replay_watchdog_free (ClewReplayWatchdog *watch)
+clew_replay_watchdog_free (ClewReplayWatchdog *watchdog)
 {
-  for (guint32 i = 0; i < watch->n_ranks; i++)
+  for (guint32 i = 0; i < watchdog->n_ranks; i++)
     {
-      g_clear_pointer (&watch->ranks[i].file, g_mapped_file_unref);
-      g_free (watch->ranks[i].progress);
+      g_clear_pointer (&watchdog->ranks[i].file, g_mapped_file_unref);
+      g_free (watchdog->ranks[i].progress);
     }
-  g_free (watch->ranks);
-  g_free (watch->folder);
-  clew_recorded_times_clear (&watch->timing);
-  g_free (watch);
+  g_free (watchdog->ranks);
+  g_free (watchdog->folder);
+  clew_recorded_times_clear (&watchdog->timing);
+  g_free (watchdog);
 }
 
 ClewReplayWatchdog *
 clew_replay_watchdog_new (const char *path, guint32 n_ranks, ClewTrace *trace, const char *folder,
                           GError **error)
 {
-  ClewReplayWatchdog *watch = g_new (ClewReplayWatchdog, 1);
+  ClewReplayWatchdog *watchdog = g_new (ClewReplayWatchdog, 1);
 
-  *watch = (ClewReplayWatchdog){
+  *watchdog = (ClewReplayWatchdog){
     .folder = g_strdup (folder), n_ranks, g_new0 (Rank, n_ranks), .culprit = CLEW_NONE
   };
-  clew_recorded_times_init (&watch->timing, path, n_ranks, trace);
+  clew_recorded_times_init (&watchdog->timing, path, n_ranks, trace);
   for (guint32 i = 0; i < n_ranks; i++)
     {
       g_autofree char *plan = clew_plan_name_file (folder, CLEW_PLAN_FILE, i);
-      Rank *rank = &watch->ranks[i];
+      Rank *rank = &watchdog->ranks[i];
 
       rank->file = g_mapped_file_new (plan, FALSE, error);
       if (rank->file == NULL)
         {
-          clew_replay_watchdog_free (watch);
+          clew_replay_watchdog_free (watchdog);
           return NULL;
         }
       if (!clew_plan_init (&rank->plan, g_mapped_file_get_contents (rank->file),
@@ -114,7 +114,7 @@ clew_replay_watchdog_new (const char *path, guint32 n_ranks, ClewTrace *trace, c
         g_assert_not_reached ();
       rank->progress = g_malloc0 (progress_size (rank));
     }
-  return watch;
+  return watchdog;
 }
 
 static gboolean
@@ -124,12 +124,12 @@ is_local (const Rank *rank)
 }
 
 GStrv
-clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watch)
+clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watchdog)
 {
   g_autoptr (GHashTable) hosts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree gpointer *names = NULL;
 
-  for (const Rank *rank = watch->ranks; rank < watch->ranks + watch->n_ranks; rank++)
+  for (const Rank *rank = watchdog->ranks; rank < watchdog->ranks + watchdog->n_ranks; rank++)
     if (rank->progress->is_ready && !is_local (rank))
       g_hash_table_add (hosts, g_strndup (rank->progress->host, sizeof rank->progress->host));
   names = g_hash_table_get_keys_as_array (hosts, NULL);
@@ -138,10 +138,10 @@ clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watch)
 
 /* Returns: whether the rank has died since the last time. */
 static gboolean
-read_progress (ClewReplayWatchdog *watch, guint32 number, gboolean is_over)
+read_progress (ClewReplayWatchdog *watchdog, guint32 number, gboolean is_over)
 {
-  g_autofree char *path = clew_plan_name_file (watch->folder, CLEW_REPLAY_PROGRESS_FILE, number);
-  Rank *rank = &watch->ranks[number];
+  g_autofree char *path = clew_plan_name_file (watchdog->folder, CLEW_REPLAY_PROGRESS_FILE, number);
+  Rank *rank = &watchdog->ranks[number];
   int fd = rank->is_dead ? -1 : open (path, O_RDONLY | O_CLOEXEC);
   gboolean is_unlocked;
 
@@ -168,46 +168,47 @@ find_unfinished (const Rank *rank)
 }
 
 static ClewCall
-recorded_call (const ClewReplayWatchdog *watch, guint32 number, guint64 step)
+recorded_call (const ClewReplayWatchdog *watchdog, guint32 number, guint64 step)
 {
-  return clew_recorded_times_find_call (&watch->timing, number, &watch->ranks[number].plan, step);
+  return clew_recorded_times_find_call (&watchdog->timing, number, &watchdog->ranks[number].plan,
+                                        step);
 }
 
 /* Of several departures, the first is the one that comes first in the recording. */
 static void
-blame (ClewReplayWatchdog *watch, guint32 number, const ClewDeparture *departure)
+blame (ClewReplayWatchdog *watchdog, guint32 number, const ClewDeparture *departure)
 {
-  clew_recorded_times_load (&watch->timing);
-  if (watch->culprit != CLEW_NONE
-      && recorded_call (watch, watch->culprit, watch->departure.step).begin
-             <= recorded_call (watch, number, departure->step).begin)
+  clew_recorded_times_load (&watchdog->timing);
+  if (watchdog->culprit != CLEW_NONE
+      && recorded_call (watchdog, watchdog->culprit, watchdog->departure.step).begin
+             <= recorded_call (watchdog, number, departure->step).begin)
     return;
-  watch->culprit = number;
-  watch->departure = *departure;
+  watchdog->culprit = number;
+  watchdog->departure = *departure;
 }
 
 static void
-blame_step (ClewReplayWatchdog *watch, guint32 number, ClewDepartureKind kind, guint64 step)
+blame_step (ClewReplayWatchdog *watchdog, guint32 number, ClewDepartureKind kind, guint64 step)
 {
-  blame (watch, number, &(ClewDeparture){ kind, .step = step });
+  blame (watchdog, number, &(ClewDeparture){ kind, .step = step });
 }
 
 /* One death brings on the others, so only the first ones count. Among ranks that died together,
  * those that exited are the likeliest cause, and those that were inside MPI the least. */
 static void
-judge_deaths (ClewReplayWatchdog *watch, const GArray *dead)
+judge_deaths (ClewReplayWatchdog *watchdog, const GArray *dead)
 {
   for (guint i = 0; i < dead->len; i++)
     {
-      const Rank *rank = &watch->ranks[CLEW_INDEX (dead, i)];
+      const Rank *rank = &watchdog->ranks[CLEW_INDEX (dead, i)];
 
-      watch->has_end |=
+      watchdog->has_end |=
           find_unfinished (rank) == NULL && rank->plan.header->ending != CLEW_PLAN_FINAL;
     }
-  for (int pass = 0; pass < 3 && !watch->has_end && watch->culprit == CLEW_NONE; pass++)
+  for (int pass = 0; pass < 3 && !watchdog->has_end && watchdog->culprit == CLEW_NONE; pass++)
     for (guint i = 0; i < dead->len; i++)
       {
-        const Rank *rank = &watch->ranks[CLEW_INDEX (dead, i)];
+        const Rank *rank = &watchdog->ranks[CLEW_INDEX (dead, i)];
         const ClewThreadProgress *thread = find_unfinished (rank);
         gboolean has_exited = rank->progress->has_exited;
 
@@ -216,51 +217,51 @@ judge_deaths (ClewReplayWatchdog *watch, const GArray *dead)
                    == (has_exited                               ? 0
                        : thread->state == CLEW_THREAD_COMPUTING ? 1
                                                                 : 2))
-          blame_step (watch, CLEW_INDEX (dead, i),
+          blame_step (watchdog, CLEW_INDEX (dead, i),
                       has_exited ? CLEW_DEPARTURE_EXIT : CLEW_DEPARTURE_DEATH, thread->step);
       }
 }
 
 static void
-read_ranks (ClewReplayWatchdog *watch, gboolean is_over)
+read_ranks (ClewReplayWatchdog *watchdog, gboolean is_over)
 {
   g_autoptr (GArray) dead = clew_indices_new ();
 
-  for (guint32 i = 0; i < watch->n_ranks; i++)
+  for (guint32 i = 0; i < watchdog->n_ranks; i++)
     {
-      const Rank *rank = &watch->ranks[i];
+      const Rank *rank = &watchdog->ranks[i];
       gboolean had_departed = rank->progress->departure.kind != CLEW_DEPARTURE_NONE;
 
-      if (read_progress (watch, i, is_over))
+      if (read_progress (watchdog, i, is_over))
         clew_indices_add (dead, i);
       /* The look that first sees a departure may have copied half of it. */
       if (had_departed || (is_over && rank->progress->departure.kind != CLEW_DEPARTURE_NONE))
-        blame (watch, i, &rank->progress->departure);
+        blame (watchdog, i, &rank->progress->departure);
     }
-  judge_deaths (watch, dead);
+  judge_deaths (watchdog, dead);
 }
 
 static void
-survey_thread (const ClewReplayWatchdog *watch, guint32 number, const ClewThreadProgress *thread,
+survey_thread (const ClewReplayWatchdog *watchdog, guint32 number, const ClewThreadProgress *thread,
                Survey *survey)
 {
-  ClewPlanEnding ending = watch->ranks[number].plan.header->ending;
+  ClewPlanEnding ending = watchdog->ranks[number].plan.header->ending;
   gboolean computes = thread->state == CLEW_THREAD_COMPUTING;
-  ClewCall call = recorded_call (watch, number, thread->step);
+  ClewCall call = recorded_call (watchdog, number, thread->step);
 
   survey->moves += thread->moves;
-  survey->has_steps_left |= !thread->is_spent && watch->ranks[number].progress->n_dying == 0;
+  survey->has_steps_left |= !thread->is_spent && watchdog->ranks[number].progress->n_dying == 0;
   /* It may need a lock that a gated thread holds. It computes no longer than the run had lasted. */
-  if (computes && !thread->is_spent && watch->ranks[number].progress->n_gated > 0)
+  if (computes && !thread->is_spent && watchdog->ranks[number].progress->n_gated > 0)
     {
       survey->longest =
-          MAX (survey->longest, (call.begin - recorded_call (watch, number, 0).begin) * 1e-9);
+          MAX (survey->longest, (call.begin - recorded_call (watchdog, number, 0).begin) * 1e-9);
       return;
     }
   survey->is_busy |= thread->state == CLEW_THREAD_ABORTING
                      || (computes && (!thread->is_spent || ending == CLEW_PLAN_FREE))
                      || (thread->state == CLEW_THREAD_OPEN && ending == CLEW_PLAN_HELD
-                         && !thread->is_spent && watch->stillness < STALLING_TIME);
+                         && !thread->is_spent && watchdog->quiet_time < STALLING_TIME);
   survey->has_tail |= computes;
   if (thread->state != CLEW_THREAD_FORCED)
     return;
@@ -274,64 +275,64 @@ survey_thread (const ClewReplayWatchdog *watch, guint32 number, const ClewThread
 }
 
 static Survey
-survey_ranks (const ClewReplayWatchdog *watch)
+survey_ranks (const ClewReplayWatchdog *watchdog)
 {
   Survey survey = { .forced_rank = CLEW_NONE };
 
-  for (guint32 i = 0; i < watch->n_ranks; i++)
+  for (guint32 i = 0; i < watchdog->n_ranks; i++)
     {
-      const Rank *rank = &watch->ranks[i];
+      const Rank *rank = &watchdog->ranks[i];
       guint32 stop = rank->is_dead ? 0 : rank->progress->stop;
 
-      survey.is_busy |= !rank->progress->is_ready || (stop != 0 && stop != watch->leg);
-      survey.n_arrived += stop != 0 && stop == watch->leg;
+      survey.is_busy |= !rank->progress->is_ready || (stop != 0 && stop != watchdog->segment);
+      survey.n_arrived += stop != 0 && stop == watchdog->segment;
       survey.has_dying |= !rank->is_dead && rank->progress->n_dying > 0;
       survey.n_gated += rank->progress->n_gated;
       survey.has_held |= rank->plan.header->ending == CLEW_PLAN_HELD;
       survey.has_remote |= !is_local (rank);
       for (guint64 t = 0; t < rank->plan.header->n_threads && !rank->is_dead && stop == 0; t++)
-        survey_thread (watch, i, &rank->progress->threads[t], &survey);
+        survey_thread (watchdog, i, &rank->progress->threads[t], &survey);
     }
   return survey;
 }
 
 void
-clew_replay_watchdog_expect_leg (ClewReplayWatchdog *watch, guint32 number)
+clew_replay_watchdog_expect_segment (ClewReplayWatchdog *watchdog, guint32 number)
 {
-  watch->leg = number;
-  watch->stillness = 0;
+  watchdog->segment = number;
+  watchdog->quiet_time = 0;
 }
 
 /* Returns: the seconds in which nothing moves, before the ranks are taken to be at their ends. */
 static double
-find_ending_time (const ClewReplayWatchdog *watch, const Survey *survey)
+find_ending_time (const ClewReplayWatchdog *watchdog, const Survey *survey)
 {
   if (!survey->has_tail)
     return ENDING_TIME;
   /* A crash is known to come, and a slower run must not be taken for a hang. */
-  if (watch->timing.has_death)
-    return STALLING_TIME + CALL_SLACK * watch->timing.tail;
-  return ENDING_TIME + TAIL_SLACK * watch->timing.tail;
+  if (watchdog->timing.has_death)
+    return STALLING_TIME + CALL_SLACK * watchdog->timing.tail;
+  return ENDING_TIME + TAIL_SLACK * watchdog->timing.tail;
 }
 
 /* Ranks that stand where their recordings end are the same in every replay. */
 static ClewReplayOutcome
-judge_dying (ClewReplayWatchdog *watch, const Survey *survey)
+judge_dying (ClewReplayWatchdog *watchdog, const Survey *survey)
 {
-  watch->since_dying += CLEW_REPLAY_WATCHDOG_INTERVAL;
-  if (watch->since_dying < CATCHING_UP_TIME
-      && (survey->has_steps_left || watch->stillness < SETTLING_TIME))
+  watchdog->since_dying += CLEW_REPLAY_WATCHDOG_INTERVAL;
+  if (watchdog->since_dying < CATCHING_UP_TIME
+      && (survey->has_steps_left || watchdog->quiet_time < SETTLING_TIME))
     return CLEW_REPLAY_OUTCOME_NONE;
-  watch->has_told_dying = TRUE;
+  watchdog->has_told_dying = TRUE;
   /* The launcher is about to end the job, and has the program's status to give. */
-  watch->stillness = -STALLING_TIME;
+  watchdog->quiet_time = -STALLING_TIME;
   return CLEW_REPLAY_OUTCOME_DYING;
 }
 
 gboolean
-clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watch)
+clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watchdog)
 {
-  for (const Rank *rank = watch->ranks; rank < watch->ranks + watch->n_ranks; rank++)
+  for (const Rank *rank = watchdog->ranks; rank < watchdog->ranks + watchdog->n_ranks; rank++)
     if (rank->progress->n_dying > 0
         && (find_unfinished (rank) != NULL || rank->plan.header->ending != CLEW_PLAN_HELD))
       return FALSE;
@@ -339,62 +340,63 @@ clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watch)
 }
 
 ClewReplayOutcome
-clew_replay_watchdog_look (ClewReplayWatchdog *watch)
+clew_replay_watchdog_look (ClewReplayWatchdog *watchdog)
 {
   Survey survey;
-  double stillness;
+  double quiet_time;
 
-  read_ranks (watch, FALSE);
-  survey = survey_ranks (watch);
-  watch->stillness =
-      survey.moves == watch->moves ? watch->stillness + CLEW_REPLAY_WATCHDOG_INTERVAL : 0;
-  watch->moves = survey.moves;
-  watch->n_stopped = survey.n_arrived + survey.n_gated;
-  if (survey.has_dying && !watch->has_told_dying)
-    return judge_dying (watch, &survey);
-  if (watch->culprit != CLEW_NONE)
+  read_ranks (watchdog, FALSE);
+  survey = survey_ranks (watchdog);
+  watchdog->quiet_time =
+      survey.moves == watchdog->moves ? watchdog->quiet_time + CLEW_REPLAY_WATCHDOG_INTERVAL : 0;
+  watchdog->moves = survey.moves;
+  watchdog->n_stopped = survey.n_arrived + survey.n_gated;
+  if (survey.has_dying && !watchdog->has_told_dying)
+    return judge_dying (watchdog, &survey);
+  if (watchdog->culprit != CLEW_NONE)
     {
-      watch->since_culprit += CLEW_REPLAY_WATCHDOG_INTERVAL;
-      return watch->since_culprit > SETTLING_TIME ? CLEW_REPLAY_OUTCOME_DEPARTED
-                                                  : CLEW_REPLAY_OUTCOME_NONE;
+      watchdog->since_culprit += CLEW_REPLAY_WATCHDOG_INTERVAL;
+      return watchdog->since_culprit > SETTLING_TIME ? CLEW_REPLAY_OUTCOME_DEPARTED
+                                                     : CLEW_REPLAY_OUTCOME_NONE;
     }
-  if (survey.n_arrived == watch->n_ranks)
+  if (survey.n_arrived == watchdog->n_ranks)
     return CLEW_REPLAY_OUTCOME_ARRIVED;
   /* After a death the launcher ends the job, and has the program's status to give. */
-  stillness = watch->stillness - (watch->has_end ? STALLING_TIME : 0);
-  if (survey.is_busy || stillness <= ENDING_TIME)
+  quiet_time = watchdog->quiet_time - (watchdog->has_end ? STALLING_TIME : 0);
+  if (survey.is_busy || quiet_time <= ENDING_TIME)
     return CLEW_REPLAY_OUTCOME_NONE;
-  if (survey.forced_rank == CLEW_NONE ? !survey.has_held : stillness < STALLING_TIME)
+  if (survey.forced_rank == CLEW_NONE ? !survey.has_held : quiet_time < STALLING_TIME)
     return CLEW_REPLAY_OUTCOME_NONE;
-  clew_recorded_times_load (&watch->timing);
-  survey = survey_ranks (watch);
+  clew_recorded_times_load (&watchdog->timing);
+  survey = survey_ranks (watchdog);
   if (survey.forced_rank == CLEW_NONE)
-    return survey.has_held && stillness > find_ending_time (watch, &survey)
+    return survey.has_held && quiet_time > find_ending_time (watchdog, &survey)
                ? CLEW_REPLAY_OUTCOME_AT_END
                : CLEW_REPLAY_OUTCOME_NONE;
-  if (stillness < STALLING_TIME + survey.has_remote * REMOTE_DELAY + CALL_SLACK * survey.longest)
+  if (quiet_time < STALLING_TIME + survey.has_remote * REMOTE_DELAY + CALL_SLACK * survey.longest)
     return CLEW_REPLAY_OUTCOME_NONE;
-  blame_step (watch, survey.forced_rank, CLEW_DEPARTURE_STALL, survey.forced_step);
+  blame_step (watchdog, survey.forced_rank, CLEW_DEPARTURE_STALL, survey.forced_step);
   return CLEW_REPLAY_OUTCOME_DEPARTED;
 }
 
 gboolean
-clew_replay_watchdog_look_back (ClewReplayWatchdog *watch)
+clew_replay_watchdog_look_back (ClewReplayWatchdog *watchdog)
 {
-  read_ranks (watch, TRUE);
-  for (guint32 i = 0; i < watch->n_ranks && watch->culprit == CLEW_NONE; i++)
-    if (!watch->ranks[i].progress->is_ready && !watch->has_end)
-      blame_step (watch, i, CLEW_DEPARTURE_ABSENT, CLEW_NO_STEP);
-  return watch->culprit != CLEW_NONE;
+  read_ranks (watchdog, TRUE);
+  for (guint32 i = 0; i < watchdog->n_ranks && watchdog->culprit == CLEW_NONE; i++)
+    if (!watchdog->ranks[i].progress->is_ready && !watchdog->has_end)
+      blame_step (watchdog, i, CLEW_DEPARTURE_ABSENT, CLEW_NO_STEP);
+  return watchdog->culprit != CLEW_NONE;
 }
 
 char *
-clew_replay_watchdog_describe_departure (const ClewReplayWatchdog *watch)
+clew_replay_watchdog_describe_departure (const ClewReplayWatchdog *watchdog)
 {
-  g_autofree char *text = clew_departure_describe (
-      &watch->departure, watch->timing.trace, watch->culprit, &watch->ranks[watch->culprit].plan);
+  g_autofree char *text =
+      clew_departure_describe (&watchdog->departure, watchdog->timing.trace, watchdog->culprit,
+                               &watchdog->ranks[watchdog->culprit].plan);
 
-  if (watch->departure.kind != CLEW_DEPARTURE_STALL || watch->n_stopped == 0)
+  if (watchdog->departure.kind != CLEW_DEPARTURE_STALL || watchdog->n_stopped == 0)
     return g_steal_pointer (&text);
   return g_strconcat (text, "\n",
                       _ ("  The breakpoint may be out of reach: a lock, on a window or among "

@@ -15,7 +15,7 @@ typedef enum
   CLEW_REPLAY_OUTCOME_NONE,
   CLEW_REPLAY_OUTCOME_DEPARTED,
   CLEW_REPLAY_OUTCOME_AT_END,  /* all stand where a hung or killed run's recording ends */
-  CLEW_REPLAY_OUTCOME_ARRIVED, /* all stand at the end of the leg */
+  CLEW_REPLAY_OUTCOME_ARRIVED, /* all stand at the end of the segment */
   CLEW_REPLAY_OUTCOME_DYING,   /* a rank is held just before its death; this comes only once */
 } ClewReplayOutcome;
 
@@ -23,22 +23,22 @@ typedef enum
  * departs or stands still. Returns: (transfer full) (nullable) */
 ClewReplayWatchdog *clew_replay_watchdog_new (const char *path, guint32 n_ranks, ClewTrace *trace,
                                               const char *folder, GError **error);
-void clew_replay_watchdog_free (ClewReplayWatchdog *watch);
+void clew_replay_watchdog_free (ClewReplayWatchdog *watchdog);
 
-/* Says that the ranks are now on the leg @number. */
-void clew_replay_watchdog_expect_leg (ClewReplayWatchdog *watch, guint32 number);
+/* Says that the ranks are now on the segment @number. */
+void clew_replay_watchdog_expect_segment (ClewReplayWatchdog *watchdog, guint32 number);
 
 /* Returns: why the job will not go on by itself, if it will not. */
-ClewReplayOutcome clew_replay_watchdog_look (ClewReplayWatchdog *watch);
+ClewReplayOutcome clew_replay_watchdog_look (ClewReplayWatchdog *watchdog);
 
 /* Returns: (transfer full): the other hosts that ranks have been seen on. */
-GStrv clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watch);
+GStrv clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watchdog);
 
 /* Returns: whether no rank is dying that has recorded calls left to make, or that finalized. */
-gboolean clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watch);
+gboolean clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watchdog);
 
 /* For a job that has ended by itself. Returns: whether it departed. */
-gboolean clew_replay_watchdog_look_back (ClewReplayWatchdog *watch);
+gboolean clew_replay_watchdog_look_back (ClewReplayWatchdog *watchdog);
 
 /* Returns: (transfer full): the departure that was found, in words. */
-char *clew_replay_watchdog_describe_departure (const ClewReplayWatchdog *watch);
+char *clew_replay_watchdog_describe_departure (const ClewReplayWatchdog *watchdog);

@@ -14,8 +14,8 @@ struct _ClewReplay
 {
   char *folder; /* of the plans and the progress */
   ClewLaunch *launch;
-  ClewReplayWatchdog *watch;
-  ClewSegmentWriter *itinerary; /* NULL if it cannot stop */
+  ClewReplayWatchdog *watchdog;
+  ClewSegmentWriter *writer; /* NULL if it cannot stop */
   gboolean is_recorded;
   gboolean is_partial; /* the recording lacks the end of some rank */
   gint64 patience;     /* the microseconds that it may yet run */
@@ -44,8 +44,8 @@ void
 clew_replay_free (ClewReplay *replay)
 {
   g_clear_pointer (&replay->launch, clew_launch_free);
-  g_clear_pointer (&replay->watch, clew_replay_watchdog_free);
-  g_clear_pointer (&replay->itinerary, clew_segment_writer_free);
+  g_clear_pointer (&replay->watchdog, clew_replay_watchdog_free);
+  g_clear_pointer (&replay->writer, clew_segment_writer_free);
   if (replay->folder != NULL)
     remove_folder (replay->folder);
   g_free (replay->folder);
@@ -114,7 +114,7 @@ write_plan (const ClewReplay *replay, const ClewReplayOptions *options, guint32 
     .turn = flip != NULL && flip->rank == rank ? &flip->turn : NULL,
     .runs_free = replay->is_partial,
     .is_recorded = replay->is_recorded,
-    .can_stop = replay->itinerary != NULL,
+    .can_stop = replay->writer != NULL,
   };
   ClewRankFile file = { 0 };
   gboolean is_written;
@@ -155,18 +155,19 @@ write_plans (const ClewReplay *replay, const ClewReplayOptions *options, GError 
 }
 
 gboolean
-clew_replay_aim (ClewReplay *replay, const ClewCallPositions *halt, GError **error)
+clew_replay_aim (ClewReplay *replay, const ClewCallPositions *positions, GError **error)
 {
-  if (!clew_segment_writer_add_leg (replay->itinerary, halt, error))
+  if (!clew_segment_writer_add_segment (replay->writer, positions, error))
     return FALSE;
-  clew_replay_watchdog_expect_leg (replay->watch, clew_segment_writer_get_leg (replay->itinerary));
+  clew_replay_watchdog_expect_segment (replay->watchdog,
+                                       clew_segment_writer_get_segment (replay->writer));
   return TRUE;
 }
 
 gboolean
 clew_replay_settle (ClewReplay *replay, GError **error)
 {
-  return clew_segment_writer_announce_arrival (replay->itinerary, error);
+  return clew_segment_writer_announce_arrival (replay->writer, error);
 }
 
 /* The first job of a command takes the plans. */
@@ -186,7 +187,8 @@ check_command (const ClewReplayOptions *options, GError **error)
 }
 
 ClewReplay *
-clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *halt, GError **error)
+clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *positions,
+                   GError **error)
 {
   g_autoptr (ClewReplay) replay = g_new0 (ClewReplay, 1);
   ClewLaunchOptions launch = options->launch;
@@ -199,12 +201,13 @@ clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *ha
   if (replay->folder == NULL)
     return NULL;
   if (options->has_prompt)
-    replay->itinerary = clew_segment_writer_new (replay->folder, options->n_ranks);
+    replay->writer = clew_segment_writer_new (replay->folder, options->n_ranks);
   if (!write_plans (replay, options, error))
     return NULL;
-  replay->watch = clew_replay_watchdog_new (options->path, options->n_ranks, options->trace,
-                                            replay->folder, error);
-  if (replay->watch == NULL || (options->has_prompt && !clew_replay_aim (replay, halt, error)))
+  replay->watchdog = clew_replay_watchdog_new (options->path, options->n_ranks, options->trace,
+                                               replay->folder, error);
+  if (replay->watchdog == NULL
+      || (options->has_prompt && !clew_replay_aim (replay, positions, error)))
     return NULL;
 
   launch.plans = replay->folder;
@@ -236,7 +239,7 @@ clew_replay_get_launch (ClewReplay *replay)
 GStrv
 clew_replay_list_hosts (const ClewReplay *replay)
 {
-  return clew_replay_watchdog_list_hosts (replay->watch);
+  return clew_replay_watchdog_list_hosts (replay->watchdog);
 }
 
 ClewReplayState
@@ -256,8 +259,8 @@ clew_replay_follow (ClewReplay *replay)
   /* A look may have to read the trace, which is not the job's time. */
   replay->patience -= g_get_monotonic_time () - start;
   if (!replay->has_ended)
-    replay->verdict = clew_replay_watchdog_look (replay->watch);
-  else if (clew_replay_watchdog_look_back (replay->watch))
+    replay->verdict = clew_replay_watchdog_look (replay->watchdog);
+  else if (clew_replay_watchdog_look_back (replay->watchdog))
     replay->verdict = CLEW_REPLAY_OUTCOME_DEPARTED;
   if (replay->has_ended || replay->patience <= 0)
     return CLEW_REPLAY_OVER;
@@ -267,7 +270,7 @@ clew_replay_follow (ClewReplay *replay)
 gboolean
 clew_replay_ends_as_recorded (const ClewReplay *replay)
 {
-  return clew_replay_watchdog_ends_as_recorded (replay->watch);
+  return clew_replay_watchdog_ends_as_recorded (replay->watchdog);
 }
 
 static void
@@ -288,7 +291,7 @@ clew_replay_finish (ClewReplay *replay)
   outcome = clew_launch_wait (replay->launch, NULL);
   if (replay->verdict == CLEW_REPLAY_OUTCOME_DEPARTED)
     replace_outcome (&outcome, CLEW_STATUS_DEPARTED,
-                     clew_replay_watchdog_describe_departure (replay->watch));
+                     clew_replay_watchdog_describe_departure (replay->watchdog));
   else if (replay->verdict == CLEW_REPLAY_OUTCOME_AT_END)
     replace_outcome (
         &outcome, 0,

@@ -21,9 +21,9 @@ typedef struct
 /* Returns: whether @trace, which was read from @path, holds what a replay needs. */
 gboolean clew_replay_is_possible (const ClewTrace *trace, const char *path, GError **error);
 
-/* @halt (nullable) is where to stop first.
+/* @positions (nullable) is where to stop first.
  * Returns: (transfer full) (nullable): the running replay. */
-ClewReplay *clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *halt,
+ClewReplay *clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *positions,
                                GError **error);
 void clew_replay_free (ClewReplay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewReplay, clew_replay_free)
@@ -40,7 +40,7 @@ GStrv clew_replay_list_hosts (const ClewReplay *replay);
 typedef enum
 {
   CLEW_REPLAY_RUNNING,
-  CLEW_REPLAY_ARRIVED, /* every rank has come to the halt */
+  CLEW_REPLAY_ARRIVED, /* every rank has come to its call position */
   CLEW_REPLAY_AT_END,  /* or to the end of its recording, where it hangs */
   CLEW_REPLAY_DYING,   /* a rank is held just before its death */
   CLEW_REPLAY_OVER,
@@ -57,7 +57,7 @@ gboolean clew_replay_settle (ClewReplay *replay, GError **error);
 
 /* Says where they are to stop next, or with NULL that they are not to, before they are continued.
  */
-gboolean clew_replay_aim (ClewReplay *replay, const ClewCallPositions *halt, GError **error);
+gboolean clew_replay_aim (ClewReplay *replay, const ClewCallPositions *positions, GError **error);
 
 /* Ends the job if it still runs. Call it once.
  * Returns: the outcome, whose message the caller frees. */

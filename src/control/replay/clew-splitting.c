@@ -134,7 +134,7 @@ judge_operator (ClewSplitting *splitting, const ClewTrace *trace, const ClewColl
 {
   const ClewPart *part = collective->parts;
 
-  /* A bystander's arguments may be anything. */
+  /* The arguments of a member that gives and takes no data may be anything. */
   while (part + 1 < collective->parts + collective->n_parts
          && clew_part_shape (trace, part)->peer != collective->shape->peer)
     part++;
@@ -186,7 +186,7 @@ clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *trace,
   /* The root of an empty one may come first, and cannot be deferred. */
   if (is_reduction && is_empty (trace, collective))
     return CLEW_OBSTACLE_WAITING;
-  /* Its copy's request could outlive any later leg, and would keep the communicator alive. */
+  /* Its copy's request could outlive any later segment, and would keep the communicator alive. */
   if (is_reduction && collective->nonblocking && may_be_freed (splitting, trace, collective))
     return CLEW_OBSTACLE_FREEING;
   return judge_operator (splitting, trace, collective);

@@ -85,7 +85,7 @@ is_greedy (const ClewPattern *pattern)
 }
 
 static void
-warn_of_greed (const Resolver *resolver, const ClewPattern *sequence)
+warn_of_greedy_repetition (const Resolver *resolver, const ClewPattern *sequence)
 {
   for (guint i = 1; i < sequence->n_parts; i++)
     if (is_greedy (sequence->parts[i - 1]))
@@ -147,7 +147,7 @@ resolve_pattern (Resolver *resolver, ClewPattern *pattern, guint depth)
   if (pattern->kind == CLEW_PATTERN_COUNT)
     return resolve_count (resolver, pattern);
   if (pattern->kind == CLEW_PATTERN_SEQUENCE)
-    warn_of_greed (resolver, pattern);
+    warn_of_greedy_repetition (resolver, pattern);
   if (pattern->kind == CLEW_PATTERN_BRACKET)
     resolve_bracket (resolver, pattern);
   return TRUE;

@@ -24,17 +24,17 @@ clew_match_unref (ClewMatch *match)
 }
 
 static void
-count_leftovers (ClewMatch *match, ClewMatchState *board, const ClewPattern *filter)
+count_leftovers (ClewMatch *match, ClewMatchState *state, const ClewPattern *filter)
 {
-  const ClewFilterView *lens = clew_match_state_get_lens (board, filter);
+  const ClewFilterView *view = clew_match_state_get_view (state, filter);
 
-  for (guint32 event = 0; event < board->trace->n_events; event++)
-    if (board->taken[event / 64] == G_MAXUINT64)
+  for (guint32 event = 0; event < state->trace->n_events; event++)
+    if (state->taken[event / 64] == G_MAXUINT64)
       event |= 63;
-    else if (clew_bits_get (board->taken, event))
+    else if (clew_bits_get (state->taken, event))
       continue;
-    else if (clew_bits_get (lens->visible, event)
-             && event >= board->cursors[clew_trace_rank_of (board->trace, event)])
+    else if (clew_bits_get (view->visible, event)
+             && event >= state->cursors[clew_trace_rank_of (state->trace, event)])
       match->unmatched++;
     else
       match->skipped++;
@@ -51,7 +51,7 @@ search_first (ClewMatch *match, ClewSearch *search, const ClewDefinition *defini
   match->stopped_after = search->stopped_after;
   match->instances = search->progress.instances;
   if (found)
-    count_leftovers (match, &search->board, definition->filter);
+    count_leftovers (match, &search->state, definition->filter);
 
   clew_search_close_node (search, FALSE);
   match->tree = clew_tree_new (search->scope->trace, search->scope->types,

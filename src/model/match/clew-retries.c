@@ -5,27 +5,27 @@
 /* Entry 0 of the pool ends a list. */
 typedef struct
 {
-  ClewRoster *roster;
+  ClewCandidates *candidates;
   guint32 rank;
   guint32 next;
 } Watch;
 
 static void
-free_roster (gpointer data)
+free_candidates (gpointer data)
 {
-  ClewRoster *roster = data;
+  ClewCandidates *candidates = data;
 
-  g_free (roster->members);
-  clew_set_clear (&roster->awake);
-  g_free (roster);
+  g_free (candidates->members);
+  clew_set_clear (&candidates->awake);
+  g_free (candidates);
 }
 
 void
-clew_retries_init (ClewRetries *retries, const ClewMatchState *board)
+clew_retries_init (ClewRetries *retries, const ClewMatchState *state)
 {
   *retries = (ClewRetries){
-    .board = board,
-    .rosters = g_ptr_array_new_with_free_func (free_roster),
+    .state = state,
+    .candidate_sets = g_ptr_array_new_with_free_func (free_candidates),
     .pool = g_array_set_size (g_array_new (FALSE, FALSE, sizeof (Watch)), 1),
   };
 }
@@ -33,69 +33,70 @@ clew_retries_init (ClewRetries *retries, const ClewMatchState *board)
 void
 clew_retries_clear (ClewRetries *retries)
 {
-  g_ptr_array_unref (retries->rosters);
+  g_ptr_array_unref (retries->candidate_sets);
   g_array_unref (retries->pool);
   g_free (retries->watches);
 }
 
-ClewRoster *
-clew_retries_get_roster (ClewRetries *retries, const ClewDefinition *p_chain,
-                         const ClewFilterView *lens)
+ClewCandidates *
+clew_retries_get_candidates (ClewRetries *retries, const ClewDefinition *p_chain,
+                             const ClewFilterView *view)
 {
-  const ClewTrace *trace = retries->board->trace;
-  ClewRoster *roster;
+  const ClewTrace *trace = retries->state->trace;
+  ClewCandidates *candidates;
 
-  for (guint i = 0; i < retries->rosters->len; i++)
+  for (guint i = 0; i < retries->candidate_sets->len; i++)
     {
-      roster = retries->rosters->pdata[i];
-      if (roster->p_chain == p_chain && roster->lens == lens)
-        return roster;
+      candidates = retries->candidate_sets->pdata[i];
+      if (candidates->p_chain == p_chain && candidates->view == view)
+        return candidates;
     }
 
-  roster = g_new (ClewRoster, 1);
-  *roster = (ClewRoster){ p_chain, lens, clew_bits_new (trace->n_ranks) };
-  clew_set_init (&roster->awake, trace->n_ranks);
+  candidates = g_new (ClewCandidates, 1);
+  *candidates = (ClewCandidates){ p_chain, view, clew_bits_new (trace->n_ranks) };
+  clew_set_init (&candidates->awake, trace->n_ranks);
   for (guint32 i = 0; i < p_chain->n_ranks; i++)
     {
-      clew_bits_set (roster->members, p_chain->ranks[i]);
-      clew_set_add (&roster->awake, p_chain->ranks[i]);
+      clew_bits_set (candidates->members, p_chain->ranks[i]);
+      clew_set_add (&candidates->awake, p_chain->ranks[i]);
     }
-  g_ptr_array_add (retries->rosters, roster);
+  g_ptr_array_add (retries->candidate_sets, candidates);
   if (retries->watches == NULL)
     retries->watches = g_new0 (guint32, trace->n_events + trace->n_ranks);
-  return roster;
+  return candidates;
 }
 
 void
-clew_retries_sleep (ClewRetries *retries, ClewRoster *roster, guint32 rank, const GArray *spots)
+clew_retries_sleep (ClewRetries *retries, ClewCandidates *candidates, guint32 rank,
+                    const GArray *positions)
 {
-  clew_set_remove (&roster->awake, rank);
-  for (guint i = 0; i < spots->len; i++)
+  clew_set_remove (&candidates->awake, rank);
+  for (guint i = 0; i < positions->len; i++)
     {
-      guint32 *head = &retries->watches[CLEW_INDEX (spots, i)];
+      guint32 *head = &retries->watches[CLEW_INDEX (positions, i)];
       const Watch *latest = &g_array_index (retries->pool, Watch, *head);
       guint32 entry = retries->spare;
 
-      if (*head != 0 && latest->roster == roster && latest->rank == rank)
+      if (*head != 0 && latest->candidates == candidates && latest->rank == rank)
         continue;
       if (entry != 0)
         retries->spare = g_array_index (retries->pool, Watch, entry).next;
       else
         entry = g_array_set_size (retries->pool, retries->pool->len + 1)->len - 1;
-      g_array_index (retries->pool, Watch, entry) = (Watch){ roster, rank, *head };
+      g_array_index (retries->pool, Watch, entry) = (Watch){ candidates, rank, *head };
       *head = entry;
     }
 }
 
 static void
-wake_watchers (ClewRetries *retries, guint32 spot)
+wake_watchers (ClewRetries *retries, guint32 position)
 {
-  for (guint32 entry; (entry = retries->watches[spot]) != 0;)
+  for (guint32 entry; (entry = retries->watches[position]) != 0;)
     {
       Watch *watch = &g_array_index (retries->pool, Watch, entry);
 
-      clew_set_add (&watch->roster->awake, watch->rank);
-      retries->watches[spot] = watch->next;
+      clew_set_add (&watch->candidates->awake, watch->rank);
+      retries->watches[position] = watch->next;
       watch->next = retries->spare;
       retries->spare = entry;
     }
@@ -111,31 +112,32 @@ clew_retries_note_taken (ClewRetries *retries, guint32 event)
 void
 clew_retries_note_released (ClewRetries *retries, guint32 event)
 {
-  const ClewMatchState *board = retries->board;
-  guint32 rank = clew_trace_rank_of (board->trace, event);
+  const ClewMatchState *state = retries->state;
+  guint32 rank = clew_trace_rank_of (state->trace, event);
 
   if (retries->watches == NULL)
     return;
   wake_watchers (retries, event);
   /* A head that passed over the event was looking at the next untaken one. */
-  for (guint i = 0; i < board->lenses->len; i++)
+  for (guint i = 0; i < state->views->len; i++)
     {
-      const ClewFilterView *lens = board->lenses->pdata[i];
+      const ClewFilterView *view = state->views->pdata[i];
 
-      if (clew_bits_get (lens->visible, event))
-        wake_watchers (retries, clew_spot (board->trace, rank,
-                                           clew_match_state_next (board, lens, rank, event + 1)));
+      if (clew_bits_get (view->visible, event))
+        wake_watchers (
+            retries, clew_retries_position (state->trace, rank,
+                                            clew_match_state_next (state, view, rank, event + 1)));
     }
 }
 
 void
 clew_retries_note_cursor (ClewRetries *retries, guint32 rank)
 {
-  for (guint i = 0; i < retries->rosters->len; i++)
+  for (guint i = 0; i < retries->candidate_sets->len; i++)
     {
-      ClewRoster *roster = retries->rosters->pdata[i];
+      ClewCandidates *candidates = retries->candidate_sets->pdata[i];
 
-      if (clew_bits_get (roster->members, rank))
-        clew_set_add (&roster->awake, rank);
+      if (clew_bits_get (candidates->members, rank))
+        clew_set_add (&candidates->awake, rank);
     }
 }

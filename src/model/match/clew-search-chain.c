@@ -6,8 +6,8 @@ static gboolean
 miss (ClewSearch *search, ClewMissKind kind, const ClewPattern *expected, ClewHead head,
       guint32 found)
 {
-  if (search->witness != NULL)
-    clew_failure_recorder_note (search->witness, search->progress.n_taken, kind, expected,
+  if (search->recorder != NULL)
+    clew_failure_recorder_note (search->recorder, search->progress.n_taken, kind, expected,
                                 head.rank, found);
   return FALSE;
 }
@@ -16,7 +16,7 @@ static void
 look_at (ClewSearch *search, guint32 rank, guint32 event)
 {
   if (search->looked_at != NULL)
-    clew_indices_add (search->looked_at, clew_spot (search->board.trace, rank, event));
+    clew_indices_add (search->looked_at, clew_retries_position (search->state.trace, rank, event));
 }
 
 static inline gboolean
@@ -27,37 +27,37 @@ end_with (ClewSearch *search, ClewHead head)
 }
 
 static guint32
-find_event (ClewSearch *search, const ClewFilterView *lens, ClewHead head)
+find_event (ClewSearch *search, const ClewFilterView *view, ClewHead head)
 {
   /* A head that has just followed a message sees its receive whatever the filter. */
   if (!head.at_home && head.last == CLEW_NONE
-      && !clew_bits_get (search->board.taken, head.position))
+      && !clew_bits_get (search->state.taken, head.position))
     return head.position;
-  return clew_match_state_next (&search->board, lens, head.rank, head.position);
+  return clew_match_state_next (&search->state, view, head.rank, head.position);
 }
 
 static gboolean
-match_event (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+match_event (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
-  ClewMatchState *board = &search->board;
-  guint32 event = find_event (search, lens, head);
+  ClewMatchState *state = &search->state;
+  guint32 event = find_event (search, view, head);
   ClewNode leaf = { search->progress.open_node, search->nodes.length + 1, 0, event };
 
   look_at (search, head.rank, event);
-  if (head.at_home && board->in_the_way->len > 0)
+  if (head.at_home && state->in_the_way->len > 0)
     {
-      guint32 obstacle = clew_set_next (&lens->in_the_way, head.position);
+      guint32 obstacle = clew_set_next (&view->in_the_way, head.position);
 
-      if (obstacle < MIN (event, clew_trace_events_end (board->trace, head.rank)))
+      if (obstacle < MIN (event, clew_trace_events_end (state->trace, head.rank)))
         {
           search->met_obstacle = TRUE;
           return miss (search, CLEW_MISS_TAKEN, pattern, head, obstacle);
         }
     }
-  if (event == CLEW_NONE || !clew_match_state_fits (board, pattern, event))
+  if (event == CLEW_NONE || !clew_match_state_fits (state, pattern, event))
     return miss (search, CLEW_MISS_EVENT, pattern, head, event);
 
-  clew_match_state_take (board, event);
+  clew_match_state_take (state, event);
   CLEW_PUSH (search->nodes, leaf);
   search->progress.n_taken++;
   if (head.at_home)
@@ -66,9 +66,9 @@ match_event (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *len
 }
 
 static gboolean
-match_follow (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+match_follow (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
-  const ClewTrace *trace = search->board.trace;
+  const ClewTrace *trace = search->state.trace;
   guint32 n_receives = 0;
   const guint32 *receives =
       head.last != CLEW_NONE ? clew_trace_receives (trace, head.last, &n_receives) : NULL;
@@ -78,7 +78,7 @@ match_follow (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *le
       if (receives[i] == CLEW_NONE)
         return miss (search, CLEW_MISS_FOLLOW, pattern, head, head.last);
       look_at (search, 0, receives[i]);
-      if (clew_bits_get (search->board.taken, receives[i]))
+      if (clew_bits_get (search->state.taken, receives[i]))
         return miss (search, CLEW_MISS_FOLLOW, pattern, head, head.last);
       end_with (search,
                 (ClewHead){ clew_trace_rank_of (trace, receives[i]), receives[i], CLEW_NONE });
@@ -87,36 +87,36 @@ match_follow (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *le
 }
 
 static gboolean
-match_use (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+match_use (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
   const ClewDefinition *chain = pattern->definition;
 
   clew_search_open_node (search, chain->node_type, head.rank);
-  if (!clew_search_chain (search, chain->pattern, clew_search_lens_of (search, chain, lens), head))
+  if (!clew_search_chain (search, chain->pattern, clew_search_view_of (search, chain, view), head))
     return FALSE;
   clew_search_close_node (search, TRUE);
   return TRUE;
 }
 
 static gboolean
-match_return (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+match_return (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
   guint32 n_heads = search->heads.length;
 
-  if (!clew_search_chain (search, pattern->parts[0], lens, head))
+  if (!clew_search_chain (search, pattern->parts[0], view, head))
     return FALSE;
   search->heads.length = n_heads;
   return end_with (search, head);
 }
 
 static gboolean
-match_choice (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+match_choice (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
   ClewCheckpoint mark = clew_search_mark (search);
 
   for (guint i = 0; i < pattern->n_parts; i++)
     {
-      if (clew_search_chain (search, pattern->parts[i], lens, head))
+      if (clew_search_chain (search, pattern->parts[i], view, head))
         return TRUE;
       clew_search_release (search, &mark, FALSE);
     }
@@ -137,23 +137,23 @@ typedef enum
 typedef struct
 {
   const ClewPattern *pattern;
-  ClewFilterView *lens;
+  ClewFilterView *view;
   gint64 count;
   guint *order; /* for `&`: the parts as this head has used them, and then the rest */
 } Rounds;
 
 static Round
-require (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+require (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
-  return clew_search_chain (search, pattern, lens, head) ? ROUND_MOVED : ROUND_FAILED;
+  return clew_search_chain (search, pattern, view, head) ? ROUND_MOVED : ROUND_FAILED;
 }
 
 /* Keeps the round only if it takes an event. */
 static Round
-attempt (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens, ClewHead head)
+attempt (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view, ClewHead head)
 {
   ClewCheckpoint mark = clew_search_mark (search);
-  gboolean matched = clew_search_chain (search, pattern, lens, head);
+  gboolean matched = clew_search_chain (search, pattern, view, head);
 
   if (matched && search->progress.n_taken > mark.progress.n_taken)
     return ROUND_MOVED;
@@ -166,7 +166,7 @@ play_counted (ClewSearch *search, const Rounds *rounds, ClewHead head)
 {
   ClewCheckpoint mark = clew_search_mark (search);
 
-  if (require (search, rounds->pattern->parts[0], rounds->lens, head) == ROUND_FAILED)
+  if (require (search, rounds->pattern->parts[0], rounds->view, head) == ROUND_FAILED)
     return ROUND_FAILED;
   if (search->progress.n_taken > mark.progress.n_taken || search->heads.length != mark.n_heads + 1
       || memcmp (&search->heads.items[mark.n_heads], &head, sizeof head) != 0)
@@ -188,7 +188,7 @@ play_any_order (ClewSearch *search, const Rounds *rounds, ClewHead head, guint n
   for (guint i = 0; i < pattern->n_parts - n_used; i++)
     {
       guint part = left[i];
-      Round round = attempt (search, pattern->parts[part], rounds->lens, head);
+      Round round = attempt (search, pattern->parts[part], rounds->view, head);
 
       if (round == ROUND_MOVED)
         {
@@ -210,14 +210,14 @@ play_round (ClewSearch *search, const Rounds *rounds, ClewHead head, gint64 prog
   if (progress == rounds->count)
     return ROUND_FINISHED;
   if (pattern->kind == CLEW_PATTERN_SEQUENCE)
-    return require (search, pattern->parts[progress], rounds->lens, head);
+    return require (search, pattern->parts[progress], rounds->view, head);
   if (pattern->kind == CLEW_PATTERN_COUNT)
     return play_counted (search, rounds, head);
   if (rounds->order != NULL)
     return play_any_order (search, rounds, head, progress);
   if (pattern->kind == CLEW_PATTERN_PLUS && progress == 0)
-    return require (search, pattern->parts[0], rounds->lens, head);
-  return attempt (search, pattern->parts[0], rounds->lens, head) == ROUND_MOVED ? ROUND_MOVED
+    return require (search, pattern->parts[0], rounds->view, head);
+  return attempt (search, pattern->parts[0], rounds->view, head) == ROUND_MOVED ? ROUND_MOVED
                                                                                 : ROUND_FINISHED;
 }
 
@@ -256,34 +256,34 @@ play_rounds (ClewSearch *search, const Rounds *rounds, ClewHead head)
 }
 
 static gboolean
-match_in_rounds (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens,
+match_in_rounds (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view,
                  ClewHead head)
 {
-  Rounds rounds = { pattern, lens, .count = G_MAXINT64 };
+  Rounds rounds = { pattern, view, .count = G_MAXINT64 };
 
   if (pattern->kind == CLEW_PATTERN_SEQUENCE)
     rounds.count = pattern->n_parts;
   else if (pattern->kind == CLEW_PATTERN_COUNT && !pattern->varies)
     rounds.count = pattern->count;
   else if (pattern->kind == CLEW_PATTERN_COUNT)
-    search->aborted |= !clew_evaluate_count (search->board.evaluator, pattern->expr, head.rank,
+    search->aborted |= !clew_evaluate_count (search->state.evaluator, pattern->expr, head.rank,
                                              &rounds.count, search->fault);
   return !search->aborted && play_rounds (search, &rounds, head);
 }
 
 static gboolean
-match_any_order (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens,
+match_any_order (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view,
                  ClewHead head)
 {
   g_autofree guint *order = g_new (guint, pattern->n_parts);
 
   for (guint i = 0; i < pattern->n_parts; i++)
     order[i] = i;
-  return play_rounds (search, &(Rounds){ pattern, lens, pattern->n_parts, order }, head);
+  return play_rounds (search, &(Rounds){ pattern, view, pattern->n_parts, order }, head);
 }
 
 gboolean
-clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens,
+clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view,
                    ClewHead head)
 {
   static gboolean (*const matchers[]) (ClewSearch *, const ClewPattern *, ClewFilterView *,
@@ -296,5 +296,5 @@ clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewFilterVie
     [CLEW_PATTERN_RETURN] = match_return,
   };
 
-  return clew_search_tick (search) && matchers[pattern->kind](search, pattern, lens, head);
+  return clew_search_tick (search) && matchers[pattern->kind](search, pattern, view, head);
 }

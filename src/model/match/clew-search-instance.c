@@ -6,19 +6,19 @@
 #define MOST_NODES (1u << 30)
 
 void
-clew_failure_recorder_note (ClewFailureRecorder *witness, guint32 n_taken, ClewMissKind kind,
+clew_failure_recorder_note (ClewFailureRecorder *recorder, guint32 n_taken, ClewMissKind kind,
                             const ClewPattern *expected, guint32 rank, guint32 found)
 {
-  ClewMiss *miss = &witness->miss;
+  ClewMiss *miss = &recorder->miss;
 
-  if (n_taken < witness->n_taken)
+  if (n_taken < recorder->n_taken)
     return;
-  if (n_taken > witness->n_taken || miss->kind != kind || miss->at_rank != rank
+  if (n_taken > recorder->n_taken || miss->kind != kind || miss->at_rank != rank
       || miss->found != found)
-    g_ptr_array_set_size (witness->expected, 0);
-  if (!g_ptr_array_find (witness->expected, expected, NULL))
-    g_ptr_array_add (witness->expected, (gpointer) expected);
-  witness->n_taken = n_taken;
+    g_ptr_array_set_size (recorder->expected, 0);
+  if (!g_ptr_array_find (recorder->expected, expected, NULL))
+    g_ptr_array_add (recorder->expected, (gpointer) expected);
+  recorder->n_taken = n_taken;
   *miss = (ClewMiss){ kind, miss->rank, rank, found };
 }
 
@@ -43,7 +43,7 @@ join_expected (const GPtrArray *patterns)
 static void
 keep_try (ClewSearch *search, guint32 rank, guint32 first_node)
 {
-  ClewMatchState *board = &search->board;
+  ClewMatchState *state = &search->state;
 
   for (guint32 at = first_node; at < search->nodes.length; at++)
     {
@@ -52,27 +52,27 @@ keep_try (ClewSearch *search, guint32 rank, guint32 first_node)
       if (node->type != 0)
         continue;
       clew_retries_note_taken (&search->retries, node->datum);
-      if (node->datum >= clew_trace_events_end (board->trace, rank))
-        clew_match_state_put_in_the_way (board, node->datum);
+      if (node->datum >= clew_trace_events_end (state->trace, rank))
+        clew_match_state_put_in_the_way (state, node->datum);
     }
   /* No later try of this instance reads this rank's cursor, so it can move at once. */
   if (search->progress.home_end > 0)
     {
-      CLEW_PUSH (search->old_cursors, ((ClewOldCursor){ rank, board->cursors[rank] }));
-      board->cursors[rank] = search->progress.home_end;
+      CLEW_PUSH (search->old_cursors, ((ClewOldCursor){ rank, state->cursors[rank] }));
+      state->cursors[rank] = search->progress.home_end;
       clew_retries_note_cursor (&search->retries, rank);
     }
 }
 
 static gboolean
-try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens, guint32 rank)
+try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *view, guint32 rank)
 {
   ClewCheckpoint mark = clew_search_mark (search);
-  ClewHead head = { rank, search->board.cursors[rank], CLEW_NONE, .at_home = TRUE };
+  ClewHead head = { rank, search->state.cursors[rank], CLEW_NONE, .at_home = TRUE };
 
   search->progress.home_end = 0;
   clew_search_open_node (search, p_chain->behaviour_type, rank);
-  if (!clew_search_chain (search, p_chain->pattern, lens, head)
+  if (!clew_search_chain (search, p_chain->pattern, view, head)
       || (!p_chain->on_all && search->progress.n_taken == mark.progress.n_taken))
     {
       clew_search_release (search, &mark, FALSE);
@@ -85,27 +85,27 @@ try_rank (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *len
 }
 
 static gboolean
-try_all (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens)
+try_all (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *view)
 {
   for (guint32 i = 0; i < p_chain->n_ranks; i++)
-    if (!try_rank (search, p_chain, lens, p_chain->ranks[i]))
+    if (!try_rank (search, p_chain, view, p_chain->ranks[i]))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens)
+try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *view)
 {
-  ClewRoster *roster = clew_retries_get_roster (&search->retries, p_chain, lens);
+  ClewCandidates *candidates = clew_retries_get_candidates (&search->retries, p_chain, view);
 
-  for (guint32 rank = clew_set_next (&roster->awake, 0); rank != CLEW_NONE;
-       rank = clew_set_next (&roster->awake, rank + 1))
+  for (guint32 rank = clew_set_next (&candidates->awake, 0); rank != CLEW_NONE;
+       rank = clew_set_next (&candidates->awake, rank + 1))
     {
-      search->looked_at = g_array_set_size (search->spots, 0);
+      search->looked_at = g_array_set_size (search->positions, 0);
       search->met_obstacle = FALSE;
       /* An obstacle is gone with the instance, so it is no reason to sleep. */
-      if (!try_rank (search, p_chain, lens, rank) && !search->met_obstacle)
-        clew_retries_sleep (&search->retries, roster, rank, search->looked_at);
+      if (!try_rank (search, p_chain, view, rank) && !search->met_obstacle)
+        clew_retries_sleep (&search->retries, candidates, rank, search->looked_at);
     }
   search->looked_at = NULL;
   return TRUE;
@@ -113,7 +113,7 @@ try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *len
 
 /* The instance is known to fail. Where no try is to blame, all are. */
 static gboolean
-explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens,
+explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *view,
                GArray *misses)
 {
   g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewMiss));
@@ -122,24 +122,24 @@ explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView
   for (guint32 i = 0; i < p_chain->n_ranks; i++)
     {
       guint32 rank = p_chain->ranks[i];
-      ClewFailureRecorder witness = { .miss = { CLEW_MISS_EMPTY, rank, rank, CLEW_NONE },
-                                      expected };
+      ClewFailureRecorder recorder = { .miss = { CLEW_MISS_EMPTY, rank, rank, CLEW_NONE },
+                                       expected };
       gboolean kept;
 
       g_ptr_array_set_size (expected, 0);
-      search->witness = &witness;
-      kept = try_rank (search, p_chain, lens, rank);
-      witness.miss.expected = join_expected (expected);
-      g_array_append_val (kept ? idle : misses, witness.miss);
+      search->recorder = &recorder;
+      kept = try_rank (search, p_chain, view, rank);
+      recorder.miss.expected = join_expected (expected);
+      g_array_append_val (kept ? idle : misses, recorder.miss);
     }
-  search->witness = NULL;
+  search->recorder = NULL;
   if (misses->len == 0)
     g_array_append_vals (misses, idle->data, idle->len);
   return FALSE;
 }
 
 gboolean
-clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *lens,
+clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *view,
                       GArray *misses)
 {
   ClewCheckpoint mark = clew_search_mark (search);
@@ -150,10 +150,10 @@ clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain, ClewFil
                                   _ ("the tree has grown past %u nodes"), MOST_NODES);
   clew_search_open_node (search, p_chain->node_type, 0);
   if (misses != NULL)
-    matched = explain_tries (search, p_chain, lens, misses);
+    matched = explain_tries (search, p_chain, view, misses);
   else
-    matched = (p_chain->on_all ? try_all : try_some) (search, p_chain, lens);
-  clew_match_state_clear_the_way (&search->board);
+    matched = (p_chain->on_all ? try_all : try_some) (search, p_chain, view);
+  clew_match_state_clear_the_way (&search->state);
 
   if (!matched || search->progress.n_taken == mark.progress.n_taken)
     {

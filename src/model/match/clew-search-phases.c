@@ -2,7 +2,7 @@
 
 #include "clew-search.h"
 
-static gboolean match_phases (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens);
+static gboolean match_phases (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view);
 
 /* Notes that @name failed just now.
  * Returns: (transfer none) (nullable): the misses to fill in, if the report wants this failure. */
@@ -30,41 +30,42 @@ note_failure (ClewSearch *search, const char *name)
 }
 
 static guint32
-leftover_on (const ClewSearch *search, const ClewFilterView *lens, guint32 rank)
+leftover_on (const ClewSearch *search, const ClewFilterView *view, guint32 rank)
 {
-  return clew_match_state_next (&search->board, lens, rank, search->board.cursors[rank]);
+  return clew_match_state_next (&search->state, view, rank, search->state.cursors[rank]);
 }
 
 static gboolean
-is_at_end (ClewSearch *search, const ClewFilterView *lens)
+is_at_end (ClewSearch *search, const ClewFilterView *view)
 {
-  const ClewTrace *trace = search->board.trace;
+  const ClewTrace *trace = search->state.trace;
 
-  /* Start with the last culprit, and skip the ranks that have no event left anywhere. */
-  if (leftover_on (search, lens, search->unfinished_rank) != CLEW_NONE)
+  /* Start with the rank that was unfinished last time, and skip the ranks that have no event left
+   * anywhere. */
+  if (leftover_on (search, view, search->unfinished_rank) != CLEW_NONE)
     return FALSE;
-  for (guint32 event = clew_set_next (&lens->untaken, 0); event != CLEW_NONE;
+  for (guint32 event = clew_set_next (&view->untaken, 0); event != CLEW_NONE;
        event =
-           clew_set_next (&lens->untaken, clew_trace_events_end (trace, search->unfinished_rank)))
+           clew_set_next (&view->untaken, clew_trace_events_end (trace, search->unfinished_rank)))
     {
       search->unfinished_rank = clew_trace_rank_of (trace, event);
-      if (leftover_on (search, lens, search->unfinished_rank) != CLEW_NONE)
+      if (leftover_on (search, view, search->unfinished_rank) != CLEW_NONE)
         return FALSE;
     }
   return TRUE;
 }
 
 static gboolean
-match_end (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+match_end (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   GArray *misses;
 
-  if (is_at_end (search, lens))
+  if (is_at_end (search, view))
     return TRUE;
   misses = note_failure (search, "end");
-  for (guint32 rank = 0; misses != NULL && rank < search->board.trace->n_ranks; rank++)
+  for (guint32 rank = 0; misses != NULL && rank < search->state.trace->n_ranks; rank++)
     {
-      ClewMiss miss = { CLEW_MISS_LEFTOVER, rank, rank, leftover_on (search, lens, rank), "end" };
+      ClewMiss miss = { CLEW_MISS_LEFTOVER, rank, rank, leftover_on (search, view, rank), "end" };
 
       if (miss.found != CLEW_NONE)
         g_array_append_val (misses, miss);
@@ -73,10 +74,10 @@ match_end (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
 }
 
 static gboolean
-match_in_node (ClewSearch *search, guint32 type, const ClewPattern *pattern, ClewFilterView *lens)
+match_in_node (ClewSearch *search, guint32 type, const ClewPattern *pattern, ClewFilterView *view)
 {
   clew_search_open_node (search, type, 0);
-  if (!match_phases (search, pattern, lens))
+  if (!match_phases (search, pattern, view))
     return FALSE;
   clew_search_close_node (search, TRUE);
   return TRUE;
@@ -86,57 +87,57 @@ static gboolean
 match_use (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *outer)
 {
   const ClewDefinition *definition = pattern->definition;
-  ClewFilterView *lens = clew_search_lens_of (search, definition, outer);
+  ClewFilterView *view = clew_search_view_of (search, definition, outer);
   GArray *misses;
 
   if (definition->kind == CLEW_STATEMENT_PT_CHAIN)
-    return match_in_node (search, definition->node_type, definition->pattern, lens);
-  if (clew_search_instance (search, definition, lens, NULL))
+    return match_in_node (search, definition->node_type, definition->pattern, view);
+  if (clew_search_instance (search, definition, view, NULL))
     return TRUE;
   if ((misses = note_failure (search, definition->name)) != NULL)
-    clew_search_instance (search, definition, lens, misses);
+    clew_search_instance (search, definition, view, misses);
   return FALSE;
 }
 
 static gboolean
-match_bracket (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+match_bracket (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   if (pattern->node_type == CLEW_NONE)
-    return match_phases (search, pattern->parts[0], lens);
-  return match_in_node (search, pattern->node_type, pattern->parts[0], lens);
+    return match_phases (search, pattern->parts[0], view);
+  return match_in_node (search, pattern->node_type, pattern->parts[0], view);
 }
 
 static gboolean
-match_sequence (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+match_sequence (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   for (guint i = 0; i < pattern->n_parts; i++)
-    if (!match_phases (search, pattern->parts[i], lens))
+    if (!match_phases (search, pattern->parts[i], view))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-attempt (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+attempt (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   ClewCheckpoint mark = clew_search_mark (search);
 
-  if (match_phases (search, pattern, lens))
+  if (match_phases (search, pattern, view))
     return TRUE;
   clew_search_release (search, &mark, TRUE);
   return FALSE;
 }
 
 static gboolean
-match_choice (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+match_choice (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   for (guint i = 0; i < pattern->n_parts; i++)
-    if (attempt (search, pattern->parts[i], lens))
+    if (attempt (search, pattern->parts[i], view))
       return TRUE;
   return pattern->kind == CLEW_PATTERN_OPTION;
 }
 
 static gboolean
-match_repetition (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+match_repetition (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   gboolean counted = pattern->kind == CLEW_PATTERN_COUNT;
   gint64 required = counted ? pattern->count : pattern->kind == CLEW_PATTERN_PLUS;
@@ -145,7 +146,7 @@ match_repetition (ClewSearch *search, const ClewPattern *pattern, ClewFilterView
     {
       guint32 n_taken = search->progress.n_taken;
 
-      if (!attempt (search, pattern->parts[0], lens))
+      if (!attempt (search, pattern->parts[0], view))
         return round >= required;
       /* A round that takes nothing changes nothing, so all the later ones would do the same. */
       if (search->progress.n_taken == n_taken)
@@ -156,7 +157,7 @@ match_repetition (ClewSearch *search, const ClewPattern *pattern, ClewFilterView
 
 /* After a failure, the caller releases. */
 static gboolean
-match_phases (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens)
+match_phases (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view)
 {
   static gboolean (*const matchers[]) (ClewSearch *, const ClewPattern *, ClewFilterView *) = {
     [CLEW_PATTERN_USE] = match_use,          [CLEW_PATTERN_SEQUENCE] = match_sequence,
@@ -166,13 +167,13 @@ match_phases (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *le
     [CLEW_PATTERN_END] = match_end,
   };
 
-  return clew_search_tick (search) && matchers[pattern->kind](search, pattern, lens);
+  return clew_search_tick (search) && matchers[pattern->kind](search, pattern, view);
 }
 
 gboolean
 clew_search_match (ClewSearch *search, const ClewDefinition *match)
 {
   clew_search_open_node (search, match->node_type, 0);
-  return attempt (search, match->pattern, clew_match_state_get_lens (&search->board, match->filter))
+  return attempt (search, match->pattern, clew_match_state_get_view (&search->state, match->filter))
          && search->progress.n_taken > 0;
 }

@@ -9,24 +9,24 @@ clew_search_init (ClewSearch *search, ClewScope *scope, const ClewTree *within,
   *search = (ClewSearch){
     .scope = scope,
     .progress.open_node = CLEW_NONE,
-    .spots = clew_indices_new (),
+    .positions = clew_indices_new (),
     .cancellable = cancellable,
     .fault = fault,
   };
-  clew_match_state_init (&search->board, scope->trace, within, scope->diagnostics);
-  clew_retries_init (&search->retries, &search->board);
+  clew_match_state_init (&search->state, scope->trace, within, scope->diagnostics);
+  clew_retries_init (&search->retries, &search->state);
 }
 
 void
 clew_search_clear (ClewSearch *search)
 {
   clew_retries_clear (&search->retries);
-  clew_match_state_clear (&search->board);
+  clew_match_state_clear (&search->state);
   g_free (search->nodes.items);
   g_free (search->heads.items);
   g_free (search->waiting.items);
   g_free (search->old_cursors.items);
-  g_array_unref (search->spots);
+  g_array_unref (search->positions);
   g_clear_pointer (&search->attempts, g_array_unref);
   g_clear_pointer (&search->partial_tree, clew_tree_unref);
 }
@@ -40,7 +40,7 @@ clew_search_release (ClewSearch *search, const ClewCheckpoint *mark, gboolean ke
 
       if (node->type != 0)
         continue;
-      clew_match_state_release (&search->board, node->datum);
+      clew_match_state_release (&search->state, node->datum);
       if (kept)
         clew_retries_note_released (&search->retries, node->datum);
     }
@@ -48,7 +48,7 @@ clew_search_release (ClewSearch *search, const ClewCheckpoint *mark, gboolean ke
     {
       const ClewOldCursor *old = &search->old_cursors.items[--search->old_cursors.length];
 
-      search->board.cursors[old->rank] = old->cursor;
+      search->state.cursors[old->rank] = old->cursor;
       clew_retries_note_cursor (&search->retries, old->rank);
     }
   search->heads.length = mark->n_heads;

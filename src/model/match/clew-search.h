@@ -50,7 +50,7 @@ typedef struct _ClewFailureRecorder ClewFailureRecorder;
 typedef struct
 {
   ClewScope *scope;
-  ClewMatchState board;
+  ClewMatchState state;
   ClewRetries retries;
   ClewSearchPosition progress;
   CLEW_STACK (ClewNode) nodes;
@@ -59,11 +59,11 @@ typedef struct
   CLEW_STACK (ClewOldCursor) old_cursors;
 
   /* The try at hand. */
-  GArray *looked_at; /* spots; NULL unless it is under `onsome` */
+  GArray *looked_at; /* positions; NULL unless it is under `onsome` */
   gboolean met_obstacle;
-  ClewFailureRecorder *witness; /* NULL unless its failure is to be explained */
+  ClewFailureRecorder *recorder; /* NULL unless its failure is to be explained */
 
-  GArray *spots;
+  GArray *positions;
   guint32 unfinished_rank; /* the last on which `end` found an event */
 
   /* A first search learns how far the best failure came, and a second one explains those. */
@@ -127,20 +127,20 @@ clew_search_close_node (ClewSearch *search, gboolean drop_empty)
 ClewTree *clew_search_copy_tree (const ClewSearch *search);
 
 static inline ClewFilterView *
-clew_search_lens_of (ClewSearch *search, const ClewDefinition *definition, ClewFilterView *outer)
+clew_search_view_of (ClewSearch *search, const ClewDefinition *definition, ClewFilterView *outer)
 {
-  return definition->filter != NULL ? clew_match_state_get_lens (&search->board, definition->filter)
+  return definition->filter != NULL ? clew_match_state_get_view (&search->state, definition->filter)
                                     : outer;
 }
 
 /* Pushes the heads that @pattern ends with. After a failure, the caller releases. */
-gboolean clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *lens,
+gboolean clew_search_chain (ClewSearch *search, const ClewPattern *pattern, ClewFilterView *view,
                             ClewHead head);
 
 /* Matches one instance of a p-chain, or else takes nothing. With @misses (nullable,
  * element-type ClewMiss) it tries every rank, and adds why each one failed. */
 gboolean clew_search_instance (ClewSearch *search, const ClewDefinition *p_chain,
-                               ClewFilterView *lens, GArray *misses);
+                               ClewFilterView *view, GArray *misses);
 
 /* Runs the whole search. The root is left open. */
 gboolean clew_search_match (ClewSearch *search, const ClewDefinition *match);
@@ -153,7 +153,7 @@ struct _ClewFailureRecorder
   GPtrArray *expected; /* ClewPattern */
 };
 
-void clew_failure_recorder_note (ClewFailureRecorder *witness, guint32 n_taken, ClewMissKind kind,
+void clew_failure_recorder_note (ClewFailureRecorder *recorder, guint32 n_taken, ClewMissKind kind,
                                  const ClewPattern *expected, guint32 rank, guint32 found);
 
 /* Returns: (transfer full) (nullable): NULL if it was cancelled, or with @fault set. */

@@ -8,7 +8,7 @@
 #define FEW_DESCENDANTS 64
 
 /* Nodes of one name are counted from the last multiple of this. */
-#define MILESTONE 4096
+#define BLOCK_SIZE 4096
 
 /* Those of the other nodes' children. */
 typedef struct _ClewOrdinals
@@ -16,7 +16,7 @@ typedef struct _ClewOrdinals
   ClewIndexStack nodes; /* ascending */
   ClewIndexStack ordinals;
 
-  /* By Sort.name, for other nodes and for events: how many lie before each milestone so far. */
+  /* By Sort.name, for other nodes and for events: how many lie before each block so far. */
   GHashTable *counts[2];
   GMutex mutex;
 } Ordinals;
@@ -305,19 +305,19 @@ count_before (const ClewTree *tree, Sort sort, guint32 end)
                            counts = clew_indices_new ());
       clew_indices_add (counts, 0);
     }
-  for (guint32 last = counts->len - 1; last < end / MILESTONE; last++)
+  for (guint32 last = counts->len - 1; last < end / BLOCK_SIZE; last++)
     clew_indices_add (
         counts, CLEW_INDEX (counts, last)
-                    + count_one_by_one (tree, sort, last * MILESTONE, (last + 1) * MILESTONE));
-  count = CLEW_INDEX (counts, end / MILESTONE);
+                    + count_one_by_one (tree, sort, last * BLOCK_SIZE, (last + 1) * BLOCK_SIZE));
+  count = CLEW_INDEX (counts, end / BLOCK_SIZE);
   g_mutex_unlock (&known->mutex);
-  return count + count_one_by_one (tree, sort, end - end % MILESTONE, end);
+  return count + count_one_by_one (tree, sort, end - end % BLOCK_SIZE, end);
 }
 
 static guint32
 count_between (const ClewTree *tree, Sort sort, guint32 first, guint32 end)
 {
-  return end - first < MILESTONE
+  return end - first < BLOCK_SIZE
              ? count_one_by_one (tree, sort, first, end)
              : count_before (tree, sort, end) - count_before (tree, sort, first);
 }

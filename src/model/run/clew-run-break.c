@@ -6,7 +6,7 @@ typedef struct
 {
   ClewMatch *match;
   guint32 node;
-} Spot;
+} PickedNode;
 
 static gboolean
 take_step (ClewScript *script, const ClewSubject *subject, const ClewStep *step, guint32 *node,
@@ -40,54 +40,55 @@ take_step (ClewScript *script, const ClewSubject *subject, const ClewStep *step,
 }
 
 static gboolean
-find_place (ClewScript *script, const ClewTarget *target, Spot *spot, ClewFault *fault)
+find_place (ClewScript *script, const ClewTarget *target, PickedNode *picked, ClewFault *fault)
 {
   const ClewDefinition *definition =
       clew_scope_expect (&script->scope, target->root, CLEW_STATEMENT_MATCH, fault);
 
   if (definition == NULL)
     return FALSE;
-  *spot = (Spot){ definition->subject->match, 0 };
+  *picked = (PickedNode){ definition->subject->match, 0 };
   for (const ClewStep *step = target->steps; step != NULL; step = step->next)
-    if (!take_step (script, definition->subject, step, &spot->node, fault))
+    if (!take_step (script, definition->subject, step, &picked->node, fault))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-find_target (ClewScript *script, const ClewTarget *target, Spot *spot, ClewFault *fault)
+find_target (ClewScript *script, const ClewTarget *target, PickedNode *picked, ClewFault *fault)
 {
   const GPtrArray *subjects = script->scope.subjects;
   ClewMatch *latest;
 
   if (g_str_equal (target->root.text, "select"))
     {
-      *spot = (Spot){ script->selected_match, script->selected_node };
-      return spot->match != NULL
+      *picked = (PickedNode){ script->selected_match, script->selected_node };
+      return picked->match != NULL
              || clew_fail (fault, target->root.span, _ ("no node has been selected"));
     }
   if (!g_str_equal (target->root.text, "failure"))
-    return find_place (script, target, spot, fault);
+    return find_place (script, target, picked, fault);
   if (subjects->len == 0)
     return clew_fail (fault, target->root.span, _ ("there has been no match that could fail"));
 
   latest = ((ClewSubject *) g_ptr_array_index (subjects, subjects->len - 1))->match;
-  *spot = (Spot){ latest, latest->earlier != CLEW_NONE ? latest->earlier : latest->last_instance };
+  *picked = (PickedNode){ latest,
+                          latest->earlier != CLEW_NONE ? latest->earlier : latest->last_instance };
   /* With no instance the tree is its bare root, which has no events. */
-  if (spot->node == CLEW_NONE)
-    spot->node = 0;
+  if (picked->node == CLEW_NONE)
+    picked->node = 0;
   return TRUE;
 }
 
 gboolean
 clew_run_select (ClewScript *script, const ClewStatement *statement, ClewFault *fault)
 {
-  Spot spot;
+  PickedNode picked;
 
-  if (!find_place (script, statement->targets, &spot, fault))
+  if (!find_place (script, statement->targets, &picked, fault))
     return FALSE;
-  clew_script_select (script, spot.match, spot.node);
-  clew_script_add_result (script, statement, CLEW_RESULT_SELECT, spot.match)->node = spot.node;
+  clew_script_select (script, picked.match, picked.node);
+  clew_script_add_result (script, statement, CLEW_RESULT_SELECT, picked.match)->node = picked.node;
   return TRUE;
 }
 
@@ -95,19 +96,19 @@ gboolean
 clew_run_break (ClewScript *script, const ClewStatement *statement, ClewFault *fault)
 {
   g_autoptr (GArray) events = clew_indices_new ();
-  Spot spot = { 0 };
+  PickedNode picked = { 0 };
   ClewResult *result;
 
   for (const ClewTarget *target = statement->targets; target != NULL; target = target->next)
     {
-      if (!find_target (script, target, &spot, fault))
+      if (!find_target (script, target, &picked, fault))
         return FALSE;
-      clew_tree_collect_events (spot.match->tree, spot.node, events);
+      clew_tree_collect_events (picked.match->tree, picked.node, events);
     }
   if (events->len == 0)
     return clew_fail (fault, statement->span, _ ("there are no events here to break at"));
-  result = clew_script_add_result (script, statement, CLEW_RESULT_BREAK, spot.match);
-  result->node = spot.node;
+  result = clew_script_add_result (script, statement, CLEW_RESULT_BREAK, picked.match);
+  result->node = picked.node;
   result->break_kind = statement->break_kind;
   result->stop = clew_stop_report_new (script->scope.trace, statement->break_kind, events);
   return TRUE;

@@ -9,7 +9,7 @@
 #define MOST_AWAITED 3
 
 static void
-append_wish (GString *out, const ClewShape *shape)
+append_awaited (GString *out, const ClewShape *shape)
 {
   g_autoptr (GString) tag = g_string_new (NULL);
 
@@ -36,19 +36,19 @@ add_open_call (ClewStopReportBuilder *draft, guint32 rank, guint32 call,
                                ? g_strdup (name)
                                : g_strdup_printf (_ ("%s on thread %u"), name, signature->thread);
   g_autoptr (GArray) shapes = clew_trace_list_awaited (trace, rank, call);
-  g_autoptr (GString) wishes = g_string_new (NULL);
+  g_autoptr (GString) awaited = g_string_new (NULL);
 
   for (guint i = 0; i < MIN (shapes->len, MOST_AWAITED); i++)
-    append_wish (g_string_append (wishes, i > 0 ? ", " : ""),
-                 clew_trace_nth_shape (trace, CLEW_INDEX (shapes, i)));
-  clew_append_rest (wishes, MOST_AWAITED, shapes->len);
+    append_awaited (g_string_append (awaited, i > 0 ? ", " : ""),
+                    clew_trace_nth_shape (trace, CLEW_INDEX (shapes, i)));
+  clew_append_rest (awaited, MOST_AWAITED, shapes->len);
   if (shapes->len == 0)
     clew_stop_report_builder_add (draft, rank, signature->site, _ ("Process %s is inside %s."),
                                   CLEW_STOP_RANKS, where);
   else
     clew_stop_report_builder_add (draft, rank, signature->site,
                                   _ ("Process %s is inside %s, waiting for %s."), CLEW_STOP_RANKS,
-                                  where, wishes->str);
+                                  where, awaited->str);
 }
 
 static void
@@ -56,17 +56,17 @@ add_last_call (ClewStopReportBuilder *draft, guint32 rank, const ClewThreadStand
 {
   const ClewTrace *trace = draft->stop->trace;
   const ClewSignature *signature = clew_trace_call (trace, rank, thread->call).signature;
-  g_autoptr (GString) deed = g_string_new (NULL);
+  g_autoptr (GString) action = g_string_new (NULL);
 
   if (signature->name != NULL || clew_trace_n_events_on (trace, rank) == 0)
-    g_string_append (deed, signature->name != NULL ? signature->name : _ ("a call"));
+    g_string_append (action, signature->name != NULL ? signature->name : _ ("a call"));
   else
-    clew_append_action (deed, trace, clew_trace_events_end (trace, rank) - 1);
+    clew_append_action (action, trace, clew_trace_events_end (trace, rank) - 1);
   clew_stop_report_builder_add (draft, rank, signature->site,
                                 thread->where == CLEW_WHERE_POLLING
                                     ? _ ("Process %s is polling with %s.")
                                     : _ ("Process %s was last seen after %s."),
-                                CLEW_STOP_RANKS, deed->str);
+                                CLEW_STOP_RANKS, action->str);
 }
 
 static void

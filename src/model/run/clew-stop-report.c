@@ -126,7 +126,7 @@ ClewStopReport *
 clew_stop_report_new_at_cut (ClewTrace *trace, ClewCutRank *cut)
 {
   ClewStopReportBuilder draft = clew_stop_report_builder (trace, cut);
-  g_autoptr (GString) deed = g_string_new (NULL);
+  g_autoptr (GString) action = g_string_new (NULL);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     {
@@ -139,12 +139,12 @@ clew_stop_report_new_at_cut (ClewTrace *trace, ClewCutRank *cut)
                                         _ ("Process %s stopped before its end."), CLEW_STOP_RANKS);
           continue;
         }
-      clew_append_action (g_string_truncate (deed, 0), trace, event);
+      clew_append_action (g_string_truncate (action, 0), trace, event);
       clew_stop_report_builder_add (
           &draft, rank, clew_trace_event_call (trace, event).signature->site,
           /* Translators: the second is like "sending multicast message". */
           own.is_after ? _ ("Process %s stopped after %s.") : _ ("Process %s stopped before %s."),
-          CLEW_STOP_RANKS, deed->str);
+          CLEW_STOP_RANKS, action->str);
     }
   return clew_stop_report_builder_finish (&draft);
 }

@@ -11,9 +11,9 @@ struct _Handler
 {
   Handler *next;
   ClewAgentClient *client;
-  ClewInstallation wish;
+  ClewInstallation installation;
   size_t size;
-  uint64_t ranges[]; /* all the data of its request, from which .wish borrows */
+  uint64_t ranges[]; /* all the data of its request, from which .installation borrows */
 };
 
 /* A client hears nothing from a thread until a call ends. */
@@ -51,7 +51,7 @@ clew_agent_install (ClewAgentClient *client, const ClewMessage *request, ClewAns
     return CLEW_CLIENT_NO_MEMORY;
   *handler = (Handler){ .client = client, .size = size };
   copy.data = memcpy (handler->ranges, request->data, request->size);
-  status = clew_installation_decode (&copy, &handler->wish);
+  status = clew_installation_decode (&copy, &handler->installation);
   if (status != CLEW_CLIENT_OK)
     {
       free (handler);
@@ -62,8 +62,8 @@ clew_agent_install (ClewAgentClient *client, const ClewMessage *request, ClewAns
   *end = handler;
   handler_bytes += size;
   update_switch ();
-  if (handler->wish.trigger.kind >= CLEW_TRIGGER_HOLD)
-    clew_agent_offer_stops (client, handler->wish.trigger.kind);
+  if (handler->installation.trigger.kind >= CLEW_TRIGGER_HOLD)
+    clew_agent_offer_stops (client, handler->installation.trigger.kind);
   return CLEW_CLIENT_OK;
 }
 
@@ -74,7 +74,7 @@ remove_handlers (const ClewAgentClient *client, const uint64_t *id)
   size_t before = handler_bytes;
 
   for (Handler **link = &handlers, *handler; (handler = *link) != NULL;)
-    if (handler->client == client && (id == NULL || handler->wish.id == *id))
+    if (handler->client == client && (id == NULL || handler->installation.id == *id))
       {
         *link = handler->next;
         handler_bytes -= handler->size;
@@ -133,22 +133,23 @@ start_silence (const ClewAgentClient *client, uint32_t thread, const ClewInvocat
 
 /* Returns: the set of clients that hear nothing from @thread. */
 static uint64_t
-find_deaf (uint32_t thread)
+find_muted (uint32_t thread)
 {
-  uint64_t deaf = 0;
+  uint64_t muted = 0;
 
   for (const Silence *silence = silences; silence != NULL; silence = silence->next)
-    deaf |= silence->thread == thread ? silence->client->bit : 0;
-  return deaf;
+    muted |= silence->thread == thread ? silence->client->bit : 0;
+  return muted;
 }
 
 static bool
-is_wished (const ClewInstallation *wish, const ClewTrigger *trigger, uint32_t thread)
+is_wanted (const ClewInstallation *installation, const ClewTrigger *trigger, uint32_t thread)
 {
-  return wish->trigger.kind == trigger->kind
-         && (wish->thread == CLEW_ANY_THREAD || wish->thread == thread)
-         && (wish->trigger.call == 0 || wish->trigger.call == trigger->call)
-         && (wish->trigger.name == NULL || strcmp (wish->trigger.name, trigger->name) == 0);
+  return installation->trigger.kind == trigger->kind
+         && (installation->thread == CLEW_ANY_THREAD || installation->thread == thread)
+         && (installation->trigger.call == 0 || installation->trigger.call == trigger->call)
+         && (installation->trigger.name == NULL
+             || strcmp (installation->trigger.name, trigger->name) == 0);
 }
 
 /* A return address is just past its call, which may be the last thing on its line. */
@@ -158,10 +159,10 @@ is_at_line (const Handler *handler, const ClewBuffer *frames)
   const uint64_t *addresses = (const void *) frames->bytes;
 
   for (size_t i = 0; i < frames->length / sizeof *addresses; i++)
-    for (size_t j = 0; j < handler->wish.n_ranges; j++)
+    for (size_t j = 0; j < handler->installation.n_ranges; j++)
       if (addresses[i] > handler->ranges[2 * j] && addresses[i] <= handler->ranges[2 * j + 1])
         return true;
-  return handler->wish.n_ranges == 0;
+  return handler->installation.n_ranges == 0;
 }
 
 static void
@@ -170,7 +171,7 @@ send_stop (const Handler *handler, const ClewOccurrence *what, uint32_t thread,
 {
   ClewMessage stop = {
     CLEW_KIND_STOP,
-    .words = { handler->wish.id, thread, what->peer, what->tag, (uintptr_t) what->buffer,
+    .words = { handler->installation.id, thread, what->peer, what->tag, (uintptr_t) what->buffer,
                what->length, what->number, frames->length / sizeof (uint64_t) },
   };
   ClewBuffer data = { 0 };
@@ -188,20 +189,20 @@ clew_agent_announce (const ClewOccurrence *occurrence, uint32_t thread, const Cl
                      const ClewAgentClient *only)
 {
   /* A replay's breakpoint is a cut through all ranks, which no rank may miss; nor a pause. */
-  uint64_t deaf = occurrence->trigger.kind < CLEW_TRIGGER_BREAKPOINT ? find_deaf (thread) : 0;
+  uint64_t muted = occurrence->trigger.kind < CLEW_TRIGGER_BREAKPOINT ? find_muted (thread) : 0;
   uint64_t told = 0;
 
-  deaf |= only != NULL ? ~only->bit : 0;
+  muted |= only != NULL ? ~only->bit : 0;
   for (const Handler *handler = handlers; handler != NULL; handler = handler->next)
     {
-      if ((handler->client->bit & deaf) != 0
-          || !is_wished (&handler->wish, &occurrence->trigger, thread)
+      if ((handler->client->bit & muted) != 0
+          || !is_wanted (&handler->installation, &occurrence->trigger, thread)
           || (frames != NULL && !is_at_line (handler, frames)))
         continue;
       told |= handler->client->bit;
       if (frames != NULL)
         send_stop (handler, occurrence, thread, frames);
-      if (frames != NULL && (handler->wish.flags & CLEW_IGNORE_NESTED) != 0)
+      if (frames != NULL && (handler->installation.flags & CLEW_IGNORE_NESTED) != 0)
         start_silence (handler->client, thread, occurrence->call);
     }
   return told;

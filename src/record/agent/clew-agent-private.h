@@ -106,8 +106,8 @@ void clew_agent_offer_stops (const ClewAgentClient *client, ClewTriggerKind kind
 void clew_agent_announce_interruptions (void);
 
 /* Shows the stopped threads that have never called MPI, like clew_invocation_visit_threads. */
-void clew_agent_visit_strangers (void (*visit) (const ClewThreadView *view, void *data),
-                                 void *data);
+void clew_agent_visit_non_mpi_threads (void (*visit) (const ClewThreadView *view, void *data),
+                                       void *data);
 
 /* Stops the calling thread, which may be anywhere, at a PAUSE or a DEATH. It takes the mutex, and
  * allocates nothing: the agent's thread tells the clients. */

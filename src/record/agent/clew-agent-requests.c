@@ -64,7 +64,7 @@ static clew_client_status
 list_threads (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *answer)
 {
   clew_invocation_visit_threads (add_thread, &answer->data);
-  clew_agent_visit_strangers (add_thread, &answer->data);
+  clew_agent_visit_non_mpi_threads (add_thread, &answer->data);
   return CLEW_CLIENT_OK;
 }
 

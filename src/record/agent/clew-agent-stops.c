@@ -21,7 +21,7 @@ typedef struct
   uint32_t serial;
   ClewFunctionCall call;
   uint8_t data[]; /* of the request, which holds the strings */
-} Errand;
+} CallRequest;
 
 /* It lies on the stopped thread's stack. */
 typedef struct _Stop Stop;
@@ -31,14 +31,14 @@ struct _Stop
   const ClewOccurrence *occurrence;
   uint32_t thread;
   ClewBuffer frames;
-  uint64_t holders;  /* the clients that have yet to continue it */
-  bool is_unclaimed; /* held, for the first client that comes */
-  Errand *errand;    /* nullable */
+  uint64_t holders;          /* the clients that have yet to continue it */
+  bool is_unclaimed;         /* held, for the first client that comes */
+  CallRequest *call_request; /* nullable */
 
   /* Of a thread that was interrupted. */
-  int id;           /* the system's */
-  bool is_stranger; /* it has never called MPI */
-  bool is_new;      /* no client has been told */
+  int id;                 /* the system's */
+  bool is_non_mpi_thread; /* it has never called MPI */
+  bool is_new;            /* no client has been told */
 };
 
 static Stop *stops;
@@ -102,8 +102,8 @@ clew_agent_forget_stops (const ClewAgentClient *client)
 {
   for (Stop *stop = stops; stop != NULL; stop = stop->next)
     {
-      if (stop->errand != NULL && stop->errand->client == client)
-        stop->errand->client = NULL;
+      if (stop->call_request != NULL && stop->call_request->client == client)
+        stop->call_request->client = NULL;
       if ((stop->holders & client->bit) != 0)
         release (stop, client);
     }
@@ -137,10 +137,11 @@ clew_agent_announce_interruptions (void)
 }
 
 void
-clew_agent_visit_strangers (void (*visit) (const ClewThreadView *view, void *data), void *data)
+clew_agent_visit_non_mpi_threads (void (*visit) (const ClewThreadView *view, void *data),
+                                  void *data)
 {
   for (const Stop *stop = stops; stop != NULL; stop = stop->next)
-    if (stop->is_stranger && is_at (stop, CLEW_TRIGGER_DEATH))
+    if (stop->is_non_mpi_thread && is_at (stop, CLEW_TRIGGER_DEATH))
       visit (&(ClewThreadView){ .number = stop->thread, .id = stop->id }, data);
 }
 
@@ -157,16 +158,16 @@ clew_agent_call (ClewAgentClient *client, const ClewMessage *request, ClewAnswer
     return CLEW_CLIENT_INVALID;
   while (stop != NULL && !is_for (stop, client, request->words[0]))
     stop = stop->next;
-  if (stop == NULL || stop->errand != NULL)
+  if (stop == NULL || stop->call_request != NULL)
     return stop == NULL ? CLEW_CLIENT_NOT_STOPPED : CLEW_CLIENT_BUSY;
   if (!clew_sites_is_code ((const void *) (uintptr_t) call.function))
     return CLEW_CLIENT_BAD_ADDRESS;
-  stop->errand = malloc (sizeof (Errand) + request->size);
-  if (stop->errand == NULL)
+  stop->call_request = malloc (sizeof (CallRequest) + request->size);
+  if (stop->call_request == NULL)
     return CLEW_CLIENT_NO_MEMORY;
-  *stop->errand = (Errand){ client, request->serial };
-  copy.data = memcpy (stop->errand->data, request->data, request->size);
-  clew_function_call_decode (&copy, &stop->errand->call);
+  *stop->call_request = (CallRequest){ client, request->serial };
+  copy.data = memcpy (stop->call_request->data, request->data, request->size);
+  clew_function_call_decode (&copy, &stop->call_request->call);
   pthread_cond_broadcast (&news);
   answer->is_deferred = true;
   return CLEW_CLIENT_OK;
@@ -193,22 +194,22 @@ call_function (const ClewFunctionCall *call)
 }
 
 static void
-run_errand (Stop *stop)
+run_call_request (Stop *stop)
 {
-  Errand *errand = stop->errand;
-  ClewMessage reply = { CLEW_KIND_REPLY, .serial = errand->serial };
+  CallRequest *call_request = stop->call_request;
+  ClewMessage reply = { CLEW_KIND_REPLY, .serial = call_request->serial };
   pid_t process = getpid ();
 
   pthread_mutex_unlock (&clew_agent_mutex);
-  reply.words[1] = call_function (&errand->call);
+  reply.words[1] = call_function (&call_request->call);
   /* The function has forked, and its child has no program to go back to. */
   if (getpid () != process)
     _exit (0);
   pthread_mutex_lock (&clew_agent_mutex);
-  if (errand->client != NULL)
-    clew_agent_send (errand->client, &reply);
-  stop->errand = NULL;
-  free (errand);
+  if (call_request->client != NULL)
+    clew_agent_send (call_request->client, &reply);
+  stop->call_request = NULL;
+  free (call_request);
 }
 
 static bool
@@ -229,9 +230,9 @@ run_command_loop (Stop *stop)
   clew_agent_note_stop ();
   stop->next = stops;
   stops = stop;
-  while (stop->errand != NULL || must_stay (stop))
-    if (stop->errand != NULL)
-      run_errand (stop);
+  while (stop->call_request != NULL || must_stay (stop))
+    if (stop->call_request != NULL)
+      run_call_request (stop);
     else
       pthread_cond_wait (&news, &clew_agent_mutex);
   while (*link != stop)
@@ -291,16 +292,18 @@ recognize_thread (const ClewThreadView *view, void *data)
   if (view->id == stop->id)
     {
       stop->thread = view->number;
-      stop->is_stranger = false;
+      stop->is_non_mpi_thread = false;
     }
-  else if (stop->is_stranger && view->number >= stop->thread)
+  else if (stop->is_non_mpi_thread && view->number >= stop->thread)
     stop->thread = view->number + 1;
 }
 
 void
 clew_agent_interrupt (const ClewOccurrence *occurrence, const ClewBuffer *frames)
 {
-  Stop stop = { .occurrence = occurrence, .frames = *frames, .id = gettid (), .is_stranger = true };
+  Stop stop = {
+    .occurrence = occurrence, .frames = *frames, .id = gettid (), .is_non_mpi_thread = true
+  };
   int cancellability;
 
   if (is_signalling || !clew_agent_is_running ())
@@ -310,9 +313,9 @@ clew_agent_interrupt (const ClewOccurrence *occurrence, const ClewBuffer *frames
   pthread_mutex_lock (&clew_agent_mutex);
   clew_invocation_visit_threads (recognize_thread, &stop);
   /* MPI's own threads are of no interest, unless they crash. */
-  stop.is_new = stop.is_unclaimed = !stop.is_stranger || is_at (&stop, CLEW_TRIGGER_DEATH);
+  stop.is_new = stop.is_unclaimed = !stop.is_non_mpi_thread || is_at (&stop, CLEW_TRIGGER_DEATH);
   for (const Stop *other = stops; other != NULL; other = other->next)
-    if (stop.is_stranger && other->is_unclaimed && other->thread >= stop.thread)
+    if (stop.is_non_mpi_thread && other->is_unclaimed && other->thread >= stop.thread)
       stop.thread = other->thread + 1;
   clew_agent_wake ();
   run_command_loop (&stop);

@@ -13,12 +13,12 @@
 #include <unistd.h>
 
 /* Milliseconds between looks at the launcher, and between tries while descriptors are short. */
-#define GLANCE 500
+#define SCAN_INTERVAL 500
 
 enum
 {
   WAIT_LISTENER = CLEW_MAX_CLIENTS,
-  WAIT_BELL,
+  WAIT_WAKE_FD,
   N_WAITS,
 };
 
@@ -31,13 +31,13 @@ static struct
   char name[CLEW_SOCKET_NAME_SIZE];
   int folder;
   int listener;
-  int bell;       /* makes the thread look again at what to wait for */
+  int wake_fd;    /* makes the thread look again at what to wait for */
   pid_t launcher; /* or 0 if none started this process */
   bool is_to_hold;
   bool is_dismissed;
   bool has_stopped; /* a thread, ever */
   ClewAgentClient clients[CLEW_MAX_CLIENTS];
-} agent = { .folder = -1, .listener = -1, .bell = -1 };
+} agent = { .folder = -1, .listener = -1, .wake_fd = -1 };
 
 bool
 clew_agent_is_running (void)
@@ -51,20 +51,20 @@ clew_agent_send (ClewAgentClient *client, ClewMessage *message)
   message->rank = agent.rank;
   clew_channel_send (&client->channel, message);
   if (client->channel.out.length > 0 || client->channel.has_ended)
-    eventfd_write (agent.bell, 1);
+    eventfd_write (agent.wake_fd, 1);
 }
 
 void
 clew_agent_wake (void)
 {
-  eventfd_write (agent.bell, 1);
+  eventfd_write (agent.wake_fd, 1);
 }
 
 void
 clew_agent_note_stop (void)
 {
   if (!agent.has_stopped)
-    eventfd_write (agent.bell, 1);
+    eventfd_write (agent.wake_fd, 1);
   agent.has_stopped = true;
 }
 
@@ -135,14 +135,14 @@ list_waits (struct pollfd *waits, bool can_accept)
         waits[i].events = POLLOUT;
     }
   waits[WAIT_LISTENER] = (struct pollfd){ can_accept ? agent.listener : -1, POLLIN };
-  waits[WAIT_BELL] = (struct pollfd){ agent.bell, POLLIN };
+  waits[WAIT_WAKE_FD] = (struct pollfd){ agent.wake_fd, POLLIN };
 }
 
 /* The program may close descriptors that are not its own. */
 static bool
-is_robbed (const struct pollfd *waits)
+has_lost_fds (const struct pollfd *waits)
 {
-  return ((waits[WAIT_LISTENER].revents | waits[WAIT_BELL].revents) & POLLNVAL) != 0;
+  return ((waits[WAIT_LISTENER].revents | waits[WAIT_WAKE_FD].revents) & POLLNVAL) != 0;
 }
 
 static void
@@ -153,10 +153,11 @@ close_descriptors (void)
       close (agent.clients[i].channel.fd);
   close (agent.folder);
   close (agent.listener);
-  close (agent.bell);
+  close (agent.wake_fd);
 }
 
-/* After a robbery the numbers may be the program's, and are left alone. */
+/* If the program has closed our descriptors, their numbers may now be its own, so they stay open.
+ */
 static void
 retire (bool owns_descriptors)
 {
@@ -181,27 +182,27 @@ run (void *unused)
   do
     {
       bool is_tied = agent.has_stopped && agent.launcher != 0;
-      int timeout = is_tied || !can_accept ? GLANCE : -1;
+      int timeout = is_tied || !can_accept ? SCAN_INTERVAL : -1;
 
       /* The first client of a job that is to be held must find it so. */
       list_waits (waits, can_accept && (agent.has_stopped || !agent.is_to_hold));
       pthread_mutex_unlock (&clew_agent_mutex);
       if (poll (waits, N_WAITS, timeout) < 0 && errno != EINTR)
-        usleep (GLANCE * 1000);
+        usleep (SCAN_INTERVAL * 1000);
       pthread_mutex_lock (&clew_agent_mutex);
 
       if (is_tied && getppid () != agent.launcher)
         kill (getpid (), SIGKILL);
-      if (waits[WAIT_BELL].revents == POLLIN)
-        eventfd_read (agent.bell, &(eventfd_t){ 0 });
+      if (waits[WAIT_WAKE_FD].revents == POLLIN)
+        eventfd_read (agent.wake_fd, &(eventfd_t){ 0 });
       clew_agent_announce_interruptions ();
       for (int i = 0; i < CLEW_MAX_CLIENTS; i++)
         if (agent.clients[i].bit != 0)
           attend (&agent.clients[i], waits[i].revents);
       can_accept = waits[WAIT_LISTENER].revents == 0 || accept_client ();
     }
-  while (!is_robbed (waits) && !agent.is_dismissed);
-  retire (!is_robbed (waits));
+  while (!has_lost_fds (waits) && !agent.is_dismissed);
+  retire (!has_lost_fds (waits));
   pthread_mutex_unlock (&clew_agent_mutex);
   return NULL;
 }
@@ -236,7 +237,7 @@ dismiss (void *unused)
   lock ();
   agent.is_dismissed = true;
   if (agent.is_running)
-    eventfd_write (agent.bell, 1);
+    eventfd_write (agent.wake_fd, 1);
   unlock ();
 }
 
@@ -263,7 +264,7 @@ static int
 open_descriptors (void)
 {
   if ((agent.folder = clew_sockets_open_folder (true)) < 0
-      || (agent.bell = eventfd (0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0
+      || (agent.wake_fd = eventfd (0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0
       || (agent.listener = clew_sockets_listen (agent.folder, agent.name)) < 0)
     return errno;
   return 0;

@@ -111,7 +111,7 @@ clew_polls_leave (ClewPolls *polls, uint64_t ticks)
 
 /* The recorder has itself spent so many @ticks since the last poll. */
 static inline void
-clew_polls_excuse (ClewPolls *polls, uint64_t ticks)
+clew_polls_discount (ClewPolls *polls, uint64_t ticks)
 {
   polls->left += ticks;
   polls->window.slow_polls += (int64_t) ticks;

@@ -28,8 +28,8 @@ typedef struct
   const void *caller;
 } OpenCall;
 
-/* A spell is a stretch in which a thread does nothing but fail polls. The first failure of each
- * distinct poll in a spell is written as a call; the others only raise its tally. */
+/* A poll run is a stretch in which a thread does nothing but fail polls. The first failure of each
+ * distinct poll in it is written as a call; the others only raise its poll count. */
 struct _ClewThread
 {
   ClewThreadView view;
@@ -37,7 +37,7 @@ struct _ClewThread
   bool has_lock;
   bool has_failed;           /* the call that is ending is a failed poll */
   ClewInvocation *unwritten; /* a poll that has failed before, and is likely to again */
-  uint64_t spell;
+  uint64_t poll_run;
   ClewRecord record;
   ClewPolls polls;
 
@@ -101,7 +101,7 @@ add_thread (void)
   if (this_thread == NULL)
     return NULL;
   this_thread->view.number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
-  this_thread->spell = 1;
+  this_thread->poll_run = 1;
   this_thread->view.polls = &this_thread->polls;
   if (this_thread->view.number > 0)
     clew_lock_share ();
@@ -165,11 +165,11 @@ lock_and_find_callers (const ClewInvocation *call)
 }
 
 static bool
-has_failed_in_spell (ClewInvocation *call)
+has_failed_in_poll_run (ClewInvocation *call)
 {
   call->entry = clew_stream_find (&call->thread->record);
   call->epoch = clew_stream_epoch;
-  return call->entry != NULL && call->entry->spell == call->thread->spell;
+  return call->entry != NULL && call->entry->poll_run == call->thread->poll_run;
 }
 
 static CLEW_COLD void
@@ -205,7 +205,7 @@ end_calls_that_were_left (ClewThread *thread, const void *caller)
           clew_stream_write (record, clew_clock_ticks ());
         }
       thread->raised = MPI_SUCCESS;
-      thread->spell++;
+      thread->poll_run++;
       unlock (thread);
       if (clew_replayer_is_on)
         clew_replayer_abandon ();
@@ -271,13 +271,13 @@ clew_invocation_run (ClewInvocation *call)
   const ClewMpiCallInfo *outer = thread->view.inside;
   const void *outer_caller = thread->view.caller;
   uint64_t outer_entered = thread->view.entered;
-  const ClewWord *gist = clew_replayer_is_on ? clew_replayer_make_gist (&thread->record) : NULL;
+  const ClewWord *key = clew_replayer_is_on ? clew_replayer_make_key (&thread->record) : NULL;
   int result;
 
   call->ticks = clew_clock_ticks ();
   clew_polls_enter (&thread->polls, clew_invocation_is (call, CLEW_TRAIT_POLL),
                     thread->record.length, call->ticks);
-  if (clew_invocation_is (call, CLEW_TRAIT_POLL) && has_failed_in_spell (call))
+  if (clew_invocation_is (call, CLEW_TRAIT_POLL) && has_failed_in_poll_run (call))
     thread->unwritten = call;
   else
     write_entry (call);
@@ -289,8 +289,8 @@ clew_invocation_run (ClewInvocation *call)
   thread->view.inside = thread->view.latest = call->info;
   if (thread->depth++ < MAX_NESTING)
     thread->open[thread->depth - 1] = (OpenCall){ call, call->info, call->caller };
-  if (gist != NULL)
-    result = clew_replayer_invoke (call, gist);
+  if (key != NULL)
+    result = clew_replayer_invoke (call, key);
   else if (__builtin_expect (__atomic_load_n (&clew_profile_is_on, __ATOMIC_RELAXED), false))
     result = clew_profile_invoke (call);
   else
@@ -360,8 +360,8 @@ write_failure (ClewInvocation *call)
   clew_stream_write (record, ticks);
   if (call->epoch == clew_stream_epoch)
     {
-      call->entry->spell = thread->spell;
-      call->entry->tally = NULL;
+      call->entry->poll_run = thread->poll_run;
+      call->entry->poll_count = NULL;
     }
 }
 
@@ -382,7 +382,7 @@ clew_invocation_end (ClewInvocation *call)
         clew_replayer_check (call, &thread->record);
       clew_stream_write (&thread->record, ticks = clew_clock_ticks ());
       clew_output_count_completed ();
-      thread->spell++;
+      thread->poll_run++;
       clew_polls_leave (&thread->polls, ticks);
     }
   clew_workers_flush ();
@@ -503,7 +503,7 @@ clew_invocation_note_wtime (double value)
     return;
   lock (thread);
   if (!clew_output_is_crowded ())
-    clew_polls_excuse (&thread->polls, clew_stream_write_wtime (thread->view.number, value));
+    clew_polls_discount (&thread->polls, clew_stream_write_wtime (thread->view.number, value));
   unlock (thread);
 }
 

@@ -48,7 +48,7 @@ typedef struct
   const ClewPlanStep *step; /* set only in a replay; NULL where that runs free */
 
   /* Private. */
-  ClewPhrase *entry;
+  ClewKnownRecord *entry;
   uint64_t epoch;
   uint64_t ticks;
 } ClewInvocation;

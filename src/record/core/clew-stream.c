@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* With its head, a record's number then fits two bytes. */
-#define MAX_PHRASES (16384 - CLEW_FRAME_RECORD)
+#define MAX_KNOWN_RECORDS (16384 - CLEW_FRAME_RECORD)
 #define MAX_WORDS (1 << 18)
 #define LEAST_PAGE 4096
 #define BUCKET_BITS 15
@@ -24,11 +24,11 @@ static struct
   uint64_t ticks;
   uint64_t wtime_bits;
   ClewRecord fact;
-  uint32_t n_phrases;
+  uint32_t n_known;
   uint32_t n_words;
-  ClewPhrase *latest;
-  ClewPhrase *buckets[N_BUCKETS];
-  ClewPhrase phrases[MAX_PHRASES];
+  ClewKnownRecord *latest;
+  ClewKnownRecord *buckets[N_BUCKETS];
+  ClewKnownRecord known_records[MAX_KNOWN_RECORDS];
   ClewWord words[MAX_WORDS];
 } stream;
 
@@ -58,14 +58,14 @@ advance (uint64_t ticks)
 }
 
 static inline bool
-says (const ClewPhrase *phrase, const ClewRecord *record)
+says (const ClewKnownRecord *known, const ClewRecord *record)
 {
-  return phrase != NULL && phrase->length == record->length
-         && memcmp (phrase->words, record->words, record->length * sizeof (ClewWord)) == 0;
+  return known != NULL && known->length == record->length
+         && memcmp (known->words, record->words, record->length * sizeof (ClewWord)) == 0;
 }
 
 /* Returns: the bucket that holds @record, or the empty one where it belongs. */
-static ClewPhrase **
+static ClewKnownRecord **
 find_bucket (const ClewRecord *record)
 {
   uint64_t hash = 0;
@@ -84,109 +84,109 @@ forget (void)
 {
   put (CLEW_FRAME_FORGET);
   memset (stream.buckets, 0, sizeof stream.buckets);
-  stream.n_phrases = 0;
+  stream.n_known = 0;
   stream.n_words = 0;
   clew_stream_epoch++;
 }
 
-static CLEW_COLD ClewPhrase *
+static CLEW_COLD ClewKnownRecord *
 define (const ClewRecord *record, uint64_t ticks)
 {
-  ClewPhrase *phrase;
+  ClewKnownRecord *known;
 
-  if (stream.n_phrases == MAX_PHRASES || stream.n_words + record->length > MAX_WORDS)
+  if (stream.n_known == MAX_KNOWN_RECORDS || stream.n_words + record->length > MAX_WORDS)
     forget ();
-  phrase = &stream.phrases[stream.n_phrases];
-  *phrase = (ClewPhrase){ .words = stream.words + stream.n_words, .number = stream.n_phrases++ };
+  known = &stream.known_records[stream.n_known];
+  *known = (ClewKnownRecord){ .words = stream.words + stream.n_words, .number = stream.n_known++ };
   /* A record that is too long to remember keeps the length 0, which no other has. */
   if (record->length <= MAX_WORDS)
     {
-      *find_bucket (record) = phrase;
+      *find_bucket (record) = known;
       memcpy (stream.words + stream.n_words, record->words, record->length * sizeof (ClewWord));
-      phrase->length = record->length;
+      known->length = record->length;
       stream.n_words += record->length;
     }
   put_record (CLEW_FRAME_DEFINE, record);
   put (advance (ticks));
-  return stream.latest = phrase;
+  return stream.latest = known;
 }
 
 void
 clew_stream_start (void)
 {
   stream.ticks = clew_output_start ();
-  stream.latest = stream.phrases;
+  stream.latest = stream.known_records;
 }
 
-static __attribute__ ((noinline)) ClewPhrase *
+static __attribute__ ((noinline)) ClewKnownRecord *
 find_unexpected (const ClewRecord *record)
 {
-  ClewPhrase **expected = stream.latest->successors;
+  ClewKnownRecord **expected = stream.latest->successors;
 
   expected[1] = expected[0];
   return expected[0] = *find_bucket (record);
 }
 
 /* In a loop, a guess from the record before saves the hashing. */
-ClewPhrase *
+ClewKnownRecord *
 clew_stream_find (const ClewRecord *record)
 {
-  ClewPhrase **expected = stream.latest->successors;
+  ClewKnownRecord **expected = stream.latest->successors;
 
   if (says (expected[0], record))
     return expected[0];
   return says (expected[1], record) ? expected[1] : find_unexpected (record);
 }
 
-ClewPhrase *
+ClewKnownRecord *
 clew_stream_write (const ClewRecord *record, uint64_t ticks)
 {
-  ClewPhrase *phrase = clew_stream_find (record);
+  ClewKnownRecord *known = clew_stream_find (record);
   uint8_t *out;
 
-  if (phrase == NULL)
+  if (known == NULL)
     return define (record, ticks);
   out = clew_output_reserve (2 * CLEW_VARINT_MAX);
-  out = clew_varint_put (out, CLEW_FRAME_RECORD + phrase->number);
+  out = clew_varint_put (out, CLEW_FRAME_RECORD + known->number);
   clew_output_commit (clew_varint_put (out, advance (ticks)));
-  return stream.latest = phrase;
+  return stream.latest = known;
 }
 
-/* Returns: whether @phrase has a tally that can take one more. */
+/* Returns: whether @known has a poll count that can take one more. */
 static bool
-raise_tally (const ClewPhrase *phrase, uint64_t ticks)
+raise_poll_count (const ClewKnownRecord *known, uint64_t ticks)
 {
-  uint64_t elapsed = ticks > phrase->tally_ticks ? ticks - phrase->tally_ticks : 0;
-  ClewPollCount tally;
+  uint64_t elapsed = ticks > known->poll_count_ticks ? ticks - known->poll_count_ticks : 0;
+  ClewPollCount poll_count;
 
-  if (phrase->tally == NULL || phrase->tally_serial != clew_output.serial)
+  if (known->poll_count == NULL || known->poll_count_serial != clew_output.serial)
     return false;
-  memcpy (&tally, phrase->tally, sizeof tally);
-  if (tally.count == UINT32_MAX || elapsed > UINT32_MAX)
+  memcpy (&poll_count, known->poll_count, sizeof poll_count);
+  if (poll_count.count == UINT32_MAX || elapsed > UINT32_MAX)
     return false;
-  tally = (ClewPollCount){ tally.count + 1, elapsed };
-  memcpy (phrase->tally, &tally, sizeof tally);
+  poll_count = (ClewPollCount){ poll_count.count + 1, elapsed };
+  memcpy (known->poll_count, &poll_count, sizeof poll_count);
   return true;
 }
 
 void
-clew_stream_count_poll (ClewPhrase *phrase, uint64_t ticks)
+clew_stream_count_poll (ClewKnownRecord *known, uint64_t ticks)
 {
   const ClewPollCount first = { 1, 0 };
   uint8_t *out;
 
-  stream.latest = phrase;
-  if (raise_tally (phrase, ticks))
+  stream.latest = known;
+  if (raise_poll_count (known, ticks))
     return;
   out = clew_output_reserve (3 * CLEW_VARINT_MAX + sizeof first);
   out = clew_varint_put (out, CLEW_FRAME_POLL_COUNT);
-  out = clew_varint_put (out, phrase->number);
+  out = clew_varint_put (out, known->number);
   out = clew_varint_put (out, advance (ticks));
   memcpy (out, &first, sizeof first);
   clew_output_commit (out + sizeof first);
-  phrase->tally = out;
-  phrase->tally_serial = clew_output.serial;
-  phrase->tally_ticks = stream.ticks;
+  known->poll_count = out;
+  known->poll_count_serial = clew_output.serial;
+  known->poll_count_ticks = stream.ticks;
 }
 
 static double

@@ -5,19 +5,19 @@
 #include "clew-record.h"
 
 /* A record that the stream remembers. */
-typedef struct _ClewPhrase ClewPhrase;
-struct _ClewPhrase
+typedef struct _ClewKnownRecord ClewKnownRecord;
+struct _ClewKnownRecord
 {
   const ClewWord *words;
   uint32_t length;
   uint32_t number;
-  ClewPhrase *successors[2]; /* what came after it last time, and the time before */
-  uint64_t spell;            /* the caller's own mark; 0 at first */
+  ClewKnownRecord *successors[2]; /* what came after it last time, and the time before */
+  uint64_t poll_run;              /* the caller's own mark; 0 at first */
 
   /* Where its latest failures as a poll are counted. */
-  uint8_t *tally;
-  uint64_t tally_serial;
-  uint64_t tally_ticks;
+  uint8_t *poll_count;
+  uint64_t poll_count_serial;
+  uint64_t poll_count_ticks;
 };
 
 /* A period of work that has been written, and may grow. */
@@ -31,20 +31,20 @@ typedef struct
   uint64_t overhead;
 } ClewWorkPeriod;
 
-/* Changes when the stream forgets all phrases, which bounds its memory. */
+/* Changes when the stream forgets all known records, which bounds its memory. */
 extern uint64_t clew_stream_epoch;
 
 void clew_stream_start (void);
 
-/* Returns: (transfer none) (nullable): the phrase that equals @record. */
-ClewPhrase *clew_stream_find (const ClewRecord *record);
+/* Returns: (transfer none) (nullable): the known record that equals @record. */
+ClewKnownRecord *clew_stream_find (const ClewRecord *record);
 
 /* Writes @record, which happened at @ticks.
- * Returns: (transfer none): its phrase, good for this epoch. */
-ClewPhrase *clew_stream_write (const ClewRecord *record, uint64_t ticks);
+ * Returns: (transfer none): the stream's copy of it, good for this epoch. */
+ClewKnownRecord *clew_stream_write (const ClewRecord *record, uint64_t ticks);
 
-/* Counts another failure, ending at @ticks, of the poll that @phrase last entered. */
-void clew_stream_count_poll (ClewPhrase *phrase, uint64_t ticks);
+/* Counts another failure, ending at @ticks, of the poll that @known last entered. */
+void clew_stream_count_poll (ClewKnownRecord *known, uint64_t ticks);
 
 /* Writes that so many of the ticks from @begin to @end were @compute and @overhead, if it can as
  * part of the @latest period. */

@@ -14,7 +14,7 @@
 
 bool clew_counters_is_on;
 
-static uint64_t gauges[CLEW_N_GAUGES];
+static uint64_t counters[CLEW_N_COUNTERS];
 static CLEW_THREAD_LOCAL uint64_t last_failure;
 
 /* For each slot, the bytes of its persistent send, or -1 if that goes nowhere. */
@@ -22,16 +22,16 @@ static ClewWord *persistent;
 static size_t n_persistent;
 
 static void
-add (ClewCounters gauge, uint64_t amount)
+add (ClewCounters counter, uint64_t amount)
 {
-  __atomic_store_n (&gauges[gauge], gauges[gauge] + amount, __ATOMIC_RELAXED);
+  __atomic_store_n (&counters[counter], counters[counter] + amount, __ATOMIC_RELAXED);
 }
 
 static void
-add_message (ClewCounters gauge, ClewWord bytes)
+add_message (ClewCounters counter, ClewWord bytes)
 {
-  add (gauge, 1);
-  add (gauge + 1, bytes > 0 ? bytes : 0);
+  add (counter, 1);
+  add (counter + 1, bytes > 0 ? bytes : 0);
 }
 
 static uint64_t
@@ -140,8 +140,8 @@ clew_counters_read (void)
 {
   ClewCountersReading reading = { .ticks = clew_clock_ticks () };
 
-  for (ClewCounters gauge = 0; gauge < CLEW_N_GAUGES; gauge++)
-    reading.of[gauge] = __atomic_load_n (&gauges[gauge], __ATOMIC_RELAXED);
+  for (ClewCounters counter = 0; counter < CLEW_N_COUNTERS; counter++)
+    reading.of[counter] = __atomic_load_n (&counters[counter], __ATOMIC_RELAXED);
   clew_invocation_visit_threads (add_thread, &reading);
   return reading;
 }

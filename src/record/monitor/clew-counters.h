@@ -15,12 +15,12 @@ typedef enum
   CLEW_COUNTERS_COLLECTIVE_BYTES,
   CLEW_COUNTERS_COMMUNICATING, /* in ticks, of all threads together */
   CLEW_COUNTERS_WAITING,
-  CLEW_N_GAUGES,
+  CLEW_N_COUNTERS,
 } ClewCounters;
 
 typedef struct
 {
-  uint64_t of[CLEW_N_GAUGES];
+  uint64_t of[CLEW_N_COUNTERS];
   uint64_t ticks;
   uint32_t n_threads;
 } ClewCountersReading;
@@ -31,9 +31,9 @@ extern bool clew_counters_is_on;
  * poll that has failed. */
 CLEW_COLD void clew_counters_count (const ClewInvocation *call, const ClewRecord *outcome);
 
-/* Remembers the size of a persistent send, which may be started long after the gauge is. */
+/* Remembers the size of a persistent send, which may be started long after the counters are. */
 CLEW_COLD void clew_counters_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes);
 
 /* Any thread may ask. Calls that are still going count for the time that they have taken so far.
- * Only differences between readings, while the gauge is on, mean anything. */
+ * Only differences between readings, while the counters are on, mean anything. */
 ClewCountersReading clew_counters_read (void);

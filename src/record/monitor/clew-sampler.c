@@ -21,7 +21,7 @@ typedef struct
   int64_t time;
   int64_t cpu;
   double memory;
-  ClewCountersReading gauge;
+  ClewCountersReading counter;
 } Reading;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -61,7 +61,7 @@ settle_account (const ClewThreadView *thread, void *unused)
 static Reading
 take_reading (void)
 {
-  Reading reading = { .memory = read_memory (), .gauge = clew_counters_read () };
+  Reading reading = { .memory = read_memory (), .counter = clew_counters_read () };
 
   clew_invocation_visit_threads (settle_account, NULL);
   reading.time = clew_clock_nanoseconds (CLOCK_MONOTONIC);
@@ -90,7 +90,7 @@ keep (Reading reading)
   sampler.readings[sampler.n_readings++] = reading;
   sampler.thread_id = gettid ();
   /* A process whose main ends by pthread_exit lasts as long as its last thread. */
-  goes_on = (sampler.is_for_good && reading.gauge.n_threads > 0) || sampler.steps_left-- > 0;
+  goes_on = (sampler.is_for_good && reading.counter.n_threads > 0) || sampler.steps_left-- > 0;
   if (!goes_on)
     set_running (false);
   pthread_mutex_unlock (&mutex);
@@ -151,10 +151,10 @@ cores_between (const Reading *from, const Reading *to)
 }
 
 static double
-rise (ClewCounters gauge)
+rise (ClewCounters counter)
 {
-  return (double) (int64_t) (sampler.readings[sampler.n_readings - 1].gauge.of[gauge]
-                             - sampler.readings[0].gauge.of[gauge]);
+  return (double) (int64_t) (sampler.readings[sampler.n_readings - 1].counter.of[counter]
+                             - sampler.readings[0].counter.of[counter]);
 }
 
 static clew_rate
@@ -168,8 +168,8 @@ sum_up (ClewSamplerReport *report)
 {
   const Reading *first = sampler.readings;
   const Reading *last = first + sampler.n_readings - 1;
-  double ticks = (double) (last->gauge.ticks - first->gauge.ticks);
-  double thread_ticks = ticks * (last->gauge.n_threads > 0 ? last->gauge.n_threads : 1);
+  double ticks = (double) (last->counter.ticks - first->counter.ticks);
+  double thread_ticks = ticks * (last->counter.n_threads > 0 ? last->counter.n_threads : 1);
   clew_figures *figures = &report->figures;
 
   for (const Reading *each = first + 1; each <= last; each++)

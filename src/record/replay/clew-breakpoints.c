@@ -24,7 +24,7 @@ static uint32_t first_call; /* after MPI_Init */
 /* Guards all below. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static ClewSegment leg;
+static ClewSegment segment;
 static ClewCallAction *marks;
 static bool *has_returned; /* by call; NULL in a rank with one thread */
 
@@ -41,19 +41,19 @@ open_file (const char *name, uint32_t rank)
 }
 
 static void
-read_leg (void)
+read_segment (void)
 {
   FILE *file = open_file (CLEW_SEGMENT_FILE, own_rank);
-  uint32_t previous = leg.number;
+  uint32_t previous = segment.number;
 
   pthread_mutex_lock (&mutex);
-  if (fread (&leg, sizeof leg, 1, file) != 1)
+  if (fread (&segment, sizeof segment, 1, file) != 1)
     clew_progress_give_up ("read its breakpoint", EIO);
-  marks = clew_progress_resize (marks, leg.n_marks, sizeof *marks);
-  if (fread (marks, sizeof *marks, leg.n_marks, file) != leg.n_marks)
+  marks = clew_progress_resize (marks, segment.n_marks, sizeof *marks);
+  if (fread (marks, sizeof *marks, segment.n_marks, file) != segment.n_marks)
     clew_progress_give_up ("read its breakpoint", EIO);
-  /* Only the death of `clew replay` lets a rank go on with no new leg. */
-  if (leg.number == previous)
+  /* Only the death of `clew replay` lets a rank go on with no new segment. */
+  if (segment.number == previous)
     _exit (CLEW_STATUS_DEPARTED);
   pthread_cond_broadcast (&changed);
   pthread_mutex_unlock (&mutex);
@@ -72,7 +72,7 @@ clew_breakpoints_start (const ClewPlan *plan, uint32_t rank)
         clew_progress_give_up ("go on", ENOMEM);
     }
   clew_buffered_copies_start ();
-  read_leg ();
+  read_segment ();
   clew_breakpoints_are_on = true;
 }
 
@@ -80,7 +80,7 @@ clew_breakpoints_start (const ClewPlan *plan, uint32_t rank)
 static const ClewCallAction *
 find_mark (const ClewCallAction *mark)
 {
-  return bsearch (mark, marks, leg.n_marks, sizeof *marks, clew_call_action_compare);
+  return bsearch (mark, marks, segment.n_marks, sizeof *marks, clew_call_action_compare);
 }
 
 bool
@@ -102,7 +102,7 @@ clew_breakpoints_get_split (uint32_t call)
   uint32_t events;
 
   pthread_mutex_lock (&mutex);
-  events = call != CLEW_NO_CALL && call == leg.end.call ? leg.end.events : UINT32_MAX;
+  events = call != CLEW_NO_CALL && call == segment.end.call ? segment.end.events : UINT32_MAX;
   pthread_mutex_unlock (&mutex);
   return events;
 }
@@ -111,7 +111,7 @@ static void
 wait_for_other_threads (void)
 {
   pthread_mutex_lock (&mutex);
-  for (uint32_t i = 0; has_returned != NULL && i < leg.n_marks; i++)
+  for (uint32_t i = 0; has_returned != NULL && i < segment.n_marks; i++)
     while (marks[i].kind == CLEW_CALL_ACTION_PASS && !has_returned[marks[i].call])
       pthread_cond_wait (&changed, &mutex);
   pthread_mutex_unlock (&mutex);
@@ -122,7 +122,7 @@ have_all_arrived (void)
 {
   FILE *file = open_file (CLEW_REACHED_FILE, 0);
   uint32_t number;
-  bool have_arrived = fread (&number, sizeof number, 1, file) == 1 && number == leg.number;
+  bool have_arrived = fread (&number, sizeof number, 1, file) == 1 && number == segment.number;
 
   fclose (file);
   return have_arrived;
@@ -147,11 +147,11 @@ clew_breakpoints_stop (const void *caller)
 
   wait_for_other_threads ();
   clew_progress_flush_output ();
-  clew_progress_show_stop (leg.number);
+  clew_progress_show_stop (segment.number);
   wait_for_other_ranks ();
-  clew_agent_reach_breakpoint (leg.number, caller);
+  clew_agent_reach_breakpoint (segment.number, caller);
   clew_progress_show_stop (0);
-  read_leg ();
+  read_segment ();
   clew_deferred_resume ();
   clew_buffered_copies_collect ();
   errno = saved_errno;

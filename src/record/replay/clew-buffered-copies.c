@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-/* MPI counts in ints, so a larger parcel goes as one item of a type that is made of such pieces. */
+/* MPI counts in ints, so a larger copy goes as one item of a type that is made of such pieces. */
 #define PIECE_SIZE (1 << 30)
 
 struct _ClewBufferedCopy
@@ -22,7 +22,7 @@ struct _Delivery
 {
   MPI_Request request;
   MPI_Comm comm;
-  ClewBufferedCopy *parcel;
+  ClewBufferedCopy *copy;
   Delivery *next;
 };
 
@@ -42,7 +42,7 @@ clew_buffered_copies_start (void)
   PMPI_Comm_split (MPI_COMM_SELF, 0, 0, &self);
 }
 
-/* A parcel that nobody ever receives must not hold the rank up, so none is waited for. */
+/* A buffered copy that nobody ever receives must not hold the rank up, so none is waited for. */
 void
 clew_buffered_copies_finish (void)
 {
@@ -50,7 +50,7 @@ clew_buffered_copies_finish (void)
   clew_buffered_copies_collect ();
 }
 
-/* Returns: whether any parcel on @comm is still under way. */
+/* Returns: whether any buffered copy on @comm is still under way. */
 static bool
 collect (MPI_Comm comm)
 {
@@ -70,7 +70,7 @@ collect (MPI_Comm comm)
           continue;
         }
       *link = delivery->next;
-      clew_buffered_copy_unref (delivery->parcel);
+      clew_buffered_copy_unref (delivery->copy);
       free (delivery);
     }
   pthread_mutex_unlock (&mutex);
@@ -91,7 +91,8 @@ clew_buffered_copies_deliver (MPI_Comm comm)
 }
 
 static void
-copy (const void *from, int count, MPI_Datatype type, void *to, int to_count, MPI_Datatype to_type)
+copy_data (const void *from, int count, MPI_Datatype type, void *to, int to_count,
+           MPI_Datatype to_type)
 {
   pthread_mutex_lock (&self_mutex);
   PMPI_Sendrecv (from, count, type, 0, 0, to, to_count, to_type, 0, 0, self, MPI_STATUS_IGNORE);
@@ -117,39 +118,39 @@ make_large_type (MPI_Count size)
 ClewBufferedCopy *
 clew_buffered_copy_new (const void *buffer, int count, MPI_Datatype type)
 {
-  ClewBufferedCopy *parcel;
+  ClewBufferedCopy *copy;
   MPI_Count size;
 
   PMPI_Type_size_x (type, &size);
   size *= count;
-  parcel = clew_progress_resize (NULL, 1, sizeof *parcel + size);
+  copy = clew_progress_resize (NULL, 1, sizeof *copy + size);
   if (size > PIECE_SIZE)
-    *parcel = (ClewBufferedCopy){ 1, 1, make_large_type (size) };
+    *copy = (ClewBufferedCopy){ 1, 1, make_large_type (size) };
   else
-    *parcel = (ClewBufferedCopy){ 1, size, MPI_PACKED };
-  copy (buffer, count, type, parcel->bytes, parcel->count, parcel->type);
-  return parcel;
+    *copy = (ClewBufferedCopy){ 1, size, MPI_PACKED };
+  copy_data (buffer, count, type, copy->bytes, copy->count, copy->type);
+  return copy;
 }
 
 void
-clew_buffered_copy_unref (ClewBufferedCopy *parcel)
+clew_buffered_copy_unref (ClewBufferedCopy *copy)
 {
-  if (__atomic_sub_fetch (&parcel->n_references, 1, __ATOMIC_ACQ_REL) > 0)
+  if (__atomic_sub_fetch (&copy->n_references, 1, __ATOMIC_ACQ_REL) > 0)
     return;
-  if (parcel->type != MPI_PACKED)
-    PMPI_Type_free (&parcel->type);
-  free (parcel);
+  if (copy->type != MPI_PACKED)
+    PMPI_Type_free (&copy->type);
+  free (copy);
 }
 
 void
-clew_buffered_copy_send (ClewBufferedCopy *parcel, int dest, int tag, MPI_Comm comm)
+clew_buffered_copy_send (ClewBufferedCopy *copy, int dest, int tag, MPI_Comm comm)
 {
   Delivery *delivery = clew_progress_resize (NULL, 1, sizeof *delivery);
 
-  __atomic_add_fetch (&parcel->n_references, 1, __ATOMIC_RELAXED);
+  __atomic_add_fetch (&copy->n_references, 1, __ATOMIC_RELAXED);
   delivery->comm = comm;
-  delivery->parcel = parcel;
-  PMPI_Isend (parcel->bytes, parcel->count, parcel->type, dest, tag, comm, &delivery->request);
+  delivery->copy = copy;
+  PMPI_Isend (copy->bytes, copy->count, copy->type, dest, tag, comm, &delivery->request);
   pthread_mutex_lock (&mutex);
   delivery->next = deliveries;
   deliveries = delivery;
@@ -160,10 +161,10 @@ void
 clew_buffered_copies_send_copy (const void *buffer, int count, MPI_Datatype type, int dest, int tag,
                                 MPI_Comm comm)
 {
-  ClewBufferedCopy *parcel = clew_buffered_copy_new (buffer, count, type);
+  ClewBufferedCopy *copy = clew_buffered_copy_new (buffer, count, type);
 
-  clew_buffered_copy_send (parcel, dest, tag, comm);
-  clew_buffered_copy_unref (parcel);
+  clew_buffered_copy_send (copy, dest, tag, comm);
+  clew_buffered_copy_unref (copy);
 }
 
 ClewScratch
@@ -184,5 +185,5 @@ clew_scratch_new (int count, MPI_Datatype type)
 void
 clew_copy_data (const void *from, void *to, int count, MPI_Datatype type)
 {
-  copy (from, count, type, to, count, type);
+  copy_data (from, count, type, to, count, type);
 }

@@ -13,7 +13,7 @@ extern MPI_Comm clew_buffered_copy_post;
 void clew_buffered_copies_start (void);
 void clew_buffered_copies_finish (void);
 
-/* Frees the parcels that have been delivered. */
+/* Frees the buffered copies that have been delivered. */
 void clew_buffered_copies_collect (void);
 
 /* Waits until those that were sent on @comm have been, and frees them. */
@@ -21,10 +21,10 @@ void clew_buffered_copies_deliver (MPI_Comm comm);
 
 /* Returns: (transfer full): a copy of the data. */
 ClewBufferedCopy *clew_buffered_copy_new (const void *buffer, int count, MPI_Datatype type);
-void clew_buffered_copy_unref (ClewBufferedCopy *parcel);
+void clew_buffered_copy_unref (ClewBufferedCopy *copy);
 
-/* Starts to send @parcel, which lives until that is done. */
-void clew_buffered_copy_send (ClewBufferedCopy *parcel, int dest, int tag, MPI_Comm comm);
+/* Starts to send @copy, which lives until that is done. */
+void clew_buffered_copy_send (ClewBufferedCopy *copy, int dest, int tag, MPI_Comm comm);
 
 /* Starts to send a copy of the data. */
 void clew_buffered_copies_send_copy (const void *buffer, int count, MPI_Datatype type, int dest,

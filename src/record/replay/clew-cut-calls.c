@@ -18,7 +18,7 @@ is_buffered (uint32_t number, uint32_t send)
 
 /* A send to MPI_PROC_NULL is over at once, in every mode. */
 void
-clew_detour_send (ClewSendArguments *a, uint32_t number)
+clew_cut_call_send (ClewSendArguments *a, uint32_t number)
 {
   if (!is_buffered (number, 0))
     return;
@@ -27,7 +27,7 @@ clew_detour_send (ClewSendArguments *a, uint32_t number)
 }
 
 void
-clew_detour_exchange (const ClewInvocation *call, uint32_t number)
+clew_cut_call_exchange (const ClewInvocation *call, uint32_t number)
 {
   ClewExchangeArguments *a = call->arguments;
   bool is_split = a->dest != MPI_PROC_NULL && clew_breakpoints_get_split (number) == 1;
@@ -45,8 +45,8 @@ clew_detour_exchange (const ClewInvocation *call, uint32_t number)
 }
 
 bool
-clew_detour_start (const ClewInvocation *call, uint32_t number, MPI_Request request,
-                   uint32_t *n_sends)
+clew_cut_call_start (const ClewInvocation *call, uint32_t number, MPI_Request request,
+                     uint32_t *n_sends)
 {
   if (!clew_substitutes_is_send (request))
     return false;
@@ -66,8 +66,8 @@ await (MPI_Request request)
 }
 
 void
-clew_detour_complete (const ClewInvocation *call, const ClewPlan *plan, const MPI_Request *requests,
-                      int count)
+clew_cut_call_complete (const ClewInvocation *call, const ClewPlan *plan,
+                        const MPI_Request *requests, int count)
 {
   const ClewPlanStep *step = call->step;
   const ClewWord *events;
@@ -100,7 +100,7 @@ check_operator (const ClewCollectiveArguments *a, ClewOperatorKind least)
 }
 
 bool
-clew_detour_collective (const ClewInvocation *call, uint32_t number)
+clew_cut_call_collective (const ClewInvocation *call, uint32_t number)
 {
   ClewCallAction emulation = { number, CLEW_CALL_ACTION_EMULATE };
 

@@ -8,5 +8,5 @@
 /* Takes the place of MPI_Reduce or MPI_Ireduce, which is the call @number of the trace. */
 void clew_deferred_reduce (const ClewCollectiveArguments *a, uint32_t number);
 
-/* Finishes, in their order, the reductions that the new leg does not defer. */
+/* Finishes, in their order, the reductions that the new segment does not defer. */
 void clew_deferred_resume (void);

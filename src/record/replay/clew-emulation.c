@@ -104,16 +104,16 @@ send_block (const Emulation *emulation, Block block, int peer)
 static void
 send_to_many (const Emulation *emulation, Block block, int first, int excepted)
 {
-  ClewBufferedCopy *parcel;
+  ClewBufferedCopy *copy;
 
   if (is_empty (block))
     return;
-  parcel = clew_buffered_copy_new (block.buffer, block.count, block.type);
+  copy = clew_buffered_copy_new (block.buffer, block.count, block.type);
   for (int peer = first; peer < emulation->n_peers; peer++)
     if (peer != excepted)
-      clew_buffered_copy_send (parcel, emulation->world_ranks[peer], emulation->tag,
+      clew_buffered_copy_send (copy, emulation->world_ranks[peer], emulation->tag,
                                clew_buffered_copy_post);
-  clew_buffered_copy_unref (parcel);
+  clew_buffered_copy_unref (copy);
 }
 
 static void

@@ -72,10 +72,10 @@ force_send (ClewInvocation *call, const Orders *orders)
   int result;
 
   if (orders->match->fate == CLEW_FATE_CANCELLED && a->request != NULL)
-    return clew_substitutes_post_doomed (a->request);
+    return clew_substitutes_post_unmatchable (a->request);
   if (!clew_breakpoints_are_on)
     return invoke (call);
-  clew_detour_send (a, orders->number);
+  clew_cut_call_send (a, orders->number);
   result = invoke (call);
   a->dest = dest;
   if (result == MPI_SUCCESS && clew_invocation_is (call, CLEW_TRAIT_PERSISTENT)
@@ -91,7 +91,7 @@ force_receive (ClewInvocation *call, const Orders *orders)
   int result;
 
   if (orders->match->fate == CLEW_FATE_CANCELLED && a->request != NULL)
-    return clew_substitutes_post_doomed (a->request);
+    return clew_substitutes_post_unmatchable (a->request);
   if (!clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
     narrow (orders, a->comm, &a->source, &a->tag, true);
   result = invoke (call);
@@ -110,7 +110,7 @@ force_exchange (ClewInvocation *call, const Orders *orders)
 
   narrow (orders, a->comm, &a->source, &a->recvtag, true);
   if (clew_breakpoints_are_on)
-    clew_detour_exchange (call, orders->number);
+    clew_cut_call_exchange (call, orders->number);
   result = invoke (call);
   a->dest = dest;
   return result;
@@ -146,7 +146,7 @@ force_start (ClewInvocation *call, const Orders *orders)
     return invoke (call);
   for (int i = 0; i < count && result == MPI_SUCCESS; i++)
     if (clew_breakpoints_are_on && orders->match[i].fate != CLEW_FATE_CANCELLED
-        && clew_detour_start (call, orders->number, requests[i], &n_sends))
+        && clew_cut_call_start (call, orders->number, requests[i], &n_sends))
       result = clew_substitutes_start_copy (requests[i]);
     else
       result = clew_substitutes_start_request (&requests[i], &orders->match[i]);
@@ -182,7 +182,7 @@ list_completed (const ClewWord *outcome, int count, int *positions)
 {
   int n = 0;
 
-  for (const ClewWord *item = outcome + 1; item < CLEW_GIST_END (outcome) && n < count;
+  for (const ClewWord *item = outcome + 1; item < CLEW_CALL_KEY_END (outcome) && n < count;
        item = clew_item_after (item))
     if (clew_item_kind_completes (clew_item_kind (item)) && item[1] >= 0 && item[1] < count)
       positions[n++] = item[1];
@@ -194,7 +194,8 @@ list_completed (const ClewWord *outcome, int count, int *positions)
 static int
 list_not_pending (const ClewWord *entry, int count, int *positions)
 {
-  const ClewWord *labels = clew_item_find (entry + 1, CLEW_GIST_END (entry), CLEW_ITEM_AWAIT) + 1;
+  const ClewWord *labels =
+      clew_item_find (entry + 1, CLEW_CALL_KEY_END (entry), CLEW_ITEM_AWAIT) + 1;
   int n = 0;
 
   for (int i = 0; i < count; i++)
@@ -262,7 +263,7 @@ force_complete (ClewInvocation *call, const Orders *orders)
   int result;
 
   if (clew_breakpoints_are_on)
-    clew_detour_complete (call, orders->plan, requests, count);
+    clew_cut_call_complete (call, orders->plan, requests, count);
   if (orders->outcome == NULL)
     result = invoke (call);
   else if (has_array && count > 0
@@ -285,8 +286,8 @@ force_window (ClewInvocation *call, const Orders *orders)
 static int
 force_collective (ClewInvocation *call, const Orders *orders)
 {
-  return clew_breakpoints_are_on && clew_detour_collective (call, orders->number) ? MPI_SUCCESS
-                                                                                  : invoke (call);
+  return clew_breakpoints_are_on && clew_cut_call_collective (call, orders->number) ? MPI_SUCCESS
+                                                                                    : invoke (call);
 }
 
 static int

@@ -12,7 +12,7 @@ ClewReplayProgress *clew_progress_open (ClewPlan *plan, uint32_t rank, uint32_t 
  * Returns: @path. */
 char *clew_progress_name_file (char *path, const char *name, uint32_t rank);
 
-/* Says that the rank stands at the end of the leg @number, or with 0 that it has gone on. */
+/* Says that the rank stands at the end of the segment @number, or with 0 that it has gone on. */
 void clew_progress_show_stop (uint32_t number);
 
 /* Adds @change to the threads that a gate holds. */
@@ -24,8 +24,8 @@ void clew_progress_count_dying (int change);
 /* Lets the user see what the program has printed so far. */
 void clew_progress_flush_output (void);
 
-/* Says that the call which returns to @caller gave the gist @found where @step (nullable) was due,
- * and waits to be ended. */
+/* Says that the call which returns to @caller gave the call key @found where @step (nullable) was
+ * due, and waits to be ended. */
 _Noreturn void clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan,
                                      const ClewPlanStep *step, const ClewWord *found,
                                      const void *caller);

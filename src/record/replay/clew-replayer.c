@@ -18,15 +18,15 @@
 /* A recorded thread's place in the plan. */
 typedef struct
 {
-  ClewPlanStep *next; /* in a lull, the first that has repeats left */
+  ClewPlanStep *next; /* in a poll run, the first that has repeats left */
   ClewPlanStep *end;
-  ClewPlanStep *lull_end;
-  ClewPlanStep *latest; /* that was taken in the lull */
+  ClewPlanStep *poll_run_end;
+  ClewPlanStep *latest; /* that was taken in the poll run */
   const double *wtime;
   ClewThreadProgress *progress;
   bool is_taken;
-  ClewWord *gist; /* room for the present call's */
-  size_t gist_capacity;
+  ClewWord *key; /* room for the present call's */
+  size_t key_capacity;
 } Cursor;
 
 bool clew_replayer_is_on;
@@ -72,7 +72,7 @@ clew_replayer_start (uint32_t rank, uint32_t n_ranks)
     cursors[i] = (Cursor){
       .next = plan.steps + plan.threads[i].first_step,
       .end = plan.steps + plan.threads[i].end_step,
-      .lull_end = plan.steps,
+      .poll_run_end = plan.steps,
       .wtime = plan.wtimes + plan.threads[i].first_wtime,
       .progress = &progress->threads[i],
       .is_taken = i == 0,
@@ -86,21 +86,21 @@ clew_replayer_start (uint32_t rank, uint32_t n_ranks)
 }
 
 static bool
-is_step (const ClewPlanStep *step, const ClewWord *gist)
+is_step (const ClewPlanStep *step, const ClewWord *key)
 {
-  return clew_gist_equal (plan.words + step->entry, gist);
+  return clew_call_key_equal (plan.words + step->entry, key);
 }
 
 /* Threads race to their first calls, so a new one goes by what it does and not by when it came. */
 static Cursor *
-choose_cursor (const ClewWord *gist)
+choose_cursor (const ClewWord *key)
 {
   Cursor *chosen = NULL;
 
   pthread_mutex_lock (&mutex);
   for (uint64_t i = plan.header->n_threads; i-- > 0;)
     if (!cursors[i].is_taken && cursors[i].next < cursors[i].end
-        && (chosen == NULL || is_step (cursors[i].next, gist) || !is_step (chosen->next, gist)))
+        && (chosen == NULL || is_step (cursors[i].next, key) || !is_step (chosen->next, key)))
       chosen = &cursors[i];
   if (chosen != NULL)
     chosen->is_taken = true;
@@ -109,39 +109,40 @@ choose_cursor (const ClewWord *gist)
   return chosen != NULL ? chosen : &idle_cursor;
 }
 
-/* Returns: (transfer none): the gist of @record, until @cursor's next. */
+/* Returns: (transfer none): the call key of @record, until @cursor's next. */
 static const ClewWord *
-make_gist (Cursor *cursor, const ClewRecord *record)
+make_key (Cursor *cursor, const ClewRecord *record)
 {
-  if (cursor->gist_capacity <= record->length)
+  if (cursor->key_capacity <= record->length)
     {
-      cursor->gist_capacity = 2 * record->length + 1;
-      cursor->gist = clew_progress_resize (cursor->gist, cursor->gist_capacity, sizeof (ClewWord));
+      cursor->key_capacity = 2 * record->length + 1;
+      cursor->key = clew_progress_resize (cursor->key, cursor->key_capacity, sizeof (ClewWord));
     }
-  clew_gist_make (cursor->gist, record->words, record->words + record->length, labels, n_labels);
-  return cursor->gist;
+  clew_call_key_make (cursor->key, record->words, record->words + record->length, labels, n_labels);
+  return cursor->key;
 }
 
 /* Polls mostly take turns, so the search starts after the latest. */
 static ClewPlanStep *
-take_from_lull (Cursor *cursor, const ClewWord *gist)
+take_from_poll_run (Cursor *cursor, const ClewWord *key)
 {
   ClewPlanStep *step;
 
-  if (cursor->lull_end <= cursor->next)
+  if (cursor->poll_run_end <= cursor->next)
     {
-      cursor->latest = cursor->lull_end = cursor->next;
-      while (cursor->lull_end < cursor->end && cursor->lull_end->outcome == CLEW_OUTCOME_LULL)
-        cursor->lull_end++;
+      cursor->latest = cursor->poll_run_end = cursor->next;
+      while (cursor->poll_run_end < cursor->end
+             && cursor->poll_run_end->outcome == CLEW_OUTCOME_POLL_RUN)
+        cursor->poll_run_end++;
     }
   step = cursor->latest;
-  for (ptrdiff_t n = cursor->lull_end - cursor->next; n > 0; n--)
+  for (ptrdiff_t n = cursor->poll_run_end - cursor->next; n > 0; n--)
     {
-      step = step < cursor->next || step + 1 == cursor->lull_end ? cursor->next : step + 1;
-      if (step->repeats == 0 || !is_step (step, gist))
+      step = step < cursor->next || step + 1 == cursor->poll_run_end ? cursor->next : step + 1;
+      if (step->repeats == 0 || !is_step (step, key))
         continue;
       step->repeats--;
-      while (cursor->next < cursor->lull_end && cursor->next->repeats == 0)
+      while (cursor->next < cursor->poll_run_end && cursor->next->repeats == 0)
         cursor->next++;
       return cursor->latest = step;
     }
@@ -165,11 +166,11 @@ hold (const Cursor *cursor, bool has_mpi)
   clew_progress_hold (has_mpi);
 }
 
-/* Returns: the step that a call with @gist takes, or NULL if the thread runs free. */
+/* Returns: the step that a call with @key takes, or NULL if the thread runs free. */
 static const ClewPlanStep *
-take_step (const ClewWord *gist, const void *caller)
+take_step (const ClewWord *key, const void *caller)
 {
-  Cursor *cursor = this_cursor != NULL ? this_cursor : (this_cursor = choose_cursor (gist));
+  Cursor *cursor = this_cursor != NULL ? this_cursor : (this_cursor = choose_cursor (key));
   const ClewPlanStep *due = cursor->next != cursor->end ? cursor->next : NULL;
   const ClewPlanStep *step = NULL;
 
@@ -177,12 +178,12 @@ take_step (const ClewWord *gist, const void *caller)
     return NULL;
   if (due == NULL && plan.header->ending == CLEW_PLAN_HELD)
     hold (cursor, plan.header->n_threads == 1 && cursor == cursors);
-  if (due != NULL && due->outcome == CLEW_OUTCOME_LULL)
-    step = take_from_lull (cursor, gist);
-  else if (due != NULL && is_step (due, gist))
+  if (due != NULL && due->outcome == CLEW_OUTCOME_POLL_RUN)
+    step = take_from_poll_run (cursor, key);
+  else if (due != NULL && is_step (due, key))
     step = cursor->next++;
   if (step == NULL)
-    clew_progress_depart (CLEW_DEPARTURE_ENTRY, &plan, due, gist, caller);
+    clew_progress_depart (CLEW_DEPARTURE_ENTRY, &plan, due, key, caller);
   return step;
 }
 
@@ -201,7 +202,7 @@ state_inside (const ClewInvocation *call, const ClewPlanStep *step)
 static int
 run_step (ClewInvocation *call, const ClewPlanStep *step)
 {
-  if (step == NULL || step->outcome != CLEW_OUTCOME_LULL)
+  if (step == NULL || step->outcome != CLEW_OUTCOME_POLL_RUN)
     return clew_force (call, &plan, step);
   if (step->repeats % FAILURES_PER_PROGRESS == 0)
     clew_substitutes_drive_progress ();
@@ -216,15 +217,15 @@ clew_replayer_leave (const ClewInvocation *call)
 }
 
 const ClewWord *
-clew_replayer_make_gist (const ClewRecord *entry)
+clew_replayer_make_key (const ClewRecord *entry)
 {
-  return make_gist (this_cursor != NULL ? this_cursor : &idle_cursor, entry);
+  return make_key (this_cursor != NULL ? this_cursor : &idle_cursor, entry);
 }
 
 int
-clew_replayer_invoke (ClewInvocation *call, const ClewWord *gist)
+clew_replayer_invoke (ClewInvocation *call, const ClewWord *key)
 {
-  const ClewPlanStep *step = take_step (gist, call->caller);
+  const ClewPlanStep *step = take_step (key, call->caller);
   Cursor *cursor = this_cursor;
   ClewThreadProgress outer = *cursor->progress;
   int result;
@@ -287,19 +288,19 @@ clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome)
   const ClewWord *end = outcome->words + outcome->length;
   const ClewWord *slot = clew_item_find (outcome->words, end, CLEW_ITEM_SLOT);
   size_t length = outcome->length;
-  const ClewWord *gist;
+  const ClewWord *key;
 
   if (step == NULL || step->outcome < CLEW_N_SPECIAL_OUTCOMES)
     return;
   if (slot != NULL)
-    label_slot (slot[1], clew_gist_label (plan.words + step->entry));
+    label_slot (slot[1], clew_call_key_label (plan.words + step->entry));
   if (clew_item_find (outcome->words, end, CLEW_ITEM_MADE) != NULL
       && call->number != CLEW_MPI_COMM_CREATE_GROUP)
     append_members (outcome);
-  gist = make_gist (this_cursor, outcome);
+  key = make_key (this_cursor, outcome);
   outcome->length = length;
-  if (!clew_gist_equal (gist, plan.words + step->outcome))
-    clew_progress_depart (CLEW_DEPARTURE_OUTCOME, &plan, step, gist, call->caller);
+  if (!clew_call_key_equal (key, plan.words + step->outcome))
+    clew_progress_depart (CLEW_DEPARTURE_OUTCOME, &plan, step, key, call->caller);
 }
 
 bool
@@ -312,7 +313,7 @@ bool
 clew_replayer_is_at_finalize (void)
 {
   return this_cursor != NULL && this_cursor->next != this_cursor->end
-         && clew_gist_call (plan.words + this_cursor->next->entry) == CLEW_MPI_FINALIZE;
+         && clew_call_key_call (plan.words + this_cursor->next->entry) == CLEW_MPI_FINALIZE;
 }
 
 double
@@ -320,7 +321,7 @@ clew_replayer_wtime (const void *caller)
 {
   /* What is read within another call is not recorded. */
   const ClewPlanStep *step =
-      depth == 0 && !clew_agent_has_this_thread () ? take_step (clew_wtime_gist, caller) : NULL;
+      depth == 0 && !clew_agent_has_this_thread () ? take_step (clew_wtime_call_key, caller) : NULL;
   double value = PMPI_Wtime ();
 
   /* A clock that runs free goes on from its last recorded value. */

@@ -10,12 +10,12 @@ extern bool clew_replayer_is_on;
  * with the recorder's lock. */
 void clew_replayer_start (uint32_t rank, uint32_t n_ranks);
 
-/* Needs the recorder's lock. Returns: (transfer none): the gist of @entry, until the thread's next
- * record. */
-CLEW_COLD const ClewWord *clew_replayer_make_gist (const ClewRecord *entry);
+/* Needs the recorder's lock. Returns: (transfer none): the call key of @entry, until the thread's
+ * next record. */
+CLEW_COLD const ClewWord *clew_replayer_make_key (const ClewRecord *entry);
 
 /* Takes the place of @call's own .invoke. Returns: MPI's result, unless the rank departs. */
-CLEW_COLD int clew_replayer_invoke (ClewInvocation *call, const ClewWord *gist);
+CLEW_COLD int clew_replayer_invoke (ClewInvocation *call, const ClewWord *key);
 
 /* The thread has jumped out of its innermost such call. */
 void clew_replayer_abandon (void);

@@ -12,7 +12,7 @@
 typedef struct
 {
   MPI_Request own;
-  MPI_Request stand_in; /* MPI_REQUEST_NULL while there is none */
+  MPI_Request substitute; /* MPI_REQUEST_NULL while there is none */
   bool is_wildcard;
   bool is_send;
 
@@ -78,7 +78,7 @@ add (Persistent model)
   Persistent *persistent = clew_progress_resize (NULL, 1, sizeof *persistent);
 
   *persistent = model;
-  persistent->stand_in = MPI_REQUEST_NULL;
+  persistent->substitute = MPI_REQUEST_NULL;
   /* The program may free its type. MPI_Type_dup would run the program's callbacks. */
   if (model.is_wildcard || model.is_send)
     {
@@ -102,14 +102,14 @@ clew_substitutes_drive_progress (void)
   MPI_Request request;
   int flag;
 
-  clew_substitutes_post_doomed (&request);
+  clew_substitutes_post_unmatchable (&request);
   PMPI_Test (&request, &flag, MPI_STATUS_IGNORE);
   PMPI_Cancel (&request);
   PMPI_Wait (&request, MPI_STATUS_IGNORE);
 }
 
 int
-clew_substitutes_post_doomed (MPI_Request *request)
+clew_substitutes_post_unmatchable (MPI_Request *request)
 {
   return PMPI_Irecv (NULL, 0, MPI_BYTE, 0, 0, silence, request);
 }
@@ -149,7 +149,7 @@ clew_substitutes_start_copy (MPI_Request request)
 
   clew_buffered_copies_send_copy (send->buffer, send->count, send->type, send->peer, send->tag,
                                   send->comm);
-  return clew_substitutes_post_finished (&send->stand_in);
+  return clew_substitutes_post_finished (&send->substitute);
 }
 
 /* Open MPI may give a send a new handle as it starts. */
@@ -176,14 +176,14 @@ clew_substitutes_start_request (MPI_Request *request, const ClewPlanMatch *match
   if (match->fate == CLEW_FATE_CANCELLED)
     {
       persistent = persistent != NULL ? persistent : add ((Persistent){ *request });
-      return clew_substitutes_post_doomed (&persistent->stand_in);
+      return clew_substitutes_post_unmatchable (&persistent->substitute);
     }
   if (match->fate == CLEW_FATE_OPEN || persistent == NULL || !persistent->is_wildcard)
     return start_own (request, persistent);
   narrow = *persistent;
   clew_match_narrow (match, &narrow.peer, &narrow.tag);
   return PMPI_Irecv (narrow.buffer, narrow.count, narrow.type, narrow.peer, narrow.tag, narrow.comm,
-                     &persistent->stand_in);
+                     &persistent->substitute);
 }
 
 void
@@ -194,8 +194,8 @@ clew_substitutes_remove (MPI_Request request)
   if (persistent == NULL)
     return;
   take_out (persistent);
-  if (persistent->stand_in != MPI_REQUEST_NULL)
-    PMPI_Request_free (&persistent->stand_in);
+  if (persistent->substitute != MPI_REQUEST_NULL)
+    PMPI_Request_free (&persistent->substitute);
   if (persistent->is_wildcard || persistent->is_send)
     PMPI_Type_free (&persistent->type);
   free (persistent);
@@ -214,10 +214,10 @@ clew_substitutes_swap_in (MPI_Request *requests, int count)
       const Persistent *persistent = find (requests[i]);
 
       own[i] = MPI_REQUEST_NULL;
-      if (persistent != NULL && persistent->stand_in != MPI_REQUEST_NULL)
+      if (persistent != NULL && persistent->substitute != MPI_REQUEST_NULL)
         {
           own[i] = requests[i];
-          requests[i] = persistent->stand_in;
+          requests[i] = persistent->substitute;
         }
     }
   return own;
@@ -229,7 +229,7 @@ clew_substitutes_swap_out (MPI_Request *requests, int count, MPI_Request *own)
   for (int i = 0; own != NULL && i < count; i++)
     if (own[i] != MPI_REQUEST_NULL)
       {
-        find (own[i])->stand_in = requests[i];
+        find (own[i])->substitute = requests[i];
         requests[i] = own[i];
       }
   free (own);

@@ -1,7 +1,7 @@
 /* Requests that a replay posts in place of the program's. An operation that was cancelled must
  * match nothing, and a persistent wildcard needs another source each time it starts; a persistent
  * send may have to go as a copy. The program keeps its own handle of a persistent request, and the
- * stand-in is swapped in around each call. */
+ * substitute is swapped in around each call. */
 #pragma once
 
 #include "clew-cores.h"
@@ -13,7 +13,7 @@ void clew_substitutes_start (void);
 void clew_substitutes_drive_progress (void);
 
 /* Makes *@request one that ends only by being cancelled. Returns: MPI's result. */
-int clew_substitutes_post_doomed (MPI_Request *request);
+int clew_substitutes_post_unmatchable (MPI_Request *request);
 
 /* Makes *@request one that is complete. Returns: MPI's result. */
 int clew_substitutes_post_finished (MPI_Request *request);
@@ -27,7 +27,7 @@ bool clew_substitutes_is_send (MPI_Request request);
 /* Sends a copy in place of starting the send @request. Returns: MPI's result. */
 int clew_substitutes_start_copy (MPI_Request request);
 
-/* Starts *@request, or a stand-in that will come to @match. Returns: MPI's result. */
+/* Starts *@request, or a substitute that will come to @match. Returns: MPI's result. */
 int clew_substitutes_start_request (MPI_Request *request, const ClewPlanMatch *match);
 
 /* For a request that is about to be freed. */

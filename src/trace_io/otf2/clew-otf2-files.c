@@ -110,7 +110,7 @@ clew_otf2_check_room (const char *path, GError **error)
 #ifndef HAVE_OTF2
 
 static const char *
-excuse (void)
+explain_absence (void)
 {
   return _ ("this Clew was built without OTF2");
 }
@@ -118,7 +118,7 @@ excuse (void)
 ClewTrace *
 clew_otf2_read (const char *path, GCancellable *cancellable, GError **error)
 {
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", path, excuse ());
+  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, "%s: %s", path, explain_absence ());
   return NULL;
 }
 
@@ -126,7 +126,7 @@ gboolean
 clew_otf2_write (const ClewTrace *trace, const char *path, GCancellable *cancellable,
                  GError **error)
 {
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, excuse ());
+  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, explain_absence ());
   return FALSE;
 }
 

@@ -1,4 +1,4 @@
-/* Follows one rank's entries and returns, and fills its ledger. */
+/* Follows one rank's entries and returns, and fills its log sink. */
 #include "clew-recording-thread-stacks.h"
 
 /* Far more than callbacks ever nest. */
@@ -23,8 +23,8 @@ typedef struct
 
 typedef struct
 {
-  ClewLogSink ledger;
-  ClewThreadStacks strands;
+  ClewLogSink sink;
+  ClewThreadStacks stacks;
   GArray *operations; /* ClewOperation, by slot */
   GArray *outcomes;
   guint32 n_calls;
@@ -68,7 +68,7 @@ start_slots (Reader *reader, const ClewItem *item, guint32 call)
       if (operation == NULL || operation->is_pending)
         continue;
       operation->order = CLEW_NONE;
-      clew_operation_post (operation, &reader->ledger, call);
+      clew_operation_post (operation, &reader->sink, call);
     }
 }
 
@@ -82,15 +82,15 @@ take_message (Reader *reader, ClewOpenCall *active, ClewOperation *message)
   message->is_pending = FALSE;
   if (clew_mpi_call_is (active->info, CLEW_TRAIT_NONBLOCKING))
     active->own.shape.flags |= CLEW_SHAPE_NONBLOCKING;
-  clew_operation_post (&active->own, &reader->ledger, active->call);
+  clew_operation_post (&active->own, &reader->sink, active->call);
 }
 
 static inline void
 post (Reader *reader, const ClewOpenCall *active, ClewOperation *operation, const ClewItem *item)
 {
-  clew_operation_init (operation, &reader->ledger, item, active->info);
+  clew_operation_init (operation, &reader->sink, item, active->info);
   if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PERSISTENT))
-    clew_operation_post (operation, &reader->ledger, active->call);
+    clew_operation_post (operation, &reader->sink, active->call);
 }
 
 static void
@@ -99,7 +99,7 @@ init_wait (Reader *reader, ClewOpenCall *active, ClewItemKind kind, ClewWord com
 {
   const ClewWord arguments[] = { comm, peer, tag, 0 };
 
-  clew_operation_init (&active->wait, &reader->ledger,
+  clew_operation_init (&active->wait, &reader->sink,
                        &(ClewItem){ kind, arguments, G_N_ELEMENTS (arguments) }, active->info);
 }
 
@@ -107,7 +107,7 @@ init_wait (Reader *reader, ClewOpenCall *active, ClewItemKind kind, ClewWord com
 static void
 read_leaders (Reader *reader, ClewOpenCall *active, const ClewWord *leaders)
 {
-  const ClewLocalComm *comms = &g_array_index (reader->ledger.source->comms, ClewLocalComm, 0);
+  const ClewLocalComm *comms = &g_array_index (reader->sink.source->comms, ClewLocalComm, 0);
 
   if (leaders[1] != CLEW_NO_COMM)
     init_wait (reader, active, CLEW_ITEM_RECEIVE, leaders[1], leaders[2], leaders[3]);
@@ -143,7 +143,7 @@ read_intent (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
       break;
     case CLEW_ITEM_FREE:
       if ((named = find_operation (reader, item->arguments[0])) != NULL)
-        clew_operation_abandon (named, &reader->ledger, active->call);
+        clew_operation_abandon (named, &reader->sink, active->call);
       break;
     case CLEW_ITEM_TAKE:
       take_message (reader, active, find_operation (reader, item->arguments[0]));
@@ -155,10 +155,10 @@ read_intent (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
       init_wait (reader, active, CLEW_ITEM_COLLECTIVE, item->arguments[0], CLEW_PEER_NONE, 0);
       break;
     case CLEW_ITEM_FIELD:
-      clew_log_sink_add_field (&reader->ledger, item);
+      clew_log_sink_add_field (&reader->sink, item);
       break;
     case CLEW_ITEM_EVENT:
-      clew_log_sink_add_user_event (&reader->ledger, item, active->call);
+      clew_log_sink_add_user_event (&reader->sink, item, active->call);
       break;
     default:
       break;
@@ -168,8 +168,8 @@ read_intent (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
 static inline gboolean
 read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
 {
-  ClewLogSink *ledger = &reader->ledger;
-  ClewThreadStack *thread = clew_thread_stacks_find (&reader->strands, enter->arguments[0]);
+  ClewLogSink *sink = &reader->sink;
+  ClewThreadStack *thread = clew_thread_stacks_find (&reader->stacks, enter->arguments[0]);
   ClewEntry *entry = frame->entry;
   guint64 number = enter->arguments[1];
   ClewOpenCall *active;
@@ -180,15 +180,15 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
     return FALSE;
   if (entry->signature == 0)
     {
-      entry->signature = clew_log_sink_add_signature (ledger, enter, frame->items) + 1;
-      ledger->source->traits |= clew_mpi_calls[number].traits;
-      clew_log_get_rank (ledger->log)->finalized |= number == CLEW_MPI_FINALIZE;
+      entry->signature = clew_log_sink_add_signature (sink, enter, frame->items) + 1;
+      sink->source->traits |= clew_mpi_calls[number].traits;
+      clew_log_get_rank (sink->log)->finalized |= number == CLEW_MPI_FINALIZE;
     }
   active = clew_thread_stack_push (thread);
   active->info = &clew_mpi_calls[number];
   active->signature = entry->signature - 1;
-  active->begin = entry->begin = clew_scale_time (&ledger->source->scale, frame->ticks);
-  active->call = entry->call = clew_log_sink_begin_call (ledger, active->signature, active->begin);
+  active->begin = entry->begin = clew_scale_time (&sink->source->scale, frame->ticks);
+  active->call = entry->call = clew_log_sink_begin_call (sink, active->signature, active->begin);
   entry->failures = 1;
   reader->n_calls = active->call + 1;
   while (clew_items_next (&frame->items, &item))
@@ -210,7 +210,7 @@ fill_slot (Reader *reader, ClewOpenCall *active, guint64 slot)
   /* A matched probe's message is as good as posted: no other receive can take it. */
   if (active->info->family == CLEW_FAMILY_PROBE)
     operation->is_pending = operation->role == CLEW_OPERATION_KIND_RECEIVE;
-  clew_operation_abandon (find_operation (reader, slot), &reader->ledger, CLEW_NONE);
+  clew_operation_abandon (find_operation (reader, slot), &reader->sink, CLEW_NONE);
   *find_operation (reader, slot) = *operation;
   operation->is_pending = FALSE;
   return TRUE;
@@ -220,14 +220,14 @@ fill_slot (Reader *reader, ClewOpenCall *active, guint64 slot)
 static void
 widen_collective (const Reader *reader, ClewOpenCall *active, guint64 made)
 {
-  const GArray *comms = reader->ledger.source->comms;
+  const GArray *comms = reader->sink.source->comms;
   const ClewLocalComm *comm;
 
   if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PARENTLESS) || made >= comms->len)
     return;
   comm = &g_array_index (comms, ClewLocalComm, made);
   if (comm->has_outsiders)
-    reader->ledger.source->traits |= CLEW_TRAIT_OUTSIDE;
+    reader->sink.source->traits |= CLEW_TRAIT_OUTSIDE;
   else if (comm->index != CLEW_NONE && active->own.role == CLEW_OPERATION_KIND_COLLECTIVE)
     active->own.shape.comm = comm->index;
 }
@@ -243,9 +243,9 @@ apply_outcome (Reader *reader, const ClewThreadStack *thread, const ClewOpenCall
   operation =
       find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot + outcome->position));
   if (operation != NULL && outcome->kind == CLEW_ITEM_CANCELLED)
-    clew_operation_cancel (operation, &reader->ledger, active->call);
+    clew_operation_cancel (operation, &reader->sink, active->call);
   else if (operation != NULL)
-    clew_operation_complete (operation, &reader->ledger, active->call, outcome->status);
+    clew_operation_complete (operation, &reader->sink, active->call, outcome->status);
 }
 
 static void
@@ -256,7 +256,7 @@ apply_error (Reader *reader, const ClewThreadStack *thread, ClewOpenCall *active
   if (active->n_slots == 1)
     operation = find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot));
   if (operation != NULL)
-    clew_operation_fail (operation, &reader->ledger, active->call, active->info, error);
+    clew_operation_fail (operation, &reader->sink, active->call, active->info, error);
 }
 
 static inline Outcome
@@ -289,7 +289,7 @@ read_result (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
     case CLEW_ITEM_SLOT:
       return fill_slot (reader, active, item->arguments[0]);
     case CLEW_ITEM_MADE:
-      clew_log_sink_place_comm (&reader->ledger, item->arguments[0], active->signature);
+      clew_log_sink_place_comm (&reader->sink, item->arguments[0], active->signature);
       widen_collective (reader, active, item->arguments[0]);
       return TRUE;
     case CLEW_ITEM_DONE:
@@ -298,8 +298,8 @@ read_result (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
       outcome = outcome_of (item);
       if (item->arguments[0] == CLEW_OWN)
         {
-          clew_operation_complete (&active->send, &reader->ledger, active->call, NULL);
-          clew_operation_complete (&active->own, &reader->ledger, active->call, outcome.status);
+          clew_operation_complete (&active->send, &reader->sink, active->call, NULL);
+          clew_operation_complete (&active->own, &reader->sink, active->call, outcome.status);
         }
       else if (clew_mpi_call_is (active->info, CLEW_TRAIT_SOME))
         g_array_append_val (reader->outcomes, outcome);
@@ -326,23 +326,23 @@ settle (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, guint32 f
 {
   if (flags == CLEW_CALL_FAILED_POLL)
     {
-      thread->spell = MIN (thread->spell, active->call);
+      thread->poll_run = MIN (thread->poll_run, active->call);
       if (active->own.role == CLEW_OPERATION_KIND_PROBE)
         g_array_append_val (thread->probes, active->own);
       return;
     }
-  if (thread->spell != CLEW_NONE)
+  if (thread->poll_run != CLEW_NONE)
     g_array_set_size (thread->probes, 0);
   thread->n_clock_reads = 0;
-  thread->spell = CLEW_NONE;
+  thread->poll_run = CLEW_NONE;
   if (flags == CLEW_CALL_ERROR)
     {
-      clew_operation_cancel (&active->send, &reader->ledger, active->call);
-      clew_operation_cancel (&active->own, &reader->ledger, active->call);
+      clew_operation_cancel (&active->send, &reader->sink, active->call);
+      clew_operation_cancel (&active->own, &reader->sink, active->call);
       return;
     }
-  clew_operation_complete (&active->send, &reader->ledger, active->call, NULL);
-  clew_operation_complete (&active->own, &reader->ledger, active->call, NULL);
+  clew_operation_complete (&active->send, &reader->sink, active->call, NULL);
+  clew_operation_complete (&active->own, &reader->sink, active->call, NULL);
 }
 
 /* Returns: whether MPI did nothing but raise an error about the call's arguments. */
@@ -357,24 +357,24 @@ was_refused (const Ending *ending)
 static void
 leave (Reader *reader, const ClewThreadStack *thread, ClewOpenCall *active)
 {
-  clew_operation_abandon (&active->send, &reader->ledger, active->call);
-  clew_operation_abandon (&active->own, &reader->ledger, active->call);
+  clew_operation_abandon (&active->send, &reader->sink, active->call);
+  clew_operation_abandon (&active->own, &reader->sink, active->call);
   for (guint32 i = 0; i < active->n_slots; i++)
     {
       ClewOperation *awaited =
           find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot + i));
 
       if (awaited != NULL)
-        clew_operation_abandon (awaited, &reader->ledger, active->call);
+        clew_operation_abandon (awaited, &reader->sink, active->call);
     }
 }
 
 static inline gboolean
 read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
 {
-  ClewLogSink *ledger = &reader->ledger;
-  ClewThreadStack *thread = clew_thread_stacks_find (&reader->strands, first->arguments[0]);
-  gint64 end = clew_scale_time (&ledger->source->scale, frame->ticks);
+  ClewLogSink *sink = &reader->sink;
+  ClewThreadStack *thread = clew_thread_stacks_find (&reader->stacks, first->arguments[0]);
+  gint64 end = clew_scale_time (&sink->source->scale, frame->ticks);
   gboolean is_sound = TRUE;
   Ending ending = { 0 };
   ClewOpenCall *active;
@@ -391,26 +391,26 @@ read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
     leave (reader, thread, active);
   if (active->wait.role != CLEW_OPERATION_KIND_NONE
       && active->wait.shape.kind == CLEW_KIND_COLLECTIVE)
-    clew_open_call_add_wait (active, ledger);
+    clew_open_call_add_wait (active, sink);
   settle (reader, thread, active, ending.flags);
   if (ending.flags != 0)
     active->signature =
-        clew_log_sink_mark_signature (ledger, active->signature, ending.flags, &ending.error);
-  clew_log_sink_end_call (ledger, active->call, active->signature, MAX (end - active->begin, 0));
+        clew_log_sink_mark_signature (sink, active->signature, ending.flags, &ending.error);
+  clew_log_sink_end_call (sink, active->call, active->signature, MAX (end - active->begin, 0));
   return is_sound;
 }
 
 static gboolean
-read_tally (Reader *reader, const ClewFrame *frame)
+read_poll_count (Reader *reader, const ClewFrame *frame)
 {
-  ClewLogSink *ledger = &reader->ledger;
+  ClewLogSink *sink = &reader->sink;
   ClewEntry *entry = frame->entry;
-  gint64 end = clew_scale_time (&ledger->source->scale, frame->ticks);
+  gint64 end = clew_scale_time (&sink->source->scale, frame->ticks);
 
   if (entry->signature == 0)
     return FALSE;
   entry->failures += frame->count;
-  clew_log_sink_repeat_call (ledger, entry->call, MAX (end - entry->begin, 0), entry->failures);
+  clew_log_sink_repeat_call (sink, entry->call, MAX (end - entry->begin, 0), entry->failures);
   return TRUE;
 }
 
@@ -425,11 +425,11 @@ read_fact (Reader *reader, ClewFrame *frame)
   if (item.kind != CLEW_ITEM_QUEUES)
     return TRUE;
   if (item.arguments[0] == CLEW_NO_LENGTH)
-    clew_builder_add_note (reader->ledger.builder, CLEW_NOTE_REMARK,
+    clew_builder_add_note (reader->sink.builder, CLEW_NOTE_REMARK,
                            _ ("Queue lengths were asked for, but are unsupported by this MPI."));
   else if (reader->n_calls > 0)
     clew_log_sink_add_queue_sample (
-        &reader->ledger,
+        &reader->sink,
         (ClewQueueSample){ reader->n_calls - 1, item.arguments[0], item.arguments[1] });
   return TRUE;
 }
@@ -438,9 +438,9 @@ static void
 note_clock_read (const Reader *reader, guint32 number)
 {
   ClewThreadStack *thread =
-      g_hash_table_lookup (reader->strands.by_number, GUINT_TO_POINTER (number));
+      g_hash_table_lookup (reader->stacks.by_number, GUINT_TO_POINTER (number));
 
-  if (thread != NULL && thread->spell != CLEW_NONE)
+  if (thread != NULL && thread->poll_run != CLEW_NONE)
     thread->n_clock_reads++;
 }
 
@@ -450,13 +450,13 @@ read_frame (Reader *reader, ClewFrame *frame)
   ClewItem first;
 
   if (frame->kind == CLEW_FRAME_POLL_COUNT)
-    return read_tally (reader, frame);
+    return read_poll_count (reader, frame);
   if (frame->kind == CLEW_FRAME_WTIME)
     note_clock_read (reader, frame->thread);
   if (frame->kind == CLEW_FRAME_FACT)
     return read_fact (reader, frame);
   if (frame->kind == CLEW_FRAME_WORK)
-    clew_log_sink_add_work (&reader->ledger, frame);
+    clew_log_sink_add_work (&reader->sink, frame);
   if (frame->kind != CLEW_FRAME_RECORD || !clew_items_next (&frame->items, &first))
     return TRUE;
   if (first.kind == CLEW_ITEM_ENTER)
@@ -467,7 +467,7 @@ read_frame (Reader *reader, ClewFrame *frame)
 static void
 read_frames (Reader *reader, GCancellable *cancellable)
 {
-  ClewRankFile *file = &reader->ledger.source->file;
+  ClewRankFile *file = &reader->sink.source->file;
   g_auto (ClewDecoder) decoder;
   ClewFrame frame;
 
@@ -481,18 +481,18 @@ read_frames (Reader *reader, GCancellable *cancellable)
     file->ending = CLEW_ENDING_CUT;
   /* Where the rest of the run is lost, nothing says that an open call never returned. */
   if (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_RUNNING)
-    clew_thread_stacks_leave_waiting (&reader->strands, &reader->ledger, reader->operations);
+    clew_thread_stacks_leave_waiting (&reader->stacks, &reader->sink, reader->operations);
 }
 
 /* Version 1 shows a callback only while that is inside a call of its own. */
 static gboolean
 is_in_finalize_callback (const Reader *reader)
 {
-  gboolean would_tell = reader->ledger.source->file.header.version > 1;
+  gboolean would_tell = reader->sink.source->file.header.version > 1;
 
-  for (guint i = 0; i < reader->strands.all->len; i++)
+  for (guint i = 0; i < reader->stacks.all->len; i++)
     {
-      const ClewThreadStack *thread = g_ptr_array_index (reader->strands.all, i);
+      const ClewThreadStack *thread = g_ptr_array_index (reader->stacks.all, i);
 
       if (thread->depth > 0 && thread->stack[0].info->family == CLEW_FAMILY_FINALIZE)
         return thread->depth > 1 || (would_tell && !reader->is_past_callbacks);
@@ -507,12 +507,12 @@ clew_rank_source_read_calls (ClewRankSource *source, ClewReading *reading, ClewC
   g_autoptr (GArray) outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
   Reader reader = { .operations = operations, .outcomes = outcomes };
 
-  clew_log_sink_init (&reader.ledger, source, reading, stream);
-  clew_thread_stacks_init (&reader.strands);
+  clew_log_sink_init (&reader.sink, source, reading, stream);
+  clew_thread_stacks_init (&reader.stacks);
   read_frames (&reader, reading->cancellable);
   if (is_in_finalize_callback (&reader))
-    clew_log_get_rank (reader.ledger.log)->finalized = FALSE;
-  source->has_threads = reader.strands.all->len > 1;
-  clew_thread_stacks_clear (&reader.strands);
-  clew_log_sink_clear (&reader.ledger);
+    clew_log_get_rank (reader.sink.log)->finalized = FALSE;
+  source->has_threads = reader.stacks.all->len > 1;
+  clew_thread_stacks_clear (&reader.stacks);
+  clew_log_sink_clear (&reader.sink);
 }

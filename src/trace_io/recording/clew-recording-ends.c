@@ -39,7 +39,7 @@ clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header)
 {
   g_autoptr (GArray) words = NULL;
   ClewRankStatus status;
-  ClewEndSummary glance;
+  ClewEndSummary summary;
   ClewItems items;
   ClewItem item;
 
@@ -47,11 +47,11 @@ clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header)
     return CLEW_END_SUMMARY_UNREADABLE;
   *header = status.header;
   if (status.is_in_use)
-    glance = CLEW_END_SUMMARY_RUNNING;
+    summary = CLEW_END_SUMMARY_RUNNING;
   else if (clew_rank_status_is_cut_off (&status))
-    glance = CLEW_END_SUMMARY_UNREADABLE;
+    summary = CLEW_END_SUMMARY_UNREADABLE;
   else
-    glance = status.state == CLEW_BLOCK_LAST ? CLEW_END_SUMMARY_FINISHED : CLEW_END_SUMMARY_SILENT;
+    summary = status.state == CLEW_BLOCK_LAST ? CLEW_END_SUMMARY_FINISHED : CLEW_END_SUMMARY_SILENT;
 
   words = clew_recording_load_ends (path, header);
   for (items = clew_items_of_words (words); clew_items_next (&items, &item);)
@@ -59,13 +59,13 @@ clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header)
       if (item.kind != CLEW_ITEM_END || item.arguments[0] >= CLEW_END_THREAD
           || (item.arguments[0] == CLEW_END_SIGNAL && (item.arguments[1] & CLEW_END_HANDLED)))
         continue;
-      if (item.arguments[0] == CLEW_END_TERMINATED && glance != CLEW_END_SUMMARY_FINISHED)
+      if (item.arguments[0] == CLEW_END_TERMINATED && summary != CLEW_END_SUMMARY_FINISHED)
         return CLEW_END_SUMMARY_TERMINATED;
       if (item.arguments[0] != CLEW_END_TERMINATED
-          && (item.arguments[0] != CLEW_END_EXIT || glance != CLEW_END_SUMMARY_FINISHED))
+          && (item.arguments[0] != CLEW_END_EXIT || summary != CLEW_END_SUMMARY_FINISHED))
         return CLEW_END_SUMMARY_DIED;
     }
-  return glance;
+  return summary;
 }
 
 void

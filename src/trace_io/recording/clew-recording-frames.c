@@ -188,16 +188,16 @@ read_work (ClewDecoder *decoder, ClewFrame *frame)
 }
 
 static gboolean
-read_tally (ClewDecoder *decoder, ClewFrame *frame)
+read_poll_count (ClewDecoder *decoder, ClewFrame *frame)
 {
-  ClewPollCount tally;
+  ClewPollCount poll_count;
   guint64 number;
 
   if (!read_varint (decoder, &number) || !read_use (decoder, number, frame)
-      || !read_bytes (decoder, &tally, sizeof tally))
+      || !read_bytes (decoder, &poll_count, sizeof poll_count))
     return FALSE;
-  frame->count = tally.count;
-  frame->ticks += tally.ticks;
+  frame->count = poll_count.count;
+  frame->ticks += poll_count.ticks;
   return TRUE;
 }
 
@@ -234,7 +234,7 @@ read_rare_frame (ClewDecoder *decoder, ClewFrameKind kind, ClewFrame *frame)
       frame->ticks = decoder->ticks;
       return TRUE;
     case CLEW_FRAME_POLL_COUNT:
-      return read_tally (decoder, frame);
+      return read_poll_count (decoder, frame);
     case CLEW_FRAME_WTIME:
       return read_wtime (decoder, frame);
     case CLEW_FRAME_WORK:

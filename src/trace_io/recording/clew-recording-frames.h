@@ -26,17 +26,17 @@ typedef struct
   guint32 call;
   gint64 begin;
   guint64 failures;
-  guint32 gist;      /* for a replay's plan, */
+  guint32 key;       /* for a replay's plan, */
   guint64 labelling; /* and when it was made */
 } ClewEntry;
 
 typedef struct
 {
   ClewFrameKind kind; /* not DEFINE or FORGET, which the decoder deals with */
-  guint64 ticks;      /* since the file's start; the end of a tally, the begin of work */
+  guint64 ticks;      /* since the file's start; the end of a poll count, the begin of work */
   ClewItems items;    /* not of WTIME or WORK */
-  ClewEntry *entry;   /* of RECORD and TALLY */
-  guint32 count;      /* of TALLY */
+  ClewEntry *entry;   /* of RECORD and POLL_COUNT */
+  guint32 count;      /* of POLL_COUNT */
   guint32 thread;     /* of WTIME */
   double wtime;
   ClewWorkShares work;

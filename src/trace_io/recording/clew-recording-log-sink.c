@@ -5,10 +5,10 @@
 #define FIRST_VERSION_WITH_WORK 2
 
 void
-clew_log_sink_init (ClewLogSink *ledger, ClewRankSource *source, const ClewReading *reading,
+clew_log_sink_init (ClewLogSink *sink, ClewRankSource *source, const ClewReading *reading,
                     ClewCallStream *stream)
 {
-  *ledger = (ClewLogSink){
+  *sink = (ClewLogSink){
     .source = source,
     .builder = reading->builder,
     .log = clew_builder_get_log (reading->builder, source->rank),
@@ -19,118 +19,117 @@ clew_log_sink_init (ClewLogSink *ledger, ClewRankSource *source, const ClewReadi
     .field_sets = clew_table_new (),
     .field_set_numbers = clew_indices_new (),
   };
-  clew_log_get_rank (ledger->log)->host = clew_intern (source->file.header.host);
+  clew_log_get_rank (sink->log)->host = clew_intern (source->file.header.host);
   if (source->file.header.version >= FIRST_VERSION_WITH_WORK)
-    clew_log_get_rank (ledger->log)->work = g_array_new (FALSE, FALSE, sizeof (ClewWork));
+    clew_log_get_rank (sink->log)->work = g_array_new (FALSE, FALSE, sizeof (ClewWork));
 }
 
 void
-clew_log_sink_clear (ClewLogSink *ledger)
+clew_log_sink_clear (ClewLogSink *sink)
 {
-  g_array_unref (ledger->signatures);
-  g_array_unref (ledger->fields);
-  clew_table_free (ledger->field_sets);
-  g_array_unref (ledger->field_set_numbers);
+  g_array_unref (sink->signatures);
+  g_array_unref (sink->fields);
+  clew_table_free (sink->field_sets);
+  g_array_unref (sink->field_set_numbers);
 }
 
 static inline guint32
-add_shape (ClewLogSink *ledger, const ClewShape *shape)
+add_shape (ClewLogSink *sink, const ClewShape *shape)
 {
   guint64 hash = shape->size + ((guint64) shape->peer << 24) + ((guint64) shape->tag << 40)
                  + ((guint64) shape->comm << 16) + ((guint64) shape->kind << 13) + shape->flags
                  + GPOINTER_TO_SIZE (shape->word);
   guint slot = clew_hash (hash, 16) % CLEW_SHAPE_CACHE_SIZE;
 
-  if (ledger->shape_numbers[slot] == 0 || memcmp (&ledger->shapes[slot], shape, sizeof *shape) != 0)
+  if (sink->shape_numbers[slot] == 0 || memcmp (&sink->shapes[slot], shape, sizeof *shape) != 0)
     {
-      ledger->shapes[slot] = *shape;
-      ledger->shape_numbers[slot] = clew_log_add_shape (ledger->log, shape) + 1;
+      sink->shapes[slot] = *shape;
+      sink->shape_numbers[slot] = clew_log_add_shape (sink->log, shape) + 1;
     }
-  return ledger->shape_numbers[slot] - 1;
+  return sink->shape_numbers[slot] - 1;
 }
 
 static const ClewSignature *
-get_signature (const ClewLogSink *ledger, guint32 signature)
+get_signature (const ClewLogSink *sink, guint32 signature)
 {
-  return &g_array_index (ledger->signatures, ClewSignature, signature);
+  return &g_array_index (sink->signatures, ClewSignature, signature);
 }
 
 guint32
-clew_log_sink_begin_call (ClewLogSink *ledger, guint32 signature, gint64 begin)
+clew_log_sink_begin_call (ClewLogSink *sink, guint32 signature, gint64 begin)
 {
-  if (ledger->stream != NULL)
-    return clew_call_stream_begin_call (ledger->stream, get_signature (ledger, signature), begin);
-  return clew_log_begin_call (ledger->log, signature, begin);
+  if (sink->stream != NULL)
+    return clew_call_stream_begin_call (sink->stream, get_signature (sink, signature), begin);
+  return clew_log_begin_call (sink->log, signature, begin);
 }
 
 void
-clew_log_sink_end_call (ClewLogSink *ledger, guint32 call, guint32 signature, gint64 duration)
+clew_log_sink_end_call (ClewLogSink *sink, guint32 call, guint32 signature, gint64 duration)
 {
-  if (ledger->stream != NULL)
-    clew_call_stream_end_call (ledger->stream, call, get_signature (ledger, signature), duration,
-                               1);
+  if (sink->stream != NULL)
+    clew_call_stream_end_call (sink->stream, call, get_signature (sink, signature), duration, 1);
   else
-    clew_log_end_call (ledger->log, call, signature, duration, 1);
+    clew_log_end_call (sink->log, call, signature, duration, 1);
 }
 
 void
-clew_log_sink_repeat_call (ClewLogSink *ledger, guint32 call, gint64 duration, guint64 repeats)
+clew_log_sink_repeat_call (ClewLogSink *sink, guint32 call, gint64 duration, guint64 repeats)
 {
-  if (ledger->stream != NULL)
-    clew_call_stream_end_call (ledger->stream, call, NULL, duration, repeats);
+  if (sink->stream != NULL)
+    clew_call_stream_end_call (sink->stream, call, NULL, duration, repeats);
   else
-    clew_log_end_call (ledger->log, call, clew_log_get_rank (ledger->log)->calls[call].signature,
+    clew_log_end_call (sink->log, call, clew_log_get_rank (sink->log)->calls[call].signature,
                        duration, repeats);
 }
 
 guint32
-clew_log_sink_add_event (ClewLogSink *ledger, const ClewShape *shape, guint32 call,
+clew_log_sink_add_event (ClewLogSink *sink, const ClewShape *shape, guint32 call,
                          guint32 other_call, guint32 order)
 {
-  if (ledger->stream != NULL)
-    clew_call_stream_add_event (ledger->stream, call, ledger->n_events, shape);
+  if (sink->stream != NULL)
+    clew_call_stream_add_event (sink->stream, call, sink->n_events, shape);
   else
-    clew_log_add_event (ledger->log, add_shape (ledger, shape), call, other_call, order);
-  return ledger->n_events++;
+    clew_log_add_event (sink->log, add_shape (sink, shape), call, other_call, order);
+  return sink->n_events++;
 }
 
 void
-clew_log_sink_complete_send (ClewLogSink *ledger, guint32 index, guint32 other_call)
+clew_log_sink_complete_send (ClewLogSink *sink, guint32 index, guint32 other_call)
 {
-  if (ledger->stream == NULL)
-    clew_log_set_other_call (ledger->log, index, other_call);
+  if (sink->stream == NULL)
+    clew_log_set_other_call (sink->log, index, other_call);
 }
 
 void
-clew_log_sink_cancel_send (ClewLogSink *ledger, guint32 index, guint32 call, guint32 other_call)
+clew_log_sink_cancel_send (ClewLogSink *sink, guint32 index, guint32 call, guint32 other_call)
 {
-  if (ledger->stream != NULL)
-    clew_call_stream_cancel_event (ledger->stream, call, index);
+  if (sink->stream != NULL)
+    clew_call_stream_cancel_event (sink->stream, call, index);
   else
-    clew_log_cancel_send (ledger->log, index, other_call);
+    clew_log_cancel_send (sink->log, index, other_call);
 }
 
 void
-clew_log_sink_add_aside (ClewLogSink *ledger, const ClewShape *shape, ClewAside aside)
+clew_log_sink_add_aside (ClewLogSink *sink, const ClewShape *shape, ClewAside aside)
 {
-  if (ledger->stream != NULL)
+  if (sink->stream != NULL)
     return;
-  aside.shape = add_shape (ledger, shape);
-  clew_log_add_aside (ledger->log, &aside);
+  aside.shape = add_shape (sink, shape);
+  clew_log_add_aside (sink->log, &aside);
 }
 
 void
-clew_log_sink_add_queue_sample (ClewLogSink *ledger, ClewQueueSample sample)
+clew_log_sink_add_queue_sample (ClewLogSink *sink, ClewQueueSample sample)
 {
-  if (ledger->stream == NULL)
-    clew_log_add_queue_sample (ledger->log, sample);
+  if (sink->stream == NULL)
+    clew_log_add_queue_sample (sink->log, sample);
 }
 
 void
-clew_log_sink_add_work (ClewLogSink *ledger, const ClewFrame *frame)
+clew_log_sink_add_work (ClewLogSink *sink, const ClewFrame *frame)
 {
-  const ClewScale *scale = &ledger->source->scale;
-  ClewRank *rank = clew_log_get_rank (ledger->log);
+  const ClewScale *scale = &sink->source->scale;
+  ClewRank *rank = clew_log_get_rank (sink->log);
   gint64 begin = clew_scale_time (scale, frame->ticks);
   gint64 duration = clew_scale_time (scale, frame->ticks + frame->work.ticks) - begin;
   double per_share = (double) duration / CLEW_WHOLE_SHARE;
@@ -146,20 +145,20 @@ clew_log_sink_add_work (ClewLogSink *ledger, const ClewFrame *frame)
 }
 
 static guint32
-add_signature (ClewLogSink *ledger, const ClewSignature *signature)
+add_signature (ClewLogSink *sink, const ClewSignature *signature)
 {
-  guint32 number = clew_log_add_signature (ledger->log, signature);
+  guint32 number = clew_log_add_signature (sink->log, signature);
 
-  if (number == ledger->signatures->len)
-    g_array_append_vals (ledger->signatures, signature, 1);
+  if (number == sink->signatures->len)
+    g_array_append_vals (sink->signatures, signature, 1);
   return number;
 }
 
 guint32
-clew_log_sink_add_signature (ClewLogSink *ledger, const ClewItem *enter, ClewItems rest)
+clew_log_sink_add_signature (ClewLogSink *sink, const ClewItem *enter, ClewItems rest)
 {
-  const ClewRankSource *source = ledger->source;
-  const char **name = &ledger->names[enter->arguments[1]];
+  const ClewRankSource *source = sink->source;
+  const char **name = &sink->names[enter->arguments[1]];
   guint64 site = enter->arguments[2];
   ClewSignature signature = {
     .name =
@@ -172,14 +171,14 @@ clew_log_sink_add_signature (ClewLogSink *ledger, const ClewItem *enter, ClewIte
   while (clew_items_next (&rest, &item))
     if (item.kind == CLEW_ITEM_LEVEL)
       signature.detail = item.arguments[0];
-  return add_signature (ledger, &signature);
+  return add_signature (sink, &signature);
 }
 
 guint32
-clew_log_sink_mark_signature (ClewLogSink *ledger, guint32 signature, guint32 flags,
+clew_log_sink_mark_signature (ClewLogSink *sink, guint32 signature, guint32 flags,
                               const ClewItem *error)
 {
-  ClewSignature marked = *get_signature (ledger, signature);
+  ClewSignature marked = *get_signature (sink, signature);
 
   marked.flags = flags;
   if (flags & CLEW_CALL_ERROR)
@@ -190,24 +189,24 @@ clew_log_sink_mark_signature (ClewLogSink *ledger, guint32 signature, guint32 fl
       marked.error = clew_item_optional_text (error, &index);
       marked.arguments = clew_item_optional_text (error, &index);
     }
-  return add_signature (ledger, &marked);
+  return add_signature (sink, &marked);
 }
 
 const char *
-clew_log_sink_word (ClewLogSink *ledger, const ClewMpiCallInfo *info)
+clew_log_sink_word (ClewLogSink *sink, const ClewMpiCallInfo *info)
 {
-  const char **word = &ledger->words[info - clew_mpi_calls];
+  const char **word = &sink->words[info - clew_mpi_calls];
 
   return *word != NULL ? *word : (*word = clew_intern (info->word));
 }
 
 void
-clew_log_sink_place_comm (ClewLogSink *ledger, guint64 comm, guint32 signature)
+clew_log_sink_place_comm (ClewLogSink *sink, guint64 comm, guint32 signature)
 {
-  GArray *comms = ledger->source->comms;
+  GArray *comms = sink->source->comms;
 
   if (comm < comms->len)
-    g_array_index (comms, ClewLocalComm, comm).site = get_signature (ledger, signature)->site;
+    g_array_index (comms, ClewLocalComm, comm).site = get_signature (sink, signature)->site;
 }
 
 /* The language has only finite numbers. */
@@ -223,7 +222,7 @@ scalar_of_real (ClewWord bits)
 }
 
 static void
-read_field (ClewLogSink *ledger, const ClewItem *item)
+read_field (ClewLogSink *sink, const ClewItem *item)
 {
   gsize index = 1;
   const char *name = clew_item_text (item, &index);
@@ -242,45 +241,45 @@ read_field (ClewLogSink *ledger, const ClewItem *item)
   field.value.type = value.type;
   field.value.integer = value.integer;
   if (name[0] != '\0')
-    g_array_append_val (ledger->fields, field);
+    g_array_append_val (sink->fields, field);
 }
 
 void
-clew_log_sink_add_field (ClewLogSink *ledger, const ClewItem *item)
+clew_log_sink_add_field (ClewLogSink *sink, const ClewItem *item)
 {
-  if (ledger->stream == NULL)
-    read_field (ledger, item);
+  if (sink->stream == NULL)
+    read_field (sink, item);
 }
 
 /* Events with equal fields share them, and so share their shape. */
 static guint32
-take_fields (ClewLogSink *ledger)
+take_fields (ClewLogSink *sink)
 {
-  const ClewField *fields = (void *) ledger->fields->data;
-  guint32 n_fields = ledger->fields->len;
+  const ClewField *fields = (void *) sink->fields->data;
+  guint32 n_fields = sink->fields->len;
   guint32 set;
 
   if (n_fields == 0)
     return 0;
-  set = clew_table_add (ledger->field_sets, fields, n_fields * sizeof *fields);
-  if (set == ledger->field_set_numbers->len)
-    clew_indices_add (ledger->field_set_numbers,
-                      clew_builder_add_fields (ledger->builder, fields, n_fields));
-  g_array_set_size (ledger->fields, 0);
-  return CLEW_INDEX (ledger->field_set_numbers, set);
+  set = clew_table_add (sink->field_sets, fields, n_fields * sizeof *fields);
+  if (set == sink->field_set_numbers->len)
+    clew_indices_add (sink->field_set_numbers,
+                      clew_builder_add_fields (sink->builder, fields, n_fields));
+  g_array_set_size (sink->fields, 0);
+  return CLEW_INDEX (sink->field_set_numbers, set);
 }
 
 void
-clew_log_sink_add_user_event (ClewLogSink *ledger, const ClewItem *item, guint32 call)
+clew_log_sink_add_user_event (ClewLogSink *sink, const ClewItem *item, guint32 call)
 {
   const char *name = clew_item_text (item, &(gsize){ 0 });
   ClewShape shape = {
     .kind = CLEW_KIND_USER,
     .peer = CLEW_NO_PEER,
     .tag = CLEW_NO_TAG,
-    .list = take_fields (ledger),
-    .word = name[0] != '\0' ? name : clew_log_sink_word (ledger, &clew_mpi_calls[CLEW_USER_EVENT]),
+    .list = take_fields (sink),
+    .word = name[0] != '\0' ? name : clew_log_sink_word (sink, &clew_mpi_calls[CLEW_USER_EVENT]),
   };
 
-  clew_log_sink_add_event (ledger, &shape, call, call, 0);
+  clew_log_sink_add_event (sink, &shape, call, call, 0);
 }

@@ -52,7 +52,7 @@ init_transfer (ClewShape *shape, const ClewLocalComm *comm, ClewItemKind kind, C
 }
 
 static guint32
-list_others (ClewLogSink *ledger, ClewLocalComm *comm)
+list_others (ClewLogSink *sink, ClewLocalComm *comm)
 {
   g_autoptr (GArray) ranks = NULL;
 
@@ -60,10 +60,10 @@ list_others (ClewLogSink *ledger, ClewLocalComm *comm)
     return comm->others;
   ranks = clew_indices_new ();
   for (guint32 i = 0; i < comm->n_peers; i++)
-    if (comm->peers[i] != CLEW_OUTSIDER && (guint32) comm->peers[i] != ledger->source->rank)
+    if (comm->peers[i] != CLEW_OUTSIDER && (guint32) comm->peers[i] != sink->source->rank)
       clew_indices_add (ranks, comm->peers[i]);
   clew_indices_sort_unique (ranks);
-  return comm->others = clew_builder_add_list (ledger->builder, CLEW_INDICES (ranks), ranks->len);
+  return comm->others = clew_builder_add_list (sink->builder, CLEW_INDICES (ranks), ranks->len);
 }
 
 /* A recording of version 1 has one size for each call, which is in @shape. For a reduction it is
@@ -106,7 +106,7 @@ derive_sizes (ClewShape *shape, const ClewLocalComm *comm, ClewWord root, gboole
 }
 
 static void
-read_sizes (ClewShape *shape, ClewLogSink *ledger, const ClewLocalComm *comm, const ClewItem *item,
+read_sizes (ClewShape *shape, ClewLogSink *sink, const ClewLocalComm *comm, const ClewItem *item,
             const ClewMpiCallInfo *info)
 {
   const guint64 *words = (const guint64 *) item->arguments;
@@ -116,7 +116,7 @@ read_sizes (ClewShape *shape, ClewLogSink *ledger, const ClewLocalComm *comm, co
   G_STATIC_ASSERT ((guint64) CLEW_NO_SIZE == CLEW_UNKNOWN_SIZE);
   if (item->length < 6)
     sizes = derive_sizes (shape, comm, item->arguments[1],
-                          shape->peer == (gint32) ledger->source->rank, info);
+                          shape->peer == (gint32) sink->source->rank, info);
   else if (item->length == 6)
     sizes = (ClewSizes){ words[4], words[5] };
   else
@@ -126,28 +126,28 @@ read_sizes (ClewShape *shape, ClewLogSink *ledger, const ClewLocalComm *comm, co
   if (comm->has_outsiders && item->length > 6)
     sizes = (ClewSizes){ CLEW_UNKNOWN_SIZE, CLEW_UNKNOWN_SIZE };
   /* A barrier has no sizes to tell, but on an intercommunicator they bring in its two groups. */
-  if (ledger->stream != NULL
+  if (sink->stream != NULL
       || (clew_collective_pattern (info->number) == CLEW_COLLECTIVE_PATTERN_NONE
           && !comm->is_inter))
     return;
-  recent = &ledger->recent_sizes[clew_sizes_hash (&sizes) % G_N_ELEMENTS (ledger->recent_sizes)];
+  recent = &sink->recent_sizes[clew_sizes_hash (&sizes) % G_N_ELEMENTS (sink->recent_sizes)];
   if (*recent == NULL || !clew_sizes_equal (*recent, &sizes))
-    *recent = clew_sizes_pool_add (clew_builder_peek (ledger->builder)->sizes, &sizes);
+    *recent = clew_sizes_pool_add (clew_builder_peek (sink->builder)->sizes, &sizes);
   shape->sizes = *recent;
 }
 
 static ClewOperationKind
-init_collective (ClewShape *shape, ClewLogSink *ledger, ClewLocalComm *comm, const ClewItem *item,
+init_collective (ClewShape *shape, ClewLogSink *sink, ClewLocalComm *comm, const ClewItem *item,
                  const ClewMpiCallInfo *info)
 {
   ClewWord root = item->arguments[1];
-  gint32 me = ledger->source->rank;
+  gint32 me = sink->source->rank;
 
   shape->kind = CLEW_KIND_COLLECTIVE;
-  shape->word = clew_log_sink_word (ledger, info);
+  shape->word = clew_log_sink_word (sink, info);
   shape->peer = root == CLEW_PEER_ROOT ? me : shape->peer;
   if (info->family == CLEW_FAMILY_COLLECTIVE)
-    read_sizes (shape, ledger, comm, item, info);
+    read_sizes (shape, sink, comm, item, info);
   if (clew_mpi_call_is (info, CLEW_TRAIT_NEIGHBOURS))
     shape->list = comm->neighbours;
   if (comm->has_outsiders && (comm->is_inter || (root >= 0 && shape->peer == CLEW_NO_PEER)))
@@ -162,15 +162,15 @@ init_collective (ClewShape *shape, ClewLogSink *ledger, ClewLocalComm *comm, con
     return CLEW_OPERATION_KIND_RECEIVE;
   shape->kind = CLEW_KIND_MULTICAST;
   shape->peer = CLEW_NO_PEER;
-  shape->list = list_others (ledger, comm);
+  shape->list = list_others (sink, comm);
   return CLEW_OPERATION_KIND_SEND;
 }
 
 void
-clew_operation_init (ClewOperation *operation, ClewLogSink *ledger, const ClewItem *item,
+clew_operation_init (ClewOperation *operation, ClewLogSink *sink, const ClewItem *item,
                      const ClewMpiCallInfo *info)
 {
-  GArray *comms = ledger->source->comms;
+  GArray *comms = sink->source->comms;
   const ClewWord *arguments = item->arguments;
   ClewShape *shape = &operation->shape;
   ClewLocalComm *comm;
@@ -191,33 +191,33 @@ clew_operation_init (ClewOperation *operation, ClewLogSink *ledger, const ClewIt
     .size = MAX (arguments[3], 0),
   };
   operation->role = item->kind == CLEW_ITEM_COLLECTIVE
-                        ? init_collective (shape, ledger, comm, item, info)
+                        ? init_collective (shape, sink, comm, item, info)
                         : init_transfer (shape, comm, item->kind, arguments[1], arguments[2]);
 }
 
 static inline guint32
-take_order (ClewOperation *operation, ClewLogSink *ledger)
+take_order (ClewOperation *operation, ClewLogSink *sink)
 {
   if (operation->order == CLEW_NONE)
-    operation->order = ledger->next_order++;
+    operation->order = sink->next_order++;
   return operation->order;
 }
 
 static void
-add_aside (ClewOperation *operation, ClewLogSink *ledger, ClewAsideKind kind, guint32 other_call)
+add_aside (ClewOperation *operation, ClewLogSink *sink, ClewAsideKind kind, guint32 other_call)
 {
-  clew_log_sink_add_aside (ledger, &operation->shape,
+  clew_log_sink_add_aside (sink, &operation->shape,
                            (ClewAside){
                                .kind = kind,
                                .call = operation->call,
                                .other_call = other_call,
                                .position = operation->position,
-                               .order = take_order (operation, ledger),
+                               .order = take_order (operation, sink),
                            });
 }
 
 void
-clew_operation_post (ClewOperation *operation, ClewLogSink *ledger, guint32 call)
+clew_operation_post (ClewOperation *operation, ClewLogSink *sink, guint32 call)
 {
   gboolean blocks = !(operation->shape.flags & CLEW_SHAPE_NONBLOCKING);
 
@@ -228,14 +228,14 @@ clew_operation_post (ClewOperation *operation, ClewLogSink *ledger, guint32 call
   if (operation->role == CLEW_OPERATION_KIND_SEND)
     {
       operation->position =
-          clew_log_sink_add_event (ledger, &operation->shape, call, blocks ? call : CLEW_NONE, 0);
+          clew_log_sink_add_event (sink, &operation->shape, call, blocks ? call : CLEW_NONE, 0);
       return;
     }
-  operation->position = ledger->n_events;
+  operation->position = sink->n_events;
   /* A blocking call takes its place when it ends. On one thread that comes to the same; among
    * threads it is the better guess, and can never pair a receive with a later send. */
-  if (!blocks && !(ledger->by_completion && operation->role == CLEW_OPERATION_KIND_RECEIVE))
-    take_order (operation, ledger);
+  if (!blocks && !(sink->by_completion && operation->role == CLEW_OPERATION_KIND_RECEIVE))
+    take_order (operation, sink);
 }
 
 /* Returns: whether the message is from this world. */
@@ -252,19 +252,19 @@ apply_status (ClewShape *shape, const ClewLocalComm *comm, const ClewWord *statu
 }
 
 static void
-complete_probe (ClewOperation *operation, ClewLogSink *ledger, guint32 call, const ClewWord *status)
+complete_probe (ClewOperation *operation, ClewLogSink *sink, guint32 call, const ClewWord *status)
 {
   operation->role = CLEW_OPERATION_KIND_NONE;
   if (!apply_status (&operation->shape, operation->comm, status))
     return;
-  operation->position = ledger->n_events;
-  add_aside (operation, ledger, CLEW_ASIDE_PROBE, call);
+  operation->position = sink->n_events;
+  add_aside (operation, sink, CLEW_ASIDE_PROBE, call);
   operation->role = CLEW_OPERATION_KIND_RECEIVE;
   operation->shape.flags = 0;
 }
 
 void
-clew_operation_complete (ClewOperation *operation, ClewLogSink *ledger, guint32 call,
+clew_operation_complete (ClewOperation *operation, ClewLogSink *sink, guint32 call,
                          const ClewWord *status)
 {
   ClewShape shape;
@@ -275,13 +275,13 @@ clew_operation_complete (ClewOperation *operation, ClewLogSink *ledger, guint32 
   switch (operation->role)
     {
     case CLEW_OPERATION_KIND_SEND:
-      clew_log_sink_complete_send (ledger, operation->position, call);
+      clew_log_sink_complete_send (sink, operation->position, call);
       return;
     case CLEW_OPERATION_KIND_NULL:
-      add_aside (operation, ledger, CLEW_ASIDE_NULL_PEER, call);
+      add_aside (operation, sink, CLEW_ASIDE_NULL_PEER, call);
       return;
     case CLEW_OPERATION_KIND_PROBE:
-      complete_probe (operation, ledger, call, status);
+      complete_probe (operation, sink, call, status);
       return;
     case CLEW_OPERATION_KIND_RECEIVE:
       shape = operation->shape;
@@ -291,16 +291,16 @@ clew_operation_complete (ClewOperation *operation, ClewLogSink *ledger, guint32 
     case CLEW_OPERATION_KIND_COLLECTIVE:
       shape = operation->shape;
       if (shape.flags & CLEW_SHAPE_NONBLOCKING)
-        add_aside (operation, ledger, CLEW_ASIDE_STARTED, call);
+        add_aside (operation, sink, CLEW_ASIDE_STARTED, call);
       break;
     default:
       return;
     }
-  clew_log_sink_add_event (ledger, &shape, call, operation->call, take_order (operation, ledger));
+  clew_log_sink_add_event (sink, &shape, call, operation->call, take_order (operation, sink));
 }
 
 void
-clew_operation_fail (ClewOperation *operation, ClewLogSink *ledger, guint32 call,
+clew_operation_fail (ClewOperation *operation, ClewLogSink *sink, guint32 call,
                      const ClewMpiCallInfo *info, gint32 error)
 {
   gboolean moves_data = info->family == CLEW_FAMILY_COLLECTIVE
@@ -312,28 +312,28 @@ clew_operation_fail (ClewOperation *operation, ClewLogSink *ledger, guint32 call
                          : moves_data && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING);
 
   if (ends_it && error > LAST_ARGUMENT_ERROR)
-    clew_operation_complete (operation, ledger, call, NULL);
+    clew_operation_complete (operation, sink, call, NULL);
 }
 
 void
-clew_operation_cancel (ClewOperation *operation, ClewLogSink *ledger, guint32 call)
+clew_operation_cancel (ClewOperation *operation, ClewLogSink *sink, guint32 call)
 {
   if (operation->is_pending && operation->role == CLEW_OPERATION_KIND_SEND)
-    clew_log_sink_cancel_send (ledger, operation->position, operation->call, call);
+    clew_log_sink_cancel_send (sink, operation->position, operation->call, call);
   else if (operation->is_pending)
-    add_aside (operation, ledger, CLEW_ASIDE_CANCELLED, call);
+    add_aside (operation, sink, CLEW_ASIDE_CANCELLED, call);
   operation->is_pending = FALSE;
 }
 
 void
-clew_operation_abandon (ClewOperation *operation, ClewLogSink *ledger, guint32 call)
+clew_operation_abandon (ClewOperation *operation, ClewLogSink *sink, guint32 call)
 {
   /* Nothing tells whether the cancel worked, so the receive gets only a message that is left. */
   if (operation->is_recalled && operation->role == CLEW_OPERATION_KIND_RECEIVE)
     operation->order = CLEW_NONE - 1;
   if (operation->role == CLEW_OPERATION_KIND_SEND || operation->role == CLEW_OPERATION_KIND_NULL)
-    clew_operation_complete (operation, ledger, call, NULL);
+    clew_operation_complete (operation, sink, call, NULL);
   else if (operation->is_pending)
-    add_aside (operation, ledger, CLEW_ASIDE_UNFINISHED, call);
+    add_aside (operation, sink, CLEW_ASIDE_UNFINISHED, call);
   operation->is_pending = FALSE;
 }

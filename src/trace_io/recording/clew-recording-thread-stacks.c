@@ -12,25 +12,25 @@ free_thread (gpointer data)
 }
 
 void
-clew_thread_stacks_init (ClewThreadStacks *strands)
+clew_thread_stacks_init (ClewThreadStacks *stacks)
 {
-  *strands = (ClewThreadStacks){
+  *stacks = (ClewThreadStacks){
     .all = g_ptr_array_new_with_free_func (free_thread),
     .by_number = g_hash_table_new (NULL, NULL),
   };
 }
 
 void
-clew_thread_stacks_clear (ClewThreadStacks *strands)
+clew_thread_stacks_clear (ClewThreadStacks *stacks)
 {
-  g_hash_table_unref (strands->by_number);
-  g_ptr_array_unref (strands->all);
+  g_hash_table_unref (stacks->by_number);
+  g_ptr_array_unref (stacks->all);
 }
 
 ClewThreadStack *
-clew_thread_stacks_look_up (ClewThreadStacks *strands, guint32 number)
+clew_thread_stacks_look_up (ClewThreadStacks *stacks, guint32 number)
 {
-  ClewThreadStack *thread = g_hash_table_lookup (strands->by_number, GUINT_TO_POINTER (number));
+  ClewThreadStack *thread = g_hash_table_lookup (stacks->by_number, GUINT_TO_POINTER (number));
 
   if (thread != NULL)
     return thread;
@@ -38,78 +38,77 @@ clew_thread_stacks_look_up (ClewThreadStacks *strands, guint32 number)
   *thread = (ClewThreadStack){
     .number = number,
     .slots = clew_indices_new (),
-    .spell = CLEW_NONE,
+    .poll_run = CLEW_NONE,
     .probes = g_array_new (FALSE, FALSE, sizeof (ClewOperation)),
   };
-  g_ptr_array_add (strands->all, thread);
-  g_hash_table_insert (strands->by_number, GUINT_TO_POINTER (number), thread);
+  g_ptr_array_add (stacks->all, thread);
+  g_hash_table_insert (stacks->by_number, GUINT_TO_POINTER (number), thread);
   return thread;
 }
 
 /* Returns: the call in which a thread is waiting for @operation or polling it, or CLEW_NONE. */
 static guint32
-find_waiter (ClewThreadStacks *strands, const ClewOperation *operation)
+find_waiter (ClewThreadStacks *stacks, const ClewOperation *operation)
 {
   const ClewThreadStack *thread;
 
   if (operation->awaited == CLEW_NONE)
     return CLEW_NONE;
-  thread = clew_thread_stacks_find (strands, operation->awaiting_thread);
+  thread = clew_thread_stacks_find (stacks, operation->awaiting_thread);
   for (guint32 i = 0; i < thread->depth; i++)
     if (thread->stack[i].call == operation->awaited)
       return operation->awaited;
-  return operation->awaited >= thread->spell ? operation->awaited : CLEW_NONE;
+  return operation->awaited >= thread->poll_run ? operation->awaited : CLEW_NONE;
 }
 
 void
-clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *ledger)
+clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *sink)
 {
-  clew_log_sink_add_aside (ledger, &active->wait.shape,
+  clew_log_sink_add_aside (sink, &active->wait.shape,
                            (ClewAside){ .kind = CLEW_ASIDE_WAIT,
                                         .call = active->call,
                                         .other_call = active->call,
-                                        .position = ledger->n_events,
-                                        .order = ledger->next_order++ });
+                                        .position = sink->n_events,
+                                        .order = sink->next_order++ });
 }
 
 static void
-leave_thread_waiting (ClewLogSink *ledger, ClewThreadStack *thread)
+leave_thread_waiting (ClewLogSink *sink, ClewThreadStack *thread)
 {
   if (thread->n_clock_reads > 1)
-    clew_log_add_end (ledger->log, &(ClewEnd){ CLEW_END_TIMED_POLLS, .time = CLEW_NO_TIME,
-                                               .thread = clew_rank_source_thread (
-                                                   ledger->source, thread->number) });
+    clew_log_add_end (
+        sink->log, &(ClewEnd){ CLEW_END_TIMED_POLLS, .time = CLEW_NO_TIME,
+                               .thread = clew_rank_source_thread (sink->source, thread->number) });
   for (guint i = 0; i < thread->probes->len; i++)
     {
       ClewOperation *probe = &g_array_index (thread->probes, ClewOperation, i);
 
-      clew_operation_abandon (probe, ledger, probe->call);
+      clew_operation_abandon (probe, sink, probe->call);
     }
   for (ClewOpenCall *active = thread->stack; active < thread->stack + thread->depth; active++)
     {
-      clew_operation_abandon (&active->send, ledger, active->call);
-      clew_operation_abandon (&active->own, ledger, active->call);
+      clew_operation_abandon (&active->send, sink, active->call);
+      clew_operation_abandon (&active->own, sink, active->call);
       if (active->wait.role == CLEW_OPERATION_KIND_RECEIVE
           || active->wait.role == CLEW_OPERATION_KIND_COLLECTIVE)
-        clew_open_call_add_wait (active, ledger);
+        clew_open_call_add_wait (active, sink);
       clew_log_sink_end_call (
-          ledger, active->call,
-          clew_log_sink_mark_signature (ledger, active->signature, CLEW_CALL_OPEN, NULL),
+          sink, active->call,
+          clew_log_sink_mark_signature (sink, active->signature, CLEW_CALL_OPEN, NULL),
           CLEW_NO_TIME);
     }
 }
 
 void
-clew_thread_stacks_leave_waiting (ClewThreadStacks *strands, ClewLogSink *ledger,
-                                  GArray *operations)
+clew_thread_stacks_leave_waiting (ClewThreadStacks *stacks, ClewLogSink *sink, GArray *operations)
 {
   for (guint slot = 0; slot < operations->len; slot++)
     {
       ClewOperation *operation = &g_array_index (operations, ClewOperation, slot);
 
       if (operation->is_pending)
-        clew_operation_abandon (operation, ledger, find_waiter (strands, operation));
+        clew_operation_abandon (operation, sink, find_waiter (stacks, operation));
     }
-  for (guint i = 0; i < strands->all->len; i++)
-    leave_thread_waiting (ledger, g_ptr_array_index (strands->all, i));
+  for (guint i = 0; i < stacks->all->len; i++)
+    leave_thread_waiting (sink, g_ptr_array_index (stacks->all, i));
 }

@@ -23,9 +23,9 @@ typedef struct
   ClewOpenCall *stack;
   guint32 depth;
   guint32 capacity;
-  GArray *slots;  /* guint32; it only grows */
-  guint32 spell;  /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
-  GArray *probes; /* ClewOperation: the failed probes of that run */
+  GArray *slots;    /* guint32; it only grows */
+  guint32 poll_run; /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
+  GArray *probes;   /* ClewOperation: the failed probes of that run */
   guint64 n_clock_reads; /* in that run */
 } ClewThreadStack;
 
@@ -36,18 +36,18 @@ typedef struct
   ClewThreadStack *latest;
 } ClewThreadStacks;
 
-void clew_thread_stacks_init (ClewThreadStacks *strands);
-void clew_thread_stacks_clear (ClewThreadStacks *strands);
+void clew_thread_stacks_init (ClewThreadStacks *stacks);
+void clew_thread_stacks_clear (ClewThreadStacks *stacks);
 
 /* Both return: (transfer none): the thread @number, which is added if it is new. */
-ClewThreadStack *clew_thread_stacks_look_up (ClewThreadStacks *strands, guint32 number);
+ClewThreadStack *clew_thread_stacks_look_up (ClewThreadStacks *stacks, guint32 number);
 
 static inline ClewThreadStack *
-clew_thread_stacks_find (ClewThreadStacks *strands, guint32 number)
+clew_thread_stacks_find (ClewThreadStacks *stacks, guint32 number)
 {
-  if (G_UNLIKELY (strands->latest == NULL || strands->latest->number != number))
-    strands->latest = clew_thread_stacks_look_up (strands, number);
-  return strands->latest;
+  if (G_UNLIKELY (stacks->latest == NULL || stacks->latest->number != number))
+    stacks->latest = clew_thread_stacks_look_up (stacks, number);
+  return stacks->latest;
 }
 
 /* Returns: (transfer none): a new innermost call, with no operation yet. */
@@ -66,9 +66,9 @@ clew_thread_stack_push (ClewThreadStack *thread)
   return active;
 }
 
-void clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *ledger);
+void clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *sink);
 
 /* Says, where a rank's recording ends, what its threads were inside and what they were waiting for
  * among @operations (element-type ClewOperation). */
-void clew_thread_stacks_leave_waiting (ClewThreadStacks *strands, ClewLogSink *ledger,
+void clew_thread_stacks_leave_waiting (ClewThreadStacks *stacks, ClewLogSink *sink,
                                        GArray *operations);
