@@ -1,3 +1,24 @@
+/* Spares `onsome` the tries that are certain to fail again.
+ *
+ * Each instance of an `onsome` p-chain tries its chain on every rank of its set. If only one rank
+ * succeeds each time, n instances cost n^2 tries. But a try depends only on its rank's cursor and
+ * on the events that it looks at. So a rank whose try fails is put to sleep, watching those events,
+ * and is skipped until one of them is taken or released, or its cursor moves.
+ *
+ * Take `pch hop = W @ R onsome PROCS` on a token that is passed along four ranks:
+ *
+ *     rank 0: W     rank 1: R W     rank 2: R W     rank 3: R
+ *
+ * In the first instance, rank 0 takes its W and rank 1's R. Ranks 2 and 3 find an R where they need
+ * a W, and each sleeps, watching that R. In the second, rank 1 takes its W and rank 2's R, which
+ * wakes rank 2. Rank 3 is not tried. However many ranks there are, each is tried only a few times.
+ *
+ * Skipping changes no result, because the try would see the same events and fail in the same way.
+ * Two cases need care. A try that failed on an event which a lower rank took in the same instance
+ * (rank 1's first try, above) may succeed in the next one, so its rank stays awake. And when the
+ * search backs up, a released event reappears in front of the one that a try saw, so the watchers
+ * of the next untaken event are woken too. */
+
 #include "clew-retries.h"
 
 #include "clew-scope.h"
