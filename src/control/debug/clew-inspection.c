@@ -1,6 +1,6 @@
 #include "clew-inspection.h"
 
-/* A recursion that has run away is of no interest beyond this. */
+/* The most frames to show, since a runaway recursion has a great many. */
 #define MAX_LEVEL 255
 
 #define IN_OWN_FRAME "--thread %" G_GUINT64_FORMAT " --frame %u"

@@ -14,7 +14,7 @@
 /* Ranks leave MPI_Init together, so a long pause means that the rest are out of reach. */
 #define LATE_RANK_TIME (30 * G_TIME_SPAN_SECOND)
 
-/* Even with no patience: a busy rank takes a moment to greet, and a remote shell to start. */
+/* The least time to wait: a busy rank takes a moment to greet, and a remote shell to start. */
 #define GREETING (2 * G_TIME_SPAN_SECOND)
 
 gboolean

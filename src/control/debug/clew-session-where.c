@@ -7,7 +7,7 @@ clew_session_get_program (ClewSession *session, guint32 rank, GError **error)
   ClewProgram *known = g_hash_table_lookup (session->programs, GUINT_TO_POINTER (rank));
   g_autoptr (ClewProgram) program = NULL;
 
-  /* One that runs may load a library at any time. */
+  /* A running rank may load a library at any time, so its modules cannot be cached. */
   if (known != NULL && clew_session_find_stop (session, rank, CLEW_ANY_THREAD) != NULL)
     return known;
   program = clew_program_new (session->builds);

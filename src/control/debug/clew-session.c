@@ -2,7 +2,8 @@
 #include "clew-client-internal.h"
 #include "clew-session-private.h"
 
-/* Milliseconds for the next rank to follow one that has stopped; and where all of them must. */
+/* Milliseconds to wait for more ranks to stop after the first: at an ordinary event, and at a
+ * breakpoint, where all must stop. */
 #define SETTLING 500
 #define GATHERING 60000
 
@@ -112,7 +113,7 @@ find_kind (const char *event)
   return g_str_equal (event, "PAUSE") ? CLEW_POSITION_PAUSED : CLEW_POSITION_STOPPED;
 }
 
-/* Of several handlers for one event, the first speaks. */
+/* If several handlers catch one event, the stop is reported for the first. */
 static void
 keep_stop (ClewSession *session, const clew_stop *news)
 {
@@ -349,7 +350,7 @@ clew_session_continue (ClewSession *session, GCancellable *cancellable, GError *
             clew_client_continue (session->client, stop->rank, stop->thread);
 
         g_array_remove_index (session->stops, i);
-        /* A rank's paused threads all go on with the first. */
+        /* Continuing one paused thread continues all of its rank. */
         if (status != CLEW_CLIENT_ENDED && status != CLEW_CLIENT_NOT_STOPPED
             && !clew_status_check (status, error))
           return FALSE;

@@ -59,7 +59,7 @@ host_at (const ClewMonitorHosts *self, guint index)
   return &g_array_index (self->hosts, Host, index);
 }
 
-/* A network that goes down takes its counts with it. */
+/* The totals can fall, since an interface that goes down is no longer counted. */
 static double
 rate_between (guint64 before, guint64 after, guint64 nanoseconds)
 {

@@ -2,7 +2,7 @@
 
 #include "clew-monitor.h"
 
-/* The owner, the thread and each piece of news on its way hold a reference. */
+/* The owner, the thread and each update on its way to the main thread hold a reference. */
 struct _ClewMonitorThread
 {
   const ClewMonitorThreadHandlers *handlers;

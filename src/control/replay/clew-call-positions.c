@@ -111,7 +111,8 @@ get_passed_probe (const ClewCallPositions *positions, guint i, guint32 *rank)
              : NULL;
 }
 
-/* Before a receive is before its probe, and no probe can find what has not been sent. */
+/* A rank that stops before a receive must also stop before the probe for it, if the message has not
+ * been sent by then. */
 static void
 lower_to_probes (ClewCallPositions *positions)
 {

@@ -91,7 +91,7 @@ start_run (ClewReplayController *controller, GError **error)
 {
   g_free (end_run (controller).message);
   controller->replay = clew_replay_start (&controller->options, controller->positions, error);
-  /* What an earlier start has recorded is this controller's own. */
+  /* After a restart, the recording that is there is our own, and may be replaced. */
   controller->options.launch.force = TRUE;
   controller->n_starts++;
   controller->may_die = FALSE;

@@ -234,7 +234,7 @@ read_ranks (ClewReplayWatchdog *watchdog, gboolean is_over)
 
       if (read_progress (watchdog, i, is_over))
         clew_indices_add (dead, i);
-      /* The look that first sees a departure may have copied half of it. */
+      /* The rank may still have been writing its departure when that was first copied. */
       if (had_departed || (is_over && rank->progress->departure.kind != CLEW_DEPARTURE_NONE))
         blame (watchdog, i, &rank->progress->departure);
     }

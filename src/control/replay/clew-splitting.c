@@ -183,7 +183,7 @@ clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *trace,
     return CLEW_OBSTACLE_WAITING;
   if (!is_reduction && collective->flow != CLEW_FLOW_UPWARD)
     return CLEW_OBSTACLE_NONE;
-  /* The root of an empty one may come first, and cannot be deferred. */
+  /* In an empty reduction the root may finish first, and its call cannot be deferred. */
   if (is_reduction && is_empty (trace, collective))
     return CLEW_OBSTACLE_WAITING;
   /* Its copy's request could outlive any later segment, and would keep the communicator alive. */

@@ -103,7 +103,8 @@ try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *vie
     {
       search->looked_at = g_array_set_size (search->positions, 0);
       search->met_obstacle = FALSE;
-      /* An obstacle is gone with the instance, so it is no reason to sleep. */
+      /* An event that a lower rank took blocks a try only in this instance, so the rank stays
+       * awake. */
       if (!try_rank (search, p_chain, view, rank) && !search->met_obstacle)
         clew_retries_sleep (&search->retries, candidates, rank, search->looked_at);
     }
@@ -111,7 +112,7 @@ try_some (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *vie
   return TRUE;
 }
 
-/* The instance is known to fail. Where no try is to blame, all are. */
+/* The instance is known to fail. If no try failed, all took nothing, and all are reported. */
 static gboolean
 explain_tries (ClewSearch *search, const ClewDefinition *p_chain, ClewFilterView *view,
                GArray *misses)

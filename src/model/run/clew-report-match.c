@@ -132,7 +132,7 @@ clear_group (gpointer group)
   g_array_unref (((Group *) group)->ranks);
 }
 
-/* The odd ranks out are the likelier culprits, so they come first. */
+/* A small group of ranks is the likelier cause, so it comes first. */
 static int
 compare_groups (gconstpointer a, gconstpointer b)
 {

@@ -40,7 +40,7 @@ find_run_end (const ClewColumn *values, guint32 first)
   return end;
 }
 
-/* A long list is folded into runs of equal values, which keeps an odd one in sight. */
+/* A long list is folded into runs of equal values, so that an outlier still shows. */
 static void
 report_values (GString *out, const ClewResult *result)
 {

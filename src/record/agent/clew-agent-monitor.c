@@ -10,7 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* The thread that has been inside MPI longest says most; or else the one that was there last. */
+/* The rank is described by the thread that has been inside MPI longest, or else by the one that was
+ * there last. */
 static void
 choose_thread (const ClewThreadView *thread, void *data)
 {

@@ -117,7 +117,7 @@ is_inside_exit (const ClewStack *stack)
 void
 clew_agent_hold_dying (const ClewDeath *death, const ClewStack *stack)
 {
-  /* What another process ends must not be held up. */
+  /* A rank that another process kills must not be held. */
   if (!clew_breakpoints_are_on || death->kind > CLEW_END_ERROR)
     return;
   if (death->kind == CLEW_END_EXIT && clew_replayer_is_to_finalize () && is_inside_exit (stack))

@@ -130,7 +130,7 @@ clew_agent_announce_interruptions (void)
       {
         stop->is_new = false;
         stop->holders = clew_agent_announce (stop->occurrence, stop->thread, &stop->frames, NULL);
-        /* Another thread could spoil what is to be seen, or exit. */
+        /* Another thread could change the state that the user wants to see, or exit. */
         if (is_at (stop, CLEW_TRIGGER_DEATH) && !may_die)
           clew_agent_pause_threads ();
       }

@@ -180,8 +180,9 @@ add_error (ClewRecord *record, int class, const char *arguments)
   clew_record_append_text (record, arguments);
 }
 
-/* A longjmp or an exception, out of an error handler as a rule, passes the recorder by. That shows
- * only now, when the thread makes another call from @caller, and seems to be inside the old one. */
+/* A longjmp or an exception, as a rule out of an error handler, leaves a call without the
+ * recorder's knowing. That shows only now, when the thread makes another call from @caller, and
+ * seems to be inside the old one. */
 static CLEW_COLD void
 end_calls_that_were_left (ClewThread *thread, const void *caller)
 {

@@ -172,7 +172,8 @@ tell_apart (Slot *slot, Slot *holder, MPI_Request *request, unsigned flags)
     }
 }
 
-/* A program that waits twice for one request gets away with it if the handle was a shared one. */
+/* Waiting twice for one request is an error, but MPI allows it for a shared handle, so its alias
+ * must too. */
 static CLEW_COLD void
 resolve_old_alias (MPI_Request *request)
 {

@@ -30,7 +30,7 @@ size_of (MPI_Datatype type)
 void
 clew_types_start (void)
 {
-  /* The commonest come last, and so win their places. */
+  /* The commonest come last, so that they stay in the cache if two types collide. */
   const MPI_Datatype types[] = {
     MPI_PACKED, MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_LONG_LONG, MPI_LONG,
     MPI_FLOAT,  MPI_CHAR,     MPI_BYTE,          MPI_INT,       MPI_DOUBLE,

@@ -3,7 +3,8 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 
-/* A poll may make progress only after it has looked, and only so much. What is there needs a few.
+/* MPI may make progress only after a poll has looked, and only a little each time. So a message
+ * that has arrived may take a few polls to show.
  */
 #define FIRST_POLLS 3
 #define ARRIVAL_BITS 10

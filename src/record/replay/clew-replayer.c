@@ -12,7 +12,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* A forced failure does not enter MPI, where transfers advance; every so many do. */
+/* A poll that is forced to fail does not enter MPI, so transfers would not advance. One in so many
+ * does enter it. */
 #define FAILURES_PER_PROGRESS 64
 
 /* A recorded thread's place in the plan. */
@@ -91,7 +92,8 @@ is_step (const ClewPlanStep *step, const ClewWord *key)
   return clew_call_key_equal (plan.words + step->entry, key);
 }
 
-/* Threads race to their first calls, so a new one goes by what it does and not by when it came. */
+/* Threads race to their first calls, so a new one is matched to a recorded thread by its call, and
+ * not by its order. */
 static Cursor *
 choose_cursor (const ClewWord *key)
 {
@@ -238,7 +240,7 @@ clew_replayer_invoke (ClewInvocation *call, const ClewWord *key)
   result = run_step (call, step);
   depth--;
 
-  /* In the recording, the program never got this call back. */
+  /* In the recording, this call never returned. */
   if (step != NULL && step->outcome == CLEW_OUTCOME_OPEN && plan.header->ending == CLEW_PLAN_HELD)
     {
       clew_replayer_leave (call);
