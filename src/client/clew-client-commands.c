@@ -47,7 +47,7 @@ locate (clew_client *client, int rank, const char *line, ClewMessage *ranges)
   status = clew_client_ask (client, &(ClewMessage){ CLEW_KIND_MODULES, rank }, &modules);
   if (status != CLEW_CLIENT_OK)
     return status;
-  relay = clew_client_find_relay (client, client->ranks[rank]);
+  relay = clew_client_find_relay (client, rank);
   if (relay == NULL)
     return CLEW_CLIENT_NO_RELAY;
   request.words[1] = modules.size;

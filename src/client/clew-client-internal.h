@@ -6,12 +6,27 @@
 /* For an agent that a debugger has halted, or a host that has gone. */
 #define CLEW_REPLY_TIMEOUT 20000
 
+/* A connection to one agent, or to a relay and all the agents behind it. */
+typedef struct _ClewLink ClewLink;
+
 /* A request that has been sent. Many may be on their way at once. */
 typedef struct _ClewTicket ClewTicket;
 
 /* Sends @request to the agent of its .rank.
  * Returns: (transfer full) (nullable): a ticket, which must be given to clew_client_await. */
 ClewTicket *clew_client_post (clew_client *client, const ClewMessage *request);
+
+/* The same over @link (nullable), such as a relay's. */
+ClewTicket *clew_client_post_on (clew_client *client, ClewLink *link, const ClewMessage *request);
+
+/* Returns: whether the answer has come, or none will. */
+bool clew_ticket_is_settled (const ClewTicket *ticket);
+
+/* Returns: the moment @timeout from now, for clew_client_pump. */
+int64_t clew_deadline_after (int timeout);
+
+/* Waits until something comes, or @deadline, and takes it in. */
+clew_client_status clew_client_pump (clew_client *client, int64_t deadline);
 
 /* Waits for the answer, and frees @ticket. @reply (nullable) lasts until the next such wait.
  * Returns: the reply's status, or why there is none. */
@@ -25,6 +40,10 @@ clew_client_status clew_client_ask (clew_client *client, const ClewMessage *requ
 /* Returns: (transfer full): the arguments that run @words on @host through the user's remote shell,
  * or here if @host is NULL. They are one block, for free(); NULL if @host is no host's name. */
 char **clew_remote_command (const char *host, const char *const *words);
+
+/* @rank must have greeted.
+ * Returns: (transfer none) (nullable): the relay on @rank's host, which is started if need be. */
+ClewLink *clew_client_find_relay (clew_client *client, int rank);
 
 /* Returns: (transfer none) (nullable): a host whose relay could not be started. */
 const char *clew_client_get_failed_host (const clew_client *client);

@@ -1,6 +1,7 @@
 /* A client's links to agents and relays, and which ranks it reaches through them. */
 #include "clew-client-private.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -128,9 +129,10 @@ clew_client_start_relay (clew_client *client, ClewLink *link)
 }
 
 ClewLink *
-clew_client_find_relay (clew_client *client, const ClewPeer *rank)
+clew_client_find_relay (clew_client *client, int rank)
 {
-  ClewLink *link = rank->info.route != NULL ? rank->link : clew_client_get_relay (client, NULL);
+  const ClewPeer *peer = client->ranks[rank];
+  ClewLink *link = peer->info.route != NULL ? peer->link : clew_client_get_relay (client, NULL);
 
   if (link != NULL && link->is_wanted)
     clew_client_start_relay (client, link);

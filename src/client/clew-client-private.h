@@ -11,8 +11,6 @@
 
 #include "clew-client-internal.h"
 
-/* A connection to one agent, or to a relay and all the agents behind it. */
-typedef struct _ClewLink ClewLink;
 struct _ClewLink
 {
   ClewLink *next;
@@ -108,23 +106,9 @@ ClewLink *clew_client_get_relay (clew_client *client, const char *route);
 /* Starts the relay of @link, or cuts the link. */
 void clew_client_start_relay (clew_client *client, ClewLink *link);
 
-/* Returns: (transfer none) (nullable): the relay on @rank's host, which is started if need be. */
-ClewLink *clew_client_find_relay (clew_client *client, const ClewPeer *rank);
-
 /* Takes a relay's welcome, and cuts its link if that host is reached already. */
 void clew_client_greet_relay (clew_client *client, ClewLink *link, const char *host);
 
 /* clew-client-inbox.c */
 
 void clew_client_take_messages (clew_client *client, ClewLink *link);
-
-/* clew-client.c */
-
-/* Returns: the moment @timeout from now, for clew_client_pump. */
-int64_t clew_deadline_after (int timeout);
-
-/* Waits until something comes, or @deadline, and takes it in. */
-clew_client_status clew_client_pump (clew_client *client, int64_t deadline);
-
-/* @link is nullable. */
-ClewTicket *clew_client_post_on (clew_client *client, ClewLink *link, const ClewMessage *request);

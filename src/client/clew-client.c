@@ -191,6 +191,12 @@ clew_client_post (clew_client *client, const ClewMessage *request)
                               request);
 }
 
+bool
+clew_ticket_is_settled (const ClewTicket *ticket)
+{
+  return ticket->is_settled;
+}
+
 clew_client_status
 clew_client_await (clew_client *client, ClewTicket *ticket, int timeout, ClewMessage *reply)
 {

@@ -34,7 +34,7 @@ struct _ClewMonitorHosts
 gboolean
 clew_question_is_free (ClewQuestion *question, clew_client *client)
 {
-  if (question->ticket != NULL && question->ticket->is_settled)
+  if (question->ticket != NULL && clew_ticket_is_settled (question->ticket))
     clew_client_await (client, g_steal_pointer (&question->ticket), 0, NULL);
   question->is_overdue = question->ticket != NULL;
   return !question->is_overdue;
@@ -46,9 +46,9 @@ clew_question_hear (ClewQuestion *question, clew_client *client, gint64 deadline
 {
   if (question->ticket == NULL)
     return FALSE;
-  while (!question->ticket->is_settled && !question->is_overdue)
+  while (!clew_ticket_is_settled (question->ticket) && !question->is_overdue)
     question->is_overdue = clew_client_pump (client, deadline) != CLEW_CLIENT_OK;
-  return question->ticket->is_settled
+  return clew_ticket_is_settled (question->ticket)
          && clew_client_await (client, g_steal_pointer (&question->ticket), 0, reply)
                 == CLEW_CLIENT_OK;
 }
@@ -124,7 +124,7 @@ place_new_ranks (ClewMonitorHosts *self)
       host = host_at (self, self->host_of[rank]);
       host->sample.n_ranks++;
       if (host->relay == NULL)
-        host->relay = clew_client_find_relay (self->client, self->client->ranks[rank]);
+        host->relay = clew_client_find_relay (self->client, rank);
     }
 }
 

@@ -4,8 +4,7 @@
 #include "clew-cores.h"
 
 /* MPI may make progress only after a poll has looked, and only a little each time. So a message
- * that has arrived may take a few polls to show.
- */
+ * that has arrived may take a few polls to show. */
 #define FIRST_POLLS 3
 #define ARRIVAL_BITS 10
 

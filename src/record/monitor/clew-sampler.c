@@ -12,7 +12,7 @@
 #define STEP_NANOSECONDS 50000000
 #define N_STEPS 8 /* in a window */
 
-/* How long the thread outlives the last question. So a monitor need not disconnect cleanly. */
+/* How long the thread outlives the last question, so that a monitor need not disconnect cleanly. */
 #define LEASE_STEPS 40
 
 typedef struct
