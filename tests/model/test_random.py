@@ -96,7 +96,7 @@ def test_reported_paths_are_real(tmp_path):
         statements += ["pch first = any* onall {0}", "pch second = any* onall {1}",
                        "match m = < first? second? >"]
         report = run_script(tmp_path, statements)
-        path = [(int(r), int(i)) for r, i in re.findall(r"process (\d+), event (\d+):", report)]
+        path = [(int(r), int(i)) for r, i in re.findall(r"rank (\d+), event (\d+):", report)]
         sides = [[e for e in run.all if e[0] == rank] for rank in (0, 1)]
         assert bool(path) == (run.relation(*sides) in ("follows", "overlaps")), f"seed {seed}"
         if path:
