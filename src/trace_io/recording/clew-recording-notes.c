@@ -122,8 +122,7 @@ list_calls (const GPtrArray *calls)
 
   for (guint i = 0; i < MIN (calls->len, MAX_CALL_NAMES); i++)
     g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", (const char *) calls->pdata[i]);
-  if (calls->len > MAX_CALL_NAMES)
-    g_string_append_printf (text, _ (" and %u more"), calls->len - MAX_CALL_NAMES);
+  clew_append_rest (text, MAX_CALL_NAMES, calls->len);
   return g_string_free (text, FALSE);
 }
 
