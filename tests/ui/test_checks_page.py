@@ -6,6 +6,7 @@ from driver import State
 from support import BUILD, CONFORMANCE, SOURCE, clew, find_line, mpirun, needs_mpi
 
 PROFILED = BUILD / "tests" / "record" / "profiled-openmpi"
+ENDING = BUILD / "tests" / "endings" / "ending-openmpi"
 RANKS = 10000
 
 
@@ -45,6 +46,17 @@ def test_a_hung_run_opens_on_its_deadlock(view, tmp_path):
                                  4: "Selected: 3..9999"})
     window.key("plus", "Down", "Down")
     window.expect(window.marks, {2: "Selected: 1"})
+    window.quit()
+
+
+@needs_mpi
+def test_a_crashed_run_opens_on_its_line(view, tmp_path):
+    line = find_line(SOURCE / "tests" / "endings" / "ways.c", "/* segfault */")
+    clew("record", "-o", tmp_path / "run", "--", *mpirun(2, ENDING, "segfault"), status=None)
+    window = view(tmp_path / "run")
+    window.find(re.compile(r"Checks \(1\)"), state=State.CHECKED)
+    window.find(re.compile("^Crash"), "label")
+    window.expect(window.marks, {line: "Selected: 1"})
     window.quit()
 
 
