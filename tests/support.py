@@ -59,14 +59,6 @@ def wait_for(condition, what="the condition"):
     return value
 
 
-def retried(experiment):
-    """Gives three tries to an experiment whose job needs the scheduler to be roughly fair."""
-    for _ in range(2):
-        with suppress(AssertionError):
-            return experiment()
-    return experiment()
-
-
 def run(*command, status=0, timeout=180, **options):
     """Runs a command, checks its exit status (unless None), and returns the finished process."""
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout,
@@ -127,6 +119,25 @@ def need(mpi):
 def record(trace, ranks, *command, **options):
     """Records a job into the folder `trace`, and returns the finished process."""
     return clew("record", "-o", trace, "--", *mpirun(ranks, *command), **options)
+
+
+def record_stalled(trace, job, question, is_ready):
+    """Records a job in which a rank waits for its standard input, and returns the job's output.
+
+    The rank goes on once `is_ready` accepts the JSON that `clew QUESTION` gives for the recording.
+    """
+    def ask():
+        done = clew(question, trace, "--json", status=None)
+        return done.returncode == 0 and is_ready(json.loads(done.stdout))
+
+    with subprocess.Popen([CLEW, "record", "-o", trace, "--", *job], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True) as recorder:
+        try:
+            wait_for(ask, "the ranks that are not stalled")
+        finally:
+            printed, _ = recorder.communicate("\n")
+    assert recorder.returncode == 0
+    return printed
 
 
 def prefix_of_moved_installation(folder):

@@ -312,29 +312,27 @@ wall_time (void)
   return now.tv_sec + now.tv_nsec / 1e9;
 }
 
-/* Rank 0 is late for two waits and a probe. Each of the others prints how late it was, by the
- * clock that the ranks share. */
+/* Rank 0 is late for two waits and a probe: it first waits for its standard input. Each of the
+ * others prints how long its calls took, by its own clock. */
 static void
 late_sender (void)
 {
-  double arrived, sent;
+  double arrived = wall_time ();
 
-  MPI_Barrier (WORLD);
-  arrived = wall_time ();
   if (rank == 0)
     {
+      getchar ();
       usleep (400 * 1000);
-      sent = wall_time ();
       for (int other = 1; other < N; other++)
-        MPI_Isend (&sent, 1, MPI_DOUBLE, other, 0, WORLD, &requests[other - 1]);
+        MPI_Isend (&rank, 1, MPI_INT, other, 0, WORLD, &requests[other - 1]);
       MPI_Waitall (N - 1, requests, MPI_STATUSES_IGNORE);
       return;
     }
   if (rank == 2)
     MPI_Probe (0, 0, WORLD, MPI_STATUS_IGNORE);
-  MPI_Irecv (&sent, 1, MPI_DOUBLE, 0, 0, WORLD, &requests[0]);
+  POST (0, 0, 0);
   MPI_Wait (&requests[0], MPI_STATUS_IGNORE); /* the idle wait */
-  printf ("%d %f\n", rank, sent - arrived);
+  printf ("%d %f\n", rank, wall_time () - arrived);
 }
 
 static void

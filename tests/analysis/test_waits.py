@@ -2,26 +2,40 @@
 
 import pytest
 from faulty import PROGRAM, line_of
-from support import CONFORMANCE, clew, clew_json, record, retried
+from support import CONFORMANCE, clew, clew_json, mpirun, record, record_stalled
 
 
 def test_late_sender(tmp_path):
-    def measure():
-        printed = record(tmp_path / "late", 4, PROGRAM, "late_sender").stdout
-        lateness = {int(rank): float(late) for rank, late in map(str.split, printed.splitlines())}
-        waits = clew_json("waits", tmp_path / "late")
-        assert sorted(lateness) == [1, 2, 3]
-        for rank, late in lateness.items():
-            assert waits["ranks"][rank]["late_sender"] == pytest.approx(late, rel=0.05)
-        return waits
+    def are_waiting(info):
+        inside = {call["rank"]: call["call"] for call in info.get("last_calls", [])
+                  if call["state"] == "inside"}
+        return inside == {1: "MPI_Wait", 2: "MPI_Probe", 3: "MPI_Wait"}
 
-    waits = retried(measure)
-    assert waits["ranks"][0]["compute"] >= 0.4
-    assert waits["lines"][0]["line"] == line_of("the idle wait")
-    assert {(pair["rank"], pair["for"]) for pair in waits["waited_for"][:3]} == {
-        (1, 0), (2, 0), (3, 0)}
-    assert max(waits["lines"], key=lambda line: line["critical"])["call"] == "MPI_Isend"
-    assert "MPI_Wait" in clew("waits", tmp_path / "late").stdout
+    trace = tmp_path / "late"
+    printed = record_stalled(trace, mpirun(4, PROGRAM, "late_sender"), "info", are_waiting)
+    elapsed = {int(rank): float(seconds) for rank, seconds in map(str.split, printed.splitlines())}
+    waits = clew_json("waits", trace)
+    late = [times["late_sender"] for times in waits["ranks"]]
+
+    # Rank 0 sleeps for 0.4 s once the others wait. The margins are for the rates of the two clocks.
+    least = 0.99 * 0.4
+    for rank in 1, 2, 3:
+        assert least <= late[rank] <= 1.01 * elapsed[rank]
+    events = clew_json("events", trace)["events"]
+    sent = [event["time"] for event in events if event["rank"] == 0]
+    for rank in 1, 3:
+        (entered,) = [event["time"] for event in events if event["rank"] == rank]
+        assert late[rank] == pytest.approx(sent[rank - 1] - entered, abs=1e-6)
+
+    assert waits["ranks"][0]["compute"] >= least
+    lines = {line["call"]: line for line in waits["lines"]}
+    assert lines["MPI_Wait"]["line"] == line_of("the idle wait")
+    assert lines["MPI_Wait"]["idle"] == pytest.approx(late[1] + late[3], abs=1e-6)
+    assert lines["MPI_Isend"]["critical"] >= least
+    idle = [line["idle"] for line in waits["lines"]]
+    assert idle == sorted(idle, reverse=True)
+    assert {pair["rank"] for pair in waits["waited_for"] if pair["for"] == 0} == {1, 2, 3}
+    assert "MPI_Wait" in clew("waits", trace).stdout
 
 
 def test_message_that_is_already_waiting_is_overhead(tmp_path):
