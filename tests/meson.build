@@ -26,7 +26,7 @@ endforeach
 
 # Each folder adds to these: C tests as {'folder/name': dependencies}, and pytest files.
 c_tests = {}
-python_tests = []
+python_tests = ['test_skips']
 
 subdir('record')
 subdir('trace')

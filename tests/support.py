@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -19,11 +20,14 @@ SANITIZED = "CLEW_SANITIZED" in os.environ
 # Seconds to wait for what should come at once.
 PATIENCE = 120
 
+# Starts the reason of a skip that no package can prevent. In CI, any other skip is a failure.
+OPTIONAL = "optional: "
+
 each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
                                reason="built without Open MPI")
 needs_public_traces = pytest.mark.skipif(not PUBLIC_TRACES.is_dir(),
-                                         reason=f"{PUBLIC_TRACES} is absent")
+                                         reason=f"{OPTIONAL}{PUBLIC_TRACES} is absent")
 
 # hwloc's plugins open every X display, and a rank dies if a test closes one just then. Its search
 # for devices takes half of a short job's time.
@@ -114,6 +118,12 @@ def built_for(mpi, program):
 def need(mpi):
     if not (BUILD / "src" / "record" / f"libclew-{mpi}.so").exists():
         pytest.skip(f"no recorder was built for {mpi}")
+
+
+def need_programs(*names):
+    for name in names:
+        if shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin:/sbin") is None:
+            pytest.skip(f"{name} is not installed")
 
 
 def record(trace, ranks, *command, **options):

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BUILD
+from support import BUILD, OPTIONAL, need_programs
 
 TMP = Path("/tmp")
 NAMESPACES = ["--net", "--mount", "--uts", "--time"]
@@ -27,6 +27,7 @@ class Host:
         """`folder` becomes the host's /tmp, and `uptime` is added to its monotonic clocks."""
         self.tmp, self.name, self.address = folder, name, address
         folder.mkdir()
+        need_programs("hostname", "ip", "mount", "nsenter", "unshare")
         steps = [f"hostname {name}", "ip link set lo up", "mount -t tmpfs tmpfs /dev/shm"]
         if BUILD.is_relative_to(TMP):
             inner = folder / BUILD.relative_to(TMP)
@@ -41,7 +42,7 @@ class Host:
             env={**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"})
         self.pid = self.holder.stdout.readline().strip()
         if not self.pid:
-            pytest.skip(f"namespaces are not permitted here: {self.holder.communicate()[1]}")
+            pytest.skip(f"{OPTIONAL}namespaces are not permitted: {self.holder.communicate()[1]}")
         self.enter = ["nsenter", "--target", self.pid, "--root", "--wd", *NAMESPACES]
 
     def run(self, *command):
@@ -52,7 +53,7 @@ class Host:
     def configure(self, arguments):
         done = self.run("ip", *arguments.split())
         if done.returncode != 0:
-            pytest.skip(f"a virtual network is not permitted here: {done.stderr}")
+            pytest.skip(f"{OPTIONAL}a virtual network is not permitted here: {done.stderr}")
 
     def close(self):
         self.holder.communicate()

@@ -11,7 +11,7 @@ import pytest
 from patients import (ANY_THREAD, BAD_ADDRESS, CALL, CONTINUE, HEADER, INSTALL, INVALID, MODULES,
                       NOT_STOPPED, NO_EVENT, NO_HANDLER, OK, READ, REPLY, THREADS, UNINSTALL,
                       UNSUPPORTED, WRITE, patient_job, list_jobs, patient)
-from support import clew, clew_json, each_mpi, is_running, wait_for
+from support import OPTIONAL, clew, clew_json, each_mpi, is_running, wait_for
 
 NOBODY = 65534
 
@@ -99,7 +99,7 @@ def test_a_folder_that_others_can_use_is_refused(start, sockets, fault):
     elif os.geteuid() == 0:
         os.chown(sockets, NOBODY, NOBODY)
     else:
-        pytest.skip("only root can give a folder away")
+        pytest.skip(OPTIONAL + "only root can give a folder away")
     job = start(patient_job("mpich", 1, "threads"))
     job.finish()
     assert "must be a folder of your own" in job.errors and list(real.iterdir()) == []

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from cluster import two_hosts
 from patients import Prompt, patient, place
-from support import (CLEW, PATIENCE, SANITIZED, SOURCE, clew, is_running,
+from support import (CLEW, OPTIONAL, PATIENCE, SANITIZED, SOURCE, clew, is_running,
                      prefix_of_moved_installation, wait_for)
 
 # It greets as a login script might, and notes each use.
@@ -77,7 +77,7 @@ def test_a_host_that_cannot_be_reached(tmp_path, monkeypatch, host):
     assert (tmp_path / "host").exists() == (host == "far")
 
 
-@pytest.mark.skipif(SANITIZED, reason="the library needs the sanitizer's runtime")
+@pytest.mark.skipif(SANITIZED, reason=OPTIONAL + "the library needs the sanitizer's runtime")
 def test_the_installed_library(tmp_path, monkeypatch):
     prefix = prefix_of_moved_installation(tmp_path).rename(tmp_path / "prefix")
     (description,) = prefix.glob("**/clew-client.pc")

@@ -4,7 +4,7 @@ import os
 
 import pytest
 from replays import record_and_listen, replay
-from support import built_for, each_mpi, launch
+from support import OPTIONAL, built_for, each_mpi, launch
 
 
 def stop(tmp_path, mpi, variant, rank, *places):
@@ -67,6 +67,6 @@ def test_a_rank_passes_a_collective_that_brings_it_nothing(tmp_path, mpi, call):
 
 
 @pytest.mark.skipif("CLEW_LARGE" not in os.environ,
-                    reason="it takes 4 GiB of memory and 20 seconds; set CLEW_LARGE to run it")
+                    reason=OPTIONAL + "it takes 4 GiB of memory and 20 seconds; set CLEW_LARGE")
 def test_a_copy_of_over_2_gib(tmp_path):
     assert "nearest" not in stop(tmp_path, "openmpi", "much", 1, "after all.one[2]")[1]

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from jobs import Recording, line_of, record_job, running, scenario
-from support import CLEW, clew, each_mpi, launch, mpirun, run, wait_for
+from support import CLEW, OPTIONAL, clew, each_mpi, launch, mpirun, need_programs, run, wait_for
 
 
 def waiting_lines(trace):
@@ -112,12 +112,13 @@ def test_a_file_that_takes_the_recorders_descriptor_is_left_alone(tmp_path):
 
 
 def test_a_full_disk(tmp_path):
+    need_programs("unshare", "mount")
     disk = tmp_path / "disk"
     disk.mkdir()
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     mount = f"mount -t tmpfs -o size=160k none {disk}"
     if run(*private, mount, status=None).returncode != 0:
-        pytest.skip("this user may not mount a small file system")
+        pytest.skip(OPTIONAL + "this user may not mount a small file system")
     job = mpirun(2, scenario(), "ring", 8000)
     done = run(*private, f'{mount} && "$@" && cp -r {disk}/run.trace {tmp_path}', "sh",
                CLEW, "record", "-o", disk / "run.trace", job[0], "--allow-run-as-root", *job[1:])

@@ -1,10 +1,12 @@
 python_tests += ['ui/test_checks_page', 'ui/test_analysis', 'ui/test_debugging', 'ui/test_files', 'ui/test_live', 'ui/test_queries', 'ui/test_timeline_page', 'ui/test_messages_page', 'ui/test_monitor_page', 'ui/test_every_page']
 
-# It needs a display, which the other C tests do not.
+# It needs a display, which the other C tests do not. Through env, a missing xvfb-run fails the
+# test and not the build.
 test(
   'ui/test-views',
-  find_program('xvfb-run', required: false, disabler: true),
+  find_program('env'),
   args: [
+    'xvfb-run',
     '--auto-servernum',
     executable('ui_test_views', 'test-views.c', dependencies: [ui_dep, scenes_dep]),
   ],
