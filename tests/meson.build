@@ -7,6 +7,7 @@ test_env = environment(
     'G_DEBUG': 'fatal-warnings',
     'G_TEST_SRCDIR': meson.current_source_dir(),
     'PYTHONDONTWRITEBYTECODE': '1',
+    'TSAN_OPTIONS': 'halt_on_error=1',
   },
 )
 
@@ -25,7 +26,9 @@ foreach name, mpi : mpis
 endforeach
 
 # Each folder adds to these: C tests as {'folder/name': dependencies}, and pytest files.
+# Thread tests are C tests under ThreadSanitizer, whose dependency has the sources to instrument.
 c_tests = {}
+thread_tests = {}
 python_tests = ['test_skips']
 
 subdir('record')
@@ -56,6 +59,18 @@ foreach name, dependencies : c_tests
     name + '.c',
     c_args: is_sanitized ? '-DSEEDS_DIVISOR=6' : '-DSEEDS_DIVISOR=1',
     dependencies: dependencies,
+  )
+  test(name, program, env: test_env, timeout: 300)
+endforeach
+
+# ThreadSanitizer cannot be combined with the other sanitizers.
+foreach name, dependencies : is_sanitized ? {} : thread_tests
+  program = executable(
+    name.underscorify(),
+    name + '.c',
+    c_args: '-fsanitize=thread',
+    link_args: '-fsanitize=thread',
+    dependencies: [dependencies, dependency('threads')],
   )
   test(name, program, env: test_env, timeout: 300)
 endforeach

@@ -1,3 +1,11 @@
+thread_tests += {
+  'record/test-lock': declare_dependency(
+    sources: files('../../src/record/core/clew-lock.c'),
+    include_directories: '../../src/record/core',
+    dependencies: glib_dep,
+  ),
+}
+
 if mpis.keys() == []
   subdir_done()
 endif
