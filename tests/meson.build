@@ -32,6 +32,7 @@ thread_tests = {}
 python_tests = ['test_skips']
 
 subdir('record')
+subdir('base')
 subdir('trace')
 subdir('trace_io')
 subdir('cli')

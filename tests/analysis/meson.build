@@ -8,7 +8,7 @@ if examples_mpi_dep.found()
     include_directories: public_include,
     override_options: ['optimization=0', 'b_sanitize=none'],
   )
-  python_tests += ['analysis/test_checks', 'analysis/test_waits']
+  python_tests += ['analysis/checks/test_checks', 'analysis/profile/test_waits']
 endif
 foreach name, mpi : mpis
   foreach program : ['busy', 'requests']
@@ -22,9 +22,9 @@ foreach name, mpi : mpis
   endforeach
 endforeach
 if mpis.keys() != []
-  python_tests += ['analysis/test_idle', 'analysis/test_requests']
+  python_tests += ['analysis/profile/test_idle', 'analysis/test_requests']
 endif
-python_tests += ['analysis/test_diff', 'analysis/test_infer', 'analysis/test_loops', 'analysis/test_matrix']
+python_tests += ['analysis/infer/test_diff', 'analysis/infer/test_infer', 'analysis/loops/test_loops', 'analysis/profile/test_matrix']
 c_tests += {'analysis/test-cancelling': [analysis_dep, synthetic_dep]}
 
 # Unoptimised, so that each call keeps its own line.
@@ -38,5 +38,5 @@ foreach name, mpi : mpis
   )
 endforeach
 if mpis.keys() != []
-  python_tests += ['analysis/test_collectives']
+  python_tests += ['analysis/checks/test_collectives']
 endif

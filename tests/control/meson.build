@@ -25,11 +25,11 @@ executable(
 )
 
 python_tests += [
-  'control/test_breakpoints',
-  'control/test_exact_stops',
-  'control/test_flip',
-  'control/test_monitor',
-  'control/test_replay',
-  'control/test_stop_at_end',
-  'control/test_top',
+  'control/replay/test_breakpoints',
+  'control/replay/test_exact_stops',
+  'control/replay/test_flip',
+  'control/monitor/test_monitor',
+  'control/replay/test_replay',
+  'control/replay/test_stop_at_end',
+  'control/monitor/test_top',
 ]

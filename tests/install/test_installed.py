@@ -95,7 +95,7 @@ def test_files_get_their_mime_types(prefix, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
     shutil.copy(CONFORMANCE / "traces" / "ring.xml", tmp_path / "ring.trace.xml")
-    shutil.copy(SOURCE / "tests/analysis/ring-v1.loops", tmp_path / "nameless")
+    shutil.copy(SOURCE / "tests/analysis/loops/ring-v1.loops", tmp_path / "nameless")
     for file, wanted in [
         (GAUSS / "gauss.clew", "text/x-clew-model"),
         (SOURCE / "tests/record/version-1.trace/rank-0.rec", "application/x-clew-recording"),

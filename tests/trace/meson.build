@@ -1,3 +1,2 @@
 c_tests += {'trace/test-order': trace_dep}
-c_tests += {'trace/test-sort': [trace_dep]}
 c_tests += {'trace/test-polling': trace_dep}

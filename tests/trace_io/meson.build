@@ -1,6 +1,5 @@
 c_tests += {
   'trace_io/test-call-stream': [trace_io_dep],
-  'trace_io/test-decimal': [trace_io_dep],
   'trace_io/test-round-trip': [trace_io_dep, have_otf2_dep],
   'trace_io/test-xml-pieces': [trace_io_dep],
 }

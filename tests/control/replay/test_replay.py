@@ -10,7 +10,7 @@ from replays import FICKLE, fickle, record_and_listen, replay
 from support import (CLEW, CONFORMANCE, built_for, clew, clew_json, each_mpi, find_line, launch,
                      mpirun)
 
-SOURCE = Path(__file__).with_name("fickle.c")
+SOURCE = Path(__file__).parent.with_name("fickle.c")
 
 
 def place(mark):
