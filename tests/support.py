@@ -137,6 +137,7 @@ def record_stalled(trace, job, question, is_ready):
     The rank goes on once `is_ready` accepts the JSON that `clew QUESTION` gives for the recording.
     """
     def ask():
+        assert recorder.poll() is None, "the job ended too soon"
         done = clew(question, trace, "--json", status=None)
         return done.returncode == 0 and is_ready(json.loads(done.stdout))
 
