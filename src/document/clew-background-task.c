@@ -6,112 +6,113 @@ typedef struct
 {
   const ClewTaskType *type;
   gpointer job;
-} Errand;
+} Work;
 
 static void
-free_errand (gpointer data)
+free_work (gpointer data)
 {
-  Errand *errand = data;
+  Work *work = data;
 
-  errand->type->free (errand->job);
-  g_free (errand);
+  work->type->free (work->job);
+  g_free (work);
 }
 
 static void
-run_errand (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+run_work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  const Errand *errand = data;
+  const Work *work = data;
 
   if (!g_cancellable_is_cancelled (cancellable))
-    errand->type->work (errand->job, cancellable);
+    work->type->work (work->job, cancellable);
   g_task_return_boolean (task, TRUE);
 }
 
 static void
-finish_errand (GObject *source, GAsyncResult *result, gpointer owner)
+finish_work (GObject *source, GAsyncResult *result, gpointer owner)
 {
-  const Errand *errand = g_task_get_task_data (G_TASK (result));
+  const Work *work = g_task_get_task_data (G_TASK (result));
 
   if (!g_task_had_error (G_TASK (result)))
-    errand->type->done (owner, errand->job);
+    work->type->done (owner, work->job);
 }
 
 void
-clew_task_start (GCancellable **study, const ClewTaskType *type, gpointer job, gpointer owner)
+clew_task_start (GCancellable **running, const ClewTaskType *type, gpointer job, gpointer owner)
 {
   g_autoptr (GTask) task = NULL;
 
-  clew_background_task_stop (study);
-  *study = g_cancellable_new ();
-  clew_meter_attach (*study, NULL, NULL);
-  task = g_task_new (NULL, *study, finish_errand, owner);
-  g_task_set_task_data (task, g_memdup2 (&(Errand){ type, job }, sizeof (Errand)), free_errand);
-  g_task_run_in_thread (task, run_errand);
+  clew_task_stop (running);
+  *running = g_cancellable_new ();
+  clew_meter_attach (*running, NULL, NULL);
+  task = g_task_new (NULL, *running, finish_work, owner);
+  g_task_set_task_data (task, g_memdup2 (&(Work){ type, job }, sizeof (Work)), free_work);
+  g_task_run_in_thread (task, run_work);
 }
 
 typedef struct
 {
-  const ClewBackgroundTaskType *type;
+  const ClewTraceTaskType *type;
   ClewTrace *trace;
   gpointer result;
-} Study;
+} TraceJob;
 
 static void
-free_study (gpointer data)
+free_trace_job (gpointer data)
 {
-  Study *study = data;
+  TraceJob *job = data;
 
-  if (study->result != NULL)
-    study->type->free (study->result);
-  clew_trace_unref (study->trace);
-  g_free (study);
+  if (job->result != NULL)
+    job->type->free (job->result);
+  clew_trace_unref (job->trace);
+  g_free (job);
 }
 
 static void
-run_study (gpointer data, GCancellable *cancellable)
+run_trace_job (gpointer data, GCancellable *cancellable)
 {
-  Study *study = data;
+  TraceJob *job = data;
 
-  study->result = study->type->work (study->trace, cancellable);
+  job->result = job->type->work (job->trace, cancellable);
 }
 
 static void
-finish_study (gpointer owner, gpointer data)
+finish_trace_job (gpointer owner, gpointer data)
 {
-  Study *study = data;
+  TraceJob *job = data;
 
-  study->type->done (owner, g_steal_pointer (&study->result));
+  job->type->done (owner, g_steal_pointer (&job->result));
 }
 
 void
-clew_background_task_start (GCancellable **study, const ClewBackgroundTaskType *type,
-                            ClewTrace *trace, gpointer owner)
+clew_trace_task_start (GCancellable **running, const ClewTraceTaskType *type, ClewTrace *trace,
+                       gpointer owner)
 {
-  static const ClewTaskType errand = { run_study, finish_study, free_study };
+  static const ClewTaskType on_trace = { run_trace_job, finish_trace_job, free_trace_job };
 
-  clew_task_start (study, &errand,
-                   g_memdup2 (&(Study){ type, clew_trace_ref (trace) }, sizeof (Study)), owner);
+  clew_task_start (running, &on_trace,
+                   g_memdup2 (&(TraceJob){ type, clew_trace_ref (trace) }, sizeof (TraceJob)),
+                   owner);
 }
 
 void
-clew_background_task_stop (GCancellable **study)
+clew_task_stop (GCancellable **running)
 {
-  g_cancellable_cancel (*study);
-  g_clear_object (study);
+  g_cancellable_cancel (*running);
+  g_clear_object (running);
 }
 
 typedef struct
 {
   gpointer data;
   GDestroyNotify destroy;
-} Waste;
+} Garbage;
 
 static void
-destroy_waste (GTask *task, gpointer source, gpointer data, GCancellable *unused)
+destroy_garbage (GTask *task, gpointer source, gpointer data, GCancellable *unused)
 {
-  const Waste *waste = data;
+  const Garbage *garbage = data;
 
-  waste->destroy (waste->data);
+  garbage->destroy (garbage->data);
   g_task_return_boolean (task, TRUE);
 }
 
@@ -123,6 +124,6 @@ clew_discard (gpointer data, GDestroyNotify destroy)
   if (data == NULL)
     return;
   task = g_task_new (NULL, NULL, NULL, NULL);
-  g_task_set_task_data (task, g_memdup2 (&(Waste){ data, destroy }, sizeof (Waste)), g_free);
-  g_task_run_in_thread (task, destroy_waste);
+  g_task_set_task_data (task, g_memdup2 (&(Garbage){ data, destroy }, sizeof (Garbage)), g_free);
+  g_task_run_in_thread (task, destroy_garbage);
 }

@@ -1,13 +1,15 @@
-/* Shared by the document's files. */
+/* The document is three files, and each calls only those above it:
+ *   clew-document.c       holds the state, and emits the signals
+ *   clew-picking.c        changes the selection
+ *   clew-document-jobs.c  opens traces, runs statements and makes the scene */
 #pragma once
 
-#include "clew-job-controller.h"
+#include "clew-document.h"
 
 struct _ClewDocument
 {
   GObject parent_instance;
   ClewQueue *queue;
-  ClewJobController *pilot;
 
   /* Only the queue's jobs change these, when they are done, so their work may read them. */
   char *trace_path;
@@ -43,32 +45,14 @@ struct _ClewDocument
   char *fault;
 };
 
-/* Makes @stop (nullable), where a live job stands, the breakpoint. */
-void clew_document_show_stop (ClewDocument *self, ClewStopReport *stop);
-
-/* For a job's work: a report may read all of a tree. Returns: (transfer full) */
-char *clew_document_report_on (ClewDocument *self, const ClewResult *result);
-
+/* clew-document.c */
 void clew_vocabulary_init (ClewVocabulary *vocabulary, ClewScript *script, ClewMatch *match);
 void clew_vocabulary_clear (ClewVocabulary *vocabulary);
-
-/* With no @model_name, @text is a statement. With no @text, the model is inferred. */
-void clew_document_queue_running (ClewDocument *self, const char *model_name, const char *text,
-                                  GCancellable *batch);
-
-/* Takes @state (nullable), which is being restored. */
-void clew_document_queue_staging (ClewDocument *self, ClewSceneParts hide, ClewState *state);
-
-/* Puts @script, which it takes, in place of the old one and all that came of it. */
-void clew_document_start_afresh (ClewDocument *self, ClewScript *script, const char *model);
-
-/* Takes @scene (nullable). The selection stays as far as it still means something. */
-void clew_document_set_scene (ClewDocument *self, ClewScene *scene);
+gboolean clew_document_is_searching_long (ClewDocument *self);
+void clew_document_stop_search (ClewDocument *self);
 
 /* clew-picking.c. The first takes @choice. */
 void clew_document_select_choice (ClewDocument *self, ClewChoice choice);
-gboolean clew_document_is_searching_long (ClewDocument *self);
-void clew_document_stop_search (ClewDocument *self);
 
 /* Finds the node of a selection that is no node, in a new scene. */
 void clew_document_carry_selection (ClewDocument *self);

@@ -1,8 +1,12 @@
-/* The document's state. What changes it from the queue starts in clew-document-jobs.c. */
+/* The document's state. clew-document-private.h says which files change it. */
 #include "clew-document-private.h"
 
+#include "clew-background-task.h"
 #include "clew-places.h"
 #include "clew-typing.h"
+
+/* With fewer events, a search is over before anyone could see it or cancel it. */
+#define LONG_SEARCH_EVENTS 100000
 
 G_DEFINE_FINAL_TYPE (ClewDocument, clew_document, G_TYPE_OBJECT)
 
@@ -72,7 +76,6 @@ clew_document_init (ClewDocument *self)
   self->selection = (ClewSelection){ CLEW_NONE, CLEW_NONE };
   self->period = CLEW_WHOLE_RUN;
   clew_vocabulary_init (&self->vocabulary, NULL, NULL);
-  self->pilot = clew_job_controller_new (self);
 }
 
 static void
@@ -121,12 +124,27 @@ clew_document_class_init (ClewDocumentClass *class)
                   G_TYPE_NONE, signals[i].n_pointers, G_TYPE_POINTER);
 }
 
+gboolean
+clew_document_is_searching_long (ClewDocument *self)
+{
+  return self->search != NULL && self->trace->n_events >= LONG_SEARCH_EVENTS;
+}
+
+void
+clew_document_stop_search (ClewDocument *self)
+{
+  gboolean was_shown = clew_document_is_searching_long (self);
+
+  clew_task_stop (&self->search);
+  if (was_shown && self->queue != NULL)
+    g_signal_emit_by_name (self, "activity-changed");
+}
+
 void
 clew_document_close (ClewDocument *self)
 {
   g_clear_pointer (&self->queue, clew_queue_close);
   clew_document_stop_search (self);
-  g_clear_pointer (&self->pilot, clew_job_controller_free);
 }
 
 void
@@ -159,15 +177,6 @@ clew_document_read_meter (ClewDocument *self)
   if (self->queue != NULL && clew_queue_get_label (self->queue) != NULL)
     return clew_queue_read_meter (self->queue);
   return clew_meter_read (self->search);
-}
-
-void
-clew_document_cancel (ClewDocument *self)
-{
-  if (self->queue != NULL)
-    clew_queue_cancel (self->queue);
-  if (clew_document_is_searching_long (self))
-    clew_document_select_node (self, CLEW_NONE);
 }
 
 gboolean
@@ -216,12 +225,6 @@ clew_document_show_stop (ClewDocument *self, ClewStopReport *stop)
   g_signal_emit_by_name (self, "stop-changed");
 }
 
-ClewJobController *
-clew_document_get_pilot (ClewDocument *self)
-{
-  return self->pilot;
-}
-
 ClewStopReport *
 clew_document_get_end (ClewDocument *self)
 {
@@ -242,19 +245,6 @@ const char *
 clew_document_get_fault (ClewDocument *self)
 {
   return self->fault;
-}
-
-char *
-clew_document_report_on (ClewDocument *self, const ClewResult *result)
-{
-  g_autofree char *plain = clew_result_report (result);
-  GString *report = g_string_new (plain);
-
-  /* A model may well fit a run that hung, and that must not read as good news. */
-  if (result->kind == CLEW_RESULT_MATCH && !self->totals.complete)
-    g_string_replace (report, _ ("Match succeeded.\n"),
-                      _ ("The model fits, but the run did not finish.\n"), 1);
-  return g_string_free (report, FALSE);
 }
 
 const GPtrArray *
@@ -308,14 +298,6 @@ clew_document_set_period (ClewDocument *self, ClewPeriod period)
   g_signal_emit_by_name (self, "period-changed");
 }
 
-void
-clew_document_select_node (ClewDocument *self, guint32 node)
-{
-  guint32 shown = node != CLEW_NONE ? clew_scene_to_shown (self->scene, node) : CLEW_NONE;
-
-  clew_document_select (self, (ClewSelection){ node, shown });
-}
-
 const char *
 clew_document_get_selected_name (ClewDocument *self)
 {
@@ -333,20 +315,6 @@ clew_document_get_usual_name (ClewDocument *self)
     return clew_document_get_selected_name (self);
   match = self->scene->match;
   return clew_tree_name (match->tree, match->last_instance != CLEW_NONE ? match->last_instance : 0);
-}
-
-void
-clew_document_record_selection (ClewDocument *self)
-{
-  g_autofree char *place = NULL;
-  g_autofree char *statement = NULL;
-
-  if (self->selection_recorded || self->selection.node == CLEW_NONE)
-    return;
-  place = clew_tree_place (self->scene->match->tree, self->selection.node);
-  statement = g_strdup_printf ("select %s;", place);
-  self->selection_recorded = TRUE;
-  clew_document_run (self, statement);
 }
 
 char *

@@ -109,6 +109,9 @@ ClewScene *clew_document_get_scene (ClewDocument *self);
 ClewStopReport *clew_document_get_breakpoint (ClewDocument *self);
 ClewStopReport *clew_document_get_end (ClewDocument *self);
 
+/* Makes @stop (nullable), where a live job stands, the breakpoint. */
+void clew_document_show_stop (ClewDocument *self, ClewStopReport *stop);
+
 /* Whoever checks the trace passes on its @gravest finding. */
 void clew_document_set_fault (ClewDocument *self, const ClewFinding *gravest);
 

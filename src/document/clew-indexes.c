@@ -9,7 +9,7 @@ clew_indexes_timeline (const ClewIndexes *indexes)
 }
 
 gboolean
-clew_indexes_lack_critical (const ClewIndexes *indexes)
+clew_indexes_need_critical (const ClewIndexes *indexes)
 {
   return indexes->wants_critical && !indexes->is_logical && indexes->critical == NULL;
 }
@@ -25,7 +25,7 @@ clew_indexes_make (gpointer data, GCancellable *cancellable)
     job->logical = clew_timeline_new_logical (job->trace, job->tree, cancellable);
   else if (clew_indexes_timeline (job) == NULL)
     job->clock = clew_timeline_new_clock (job->trace, cancellable);
-  else if (clew_indexes_lack_critical (job))
+  else if (clew_indexes_need_critical (job))
     {
       g_autoptr (ClewWaits) waits = clew_waits_new (job->trace, cancellable, NULL);
 

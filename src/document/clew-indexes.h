@@ -23,15 +23,15 @@ typedef struct
 /* Returns: (transfer none) (nullable): the one that is wanted. */
 ClewTimeline *clew_indexes_timeline (const ClewIndexes *indexes);
 
-gboolean clew_indexes_lack_critical (const ClewIndexes *indexes);
+gboolean clew_indexes_need_critical (const ClewIndexes *indexes);
 void clew_indexes_clear (ClewIndexes *indexes);
 
-/* Returns: (transfer full): a job for the next two, which suit a ClewErrandType. */
+/* Returns: (transfer full): a job for the next two, which suit a ClewTaskType. */
 ClewIndexes *clew_indexes_copy (const ClewIndexes *indexes);
 
 /* Makes what is missing, but leaves the critical path until the lanes are up. */
 void clew_indexes_make (gpointer data, GCancellable *cancellable);
 void clew_indexes_free (gpointer indexes);
 
-/* The wishes may have changed meanwhile. It takes from @job what still suits them. */
+/* Takes from @job what @own still wants, which may have changed meanwhile. */
 void clew_indexes_adopt (ClewIndexes *own, ClewIndexes *job);

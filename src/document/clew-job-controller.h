@@ -18,30 +18,31 @@ typedef struct
 
 typedef struct _ClewJobController ClewJobController;
 
+/* A document has at most one. The owner frees it before the document, which ends the job. */
 ClewJobController *clew_job_controller_new (ClewDocument *document);
-void clew_job_controller_free (ClewJobController *pilot);
+void clew_job_controller_free (ClewJobController *self);
 
-/* Returns: (transfer none) */
-ClewJobController *clew_document_get_pilot (ClewDocument *self);
+/* Returns: (transfer none): the one that was made for @document. */
+ClewJobController *clew_job_controller_of (ClewDocument *document);
 
-ClewJobThreadState clew_job_controller_get_state (const ClewJobController *pilot);
+ClewJobThreadState clew_job_controller_get_state (const ClewJobController *self);
 
 /* Returns: (transfer none): a sentence on what the job is doing. */
-const char *clew_job_controller_get_status (const ClewJobController *pilot);
+const char *clew_job_controller_get_status (const ClewJobController *self);
 
 /* Both take @request, and need that no job runs. A replay is of the document's trace, and stops at
  * the model's first breakpoint, or at the latest one that was set since. */
-void clew_job_controller_record (ClewJobController *pilot, ClewJobRequest *request);
-void clew_job_controller_replay (ClewJobController *pilot, ClewJobRequest *request);
+void clew_job_controller_record (ClewJobController *self, ClewJobRequest *request);
+void clew_job_controller_replay (ClewJobController *self, ClewJobRequest *request);
 
 /* For a stopped replay. */
-void clew_job_controller_restart (ClewJobController *pilot);
-void clew_job_controller_continue (ClewJobController *pilot);
-void clew_job_controller_step (ClewJobController *pilot);
+void clew_job_controller_restart (ClewJobController *self);
+void clew_job_controller_continue (ClewJobController *self);
+void clew_job_controller_step (ClewJobController *self);
 
-void clew_job_controller_terminate (ClewJobController *pilot);
+void clew_job_controller_terminate (ClewJobController *self);
 
 /* Returns: (transfer none) (element-type ClewVariable) */
-const GPtrArray *clew_job_controller_get_variables (const ClewJobController *pilot);
-void clew_job_controller_add_variable (ClewJobController *pilot, const char *expression);
-void clew_job_controller_remove_variable (ClewJobController *pilot, guint index);
+const GPtrArray *clew_job_controller_get_variables (const ClewJobController *self);
+void clew_job_controller_add_variable (ClewJobController *self, const char *expression);
+void clew_job_controller_remove_variable (ClewJobController *self, guint index);

@@ -9,14 +9,14 @@
 #define OUTPUT_CHUNK 65536
 
 /* How soon a stopped job is seen to have been terminated, or killed from outside. */
-#define GLANCE (100 * G_TIME_SPAN_MILLISECOND)
+#define POLL_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
   ClewStopReport *stop;
   ClewReplayControllerRestart restart;
-  char *expression; /* to read; NULL for an order to go */
-} Order;
+  char *expression; /* to read; NULL for a command to go */
+} Command;
 
 struct _ClewJobThread
 {
@@ -25,9 +25,9 @@ struct _ClewJobThread
   ClewJobListener listener;
   GThread *thread;
   GCancellable *ending;
-  GAsyncQueue *orders;
-  GAsyncQueue *news;
-  GSource *bell; /* the thread rings it when there is news */
+  GAsyncQueue *commands;
+  GAsyncQueue *events;
+  GSource *wakeup; /* the thread makes it ready when it posts an event */
 
   int output[2]; /* a pipe from the job */
   guint output_watch;
@@ -44,72 +44,73 @@ clew_job_request_free (ClewJobRequest *request)
 }
 
 static void
-free_order (Order *order)
+free_command (Command *command)
 {
-  g_clear_pointer (&order->stop, clew_stop_report_unref);
-  g_free (order->expression);
-  g_free (order);
+  g_clear_pointer (&command->stop, clew_stop_report_unref);
+  g_free (command->expression);
+  g_free (command);
 }
 
 static void
-free_news (ClewJobNews *news)
+free_event (ClewJobEvent *event)
 {
-  g_clear_pointer (&news->stop, clew_stop_report_unref);
-  g_clear_pointer (&news->values, g_ptr_array_unref);
-  g_free (news->problem);
-  g_free (news->ending);
-  g_free (news->expression);
-  g_free (news);
+  g_clear_pointer (&event->stop, clew_stop_report_unref);
+  g_clear_pointer (&event->values, g_ptr_array_unref);
+  g_free (event->problem);
+  g_free (event->ending);
+  g_free (event->expression);
+  g_free (event);
 }
 
 /* In the job's thread */
 
 static void
-tell (ClewJobThread *runner, ClewJobNews news)
+post (ClewJobThread *self, ClewJobEvent event)
 {
-  g_async_queue_push (runner->news, g_memdup2 (&news, sizeof news));
-  g_source_set_ready_time (runner->bell, 0);
+  g_async_queue_push (self->events, g_memdup2 (&event, sizeof event));
+  g_source_set_ready_time (self->wakeup, 0);
 }
 
 static void
-tell_end (ClewJobThread *runner, ClewOutcome outcome)
+post_end (ClewJobThread *self, ClewOutcome outcome)
 {
-  tell (runner, (ClewJobNews){ CLEW_JOB_THREAD_ENDED, outcome.status, outcome.message });
+  post (self, (ClewJobEvent){ CLEW_JOB_THREAD_ENDED, outcome.status, outcome.message });
 }
 
 static ClewLaunchOptions
-describe_launch (const ClewJobThread *runner)
+describe_launch (const ClewJobThread *self)
 {
-  return (ClewLaunchOptions){ .command = (const char *const *) runner->request->command,
-                              .directory = runner->request->directory,
-                              .force = runner->request->force,
-                              .output = runner->output[1] };
+  return (ClewLaunchOptions){ .command = (const char *const *) self->request->command,
+                              .directory = self->request->directory,
+                              .force = self->request->force,
+                              .output = self->output[1] };
 }
 
 static gpointer
 record (gpointer data)
 {
-  ClewJobThread *runner = data;
-  ClewLaunchOptions options = describe_launch (runner);
+  ClewJobThread *self = data;
+  ClewLaunchOptions options = describe_launch (self);
   g_autoptr (ClewLaunch) launch = NULL;
   g_autoptr (GError) error = NULL;
   ClewOutcome outcome;
 
-  options.folder = runner->request->recording;
+  options.folder = self->request->recording;
   launch = clew_launch_start (&options, &error);
-  outcome = launch != NULL ? clew_launch_wait (launch, runner->ending)
+  outcome = launch != NULL ? clew_launch_wait (launch, self->ending)
                            : (ClewOutcome){ -1, g_strdup (error->message) };
   if (launch != NULL && outcome.message == NULL)
     outcome.message = g_strdup (clew_launch_get_warning (launch));
-  tell_end (runner, outcome);
+  post_end (self, outcome);
   return NULL;
 }
 
 /* Returns: (transfer full): what the first dying rank is dying of, or else that the ranks hang. */
 static char *
-describe_ending (ClewReplayController *tour)
+describe_ending (ClewReplayController *controller)
 {
-  g_autoptr (GArray) stops = clew_session_list_stops (clew_replay_controller_get_session (tour));
+  g_autoptr (GArray) stops =
+      clew_session_list_stops (clew_replay_controller_get_session (controller));
 
   for (guint i = 0; i < stops->len; i++)
     {
@@ -123,80 +124,81 @@ describe_ending (ClewReplayController *tour)
 }
 
 static void
-tell_stop (ClewJobThread *runner, ClewReplayController *tour, ClewReplayControllerState state)
+post_stop (ClewJobThread *self, ClewReplayController *controller, ClewReplayControllerState state)
 {
-  ClewJobNews news = { CLEW_JOB_THREAD_STOPPED };
+  ClewJobEvent event = { CLEW_JOB_THREAD_STOPPED };
 
   if (state == CLEW_REPLAY_CONTROLLER_AT_BREAKPOINT)
     {
-      news.stop = clew_replay_controller_describe_stop (tour);
-      news.is_moved = clew_replay_controller_get_notice (tour) != NULL;
+      event.stop = clew_replay_controller_describe_stop (controller);
+      event.is_moved = clew_replay_controller_get_notice (controller) != NULL;
     }
   else
     {
-      news.ending = describe_ending (tour);
-      news.is_as_recorded = clew_replay_controller_ends_as_recorded (tour);
+      event.ending = describe_ending (controller);
+      event.is_as_recorded = clew_replay_controller_ends_as_recorded (controller);
     }
-  tell (runner, news);
+  post (self, event);
 }
 
 static void
-go (ClewJobThread *runner, ClewReplayController *tour, const Order *order)
+go (ClewJobThread *self, ClewReplayController *controller, const Command *command)
 {
   g_autoptr (GError) error = NULL;
   ClewReplayControllerState state;
 
-  if (!clew_replay_controller_go (tour, order->stop, order->restart, &error))
+  if (!clew_replay_controller_go (controller, command->stop, command->restart, &error))
     {
-      tell (runner, (ClewJobNews){ CLEW_JOB_THREAD_STOPPED, .problem = g_strdup (error->message) });
+      post (self, (ClewJobEvent){ CLEW_JOB_THREAD_STOPPED, .problem = g_strdup (error->message) });
       return;
     }
-  if (order->restart == CLEW_RESTART_ALWAYS && clew_replay_controller_get_warning (tour) != NULL)
-    tell (runner, (ClewJobNews){ CLEW_JOB_THREAD_REPLAYING,
-                                 .problem = g_strdup (clew_replay_controller_get_warning (tour)) });
-  if (clew_replay_controller_get_notice (tour) != NULL)
-    tell (runner, (ClewJobNews){ CLEW_JOB_THREAD_REPLAYING,
-                                 .problem = g_strdup (clew_replay_controller_get_notice (tour)) });
-  while ((state = clew_replay_controller_follow (tour)) == CLEW_REPLAY_CONTROLLER_RUNNING)
+  if (command->restart == CLEW_RESTART_ALWAYS
+      && clew_replay_controller_get_warning (controller) != NULL)
+    post (self,
+          (ClewJobEvent){ CLEW_JOB_THREAD_REPLAYING,
+                          .problem = g_strdup (clew_replay_controller_get_warning (controller)) });
+  if (clew_replay_controller_get_notice (controller) != NULL)
+    post (self,
+          (ClewJobEvent){ CLEW_JOB_THREAD_REPLAYING,
+                          .problem = g_strdup (clew_replay_controller_get_notice (controller)) });
+  while ((state = clew_replay_controller_follow (controller)) == CLEW_REPLAY_CONTROLLER_RUNNING)
     continue;
-  if (clew_replay_controller_is_live (tour))
-    tell_stop (runner, tour, state);
+  if (clew_replay_controller_is_live (controller))
+    post_stop (self, controller, state);
 }
 
 static void
-read_values (ClewJobThread *runner, ClewReplayController *tour, Order *order)
+read_values (ClewJobThread *self, ClewReplayController *controller, Command *command)
 {
-  GPtrArray *values = clew_session_read (clew_replay_controller_get_session (tour), NULL,
-                                         order->expression, runner->ending);
+  GPtrArray *values = clew_session_read (clew_replay_controller_get_session (controller), NULL,
+                                         command->expression, self->ending);
 
-  tell (runner,
-        (ClewJobNews){ CLEW_JOB_THREAD_STOPPED, .expression = g_steal_pointer (&order->expression),
-                       .values = values });
+  post (self,
+        (ClewJobEvent){ CLEW_JOB_THREAD_STOPPED,
+                        .expression = g_steal_pointer (&command->expression), .values = values });
 }
 
 static gpointer
 replay (gpointer data)
 {
-  ClewJobThread *runner = data;
-  ClewReplayOptions options = {
-    runner->request->recording, runner->trace->n_ranks, runner->trace, NULL,
-    describe_launch (runner),   .has_prompt = TRUE
-  };
-  g_autoptr (ClewReplayController) tour = clew_replay_controller_new (&options, runner->ending);
+  ClewJobThread *self = data;
+  ClewReplayOptions options = { self->request->recording, self->trace->n_ranks, self->trace, NULL,
+                                describe_launch (self),   .has_prompt = TRUE };
+  g_autoptr (ClewReplayController) controller = clew_replay_controller_new (&options, self->ending);
 
-  clew_replay_controller_set_stops_at_end (tour, TRUE);
+  clew_replay_controller_set_stops_at_end (controller, TRUE);
   do
     {
-      Order *order = g_async_queue_timeout_pop (runner->orders, GLANCE);
+      Command *command = g_async_queue_timeout_pop (self->commands, POLL_INTERVAL);
 
-      if (order != NULL && order->expression != NULL)
-        read_values (runner, tour, order);
-      else if (order != NULL)
-        go (runner, tour, order);
-      g_clear_pointer (&order, free_order);
+      if (command != NULL && command->expression != NULL)
+        read_values (self, controller, command);
+      else if (command != NULL)
+        go (self, controller, command);
+      g_clear_pointer (&command, free_command);
     }
-  while (clew_replay_controller_is_live (tour));
-  tell_end (runner, clew_replay_controller_finish (tour));
+  while (clew_replay_controller_is_live (controller));
+  post_end (self, clew_replay_controller_finish (controller));
   return NULL;
 }
 
@@ -204,11 +206,11 @@ replay (gpointer data)
 
 /* Returns: whether there was any. */
 static gboolean
-pass_on_output (ClewJobThread *runner)
+pass_on_output (ClewJobThread *self)
 {
-  GString *bytes = runner->unfinished;
+  GString *bytes = self->unfinished;
   gsize n_old = bytes->len;
-  gssize n_new = read (runner->output[0],
+  gssize n_new = read (self->output[0],
                        g_string_set_size (bytes, n_old + OUTPUT_CHUNK)->str + n_old, OUTPUT_CHUNK);
   const char *last;
   g_autofree char *text = NULL;
@@ -222,33 +224,33 @@ pass_on_output (ClewJobThread *runner)
     last = bytes->str + bytes->len;
   text = g_utf8_make_valid (bytes->str, last - bytes->str);
   g_string_erase (bytes, 0, last - bytes->str);
-  runner->listener.printed (runner->listener.data, text);
+  self->listener.printed (self->listener.data, text);
   return TRUE;
 }
 
 static gboolean
-on_output (int fd, GIOCondition condition, gpointer runner)
+on_output (int fd, GIOCondition condition, gpointer self)
 {
-  pass_on_output (runner);
+  pass_on_output (self);
   return G_SOURCE_CONTINUE;
 }
 
-/* One at a time: the listener may free the runner when the job has ended. */
+/* One at a time: the listener may free this when the job has ended. */
 static gboolean
-on_bell (GSource *bell, GSourceFunc unused, gpointer data)
+on_wakeup (GSource *wakeup, GSourceFunc unused, gpointer data)
 {
-  ClewJobThread *runner = data;
-  ClewJobNews *news;
+  ClewJobThread *self = data;
+  ClewJobEvent *event;
 
-  g_source_set_ready_time (bell, -1);
-  news = g_async_queue_try_pop (runner->news);
-  if (news == NULL)
+  g_source_set_ready_time (wakeup, -1);
+  event = g_async_queue_try_pop (self->events);
+  if (event == NULL)
     return G_SOURCE_CONTINUE;
-  g_source_set_ready_time (bell, 0);
+  g_source_set_ready_time (wakeup, 0);
   /* The pipe holds no more than this, whatever else may still write to it. */
-  pass_on_output (runner);
-  runner->listener.told (runner->listener.data, news);
-  free_news (news);
+  pass_on_output (self);
+  self->listener.notify (self->listener.data, event);
+  free_event (event);
   return G_SOURCE_CONTINUE;
 }
 
@@ -256,8 +258,8 @@ ClewJobThread *
 clew_job_thread_new (ClewJobRequest *request, ClewTrace *trace, ClewStopReport *stop,
                      const ClewJobListener *listener, GError **error)
 {
-  static GSourceFuncs bell = { .dispatch = on_bell };
-  ClewJobThread *runner;
+  static GSourceFuncs wakeup = { .dispatch = on_wakeup };
+  ClewJobThread *self;
   int output[2];
 
   if (!g_unix_open_pipe (output, FD_CLOEXEC, error))
@@ -266,69 +268,67 @@ clew_job_thread_new (ClewJobRequest *request, ClewTrace *trace, ClewStopReport *
       return NULL;
     }
   g_unix_set_fd_nonblocking (output[0], TRUE, NULL);
-  runner = g_new (ClewJobThread, 1);
-  *runner = (ClewJobThread){
+  self = g_new (ClewJobThread, 1);
+  *self = (ClewJobThread){
     .request = request,
     .trace = trace != NULL ? clew_trace_ref (trace) : NULL,
     .listener = *listener,
     .ending = g_cancellable_new (),
-    .orders = g_async_queue_new_full ((GDestroyNotify) free_order),
-    .news = g_async_queue_new_full ((GDestroyNotify) free_news),
-    .bell = g_source_new (&bell, sizeof (GSource)),
+    .commands = g_async_queue_new_full ((GDestroyNotify) free_command),
+    .events = g_async_queue_new_full ((GDestroyNotify) free_event),
+    .wakeup = g_source_new (&wakeup, sizeof (GSource)),
     .output = { output[0], output[1] },
-    .output_watch =
-        g_unix_fd_add_full (G_PRIORITY_LOW, output[0], G_IO_IN, on_output, runner, NULL),
+    .output_watch = g_unix_fd_add_full (G_PRIORITY_LOW, output[0], G_IO_IN, on_output, self, NULL),
     .unfinished = g_string_new (NULL),
   };
-  g_source_set_callback (runner->bell, NULL, runner, NULL);
-  g_source_attach (runner->bell, NULL);
+  g_source_set_callback (self->wakeup, NULL, self, NULL);
+  g_source_attach (self->wakeup, NULL);
   if (trace != NULL)
-    clew_job_thread_go (runner, stop, CLEW_RESTART_ALWAYS);
-  runner->thread = g_thread_new ("job", trace != NULL ? replay : record, runner);
-  return runner;
+    clew_job_thread_go (self, stop, CLEW_RESTART_ALWAYS);
+  self->thread = g_thread_new ("job", trace != NULL ? replay : record, self);
+  return self;
 }
 
 void
-clew_job_thread_free (ClewJobThread *runner)
+clew_job_thread_free (ClewJobThread *self)
 {
-  clew_job_thread_terminate (runner);
+  clew_job_thread_terminate (self);
   /* Nobody reads any more, and the job must not wait for that. */
-  g_source_remove (runner->output_watch);
-  close (runner->output[0]);
-  g_thread_join (runner->thread);
-  close (runner->output[1]);
-  g_source_destroy (runner->bell);
-  g_source_unref (runner->bell);
-  g_string_free (runner->unfinished, TRUE);
-  g_async_queue_unref (runner->news);
-  g_async_queue_unref (runner->orders);
-  g_object_unref (runner->ending);
-  g_clear_pointer (&runner->trace, clew_trace_unref);
-  clew_job_request_free (runner->request);
-  g_free (runner);
+  g_source_remove (self->output_watch);
+  close (self->output[0]);
+  g_thread_join (self->thread);
+  close (self->output[1]);
+  g_source_destroy (self->wakeup);
+  g_source_unref (self->wakeup);
+  g_string_free (self->unfinished, TRUE);
+  g_async_queue_unref (self->events);
+  g_async_queue_unref (self->commands);
+  g_object_unref (self->ending);
+  g_clear_pointer (&self->trace, clew_trace_unref);
+  clew_job_request_free (self->request);
+  g_free (self);
 }
 
 static void
-give (ClewJobThread *runner, Order order)
+push_command (ClewJobThread *self, Command command)
 {
-  g_async_queue_push (runner->orders, g_memdup2 (&order, sizeof order));
+  g_async_queue_push (self->commands, g_memdup2 (&command, sizeof command));
 }
 
 void
-clew_job_thread_go (ClewJobThread *runner, ClewStopReport *stop,
-                    ClewReplayControllerRestart restart)
+clew_job_thread_go (ClewJobThread *self, ClewStopReport *stop, ClewReplayControllerRestart restart)
 {
-  give (runner, (Order){ stop != NULL ? clew_stop_report_ref (stop) : NULL, restart });
+  push_command (self, (Command){ stop != NULL ? clew_stop_report_ref (stop) : NULL, restart });
 }
 
 void
-clew_job_thread_read (ClewJobThread *runner, const char *expression)
+clew_job_thread_read (ClewJobThread *self, const char *expression)
 {
-  give (runner, (Order){ .expression = g_strdup (expression) });
+  push_command (self, (Command){ .expression = g_strdup (expression) });
 }
 
 void
-clew_job_thread_terminate (ClewJobThread *runner)
+clew_job_thread_terminate (ClewJobThread *self)
 {
-  g_cancellable_cancel (runner->ending);
+  g_cancellable_cancel (self->ending);
 }

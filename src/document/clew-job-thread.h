@@ -25,7 +25,7 @@ typedef struct
 void clew_job_request_free (ClewJobRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewJobRequest, clew_job_request_free)
 
-/* What came of an order. All pointers are nullable. */
+/* What came of a command. All pointers are nullable. */
 typedef struct
 {
   ClewJobThreadState state;
@@ -37,11 +37,11 @@ typedef struct
   gboolean is_as_recorded; /* and that is where the recording ends */
   char *expression;
   GPtrArray *values; /* ClewValueGroup: those of .expression */
-} ClewJobNews;
+} ClewJobEvent;
 
 typedef struct
 {
-  void (*told) (gpointer data, const ClewJobNews *news);
+  void (*notify) (gpointer data, const ClewJobEvent *event);
   void (*printed) (gpointer data, const char *text); /* valid UTF-8 */
   gpointer data;
 } ClewJobListener;
@@ -53,12 +53,12 @@ typedef struct _ClewJobThread ClewJobThread;
 ClewJobThread *clew_job_thread_new (ClewJobRequest *request, ClewTrace *trace, ClewStopReport *stop,
                                     const ClewJobListener *listener, GError **error);
 
-/* Ends the job, and waits for that. Nothing more is told. */
-void clew_job_thread_free (ClewJobThread *runner);
+/* Ends the job, and waits for that. The listener is not called again. */
+void clew_job_thread_free (ClewJobThread *self);
 
-/* Orders, which are carried out in turn. See clew_replay_controller_go. */
-void clew_job_thread_go (ClewJobThread *runner, ClewStopReport *stop,
+/* Commands, which are carried out in turn. See clew_replay_controller_go. */
+void clew_job_thread_go (ClewJobThread *self, ClewStopReport *stop,
                          ClewReplayControllerRestart restart);
-void clew_job_thread_read (ClewJobThread *runner, const char *expression);
+void clew_job_thread_read (ClewJobThread *self, const char *expression);
 
-void clew_job_thread_terminate (ClewJobThread *runner);
+void clew_job_thread_terminate (ClewJobThread *self);

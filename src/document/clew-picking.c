@@ -5,9 +5,6 @@
 #include "clew-document-private.h"
 #include "clew-places.h"
 
-/* With fewer events, a search is over before anyone could see it or cancel it. */
-#define LONG_SEARCH_EVENTS 100000
-
 /* The search for a selection's calls and events */
 
 typedef struct
@@ -165,22 +162,6 @@ start_search (ClewDocument *self, Search search)
     g_signal_emit_by_name (self, "activity-changed");
 }
 
-gboolean
-clew_document_is_searching_long (ClewDocument *self)
-{
-  return self->search != NULL && self->trace->n_events >= LONG_SEARCH_EVENTS;
-}
-
-void
-clew_document_stop_search (ClewDocument *self)
-{
-  gboolean was_shown = clew_document_is_searching_long (self);
-
-  clew_background_task_stop (&self->search);
-  if (was_shown && self->queue != NULL)
-    g_signal_emit_by_name (self, "activity-changed");
-}
-
 void
 clew_document_select (ClewDocument *self, ClewSelection selection)
 {
@@ -198,6 +179,14 @@ clew_document_select (ClewDocument *self, ClewSelection selection)
   g_signal_emit_by_name (self, "selection-changed");
   if (selection.shown == CLEW_NONE)
     g_signal_emit_by_name (self, "subset-changed");
+}
+
+void
+clew_document_select_node (ClewDocument *self, guint32 node)
+{
+  guint32 shown = node != CLEW_NONE ? clew_scene_to_shown (self->scene, node) : CLEW_NONE;
+
+  clew_document_select (self, (ClewSelection){ node, shown });
 }
 
 void

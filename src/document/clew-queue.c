@@ -10,7 +10,7 @@ typedef struct
 
 struct _ClewQueue
 {
-  GQueue jobs; /* the first is in hand */
+  GQueue jobs; /* the first is running */
   gboolean closed;
   void (*changed) (gpointer data);
   gpointer changed_data;

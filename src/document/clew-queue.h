@@ -15,10 +15,10 @@ typedef struct
 
 typedef struct _ClewQueue ClewQueue;
 
-/* @changed is called whenever the job in hand does. */
+/* @changed is called whenever a job starts, or the last one ends. */
 ClewQueue *clew_queue_new (void (*changed) (gpointer data), gpointer data);
 
-/* Cancels all jobs. The queue frees itself when the one in hand has ended. */
+/* Cancels all jobs. The queue frees itself when the running one has ended. */
 void clew_queue_close (ClewQueue *queue);
 
 /* Takes @data. @label says what the job does, for the user. A job with no @cancellable always
@@ -28,8 +28,8 @@ void clew_queue_add (ClewQueue *queue, const ClewJobType *type, gpointer data, c
 
 void clew_queue_cancel (ClewQueue *queue);
 
-/* Returns: (transfer none) (nullable): the label of the job in hand. */
+/* Returns: (transfer none) (nullable): the label of the running job. */
 const char *clew_queue_get_label (ClewQueue *queue);
 
-/* Returns: how far the job in hand has come. */
+/* Returns: how far the running job has come. */
 ClewMeterReading clew_queue_read_meter (ClewQueue *queue);

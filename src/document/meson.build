@@ -4,8 +4,6 @@ document_lib = static_library(
   'clew-background-task.c',
   'clew-choice.c',
   'clew-document-jobs.c',
-  'clew-document-running.c',
-  'clew-document-staging.c',
   'clew-document.c',
   'clew-files.c',
   'clew-indexes.c',

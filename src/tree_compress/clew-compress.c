@@ -1,5 +1,5 @@
-/* Spends a budget of columns on nodes, the most telling first. Each step adds some nodes to the
- * sight, and takes them back if they do not fit. */
+/* Chooses the nodes to show in a given number of columns, the most important first. Each step adds
+ * some nodes to the visible set, and takes them back if they do not fit. */
 #include "clew-series.h"
 #include "clew-shape-census.h"
 #include "clew-visible-set.h"
@@ -10,7 +10,7 @@
 
 typedef struct
 {
-  ClewVisibleSet *sight;
+  ClewVisibleSet *visible;
   const ClewScene *scene;
   guint budget;
   GHashTable *opened_shapes;
@@ -27,13 +27,13 @@ typedef void (*Pass) (Chooser *chooser, ClewShown *shown);
 static Checkpoint
 checkpoint (const Chooser *chooser)
 {
-  return (Checkpoint){ chooser->sight->shown->len, chooser->sight->columns };
+  return (Checkpoint){ chooser->visible->shown->len, chooser->visible->columns };
 }
 
 static gboolean
 fits (const Chooser *chooser, Checkpoint start)
 {
-  return chooser->sight->columns <= MAX (chooser->budget, start.columns);
+  return chooser->visible->columns <= MAX (chooser->budget, start.columns);
 }
 
 /* Returns: whether what was added since @start fits, and so stays. */
@@ -42,7 +42,7 @@ settle (Chooser *chooser, Checkpoint start)
 {
   if (fits (chooser, start))
     return TRUE;
-  clew_visible_set_truncate (chooser->sight, start.n_shown);
+  clew_visible_set_truncate (chooser->visible, start.n_shown);
   return FALSE;
 }
 
@@ -51,7 +51,7 @@ try_reveal (Chooser *chooser, guint32 node)
 {
   Checkpoint start = checkpoint (chooser);
 
-  clew_visible_set_reveal (chooser->sight, node);
+  clew_visible_set_reveal (chooser->visible, node);
   return settle (chooser, start);
 }
 
@@ -60,24 +60,24 @@ try_add (Chooser *chooser, ClewShown *parent, guint32 position)
 {
   Checkpoint start = checkpoint (chooser);
 
-  clew_visible_set_add (chooser->sight, parent, position);
+  clew_visible_set_add (chooser->visible, parent, position);
   return settle (chooser, start);
 }
 
 static void
-add_ends (ClewVisibleSet *sight, ClewShown *shown)
+add_ends (ClewVisibleSet *visible, ClewShown *shown)
 {
-  clew_visible_set_add (sight, shown, 0);
-  clew_visible_set_add (sight, shown, shown->n_positions - 1);
+  clew_visible_set_add (visible, shown, 0);
+  clew_visible_set_add (visible, shown, shown->n_positions - 1);
 }
 
 static void
-add_few_or_ends (ClewVisibleSet *sight, ClewShown *shown)
+add_few_or_ends (ClewVisibleSet *visible, ClewShown *shown)
 {
-  add_ends (sight, shown);
+  add_ends (visible, shown);
   if (shown->n_positions <= FEW_CHILDREN)
     for (guint32 position = 1; position < shown->n_positions; position++)
-      clew_visible_set_add (sight, shown, position);
+      clew_visible_set_add (visible, shown, position);
 }
 
 /* What is shown whatever the budget */
@@ -85,7 +85,7 @@ add_few_or_ends (ClewVisibleSet *sight, ClewShown *shown)
 static void
 show_user_choices (Chooser *chooser)
 {
-  g_autoptr (GArray) folds = clew_outline_get_folds (chooser->sight->outline);
+  g_autoptr (GArray) folds = clew_outline_get_folds (chooser->visible->outline);
 
   for (guint i = 0; i < folds->len; i++)
     {
@@ -94,16 +94,16 @@ show_user_choices (Chooser *chooser)
 
       if (state->fold == CLEW_FOLD_CLOSED)
         continue;
-      shown = clew_visible_set_reveal (chooser->sight, state->node);
+      shown = clew_visible_set_reveal (chooser->visible, state->node);
       if (shown == NULL || shown->n_positions == 0)
         continue;
       if (state->fold != CLEW_FOLD_AUTOMATIC)
-        add_few_or_ends (chooser->sight, shown);
+        add_few_or_ends (chooser->visible, shown);
       if (state->position < shown->n_positions)
-        clew_visible_set_add (chooser->sight, shown, state->position);
+        clew_visible_set_add (chooser->visible, shown, state->position);
     }
-  if (chooser->sight->outline->selected != CLEW_NONE)
-    clew_visible_set_reveal (chooser->sight, chooser->sight->outline->selected);
+  if (chooser->visible->outline->selected != CLEW_NONE)
+    clew_visible_set_reveal (chooser->visible, chooser->visible->outline->selected);
 }
 
 /* Returns: the first node at which an assertion failed, or CLEW_NONE if it had nothing to test. */
@@ -125,15 +125,16 @@ show_first_failures (Chooser *chooser)
 
   if (scene->match->broken != CLEW_ASSERTS_NOTHING)
     {
-      clew_visible_set_reveal (chooser->sight, clew_scene_to_shown (scene, scene->match->earlier));
-      clew_visible_set_reveal (chooser->sight, clew_scene_to_shown (scene, scene->match->later));
+      clew_visible_set_reveal (chooser->visible,
+                               clew_scene_to_shown (scene, scene->match->earlier));
+      clew_visible_set_reveal (chooser->visible, clew_scene_to_shown (scene, scene->match->later));
     }
   if (scene->stopped != CLEW_NONE)
-    clew_visible_set_reveal (chooser->sight, clew_scene_to_shown (scene, scene->stopped));
+    clew_visible_set_reveal (chooser->visible, clew_scene_to_shown (scene, scene->stopped));
   for (guint i = 0; i < scene->assertions->len; i++)
     if (first_failed (scene, i) != CLEW_NONE)
       {
-        clew_visible_set_reveal (chooser->sight, first_failed (scene, i));
+        clew_visible_set_reveal (chooser->visible, first_failed (scene, i));
         break;
       }
 }
@@ -142,12 +143,12 @@ show_first_failures (Chooser *chooser)
 static void
 show_rarest (Chooser *chooser)
 {
-  const GPtrArray *odd = chooser->scene->rarities->odd;
+  const GPtrArray *odd = chooser->scene->census->odd;
 
   if (odd->len > 0)
-    clew_visible_set_reveal (chooser->sight, ((const ClewRarity *) odd->pdata[0])->first);
-  if (chooser->scene->rarities->rarest != NULL)
-    clew_visible_set_reveal (chooser->sight, chooser->scene->rarities->rarest->first);
+    clew_visible_set_reveal (chooser->visible, ((const ClewShapeCount *) odd->pdata[0])->first);
+  if (chooser->scene->census->rarest != NULL)
+    clew_visible_set_reveal (chooser->visible, chooser->scene->census->rarest->first);
 }
 
 /* Single nodes, as far as there is room */
@@ -182,7 +183,7 @@ static void
 show_oddities (Chooser *chooser)
 {
   const GArray *failures = chooser->scene->shown_failures;
-  const GPtrArray *odd = chooser->scene->rarities->odd;
+  const GPtrArray *odd = chooser->scene->census->odd;
   guint rounds = 4 * chooser->budget;
 
   for (guint i = 0; i < rounds; i++)
@@ -190,18 +191,18 @@ show_oddities (Chooser *chooser)
       if (i < failures->len)
         try_reveal (chooser, CLEW_INDEX (failures, i));
       if (i < odd->len)
-        try_reveal (chooser, ((const ClewRarity *) odd->pdata[i])->first);
+        try_reveal (chooser, ((const ClewShapeCount *) odd->pdata[i])->first);
     }
 }
 
 static void
 show_repeated_oddities (Chooser *chooser)
 {
-  const GPtrArray *odd = chooser->scene->rarities->odd;
+  const GPtrArray *odd = chooser->scene->census->odd;
 
   for (guint i = 0; i < MIN (odd->len, chooser->budget); i++)
     {
-      const GArray *others = ((const ClewRarity *) odd->pdata[i])->others;
+      const GArray *others = ((const ClewShapeCount *) odd->pdata[i])->others;
 
       for (guint j = 0; others != NULL && j < others->len; j++)
         try_reveal (chooser, CLEW_INDEX (others, j));
@@ -255,7 +256,7 @@ show_classes (Chooser *chooser, ClewShown *shown, guint limit)
   const ClewFamily *family = shown->family;
   Checkpoint start = checkpoint (chooser);
 
-  add_ends (chooser->sight, shown);
+  add_ends (chooser->visible, shown);
   if (!settle (chooser, start))
     return;
   for (guint i = 0; i < MIN (family->by_size->len, limit); i++)
@@ -306,7 +307,7 @@ open_usual_child (Chooser *chooser, ClewShown *shown)
   usual =
       CLEW_INDEX (family->representatives, CLEW_INDEX (family->by_size, family->by_size->len - 1));
   if (try_reveal (chooser, usual))
-    open_any (chooser, clew_visible_set_reveal (chooser->sight, usual));
+    open_any (chooser, clew_visible_set_reveal (chooser->visible, usual));
 }
 
 /* One open example of each shape says more than several of one. */
@@ -332,13 +333,13 @@ static void
 try_add_opened (Chooser *chooser, ClewShown *parent, guint32 first, guint32 end)
 {
   Checkpoint start = checkpoint (chooser);
-  GPtrArray *all = chooser->sight->shown;
+  GPtrArray *all = chooser->visible->shown;
 
   for (guint32 position = first; position < end && fits (chooser, start); position++)
-    clew_visible_set_add (chooser->sight, parent, position);
+    clew_visible_set_add (chooser->visible, parent, position);
   for (guint i = start.n_shown; i < all->len && fits (chooser, start); i++)
     if (should_open (chooser, all->pdata[i]))
-      add_few_or_ends (chooser->sight, all->pdata[i]);
+      add_few_or_ends (chooser->visible, all->pdata[i]);
   settle (chooser, start);
 }
 
@@ -357,7 +358,7 @@ show_second_child (Chooser *chooser, ClewShown *shown)
     try_add_opened (chooser, shown, 1, 2);
 }
 
-/* A run of one takes the same room as the node that it hides. */
+/* A run of one hidden sibling takes the same room as the node that it hides. */
 static void
 replace_runs_of_one (Chooser *chooser, ClewShown *shown)
 {
@@ -378,15 +379,15 @@ replace_runs_of_one (Chooser *chooser, ClewShown *shown)
 static void
 run_pass (Chooser *chooser, Pass pass)
 {
-  for (guint i = 0; i < chooser->sight->shown->len; i++)
-    pass (chooser, chooser->sight->shown->pdata[i]);
+  for (guint i = 0; i < chooser->visible->shown->len; i++)
+    pass (chooser, chooser->visible->shown->pdata[i]);
 }
 
 /* Runs @pass on the nodes @height rows above the lowest. */
 static void
 run_pass_near_bottom (Chooser *chooser, Pass pass, guint32 height)
 {
-  const GPtrArray *all = chooser->sight->shown;
+  const GPtrArray *all = chooser->visible->shown;
   guint32 lowest = 0;
 
   for (guint i = 0; i < all->len; i++)
@@ -411,16 +412,16 @@ clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
   static const Pass fillers[] = {
     open_any, show_all_children, open_to_all_classes, show_second_child, replace_runs_of_one,
   };
-  g_autoptr (ClewVisibleSet) sight = clew_visible_set_new (outline);
+  g_autoptr (ClewVisibleSet) visible = clew_visible_set_new (outline);
   g_autoptr (GHashTable) opened_shapes = g_hash_table_new (NULL, NULL);
-  Chooser chooser = { sight, outline->scene, columns, opened_shapes };
-  ClewShown *root = sight->shown->pdata[0];
+  Chooser chooser = { visible, outline->scene, columns, opened_shapes };
+  ClewShown *root = visible->shown->pdata[0];
 
   show_user_choices (&chooser);
   show_first_failures (&chooser);
   show_rarest (&chooser);
   if (root->n_positions > 0)
-    add_ends (sight, root);
+    add_ends (visible, root);
   run_pass (&chooser, open_explored);
   show_subjects (&chooser);
 
@@ -439,10 +440,10 @@ clew_outline_compress_deeper (ClewOutline *outline, guint columns, guint extra)
 
   if (extra > 0)
     {
-      chooser.budget = sight->columns + extra;
+      chooser.budget = visible->columns + extra;
       deepen (&chooser);
     }
-  return clew_visible_set_to_items (sight);
+  return clew_visible_set_to_items (visible);
 }
 
 GArray *

@@ -8,7 +8,7 @@
 #include "clew-wording.h"
 
 #define MAX_CLASSES 24
-#define MAX_DEEDS 6
+#define MAX_EVENTS 6
 #define MAX_RANK_PARTS 8
 #define MAX_SHAPE_LENGTH 120
 #define MAX_VALUE_ITEMS 16
@@ -40,32 +40,31 @@ append_action (GString *out, const ClewTrace *trace, const ClewShape *shape)
   switch (shape->kind)
     {
     case CLEW_KIND_SEND:
-      g_string_append_printf (out, _ ("process %u sent %s to process %d"), shape->rank, shape->name,
+      g_string_append_printf (out, _ ("rank %u sent %s to rank %d"), shape->rank, shape->name,
                               shape->peer);
       break;
     case CLEW_KIND_RECEIVE:
-      g_string_append_printf (out, _ ("process %u received %s from process %d"), shape->rank,
-                              shape->name, shape->peer);
+      g_string_append_printf (out, _ ("rank %u received %s from rank %d"), shape->rank, shape->name,
+                              shape->peer);
       break;
     case CLEW_KIND_MULTICAST:
       list = clew_trace_list (trace, shape->list);
       receivers = clew_ranks_to_text (list, MAX_RANK_PARTS);
       g_string_append_printf (out,
-                              ngettext ("process %u sent the broadcast %s to process %s",
-                                        "process %u sent the broadcast %s to processes %s",
-                                        list->len),
+                              ngettext ("rank %u sent the broadcast %s to rank %s",
+                                        "rank %u sent the broadcast %s to ranks %s", list->len),
                               shape->rank, shape->name, receivers);
       break;
     case CLEW_KIND_COLLECTIVE:
-      g_string_append_printf (out, _ ("process %u took part in %s"), shape->rank, shape->name);
+      g_string_append_printf (out, _ ("rank %u took part in %s"), shape->rank, shape->name);
       break;
     default:
-      g_string_append_printf (out, _ ("process %u signalled %s"), shape->rank, shape->name);
+      g_string_append_printf (out, _ ("rank %u signalled %s"), shape->rank, shape->name);
     }
 }
 
 static void
-append_deed (GString *out, const ClewTrace *trace, guint32 event)
+append_event (GString *out, const ClewTrace *trace, guint32 event)
 {
   g_autoptr (GString) site = g_string_new (NULL);
 
@@ -75,9 +74,10 @@ append_deed (GString *out, const ClewTrace *trace, guint32 event)
   g_string_append_c (out, '\n');
 }
 
-/* Tells the first events below @node, leaving out the receives of a send that was just told. */
+/* Describes the first events below @node, leaving out the receives of a send that was just
+ * described. */
 static void
-append_deeds (GString *out, const ClewTree *tree, guint32 node)
+append_events (GString *out, const ClewTree *tree, guint32 node)
 {
   guint32 told = CLEW_NONE;
   guint n_told = 0;
@@ -91,12 +91,12 @@ append_deeds (GString *out, const ClewTree *tree, guint32 node)
               && clew_trace_event (tree->trace, event)->partner == told))
         continue;
       g_string_append (out, "  ");
-      if (n_told++ == MAX_DEEDS)
+      if (n_told++ == MAX_EVENTS)
         {
           g_string_append (out, "…\n");
           return;
         }
-      append_deed (out, tree->trace, event);
+      append_event (out, tree->trace, event);
       told = event;
     }
 }
@@ -111,16 +111,16 @@ append_class (GString *out, const ClewTree *tree, const ClewFamily *family, guin
                           family->children->len);
   if (ranks != NULL)
     {
-      g_autofree char *list = clew_ranks_to_text (ranks, MAX_RANK_PARTS);
+      g_autofree char *list = clew_ranks_name (ranks, MAX_RANK_PARTS);
 
-      g_string_append_printf (out, ngettext (", process %s", ", processes %s", ranks->len), list);
+      g_string_append_printf (out, ", %s", list);
     }
   if (clew_is_odd (members->len, family->largest))
     g_string_append (out, _ (" (odd one out)"));
   g_string_append (out, "\n  ");
   clew_tree_append_shape (out, tree, CLEW_INDEX (members, 0), MAX_SHAPE_LENGTH);
   g_string_append_c (out, '\n');
-  append_deeds (out, tree, CLEW_INDEX (members, 0));
+  append_events (out, tree, CLEW_INDEX (members, 0));
 }
 
 /* Returns: (transfer full) (element-type guint32): all classes, or the largest and smallest. */
@@ -212,24 +212,24 @@ char *
 clew_describe_node (const ClewScene *scene, guint32 node)
 {
   const ClewTree *tree = scene->tree;
-  const ClewRarity *tally = clew_shape_census_find (scene->rarities, node);
+  const ClewShapeCount *entry = clew_shape_census_find (scene->census, node);
   guint32 origin = clew_scene_to_match (scene, node);
   GString *out = g_string_new (NULL);
 
   append_place (out, tree, node);
   g_string_append_c (out, '\n');
   if (clew_tree_kind (tree, node) == CLEW_NODE_EVENT)
-    append_deed (out, tree->trace, tree->nodes[node].datum);
+    append_event (out, tree->trace, tree->nodes[node].datum);
   if (origin == CLEW_NONE)
     return g_string_free (out, FALSE);
 
   append_failures (out, scene, origin);
-  if (tally != NULL)
+  if (entry != NULL)
     g_string_append_printf (out,
                             ngettext ("Only %u of the %u nodes named %s has this shape.\n",
                                       "Only %u of the %u nodes named %s have this shape.\n",
-                                      tally->count),
-                            tally->count, tally->n_namesakes, clew_tree_name (tree, node));
+                                      entry->count),
+                            entry->count, entry->n_namesakes, clew_tree_name (tree, node));
   append_value (out, scene->print, origin);
   append_value (out, scene->show, origin);
   return g_string_free (out, FALSE);

@@ -1,4 +1,4 @@
-/* A node's children, counted once so that any of them is then at hand. */
+/* A node's children, and their classes, indexed so that any is found quickly. */
 #pragma once
 
 #include "clew-outline.h"

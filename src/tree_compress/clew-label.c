@@ -90,7 +90,7 @@ caption_for_event (const ClewTrace *trace, guint32 event, gboolean unicode)
       list = clew_ranks_to_text (clew_trace_list (trace, shape->list), BRIEF_RANKS);
       return g_strdup_printf ("%u %s %s", shape->rank, to, list);
     default:
-      return g_strdup_printf (_ ("process %u"), shape->rank);
+      return g_strdup_printf (_ ("rank %u"), shape->rank);
     }
 }
 
@@ -106,7 +106,7 @@ make_caption (const ClewTree *tree, const ClewOutlineItem *item, gboolean unicod
   if (type->kind == CLEW_NODE_EVENT)
     return caption_for_event (tree->trace, tree->nodes[item->node].datum, unicode);
   if (type->kind == CLEW_NODE_BEHAVIOUR)
-    return g_strdup_printf (_ ("process %u"), tree->nodes[item->node].datum);
+    return g_strdup_printf (_ ("rank %u"), tree->nodes[item->node].datum);
   if (item->fold == CLEW_FOLD_CLOSED || g_strcmp0 (relation, type->name) == 0)
     return NULL;
   return g_strdup (relation);
@@ -115,7 +115,7 @@ make_caption (const ClewTree *tree, const ClewOutlineItem *item, gboolean unicod
 static char *
 make_note (const ClewScene *scene, const ClewOutlineItem *item)
 {
-  const ClewRarity *tally = clew_shape_census_find (scene->rarities, item->node);
+  const ClewShapeCount *entry = clew_shape_census_find (scene->census, item->node);
   guint32 hidden = item->hidden_failures;
 
   if (item->marks & CLEW_MARK_STOPPED)
@@ -129,9 +129,9 @@ make_note (const ClewScene *scene, const ClewOutlineItem *item)
     return g_strdup_printf (ngettext ("hides %u failure", "hides %u failures", hidden), hidden);
   if (!(item->marks & CLEW_MARK_RARE))
     return NULL;
-  if (tally == NULL)
+  if (entry == NULL)
     return g_strdup (_ ("odd one out"));
-  return g_strdup_printf (_ ("rare: %u of %u"), tally->count, tally->n_namesakes);
+  return g_strdup_printf (_ ("rare: %u of %u"), entry->count, entry->n_namesakes);
 }
 
 static char *

@@ -7,7 +7,7 @@ typedef struct
 {
   char *name;    /* "iter", "odd = 1", "96 more" */
   char *ordinal; /* "[2]", or empty */
-  char *caption; /* nullable; who did it: "process 3", "7× 1..7", "0 → 1..7" */
+  char *caption; /* nullable; who did it: "rank 3", "7× 1..7", "0 → 1..7" */
   char *number;  /* nullable; its value in the scene's `print` */
   char *box;     /* nullable; "n,k" */
   char *note;    /* nullable; what is odd about it, or about what it hides */

@@ -88,7 +88,7 @@ survey_shown_tree (ClewScene *scene)
       if (clew_tree_kind (scene->tree, node) == CLEW_NODE_GROUP)
         clew_indices_add (scene->groups, node);
 
-  scene->rarities = clew_shape_census_new (scene->tree);
+  scene->census = clew_shape_census_new (scene->tree);
   /* Ask now, so that drawing never has to wait for them. */
   clew_tree_ordinal (scene->match->tree, 0);
 }
@@ -164,7 +164,7 @@ clear_scene (gpointer data)
   g_clear_pointer (&scene->plot, clew_series_unref);
   g_clear_pointer (&scene->colours, clew_series_unref);
   g_clear_pointer (&scene->numbers, clew_series_unref);
-  clew_shape_census_free (scene->rarities);
+  clew_shape_census_free (scene->census);
   g_array_unref (scene->groups);
   g_array_unref (scene->shown_failures);
   g_array_unref (scene->failures);

@@ -35,7 +35,7 @@ typedef struct
   /* In terms of the shown tree. */
   GArray *shown_failures; /* guint32, ascending */
   GArray *groups;         /* guint32, ascending: a view's group nodes */
-  ClewShapeCensus *rarities;
+  ClewShapeCensus *census;
   ClewSeries *numbers; /* nullable: .print's values */
   ClewSeries *colours; /* nullable: .show's values */
 

@@ -1,6 +1,6 @@
 #include "clew-shape-census.h"
 
-/* A shape with more nodes than this is a habit of the program: one example is enough. */
+/* A shape with more nodes than this is a regular part of the run, so one example is enough. */
 #define FEW_NODES 16
 
 /* The nodes that bear one name. */
@@ -12,36 +12,36 @@ typedef struct
 } Namesakes;
 
 static void
-free_tally (gpointer data)
+free_entry (gpointer data)
 {
-  ClewRarity *tally = data;
+  ClewShapeCount *entry = data;
 
-  if (tally != NULL)
-    g_clear_pointer (&tally->others, g_array_unref);
-  g_free (tally);
+  if (entry != NULL)
+    g_clear_pointer (&entry->others, g_array_unref);
+  g_free (entry);
 }
 
 static void
-count_node (ClewShapeCensus *rarities, guint32 node)
+count_node (ClewShapeCensus *census, guint32 node)
 {
-  guint32 shape = rarities->shapes[node];
-  ClewRarity *tally;
+  guint32 shape = census->shapes[node];
+  ClewShapeCount *entry;
 
-  if (shape >= rarities->tallies->len)
-    g_ptr_array_set_size (rarities->tallies, shape + 1);
-  if (rarities->tallies->pdata[shape] == NULL)
-    rarities->tallies->pdata[shape] = g_new0 (ClewRarity, 1);
-  tally = rarities->tallies->pdata[shape];
+  if (shape >= census->entries->len)
+    g_ptr_array_set_size (census->entries, shape + 1);
+  if (census->entries->pdata[shape] == NULL)
+    census->entries->pdata[shape] = g_new0 (ClewShapeCount, 1);
+  entry = census->entries->pdata[shape];
 
-  if (++tally->count == 1)
-    tally->first = node;
-  else if (tally->count > FEW_NODES)
-    g_clear_pointer (&tally->others, g_array_unref);
+  if (++entry->count == 1)
+    entry->first = node;
+  else if (entry->count > FEW_NODES)
+    g_clear_pointer (&entry->others, g_array_unref);
   else
     {
-      if (tally->others == NULL)
-        tally->others = clew_indices_new ();
-      clew_indices_add (tally->others, node);
+      if (entry->others == NULL)
+        entry->others = clew_indices_new ();
+      clew_indices_add (entry->others, node);
     }
 }
 
@@ -60,83 +60,83 @@ namesakes_of (GHashTable *names, const ClewTree *tree, guint32 node)
 }
 
 static void
-count_names (GHashTable *names, const ClewTree *tree, const ClewRarity *tally)
+count_names (GHashTable *names, const ClewTree *tree, const ClewShapeCount *entry)
 {
-  Namesakes *own = namesakes_of (names, tree, tally->first);
-  Namesakes *above = namesakes_of (names, tree, tree->nodes[tally->first].parent);
+  Namesakes *own = namesakes_of (names, tree, entry->first);
+  Namesakes *above = namesakes_of (names, tree, tree->nodes[entry->first].parent);
 
-  own->count += tally->count;
-  own->commonest = MAX (own->commonest, tally->count);
-  above->commonest_child = MAX (above->commonest_child, tally->count);
+  own->count += entry->count;
+  own->commonest = MAX (own->commonest, entry->count);
+  above->commonest_child = MAX (above->commonest_child, entry->count);
 }
 
 /* Returns: whether the shape is odd. */
 static gboolean
-judge (GHashTable *names, const ClewTree *tree, ClewRarity *tally)
+judge (GHashTable *names, const ClewTree *tree, ClewShapeCount *entry)
 {
-  const Namesakes *own = namesakes_of (names, tree, tally->first);
-  const Namesakes *above = namesakes_of (names, tree, tree->nodes[tally->first].parent);
+  const Namesakes *own = namesakes_of (names, tree, entry->first);
+  const Namesakes *above = namesakes_of (names, tree, tree->nodes[entry->first].parent);
   guint32 usual = MAX (own->commonest, above->commonest_child);
 
-  tally->n_namesakes = own->count;
-  tally->rare = clew_is_odd (tally->count, own->commonest);
-  tally->share = (double) tally->count / usual;
-  return clew_is_odd (tally->count, usual);
+  entry->n_namesakes = own->count;
+  entry->rare = clew_is_odd (entry->count, own->commonest);
+  entry->share = (double) entry->count / usual;
+  return clew_is_odd (entry->count, usual);
 }
 
 static int
-compare_tallies (gconstpointer a, gconstpointer b)
+compare_entries (gconstpointer a, gconstpointer b)
 {
-  const ClewRarity *tally_a = *(const ClewRarity *const *) a;
-  const ClewRarity *tally_b = *(const ClewRarity *const *) b;
+  const ClewShapeCount *entry_a = *(const ClewShapeCount *const *) a;
+  const ClewShapeCount *entry_b = *(const ClewShapeCount *const *) b;
 
-  if (tally_a->share != tally_b->share)
-    return tally_a->share < tally_b->share ? -1 : 1;
-  if (tally_a->rare != tally_b->rare)
-    return tally_a->rare ? -1 : 1;
-  return clew_compare_indices (&tally_a->first, &tally_b->first);
+  if (entry_a->share != entry_b->share)
+    return entry_a->share < entry_b->share ? -1 : 1;
+  if (entry_a->rare != entry_b->rare)
+    return entry_a->rare ? -1 : 1;
+  return clew_compare_indices (&entry_a->first, &entry_b->first);
 }
 
 ClewShapeCensus *
 clew_shape_census_new (const ClewTree *tree)
 {
   g_autoptr (GHashTable) names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  ClewShapeCensus *rarities = g_new (ClewShapeCensus, 1);
-  GPtrArray *tallies = g_ptr_array_new_with_free_func (free_tally);
+  ClewShapeCensus *census = g_new (ClewShapeCensus, 1);
+  GPtrArray *entries = g_ptr_array_new_with_free_func (free_entry);
 
-  *rarities = (ClewShapeCensus){ g_ptr_array_new (), NULL, clew_tree_get_shapes (tree), tallies };
+  *census = (ClewShapeCensus){ g_ptr_array_new (), NULL, clew_tree_get_shapes (tree), entries };
   for (guint32 node = 1; node < tree->n_nodes;)
     {
-      count_node (rarities, node);
+      count_node (census, node);
       node = clew_tree_kind (tree, node) == CLEW_NODE_INSTANCE ? tree->nodes[node].end : node + 1;
     }
 
-  for (guint shape = 0; shape < tallies->len; shape++)
-    if (tallies->pdata[shape] != NULL)
-      count_names (names, tree, tallies->pdata[shape]);
-  for (guint shape = 0; shape < tallies->len; shape++)
-    if (tallies->pdata[shape] != NULL && judge (names, tree, tallies->pdata[shape]))
-      g_ptr_array_add (rarities->odd, tallies->pdata[shape]);
-  g_ptr_array_sort (rarities->odd, compare_tallies);
-  for (guint i = 0; i < rarities->odd->len && rarities->rarest == NULL; i++)
-    if (((const ClewRarity *) rarities->odd->pdata[i])->rare)
-      rarities->rarest = rarities->odd->pdata[i];
-  return rarities;
+  for (guint shape = 0; shape < entries->len; shape++)
+    if (entries->pdata[shape] != NULL)
+      count_names (names, tree, entries->pdata[shape]);
+  for (guint shape = 0; shape < entries->len; shape++)
+    if (entries->pdata[shape] != NULL && judge (names, tree, entries->pdata[shape]))
+      g_ptr_array_add (census->odd, entries->pdata[shape]);
+  g_ptr_array_sort (census->odd, compare_entries);
+  for (guint i = 0; i < census->odd->len && census->rarest == NULL; i++)
+    if (((const ClewShapeCount *) census->odd->pdata[i])->rare)
+      census->rarest = census->odd->pdata[i];
+  return census;
 }
 
 void
-clew_shape_census_free (ClewShapeCensus *rarities)
+clew_shape_census_free (ClewShapeCensus *census)
 {
-  g_ptr_array_unref (rarities->odd);
-  g_ptr_array_unref (rarities->tallies);
-  g_free (rarities);
+  g_ptr_array_unref (census->odd);
+  g_ptr_array_unref (census->entries);
+  g_free (census);
 }
 
-const ClewRarity *
-clew_shape_census_find (const ClewShapeCensus *rarities, guint32 node)
+const ClewShapeCount *
+clew_shape_census_find (const ClewShapeCensus *census, guint32 node)
 {
-  guint32 shape = rarities->shapes[node];
-  const ClewRarity *tally = shape < rarities->tallies->len ? rarities->tallies->pdata[shape] : NULL;
+  guint32 shape = census->shapes[node];
+  const ClewShapeCount *entry = shape < census->entries->len ? census->entries->pdata[shape] : NULL;
 
-  return tally != NULL && tally->rare ? tally : NULL;
+  return entry != NULL && entry->rare ? entry : NULL;
 }

@@ -19,21 +19,22 @@ typedef struct
   gboolean rare;       /* odd among the namesakes */
   double share;        /* against the commonest shape among their namesakes or siblings */
   GArray *others;      /* nullable; guint32: the nodes after the first, if they are few */
-} ClewRarity;
+} ClewShapeCount;
 
 struct _ClewShapeCensus
 {
-  GPtrArray *odd; /* ClewRarity: shapes that are odd among namesakes or siblings, rarest first */
-  const ClewRarity *rarest; /* nullable: the first of those that is odd among its namesakes */
+  GPtrArray
+      *odd; /* ClewShapeCount: shapes that are odd among namesakes or siblings, rarest first */
+  const ClewShapeCount *rarest; /* nullable: the first of those that is odd among its namesakes */
 
   /*< private >*/
   const guint32 *shapes;
-  GPtrArray *tallies;
+  GPtrArray *entries;
 };
 
 /* @tree must outlive the result. */
 ClewShapeCensus *clew_shape_census_new (const ClewTree *tree);
-void clew_shape_census_free (ClewShapeCensus *rarities);
+void clew_shape_census_free (ClewShapeCensus *census);
 
-/* Returns: (transfer none) (nullable): the tally of @node's shape, if that is rare. */
-const ClewRarity *clew_shape_census_find (const ClewShapeCensus *rarities, guint32 node);
+/* Returns: (transfer none) (nullable): the count of @node's shape, if that is rare. */
+const ClewShapeCount *clew_shape_census_find (const ClewShapeCensus *census, guint32 node);

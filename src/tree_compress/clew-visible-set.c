@@ -12,47 +12,47 @@ free_shown (gpointer data)
 }
 
 static ClewShown *
-create_shown (ClewVisibleSet *sight, ClewShown *parent, guint32 position, guint32 node)
+create_shown (ClewVisibleSet *visible, ClewShown *parent, guint32 position, guint32 node)
 {
   ClewShown *shown = g_new0 (ClewShown, 1);
 
-  shown->state = clew_outline_resolve (sight->outline, node, parent ? parent->state.levels : 0);
+  shown->state = clew_outline_resolve (visible->outline, node, parent ? parent->state.levels : 0);
   shown->explored = shown->state.fold != CLEW_FOLD_AUTOMATIC || (parent && parent->explored);
   shown->parent = parent;
   shown->position = position;
   shown->depth = parent != NULL ? parent->depth + 1 : 0;
   shown->children = g_ptr_array_new ();
-  if (sight->outline->scene->tree->nodes[node].end > node + 1)
-    shown->family = clew_outline_get_family (sight->outline, node);
+  if (visible->outline->scene->tree->nodes[node].end > node + 1)
+    shown->family = clew_outline_get_family (visible->outline, node);
   if (shown->family != NULL && shown->state.fold != CLEW_FOLD_CLOSED)
     shown->n_positions = clew_family_candidates (shown->family, shown->state.fold)->len;
-  g_ptr_array_add (sight->shown, shown);
+  g_ptr_array_add (visible->shown, shown);
   return shown;
 }
 
 /* What the user has opened never looks closed. */
 static void
-obey_fold (ClewVisibleSet *sight, ClewShown *shown)
+obey_fold (ClewVisibleSet *visible, ClewShown *shown)
 {
   if (shown->state.fold != CLEW_FOLD_AUTOMATIC && shown->n_positions > 0)
-    clew_visible_set_add (sight, shown, 0);
+    clew_visible_set_add (visible, shown, 0);
 }
 
 ClewVisibleSet *
 clew_visible_set_new (ClewOutline *outline)
 {
-  ClewVisibleSet *sight = g_new (ClewVisibleSet, 1);
+  ClewVisibleSet *visible = g_new (ClewVisibleSet, 1);
 
-  *sight = (ClewVisibleSet){ outline, g_ptr_array_new_with_free_func (free_shown), 1 };
-  obey_fold (sight, create_shown (sight, NULL, 0, 0));
-  return sight;
+  *visible = (ClewVisibleSet){ outline, g_ptr_array_new_with_free_func (free_shown), 1 };
+  obey_fold (visible, create_shown (visible, NULL, 0, 0));
+  return visible;
 }
 
 void
-clew_visible_set_free (ClewVisibleSet *sight)
+clew_visible_set_free (ClewVisibleSet *visible)
 {
-  g_ptr_array_unref (sight->shown);
-  g_free (sight);
+  g_ptr_array_unref (visible->shown);
+  g_free (visible);
 }
 
 /* Returns: the runs that border on the child at @index. It took the column of one run, or of its
@@ -86,7 +86,7 @@ node_at (const ClewShown *parent, guint32 position)
 }
 
 ClewShown *
-clew_visible_set_add (ClewVisibleSet *sight, ClewShown *parent, guint32 position)
+clew_visible_set_add (ClewVisibleSet *visible, ClewShown *parent, guint32 position)
 {
   guint index = count_shown_before (parent, position);
   ClewShown *child;
@@ -95,39 +95,39 @@ clew_visible_set_add (ClewVisibleSet *sight, ClewShown *parent, guint32 position
   if (index < parent->children->len && clew_shown_child (parent, index)->position == position)
     return clew_shown_child (parent, index);
 
-  child = create_shown (sight, parent, position, node_at (parent, position));
+  child = create_shown (visible, parent, position, node_at (parent, position));
   g_ptr_array_insert (parent->children, index, child);
-  sight->columns += count_runs_beside (parent, index);
-  obey_fold (sight, child);
+  visible->columns += count_runs_beside (parent, index);
+  obey_fold (visible, child);
   return child;
 }
 
 ClewShown *
-clew_visible_set_reveal (ClewVisibleSet *sight, guint32 node)
+clew_visible_set_reveal (ClewVisibleSet *visible, guint32 node)
 {
   ClewShown *parent;
   guint32 position;
 
   if (node == 0)
-    return sight->shown->pdata[0];
-  parent = clew_visible_set_reveal (sight, sight->outline->scene->tree->nodes[node].parent);
+    return visible->shown->pdata[0];
+  parent = clew_visible_set_reveal (visible, visible->outline->scene->tree->nodes[node].parent);
   if (parent == NULL || parent->n_positions == 0)
     return NULL;
   position = clew_family_position (parent->family, parent->state.fold, node);
-  return position != CLEW_NONE ? clew_visible_set_add (sight, parent, position) : NULL;
+  return position != CLEW_NONE ? clew_visible_set_add (visible, parent, position) : NULL;
 }
 
 void
-clew_visible_set_truncate (ClewVisibleSet *sight, guint n_shown)
+clew_visible_set_truncate (ClewVisibleSet *visible, guint n_shown)
 {
-  while (sight->shown->len > n_shown)
+  while (visible->shown->len > n_shown)
     {
-      const ClewShown *last = sight->shown->pdata[sight->shown->len - 1];
+      const ClewShown *last = visible->shown->pdata[visible->shown->len - 1];
       guint index = count_shown_before (last->parent, last->position);
 
-      sight->columns -= count_runs_beside (last->parent, index);
+      visible->columns -= count_runs_beside (last->parent, index);
       g_ptr_array_remove_index (last->parent->children, index);
-      g_ptr_array_set_size (sight->shown, sight->shown->len - 1);
+      g_ptr_array_set_size (visible->shown, visible->shown->len - 1);
     }
 }
 
@@ -145,7 +145,7 @@ find_marks (const ClewScene *scene, guint32 node)
 {
   const ClewMatch *match = scene->match;
   guint32 origin = clew_scene_to_match (scene, node);
-  ClewMarks marks = clew_shape_census_find (scene->rarities, node) != NULL ? CLEW_MARK_RARE : 0;
+  ClewMarks marks = clew_shape_census_find (scene->census, node) != NULL ? CLEW_MARK_RARE : 0;
 
   if (origin == CLEW_NONE)
     return 0;
@@ -185,7 +185,7 @@ item_for_child (const ClewScene *scene, const ClewShown *shown)
       guint32 ordinal = clew_tree_ordinal (scene->match->tree, origin);
       const char *name = clew_tree_name (scene->tree, item.node);
 
-      /* A group may have parted it from its namesakes. */
+      /* A group may have separated it from the siblings with its name. */
       if (ordinal > 0 || clew_tree_kind (scene->tree, shown->parent->state.node) == CLEW_NODE_GROUP
           || g_hash_table_contains (family->repeated, name))
         item.ordinal = ordinal;
@@ -231,7 +231,7 @@ append_run (GArray *items, const ClewScene *scene, const ClewShown *shown, guint
     return 0;
   run = item_for_positions (shown, first, end);
   run.kind = CLEW_OUTLINE_ITEM_HIDDEN;
-  /* Classes are no stretch of the tree, so their parent answers for them. */
+  /* A class's members are not consecutive nodes, so their parent stands in for them. */
   if (shown->state.fold != CLEW_FOLD_CLASSES)
     run.hidden_failures = count_failures (scene, run.node, scene->tree->nodes[run.last].end);
   append_item (items, run, index);
@@ -272,10 +272,10 @@ append_shown (GArray *items, const ClewScene *scene, const ClewShown *shown, gui
 }
 
 GArray *
-clew_visible_set_to_items (const ClewVisibleSet *sight)
+clew_visible_set_to_items (const ClewVisibleSet *visible)
 {
   GArray *items = g_array_new (FALSE, FALSE, sizeof (ClewOutlineItem));
 
-  append_shown (items, sight->outline->scene, sight->shown->pdata[0], CLEW_NONE);
+  append_shown (items, visible->outline->scene, visible->shown->pdata[0], CLEW_NONE);
   return items;
 }

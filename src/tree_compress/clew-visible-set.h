@@ -26,21 +26,21 @@ typedef struct
 
 /* Starts with the root. */
 ClewVisibleSet *clew_visible_set_new (ClewOutline *outline);
-void clew_visible_set_free (ClewVisibleSet *sight);
+void clew_visible_set_free (ClewVisibleSet *visible);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewVisibleSet, clew_visible_set_free)
 
 /* Returns: (transfer none): the child of @parent at @position, which may have been shown before. */
-ClewShown *clew_visible_set_add (ClewVisibleSet *sight, ClewShown *parent, guint32 position);
+ClewShown *clew_visible_set_add (ClewVisibleSet *visible, ClewShown *parent, guint32 position);
 
 /* Adds @node with its ancestors, as far as the user's folds allow.
  * Returns: (transfer none) (nullable): the node, if they do. */
-ClewShown *clew_visible_set_reveal (ClewVisibleSet *sight, guint32 node);
+ClewShown *clew_visible_set_reveal (ClewVisibleSet *visible, guint32 node);
 
 /* Takes back all but the first @n_shown additions. */
-void clew_visible_set_truncate (ClewVisibleSet *sight, guint n_shown);
+void clew_visible_set_truncate (ClewVisibleSet *visible, guint n_shown);
 
 /* Returns: (transfer full) (element-type ClewOutlineItem) */
-GArray *clew_visible_set_to_items (const ClewVisibleSet *sight);
+GArray *clew_visible_set_to_items (const ClewVisibleSet *visible);
 
 static inline ClewShown *
 clew_shown_child (const ClewShown *parent, guint index)

@@ -179,9 +179,9 @@ test_classes_in_words (void)
   g_autofree char *culprit = clew_describe_node (gauss, gauss->match->earlier);
 
   g_assert_true (g_str_has_prefix (broadcast, "gauss.iter[0]: 1 behaviour in 1 class\n"));
-  g_assert_nonnull (strstr (broadcast, "process 0 sent the broadcast M_pivot to processes 1..7"));
-  g_assert_nonnull (strstr (classes, "Class 0: 3 of 4, processes 0,1,2\n"));
-  g_assert_nonnull (strstr (classes, "Class 1: 1 of 4, process 3 (odd one out)\n"));
+  g_assert_nonnull (strstr (broadcast, "rank 0 sent the broadcast M_pivot to ranks 1..7"));
+  g_assert_nonnull (strstr (classes, "Class 0: 3 of 4, ranks 0,1,2\n"));
+  g_assert_nonnull (strstr (classes, "Class 1: 1 of 4, rank 3 (odd one out)\n"));
   g_assert_nonnull (strstr (culprit, "It should precede gauss.iter["));
 }
 

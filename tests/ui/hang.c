@@ -1,4 +1,4 @@
-/* Hangs in three places: process 0 sends with the wrong tag. */
+/* Hangs in three places: rank 0 sends with the wrong tag. */
 #include <mpi.h>
 
 int

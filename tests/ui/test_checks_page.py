@@ -103,7 +103,8 @@ def test_waits_and_queues_of_a_real_run(view, tmp_path):
 
     lines = [cells[0] for cells in window.rows("Lines that wait")]
     row = lines.index(f"MPI_Recv at profiled.c:{late}")
-    assert float(window.rows("Lines that wait")[row][1]) > 0.3
+    number, unit = window.rows("Lines that wait")[row][1].split()
+    assert float(number) * {"ms": 1e-3, "s": 1}[unit] > 0.3
     window.click(window.find("Lines that wait", "table").get_accessible_at(row, 0))
     window.expect(window.marks, {late: "Selected: 0"})
     window.quit()

@@ -56,8 +56,8 @@ def test_the_race_in_gauss(view, tmp_path):
     window.run("break after select;")
     window.text("Stop report", "Process 0 stopped after sending multicast message.")
     window.expect(window.marks, {send: "Waiting: 0", receive: "Waiting: 1..7"})
-    assert window.rows("Processes for each line") == [[f"gauss.c:{send}", "process 0"],
-                                                      [f"gauss.c:{receive}", "processes 1..7"]]
+    assert window.rows("Ranks for each line") == [[f"gauss.c:{send}", "rank 0"],
+                                                      [f"gauss.c:{receive}", "ranks 1..7"]]
     window.click("Source in Its Own Window")
     window.wait_until_active("frame", "Source")
     window.expect(window.tinted_lines, {send, receive})
@@ -121,8 +121,8 @@ def test_moved_source_and_stacks(view, tmp_path):
     window.expect(window.marks, {2: "Waiting: 0", 3: "Waiting: 1"})
     window.text("Source", "café\r\n")
     window.key("alt+Down", "alt+Down")
-    window.expect(lambda: window.rows("Processes for each line"),
-                  [["libblacs.so", "processes 0,1"]])
+    window.expect(lambda: window.rows("Ranks for each line"),
+                  [["libblacs.so", "ranks 0,1"]])
     window.find(re.compile("no source line"), "label")
     window.quit()
 

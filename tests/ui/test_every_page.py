@@ -15,8 +15,8 @@ MODEL = """pch all = any+ onall PROCS; match m = all; with m show size wrt proc;
            break after select;"""
 CONTROLS = {"push button", "toggle button", "check box", "text", "table", "tree table", "tree",
             "drawing area", "slider", "spin button", "canvas", "chart"}
-KEYS = dict(re.findall(r'"win\.page::(\w+)", \{ "<Alt>(\w)"',
-                       (SOURCE / "src" / "ui" / "app" / "clew-application.c").read_text()))
+KEYS = dict(re.findall(r'PAGE \("(\w+)", .*"<Alt>(\w)"',
+                       (SOURCE / "src" / "ui" / "app" / "clew-pages.c").read_text()))
 
 
 @pytest.fixture
@@ -59,4 +59,17 @@ def test_each_control_has_a_name_and_is_reached_by_keys(view, visited, tmp_path)
             window.key("alt+" + KEYS[button.get_name().split()[0].lower()])
             window.wait(lambda: has(button, State.CHECKED), f"the page {button.get_name()}")
             check_page(window, visited)
+    window.quit()
+
+
+def test_the_shortcuts_window_lists_every_page(view):
+    window = view()
+    window.key("ctrl+question")
+    window.find("Open a model", "label")
+    window.click("2", "radio button")
+    assert KEYS
+    for page in KEYS:
+        window.find(page.title(), "label")
+    window.key("Escape")
+    window.wait_until_gone("Monitor", "label")
     window.quit()

@@ -21,7 +21,7 @@ def write(path, text):
 
 
 def write_steps(path, steps):
-    """Process 0 sends to process 1 so many times. The sizes run from 0 to 999, shuffled."""
+    """Rank 0 sends to rank 1 so many times. The sizes run from 0 to 999, shuffled."""
     sends = "".join(f'<send to="1" size="{i * 7 % 1000}"/>' for i in range(steps))
     receives = '<recv from="0"/>' * steps
     return write(path, f'<trace version="1" ranks="2"><rank id="0">{sends}</rank>'

@@ -4,7 +4,7 @@
 
 #define MIN_WIDTH 260
 #define MIN_HEIGHT 150
-/* Page Up and Page Down cross the spots in so many steps. */
+/* Page Up and Page Down cross the targets in so many steps. */
 #define PAGES 10
 
 struct _ClewChartView
@@ -17,7 +17,7 @@ struct _ClewChartView
   double scale;
   ClewChart *chart; /* NULL with no traffic */
   ClewChartTarget selected;
-  guint32 cursor; /* these are spots, or CLEW_NONE */
+  guint32 cursor; /* these are targets, or CLEW_NONE */
   guint32 anchor; /* where a range of time that ends at the cursor began */
   guint32 hovered;
 };
@@ -27,7 +27,7 @@ static guint picked_signal;
 G_DEFINE_FINAL_TYPE (ClewChartView, clew_chart_view, GTK_TYPE_DRAWING_AREA)
 
 static gboolean
-has_spots (ClewChartView *self)
+has_targets (ClewChartView *self)
 {
   return self->chart != NULL && self->chart->n_spots > 0;
 }
@@ -35,14 +35,14 @@ has_spots (ClewChartView *self)
 static void
 announce (ClewChartView *self)
 {
-  g_autofree char *spot = NULL;
+  g_autofree char *target = NULL;
   g_autofree char *text = NULL;
 
   if (self->chart != NULL)
     {
-      spot = self->cursor != CLEW_NONE ? clew_chart_describe (self->chart, self->cursor)
-                                       : g_strdup (self->chart->excuse);
-      text = g_strjoin ("\n", self->chart->heading, spot, NULL);
+      target = self->cursor != CLEW_NONE ? clew_chart_describe (self->chart, self->cursor)
+                                         : g_strdup (self->chart->excuse);
+      text = g_strjoin ("\n", self->chart->heading, target, NULL);
     }
   atk_object_set_description (gtk_widget_get_accessible (GTK_WIDGET (self)),
                               text != NULL ? text : "");
@@ -77,7 +77,8 @@ void
 clew_chart_view_show (ClewChartView *self, ClewChartKind kind, const ClewChartSubject *subject)
 {
   ClewSquare square = subject->traffic != NULL ? self->subject.square : (ClewSquare){ 0 };
-  gboolean keeps_spots = has_spots (self) && kind == self->kind && kind == CLEW_CHART_UTILIZATION;
+  gboolean keeps_targets =
+      has_targets (self) && kind == self->kind && kind == CLEW_CHART_UTILIZATION;
   guint32 cursor = self->cursor;
   guint32 anchor = self->anchor;
 
@@ -85,8 +86,8 @@ clew_chart_view_show (ClewChartView *self, ClewChartKind kind, const ClewChartSu
   self->subject = *subject;
   self->subject.square = square;
   lay_out (self);
-  /* A range of time that is being drawn out brings new traffic at each step. */
-  if (keeps_spots && has_spots (self))
+  /* Dragging over a range of time brings new traffic at each step. */
+  if (keeps_targets && has_targets (self))
     {
       self->cursor = cursor;
       self->anchor = anchor;
@@ -107,13 +108,13 @@ clew_chart_view_select (ClewChartView *self, const ClewChartTarget *mark)
 }
 
 static void
-pick (ClewChartView *self, guint32 spot, gboolean extends)
+pick (ClewChartView *self, guint32 target, gboolean extends)
 {
   if (!extends || self->kind != CLEW_CHART_UTILIZATION || self->anchor == CLEW_NONE)
-    self->anchor = spot;
-  self->cursor = spot;
-  self->selected = clew_chart_mark (self->chart, MIN (self->anchor, spot));
-  self->selected.period.end = clew_chart_mark (self->chart, MAX (self->anchor, spot)).period.end;
+    self->anchor = target;
+  self->cursor = target;
+  self->selected = clew_chart_mark (self->chart, MIN (self->anchor, target));
+  self->selected.period.end = clew_chart_mark (self->chart, MAX (self->anchor, target)).period.end;
   announce (self);
   g_signal_emit (self, picked_signal, 0, &self->selected);
 }
@@ -127,11 +128,11 @@ withdraw (ClewChartView *self)
 }
 
 static gboolean
-zoom_at (ClewChartView *self, guint32 spot, gboolean in)
+zoom_at (ClewChartView *self, guint32 target, gboolean in)
 {
-  if (self->kind != CLEW_CHART_MATRIX || !has_spots (self))
+  if (self->kind != CLEW_CHART_MATRIX || !has_targets (self))
     return GDK_EVENT_PROPAGATE;
-  self->subject.square = clew_chart_zoom (self->chart, spot != CLEW_NONE ? spot : 0, in);
+  self->subject.square = clew_chart_zoom (self->chart, target != CLEW_NONE ? target : 0, in);
   lay_out (self);
   return GDK_EVENT_STOP;
 }
@@ -164,25 +165,25 @@ static gboolean
 clew_chart_view_button_press (GtkWidget *widget, GdkEventButton *event)
 {
   ClewChartView *self = CLEW_CHART_VIEW (widget);
-  guint32 spot = hit (self, event->x, event->y);
+  guint32 target = hit (self, event->x, event->y);
 
   gtk_widget_grab_focus (widget);
   if (event->button != GDK_BUTTON_PRIMARY)
     return GDK_EVENT_PROPAGATE;
   if (event->type != GDK_BUTTON_PRESS)
-    return event->type == GDK_2BUTTON_PRESS && zoom_at (self, spot, spot != CLEW_NONE);
-  if (spot == CLEW_NONE)
+    return event->type == GDK_2BUTTON_PRESS && zoom_at (self, target, target != CLEW_NONE);
+  if (target == CLEW_NONE)
     return withdraw (self);
-  pick (self, spot, (event->state & GDK_SHIFT_MASK) != 0);
+  pick (self, target, (event->state & GDK_SHIFT_MASK) != 0);
   return GDK_EVENT_STOP;
 }
 
 static gboolean
-set_hovered (ClewChartView *self, guint32 spot)
+set_hovered (ClewChartView *self, guint32 target)
 {
-  if (spot != self->hovered)
+  if (target != self->hovered)
     gtk_widget_queue_draw (GTK_WIDGET (self));
-  self->hovered = spot;
+  self->hovered = target;
   return GDK_EVENT_PROPAGATE;
 }
 
@@ -190,12 +191,12 @@ static gboolean
 clew_chart_view_motion (GtkWidget *widget, GdkEventMotion *event)
 {
   ClewChartView *self = CLEW_CHART_VIEW (widget);
-  guint32 spot = hit (self, event->x, event->y);
+  guint32 target = hit (self, event->x, event->y);
 
-  if (event->state & GDK_BUTTON1_MASK && self->kind == CLEW_CHART_UTILIZATION && spot != CLEW_NONE
-      && spot != self->cursor)
-    pick (self, spot, TRUE);
-  return set_hovered (self, spot);
+  if (event->state & GDK_BUTTON1_MASK && self->kind == CLEW_CHART_UTILIZATION && target != CLEW_NONE
+      && target != self->cursor)
+    pick (self, target, TRUE);
+  return set_hovered (self, target);
 }
 
 static gboolean
@@ -213,7 +214,7 @@ clew_chart_view_scroll (GtkWidget *widget, GdkEventScroll *event)
          && zoom_at (self, hit (self, event->x, event->y), event->direction == GDK_SCROLL_UP);
 }
 
-/* Returns: the spot to which @key moves the cursor, or CLEW_NONE for other keys. */
+/* Returns: the target to which @key moves the cursor, or CLEW_NONE for other keys. */
 static guint32
 follow_key (const ClewChart *chart, guint32 cursor, guint key)
 {
@@ -250,17 +251,17 @@ clew_chart_view_key_press (GtkWidget *widget, GdkEventKey *event)
   ClewChartView *self = CLEW_CHART_VIEW (widget);
   guint modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
   guint key = event->keyval;
-  guint32 spot;
+  guint32 target;
 
-  if (!has_spots (self) || (modifiers & ~GDK_SHIFT_MASK) != 0)
+  if (!has_targets (self) || (modifiers & ~GDK_SHIFT_MASK) != 0)
     return GTK_WIDGET_CLASS (clew_chart_view_parent_class)->key_press_event (widget, event);
   if (key == GDK_KEY_plus || key == GDK_KEY_Return || key == GDK_KEY_minus)
     return zoom_at (self, self->cursor, key != GDK_KEY_minus);
   if (key == GDK_KEY_BackSpace)
     return withdraw (self);
-  if ((spot = follow_key (self->chart, self->cursor, key)) == CLEW_NONE)
+  if ((target = follow_key (self->chart, self->cursor, key)) == CLEW_NONE)
     return GTK_WIDGET_CLASS (clew_chart_view_parent_class)->key_press_event (widget, event);
-  pick (self, spot, modifiers != 0);
+  pick (self, target, modifiers != 0);
   return GDK_EVENT_STOP;
 }
 
@@ -269,8 +270,8 @@ clew_chart_view_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyb
                                GtkTooltip *tooltip)
 {
   ClewChartView *self = CLEW_CHART_VIEW (widget);
-  guint32 spot = by_keyboard ? self->cursor : hit (self, x, y);
-  g_autofree char *text = spot != CLEW_NONE ? clew_chart_describe (self->chart, spot) : NULL;
+  guint32 target = by_keyboard ? self->cursor : hit (self, x, y);
+  g_autofree char *text = target != CLEW_NONE ? clew_chart_describe (self->chart, target) : NULL;
 
   gtk_tooltip_set_text (tooltip, text);
   return text != NULL;

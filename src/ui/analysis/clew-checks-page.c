@@ -1,9 +1,8 @@
-#include "clew-checks-page.h"
-
+/* The faults that need no model, and a deadlock's wait-for graph. */
 #include "clew-background-task.h"
 #include "clew-busy.h"
 #include "clew-figure-view.h"
-#include "clew-picking.h"
+#include "clew-pane.h"
 #include "clew-wording.h"
 
 /* A finding's first calls get rows of their own. */
@@ -15,6 +14,8 @@ enum
   COLUMN_KIND,
   COLUMN_TEXT,
 };
+
+G_DECLARE_FINAL_TYPE (ClewChecksPage, clew_checks_page, CLEW, CHECKS_PAGE, ClewPane)
 
 struct _ClewChecksPage
 {
@@ -29,7 +30,7 @@ struct _ClewChecksPage
   GtkLabel *note;
   ClewFigureView *graph_view;
 
-  GCancellable *study;
+  GCancellable *task;
   ClewChecks *checks; /* nullable */
   ClewWaitGraph graph;
   gboolean is_filling;  /* the list's cursor moves, but not by the user's hand */
@@ -140,8 +141,7 @@ set_title (ClewChecksPage *self, guint n_findings)
   g_autofree char *title =
       n_findings > 0 ? g_strdup_printf (_ ("Checks (%u)"), n_findings) : g_strdup (_ ("Checks"));
 
-  gtk_container_child_set (GTK_CONTAINER (gtk_widget_get_parent (GTK_WIDGET (self))),
-                           GTK_WIDGET (self), "title", title, NULL);
+  clew_pane_set_title (self, title);
 }
 
 static void
@@ -156,14 +156,10 @@ show_empty (ClewChecksPage *self, const char *title, const char *text)
 static void
 come_forward (ClewChecksPage *self)
 {
-  GtkStack *pages = GTK_STACK (gtk_widget_get_parent (GTK_WIDGET (self)));
   const ClewFinding *first = g_ptr_array_index (self->checks->findings, 0);
 
-  if (!first->ended_run || self->is_restored
-      || g_strcmp0 (gtk_stack_get_visible_child_name (pages), "tree") != 0)
-    return;
-  gtk_stack_set_visible_child (pages, GTK_WIDGET (self));
-  show_lines (self, first, 0, first->places->len);
+  if (first->ended_run && !self->is_restored && clew_pane_come_forward (self))
+    show_lines (self, first, 0, first->places->len);
 }
 
 static gboolean
@@ -250,19 +246,18 @@ run_checks (ClewTrace *trace, GCancellable *cancellable)
 static void
 forget_checks (ClewChecksPage *self)
 {
-  clew_background_task_stop (&self->study);
+  clew_task_stop (&self->task);
   if (self->checks != NULL)
     clew_figure_view_clear (self->graph_view);
   g_clear_pointer (&self->checks, clew_checks_free);
 }
 
-/* Unless someone is looking, the checks leave the processors and the memory to the first picture.
- */
+/* While this page is hidden, the checks wait for the document's work, so the tree comes first. */
 static void
 start_if_due (ClewPane *pane)
 {
-  static const ClewBackgroundTaskType type = { run_checks, take_checks,
-                                               (GDestroyNotify) clew_checks_free };
+  static const ClewTraceTaskType type = { run_checks, take_checks,
+                                          (GDestroyNotify) clew_checks_free };
   ClewChecksPage *self = CLEW_CHECKS_PAGE (pane);
   ClewDocument *document = clew_pane_get_document (self);
 
@@ -271,8 +266,8 @@ start_if_due (ClewPane *pane)
           || gtk_widget_get_mapped (GTK_WIDGET (self))))
     {
       self->is_due = FALSE;
-      clew_background_task_start (&self->study, &type, clew_document_get_trace (document), self);
-      clew_busy_show (self->busy, self->study);
+      clew_trace_task_start (&self->task, &type, clew_document_get_trace (document), self);
+      clew_busy_show (self->busy, self->task);
     }
 }
 

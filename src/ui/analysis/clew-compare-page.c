@@ -1,10 +1,12 @@
-#include "clew-compare-page.h"
-
+/* Where the open run first leaves the pattern of a good one. Its action is compare.choose. */
 #include "clew-dialogs.h"
 #include "clew-diff.h"
+#include "clew-pane.h"
 #include "clew-trace-io.h"
 
 #define MAX_ROWS 1000
+
+G_DECLARE_FINAL_TYPE (ClewComparePage, clew_compare_page, CLEW, COMPARE_PAGE, ClewPane)
 
 struct _ClewComparePage
 {

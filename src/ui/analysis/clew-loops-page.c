@@ -1,8 +1,11 @@
-#include "clew-loops-page.h"
-
+/* The run as nested loops, with their timing. Its action loops.open shows a summary file instead,
+ * until the next trace is opened. */
 #include "clew-bar-cell.h"
 #include "clew-loops-file.h"
 #include "clew-loops-text.h"
+#include "clew-pane.h"
+
+G_DECLARE_FINAL_TYPE (ClewLoopsPage, clew_loops_page, CLEW, LOOPS_PAGE, ClewPane)
 
 struct _ClewLoopsPage
 {
@@ -190,6 +193,17 @@ follow_selection (ClewPane *pane)
 
 /* Filling the page */
 
+/* A summary file has only the names of its calls. */
+static gboolean
+starts_or_ends_mpi (const char *name)
+{
+  for (const ClewMpiCallInfo *info = clew_mpi_calls; info < clew_mpi_calls + CLEW_N_MPI_CALLS;
+       info++)
+    if (g_strcmp0 (info->name, name) == 0)
+      return info->family == CLEW_FAMILY_INIT || info->family == CLEW_FAMILY_FINALIZE;
+  return FALSE;
+}
+
 /* Starting and ending MPI would dwarf all that the program does, so they set no scale. Rows are
  * added last first, since a tree store appends in linear time. */
 static void
@@ -198,14 +212,14 @@ add_rows (ClewLoopsPage *self, GtkTreeIter *parent, const GPtrArray *items)
   for (guint i = items->len; i-- > 0;)
     {
       const ClewLoopItem *item = items->pdata[i];
+      double most = MAX (item->tally.duration.most, item->tally.gap.most);
       GtkTreeIter row;
 
       gtk_tree_store_insert_with_values (self->rows, &row, parent, 0, 0, item, -1);
       if (item->repeat > 0)
         add_rows (self, &row, item->items);
-      else if (!g_str_has_prefix (item->call, "MPI_Init")
-               && !g_str_equal (item->call, "MPI_Finalize"))
-        self->longest = MAX (self->longest, MAX (item->tally.duration.most, item->tally.gap.most));
+      else if (most > self->longest && !starts_or_ends_mpi (item->call))
+        self->longest = most;
     }
 }
 
@@ -288,10 +302,11 @@ queue_job (ClewLoopsPage *self, Job job, const char *label)
                          cancellable);
 }
 
-void
-clew_loops_page_open (ClewLoopsPage *self, const char *path)
+static void
+open_activated (GSimpleAction *action, GVariant *path, gpointer self)
 {
-  queue_job (self, (Job){ .path = g_strdup (path) }, _ ("Reading the summary…"));
+  queue_job (self, (Job){ .path = g_variant_dup_bytestring (path, NULL) },
+             _ ("Reading the summary…"));
 }
 
 /* A trace is folded only when someone looks. */
@@ -318,7 +333,10 @@ clew_loops_page_trace_changed (ClewPane *pane)
 static void
 clew_loops_page_init (ClewLoopsPage *self)
 {
+  static const GActionEntry actions[] = { { "open", open_activated, "ay" } };
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  clew_pane_add_actions (self, "loops", actions, G_N_ELEMENTS (actions));
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     add_column (self, &columns[i]);
   clew_set_accessible_name (self->list, _ ("Loops"));

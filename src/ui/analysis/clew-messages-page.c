@@ -1,10 +1,11 @@
-#include "clew-messages-page.h"
-
+/* The matrix of messages, the graph of ranks, the histogram of sizes, and the utilization. */
 #include "clew-background-task.h"
 #include "clew-busy.h"
 #include "clew-chart-view.h"
+#include "clew-pane.h"
 
-/* One summing up, in another thread. The first of a trace also finds what all later ones share. */
+/* Sums the messages in another thread. The first job on a trace also finds what later ones share.
+ */
 typedef struct
 {
   ClewTrace *trace;
@@ -13,6 +14,8 @@ typedef struct
   ClewUtilization *utilization;
   ClewTraffic *traffic;
 } Sum;
+
+G_DECLARE_FINAL_TYPE (ClewMessagesPage, clew_messages_page, CLEW, MESSAGES_PAGE, ClewPane)
 
 struct _ClewMessagesPage
 {
@@ -85,7 +88,7 @@ take_sum (gpointer page, gpointer data)
   Sum *sum = data;
   g_autoptr (ClewTraffic) old = NULL;
 
-  clew_background_task_stop (&self->summing);
+  clew_task_stop (&self->summing);
   clew_busy_show (self->busy, NULL);
   if (self->traffic == NULL)
     self->utilization = g_steal_pointer (&sum->utilization);
@@ -172,7 +175,7 @@ limit_to (ClewMessagesPage *self, ClewSubset *subset)
   sum_up_again (self);
 }
 
-/* A pair of ranks or one event is pointed out in the picture; anything larger is the picture. */
+/* A pair of ranks or one event is highlighted. A larger selection limits what the picture shows. */
 static void
 clew_messages_page_subset_changed (ClewPane *pane)
 {
@@ -234,7 +237,7 @@ chart_changed (GSimpleAction *action, GVariant *kind, gpointer page)
 static void
 forget_sums (ClewMessagesPage *self)
 {
-  clew_background_task_stop (&self->summing);
+  clew_task_stop (&self->summing);
   if (self->traffic != NULL)
     clew_chart_view_show (self->view, self->kind, &(ClewChartSubject){ NULL });
   clew_discard (g_steal_pointer (&self->traffic), (GDestroyNotify) clew_traffic_free);
@@ -265,7 +268,7 @@ clew_messages_page_destroy (GtkWidget *widget)
 static void
 on_resume (ClewMessagesPage *self)
 {
-  clew_background_task_stop (&self->summing);
+  clew_task_stop (&self->summing);
   sum_up_again (self);
 }
 

@@ -1,9 +1,9 @@
-#include "clew-waits-page.h"
-
+/* Where each rank's time went, the lines that wait most, and the lengths of MPI's queues. */
+#include "clew-amount.h"
 #include "clew-background-task.h"
 #include "clew-busy.h"
 #include "clew-figure-view.h"
-#include "clew-picking.h"
+#include "clew-pane.h"
 #include "clew-wording.h"
 
 #define MAX_LINES 100
@@ -14,6 +14,8 @@ typedef struct
   ClewQueuePlot *queues; /* nullable */
   GError *error;
 } Timing;
+
+G_DECLARE_FINAL_TYPE (ClewWaitsPage, clew_waits_page, CLEW, WAITS_PAGE, ClewPane)
 
 struct _ClewWaitsPage
 {
@@ -28,8 +30,8 @@ struct _ClewWaitsPage
   GtkTreeView *list;
   GtkListStore *rows;
 
-  GCancellable *study; /* NULL until the page is first looked at */
-  Timing *timing;      /* nullable */
+  GCancellable *task; /* NULL until the page is first looked at */
+  Timing *timing;     /* nullable */
   gboolean is_following;
 };
 
@@ -68,13 +70,13 @@ static void
 add_line (ClewWaitsPage *self, const ClewTrace *trace, const ClewLineTimes *line)
 {
   g_autoptr (GString) place = g_string_new (line->call != NULL ? line->call : _ ("a call"));
-  g_autofree char *idle = g_strdup_printf ("%.6f", (double) line->times.idle / 1e9);
-  g_autofree char *overhead = g_strdup_printf ("%.6f", (double) line->times.overhead / 1e9);
+  ClewAmount idle = clew_amount (CLEW_UNIT_NANOSECONDS, (double) line->times.idle);
+  ClewAmount overhead = clew_amount (CLEW_UNIT_NANOSECONDS, (double) line->times.overhead);
   g_autofree char *calls = g_strdup_printf ("%" G_GUINT64_FORMAT, line->n_calls);
 
   clew_append_at_site (place, trace, line->site);
-  gtk_list_store_insert_with_values (self->rows, NULL, -1, 0, place->str, 1, idle, 2, overhead, 3,
-                                     calls, -1);
+  gtk_list_store_insert_with_values (self->rows, NULL, -1, 0, place->str, 1, idle.text, 2,
+                                     overhead.text, 3, calls, -1);
 }
 
 static gboolean
@@ -152,20 +154,20 @@ on_cursor_changed (ClewWaitsPage *self)
 static void
 start_if_seen (ClewWaitsPage *self)
 {
-  static const ClewBackgroundTaskType type = { time_trace, take_timing, free_timing };
+  static const ClewTraceTaskType type = { time_trace, take_timing, free_timing };
   ClewTrace *trace = clew_document_get_trace (clew_pane_get_document (self));
 
-  if (trace == NULL || self->study != NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (trace == NULL || self->task != NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
   show_empty (self, _ ("Measuring…"), _ ("Telling idle time from computing and overhead."));
-  clew_background_task_start (&self->study, &type, trace, self);
-  clew_busy_show (self->busy, self->study);
+  clew_trace_task_start (&self->task, &type, trace, self);
+  clew_busy_show (self->busy, self->task);
 }
 
 static void
 forget_timing (ClewWaitsPage *self)
 {
-  clew_background_task_stop (&self->study);
+  clew_task_stop (&self->task);
   if (self->timing == NULL)
     return;
   clew_figure_view_clear (self->bars_view);
@@ -191,7 +193,7 @@ clew_waits_page_destroy (GtkWidget *widget)
 static void
 on_resume (ClewWaitsPage *self)
 {
-  clew_background_task_stop (&self->study);
+  clew_task_stop (&self->task);
   start_if_seen (self);
 }
 

@@ -1,6 +1,7 @@
 #include "clew-application.h"
 
 #include "clew-data.h"
+#include "clew-pages.h"
 #include "clew-window.h"
 
 #include <glib-unix.h>
@@ -20,16 +21,6 @@ static const struct
   { "win.close", { "<Primary>q", "<Primary>w" } },
   { "win.edit", { "<Primary>e" } },
   { "win.prompt", { "<Primary>l" } },
-  { "win.page::tree", { "<Alt>1" } },
-  { "win.page::plot", { "<Alt>2" } },
-  { "win.page::table", { "<Alt>3" } },
-  { "win.page::loops", { "<Alt>4" } },
-  { "win.page::compare", { "<Alt>5" } },
-  { "win.page::checks", { "<Alt>6" } },
-  { "win.page::waits", { "<Alt>7" } },
-  { "win.page::timeline", { "<Alt>8" } },
-  { "win.page::messages", { "<Alt>9" } },
-  { "win.page::monitor", { "<Alt>0" } },
   { "win.widen", { "F11" } },
   { "win.show-editor", { "F9" } },
   { "win.show-details", { "<Shift>F9" } },
@@ -73,6 +64,30 @@ about_activated (GSimpleAction *action, GVariant *parameter, gpointer applicatio
                          "translator-credits", _ ("translator-credits"), NULL);
 }
 
+/* GTK indexes the shortcuts for searching as it builds their window, so the pages' go into its XML.
+ */
+static GtkBuilder *
+build_shortcuts (void)
+{
+  g_autoptr (GBytes) file = g_resources_lookup_data (CLEW_RESOURCE ("ui/shortcuts.ui"), 0, NULL);
+  g_autoptr (GString) xml = g_string_new (g_bytes_get_data (file, NULL));
+  g_autoptr (GString) rows = g_string_new (NULL);
+
+  for (const ClewPageInfo *page = clew_pages; page->name != NULL; page++)
+    {
+      g_autofree char *row = g_markup_printf_escaped ("<child><object class='GtkShortcutsShortcut'>"
+                                                      "<property name='visible'>True</property>"
+                                                      "<property name='title'>%s</property>"
+                                                      "<property name='accelerator'>%s</property>"
+                                                      "</object></child>",
+                                                      _ (page->title), page->shortcut);
+
+      g_string_append (rows, row);
+    }
+  g_string_replace (xml, "<!-- @PAGES@ -->", rows->str, 1);
+  return gtk_builder_new_from_string (xml->str, -1);
+}
+
 /* The window is kept to the end: destroying it trips GTK 3's accessibility. */
 static void
 shortcuts_activated (GSimpleAction *action, GVariant *parameter, gpointer application)
@@ -81,8 +96,7 @@ shortcuts_activated (GSimpleAction *action, GVariant *parameter, gpointer applic
 
   if (window == NULL)
     {
-      g_autoptr (GtkBuilder) builder =
-          gtk_builder_new_from_resource (CLEW_RESOURCE ("ui/shortcuts.ui"));
+      g_autoptr (GtkBuilder) builder = build_shortcuts ();
 
       window = GTK_WINDOW (gtk_builder_get_object (builder, "shortcuts"));
       g_signal_connect (window, "delete-event", G_CALLBACK (gtk_widget_hide_on_delete), NULL);
@@ -108,6 +122,13 @@ on_startup (GtkApplication *application)
                                    application);
   for (gsize i = 0; i < G_N_ELEMENTS (shortcuts); i++)
     gtk_application_set_accels_for_action (application, shortcuts[i].action, shortcuts[i].keys);
+  for (const ClewPageInfo *page = clew_pages; page->name != NULL; page++)
+    {
+      g_autofree char *action = g_strconcat ("win.page::", page->name, NULL);
+
+      gtk_application_set_accels_for_action (application, action,
+                                             (const char *[]){ page->shortcut, NULL });
+    }
 }
 
 /* A dialog may be open, with its own main loop, so this does not wait for the application's. */

@@ -34,7 +34,7 @@ describe_trace (const ClewTrace *trace, const ClewTotals *totals)
         (gulong) unpaired);
   g_string_append_c (text, '\n');
   if (!totals->complete)
-    g_string_append (text, _ ("Not every process reached MPI_Finalize.\n"));
+    g_string_append (text, _ ("Not every rank reached MPI_Finalize.\n"));
   for (guint i = 0; i < trace->notes->len; i++)
     g_string_append_printf (text, "%s\n", g_array_index (trace->notes, ClewNote, i).text);
   return g_string_free (text, FALSE);

@@ -55,6 +55,26 @@ clew_pane_enable (gpointer pane, const char *action, gboolean enabled)
   g_simple_action_set_enabled (clew_pane_get_action (pane, action), enabled);
 }
 
+void
+clew_pane_set_title (gpointer page, const char *title)
+{
+  gtk_container_child_set (GTK_CONTAINER (gtk_widget_get_parent (page)), page, "title", title,
+                           NULL);
+}
+
+gboolean
+clew_pane_come_forward (gpointer page)
+{
+  GtkStack *pages = GTK_STACK (gtk_widget_get_parent (page));
+  int position;
+
+  gtk_container_child_get (GTK_CONTAINER (pages), gtk_stack_get_visible_child (pages), "position",
+                           &position, NULL);
+  if (position == 0)
+    gtk_stack_set_visible_child (pages, page);
+  return position == 0;
+}
+
 static void
 clew_pane_hierarchy_changed (GtkWidget *widget, GtkWidget *previous)
 {

@@ -1,5 +1,5 @@
-/* The base of every view of the document. A new page is a subclass with a template, named in
- * data/ui/window.ui with its "document" property set. */
+/* The base of every view of the document. A page is a subclass with a template, and a row in
+ * clew-pages.c. */
 #pragma once
 
 #include "clew-picking.h"
@@ -44,3 +44,10 @@ void clew_pane_add_actions (gpointer pane, const char *prefix, const GActionEntr
 GSimpleAction *clew_pane_get_action (gpointer pane, const char *name);
 
 void clew_pane_enable (gpointer pane, const char *action, gboolean enabled);
+
+/* The next two are for pages. This one sets the text on the tab. */
+void clew_pane_set_title (gpointer page, const char *title);
+
+/* Brings @page to the front, unless the user has turned away from the first page.
+ * Returns: whether it did. */
+gboolean clew_pane_come_forward (gpointer page);

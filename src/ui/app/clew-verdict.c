@@ -123,7 +123,7 @@ show_verdict (ClewVerdict *self, const ClewScene *scene)
                             : _ ("The run did not finish. The Checks page has the details."));
   else if (is_silent && !is_complete)
     show_lines (self, DOUBTFUL, _ ("The run did not finish."),
-                _ ("End of Run, over the source, shows where each process stood."));
+                _ ("End of Run, over the source, shows where each rank stood."));
   else if (scene != NULL)
     show_match (self, scene, is_complete);
   return scene != NULL || fault != NULL || !is_complete;

@@ -12,9 +12,9 @@ struct _ClewJobBar
 G_DEFINE_FINAL_TYPE (ClewJobBar, clew_job_bar, CLEW_TYPE_PANE)
 
 static ClewJobController *
-pilot_of (gpointer pane)
+controller_of (gpointer pane)
 {
-  return clew_document_get_pilot (clew_pane_get_document (pane));
+  return clew_job_controller_of (clew_pane_get_document (pane));
 }
 
 static void
@@ -24,7 +24,7 @@ record_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
       clew_ask_to_record (self, clew_document_get_trace_path (clew_pane_get_document (self)));
 
   if (request != NULL)
-    clew_job_controller_record (pilot_of (self), request);
+    clew_job_controller_record (controller_of (self), request);
 }
 
 static void
@@ -36,32 +36,32 @@ replay_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_autoptr (ClewJobRequest) request = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (clew_job_controller_get_state (pilot_of (self)) == CLEW_JOB_THREAD_STOPPED)
-    clew_job_controller_restart (pilot_of (self));
+  if (clew_job_controller_get_state (controller_of (self)) == CLEW_JOB_THREAD_STOPPED)
+    clew_job_controller_restart (controller_of (self));
   else if (clew_replay_is_possible (trace, path, &error))
     request = clew_ask_to_replay (self, path);
   /* Another trace may have finished opening behind the dialog. */
   if (request != NULL && trace == clew_document_get_trace (document))
-    clew_job_controller_replay (pilot_of (self), g_steal_pointer (&request));
+    clew_job_controller_replay (controller_of (self), g_steal_pointer (&request));
   clew_document_report (document, error);
 }
 
 static void
 continue_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_job_controller_continue (pilot_of (self));
+  clew_job_controller_continue (controller_of (self));
 }
 
 static void
 step_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_job_controller_step (pilot_of (self));
+  clew_job_controller_step (controller_of (self));
 }
 
 static void
 terminate_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_job_controller_terminate (pilot_of (self));
+  clew_job_controller_terminate (controller_of (self));
 }
 
 static void
@@ -80,7 +80,7 @@ show_state (ClewJobBar *self, ClewJobThreadState state, gboolean has_trace)
 static void
 clew_job_bar_changed (ClewPane *pane)
 {
-  show_state (CLEW_JOB_BAR (pane), clew_job_controller_get_state (pilot_of (pane)),
+  show_state (CLEW_JOB_BAR (pane), clew_job_controller_get_state (controller_of (pane)),
               clew_document_get_trace (clew_pane_get_document (pane)) != NULL);
 }
 

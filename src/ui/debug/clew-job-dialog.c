@@ -159,7 +159,7 @@ clew_ask_to_replay (gpointer parent, const char *path)
   ClewJobRequest *request;
 
   gtk_widget_show (GTK_WIDGET (gtk_builder_get_object (form.builder, "caution")));
-  /* A stray Enter must not run a stranger's command. */
+  /* An accidental Enter must not run someone else's command. */
   gtk_widget_grab_focus (gtk_dialog_get_widget_for_response (form.dialog, GTK_RESPONSE_CANCEL));
   request = run_form (&form);
   if (request != NULL)

@@ -28,9 +28,9 @@ struct _ClewVariablesPane
 G_DEFINE_FINAL_TYPE (ClewVariablesPane, clew_variables_pane, CLEW_TYPE_PANE)
 
 static ClewJobController *
-pilot_of (gpointer pane)
+controller_of (gpointer pane)
 {
-  return clew_document_get_pilot (clew_pane_get_document (pane));
+  return clew_job_controller_of (clew_pane_get_document (pane));
 }
 
 static void
@@ -60,7 +60,7 @@ static void
 clew_variables_pane_job_changed (ClewPane *pane)
 {
   ClewVariablesPane *self = CLEW_VARIABLES_PANE (pane);
-  const GPtrArray *variables = clew_job_controller_get_variables (pilot_of (self));
+  const GPtrArray *variables = clew_job_controller_get_variables (controller_of (self));
 
   gtk_list_store_clear (self->rows);
   for (guint i = 0; i < variables->len; i++)
@@ -83,7 +83,7 @@ on_activate (ClewVariablesPane *self)
 
   gtk_entry_set_text (self->entry, "");
   if (*expression != '\0')
-    clew_job_controller_add_variable (pilot_of (self), expression);
+    clew_job_controller_add_variable (controller_of (self), expression);
 }
 
 static void
@@ -96,7 +96,7 @@ remove_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
   if (!gtk_tree_selection_get_selected (gtk_tree_view_get_selection (self->list), NULL, &row))
     return;
   gtk_tree_model_get (GTK_TREE_MODEL (self->rows), &row, COLUMN_VARIABLE, &variable, -1);
-  clew_job_controller_remove_variable (pilot_of (self), variable);
+  clew_job_controller_remove_variable (controller_of (self), variable);
 }
 
 static gboolean

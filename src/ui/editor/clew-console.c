@@ -50,11 +50,12 @@ static void
 clew_console_job_changed (ClewPane *pane)
 {
   ClewConsole *self = CLEW_CONSOLE (pane);
-  const ClewJobController *pilot = clew_document_get_pilot (clew_pane_get_document (pane));
-  ClewJobThreadState state = clew_job_controller_get_state (pilot);
+  const ClewJobController *controller = clew_job_controller_of (clew_pane_get_document (pane));
+  ClewJobThreadState state = clew_job_controller_get_state (controller);
 
-  gtk_label_set_text (self->status, clew_job_controller_get_status (pilot));
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status), clew_job_controller_get_status (pilot));
+  gtk_label_set_text (self->status, clew_job_controller_get_status (controller));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status),
+                               clew_job_controller_get_status (controller));
   gtk_widget_set_visible (GTK_WIDGET (self->status), state != CLEW_JOB_THREAD_NONE);
   if (state == CLEW_JOB_THREAD_STOPPED && !self->has_stopped)
     show_page (self, self->variables);

@@ -189,7 +189,7 @@ save (ClewEditor *self)
 
   if (self->path == NULL)
     return save_as (self);
-  /* Nothing is lost here, but a path that only a saved window has named needs the user's word. */
+  /* Nothing is lost here, but a path that only a saved window has named must be confirmed. */
   if (!g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
     return self->on_disk != NULL ? save_to (self, self->path) : save_as (self);
   now = clew_text_load (self->path, NULL);

@@ -1,12 +1,217 @@
-/* Which lines the source pane shows. How it shows them is in clew-source-pane-places.c. */
+#include "clew-source-pane.h"
+
 #include "clew-dialogs.h"
 #include "clew-places.h"
 #include "clew-ranks.h"
-#include "clew-source-pane-private.h"
+#include "clew-source-text.h"
+#include "clew-wording.h"
 
+#define MAX_PLACE_CHARACTERS 24
 #define MAX_REPORT_LINE 160
+#define MAX_RANK_PARTS 12
+
+struct _ClewSourcePane
+{
+  ClewPane parent_instance;
+  GtkLabel *title;
+  GtkWidget *frame_tools;
+  GtkLabel *frame;
+  GtkStack *stack;
+  ClewSourceText *text;
+  GtkLabel *message;
+  GtkWidget *locate_button;
+  GtkTreeView *list;
+  GtkListStore *rows;
+  GtkWidget *report_box;
+  GtkTextView *report;
+
+  const char *mode;   /* "selection", "breakpoint" or "end" */
+  gboolean is_picked; /* it shows a picked line in place of the selection */
+
+  /* What is shown. All three are NULL, or none. */
+  ClewTrace *trace;
+  GArray *sites;  /* ClewSiteRanks: the calls of MPI */
+  GArray *places; /* ClewSiteRanks: the same, .height frames up */
+  guint height;
+  const char *file; /* nullable: the trace's name for the file in the text */
+};
 
 G_DEFINE_FINAL_TYPE (ClewSourcePane, clew_source_pane, CLEW_TYPE_PANE)
+
+static const ClewSiteRanks *
+place_at (ClewSourcePane *self, guint index)
+{
+  return &g_array_index (self->places, ClewSiteRanks, index);
+}
+
+static const ClewSite *
+site_at (ClewSourcePane *self, guint index)
+{
+  return clew_trace_site (self->trace, place_at (self, index)->site);
+}
+
+/* The file */
+
+static void
+show_message (ClewSourcePane *self, const char *message, gboolean can_locate)
+{
+  g_autofree char *printable = clew_printable (message);
+
+  gtk_label_set_text (self->message, printable);
+  gtk_widget_set_visible (self->locate_button, can_locate);
+  gtk_stack_set_visible_child_name (self->stack, "message");
+}
+
+static gboolean
+show_file (ClewSourcePane *self, const ClewSite *site, GError **error)
+{
+  g_autofree char *path = clew_document_find_source (clew_pane_get_document (self), site->file);
+
+  if (path == NULL)
+    g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("The source file %s was not found."),
+                 site->file);
+  if (path == NULL || !clew_source_text_load (self->text, path, error))
+    return FALSE;
+  self->file = site->file;
+  for (guint i = 0; i < self->places->len; i++)
+    {
+      const ClewSite *other = site_at (self, i);
+
+      if (other->file == site->file && other->line > 0
+          && !clew_source_text_mark (self->text, other->line, place_at (self, i)->ranks,
+                                     !g_str_equal (self->mode, "selection"))
+          && other == site)
+        g_set_error (
+            error, CLEW_ERROR, CLEW_ERROR_USAGE,
+            _ ("%s has no line %u, so it is not the file that the program was built from."), path,
+            site->line);
+    }
+  clew_source_text_reveal (self->text, site->line);
+  return *error == NULL;
+}
+
+static void
+show_place (ClewSourcePane *self, guint index)
+{
+  const ClewSite *site = site_at (self, index);
+  g_autoptr (GString) title = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  if (clew_append_site (title, self->trace, place_at (self, index)->site)
+      && clew_site_has_line (site) && site->function != NULL)
+    g_string_append_printf (title, _ (" in %s"), site->function);
+  gtk_label_set_text (self->title, title->len > 0 ? title->str : _ ("Source"));
+
+  if (!clew_site_has_line (site))
+    show_message (self,
+                  _ ("The trace has no source line for this call. Recordings have them for "
+                     "code that was compiled with -g."),
+                  FALSE);
+  else if (!show_file (self, site, &error))
+    show_message (self, error->message, TRUE);
+  else
+    gtk_stack_set_visible_child_name (self->stack, "text");
+}
+
+static void
+show_chosen_place (ClewSourcePane *self)
+{
+  g_autoptr (GtkTreePath) path = NULL;
+
+  gtk_tree_view_get_cursor (self->list, &path, NULL);
+  if (path != NULL && self->places != NULL)
+    show_place (self, gtk_tree_path_get_indices (path)[0]);
+}
+
+/* The list of places */
+
+static void
+add_row (ClewSourcePane *self, const ClewSiteRanks *place)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  g_autofree char *ranks = clew_ranks_name (place->ranks, MAX_RANK_PARTS);
+  g_autofree char *tooltip = NULL;
+
+  if (!clew_append_site (line, self->trace, place->site))
+    g_string_append (line, _ ("unknown place"));
+  tooltip = g_markup_printf_escaped ("<b>%s</b>\n%s", line->str, ranks);
+  if (g_utf8_strlen (line->str, -1) > MAX_PLACE_CHARACTERS)
+    {
+      g_string_erase (line, 0,
+                      g_utf8_offset_to_pointer (line->str + line->len, -MAX_PLACE_CHARACTERS)
+                          - line->str);
+      g_string_prepend (line, "…");
+    }
+  gtk_list_store_insert_with_values (self->rows, NULL, -1, 0, line->str, 1, ranks, 2, tooltip, -1);
+}
+
+static void
+clear_places (ClewSourcePane *self)
+{
+  g_clear_pointer (&self->places, g_array_unref);
+  gtk_list_store_clear (self->rows);
+}
+
+static void
+show_frame_tools (ClewSourcePane *self, guint max_height)
+{
+  g_autofree char *frame = g_strdup_printf (_ ("Frame %u of %u"), self->height + 1, max_height + 1);
+
+  gtk_label_set_text (self->frame, frame);
+  gtk_widget_set_visible (self->frame_tools, max_height > 0);
+  clew_pane_enable (self, "up", self->height < max_height);
+  clew_pane_enable (self, "down", self->height > 0);
+}
+
+static void
+set_height (ClewSourcePane *self, guint height)
+{
+  g_autoptr (GtkTreePath) path = NULL;
+  guint first_with_line = 0;
+
+  clear_places (self);
+  self->height = height;
+  self->places = clew_places_new (self->trace, self->sites, height);
+  show_frame_tools (self, clew_places_max_height (self->trace, self->sites));
+  for (guint i = 0; i < self->places->len; i++)
+    add_row (self, place_at (self, i));
+  for (guint i = self->places->len; i-- > 0;)
+    if (clew_site_has_line (site_at (self, i)))
+      first_with_line = i;
+  path = gtk_tree_path_new_from_indices ((int) first_with_line, -1);
+  gtk_tree_view_set_cursor (self->list, path, NULL, FALSE);
+}
+
+static void
+forget_sites (ClewSourcePane *self)
+{
+  g_clear_pointer (&self->places, g_array_unref);
+  g_clear_pointer (&self->sites, g_array_unref);
+  g_clear_pointer (&self->trace, clew_trace_unref);
+}
+
+/* With no @sites, or none in them, it shows the message @otherwise. */
+static void
+show_sites (ClewSourcePane *self, ClewTrace *trace, GArray *sites, const char *otherwise)
+{
+  /* Whoever has stepped up to their own code wants to stay there. */
+  guint height = self->height;
+
+  forget_sites (self);
+  if (sites == NULL || sites->len == 0)
+    {
+      clear_places (self);
+      self->height = 0;
+      show_frame_tools (self, 0);
+      gtk_label_set_text (self->title, _ ("Source"));
+      show_message (self, otherwise, FALSE);
+      return;
+    }
+  self->trace = clew_trace_ref (trace);
+  self->sites = g_array_ref (sites);
+  set_height (self, CLAMP (height, clew_places_first_height (trace, sites),
+                           clew_places_max_height (trace, sites)));
+}
 
 static gboolean
 is_mode (ClewSourcePane *self, const char *mode)
@@ -16,7 +221,7 @@ is_mode (ClewSourcePane *self, const char *mode)
 
 /* Modes */
 
-/* They are often the bug. */
+/* Ranks that could not reach the breakpoint often point to the bug. */
 static void
 report_lowered (ClewSourcePane *self, const ClewStopReport *stop)
 {
@@ -29,7 +234,7 @@ report_lowered (ClewSourcePane *self, const ClewStopReport *stop)
       clew_indices_add (lowered, rank);
   if (lowered->len == 0)
     return;
-  ranks = clew_ranks_to_text (lowered, CLEW_SOURCE_RANK_PARTS);
+  ranks = clew_ranks_to_text (lowered, MAX_RANK_PARTS);
   line = g_strdup_printf (_ ("Held back by something past the breakpoint: %s."), ranks);
   clew_text_append (self->report, CLEW_TEXT_WARNING, line);
 }
@@ -48,7 +253,7 @@ show_stop (ClewSourcePane *self, const ClewStopReport *stop)
     }
   clew_text_append (self->report, CLEW_TEXT_PLAIN, report->str);
   report_lowered (self, stop);
-  clew_source_pane_show_sites (self, stop->trace, stop->sites, _ ("No process is at a call here."));
+  show_sites (self, stop->trace, stop->sites, _ ("No rank is at a call here."));
 }
 
 static void
@@ -62,11 +267,9 @@ show_subset (ClewSourcePane *self)
     self->height =
         clew_places_height_of_line (subset->trace, subset->sites, selection->file, selection->line);
   if (subset == NULL)
-    clew_source_pane_show_sites (self, NULL, NULL,
-                                 _ ("Select a node or a call to see its source lines."));
+    show_sites (self, NULL, NULL, _ ("Select a node or a call to see its source lines."));
   else
-    clew_source_pane_show_sites (self, subset->trace, subset->sites,
-                                 _ ("There are no calls in the selection."));
+    show_sites (self, subset->trace, subset->sites, _ ("There are no calls in the selection."));
 }
 
 static void
@@ -86,8 +289,7 @@ set_mode (ClewSourcePane *self, const char *mode)
   else if (is_mode (self, "breakpoint") && clew_document_get_breakpoint (document) != NULL)
     show_stop (self, clew_document_get_breakpoint (document));
   else if (is_mode (self, "breakpoint"))
-    clew_source_pane_show_sites (self, NULL, NULL,
-                                 _ ("Select a node, and break before, after or through it."));
+    show_sites (self, NULL, NULL, _ ("Select a node, and break before, after or through it."));
   else if (!self->is_picked)
     show_subset (self);
 }
@@ -142,13 +344,13 @@ clew_source_pane_line_picked (ClewPane *pane, const ClewPickedLine *line)
 
   self->is_picked = TRUE;
   set_mode (self, "selection");
-  clew_source_pane_show_sites (self, line->trace, line->sites, _ ("No process is at a call here."));
+  show_sites (self, line->trace, line->sites, _ ("No rank is at a call here."));
 }
 
 static void
 clew_source_pane_folders_changed (ClewPane *pane)
 {
-  clew_source_pane_show_chosen_place (CLEW_SOURCE_PANE (pane));
+  show_chosen_place (CLEW_SOURCE_PANE (pane));
 }
 
 /* Actions */
@@ -177,13 +379,13 @@ mode_changed (GSimpleAction *action, GVariant *mode, gpointer self)
 static void
 up_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_source_pane_set_height (self, CLEW_SOURCE_PANE (self)->height + 1);
+  set_height (self, CLEW_SOURCE_PANE (self)->height + 1);
 }
 
 static void
 down_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  clew_source_pane_set_height (self, CLEW_SOURCE_PANE (self)->height - 1);
+  set_height (self, CLEW_SOURCE_PANE (self)->height - 1);
 }
 
 static void
@@ -210,16 +412,16 @@ clew_source_pane_init (ClewSourcePane *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   clew_pane_add_actions (self, "source", actions, G_N_ELEMENTS (actions));
   clew_set_accessible_name (self->text, _ ("Source"));
-  clew_set_accessible_name (self->list, _ ("Processes for each line"));
+  clew_set_accessible_name (self->list, _ ("Ranks for each line"));
   clew_set_accessible_name (self->report, _ ("Stop report"));
   self->mode = "selection";
-  clew_source_pane_show_sites (self, NULL, NULL, _ ("Open a trace to see its source lines."));
+  show_sites (self, NULL, NULL, _ ("Open a trace to see its source lines."));
 }
 
 static void
 clew_source_pane_destroy (GtkWidget *widget)
 {
-  clew_source_pane_forget_sites (CLEW_SOURCE_PANE (widget));
+  forget_sites (CLEW_SOURCE_PANE (widget));
   GTK_WIDGET_CLASS (clew_source_pane_parent_class)->destroy (widget);
 }
 
@@ -249,6 +451,6 @@ clew_source_pane_class_init (ClewSourcePaneClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, rows);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, report_box);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, report);
-  gtk_widget_class_bind_template_callback (widget_class, clew_source_pane_show_chosen_place);
+  gtk_widget_class_bind_template_callback (widget_class, show_chosen_place);
   gtk_widget_class_bind_template_callback (widget_class, on_line_activated);
 }

@@ -1,11 +1,13 @@
-#include "clew-monitor-page.h"
-
+/* The user's running jobs, and then the live figures of one of them. */
 #include "clew-dialogs.h"
 #include "clew-files.h"
 #include "clew-job-list.h"
 #include "clew-live-view.h"
 #include "clew-monitor-thread.h"
+#include "clew-pane.h"
 #include "clew-sample-view.h"
+
+G_DECLARE_FINAL_TYPE (ClewMonitorPage, clew_monitor_page, CLEW, MONITOR_PAGE, ClewPane)
 
 struct _ClewMonitorPage
 {
@@ -19,7 +21,7 @@ struct _ClewMonitorPage
   ClewLiveView *plots;
   ClewLiveView *lanes;
 
-  ClewMonitorThread *lookout; /* NULL unless a job is being watched */
+  ClewMonitorThread *monitor; /* NULL unless a job is being watched */
   ClewSample *sample;         /* nullable; it and the history stay after the job's end */
   ClewHistory *history;
   ClewSite shown_site; /* of the selected rank */
@@ -60,7 +62,7 @@ show_history (ClewMonitorPage *self)
 static void
 update_actions (ClewMonitorPage *self)
 {
-  gboolean is_live = self->lookout != NULL && self->sample != NULL;
+  gboolean is_live = self->monitor != NULL && self->sample != NULL;
 
   clew_pane_enable (self, "log", is_live);
   clew_pane_enable (self, "lower",
@@ -135,7 +137,7 @@ take_log_failure (gpointer page, const GError *error)
 static void
 stop_watching (ClewMonitorPage *self)
 {
-  g_clear_pointer (&self->lookout, clew_monitor_thread_stop);
+  g_clear_pointer (&self->monitor, clew_monitor_thread_stop);
   show_logging (self, FALSE);
   update_actions (self);
 }
@@ -178,7 +180,7 @@ on_job_chosen (ClewMonitorPage *self, const char *job, const char *host)
 
   forget_job (self);
   clew_document_dismiss_failure (clew_pane_get_document (self));
-  self->lookout = clew_monitor_thread_start (job, host, &handlers, self);
+  self->monitor = clew_monitor_thread_start (job, host, &handlers, self);
   gtk_label_set_text (self->summary, text);
   gtk_stack_set_visible_child_name (self->stack, "live");
   /* With no trace, the panes beside the page have nothing to show. */
@@ -207,14 +209,14 @@ log_changed (GSimpleAction *action, GVariant *is_wanted, gpointer page)
 
   if (g_variant_get_boolean (is_wanted))
     path = clew_choose_new_file (self, _ ("Log the Figures"), ".csv", self->sample->job);
-  if (self->lookout == NULL)
+  if (self->monitor == NULL)
     return;
   /* The chooser has asked whether to replace it. */
   if (path != NULL && clew_save_text (path, "", &error))
     log = clew_monitor_log_open (path, &error);
   report (self, error);
   show_logging (self, log != NULL);
-  clew_monitor_thread_set_log (self->lookout, log);
+  clew_monitor_thread_set_log (self->monitor, log);
 }
 
 static void
@@ -229,8 +231,8 @@ lower_activated (GSimpleAction *action, GVariant *parameter, gpointer page)
                 _ ("Other programs there will come first. Only an administrator can undo this."),
                 _ ("_Lower"), NULL)
           == GTK_RESPONSE_REJECT
-      && self->lookout != NULL)
-    clew_monitor_thread_lower (self->lookout, host);
+      && self->monitor != NULL)
+    clew_monitor_thread_lower (self->monitor, host);
 }
 
 static void
@@ -245,7 +247,7 @@ clew_monitor_page_destroy (GtkWidget *widget)
 {
   ClewMonitorPage *self = CLEW_MONITOR_PAGE (widget);
 
-  if (self->lookout != NULL || self->sample != NULL)
+  if (self->monitor != NULL || self->sample != NULL)
     forget_job (self);
   GTK_WIDGET_CLASS (clew_monitor_page_parent_class)->destroy (widget);
 }

@@ -1,9 +1,11 @@
-#include "clew-timeline-page.h"
-
+/* The run as a lane for each rank, in clock time or logical time. */
 #include "clew-background-task.h"
 #include "clew-busy.h"
 #include "clew-indexes.h"
+#include "clew-pane.h"
 #include "clew-timeline-view.h"
+
+G_DECLARE_FINAL_TYPE (ClewTimelinePage, clew_timeline_page, CLEW, TIMELINE_PAGE, ClewPane)
 
 struct _ClewTimelinePage
 {
@@ -31,7 +33,7 @@ take_indexes (gpointer page, gpointer made)
   ClewTimelinePage *self = page;
 
   clew_indexes_adopt (&self->indexes, made);
-  clew_background_task_stop (&self->indexing);
+  clew_task_stop (&self->indexing);
   update (self);
 }
 
@@ -133,11 +135,11 @@ update (ClewTimelinePage *self)
   const ClewIndexes *own = &self->indexes;
   gboolean is_seen = gtk_widget_get_mapped (GTK_WIDGET (self));
   gboolean is_ready = clew_indexes_timeline (own) != NULL && own->rows != NULL;
-  ClewTimelineMarks *landmarks = clew_timeline_view_edit_landmarks (self->view);
+  ClewTimelineMarks *marks = clew_timeline_view_edit_marks (self->view);
 
-  g_clear_pointer (&landmarks->critical, g_array_unref);
+  g_clear_pointer (&marks->critical, g_array_unref);
   if (own->wants_critical && own->critical != NULL)
-    landmarks->critical = g_array_ref (own->critical);
+    marks->critical = g_array_ref (own->critical);
   if (is_ready)
     {
       gboolean is_new = !gtk_widget_get_child_visible (GTK_WIDGET (self->view));
@@ -149,7 +151,7 @@ update (ClewTimelinePage *self)
         gtk_widget_grab_focus (GTK_WIDGET (self->view));
     }
   if (own->trace != NULL && is_seen && self->indexing == NULL
-      && (!is_ready || clew_indexes_lack_critical (own)))
+      && (!is_ready || clew_indexes_need_critical (own)))
     start_indexing (self);
   clew_busy_show (self->busy, self->indexing);
   for (gsize i = 0; i < G_N_ELEMENTS (moves); i++)
@@ -168,12 +170,12 @@ clew_timeline_page_trace_changed (ClewPane *pane)
   ClewTrace *trace = clew_document_get_trace (clew_pane_get_document (self));
   gboolean was_chosen = self->indexes.is_logical && self->has_times;
 
-  clew_background_task_stop (&self->indexing);
+  clew_task_stop (&self->indexing);
   clew_timeline_view_show (self->view, NULL, NULL, NULL);
   clew_discard (g_steal_pointer (&self->indexes.clock), (GDestroyNotify) clew_timeline_unref);
   clew_discard (g_steal_pointer (&self->indexes.logical), (GDestroyNotify) clew_timeline_unref);
   clew_indexes_clear (&self->indexes);
-  clew_timeline_marks_clear (clew_timeline_view_edit_landmarks (self->view));
+  clew_timeline_marks_clear (clew_timeline_view_edit_marks (self->view));
   gtk_label_set_text (self->empty_title, _ ("Indexing…"));
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->empty_title));
   self->indexes.trace = clew_trace_ref (trace);
@@ -192,7 +194,7 @@ clew_timeline_page_scene_changed (ClewPane *pane)
 
   if (tree == own->tree)
     return;
-  clew_timeline_marks_set_match (clew_timeline_view_edit_landmarks (self->view),
+  clew_timeline_marks_set_match (clew_timeline_view_edit_marks (self->view),
                                  scene != NULL ? scene->match : NULL);
   g_clear_pointer (&own->tree, clew_tree_unref);
   g_clear_pointer (&own->logical, clew_timeline_unref);
@@ -230,14 +232,14 @@ clew_timeline_page_subset_changed (ClewPane *pane)
 static void
 clew_timeline_page_period_changed (ClewPane *pane)
 {
-  clew_timeline_view_edit_landmarks (CLEW_TIMELINE_PAGE (pane)->view)->period =
+  clew_timeline_view_edit_marks (CLEW_TIMELINE_PAGE (pane)->view)->period =
       clew_document_get_period (clew_pane_get_document (pane));
 }
 
 static void
 clew_timeline_page_stop_changed (ClewPane *pane)
 {
-  clew_timeline_marks_set_stop (clew_timeline_view_edit_landmarks (CLEW_TIMELINE_PAGE (pane)->view),
+  clew_timeline_marks_set_stop (clew_timeline_view_edit_marks (CLEW_TIMELINE_PAGE (pane)->view),
                                 clew_document_get_breakpoint (clew_pane_get_document (pane)));
 }
 
@@ -269,7 +271,7 @@ clew_timeline_page_destroy (GtkWidget *widget)
   ClewTimelinePage *self = CLEW_TIMELINE_PAGE (widget);
 
   g_signal_handlers_disconnect_by_func (self, update, NULL);
-  clew_background_task_stop (&self->indexing);
+  clew_task_stop (&self->indexing);
   clew_indexes_clear (&self->indexes);
   GTK_WIDGET_CLASS (clew_timeline_page_parent_class)->destroy (widget);
 }
@@ -277,7 +279,7 @@ clew_timeline_page_destroy (GtkWidget *widget)
 static void
 on_resume (ClewTimelinePage *self)
 {
-  clew_background_task_stop (&self->indexing);
+  clew_task_stop (&self->indexing);
   update (self);
 }
 

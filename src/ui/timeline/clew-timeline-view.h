@@ -21,8 +21,8 @@ void clew_timeline_view_show (ClewTimelineView *self, ClewDocument *document,
 /* Outlines @subset (nullable), and brings it into sight unless it was picked here. */
 void clew_timeline_view_set_subset (ClewTimelineView *self, ClewSubset *subset);
 
-/* Returns: (transfer none): the landmarks, to be changed before the view is next drawn. */
-ClewTimelineMarks *clew_timeline_view_edit_landmarks (ClewTimelineView *self);
+/* Returns: (transfer none): the marks, to be changed before the view is next drawn. */
+ClewTimelineMarks *clew_timeline_view_edit_marks (ClewTimelineView *self);
 
 /* These need a timeline. A positive @way is in, taller, or later. */
 

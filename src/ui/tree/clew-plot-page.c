@@ -1,6 +1,8 @@
-#include "clew-plot-page.h"
-
+/* The plot of the latest `show`. */
+#include "clew-pane.h"
 #include "clew-plot-view.h"
+
+G_DECLARE_FINAL_TYPE (ClewPlotPage, clew_plot_page, CLEW, PLOT_PAGE, ClewPane)
 
 struct _ClewPlotPage
 {

@@ -1,8 +1,10 @@
-#include "clew-table-page.h"
-
+/* A sortable table of the nodes of one name. Its actions are table.*. */
 #include "clew-background-task.h"
 #include "clew-dialogs.h"
+#include "clew-pane.h"
 #include "clew-table-view.h"
+
+G_DECLARE_FINAL_TYPE (ClewTablePage, clew_table_page, CLEW, TABLE_PAGE, ClewPane)
 
 struct _ClewTablePage
 {

@@ -4,16 +4,22 @@
 
 #include <gtk/gtk-a11y.h>
 
-/* One spot of the diagram. It lasts until the next layout. */
+static const ClewOutlineItem *
+item_at (ClewTreeView *view, guint32 item)
+{
+  return CLEW_OUTLINE_ITEM (clew_tree_view_get_diagram (view)->items, item);
+}
 
-#define CLEW_TYPE_SPOT_ACCESSIBLE (clew_spot_accessible_get_type ())
-G_DECLARE_FINAL_TYPE (ClewSpotAccessible, clew_spot_accessible, CLEW, SPOT_ACCESSIBLE, AtkObject)
+/* One part of the diagram. It lasts until the next layout. */
 
-struct _ClewSpotAccessible
+#define CLEW_TYPE_PART_ACCESSIBLE (clew_part_accessible_get_type ())
+G_DECLARE_FINAL_TYPE (ClewPartAccessible, clew_part_accessible, CLEW, PART_ACCESSIBLE, AtkObject)
+
+struct _ClewPartAccessible
 {
   AtkObject parent_instance;
   ClewTreeView *view; /* NULL once it is defunct */
-  ClewDiagramPart spot;
+  ClewDiagramPart target;
   int index;
   gboolean selected; /* as last announced */
   char *description;
@@ -22,20 +28,21 @@ struct _ClewSpotAccessible
 static void component_init (AtkComponentIface *iface);
 static void action_init (AtkActionIface *iface);
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (ClewSpotAccessible, clew_spot_accessible, ATK_TYPE_OBJECT,
+G_DEFINE_FINAL_TYPE_WITH_CODE (ClewPartAccessible, clew_part_accessible, ATK_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (ATK_TYPE_COMPONENT, component_init)
                                    G_IMPLEMENT_INTERFACE (ATK_TYPE_ACTION, action_init))
 
 static ClewRect
-get_rect (ClewSpotAccessible *self)
+get_rect (ClewPartAccessible *self)
 {
-  return clew_tree_view_to_widget (self->view, clew_diagram_rect (self->view->diagram, self->spot));
+  return clew_tree_view_to_widget (
+      self->view, clew_diagram_rect (clew_tree_view_get_diagram (self->view), self->target));
 }
 
 static gboolean
-is_showing (ClewSpotAccessible *self)
+is_showing (ClewPartAccessible *self)
 {
-  ClewRect page = { 0, 0, self->view->width, self->view->height - self->view->legend_height };
+  ClewRect page = clew_tree_view_get_visible_rect (self->view);
   ClewRect rect = get_rect (self);
 
   return gtk_widget_get_mapped (GTK_WIDGET (self->view))
@@ -43,25 +50,25 @@ is_showing (ClewSpotAccessible *self)
 }
 
 static gboolean
-is_selected (ClewSpotAccessible *self)
+is_selected (ClewPartAccessible *self)
 {
-  ClewDiagramPart selected = clew_tree_view_get_selected_spot (self->view);
+  ClewDiagramPart selected = clew_tree_view_get_selected_part (self->view);
 
-  return selected.item == self->spot.item
-         && (self->spot.part == CLEW_PART_BODY || self->spot.part == selected.part);
+  return selected.item == self->target.item
+         && (self->target.part == CLEW_PART_BODY || self->target.part == selected.part);
 }
 
 static AtkStateType
-selection_state (ClewSpotAccessible *self)
+selection_state (ClewPartAccessible *self)
 {
-  return self->spot.part == CLEW_PART_BOX ? ATK_STATE_CHECKED : ATK_STATE_SELECTED;
+  return self->target.part == CLEW_PART_BOX ? ATK_STATE_CHECKED : ATK_STATE_SELECTED;
 }
 
 static void
-add_states (ClewSpotAccessible *self, AtkStateSet *set)
+add_states (ClewPartAccessible *self, AtkStateSet *set)
 {
-  const ClewOutlineItem *item = clew_tree_view_item (self->view, self->spot.item);
-  gboolean is_node = item->kind == CLEW_OUTLINE_ITEM_NODE && self->spot.part == CLEW_PART_BODY;
+  const ClewOutlineItem *item = item_at (self->view, self->target.item);
+  gboolean is_node = item->kind == CLEW_OUTLINE_ITEM_NODE && self->target.part == CLEW_PART_BODY;
   const struct
   {
     AtkStateType state;
@@ -74,7 +81,7 @@ add_states (ClewSpotAccessible *self, AtkStateSet *set)
     { ATK_STATE_SHOWING, is_showing (self) },
     { ATK_STATE_FOCUSED,
       gtk_widget_has_focus (GTK_WIDGET (self->view))
-          && clew_diagram_part_equal (self->spot, clew_tree_view_get_focused_spot (self->view)) },
+          && clew_diagram_part_equal (self->target, clew_tree_view_get_focused_part (self->view)) },
     { ATK_STATE_SELECTABLE, is_node },
     { ATK_STATE_EXPANDABLE, is_node && item->n > 0 },
     { ATK_STATE_EXPANDED, is_node && item->n > 0 && item->fold != CLEW_FOLD_CLOSED },
@@ -87,9 +94,9 @@ add_states (ClewSpotAccessible *self, AtkStateSet *set)
 }
 
 static AtkStateSet *
-spot_ref_state_set (AtkObject *object)
+part_ref_state_set (AtkObject *object)
 {
-  ClewSpotAccessible *self = CLEW_SPOT_ACCESSIBLE (object);
+  ClewPartAccessible *self = CLEW_PART_ACCESSIBLE (object);
   AtkStateSet *set = atk_state_set_new ();
 
   if (self->view != NULL)
@@ -100,34 +107,34 @@ spot_ref_state_set (AtkObject *object)
 }
 
 static const char *
-spot_get_description (AtkObject *object)
+part_get_description (AtkObject *object)
 {
-  ClewSpotAccessible *self = CLEW_SPOT_ACCESSIBLE (object);
+  ClewPartAccessible *self = CLEW_PART_ACCESSIBLE (object);
 
   if (self->description == NULL && self->view != NULL)
-    self->description = clew_tree_view_describe (self->view, self->spot);
+    self->description = clew_tree_view_describe (self->view, self->target);
   return self->description;
 }
 
 static AtkObject *
-spot_get_parent (AtkObject *object)
+part_get_parent (AtkObject *object)
 {
-  ClewTreeView *view = CLEW_SPOT_ACCESSIBLE (object)->view;
+  ClewTreeView *view = CLEW_PART_ACCESSIBLE (object)->view;
 
   return view != NULL ? gtk_widget_get_accessible (GTK_WIDGET (view)) : NULL;
 }
 
 static int
-spot_get_index_in_parent (AtkObject *object)
+part_get_index_in_parent (AtkObject *object)
 {
-  return CLEW_SPOT_ACCESSIBLE (object)->index;
+  return CLEW_PART_ACCESSIBLE (object)->index;
 }
 
 static void
-spot_get_extents (AtkComponent *component, int *x, int *y, int *width, int *height,
+part_get_extents (AtkComponent *component, int *x, int *y, int *width, int *height,
                   AtkCoordType coordinates)
 {
-  ClewSpotAccessible *self = CLEW_SPOT_ACCESSIBLE (component);
+  ClewPartAccessible *self = CLEW_PART_ACCESSIBLE (component);
   ClewRect rect;
 
   *x = *y = *width = *height = -1;
@@ -135,7 +142,7 @@ spot_get_extents (AtkComponent *component, int *x, int *y, int *width, int *heig
     return;
   *x = *y = 0;
   if (coordinates != ATK_XY_PARENT)
-    atk_component_get_extents (ATK_COMPONENT (spot_get_parent (ATK_OBJECT (self))), x, y, NULL,
+    atk_component_get_extents (ATK_COMPONENT (part_get_parent (ATK_OBJECT (self))), x, y, NULL,
                                NULL, coordinates);
   rect = get_rect (self);
   *x += rect.x;
@@ -147,73 +154,73 @@ spot_get_extents (AtkComponent *component, int *x, int *y, int *width, int *heig
 static void
 component_init (AtkComponentIface *iface)
 {
-  iface->get_extents = spot_get_extents;
+  iface->get_extents = part_get_extents;
 }
 
 static const char *const action_names[] = { "click", "expand or contract" };
 
 static int
-spot_get_n_actions (AtkAction *action)
+part_get_n_actions (AtkAction *action)
 {
-  ClewSpotAccessible *self = CLEW_SPOT_ACCESSIBLE (action);
+  ClewPartAccessible *self = CLEW_PART_ACCESSIBLE (action);
 
   if (self->view == NULL)
     return 0;
-  return clew_tree_view_item (self->view, self->spot.item)->n > 0 ? 2 : 1;
+  return item_at (self->view, self->target.item)->n > 0 ? 2 : 1;
 }
 
 static const char *
-spot_get_action_name (AtkAction *action, int index)
+part_get_action_name (AtkAction *action, int index)
 {
-  return index >= 0 && index < spot_get_n_actions (action) ? action_names[index] : NULL;
+  return index >= 0 && index < part_get_n_actions (action) ? action_names[index] : NULL;
 }
 
 static gboolean
-spot_do_action (AtkAction *action, int index)
+part_do_action (AtkAction *action, int index)
 {
-  ClewSpotAccessible *self = CLEW_SPOT_ACCESSIBLE (action);
-  ClewDiagramPart spot = self->spot;
+  ClewPartAccessible *self = CLEW_PART_ACCESSIBLE (action);
+  ClewDiagramPart target = self->target;
 
-  if (spot_get_action_name (action, index) == NULL)
+  if (part_get_action_name (action, index) == NULL)
     return FALSE;
   if (index == 1)
-    clew_tree_view_toggle (self->view, spot.item);
-  else if (spot.part == CLEW_PART_BACK || spot.part == CLEW_PART_FORWARD)
-    clew_tree_view_step (self->view, spot.item, spot.part == CLEW_PART_FORWARD ? 1 : -1);
+    clew_tree_view_toggle (self->view, target.item);
+  else if (target.part == CLEW_PART_BACK || target.part == CLEW_PART_FORWARD)
+    clew_tree_view_step (self->view, target.item, target.part == CLEW_PART_FORWARD ? 1 : -1);
   else
-    clew_tree_view_pick (self->view, spot);
+    clew_tree_view_pick (self->view, target);
   return TRUE;
 }
 
 static void
 action_init (AtkActionIface *iface)
 {
-  iface->get_n_actions = spot_get_n_actions;
-  iface->get_name = spot_get_action_name;
-  iface->do_action = spot_do_action;
+  iface->get_n_actions = part_get_n_actions;
+  iface->get_name = part_get_action_name;
+  iface->do_action = part_do_action;
 }
 
 static void
-spot_finalize (GObject *object)
+part_finalize (GObject *object)
 {
-  g_free (CLEW_SPOT_ACCESSIBLE (object)->description);
-  G_OBJECT_CLASS (clew_spot_accessible_parent_class)->finalize (object);
+  g_free (CLEW_PART_ACCESSIBLE (object)->description);
+  G_OBJECT_CLASS (clew_part_accessible_parent_class)->finalize (object);
 }
 
 static void
-clew_spot_accessible_class_init (ClewSpotAccessibleClass *klass)
+clew_part_accessible_class_init (ClewPartAccessibleClass *klass)
 {
   AtkObjectClass *atk_class = ATK_OBJECT_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = spot_finalize;
-  atk_class->ref_state_set = spot_ref_state_set;
-  atk_class->get_description = spot_get_description;
-  atk_class->get_parent = spot_get_parent;
-  atk_class->get_index_in_parent = spot_get_index_in_parent;
+  G_OBJECT_CLASS (klass)->finalize = part_finalize;
+  atk_class->ref_state_set = part_ref_state_set;
+  atk_class->get_description = part_get_description;
+  atk_class->get_parent = part_get_parent;
+  atk_class->get_index_in_parent = part_get_index_in_parent;
 }
 
 static void
-clew_spot_accessible_init (ClewSpotAccessible *self)
+clew_part_accessible_init (ClewPartAccessible *self)
 {
 }
 
@@ -222,7 +229,7 @@ clew_spot_accessible_init (ClewSpotAccessible *self)
 typedef struct
 {
   GtkWidgetAccessible parent_instance;
-  GPtrArray *children; /* ClewSpotAccessible */
+  GPtrArray *children; /* ClewPartAccessible */
 } ClewTreeAccessible;
 
 typedef GtkWidgetAccessibleClass ClewTreeAccessibleClass;
@@ -241,7 +248,7 @@ remove_children (gpointer accessible)
   GPtrArray *children = children_of (accessible);
 
   for (guint i = 0; i < children->len; i++)
-    CLEW_SPOT_ACCESSIBLE (children->pdata[i])->view = NULL;
+    CLEW_PART_ACCESSIBLE (children->pdata[i])->view = NULL;
   while (children->len > 0)
     {
       g_autoptr (AtkObject) child = g_ptr_array_steal_index (children, children->len - 1);
@@ -251,14 +258,14 @@ remove_children (gpointer accessible)
     }
 }
 
-static void add_child (ClewTreeView *view, ClewDiagramPart spot, AtkRole role, const char *format,
+static void add_child (ClewTreeView *view, ClewDiagramPart target, AtkRole role, const char *format,
                        ...) G_GNUC_PRINTF (4, 5);
 
 static void
-add_child (ClewTreeView *view, ClewDiagramPart spot, AtkRole role, const char *format, ...)
+add_child (ClewTreeView *view, ClewDiagramPart target, AtkRole role, const char *format, ...)
 {
   AtkObject *accessible = gtk_widget_get_accessible (GTK_WIDGET (view));
-  ClewSpotAccessible *child = g_object_new (CLEW_TYPE_SPOT_ACCESSIBLE, NULL);
+  ClewPartAccessible *child = g_object_new (CLEW_TYPE_PART_ACCESSIBLE, NULL);
   g_autofree char *name = NULL;
   va_list arguments;
 
@@ -267,7 +274,7 @@ add_child (ClewTreeView *view, ClewDiagramPart spot, AtkRole role, const char *f
   va_end (arguments);
 
   child->view = view;
-  child->spot = spot;
+  child->target = target;
   child->index = children_of (accessible)->len;
   child->selected = is_selected (child);
   atk_object_set_role (ATK_OBJECT (child), role);
@@ -279,8 +286,8 @@ add_child (ClewTreeView *view, ClewDiagramPart spot, AtkRole role, const char *f
 static void
 add_run (ClewTreeView *view, guint32 index)
 {
-  const ClewOutlineItem *item = clew_tree_view_item (view, index);
-  const ClewLabel *parent = &view->diagram->figures[item->parent].label;
+  const ClewOutlineItem *item = item_at (view, index);
+  const ClewLabel *parent = &clew_tree_view_get_diagram (view)->figures[item->parent].label;
 
   add_child (view, (ClewDiagramPart){ index, CLEW_PART_BODY }, ATK_ROLE_SLIDER,
              ngettext ("%u hidden in %s%s", "%u hidden in %s%s", item->count), item->count,
@@ -294,7 +301,7 @@ add_run (ClewTreeView *view, guint32 index)
 static void
 add_node (ClewTreeView *view, guint32 index)
 {
-  const ClewLabel *label = &view->diagram->figures[index].label;
+  const ClewLabel *label = &clew_tree_view_get_diagram (view)->figures[index].label;
 
   add_child (view, (ClewDiagramPart){ index, CLEW_PART_BODY }, ATK_ROLE_TREE_ITEM, "%s%s",
              label->name, label->ordinal);
@@ -307,8 +314,10 @@ void
 clew_tree_accessible_rebuild (ClewTreeView *view)
 {
   remove_children (gtk_widget_get_accessible (GTK_WIDGET (view)));
-  for (guint32 i = 0; view->diagram != NULL && i < view->diagram->items->len; i++)
-    if (clew_tree_view_item (view, i)->kind == CLEW_OUTLINE_ITEM_HIDDEN)
+  for (guint32 i = 0; clew_tree_view_get_diagram (view) != NULL
+                      && i < clew_tree_view_get_diagram (view)->items->len;
+       i++)
+    if (item_at (view, i)->kind == CLEW_OUTLINE_ITEM_HIDDEN)
       add_run (view, i);
     else
       add_node (view, i);
@@ -319,11 +328,11 @@ clew_tree_accessible_update (ClewTreeView *view)
 {
   AtkObject *accessible = gtk_widget_get_accessible (GTK_WIDGET (view));
   const GPtrArray *children = children_of (accessible);
-  ClewDiagramPart focus = clew_tree_view_get_focused_spot (view);
+  ClewDiagramPart focus = clew_tree_view_get_focused_part (view);
 
   for (guint i = 0; i < children->len; i++)
     {
-      ClewSpotAccessible *child = children->pdata[i];
+      ClewPartAccessible *child = children->pdata[i];
 
       if (child->selected != is_selected (child))
         {
@@ -331,7 +340,8 @@ clew_tree_accessible_update (ClewTreeView *view)
           atk_object_notify_state_change (ATK_OBJECT (child), selection_state (child),
                                           child->selected);
         }
-      if (clew_diagram_part_equal (child->spot, focus) && gtk_widget_has_focus (GTK_WIDGET (view)))
+      if (clew_diagram_part_equal (child->target, focus)
+          && gtk_widget_has_focus (GTK_WIDGET (view)))
         g_signal_emit_by_name (accessible, "active-descendant-changed", child);
     }
 }

@@ -1,11 +1,13 @@
-#include "clew-tree-page.h"
-
+/* The match tree with its tools and menus. Its actions are tree.*. */
+#include "clew-pane.h"
 #include "clew-query-form.h"
 #include "clew-tree-view.h"
 
 #include <math.h>
 
 #define ZOOM_STEP 1.25
+
+G_DECLARE_FINAL_TYPE (ClewTreePage, clew_tree_page, CLEW, TREE_PAGE, ClewPane)
 
 struct _ClewTreePage
 {
@@ -168,7 +170,7 @@ advise (ClewDocument *document)
     return _ ("Open a trace to run the model on.");
   if (clew_document_get_totals (document)->complete)
     return _ ("Write or open a model with a match statement, and run it.");
-  return _ ("The source pane shows where each process stood when the trace ended. For a tree, "
+  return _ ("The source pane shows where each rank stood when the trace ended. For a tree, "
             "write or open a model, and run it.");
 }
 

@@ -1,9 +1,8 @@
-/* Files may be dropped anywhere in the window. */
-#include "clew-window-private.h"
+#include "clew-file-drops.h"
 
 typedef struct
 {
-  ClewWindow *window;
+  GtkApplicationWindow *window;
   GStrv paths;
 } Drop;
 
@@ -12,14 +11,18 @@ open_drop (gpointer data)
 {
   g_autofree Drop *drop = data;
 
-  if (drop->window->document != NULL)
-    clew_window_open (drop->window, (const char *const *) drop->paths);
+  /* A window that has been destroyed meanwhile has no application. */
+  if (gtk_window_get_application (GTK_WINDOW (drop->window)) != NULL)
+    g_action_group_activate_action (
+        G_ACTION_GROUP (drop->window), "open-paths",
+        g_variant_new_bytestring_array ((const char *const *) drop->paths, -1));
   g_object_unref (drop->window);
   g_strfreev (drop->paths);
 }
 
 static void
-on_data_received (ClewWindow *self, GdkDragContext *context, int x, int y, GtkSelectionData *data)
+on_data_received (GtkApplicationWindow *window, GdkDragContext *context, int x, int y,
+                  GtkSelectionData *data)
 {
   g_auto (GStrv) uris = gtk_selection_data_get_uris (data);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
@@ -33,7 +36,7 @@ on_data_received (ClewWindow *self, GdkDragContext *context, int x, int y, GtkSe
       g_strv_builder_add (paths, path != NULL ? path : *uri);
     }
   /* Opening may ask a question, which has to wait until the drag has ended. */
-  *drop = (Drop){ g_object_ref (self), g_strv_builder_end (paths) };
+  *drop = (Drop){ g_object_ref (window), g_strv_builder_end (paths) };
   g_idle_add_once (open_drop, drop);
 }
 
@@ -61,10 +64,10 @@ guard_text_widgets (GtkWidget *widget, gpointer unused)
 }
 
 void
-clew_window_init_drops (ClewWindow *self)
+clew_accept_file_drops (GtkApplicationWindow *window)
 {
-  gtk_drag_dest_set (GTK_WIDGET (self), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
-  gtk_drag_dest_add_uri_targets (GTK_WIDGET (self));
-  g_signal_connect (self, "drag-data-received", G_CALLBACK (on_data_received), NULL);
-  guard_text_widgets (GTK_WIDGET (self), NULL);
+  gtk_drag_dest_set (GTK_WIDGET (window), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
+  gtk_drag_dest_add_uri_targets (GTK_WIDGET (window));
+  g_signal_connect (window, "drag-data-received", G_CALLBACK (on_data_received), NULL);
+  guard_text_widgets (GTK_WIDGET (window), NULL);
 }
