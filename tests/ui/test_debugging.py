@@ -43,7 +43,7 @@ def test_the_race_in_gauss(view, tmp_path):
     assert len(boxes) >= 3 and all(name.endswith(" box 1,1") for name in boxes)
     window.click("iter[0] box 1,1")
     window.find("iter[0] box 1,1", state=State.CHECKED)
-    assert re.search(r"[Pp]rocess 0 sent", window.text("Details", "Partition"))
+    assert re.search(r"rank 0 sent", window.text("Details", "Partition"))
     window.expect(window.marks, {send: "Selected: 0", receive: "Selected: 1..7"})
 
     window.key("asterisk")

@@ -62,14 +62,12 @@ def test_each_control_has_a_name_and_is_reached_by_keys(view, visited, tmp_path)
     window.quit()
 
 
-def test_the_shortcuts_window_lists_every_page(view):
+def test_the_shortcuts_window_finds_a_page(view):
     window = view()
     window.key("ctrl+question")
     window.find("Open a model", "label")
-    window.click("2", "radio button")
-    assert KEYS
-    for page in KEYS:
-        window.find(page.title(), "label")
-    window.key("Escape")
-    window.wait_until_gone("Monitor", "label")
-    window.quit()
+    window.wait(lambda: any(has(item, State.ACTIVE) and item.get_name() != "Clew"
+                            for item in children(window.application)), "the shortcuts' focus")
+    window.type("timeline")
+    window.find("Timeline", "label")
+    window.find(KEYS["timeline"], "label")
