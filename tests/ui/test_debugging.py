@@ -57,7 +57,7 @@ def test_the_race_in_gauss(view, tmp_path):
     window.text("Stop report", "Process 0 stopped after sending multicast message.")
     window.expect(window.marks, {send: "Waiting: 0", receive: "Waiting: 1..7"})
     assert window.rows("Ranks for each line") == [[f"gauss.c:{send}", "rank 0"],
-                                                      [f"gauss.c:{receive}", "ranks 1..7"]]
+                                                  [f"gauss.c:{receive}", "ranks 1..7"]]
     window.click("Source in Its Own Window")
     window.wait_until_active("frame", "Source")
     window.expect(window.tinted_lines, {send, receive})
