@@ -47,8 +47,8 @@ clew_replay_check_breaks (ClewScript *script, GError **error)
 
       if (result->kind != CLEW_RESULT_BREAK)
         continue;
-      if (clew_replay_controller_check_leg (previous != NULL ? previous->stop : NULL, result->stop,
-                                            error))
+      if (clew_replay_controller_check_segment (previous != NULL ? previous->stop : NULL,
+                                                result->stop, error))
         {
           previous = result;
           continue;

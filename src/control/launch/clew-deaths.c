@@ -16,7 +16,7 @@ typedef struct
 {
   const char *folder; /* its job's; interned */
   ClewFileHeader header;
-  ClewEndSummary glance;
+  ClewEndSummary summary;
 } Rank;
 
 struct _ClewDeaths
@@ -121,8 +121,8 @@ list_ranks (const ClewDeaths *deaths, guint job)
     {
       Rank rank = { g_intern_string (folder) };
 
-      rank.glance = clew_recording_glance (folder, CLEW_INDEX (numbers, i), &rank.header);
-      if (rank.glance != CLEW_END_SUMMARY_UNREADABLE && rank.header.run == deaths->run)
+      rank.summary = clew_recording_summarize_end (folder, CLEW_INDEX (numbers, i), &rank.header);
+      if (rank.summary != CLEW_END_SUMMARY_UNREADABLE && rank.header.run == deaths->run)
         g_array_append_val (ranks, rank);
     }
   return ranks;
@@ -134,10 +134,11 @@ wait_while_running (GArray *ranks)
   gint64 deadline = g_get_monotonic_time () + PATIENCE;
 
   for (Rank *rank = (Rank *) ranks->data; rank < (Rank *) ranks->data + ranks->len; rank++)
-    while (rank->glance == CLEW_END_SUMMARY_RUNNING && g_get_monotonic_time () < deadline)
+    while (rank->summary == CLEW_END_SUMMARY_RUNNING && g_get_monotonic_time () < deadline)
       {
         g_usleep (GLANCE);
-        rank->glance = clew_recording_glance (rank->folder, rank->header.rank, &rank->header);
+        rank->summary =
+            clew_recording_summarize_end (rank->folder, rank->header.rank, &rank->header);
       }
 }
 
@@ -152,7 +153,7 @@ ask_for_stacks (const ClewDeaths *deaths, guint job)
       union sigval request = { .sival_int = clew_stacks_request (&rank->header) };
 
       /* Those on other hosts write their stacks when the launcher's SIGTERM comes. */
-      if (rank->glance != CLEW_END_SUMMARY_RUNNING || rank->header.pid == 0
+      if (rank->summary != CLEW_END_SUMMARY_RUNNING || rank->header.pid == 0
           || !g_str_equal (rank->header.host, g_get_host_name ())
           || sigqueue ((pid_t) rank->header.pid, CLEW_STACKS_SIGNAL, request) != 0)
         g_array_remove_index_fast (ranks, i);
@@ -180,7 +181,7 @@ find_turn (const ClewDeaths *deaths, const Rank *rank)
   g_autofree char *name = g_strdup_printf (CLEW_RANK_FILE, rank->header.rank);
   g_autofree char *path = g_build_filename (rank->folder, name, NULL);
 
-  if (rank->glance != CLEW_END_SUMMARY_SILENT)
+  if (rank->summary != CLEW_END_SUMMARY_SILENT)
     clew_ends_make_path (path);
   return GPOINTER_TO_UINT (g_hash_table_lookup (deaths->order, path));
 }
@@ -212,13 +213,13 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
     {
       guint turn = find_turn (deaths, rank);
 
-      if (rank->glance == CLEW_END_SUMMARY_FINISHED || rank->glance == CLEW_END_SUMMARY_RUNNING)
+      if (rank->summary == CLEW_END_SUMMARY_FINISHED || rank->summary == CLEW_END_SUMMARY_RUNNING)
         continue;
-      if (rank->glance == CLEW_END_SUMMARY_DIED && turn == 0)
+      if (rank->summary == CLEW_END_SUMMARY_DIED && turn == 0)
         return;
-      n_silent += rank->glance == CLEW_END_SUMMARY_SILENT;
-      n_unseen += rank->glance == CLEW_END_SUMMARY_SILENT && turn == 0;
-      n_told += rank->glance != CLEW_END_SUMMARY_SILENT;
+      n_silent += rank->summary == CLEW_END_SUMMARY_SILENT;
+      n_unseen += rank->summary == CLEW_END_SUMMARY_SILENT && turn == 0;
+      n_told += rank->summary != CLEW_END_SUMMARY_SILENT;
       if (turn > 0 && (first == NULL || turn < find_turn (deaths, first)))
         first = rank;
     }
@@ -228,17 +229,18 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
     return;
   if (deaths->is_ended || n_unseen == 0)
     {
-      if (first != NULL && first->glance == CLEW_END_SUMMARY_SILENT)
+      if (first != NULL && first->summary == CLEW_END_SUMMARY_SILENT)
         clew_recording_add_vanishing (first->folder, &first->header, 0, TRUE);
       return;
     }
-  if (!reports_kill (launcher, ranks) || (first != NULL && first->glance == CLEW_END_SUMMARY_DIED))
+  if (!reports_kill (launcher, ranks) || (first != NULL && first->summary == CLEW_END_SUMMARY_DIED))
     return;
   for (const Rank *rank = all; rank < all + ranks->len; rank++)
-    if (rank->glance == CLEW_END_SUMMARY_SILENT && (rank == first || find_turn (deaths, rank) == 0))
+    if (rank->summary == CLEW_END_SUMMARY_SILENT
+        && (rank == first || find_turn (deaths, rank) == 0))
       clew_recording_add_vanishing (
           rank->folder, &rank->header, 0,
-          n_unseen + (first != NULL && first->glance == CLEW_END_SUMMARY_SILENT) == 1);
+          n_unseen + (first != NULL && first->summary == CLEW_END_SUMMARY_SILENT) == 1);
 }
 
 static void
@@ -252,7 +254,7 @@ conclude_job (ClewDeaths *deaths, guint job, gboolean is_last, GSubprocess *proc
   if (deaths->rank < 0)
     find_first (deaths, ranks, is_last ? process : NULL);
   /* A launcher that kills a rank kills this process with it. */
-  else if (ranks->len > 0 && own->glance == CLEW_END_SUMMARY_SILENT && !deaths->is_ended)
+  else if (ranks->len > 0 && own->summary == CLEW_END_SUMMARY_SILENT && !deaths->is_ended)
     clew_recording_add_vanishing (
         own->folder, &own->header,
         g_subprocess_get_if_signaled (process) ? g_subprocess_get_term_sig (process) : 0, TRUE);

@@ -25,14 +25,14 @@ clew_job_survey (const char *path, guint64 run, const GArray *ranks)
   for (guint i = 0; i < ranks->len; i++)
     {
       ClewRankStatus status;
-      ClewEndSummary glance;
+      ClewEndSummary summary;
 
       if (!clew_rank_status_read (&status, path, CLEW_INDEX (ranks, i)) || status.header.run != run)
         continue;
       survey.n_in_use += status.is_in_use;
-      glance = clew_recording_glance (path, CLEW_INDEX (ranks, i), &status.header);
+      summary = clew_recording_summarize_end (path, CLEW_INDEX (ranks, i), &status.header);
       survey.n_unfinished +=
-          glance != CLEW_END_SUMMARY_FINISHED && glance != CLEW_END_SUMMARY_UNREADABLE;
+          summary != CLEW_END_SUMMARY_FINISHED && summary != CLEW_END_SUMMARY_UNREADABLE;
       survey.n_cut_off += clew_rank_status_is_cut_off (&status);
       survey.n_elsewhere += !g_str_equal (status.header.host, g_get_host_name ());
       survey.size += status.size;

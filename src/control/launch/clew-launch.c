@@ -185,7 +185,7 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
 typedef struct
 {
   int orphan_signal;
-  gboolean is_sheltered;
+  gboolean is_detached;
 } ChildSetup;
 
 static void
@@ -194,7 +194,7 @@ set_up_child (gpointer data)
   const ChildSetup *setup = data;
 
   prctl (PR_SET_PDEATHSIG, setup->orphan_signal);
-  if (setup->is_sheltered)
+  if (setup->is_detached)
     setpgid (0, 0);
 }
 
@@ -206,7 +206,7 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) command = NULL;
   /* A launcher needs the chance to end its ranks. */
-  ChildSetup setup = { launch->rank < 0 ? SIGTERM : SIGKILL, options->is_sheltered };
+  ChildSetup setup = { launch->rank < 0 ? SIGTERM : SIGKILL, options->is_detached };
 
   if (launch->output != NULL || options->plans != NULL || options->folder == NULL)
     {

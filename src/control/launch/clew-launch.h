@@ -19,11 +19,11 @@ typedef struct
   void (*warn) (const char *message); /* nullable; for what cannot wait until the job ends */
   GSubprocessFlags flags;             /* what becomes of the standard streams */
   const char *input;                  /* nullable; a file for standard input */
-  int output;            /* a descriptor for standard output and error; 0 leaves them to .flags */
-  const char *plans;     /* nullable; the folder of the plans that the ranks are to replay */
-  const char *job;       /* nullable; the name to attach by, in place of a made-up one */
-  gboolean is_sheltered; /* the terminal's signals do not reach it */
-  gboolean hold;         /* the ranks wait at the end of MPI_Init for a client */
+  int output;           /* a descriptor for standard output and error; 0 leaves them to .flags */
+  const char *plans;    /* nullable; the folder of the plans that the ranks are to replay */
+  const char *job;      /* nullable; the name to attach by, in place of a made-up one */
+  gboolean is_detached; /* the terminal's signals do not reach it */
+  gboolean hold;        /* the ranks wait at the end of MPI_Init for a client */
 } ClewLaunchOptions;
 
 /* The status of a job that was ended for taking too long, as with timeout(1). */

@@ -12,7 +12,7 @@ typedef struct
   ClewCallPosition position;
 } ClewCallPositionsRank;
 
-typedef struct _ClewCallPositions
+typedef struct
 {
   ClewTrace *plain;
   ClewCallPositionsRank *ranks;

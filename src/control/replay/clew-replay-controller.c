@@ -74,8 +74,8 @@ clew_replay_controller_free (ClewReplayController *controller)
 }
 
 gboolean
-clew_replay_controller_check_leg (const ClewStopReport *previous, const ClewStopReport *stop,
-                                  GError **error)
+clew_replay_controller_check_segment (const ClewStopReport *previous, const ClewStopReport *stop,
+                                      GError **error)
 {
   g_autoptr (ClewCallPositions) from =
       previous != NULL ? clew_call_positions_new (previous, NULL, NULL, NULL) : NULL;

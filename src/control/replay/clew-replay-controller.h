@@ -70,5 +70,5 @@ gboolean clew_replay_controller_ends_as_recorded (const ClewReplayController *co
 ClewOutcome clew_replay_controller_finish (ClewReplayController *controller);
 
 /* Fails if the ranks cannot stop at @stop, or if that crosses @previous (nullable). */
-gboolean clew_replay_controller_check_leg (const ClewStopReport *previous,
-                                           const ClewStopReport *stop, GError **error);
+gboolean clew_replay_controller_check_segment (const ClewStopReport *previous,
+                                               const ClewStopReport *stop, GError **error);

@@ -212,7 +212,7 @@ clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *po
 
   launch.plans = replay->folder;
   /* At a prompt, Ctrl+C is for the command. */
-  launch.is_sheltered = options->has_prompt;
+  launch.is_detached = options->has_prompt;
   launch.folder = replay->is_recorded ? launch.folder : replay->folder;
   replay->launch = clew_launch_start (&launch, error);
   replay->patience = launch.timeout > 0 && launch.timeout < G_MAXINT32

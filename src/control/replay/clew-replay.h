@@ -1,11 +1,10 @@
 /* Runs a job again, in the order of its recording. */
 #pragma once
 
+#include "clew-call-positions.h"
 #include "clew-launch.h"
-#include "clew-stop-report.h"
 
 typedef struct _ClewFlip ClewFlip;
-typedef struct _ClewCallPositions ClewCallPositions;
 typedef struct _ClewReplay ClewReplay;
 
 typedef struct

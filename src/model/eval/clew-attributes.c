@@ -1,6 +1,6 @@
 #include "clew-attributes.h"
 
-#include "clew-tree-private.h"
+#include "clew-tree.h"
 
 struct _ClewAttributes
 {

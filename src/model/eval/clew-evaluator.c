@@ -2,7 +2,7 @@
 
 #include "clew-functions.h"
 #include "clew-relation.h"
-#include "clew-tree-private.h"
+#include "clew-tree.h"
 
 struct _ClewEvaluator
 {

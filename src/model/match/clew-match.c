@@ -1,5 +1,5 @@
 #include "clew-search.h"
-#include "clew-tree-private.h"
+#include "clew-tree.h"
 
 ClewMatch *
 clew_match_ref (ClewMatch *match)

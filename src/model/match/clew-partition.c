@@ -1,7 +1,7 @@
 #include "clew-partition.h"
 
 #include "clew-table.h"
-#include "clew-tree-private.h"
+#include "clew-tree.h"
 
 ClewPartition *
 clew_partition_new (const char *name)

@@ -1,6 +1,6 @@
 #include "clew-search.h"
 
-#include "clew-tree-private.h"
+#include "clew-tree.h"
 
 void
 clew_search_init (ClewSearch *search, ClewScope *scope, const ClewTree *within,

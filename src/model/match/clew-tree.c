@@ -1,4 +1,4 @@
-#include "clew-tree-private.h"
+#include "clew-tree.h"
 
 #include "clew-lexer.h"
 #include "clew-stack.h"

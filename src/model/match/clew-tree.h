@@ -112,3 +112,10 @@ char *clew_tree_place (const ClewTree *tree, guint32 node);
 /* Appends the shape of the subtree on one line, as "pivot (M_pivot R_pivot^7)", cut short at
  * about @max_length characters. */
 void clew_tree_append_shape (GString *out, const ClewTree *tree, guint32 node, guint max_length);
+
+/* Returns: (transfer full): a tree that owns @nodes, with a copy of @types. */
+ClewTree *clew_tree_new (ClewTrace *trace, GArray *types, ClewNode *nodes, guint32 n_nodes);
+
+/* Returns: (transfer full): for each node, the nearest earlier sibling with the same name, or
+ * CLEW_NONE. */
+guint32 *clew_tree_find_namesakes (const ClewTree *tree);

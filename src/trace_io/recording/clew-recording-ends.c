@@ -35,7 +35,7 @@ clew_recording_load_ends (const char *path, const ClewFileHeader *header)
 }
 
 ClewEndSummary
-clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header)
+clew_recording_summarize_end (const char *path, guint32 rank, ClewFileHeader *header)
 {
   g_autoptr (GArray) words = NULL;
   ClewRankStatus status;

@@ -19,7 +19,8 @@ typedef enum
 } ClewEndSummary;
 
 /* Also fills in the rank's @header. */
-ClewEndSummary clew_recording_glance (const char *path, guint32 rank, ClewFileHeader *header);
+ClewEndSummary clew_recording_summarize_end (const char *path, guint32 rank,
+                                             ClewFileHeader *header);
 
 /* Notes that the rank of @header went first, by @signal_number or else 0. */
 void clew_recording_add_vanishing (const char *path, const ClewFileHeader *header,
