@@ -3,10 +3,10 @@
 
 #include "clew-trace.h"
 
-/* Appends "sending message to process 3", "collective barrier", and so on. */
+/* Appends "sending message to process 3", and so on, as the language words its stop report. */
 void clew_append_action (GString *out, const ClewTrace *trace, guint32 event);
 
-/* Appends "W_pivot to process 3", "R_7 from process 2", "C_barrier", and so on. */
+/* Appends "W_pivot to rank 3", "R_7 from rank 2", "C_barrier", and so on. */
 void clew_append_event (GString *out, const ClewTrace *trace, guint32 event);
 
 /* Appends "tag 7", "tag halo" or "any tag". */
@@ -20,7 +20,7 @@ gboolean clew_site_append (GString *out, const ClewSite *own);
 /* Appends " at gauss.c:41", or nothing for an unknown site. */
 void clew_append_at_site (GString *out, const ClewTrace *trace, guint32 site);
 
-/* Appends "R_7 from process 2 at ring.c:9". */
+/* Appends "R_7 from rank 2 at ring.c:9". */
 void clew_append_event_and_site (GString *out, const ClewTrace *trace, guint32 event);
 
 /* Appends "MPI_COMM_WORLD", "communicator \"rows\"", "the communicator made at solver.c:31", or
