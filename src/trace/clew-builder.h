@@ -112,3 +112,6 @@ typedef struct
  * places that clash; @culprit (optional) then says where, and the caller prefixes the file to
  * @error. */
 ClewTrace *clew_builder_finish (ClewBuilder *builder, ClewImpossibleEvent *culprit, GError **error);
+
+/* Adds a note that needs the finished @trace. Its reader must not have shared the trace yet. */
+void clew_trace_add_note (ClewTrace *trace, ClewNoteKind kind, const char *text);
