@@ -28,7 +28,7 @@ name_finding (guint job, const ClewChecks *checks, const ClewFinding *finding)
 static gboolean
 explains_failure (const ClewFinding *finding)
 {
-  return finding->is_error || finding->kind == CLEW_FINDING_STALL;
+  return finding->is_error || finding->ended_run;
 }
 
 static void
