@@ -1,2 +1,3 @@
 c_tests += {'trace/test-order': trace_dep}
 c_tests += {'trace/test-polling': trace_dep}
+c_tests += {'trace/test-causal-pass': trace_dep}

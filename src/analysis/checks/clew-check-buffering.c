@@ -1,5 +1,6 @@
-/* Plays the run again under the strictest MPI. Wherever ranks then wait for each other in a
- * cycle, the real run went on only by luck; the play reports it, grants that luck, and goes on. */
+/* Simulates the run under the strictest MPI, which buffers no standard send and lets no collective
+ * return early. Where ranks then wait for each other in a cycle, the real run went on only because
+ * its MPI was more lenient. The simulation reports the cycle, waives that wait, and goes on. */
 
 #include "clew-strict-needs.h"
 
@@ -7,145 +8,152 @@
 
 typedef struct
 {
-  guint32 next_call; /* the first that it has not entered */
-  guint32 need;      /* the first that is not met */
-  guint32 seat;      /* the first that it has not taken */
+  guint32 next_call;   /* the first that it has not entered */
+  guint32 need;        /* the first that is not met */
+  guint32 participant; /* the first of its collective calls that it has not entered */
   guint32 next_waiter;
   guint32 previous_waiter;
-} Player;
+} RankState;
 
 typedef struct
 {
   ClewChecker *checker;
   ClewStrictNeeds strict;
   guint32 n_calls;
-  Player *players;
-  guint32 *waiters; /* for each gate, the first of a list of ranks */
-  guint64 *open;
-  guint32 *n_arrived; /* for each meeting */
+  RankState *states;
+  guint32 *first_waiting; /* for each condition, the first of a list of ranks */
+  guint64 *is_met;
+  guint32 *n_arrived; /* for each instance */
   GArray *runnable;
-} Play;
+} Simulation;
 
 /* Returns: (nullable): the rank's first need that is not met. */
 static const ClewNeed *
-need_of (const Play *play, guint32 rank)
+need_of (const Simulation *simulation, guint32 rank)
 {
-  const GArray *needs = play->strict.needs;
-  guint32 index = play->players[rank].need;
+  const GArray *needs = simulation->strict.needs;
+  guint32 index = simulation->states[rank].need;
 
   if (index < needs->len
-      && g_array_index (needs, ClewNeed, index).call < play->strict.first_call[rank + 1])
+      && g_array_index (needs, ClewNeed, index).call < simulation->strict.first_call[rank + 1])
     return &g_array_index (needs, ClewNeed, index);
   return NULL;
 }
 
 static void
-open_gate (Play *play, guint32 gate)
+meet_condition (Simulation *simulation, guint32 condition)
 {
-  clew_bits_set (play->open, gate);
-  for (guint32 rank = play->waiters[gate]; rank != CLEW_NONE;
-       rank = play->players[rank].next_waiter)
-    clew_indices_add (play->runnable, rank);
+  clew_bits_set (simulation->is_met, condition);
+  for (guint32 rank = simulation->first_waiting[condition]; rank != CLEW_NONE;
+       rank = simulation->states[rank].next_waiter)
+    clew_indices_add (simulation->runnable, rank);
 }
 
 static void
-wait_at (Play *play, guint32 rank, guint32 gate)
+wait_for (Simulation *simulation, guint32 rank, guint32 condition)
 {
-  play->players[rank].previous_waiter = CLEW_NONE;
-  play->players[rank].next_waiter = play->waiters[gate];
-  if (play->waiters[gate] != CLEW_NONE)
-    play->players[play->waiters[gate]].previous_waiter = rank;
-  play->waiters[gate] = rank;
+  simulation->states[rank].previous_waiter = CLEW_NONE;
+  simulation->states[rank].next_waiter = simulation->first_waiting[condition];
+  if (simulation->first_waiting[condition] != CLEW_NONE)
+    simulation->states[simulation->first_waiting[condition]].previous_waiter = rank;
+  simulation->first_waiting[condition] = rank;
 }
 
 static void
-let_pass (Play *play, guint32 rank)
+waive_need (Simulation *simulation, guint32 rank)
 {
-  Player *player = &play->players[rank];
+  RankState *state = &simulation->states[rank];
 
-  if (player->previous_waiter != CLEW_NONE)
-    play->players[player->previous_waiter].next_waiter = player->next_waiter;
+  if (state->previous_waiter != CLEW_NONE)
+    simulation->states[state->previous_waiter].next_waiter = state->next_waiter;
   else
-    play->waiters[need_of (play, rank)->gate] = player->next_waiter;
-  if (player->next_waiter != CLEW_NONE)
-    play->players[player->next_waiter].previous_waiter = player->previous_waiter;
-  player->need++;
-  clew_indices_add (play->runnable, rank);
+    simulation->first_waiting[need_of (simulation, rank)->condition] = state->next_waiter;
+  if (state->next_waiter != CLEW_NONE)
+    simulation->states[state->next_waiter].previous_waiter = state->previous_waiter;
+  state->need++;
+  clew_indices_add (simulation->runnable, rank);
 }
 
 static void
-enter_calls_before (Play *play, guint32 rank, guint32 end)
+enter_calls_before (Simulation *simulation, guint32 rank, guint32 end)
 {
-  const ClewCollectiveInstances *meetings = play->checker->meetings;
-  Player *player = &play->players[rank];
+  const ClewCollectiveInstances *instances = simulation->checker->instances;
+  RankState *state = &simulation->states[rank];
 
-  while (player->next_call < end)
-    open_gate (play, player->next_call++);
-  for (; player->seat < meetings->seats->len; player->seat++)
+  while (state->next_call < end)
+    meet_condition (simulation, state->next_call++);
+  for (; state->participant < instances->participants->len; state->participant++)
     {
-      const ClewParticipant *seat = &g_array_index (meetings->seats, ClewParticipant, player->seat);
+      const ClewParticipant *participant =
+          &g_array_index (instances->participants, ClewParticipant, state->participant);
 
-      if (play->strict.first_call[seat->shape->rank] + seat->call >= end)
+      if (simulation->strict.first_call[participant->shape->rank] + participant->call >= end)
         break;
-      if (++play->n_arrived[seat->meeting]
-          == clew_collective_instances_get (meetings, seat->meeting)->n_seats)
-        open_gate (play, play->n_calls + seat->meeting);
+      if (++simulation->n_arrived[participant->instance]
+          == clew_collective_instances_get (instances, participant->instance)->n_participants)
+        meet_condition (simulation, simulation->n_calls + participant->instance);
     }
 }
 
 static void
-run_until_stuck (Play *play, guint32 rank)
+run_until_stuck (Simulation *simulation, guint32 rank)
 {
-  for (const ClewNeed *need; (need = need_of (play, rank)) != NULL; play->players[rank].need++)
+  for (const ClewNeed *need; (need = need_of (simulation, rank)) != NULL;
+       simulation->states[rank].need++)
     {
-      enter_calls_before (play, rank, need->call + 1);
-      if (!clew_bits_get (play->open, need->gate))
+      enter_calls_before (simulation, rank, need->call + 1);
+      if (!clew_bits_get (simulation->is_met, need->condition))
         {
-          wait_at (play, rank, need->gate);
+          wait_for (simulation, rank, need->condition);
           return;
         }
     }
-  enter_calls_before (play, rank, play->strict.first_call[rank + 1]);
+  enter_calls_before (simulation, rank, simulation->strict.first_call[rank + 1]);
 }
 
-/* Returns: a rank that keeps @gate shut. */
+/* Returns: a rank that @condition still waits for. */
 static guint32
-keeper_of (const Play *play, guint32 gate)
+find_blocker (const Simulation *simulation, guint32 condition)
 {
-  const ClewCollectiveInstances *meetings = play->checker->meetings;
+  const ClewCollectiveInstances *instances = simulation->checker->instances;
 
-  if (gate < play->n_calls)
-    return clew_count_below (play->strict.first_call, play->checker->trace->n_ranks, gate + 1) - 1;
+  if (condition < simulation->n_calls)
+    return clew_count_below (simulation->strict.first_call, simulation->checker->trace->n_ranks,
+                             condition + 1)
+           - 1;
   for (guint32 i = 0;; i++)
     {
-      const ClewParticipant *seat = clew_collective_instance_seat (
-          meetings, clew_collective_instances_get (meetings, gate - play->n_calls), i);
+      const ClewParticipant *participant = clew_collective_instance_participant (
+          instances, clew_collective_instances_get (instances, condition - simulation->n_calls), i);
 
-      if (!clew_bits_get (play->open, play->strict.first_call[seat->shape->rank] + seat->call))
-        return seat->shape->rank;
+      if (!clew_bits_get (simulation->is_met,
+                          simulation->strict.first_call[participant->shape->rank]
+                              + participant->call))
+        return participant->shape->rank;
     }
 }
 
 static ClewPlace
-place_of (const Play *play, guint32 rank)
+place_of (const Simulation *simulation, guint32 rank)
 {
-  const ClewNeed *need = need_of (play, rank);
+  const ClewNeed *need = need_of (simulation, rank);
 
-  return (ClewPlace){ rank, need->call - play->strict.first_call[rank], need->event };
+  return (ClewPlace){ rank, need->call - simulation->strict.first_call[rank], need->event };
 }
 
 static const char *
-name_luck (const Play *play, const GArray *cycle, ClewNeedKind luck)
+name_leniency (const Simulation *simulation, const GArray *cycle, ClewNeedKind leniency)
 {
-  if (luck == CLEW_NEED_COLLECTIVE)
+  if (leniency == CLEW_NEED_COLLECTIVE)
     return _ ("the run went on only because a collective returned before all its members had come, "
               "which MPI does not promise");
   /* Larger messages alone do not close a cycle through a rooted collective, which seldom waits. */
   for (guint i = 0; i < cycle->len; i++)
     {
-      const ClewNeed *need = need_of (play, CLEW_INDEX (cycle, i));
-      const ClewShape *shape =
-          need->event != CLEW_NONE ? clew_trace_shape (play->checker->trace, need->event) : NULL;
+      const ClewNeed *need = need_of (simulation, CLEW_INDEX (cycle, i));
+      const ClewShape *shape = need->event != CLEW_NONE
+                                   ? clew_trace_shape (simulation->checker->trace, need->event)
+                                   : NULL;
 
       if (need->kind == CLEW_NEED_COLLECTIVE && shape != NULL
           && (shape->kind == CLEW_KIND_MULTICAST || shape->peer != CLEW_NO_PEER))
@@ -156,18 +164,19 @@ name_luck (const Play *play, const GArray *cycle, ClewNeedKind luck)
             "messages");
 }
 
-/* It starts at the rank that had the luck. */
+/* It starts at the rank that MPI did not make wait. */
 static void
-describe_cycle (const Play *play, ClewFinding *finding, const GArray *cycle, ClewNeedKind luck)
+describe_cycle (const Simulation *simulation, ClewFinding *finding, const GArray *cycle,
+                ClewNeedKind leniency)
 {
-  const ClewTrace *trace = play->checker->trace;
+  const ClewTrace *trace = simulation->checker->trace;
   guint first = 0;
 
-  while (need_of (play, CLEW_INDEX (cycle, first))->kind != luck)
+  while (need_of (simulation, CLEW_INDEX (cycle, first))->kind != leniency)
     first++;
   for (guint i = first; i < first + MIN (cycle->len, MOST_LINKS); i++)
     {
-      ClewPlace place = place_of (play, CLEW_INDEX (cycle, i % cycle->len));
+      ClewPlace place = place_of (simulation, CLEW_INDEX (cycle, i % cycle->len));
       g_autofree char *at = clew_finding_cite (finding, trace, place);
 
       /* Translators: the strings are an MPI call, and " at FILE:LINE" or nothing. */
@@ -175,87 +184,88 @@ describe_cycle (const Play *play, ClewFinding *finding, const GArray *cycle, Cle
                         clew_call_name (trace, place.rank, place.call), at,
                         CLEW_INDEX (cycle, (i + 1) % cycle->len));
       if (i == first)
-        g_string_append_printf (finding->text, ": %s", name_luck (play, cycle, luck));
+        g_string_append_printf (finding->text, ": %s", name_leniency (simulation, cycle, leniency));
     }
   if (cycle->len > MOST_LINKS)
     clew_finding_say (finding, _ ("and so on, round a cycle of %u"), cycle->len);
 }
 
 static void
-report_cycle (const Play *play, const GArray *cycle, ClewNeedKind luck)
+report_cycle (const Simulation *simulation, const GArray *cycle, ClewNeedKind leniency)
 {
-  const ClewTrace *trace = play->checker->trace;
+  const ClewTrace *trace = simulation->checker->trace;
   g_autoptr (GArray) sites = clew_indices_new ();
   ClewFinding *finding;
 
   for (guint i = 0; i < cycle->len; i++)
     {
-      ClewPlace place = place_of (play, CLEW_INDEX (cycle, i));
+      ClewPlace place = place_of (simulation, CLEW_INDEX (cycle, i));
 
-      /* Without the luck, that rank might just have gone another way. */
-      if (clew_bits_get (play->strict.has_choice, need_of (play, place.rank)->call)
+      /* Had it been made to wait, that rank might just have gone another way. */
+      if (clew_bits_get (simulation->strict.has_choice, need_of (simulation, place.rank)->call)
           || clew_call_takes_any (clew_trace_call (trace, place.rank, place.call).signature))
         return;
       clew_indices_add (sites, clew_place_site (trace, place));
     }
   clew_indices_sort_unique (sites);
-  finding = clew_checker_count (play->checker, CLEW_FINDING_NEEDS_BUFFERING, CLEW_INDICES (sites),
-                                sites->len, CLEW_INDEX (cycle, 0));
+  finding = clew_checker_count (simulation->checker, CLEW_FINDING_NEEDS_BUFFERING,
+                                CLEW_INDICES (sites), sites->len, CLEW_INDEX (cycle, 0));
   g_array_append_vals (finding->ranks, cycle->data, cycle->len);
   if (finding->ranks->len > 2 * trace->n_ranks)
     clew_indices_sort_unique (finding->ranks);
   if (finding->count == 1)
-    describe_cycle (play, finding, cycle, luck);
+    describe_cycle (simulation, finding, cycle, leniency);
 }
 
 static void
-break_cycle (Play *play, const GArray *cycle)
+break_cycle (Simulation *simulation, const GArray *cycle)
 {
-  ClewNeedKind luck = CLEW_NEED_CERTAIN;
+  ClewNeedKind leniency = CLEW_NEED_CERTAIN;
 
   for (guint i = 0; i < cycle->len; i++)
-    luck = MAX (luck, need_of (play, CLEW_INDEX (cycle, i))->kind);
-  if (luck != CLEW_NEED_CERTAIN)
-    report_cycle (play, cycle, luck);
+    leniency = MAX (leniency, need_of (simulation, CLEW_INDEX (cycle, i))->kind);
+  if (leniency != CLEW_NEED_CERTAIN)
+    report_cycle (simulation, cycle, leniency);
   for (guint i = 0; i < cycle->len; i++)
-    if (need_of (play, CLEW_INDEX (cycle, i))->kind == luck)
-      let_pass (play, CLEW_INDEX (cycle, i));
+    if (need_of (simulation, CLEW_INDEX (cycle, i))->kind == leniency)
+      waive_need (simulation, CLEW_INDEX (cycle, i));
 }
 
 /* Every rank is stuck or through. A stuck one waits for another that is, so there is a cycle. */
 static void
-break_cycles (Play *play)
+break_cycles (Simulation *simulation)
 {
-  guint32 n_ranks = play->checker->trace->n_ranks;
+  guint32 n_ranks = simulation->checker->trace->n_ranks;
   g_autofree guint32 *awaited = g_new (guint32, n_ranks);
   g_autoptr (GPtrArray) cycles = NULL;
 
   for (guint32 rank = 0; rank < n_ranks; rank++)
-    awaited[rank] =
-        need_of (play, rank) != NULL ? keeper_of (play, need_of (play, rank)->gate) : CLEW_NONE;
+    awaited[rank] = need_of (simulation, rank) != NULL
+                        ? find_blocker (simulation, need_of (simulation, rank)->condition)
+                        : CLEW_NONE;
   cycles = clew_find_cycles (awaited, n_ranks);
   for (guint i = 0; i < cycles->len; i++)
-    break_cycle (play, g_ptr_array_index (cycles, i));
+    break_cycle (simulation, g_ptr_array_index (cycles, i));
 }
 
 static void
-seat_players (Play *play)
+start_ranks (Simulation *simulation)
 {
-  const GArray *needs = play->strict.needs;
-  const GArray *seats = play->checker->meetings->seats;
-  Player player = { 0 };
+  const GArray *needs = simulation->strict.needs;
+  const GArray *participants = simulation->checker->instances->participants;
+  RankState state = { 0 };
 
-  for (guint32 rank = 0; rank < play->checker->trace->n_ranks; rank++)
+  for (guint32 rank = 0; rank < simulation->checker->trace->n_ranks; rank++)
     {
-      player.next_call = play->strict.first_call[rank];
-      while (player.need < needs->len
-             && g_array_index (needs, ClewNeed, player.need).call < player.next_call)
-        player.need++;
-      while (player.seat < seats->len
-             && g_array_index (seats, ClewParticipant, player.seat).shape->rank < rank)
-        player.seat++;
-      play->players[rank] = player;
-      clew_indices_add (play->runnable, rank);
+      state.next_call = simulation->strict.first_call[rank];
+      while (state.need < needs->len
+             && g_array_index (needs, ClewNeed, state.need).call < state.next_call)
+        state.need++;
+      while (state.participant < participants->len
+             && g_array_index (participants, ClewParticipant, state.participant).shape->rank < rank)
+        state.participant++;
+      simulation->states[rank] = state;
+      clew_indices_add (simulation->runnable, rank);
     }
 }
 
@@ -264,24 +274,25 @@ clew_check_buffering (ClewChecker *checker)
 {
   ClewStrictNeeds strict = clew_strict_needs_find (checker);
   guint32 n_calls = strict.first_call[checker->trace->n_ranks];
-  guint32 n_gates = n_calls + checker->meetings->meetings->len;
-  g_autofree Player *players = g_new0 (Player, checker->trace->n_ranks);
-  g_autofree guint32 *waiters = g_new (guint32, n_gates + 1);
-  g_autofree guint64 *open = clew_bits_new (n_gates);
-  g_autofree guint32 *n_arrived = g_new0 (guint32, checker->meetings->meetings->len + 1);
+  guint32 n_conditions = n_calls + checker->instances->all->len;
+  g_autofree RankState *states = g_new0 (RankState, checker->trace->n_ranks);
+  g_autofree guint32 *first_waiting = g_new (guint32, n_conditions + 1);
+  g_autofree guint64 *is_met = clew_bits_new (n_conditions);
+  g_autofree guint32 *n_arrived = g_new0 (guint32, checker->instances->all->len + 1);
   g_autoptr (GArray) runnable = clew_indices_new ();
-  Play play = { checker, strict, n_calls, players, waiters, open, n_arrived, runnable };
+  Simulation simulation = { checker,       strict, n_calls,   states,
+                            first_waiting, is_met, n_arrived, runnable };
 
-  memset (waiters, 0xFF, n_gates * sizeof *waiters);
-  seat_players (&play);
+  memset (first_waiting, 0xFF, n_conditions * sizeof *first_waiting);
+  start_ranks (&simulation);
   while (runnable->len > 0)
     {
       guint32 rank = CLEW_INDEX (runnable, runnable->len - 1);
 
       g_array_set_size (runnable, runnable->len - 1);
-      run_until_stuck (&play, rank);
+      run_until_stuck (&simulation, rank);
       if (runnable->len == 0)
-        break_cycles (&play);
+        break_cycles (&simulation);
     }
   clew_strict_needs_clear (&strict);
 }

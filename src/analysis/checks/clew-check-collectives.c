@@ -5,9 +5,9 @@
 #include "clew-collective.h"
 #include "clew-size-mismatch.h"
 
-#define MOST_CAMPS 4
+#define MOST_GROUPS 4
 
-/* The support of a camp that is at odds with no other, which puts it last. */
+/* As .n_agreeing, it marks a group that disagrees with no other, which puts it last. */
 #define NEUTRAL G_MAXUINT32
 
 /* What members must agree on. It has no padding, so that it can be hashed. */
@@ -18,69 +18,69 @@ typedef struct
   gboolean was_refused;
   guint64 sizes[2];
   guint64 checksum;
-} Terms;
+} Arguments;
 
 /* Members that made the same call at the same line. */
 typedef struct
 {
   ClewPlace place;
-  const ClewParticipant *seat; /* NULL for ranks that finished without the collective */
+  const ClewParticipant *participant; /* NULL for ranks that finished without the collective */
   GArray *ranks;
-  guint32 terms;
-  guint32 support; /* how many members have the same terms, at whichever line */
-} Camp;
+  guint32 arguments;
+  guint32 n_agreeing; /* how many members have the same arguments, at whichever line */
+} Group;
 
 typedef struct
 {
   const ClewTrace *trace;
-  const ClewCollectiveInstances *meetings;
-  const ClewCollectiveInstance *meeting;
+  const ClewCollectiveInstances *instances;
+  const ClewCollectiveInstance *instance;
   const ClewSizeChecker *sizes;
   ClewSizeMismatch mismatch;
-  GArray *camps; /* the odd ones first */
+  GArray *groups; /* the odd ones first */
   char *comm;
   ClewFinding *finding;
 } Report;
 
 static void
-clear_camp (gpointer camp)
+clear_group (gpointer group)
 {
-  g_array_unref (((Camp *) camp)->ranks);
+  g_array_unref (((Group *) group)->ranks);
 }
 
 static void
 clear_report (Report *report)
 {
-  g_array_unref (report->camps);
+  g_array_unref (report->groups);
   g_free (report->comm);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Report, clear_report)
 
-static Camp *
-get_camp (const Report *report, guint index)
+static Group *
+get_group (const Report *report, guint index)
 {
-  return &g_array_index (report->camps, Camp, index);
+  return &g_array_index (report->groups, Group, index);
 }
 
 static ClewPlace
-place_of (const ClewParticipant *seat)
+place_of (const ClewParticipant *participant)
 {
-  return (ClewPlace){ seat->shape->rank, seat->call, seat->event };
+  return (ClewPlace){ participant->shape->rank, participant->call, participant->event };
 }
 
 static ClewCollectivePattern
-pattern_of (const ClewParticipant *seat)
+pattern_of (const ClewParticipant *participant)
 {
-  return clew_collective_pattern (clew_collective_find_call (seat->shape->word)->number);
+  return clew_collective_pattern (clew_collective_find_call (participant->shape->word)->number);
 }
 
 /* Returns: the sizes that all members must share; a side that has none takes the other's. */
 static ClewSizes
-common_sizes (const ClewParticipant *seat)
+common_sizes (const ClewParticipant *participant)
 {
-  ClewSizes sizes = clew_seat_sizes (seat);
-  ClewCollectivePattern pattern = pattern_of (seat);
+  ClewSizes sizes = clew_participant_sizes (participant);
+  ClewCollectivePattern pattern = pattern_of (participant);
 
   if (sizes.expected == CLEW_UNKNOWN_SIZE || pattern == CLEW_COLLECTIVE_PATTERN_REDUCE_SCATTER)
     sizes.expected = sizes.sent;
@@ -89,83 +89,85 @@ common_sizes (const ClewParticipant *seat)
   return sizes;
 }
 
-static Terms
-terms_of (const Report *report, const ClewParticipant *seat)
+static Arguments
+arguments_of (const Report *report, const ClewParticipant *participant)
 {
-  Terms terms = { seat->shape->word, clew_participant_root (seat), seat->was_refused };
+  Arguments arguments = { participant->shape->word, clew_participant_root (participant),
+                          participant->was_refused };
 
   if (report->mismatch.verdict == CLEW_SIZES_DIFFER)
     {
-      ClewSizes sizes = common_sizes (seat);
-      gboolean is_second = clew_size_checker_is_second (report->sizes, seat);
+      ClewSizes sizes = common_sizes (participant);
+      gboolean is_second = clew_size_checker_is_second (report->sizes, participant);
 
-      terms.sizes[is_second] = sizes.sent;
-      terms.sizes[!is_second] = sizes.expected;
-      terms.checksum = sizes.checksum;
+      arguments.sizes[is_second] = sizes.sent;
+      arguments.sizes[!is_second] = sizes.expected;
+      arguments.checksum = sizes.checksum;
     }
-  return terms;
+  return arguments;
 }
 
 /* A member that names no root or no size is at odds with nobody for that. */
 static gboolean
-stands_by (const Report *report, const ClewParticipant *seat)
+is_neutral (const Report *report, const ClewParticipant *participant)
 {
   if (report->mismatch.verdict == CLEW_SIZES_DIFFER)
-    return common_sizes (seat).sent == CLEW_UNKNOWN_SIZE;
-  return clew_participant_root (seat) == CLEW_NO_PEER
-         && clew_trace_comm (report->trace, seat->shape->comm)->first_group > 0
-         && clew_mpi_call_is (clew_collective_find_call (seat->shape->word), CLEW_TRAIT_ROOTED);
+    return common_sizes (participant).sent == CLEW_UNKNOWN_SIZE;
+  return clew_participant_root (participant) == CLEW_NO_PEER
+         && clew_trace_comm (report->trace, participant->shape->comm)->first_group > 0
+         && clew_mpi_call_is (clew_collective_find_call (participant->shape->word),
+                              CLEW_TRAIT_ROOTED);
 }
 
 static void
-add_to_camp (Report *report, ClewTable *table, Camp camp)
+add_to_group (Report *report, ClewTable *table, Group group)
 {
-  guint32 key[] = { camp.terms, clew_place_site (report->trace, camp.place) };
+  guint32 key[] = { group.arguments, clew_place_site (report->trace, group.place) };
   guint32 index = clew_table_add (table, key, sizeof key);
 
-  if (index == report->camps->len)
+  if (index == report->groups->len)
     {
-      camp.ranks = clew_indices_new ();
-      g_array_append_val (report->camps, camp);
+      group.ranks = clew_indices_new ();
+      g_array_append_val (report->groups, group);
     }
-  clew_indices_add (get_camp (report, index)->ranks, camp.place.rank);
+  clew_indices_add (get_group (report, index)->ranks, group.place.rank);
 }
 
 static int
-compare_camps (gconstpointer a, gconstpointer b)
+compare_groups (gconstpointer a, gconstpointer b)
 {
-  return clew_compare_indices (&((const Camp *) a)->support, &((const Camp *) b)->support);
+  return clew_compare_indices (&((const Group *) a)->n_agreeing, &((const Group *) b)->n_agreeing);
 }
 
 /* @absent (nullable) are the members that finished without the collective. */
 static void
-find_camps (Report *report, const ClewStandings *standings, const GArray *absent)
+find_groups (Report *report, const ClewStandings *standings, const GArray *absent)
 {
-  g_autoptr (ClewTable) all_terms = clew_table_new ();
+  g_autoptr (ClewTable) all_arguments = clew_table_new ();
   g_autoptr (ClewTable) table = clew_table_new ();
-  g_autofree guint32 *support = g_new0 (guint32, report->meeting->n_seats);
+  g_autofree guint32 *n_agreeing = g_new0 (guint32, report->instance->n_participants);
 
-  for (guint32 i = 0; i < report->meeting->n_seats; i++)
+  for (guint32 i = 0; i < report->instance->n_participants; i++)
     {
-      const ClewParticipant *seat =
-          clew_collective_instance_seat (report->meetings, report->meeting, i);
-      Terms terms = terms_of (report, seat);
-      Camp camp = { place_of (seat), seat,
-                    .terms = clew_table_add (all_terms, &terms, sizeof terms) };
+      const ClewParticipant *participant =
+          clew_collective_instance_participant (report->instances, report->instance, i);
+      Arguments arguments = arguments_of (report, participant);
+      Group group = { place_of (participant), participant,
+                      .arguments = clew_table_add (all_arguments, &arguments, sizeof arguments) };
 
-      add_to_camp (report, table, camp);
-      support[camp.terms]++;
+      add_to_group (report, table, group);
+      n_agreeing[group.arguments]++;
     }
-  for (guint i = 0; i < report->camps->len; i++)
+  for (guint i = 0; i < report->groups->len; i++)
     {
-      Camp *camp = get_camp (report, i);
+      Group *group = get_group (report, i);
 
-      if (stands_by (report, camp->seat))
-        camp->support = NEUTRAL;
+      if (is_neutral (report, group->participant))
+        group->n_agreeing = NEUTRAL;
       else if (absent != NULL)
-        camp->support = camp->seat->was_refused ? 0 : report->meeting->n_seats;
+        group->n_agreeing = group->participant->was_refused ? 0 : report->instance->n_participants;
       else
-        camp->support = support[camp->terms];
+        group->n_agreeing = n_agreeing[group->arguments];
     }
   for (guint i = 0; absent != NULL && i < absent->len; i++)
     {
@@ -173,9 +175,10 @@ find_camps (Report *report, const ClewStandings *standings, const GArray *absent
       ClewPlace place = { rank, standings->ranks[rank].finalize, CLEW_NONE };
 
       if (place.call != CLEW_NONE)
-        add_to_camp (report, table, (Camp){ place, .terms = CLEW_NONE, .support = absent->len });
+        add_to_group (report, table,
+                      (Group){ place, .arguments = CLEW_NONE, .n_agreeing = absent->len });
     }
-  g_array_sort (report->camps, compare_camps);
+  g_array_sort (report->groups, compare_groups);
 }
 
 /* The phrases return: (transfer full). */
@@ -187,83 +190,87 @@ phrase_bytes (guint64 size)
 }
 
 static const char *
-name_call (const Report *report, const ClewParticipant *seat)
+name_call (const Report *report, const ClewParticipant *participant)
 {
-  const char *name = clew_trace_call (report->trace, seat->shape->rank, seat->call).signature->name;
+  const char *name =
+      clew_trace_call (report->trace, participant->shape->rank, participant->call).signature->name;
 
-  return name != NULL ? name : seat->shape->word;
+  return name != NULL ? name : participant->shape->word;
 }
 
 /* " with root 1", " with 8 bytes", or nothing. */
 static char *
-phrase_terms (const Report *report, const ClewParticipant *seat)
+phrase_arguments (const Report *report, const ClewParticipant *participant)
 {
-  ClewSizes sizes = common_sizes (seat);
+  ClewSizes sizes = common_sizes (participant);
   g_autofree char *sent = phrase_bytes (sizes.sent);
   g_autofree char *expected = phrase_bytes (sizes.expected);
-  g_autofree char *own = phrase_bytes (clew_seat_sizes (seat).expected);
+  g_autofree char *own = phrase_bytes (clew_participant_sizes (participant).expected);
 
-  if (seat->was_refused)
+  if (participant->was_refused)
     /* Translators: this and the next five follow a phrase such as "rank 3 called MPI_Gather". */
     return g_strdup (_ (" with arguments that MPI refused"));
   if (report->mismatch.verdict != CLEW_SIZES_DIFFER || sizes.sent == CLEW_UNKNOWN_SIZE)
-    return clew_participant_root (seat) != CLEW_NO_PEER
-               ? g_strdup_printf (_ (" with root %d"), clew_participant_root (seat))
+    return clew_participant_root (participant) != CLEW_NO_PEER
+               ? g_strdup_printf (_ (" with root %d"), clew_participant_root (participant))
                : g_strdup ("");
-  if (pattern_of (seat) == CLEW_COLLECTIVE_PATTERN_ALLGATHERV)
+  if (pattern_of (participant) == CLEW_COLLECTIVE_PATTERN_ALLGATHERV)
     return g_strdup_printf (_ (" with counts for %s in all"), expected);
-  if (pattern_of (seat) == CLEW_COLLECTIVE_PATTERN_REDUCE_SCATTER)
+  if (pattern_of (participant) == CLEW_COLLECTIVE_PATTERN_REDUCE_SCATTER)
     return g_strdup_printf (_ (" with %s in all and a block of %s"), sent, own);
   if (sizes.sent != sizes.expected)
     return g_strdup_printf (_ (" to send blocks of %s and receive blocks of %s"), sent, expected);
   return g_strdup_printf (_ (" with %s"), sent);
 }
 
-/* "ranks 0..2 called MPI_Bcast with root 1 at gauss.c:41". It cites the camp's call. */
+/* "ranks 0..2 called MPI_Bcast with root 1 at gauss.c:41". It cites the group's call. */
 static char *
-phrase_camp (const Report *report, const Camp *camp)
+phrase_group (const Report *report, const Group *group)
 {
-  g_autofree char *ranks = clew_phrase_ranks (camp->ranks);
-  g_autofree char *at = clew_finding_cite (report->finding, report->trace, camp->place);
-  g_autofree char *terms = camp->seat != NULL ? phrase_terms (report, camp->seat) : g_strdup ("");
-  const char *call = camp->seat != NULL ? name_call (report, camp->seat) : "MPI_Finalize";
+  g_autofree char *ranks = clew_phrase_ranks (group->ranks);
+  g_autofree char *at = clew_finding_cite (report->finding, report->trace, group->place);
+  g_autofree char *arguments =
+      group->participant != NULL ? phrase_arguments (report, group->participant) : g_strdup ("");
+  const char *call =
+      group->participant != NULL ? name_call (report, group->participant) : "MPI_Finalize";
 
   /* Translators: like "rank 3", "MPI_Bcast", " with root 1" or nothing, and " at FILE:LINE". */
-  return g_strdup_printf (ngettext ("%s called %s%s%s", "%s called %s%s%s", camp->ranks->len),
-                          ranks, call, terms, at);
+  return g_strdup_printf (ngettext ("%s called %s%s%s", "%s called %s%s%s", group->ranks->len),
+                          ranks, call, arguments, at);
 }
 
-/* Returns: the first of the largest camps that are at odds with the odd one, or 0 if none is. */
+/* Returns: the first of the largest groups that are at odds with the odd one, or 0 if none is. */
 static guint
-find_opponent (const Report *report)
+find_counterpart (const Report *report)
 {
   guint found = 0;
 
-  for (guint i = 1; i < report->camps->len; i++)
+  for (guint i = 1; i < report->groups->len; i++)
     {
-      const Camp *camp = get_camp (report, i);
+      const Group *group = get_group (report, i);
 
-      if (camp->terms != get_camp (report, 0)->terms && camp->support != NEUTRAL
-          && (found == 0 || camp->support > get_camp (report, found)->support))
+      if (group->arguments != get_group (report, 0)->arguments && group->n_agreeing != NEUTRAL
+          && (found == 0 || group->n_agreeing > get_group (report, found)->n_agreeing))
         found = i;
     }
   return found;
 }
 
-/* Says who is against whom. Returns: the opponent, as find_opponent does. */
+/* Says who disagrees with whom. Returns: the group that find_counterpart chose. */
 static guint
-describe_opposition (const Report *report)
+describe_disagreement (const Report *report)
 {
-  guint opponent = find_opponent (report);
-  g_autofree char *odd = phrase_camp (report, get_camp (report, 0));
-  g_autofree char *other = opponent > 0 ? phrase_camp (report, get_camp (report, opponent)) : NULL;
+  guint counterpart = find_counterpart (report);
+  g_autofree char *odd = phrase_group (report, get_group (report, 0));
+  g_autofree char *other =
+      counterpart > 0 ? phrase_group (report, get_group (report, counterpart)) : NULL;
 
   if (other != NULL)
     /* Translators: each string is like "rank 3 called MPI_Bcast at FILE:LINE". */
     clew_finding_say (report->finding, _ ("%s, but %s"), odd, other);
   else
     clew_finding_say (report->finding, "%s", odd);
-  return opponent;
+  return counterpart;
 }
 
 static void
@@ -304,9 +311,9 @@ static void
 describe_totals (const Report *report)
 {
   const ClewSizeMismatch *mismatch = &report->mismatch;
-  const ClewParticipant *seat =
-      mismatch->receiver != NULL ? mismatch->receiver : get_camp (report, 0)->seat;
-  g_autofree char *at = clew_finding_cite (report->finding, report->trace, place_of (seat));
+  const ClewParticipant *participant =
+      mismatch->receiver != NULL ? mismatch->receiver : get_group (report, 0)->participant;
+  g_autofree char *at = clew_finding_cite (report->finding, report->trace, place_of (participant));
   g_autofree char *sent = phrase_bytes (mismatch->sent);
   g_autofree char *expected = phrase_bytes (mismatch->expected);
 
@@ -314,27 +321,28 @@ describe_totals (const Report *report)
     clew_finding_say (report->finding,
                       _ ("the counts of rank %u in %s%s do not fit what the members send: it "
                          "expects %s in all, and they send %s"),
-                      seat->shape->rank, name_call (report, seat), at, expected, sent);
+                      participant->shape->rank, name_call (report, participant), at, expected,
+                      sent);
   else
     clew_finding_say (report->finding,
                       _ ("the counts in %s%s do not fit each other: the members send %s in all, "
                          "and expect %s"),
-                      name_call (report, seat), at, sent, expected);
+                      name_call (report, participant), at, sent, expected);
 }
 
-/* Gives a line to each camp from @first on, but for @skipped. */
+/* Gives a line to each group from @first on, but for @skipped. */
 static void
-list_camps (const Report *report, guint first, guint skipped)
+list_groups (const Report *report, guint first, guint skipped)
 {
   gboolean has_more = FALSE;
 
-  for (guint i = first; i < report->camps->len; i++)
+  for (guint i = first; i < report->groups->len; i++)
     {
-      g_autofree char *line = i != skipped ? phrase_camp (report, get_camp (report, i)) : NULL;
+      g_autofree char *line = i != skipped ? phrase_group (report, get_group (report, i)) : NULL;
 
-      if (line != NULL && i < MOST_CAMPS)
+      if (line != NULL && i < MOST_GROUPS)
         clew_finding_say (report->finding, "%s", line);
-      has_more |= line != NULL && i >= MOST_CAMPS;
+      has_more |= line != NULL && i >= MOST_GROUPS;
     }
   if (has_more)
     clew_finding_say (report->finding, _ ("the other members made yet other calls"));
@@ -344,15 +352,15 @@ static void
 describe (const Report *report, const GArray *absent)
 {
   ClewSizeVerdict verdict = report->mismatch.verdict;
-  guint32 number = report->meeting->number;
+  guint32 number = report->instance->number;
   g_autofree char *ranks = absent != NULL ? clew_phrase_ranks (absent) : NULL;
 
   if (verdict == CLEW_SIZES_AGREE || verdict == CLEW_SIZES_DIFFER)
-    list_camps (report, 1, describe_opposition (report));
+    list_groups (report, 1, describe_disagreement (report));
   else
     {
       (verdict == CLEW_SIZES_TOTAL ? describe_totals : describe_block) (report);
-      list_camps (report, 0, CLEW_NONE);
+      list_groups (report, 0, CLEW_NONE);
     }
 
   if (absent != NULL)
@@ -372,29 +380,30 @@ describe (const Report *report, const GArray *absent)
 
 /* @absent (nullable) are the members that finished without it. */
 static void
-report_meeting (ClewChecker *checker, const ClewSizeChecker *sizes,
-                const ClewCollectiveInstance *meeting, ClewSizeMismatch mismatch,
-                const GArray *absent)
+report_instance (ClewChecker *checker, const ClewSizeChecker *sizes,
+                 const ClewCollectiveInstance *instance, ClewSizeMismatch mismatch,
+                 const GArray *absent)
 {
-  g_auto (Report) report = { checker->trace, checker->meetings, meeting, sizes, mismatch };
+  g_auto (Report) report = { checker->trace, checker->instances, instance, sizes, mismatch };
   g_autoptr (GArray) sites = clew_indices_new ();
   GString *comm = g_string_new (NULL);
 
-  clew_append_comm (comm, checker->trace, meeting->comm);
+  clew_append_comm (comm, checker->trace, instance->comm);
   report.comm = g_string_free (comm, FALSE);
-  report.camps = g_array_new (FALSE, FALSE, sizeof (Camp));
-  g_array_set_clear_func (report.camps, clear_camp);
-  find_camps (&report, checker->standings, absent);
+  report.groups = g_array_new (FALSE, FALSE, sizeof (Group));
+  g_array_set_clear_func (report.groups, clear_group);
+  find_groups (&report, checker->standings, absent);
 
-  for (guint i = 0; i < report.camps->len; i++)
-    clew_indices_add (sites, clew_place_site (report.trace, get_camp (&report, i)->place));
+  for (guint i = 0; i < report.groups->len; i++)
+    clew_indices_add (sites, clew_place_site (report.trace, get_group (&report, i)->place));
   clew_indices_sort_unique (sites);
   report.finding =
       clew_checker_count (checker, CLEW_FINDING_COLLECTIVE_MISMATCH, CLEW_INDICES (sites),
-                          sites->len, get_camp (&report, 0)->place.rank);
-  for (guint32 i = 0; i < meeting->n_seats; i++)
-    clew_indices_add (report.finding->ranks,
-                      clew_collective_instance_seat (checker->meetings, meeting, i)->shape->rank);
+                          sites->len, get_group (&report, 0)->place.rank);
+  for (guint32 i = 0; i < instance->n_participants; i++)
+    clew_indices_add (
+        report.finding->ranks,
+        clew_collective_instance_participant (checker->instances, instance, i)->shape->rank);
   if (absent != NULL)
     g_array_append_vals (report.finding->ranks, absent->data, absent->len);
   if (report.finding->count == 1)
@@ -403,41 +412,43 @@ report_meeting (ClewChecker *checker, const ClewSizeChecker *sizes,
 
 /* A call that was refused is the program's to handle, unless it leaves another member waiting. */
 static gboolean
-has_new_absentees (const ClewChecker *checker, const ClewCollectiveInstance *meeting)
+has_new_absentees (const ClewChecker *checker, const ClewCollectiveInstance *instance)
 {
-  const ClewComm *comm = clew_trace_comm (checker->trace, meeting->comm);
+  const ClewComm *comm = clew_trace_comm (checker->trace, instance->comm);
   gboolean has_refused = FALSE;
   gboolean has_waiting = FALSE;
 
-  for (guint32 i = 0; i < meeting->n_seats; i++)
+  for (guint32 i = 0; i < instance->n_participants; i++)
     {
-      const ClewParticipant *seat = clew_collective_instance_seat (checker->meetings, meeting, i);
+      const ClewParticipant *participant =
+          clew_collective_instance_participant (checker->instances, instance, i);
 
-      has_refused |= seat->was_refused;
+      has_refused |= participant->was_refused;
       has_waiting |=
-          seat->last_call != CLEW_NONE
-          && (clew_trace_call (checker->trace, seat->shape->rank, seat->last_call).signature->flags
+          participant->last_call != CLEW_NONE
+          && (clew_trace_call (checker->trace, participant->shape->rank, participant->last_call)
+                  .signature->flags
               & (CLEW_CALL_OPEN | CLEW_CALL_FAILED_POLL));
     }
   if (has_refused && has_waiting)
     return TRUE;
   /* Any others would have been missing at the one before, if that had as few. */
-  return meeting->n_seats
-         != (meeting->number > 0 ? meeting[-1].n_seats
-                                 : clew_trace_list (checker->trace, comm->members)->len);
+  return instance->n_participants
+         != (instance->number > 0 ? instance[-1].n_participants
+                                  : clew_trace_list (checker->trace, comm->members)->len);
 }
 
 /* Returns: (transfer full) (nullable): the absent members that can no longer come. */
 static GArray *
-find_deserters (const ClewChecker *checker, const ClewCollectiveInstance *meeting)
+find_missing (const ClewChecker *checker, const ClewCollectiveInstance *instance)
 {
   const ClewTrace *trace = checker->trace;
   g_autoptr (GArray) absent = NULL;
   guint kept = 0;
 
-  if (!checker->has_true_end || !has_new_absentees (checker, meeting))
+  if (!checker->has_true_end || !has_new_absentees (checker, instance))
     return NULL;
-  absent = clew_collective_instance_absentees (checker->meetings, trace, meeting);
+  absent = clew_collective_instance_absentees (checker->instances, trace, instance);
   for (guint i = 0; i < absent->len; i++)
     if (clew_trace_rank (trace, CLEW_INDEX (absent, i))->finalized)
       CLEW_INDEX (absent, kept++) = CLEW_INDEX (absent, i);
@@ -447,23 +458,24 @@ find_deserters (const ClewChecker *checker, const ClewCollectiveInstance *meetin
 void
 clew_check_collectives (ClewChecker *checker)
 {
-  g_autoptr (ClewSizeChecker) sizes = clew_size_checker_new (checker->trace, checker->meetings);
+  g_autoptr (ClewSizeChecker) sizes = clew_size_checker_new (checker->trace, checker->instances);
   guint32 reported_comm = CLEW_NONE;
 
-  for (guint32 i = 0; i < checker->meetings->meetings->len; i++)
+  for (guint32 i = 0; i < checker->instances->all->len; i++)
     {
-      const ClewCollectiveInstance *meeting = clew_collective_instances_get (checker->meetings, i);
+      const ClewCollectiveInstance *instance =
+          clew_collective_instances_get (checker->instances, i);
       ClewSizeMismatch mismatch = { CLEW_SIZES_AGREE };
-      g_autoptr (GArray) deserters = NULL;
+      g_autoptr (GArray) missing = NULL;
 
-      if (meeting->comm == reported_comm)
+      if (instance->comm == reported_comm)
         continue;
-      if (meeting->agreed)
-        mismatch = clew_size_checker_check (sizes, meeting);
-      if (meeting->agreed && mismatch.verdict == CLEW_SIZES_AGREE
-          && (deserters = find_deserters (checker, meeting)) == NULL)
+      if (instance->agreed)
+        mismatch = clew_size_checker_check (sizes, instance);
+      if (instance->agreed && mismatch.verdict == CLEW_SIZES_AGREE
+          && (missing = find_missing (checker, instance)) == NULL)
         continue;
-      report_meeting (checker, sizes, meeting, mismatch, deserters);
-      reported_comm = meeting->comm;
+      report_instance (checker, sizes, instance, mismatch, missing);
+      reported_comm = instance->comm;
     }
 }

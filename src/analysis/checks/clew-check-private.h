@@ -1,6 +1,8 @@
 /* What the checks share. */
 #pragma once
 
+#include "clew-causal-pass.h"
+#include "clew-check-table.h"
 #include "clew-check.h"
 #include "clew-collective-instances.h"
 #include "clew-table.h"
@@ -13,14 +15,55 @@ typedef struct
   const ClewTrace *trace; /* the plain one */
   gboolean has_true_end;  /* no rank's last calls were lost */
   gboolean has_pairing;   /* no messages or collectives are missing */
-  gboolean has_order;     /* nor is any other synchronization, or any process */
+  gboolean has_order;     /* nor is any other synchronization, or a rank of another world */
   const ClewStandings *standings;
-  GArray *waiters; /* the wait-for graph; only with a true end */
-  ClewCollectiveInstances *meetings;
-  ClewUnreceivedSends *loose_sends;
+  GArray *graph; /* the wait-for graph; only with a true end */
+  ClewCollectiveInstances *instances;
+  ClewUnreceivedSends *unreceived;
   GPtrArray *findings;
+
+  /*< private >*/
   ClewTable *keys;
+  guint row;         /* of the function that is running; CLEW_NONE in the pass over the calls */
+  GArray *followers; /* ClewCallFollower */
 } ClewChecker;
+
+#define CLEW_DECLARE_KIND(kind, name, title, severity, needs, run) CLEW_FINDING_##kind,
+#define CLEW_DECLARE_CHECK(kind, name, title, severity, needs, run) void run (ClewChecker *checker);
+
+enum
+{
+  CLEW_CHECKS (CLEW_DECLARE_KIND)
+};
+
+CLEW_CHECKS (CLEW_DECLARE_CHECK)
+
+typedef struct
+{
+  const char *name;
+  const char *title;
+  ClewSeverity severity;
+  ClewCheckNeeds needs;
+  void (*run) (ClewChecker *checker);
+} ClewCheck;
+
+/* A row for each ClewFindingKind. */
+extern const ClewCheck clew_check_table[];
+
+typedef void (*ClewReportFunc) (ClewChecker *checker, gpointer data);
+
+typedef struct
+{
+  ClewVisitor visitor;
+  ClewReportFunc report;
+  GDestroyNotify free_data;
+} ClewCallFollower;
+
+/* Adds @visitor to the one pass over the calls that all checks share, which comes after their
+ * functions have run. Then @report (nullable) is called, unless the pass was cancelled, and at last
+ * @free_data (nullable). Both get the visitor's data. */
+void clew_checker_follow_calls (ClewChecker *checker, ClewVisitor visitor, ClewReportFunc report,
+                                GDestroyNotify free_data);
 
 /* Counts one more fault on @rank. Faults with the same kind and @key are one finding.
  * Returns: (transfer none): the finding; its .count is 1 if it still needs its text and places. */
@@ -31,7 +74,7 @@ ClewFinding *clew_checker_count (ClewChecker *checker, ClewFindingKind kind, con
 ClewPlace clew_checker_place_of (const ClewChecker *checker, guint32 rank,
                                  const ClewThreadStanding *thread);
 
-/* Returns: (transfer none) (nullable): the mismatch that has put the collective out of step which
+/* Returns: (transfer none) (nullable): the mismatch on the communicator of the collective that
  * the call at @place enters or awaits. */
 ClewFinding *clew_checker_find_mismatch (const ClewChecker *checker, ClewPlace place);
 
@@ -57,7 +100,8 @@ char *clew_phrase_ranks (const GArray *ranks);
 /* Adds a line to the finding's text. */
 void clew_finding_say (ClewFinding *finding, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* Returns: (transfer none): the call's name, or "a call". */
+/* Both return: (transfer none): the call's name, or "a call". */
+const char *clew_signature_name (const ClewSignature *signature);
 const char *clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call);
 
 /* Returns: whether the call is a test, or ends with any one of its requests. */
@@ -66,14 +110,3 @@ gboolean clew_call_takes_any (const ClewSignature *signature);
 /* @next gives each rank's successor, or CLEW_NONE.
  * Returns: (transfer full) (element-type GArray): the ranks of each cycle, in its order. */
 GPtrArray *clew_find_cycles (const guint32 *next, guint32 n_ranks);
-
-void clew_check_deaths (ClewChecker *checker);
-void clew_check_handled_errors (ClewChecker *checker);
-void clew_check_truncation (ClewChecker *checker);
-void clew_check_stall (ClewChecker *checker);
-void clew_check_deadlock (ClewChecker *checker);
-void clew_check_collectives (ClewChecker *checker);
-void clew_check_unreceived (ClewChecker *checker);
-void clew_check_unfinished (ClewChecker *checker);
-void clew_check_buffering (ClewChecker *checker);
-void clew_check_races (ClewChecker *checker);

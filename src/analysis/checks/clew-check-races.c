@@ -39,7 +39,7 @@ clew_check_races (ClewChecker *checker)
   g_autoptr (ClewRaceFinder) finder = clew_race_finder_new (checker->trace);
 
   /* Whether two messages race depends on what each receive before them got. */
-  if (checker->loose_sends->has_guesses)
+  if (checker->unreceived->has_guesses)
     return;
   for (guint32 rank = 0; rank < checker->trace->n_ranks; rank++)
     {

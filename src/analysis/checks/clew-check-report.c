@@ -1,36 +1,16 @@
 /* The names of findings and verdicts, and the text of `clew check`. */
-#include "clew-check.h"
-
-static const struct
-{
-  const char *name;
-  const char *title;
-} kinds[] = {
-  [CLEW_FINDING_CRASH] = { "crash", N_ ("Crash") },
-  [CLEW_FINDING_ABORT] = { "abort", N_ ("Abort") },
-  [CLEW_FINDING_EARLY_EXIT] = { "early-exit", N_ ("Early exit") },
-  [CLEW_FINDING_INVALID_ARGUMENT] = { "invalid-argument", N_ ("Invalid argument") },
-  [CLEW_FINDING_TRUNCATION] = { "truncation", N_ ("Message too long") },
-  [CLEW_FINDING_MPI_ERROR] = { "mpi-error", N_ ("MPI error") },
-  [CLEW_FINDING_DEADLOCK] = { "deadlock", N_ ("Deadlock") },
-  [CLEW_FINDING_STALL] = { "stall", N_ ("Stall") },
-  [CLEW_FINDING_COLLECTIVE_MISMATCH] = { "collective-mismatch", N_ ("Mismatched collective") },
-  [CLEW_FINDING_UNRECEIVED_MESSAGE] = { "unreceived-message", N_ ("Unreceived message") },
-  [CLEW_FINDING_UNFINISHED_REQUEST] = { "unfinished-request", N_ ("Unfinished request") },
-  [CLEW_FINDING_NEEDS_BUFFERING] = { "needs-buffering", N_ ("Unsafe send") },
-  [CLEW_FINDING_RACE] = { "race", N_ ("Race") },
-};
+#include "clew-check-private.h"
 
 const char *
 clew_finding_kind_name (ClewFindingKind kind)
 {
-  return kinds[kind].name;
+  return clew_check_table[kind].name;
 }
 
 const char *
 clew_finding_kind_title (ClewFindingKind kind)
 {
-  return _ (kinds[kind].title);
+  return _ (clew_check_table[kind].title);
 }
 
 const char *

@@ -5,31 +5,10 @@
 /* Ranks that have all been inside MPI for this many nanoseconds may be stuck, whatever is known. */
 #define LONG_SILENCE 2e9
 
-/* What a check needs the trace to have. */
-typedef enum
-{
-  NEEDS_PAIRING = 1 << 0, /* every message and collective, as far as it goes */
-  NEEDS_END = 1 << 1,     /* each rank's last calls */
-  NEEDS_ORDER = 1 << 2,   /* all of the run's synchronization */
-} Needs;
+#define DEFINE_ROW(kind, name, title, severity, needs, run)                                        \
+  { name, title, CLEW_SEVERITY_##severity, needs, run },
 
-/* A fault that explains others comes before them, and takes them in. */
-static const struct
-{
-  void (*run) (ClewChecker *checker);
-  Needs needs;
-} all_checks[] = {
-  { clew_check_collectives, NEEDS_PAIRING },
-  { clew_check_deaths },
-  { clew_check_handled_errors },
-  { clew_check_truncation, NEEDS_PAIRING | NEEDS_END },
-  { clew_check_deadlock, NEEDS_PAIRING | NEEDS_END },
-  { clew_check_stall, NEEDS_PAIRING | NEEDS_END },
-  { clew_check_unreceived, NEEDS_PAIRING | NEEDS_END },
-  { clew_check_unfinished, NEEDS_PAIRING | NEEDS_END },
-  { clew_check_buffering, NEEDS_PAIRING },
-  { clew_check_races, NEEDS_PAIRING | NEEDS_ORDER },
-};
+const ClewCheck clew_check_table[] = { CLEW_CHECKS (DEFINE_ROW) };
 
 static void
 free_finding (gpointer data)
@@ -71,30 +50,30 @@ finish_finding (gpointer data, gpointer unused)
       (unsigned long long) finding->count, ranks);
 }
 
-/* Returns: the Needs that the trace does not meet, and says why in the note. */
-static Needs
-find_lacks (ClewChecks *checks)
+/* Returns: the needs that the trace does not meet, and says why in the note. */
+static ClewCheckNeeds
+find_unmet_needs (ClewChecks *checks)
 {
-  Needs lacks = has_note (checks->trace, CLEW_NOTE_LACKS_ORDER) ? NEEDS_ORDER : 0;
+  ClewCheckNeeds unmet = has_note (checks->trace, CLEW_NOTE_LACKS_ORDER) ? CLEW_NEEDS_ORDER : 0;
 
   if (has_note (checks->trace, CLEW_NOTE_LACKS_RECORDS))
     {
       checks->note =
           _ ("Messages and collectives were not checked: the trace lacks records, so its "
              "gaps would pass for the program's faults.");
-      return NEEDS_PAIRING | NEEDS_END | NEEDS_ORDER;
+      return CLEW_NEEDS_PAIRING | CLEW_NEEDS_END | CLEW_NEEDS_ORDER;
     }
   if (has_note (checks->trace, CLEW_NOTE_DAMAGED))
     {
       checks->note = _ ("Part of the run is missing from the trace, so it was not checked for "
                         "deadlock, unreceived messages or unfinished requests.");
-      return lacks | NEEDS_END;
+      return unmet | CLEW_NEEDS_END;
     }
-  if (lacks != 0)
+  if (unmet != 0)
     checks->note = _ ("The run synchronizes in ways that Clew does not follow, so it was not "
                       "checked for races, or for hangs in those calls.");
   /* A rank that finalizes because it is told to end leaves the others waiting, by no fault. */
-  return checks->standings->has_shut_down ? lacks | NEEDS_END : lacks;
+  return checks->standings->has_shut_down ? unmet | CLEW_NEEDS_END : unmet;
 }
 
 static int
@@ -105,36 +84,80 @@ compare_findings (gconstpointer a, gconstpointer b)
 
   if (left->is_error != right->is_error)
     return right->is_error - left->is_error;
-  return right->ended_run - left->ended_run;
+  if (left->ended_run != right->ended_run)
+    return right->ended_run - left->ended_run;
+  return clew_compare_indices (&left->row, &right->row);
 }
 
 static void
-run_checks (ClewChecks *checks, Needs lacks, GCancellable *cancellable)
+follow_calls (ClewChecker *checker, GCancellable *cancellable)
+{
+  guint n_followers = checker->followers->len;
+  g_autofree ClewVisitor *visitors = g_new (ClewVisitor, n_followers);
+  gboolean saw_all;
+
+  checker->row = CLEW_NONE;
+  for (guint i = 0; i < n_followers; i++)
+    visitors[i] = g_array_index (checker->followers, ClewCallFollower, i).visitor;
+  saw_all = n_followers > 0
+            && clew_trace_visit_calls (checker->trace, visitors, n_followers, cancellable);
+  for (guint i = 0; i < n_followers; i++)
+    {
+      const ClewCallFollower *follower = &g_array_index (checker->followers, ClewCallFollower, i);
+
+      if (saw_all && follower->report != NULL)
+        follower->report (checker, follower->visitor.data);
+      if (follower->free_data != NULL)
+        follower->free_data (follower->visitor.data);
+    }
+}
+
+static void
+run_rows (ClewChecker *checker, ClewCheckNeeds unmet, GCancellable *cancellable)
+{
+  const ClewCheck *latest = NULL;
+
+  clew_meter_begin (cancellable, _ ("Looking for faults"), G_N_ELEMENTS (clew_check_table));
+  for (guint row = 0; row < G_N_ELEMENTS (clew_check_table) && clew_meter_reach (cancellable, row);
+       row++)
+    {
+      const ClewCheck *check = &clew_check_table[row];
+
+      if ((check->needs & unmet) || (latest != NULL && check->run == latest->run))
+        continue;
+      checker->row = row;
+      check->run (checker);
+      latest = check;
+    }
+}
+
+static void
+run_checks (ClewChecks *checks, ClewCheckNeeds unmet, GCancellable *cancellable)
 {
   const ClewTrace *plain = checks->trace->plain;
-  g_autoptr (ClewCollectiveInstances) meetings = clew_collective_instances_new (plain);
-  g_autoptr (ClewUnreceivedSends) loose_sends = clew_unreceived_sends_new (plain);
+  g_autoptr (ClewCollectiveInstances) instances = clew_collective_instances_new (plain);
+  g_autoptr (ClewUnreceivedSends) unreceived = clew_unreceived_sends_new (plain);
   g_autoptr (ClewTable) keys = clew_table_new ();
-  g_autoptr (GArray) waiters = NULL;
+  g_autoptr (GArray) graph = NULL;
+  g_autoptr (GArray) followers = g_array_new (FALSE, FALSE, sizeof (ClewCallFollower));
   ClewChecker checker = {
     .shown = checks->trace,
     .trace = plain,
-    .has_true_end = !(lacks & NEEDS_END),
-    .has_pairing = !(lacks & NEEDS_PAIRING),
-    .has_order = !(lacks & NEEDS_ORDER),
+    .has_true_end = !(unmet & CLEW_NEEDS_END),
+    .has_pairing = !(unmet & CLEW_NEEDS_PAIRING),
+    .has_order = !(unmet & CLEW_NEEDS_ORDER),
     .standings = checks->standings,
-    .meetings = meetings,
-    .loose_sends = loose_sends,
+    .instances = instances,
+    .unreceived = unreceived,
     .findings = checks->findings,
     .keys = keys,
+    .followers = followers,
   };
 
   if (checker.has_true_end)
-    checker.waiters = waiters = clew_wait_for_graph_new (&checker);
-  clew_meter_begin (cancellable, _ ("Looking for faults"), G_N_ELEMENTS (all_checks));
-  for (gsize i = 0; i < G_N_ELEMENTS (all_checks) && clew_meter_reach (cancellable, i); i++)
-    if (!(all_checks[i].needs & lacks))
-      all_checks[i].run (&checker);
+    checker.graph = graph = clew_wait_for_graph_new (&checker);
+  run_rows (&checker, unmet, cancellable);
+  follow_calls (&checker, cancellable);
 
   /* A finding that another has explained is left with no count. */
   for (guint i = checks->findings->len; i-- > 0;)
@@ -208,7 +231,7 @@ clew_checks_new (ClewTrace *trace, GCancellable *cancellable)
   checks->trace = clew_trace_ref (trace);
   checks->standings = clew_standings_new (trace->plain);
   checks->findings = g_ptr_array_new_with_free_func (free_finding);
-  run_checks (checks, find_lacks (checks), cancellable);
+  run_checks (checks, find_unmet_needs (checks), cancellable);
   draw_verdict (checks);
   return checks;
 }

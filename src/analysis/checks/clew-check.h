@@ -4,22 +4,8 @@
 
 #include "clew-standing.h"
 
-typedef enum
-{
-  CLEW_FINDING_CRASH,
-  CLEW_FINDING_ABORT,
-  CLEW_FINDING_EARLY_EXIT,
-  CLEW_FINDING_INVALID_ARGUMENT,
-  CLEW_FINDING_TRUNCATION,
-  CLEW_FINDING_MPI_ERROR,
-  CLEW_FINDING_DEADLOCK,
-  CLEW_FINDING_STALL,
-  CLEW_FINDING_COLLECTIVE_MISMATCH,
-  CLEW_FINDING_UNRECEIVED_MESSAGE,
-  CLEW_FINDING_UNFINISHED_REQUEST,
-  CLEW_FINDING_NEEDS_BUFFERING,
-  CLEW_FINDING_RACE,
-} ClewFindingKind;
+/* A row of clew-check-table.h. */
+typedef guint ClewFindingKind;
 
 /* Returns: (transfer none): "deadlock", "needs-buffering", and so on. */
 const char *clew_finding_kind_name (ClewFindingKind kind);
@@ -42,7 +28,7 @@ typedef enum
   CLEW_HANG_FINISHED, /* it has reached MPI_Finalize, and others wait for it */
 } ClewHangRole;
 
-/* Like ranks of a deadlock: a node of its wait-for graph. */
+/* Ranks of a deadlock that wait alike: a node of its wait-for graph, as it is shown. */
 typedef struct
 {
   ClewHangRole role;
@@ -65,6 +51,9 @@ typedef struct
   GArray *sites;      /* guint32: each place's line, which for a crash or a stall is not a call's */
   guint64 count;      /* how often it happens at these source lines */
   GArray *groups;     /* ClewHangGroup, causes first; only of a hang */
+
+  /*< private >*/
+  guint row; /* of the check that reported it */
 } ClewFinding;
 
 typedef enum

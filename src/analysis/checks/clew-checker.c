@@ -23,12 +23,13 @@ clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *k
       finding = g_new (ClewFinding, 1);
       *finding = (ClewFinding){
         .kind = kind,
-        .is_error = kind != CLEW_FINDING_RACE,
+        .is_error = clew_check_table[kind].severity == CLEW_SEVERITY_ERROR,
         .text = g_string_new (NULL),
         .ranks = clew_indices_new (),
         .victims = clew_indices_new (),
         .places = g_array_new (FALSE, FALSE, sizeof (ClewPlace)),
         .sites = clew_indices_new (),
+        .row = MIN (checker->row, kind),
       };
       g_ptr_array_add (checker->findings, finding);
     }
@@ -37,6 +38,15 @@ clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *k
   if (finding->ranks->len == 0 || CLEW_INDEX (finding->ranks, finding->ranks->len - 1) != rank)
     clew_indices_add (finding->ranks, rank);
   return finding;
+}
+
+void
+clew_checker_follow_calls (ClewChecker *checker, ClewVisitor visitor, ClewReportFunc report,
+                           GDestroyNotify free_data)
+{
+  ClewCallFollower follower = { visitor, report, free_data };
+
+  g_array_append_val (checker->followers, follower);
 }
 
 ClewPlace
@@ -53,26 +63,26 @@ clew_checker_place_of (const ClewChecker *checker, guint32 rank, const ClewThrea
 static guint32
 find_collective_comm (const ClewChecker *checker, ClewPlace place)
 {
-  const GArray *seats = checker->meetings->seats;
+  const GArray *participants = checker->instances->participants;
   guint low = 0;
 
-  for (guint high = seats->len; low < high;)
+  for (guint high = participants->len; low < high;)
     {
       guint middle = low + (high - low) / 2;
-      const ClewParticipant *seat = &g_array_index (seats, ClewParticipant, middle);
+      const ClewParticipant *participant = &g_array_index (participants, ClewParticipant, middle);
 
-      if (seat->shape->rank < place.rank
-          || (seat->shape->rank == place.rank && seat->call <= place.call))
+      if (participant->shape->rank < place.rank
+          || (participant->shape->rank == place.rank && participant->call <= place.call))
         low = middle + 1;
       else
         high = middle;
     }
-  while (low-- > 0 && g_array_index (seats, ClewParticipant, low).shape->rank == place.rank)
+  while (low-- > 0 && g_array_index (participants, ClewParticipant, low).shape->rank == place.rank)
     {
-      const ClewParticipant *seat = &g_array_index (seats, ClewParticipant, low);
+      const ClewParticipant *participant = &g_array_index (participants, ClewParticipant, low);
 
-      if (seat->call == place.call || seat->last_call == place.call)
-        return seat->shape->comm;
+      if (participant->call == place.call || participant->last_call == place.call)
+        return participant->shape->comm;
     }
   return CLEW_NONE;
 }
@@ -172,11 +182,16 @@ clew_finding_say (ClewFinding *finding, const char *format, ...)
 }
 
 const char *
+clew_signature_name (const ClewSignature *signature)
+{
+  return signature != NULL && signature->name != NULL ? signature->name : _ ("a call");
+}
+
+const char *
 clew_call_name (const ClewTrace *trace, guint32 rank, guint32 call)
 {
-  const char *name = call != CLEW_NONE ? clew_trace_call (trace, rank, call).signature->name : NULL;
-
-  return name != NULL ? name : _ ("a call");
+  return clew_signature_name (call != CLEW_NONE ? clew_trace_call (trace, rank, call).signature
+                                                : NULL);
 }
 
 gboolean

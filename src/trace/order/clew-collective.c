@@ -1,8 +1,6 @@
 #include "clew-collective.h"
 
-#include "clew-bits.h"
-#include "clew-failed-collectives.h"
-#include "clew-stack.h"
+#include "clew-collective-match.h"
 #include "clew-trace-private.h"
 
 typedef struct
@@ -164,13 +162,11 @@ clew_collective_foreach_pair (const ClewTrace *trace, const ClewCollective *coll
     }
 }
 
-typedef CLEW_STACK (ClewPart) Parts;
-
-/* Returns: (transfer full): every completed or unfinished part, with its place as .collective. */
-static Parts
+/* Returns: (transfer full): every part, by rank, with the place that pairing gave it. */
+static ClewParts
 list_parts (const ClewTrace *trace)
 {
-  Parts parts = { NULL };
+  ClewParts parts = { NULL };
   guint32 next_aside = 0;
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
@@ -182,115 +178,17 @@ list_parts (const ClewTrace *trace)
         {
           const ClewAside *aside = clew_trace_aside (trace, next_aside);
           const ClewShape *shape = &trace->shapes[aside->shape];
+          ClewPart part = { aside->order, CLEW_NONE, next_aside };
 
           if (shape->rank != rank)
             break;
           if (shape->kind == CLEW_KIND_COLLECTIVE
-              && (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_STARTED))
-            CLEW_PUSH (parts, ((ClewPart){ aside->order, CLEW_NONE, next_aside }));
+              && (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_STARTED
+                  || clew_part_was_refused (trace, &part)))
+            CLEW_PUSH (parts, part);
         }
     }
   return parts;
-}
-
-static gboolean
-is_start (const ClewTrace *trace, const ClewPart *part)
-{
-  return part->event == CLEW_NONE
-         && clew_trace_aside (trace, part->aside)->kind == CLEW_ASIDE_STARTED;
-}
-
-/* A start goes where its C goes, and they share their posting call. */
-static void
-take_places (const ClewTrace *trace, Parts parts, const GArray *attempts)
-{
-  g_autoptr (GHashTable) by_call = g_hash_table_new (NULL, NULL);
-
-  for (guint i = 0; i < attempts->len; i++)
-    {
-      const ClewCollectiveCall *attempt = &g_array_index (attempts, ClewCollectiveCall, i);
-
-      if (attempt->was_refused)
-        continue;
-      parts.items[attempt->item].collective = attempt->place;
-      if (attempt->shape->flags & CLEW_SHAPE_NONBLOCKING)
-        g_hash_table_insert (by_call, &trace->ranks[attempt->shape->rank].calls[attempt->call],
-                             (gpointer) attempt);
-    }
-  for (guint32 i = 0; i < parts.length; i++)
-    {
-      ClewPart *part = &parts.items[i];
-      const ClewRank *rank = &trace->ranks[clew_part_shape (trace, part)->rank];
-      const ClewCollectiveCall *attempt =
-          g_hash_table_lookup (by_call, &rank->calls[clew_part_call (trace, part)]);
-
-      if (attempt != NULL && is_start (trace, part))
-        part->collective = attempt->place;
-    }
-}
-
-/* Corrects the places of @parts on the communicators where MPI has refused a call. */
-static void
-allow_for_refused_calls (const ClewTrace *trace, Parts parts)
-{
-  g_autoptr (GArray) attempts = g_array_new (FALSE, FALSE, sizeof (ClewCollectiveCall));
-  g_autofree guint64 *has_refused = clew_bits_new (trace->comms->len);
-
-  for (guint32 i = 0; i < trace->asides->len; i++)
-    {
-      const ClewAside *aside = clew_trace_aside (trace, i);
-      ClewCollectiveCall attempt = { &trace->shapes[aside->shape], aside->call, TRUE };
-
-      if (attempt.shape->kind != CLEW_KIND_COLLECTIVE || !clew_aside_was_refused (trace, aside))
-        continue;
-      clew_bits_set (has_refused, attempt.shape->comm);
-      g_array_append_val (attempts, attempt);
-    }
-  if (attempts->len == 0 || parts.items == NULL)
-    return;
-  for (guint32 i = 0; i < parts.length; i++)
-    {
-      const ClewPart *part = &parts.items[i];
-      ClewCollectiveCall attempt = { clew_part_shape (trace, part), clew_part_call (trace, part),
-                                     FALSE, i };
-
-      if (clew_bits_get (has_refused, attempt.shape->comm) && !is_start (trace, part))
-        g_array_append_val (attempts, attempt);
-    }
-  clew_attempts_match (attempts);
-  take_places (trace, parts, attempts);
-}
-
-/* Turns each part's place into a number that is the same for the parts of one collective.
- * Returns: (transfer full): where each number's parts start, or NULL if the places are absurd. */
-static GArray *
-number_parts (const ClewTrace *trace, Parts parts)
-{
-  g_autofree guint64 *first_of_comm = g_new0 (guint64, trace->comms->len + 1);
-  ClewPart *all = parts.items;
-  GArray *starts;
-
-  for (guint i = 0; i < parts.length; i++)
-    {
-      guint64 *count = &first_of_comm[clew_part_shape (trace, &all[i])->comm + 1];
-
-      *count = MAX (*count, (guint64) all[i].collective + 1);
-    }
-  for (guint comm = 0; comm < trace->comms->len; comm++)
-    first_of_comm[comm + 1] += first_of_comm[comm];
-  if (first_of_comm[trace->comms->len] > parts.length)
-    return NULL;
-
-  starts = g_array_new (FALSE, TRUE, sizeof (guint32));
-  g_array_set_size (starts, first_of_comm[trace->comms->len] + 1);
-  for (guint i = 0; i < parts.length; i++)
-    {
-      all[i].collective += first_of_comm[clew_part_shape (trace, &all[i])->comm];
-      CLEW_INDEX (starts, all[i].collective + 1)++;
-    }
-  for (guint i = 1; i < starts->len; i++)
-    CLEW_INDEX (starts, i) += CLEW_INDEX (starts, i - 1);
-  return starts;
 }
 
 typedef struct
@@ -350,17 +248,13 @@ append_collective (ClewTrace *trace, const ClewPart *parts, guint32 n_parts)
 gboolean
 clew_trace_gather_collectives (ClewTrace *trace, GError **error)
 {
-  Parts parts = list_parts (trace);
+  ClewParts parts = list_parts (trace);
   g_autofree ClewPart *listed = parts.items;
-  g_autoptr (GArray) starts = NULL;
+  g_autoptr (ClewCollectiveMatch) match = clew_collective_match_new (trace, &parts);
   g_autofree guint32 *positions = g_new0 (guint32, trace->n_ranks);
   MemberOrder order = { .trace = trace, .positions = positions };
-  guint32 first = 0;
-  ClewPart *sorted;
 
-  allow_for_refused_calls (trace, parts);
-  starts = number_parts (trace, parts);
-  if (starts == NULL)
+  if (match == NULL)
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE,
                            _ ("a collective's \"seq\" is beyond the number of collectives"));
@@ -368,19 +262,22 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
     }
 
   trace->parts = g_array_sized_new (FALSE, FALSE, sizeof (ClewPart), parts.length + 1);
-  sorted = (ClewPart *) g_array_set_size (trace->parts, parts.length)->data;
-  /* A counting sort, which leaves each start at its collective's end. */
-  for (guint i = 0; i < parts.length; i++)
-    sorted[CLEW_INDEX (starts, listed[i].collective)++] = listed[i];
-
+  g_array_set_size (trace->parts, parts.length);
   trace->collectives = clew_indices_new ();
   clew_indices_add (trace->collectives, 0);
-  for (guint i = 0; i < starts->len && first < parts.length; first = CLEW_INDEX (starts, i++))
-    if (CLEW_INDEX (starts, i) > first)
-      {
-        sort_members (&order, sorted + first, CLEW_INDEX (starts, i) - first);
-        append_collective (trace, sorted + first, CLEW_INDEX (starts, i) - first);
-      }
+  for (guint32 instance = 0; instance < match->n_instances; instance++)
+    {
+      ClewPart *members = &g_array_index (trace->parts, ClewPart, match->first_part[instance]);
+      guint32 n_members = 0;
+
+      for (guint32 i = match->first_part[instance]; i < match->first_part[instance + 1]; i++)
+        if (!clew_part_was_refused (trace, &listed[match->parts[i]]))
+          members[n_members++] = listed[match->parts[i]];
+      if (n_members == 0)
+        continue;
+      sort_members (&order, members, n_members);
+      append_collective (trace, members, n_members);
+    }
   g_array_set_size (trace->parts, CLEW_INDEX (trace->collectives, trace->collectives->len - 1));
   return TRUE;
 }

@@ -57,7 +57,7 @@ typedef struct
   guint32 n_open;
   guint32 n_visited;
   guint32 n_closed;
-  GArray *tangled; /* events on a cycle that is more than one collective's instant */
+  GArray *on_cycles; /* events on a cycle that is more than one collective's instant */
 } Search;
 
 static guint32
@@ -104,7 +104,7 @@ close_component (Search *search, guint32 root)
       && !is_one_instant (search->trace, search->open + search->n_open, end - search->n_open))
     for (guint32 i = search->n_open; i < end; i++)
       if (search->open[i] < search->trace->n_events)
-        clew_indices_add (search->tangled, search->open[i]);
+        clew_indices_add (search->on_cycles, search->open[i]);
 }
 
 static inline void
@@ -159,13 +159,13 @@ search_from (Search *search, guint32 start)
 }
 
 static void
-find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
+find_levels (const ClewTrace *trace, ClewOrder *order, GArray *on_cycles)
 {
   g_autofree guint64 *closed = clew_bits_new (order->n_nodes);
   /* Only the part that the search reaches is ever touched. */
   g_autofree Frame *frames = g_new (Frame, order->n_nodes);
   g_autofree guint32 *open = g_new (guint32, order->n_nodes);
-  Search search = { trace, order, closed, .frames = frames, .open = open, .tangled = tangled };
+  Search search = { trace, order, closed, .frames = frames, .open = open, .on_cycles = on_cycles };
 
   order->levels = g_new0 (guint32, order->n_nodes);
   for (guint32 node = 0; node < order->n_nodes; node++)
@@ -174,7 +174,7 @@ find_levels (const ClewTrace *trace, ClewOrder *order, GArray *tangled)
 }
 
 static ClewOrder *
-build_order (const ClewTrace *trace, const ClewEdgeRules *rules, GArray *tangled)
+build_order (const ClewTrace *trace, const ClewEdgeRules *rules, GArray *on_cycles)
 {
   ClewOrder *order = g_new0 (ClewOrder, 1);
 
@@ -187,20 +187,20 @@ build_order (const ClewTrace *trace, const ClewEdgeRules *rules, GArray *tangled
   for (guint32 hub = trace->n_events; hub <= order->n_nodes; hub++)
     clew_bits_set (order->heads, hub);
 
-  g_array_set_size (tangled, 0);
-  find_levels (trace, order, tangled);
+  g_array_set_size (on_cycles, 0);
+  find_levels (trace, order, on_cycles);
   return order;
 }
 
-/* Weakens to @rule the collectives of the @tangled events. Returns: whether that changes any. */
+/* Weakens to @rule the collectives of the @on_cycles events. Returns: whether that changes any. */
 static gboolean
-weaken (const ClewTrace *trace, ClewEdgeRules *rules, const GArray *tangled, ClewEdgeRule rule)
+weaken (const ClewTrace *trace, ClewEdgeRules *rules, const GArray *on_cycles, ClewEdgeRule rule)
 {
   gboolean has_changed = FALSE;
 
-  for (guint i = 0; i < tangled->len; i++)
+  for (guint i = 0; i < on_cycles->len; i++)
     {
-      guint32 event = CLEW_INDEX (tangled, i);
+      guint32 event = CLEW_INDEX (on_cycles, i);
       guint32 collective = collective_of (trace, event);
 
       if (clew_trace_may_be_empty_part (trace, event) && !clew_bits_get (rules->unordered, event))
@@ -219,17 +219,17 @@ weaken (const ClewTrace *trace, ClewEdgeRules *rules, const GArray *tangled, Cle
 }
 
 /* A cycle shows that some collective on it did not wait as its edges say. Those are weakened step
- * by step, so that only a cycle of messages can stay in @tangled. */
+ * by step, so that only a cycle of messages can stay in @on_cycles. */
 static ClewOrder *
-build_untangled (const ClewTrace *trace, ClewEdgeRules *rules, GArray *tangled)
+build_acyclic (const ClewTrace *trace, ClewEdgeRules *rules, GArray *on_cycles)
 {
-  ClewOrder *order = build_order (trace, rules, tangled);
+  ClewOrder *order = build_order (trace, rules, on_cycles);
 
   for (ClewEdgeRule rule = CLEW_EDGES_DATA; rule <= CLEW_EDGES_NONE; rule++)
-    if (weaken (trace, rules, tangled, rule))
+    if (weaken (trace, rules, on_cycles, rule))
       {
         clew_order_free (order);
-        order = build_order (trace, rules, tangled);
+        order = build_order (trace, rules, on_cycles);
       }
   return order;
 }
@@ -258,9 +258,9 @@ get_variant (const ClewTrace *trace, ClewOrder **variant, ClewEdgeRule rule)
   if (g_once_init_enter (variant))
     {
       g_auto (ClewEdgeRules) rules = make_rules (trace, rule);
-      g_autoptr (GArray) tangled = clew_indices_new ();
+      g_autoptr (GArray) on_cycles = clew_indices_new ();
 
-      g_once_init_leave (variant, build_untangled (trace, &rules, tangled));
+      g_once_init_leave (variant, build_acyclic (trace, &rules, on_cycles));
     }
   return *variant;
 }
@@ -302,9 +302,9 @@ note_disorder (ClewTrace *trace, const ClewEdgeRules *rules)
         part++;
       text = g_strdup_printf (
           collective.flow == CLEW_FLOW_MISMATCH
-              ? _ ("The collective %s, event %u of process %u, orders nothing: its members "
+              ? _ ("The collective %s, event %u of rank %u, orders nothing: its members "
                    "disagree on its operation or root.")
-              : _ ("The collective %s, event %u of process %u, orders nothing: it lies on a cycle "
+              : _ ("The collective %s, event %u of rank %u, orders nothing: it lies on a cycle "
                    "with other events."),
           clew_part_shape (trace, part)->word, clew_trace_index_of (trace, part->event),
           clew_trace_rank_of (trace, part->event));
@@ -327,15 +327,15 @@ ClewOrder *
 clew_order_new (ClewTrace *trace, guint32 *culprit, GError **error)
 {
   g_auto (ClewEdgeRules) rules = make_rules (trace, CLEW_EDGES_DATA);
-  g_autoptr (GArray) tangled = clew_indices_new ();
-  g_autoptr (ClewOrder) order = build_untangled (trace, &rules, tangled);
+  g_autoptr (GArray) on_cycles = clew_indices_new ();
+  g_autoptr (ClewOrder) order = build_acyclic (trace, &rules, on_cycles);
 
-  if (tangled->len > 0)
+  if (on_cycles->len > 0)
     {
-      clew_indices_sort_unique (tangled);
-      *culprit = CLEW_INDEX (tangled, 0);
+      clew_indices_sort_unique (on_cycles);
+      *culprit = CLEW_INDEX (on_cycles, 0);
       g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _ ("messages form a cycle: event %u of process %u waits for a message that is "
+                   _ ("messages form a cycle: event %u of rank %u waits for a message that is "
                       "sent only after it"),
                    clew_trace_index_of (trace, *culprit), clew_trace_rank_of (trace, *culprit));
       return NULL;

@@ -1,7 +1,17 @@
-/* Happened-before, as a graph.
+/* Happened-before, as a graph: A happened before B if a path leads from A to B.
  *
- * Its nodes are the events and, after them, hubs: a collective's members meet in a hub, so that
- * it costs two edges for each member and not one for each pair. Edges along a rank are implied. */
+ * Its nodes are the events. Edges lead from each event to the next on its rank, which are implied,
+ * and from a send to its receive. A collective adds a hub, a node that stands for "all members have
+ * come", so that it costs two edges for each member and not one for each pair.
+ *
+ *   rank 0   send (1) -------> barrier (3) <--> +-----+
+ *              |                                | hub |
+ *              v                                | (3) |
+ *   rank 1   receive (2) ----> barrier (3) <--> +-----+
+ *
+ * The members of a blocking collective and its hub form a cycle, and count as one instant. The
+ * numbers are levels: they number the strongly connected components in causal order. A level never
+ * falls along an edge, so a search for a path can stop at the level of its target. */
 #pragma once
 
 #include "clew-bits.h"
@@ -41,8 +51,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewOrder, clew_order_free)
  * counts empty blocks as data. It does not where the run itself shows that MPI did not wait. */
 const ClewOrder *clew_order_for_cuts (const ClewTrace *trace);
 
-/* A C is one event, so if it hears from A and is heard by B, the trace's order leads from A to B.
- * But B needs only the call's entry, which this order tells from its end. */
+/* A member's part in a collective is one event. If it gets data from A and gives data to B, the
+ * trace's order thus leads from A to B. But B needs only that the member has entered the call, so
+ * this order has one node for the entry and another for the return. */
 const ClewOrder *clew_order_for_races (const ClewTrace *trace);
 
 /* Returns: the node for all that @event's rank had learned before it: a hub, or @event itself. */

@@ -134,7 +134,7 @@ posting_channel (const Pairing *pairing, guint32 shape)
 }
 
 static void
-survey_events (Pairing *pairing)
+count_events (Pairing *pairing)
 {
   const ClewTrace *trace = pairing->trace;
 
@@ -434,25 +434,25 @@ join_messages (const Pairing *pairing)
     }
 }
 
-/* Returns: the shape that is @shape with CLEW_SHAPE_PROBED_WILDCARD, remembered in @twins. */
+/* Returns: the shape that is @shape with CLEW_SHAPE_PROBED_WILDCARD, remembered in @variants. */
 static guint32
-probed_twin (GArray *shapes, guint32 *twins, guint32 shape)
+probed_variant (GArray *shapes, guint32 *variants, guint32 shape)
 {
-  if (twins[shape] == 0)
+  if (variants[shape] == 0)
     {
-      ClewShape twin = g_array_index (shapes, ClewShape, shape);
+      ClewShape variant = g_array_index (shapes, ClewShape, shape);
 
-      twin.flags |= CLEW_SHAPE_PROBED_WILDCARD;
-      twins[shape] = g_array_append_val (shapes, twin)->len - 1;
+      variant.flags |= CLEW_SHAPE_PROBED_WILDCARD;
+      variants[shape] = g_array_append_val (shapes, variant)->len - 1;
     }
-  return twins[shape];
+  return variants[shape];
 }
 
 /* The sorted @posts have a receive just after the probes that found its message. */
 static void
 mark_probed_receives (ClewTrace *trace, const GArray *posts)
 {
-  g_autofree guint32 *twins = g_new0 (guint32, trace->n_shapes);
+  g_autofree guint32 *variants = g_new0 (guint32, trace->n_shapes);
   GArray *shapes = g_array_new (FALSE, FALSE, sizeof (ClewShape));
   const Post *first_probe = NULL;
 
@@ -472,7 +472,7 @@ mark_probed_receives (ClewTrace *trace, const GArray *posts)
           && trace->shapes[clew_trace_aside (trace, first_probe->aside)->shape].flags
                  & CLEW_SHAPE_WILDCARD)
         trace->events[post->event].shape =
-            probed_twin (shapes, twins, trace->events[post->event].shape);
+            probed_variant (shapes, variants, trace->events[post->event].shape);
       first_probe = NULL;
     }
   g_free (trace->shapes);
@@ -489,7 +489,7 @@ clew_trace_pair (ClewTrace *trace, guint32 *culprit, GError **error)
 
   trace->fan_out = clew_indices_new ();
   find_channels (&pairing);
-  survey_events (&pairing);
+  count_events (&pairing);
   has_unseen_wildcards = find_spares (&pairing);
   collect_asides (&pairing, posts);
   line_up_events (&pairing, posts);

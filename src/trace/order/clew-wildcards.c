@@ -1,5 +1,5 @@
 /* MPI gives a message to the first posted receive that fits it, and a sender's messages do not
- * overtake each other. So the receives are played through in posting order. A wildcard can have
+ * overtake each other. So the receives are gone through in posting order. A wildcard can have
  * taken only a spare message, one that leaves enough for the receives that were seen to complete.
  * Its message is certain if only one sender has any such, or if there are no more of them than
  * alike wildcards were posted in a row.
@@ -19,7 +19,7 @@
 typedef struct
 {
   const ClewSpareChannel *channel;
-  guint n_played;  /* of its posts */
+  guint n_applied; /* of its posts */
   guint32 next;    /* its first message that is not taken */
   guint32 n_taken; /* by wildcards */
   gboolean is_doubtful;
@@ -39,12 +39,12 @@ typedef struct
   guint first; /* none outside these is still spare */
   guint end;
   gboolean is_doubtful;
-} Offer;
+} Pool;
 
 typedef struct
 {
   guint32 call; /* first, for sorting */
-  guint32 offer;
+  guint32 pool;
   ClewAside *aside;
 } Wildcard;
 
@@ -60,8 +60,7 @@ clew_aside_is_unseen_wildcard (const ClewTrace *trace, const ClewAside *aside)
 }
 
 static guint32
-number_offer (ClewTable *table, guint32 receiver, gint32 sender, const ClewShape *shape,
-              guint flags)
+number_pool (ClewTable *table, guint32 receiver, gint32 sender, const ClewShape *shape, guint flags)
 {
   gboolean has_tag = !(flags & CLEW_SHAPE_ANY_TAG);
   gintptr key[] = { receiver,
@@ -74,15 +73,15 @@ number_offer (ClewTable *table, guint32 receiver, gint32 sender, const ClewShape
   return clew_table_add (table, key, sizeof key);
 }
 
-/* Plays the posts of @queue's channel that came before @call. */
+/* Applies the posts of @queue's channel that came before @call. */
 static void
 catch_up (Queue *queue, guint32 call)
 {
   const GArray *posts = queue->channel->posts;
 
-  for (; queue->n_played < posts->len; queue->n_played++)
+  for (; queue->n_applied < posts->len; queue->n_played++)
     {
-      const ClewChannelPost *post = &g_array_index (posts, ClewChannelPost, queue->n_played);
+      const ClewChannelPost *post = &g_array_index (posts, ClewChannelPost, queue->n_applied);
 
       if (post->call >= call)
         return;
@@ -101,28 +100,28 @@ is_gone (const Message *message, guint32 call)
 }
 
 static Message *
-message_at (const Offer *offer, guint index)
+message_at (const Pool *pool, guint index)
 {
-  return &g_array_index (offer->messages, Message, index);
+  return &g_array_index (pool->messages, Message, index);
 }
 
-/* Returns: whether any wildcard is left a choice, if the @row of them takes from @offer. */
+/* Returns: whether any wildcard is left a choice, if the @row of them takes from @pool. */
 static gboolean
-has_choice (Offer *offer, const Wildcard *row, guint length)
+has_choice (Pool *pool, const Wildcard *row, guint length)
 {
   guint n_spare = 0;
 
-  while (offer->first < offer->end && is_gone (message_at (offer, offer->end - 1), row->call))
-    offer->end--;
-  while (offer->first < offer->end && is_gone (message_at (offer, offer->first), row->call))
-    offer->first++;
-  if (offer->first == offer->end
-      || message_at (offer, offer->first)->queue->channel->shape->rank
-             == message_at (offer, offer->end - 1)->queue->channel->shape->rank)
+  while (pool->first < pool->end && is_gone (message_at (pool, pool->end - 1), row->call))
+    pool->end--;
+  while (pool->first < pool->end && is_gone (message_at (pool, pool->first), row->call))
+    pool->first++;
+  if (pool->first == pool->end
+      || message_at (pool, pool->first)->queue->channel->shape->rank
+             == message_at (pool, pool->end - 1)->queue->channel->shape->rank)
     return FALSE;
-  for (guint i = offer->first; i < offer->end && n_spare <= length; i++)
+  for (guint i = pool->first; i < pool->end && n_spare <= length; i++)
     {
-      const Message *message = message_at (offer, i);
+      const Message *message = message_at (pool, i);
       const Queue *queue = message->queue;
 
       n_spare += !is_gone (message, row->call)
@@ -132,27 +131,27 @@ has_choice (Offer *offer, const Wildcard *row, guint length)
 }
 
 static void
-doubt (Offer *offer, guint32 call)
+mark_uncertain (Pool *pool, guint32 call)
 {
-  offer->is_doubtful = TRUE;
-  for (guint i = offer->first; i < offer->end; i++)
-    message_at (offer, i)->queue->is_doubtful |= !is_gone (message_at (offer, i), call);
+  pool->is_doubtful = TRUE;
+  for (guint i = pool->first; i < pool->end; i++)
+    message_at (pool, i)->queue->is_doubtful |= !is_gone (message_at (pool, i), call);
 }
 
 /* The @row is of alike wildcards with no other post between them. */
 static void
-serve_row (Offer *offer, const Wildcard *row, guint length)
+serve_row (Pool *pool, const Wildcard *row, guint length)
 {
-  if (!offer->is_doubtful && has_choice (offer, row, length))
-    doubt (offer, row->call);
-  for (guint n_served = 0; n_served < length && !offer->is_doubtful && offer->first < offer->end;)
+  if (!pool->is_doubtful && has_choice (pool, row, length))
+    mark_uncertain (pool, row->call);
+  for (guint n_served = 0; n_served < length && !pool->is_doubtful && pool->first < pool->end;)
     {
-      const Message *message = message_at (offer, offer->first);
+      const Message *message = message_at (pool, pool->first);
 
       if (is_gone (message, row->call))
-        offer->first++;
+        pool->first++;
       else if (message->queue->is_doubtful)
-        doubt (offer, row->call);
+        mark_uncertain (pool, row->call);
       else
         {
           row[n_served++].aside->send = message->send;
@@ -163,7 +162,7 @@ serve_row (Offer *offer, const Wildcard *row, guint length)
 }
 
 static void
-offer_messages (Offer *offers, guint32 n_offers, ClewTable *table, Queue *queue)
+add_to_pools (Pool *pools, guint32 n_pools, ClewTable *table, Queue *queue)
 {
   static const guint patterns[] = { CLEW_SHAPE_ANY_SOURCE, CLEW_SHAPE_ANY_TAG,
                                     CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_ANY_TAG };
@@ -171,11 +170,11 @@ offer_messages (Offer *offers, guint32 n_offers, ClewTable *table, Queue *queue)
 
   for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
     {
-      guint32 offer = number_offer (table, channel->shape->peer, (gint32) channel->shape->rank,
-                                    channel->shape, patterns[i]);
+      guint32 pool = number_pool (table, channel->shape->peer, (gint32) channel->shape->rank,
+                                  channel->shape, patterns[i]);
 
-      for (guint32 place = 0; offer < n_offers && place < channel->n_sends; place++)
-        g_array_append_vals (offers[offer].messages,
+      for (guint32 place = 0; pool < n_pools && place < channel->n_sends; place++)
+        g_array_append_vals (pools[pool].messages,
                              (&(Message){ channel->sends[place], place, queue }), 1);
     }
 }
@@ -195,7 +194,7 @@ list_wildcards (ClewTrace *trace, ClewTable *table)
       if (clew_aside_is_unseen_wildcard (trace, aside) && aside->order != RECALLED)
         {
           Wildcard wildcard = { aside->call,
-                                number_offer (table, shape->rank, shape->peer, shape, shape->flags),
+                                number_pool (table, shape->rank, shape->peer, shape, shape->flags),
                                 aside };
 
           g_array_append_val (own, wildcard);
@@ -215,7 +214,7 @@ are_in_a_row (const ClewTrace *trace, const Wildcard *before, const Wildcard *af
 {
   guint32 rank = trace->shapes[before->aside->shape].rank;
 
-  if (before->offer != after->offer)
+  if (before->pool != after->pool)
     return FALSE;
   for (guint32 call = before->call + 1; call < after->call; call++)
     if (clew_trace_call (trace, rank, call).signature->info->family != CLEW_FAMILY_ABANDON)
@@ -229,32 +228,32 @@ clew_pair_unseen_wildcards (ClewTrace *trace, const GArray *channels)
   g_autoptr (ClewTable) table = clew_table_new ();
   g_autoptr (GArray) wildcards = list_wildcards (trace, table);
   const Wildcard *all = (void *) wildcards->data;
-  guint32 n_offers = clew_table_size (table);
-  g_autofree Offer *offers = g_new0 (Offer, n_offers + 1);
+  guint32 n_pools = clew_table_size (table);
+  g_autofree Pool *pools = g_new0 (Pool, n_pools + 1);
   g_autofree Queue *queues = g_new0 (Queue, channels->len + 1);
 
-  for (guint32 i = 0; i < n_offers; i++)
-    offers[i].messages = g_array_new (FALSE, FALSE, sizeof (Message));
+  for (guint32 i = 0; i < n_pools; i++)
+    pools[i].messages = g_array_new (FALSE, FALSE, sizeof (Message));
   for (guint i = 0; i < channels->len; i++)
     {
       queues[i].channel = &g_array_index (channels, ClewSpareChannel, i);
-      offer_messages (offers, n_offers, table, &queues[i]);
+      add_to_pools (pools, n_pools, table, &queues[i]);
     }
-  for (guint32 i = 0; i < n_offers; i++)
+  for (guint32 i = 0; i < n_pools; i++)
     {
-      clew_sort_by_index (offers[i].messages);
-      offers[i].end = offers[i].messages->len;
+      clew_sort_by_index (pools[i].messages);
+      pools[i].end = pools[i].messages->len;
     }
 
   for (guint first = 0, end = 1; first < wildcards->len; first = end++)
     {
       while (end < wildcards->len && are_in_a_row (trace, &all[end - 1], &all[end]))
         end++;
-      serve_row (&offers[all[first].offer], &all[first], end - first);
+      serve_row (&pools[all[first].pool], &all[first], end - first);
     }
 
   for (guint i = 0; i < channels->len; i++)
     catch_up (&queues[i], CLEW_NONE);
-  for (guint32 i = 0; i < n_offers; i++)
-    g_array_unref (offers[i].messages);
+  for (guint32 i = 0; i < n_pools; i++)
+    g_array_unref (pools[i].messages);
 }

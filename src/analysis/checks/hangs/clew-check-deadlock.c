@@ -1,4 +1,4 @@
-/* Tells a deadlock's causes from its victims, and groups like ranks. */
+/* Tells a deadlock's causes from its victims, and groups the ranks that wait alike. */
 
 #include "clew-hang.h"
 
@@ -6,14 +6,14 @@
 static guint32
 find_stuck_rank (const ClewHang *hang, guint32 node, guint32 except)
 {
-  const GArray *ranks = CLEW_WAIT_NODE (hang->waiters, node)->awaited;
+  const GArray *ranks = CLEW_WAIT_NODE (hang->graph, node)->awaited;
   guint32 finished = CLEW_NONE;
 
   if (node < hang->checker->trace->n_ranks)
     return node;
   for (guint i = 0; i < ranks->len; i++)
     {
-      const ClewWaitNode *other = CLEW_WAIT_NODE (hang->waiters, CLEW_INDEX (ranks, i));
+      const ClewWaitNode *other = CLEW_WAIT_NODE (hang->graph, CLEW_INDEX (ranks, i));
 
       if (clew_wait_node_is_stuck (other) && CLEW_INDEX (ranks, i) != except)
         return CLEW_INDEX (ranks, i);
@@ -24,31 +24,31 @@ find_stuck_rank (const ClewHang *hang, guint32 node, guint32 except)
 }
 
 static ClewHungRank
-explain_rank (const ClewHang *hang, const ClewUnmatchedSends *strays, guint32 rank)
+explain_rank (const ClewHang *hang, const ClewUnmatchedSends *unmatched, guint32 rank)
 {
-  const ClewWaitNode *waiter = CLEW_WAIT_NODE (hang->waiters, rank);
+  const ClewWaitNode *waiter = CLEW_WAIT_NODE (hang->graph, rank);
   ClewHungRank own = {
     NULL, { CLEW_NEAR_MISS_KIND_NONE, CLEW_NONE }, CLEW_NONE, CLEW_HANG_VICTIM, CLEW_NONE
   };
 
-  for (guint i = 0; clew_wait_node_is_stuck (waiter) && i < waiter->lacks->len; i++)
+  for (guint i = 0; clew_wait_node_is_stuck (waiter) && i < waiter->operations->len; i++)
     {
-      const ClewPending *lack = &g_array_index (waiter->lacks, ClewPending, i);
+      const ClewPending *pending = &g_array_index (waiter->operations, ClewPending, i);
       ClewNearMiss near_miss = { CLEW_NEAR_MISS_KIND_NONE, CLEW_NONE };
 
-      if (CLEW_WAIT_NODE (hang->waiters, lack->node)->is_free)
+      if (CLEW_WAIT_NODE (hang->graph, pending->node)->is_free)
         continue;
-      if (lack->meeting == CLEW_NONE && lack->kind == CLEW_PENDING_OPERATION
-          && lack->shape->kind == CLEW_KIND_RECEIVE)
-        near_miss = clew_unmatched_sends_find_near_miss (strays, lack->shape);
-      if (own.lack == NULL || near_miss.slip < own.near_miss.slip)
+      if (pending->instance == CLEW_NONE && pending->kind == CLEW_PENDING_OPERATION
+          && pending->shape->kind == CLEW_KIND_RECEIVE)
+        near_miss = clew_unmatched_sends_find_near_miss (unmatched, pending->shape);
+      if (own.pending == NULL || near_miss.kind < own.near_miss.kind)
         {
-          own.lack = lack;
+          own.pending = pending;
           own.near_miss = near_miss;
         }
     }
-  if (own.lack != NULL)
-    own.awaited = find_stuck_rank (hang, own.lack->node, rank);
+  if (own.pending != NULL)
+    own.awaited = find_stuck_rank (hang, own.pending->node, rank);
   return own;
 }
 
@@ -66,10 +66,10 @@ find_causes (ClewHang *hang)
     {
       ClewHungRank *own = &hang->ranks[rank];
       gboolean waits_for_stuck =
-          own->awaited != CLEW_NONE && hang->ranks[own->awaited].lack != NULL;
+          own->awaited != CLEW_NONE && hang->ranks[own->awaited].pending != NULL;
 
       next[rank] = waits_for_stuck ? own->awaited : CLEW_NONE;
-      if (own->lack != NULL && !waits_for_stuck)
+      if (own->pending != NULL && !waits_for_stuck)
         own->role = CLEW_HANG_CAUSE;
     }
   cycles = clew_find_cycles (next, n_ranks);
@@ -79,9 +79,9 @@ find_causes (ClewHang *hang)
       ClewNearMissKind likeliest = CLEW_NEAR_MISS_KIND_NONE;
 
       for (guint at = 0; at < cycle->len; at++)
-        likeliest = MIN (likeliest, hang->ranks[CLEW_INDEX (cycle, at)].near_miss.slip);
+        likeliest = MIN (likeliest, hang->ranks[CLEW_INDEX (cycle, at)].near_miss.kind);
       for (guint at = 0; at < cycle->len; at++)
-        if (hang->ranks[CLEW_INDEX (cycle, at)].near_miss.slip == likeliest)
+        if (hang->ranks[CLEW_INDEX (cycle, at)].near_miss.kind == likeliest)
           hang->ranks[CLEW_INDEX (cycle, at)].role = CLEW_HANG_CAUSE;
     }
 }
@@ -91,25 +91,26 @@ static void
 share_causes (ClewHang *hang)
 {
   guint32 n_ranks = hang->checker->trace->n_ranks;
-  g_autofree guint64 *is_cause = clew_bits_new (hang->waiters->len);
+  g_autofree guint64 *is_cause = clew_bits_new (hang->graph->len);
 
   for (guint32 rank = 0; rank < n_ranks; rank++)
-    if (hang->ranks[rank].role == CLEW_HANG_CAUSE && hang->ranks[rank].lack->node >= n_ranks)
-      clew_bits_set (is_cause, hang->ranks[rank].lack->node);
+    if (hang->ranks[rank].role == CLEW_HANG_CAUSE && hang->ranks[rank].pending->node >= n_ranks)
+      clew_bits_set (is_cause, hang->ranks[rank].pending->node);
   for (guint32 rank = 0; rank < n_ranks; rank++)
-    if (hang->ranks[rank].lack != NULL && clew_bits_get (is_cause, hang->ranks[rank].lack->node))
+    if (hang->ranks[rank].pending != NULL
+        && clew_bits_get (is_cause, hang->ranks[rank].pending->node))
       hang->ranks[rank].role = CLEW_HANG_CAUSE;
 }
 
-/* Returns: whether fewer ranks are in the collective that @lack is of than stay away from it. */
+/* Returns: whether fewer ranks are in the collective that @pending is of than stay away from it. */
 static gboolean
-is_minority (const ClewHang *hang, const ClewPending *lack)
+is_minority (const ClewHang *hang, const ClewPending *pending)
 {
   const ClewTrace *trace = hang->checker->trace;
   guint n_members =
-      clew_trace_list (trace, clew_trace_comm (trace, lack->shape->comm)->members)->len;
+      clew_trace_list (trace, clew_trace_comm (trace, pending->shape->comm)->members)->len;
 
-  return 2 * CLEW_WAIT_NODE (hang->waiters, lack->node)->awaited->len > n_members;
+  return 2 * CLEW_WAIT_NODE (hang->graph, pending->node)->awaited->len > n_members;
 }
 
 /* Where a collective and messages wait for each other, the odd ones out are to blame: the few that
@@ -125,10 +126,10 @@ weigh_collectives (ClewHang *hang)
       ClewHungRank *own = &hang->ranks[rank];
       const ClewHungRank *other = own->awaited != CLEW_NONE ? &hang->ranks[own->awaited] : NULL;
 
-      if (other == NULL || other->lack == NULL || !clew_pending_is_collective (own->lack)
-          || clew_pending_is_collective (other->lack))
+      if (other == NULL || other->pending == NULL || !clew_pending_is_collective (own->pending)
+          || clew_pending_is_collective (other->pending))
         continue;
-      if (own->role == CLEW_HANG_CAUSE && is_minority (hang, own->lack))
+      if (own->role == CLEW_HANG_CAUSE && is_minority (hang, own->pending))
         has_odd_collective = TRUE;
       else if (other->role == CLEW_HANG_CAUSE)
         own->role = CLEW_HANG_VICTIM;
@@ -142,13 +143,13 @@ weigh_collectives (ClewHang *hang)
           ClewHungRank *own = &hang->ranks[rank];
           const ClewHungRank *other = own->awaited != CLEW_NONE ? &hang->ranks[own->awaited] : NULL;
 
-          if (own->role != CLEW_HANG_CAUSE || other == NULL || other->lack == NULL
-              || clew_pending_is_collective (own->lack)
-              || own->near_miss.slip != CLEW_NEAR_MISS_KIND_NONE)
+          if (own->role != CLEW_HANG_CAUSE || other == NULL || other->pending == NULL
+              || clew_pending_is_collective (own->pending)
+              || own->near_miss.kind != CLEW_NEAR_MISS_KIND_NONE)
             continue;
           if (other->is_behind_odd
-              || (other->role == CLEW_HANG_CAUSE && clew_pending_is_collective (other->lack)
-                  && is_minority (hang, other->lack)))
+              || (other->role == CLEW_HANG_CAUSE && clew_pending_is_collective (other->pending)
+                  && is_minority (hang, other->pending)))
             {
               own->role = CLEW_HANG_VICTIM;
               own->is_behind_odd = has_odd_collective = TRUE;
@@ -171,21 +172,21 @@ join_group (ClewHang *hang, GArray *groups, ClewTable *table, guint32 rank, Clew
 {
   const ClewTrace *trace = hang->checker->trace;
   ClewHungRank *own = &hang->ranks[rank];
-  const ClewWaitNode *waiter = CLEW_WAIT_NODE (hang->waiters, rank);
+  const ClewWaitNode *waiter = CLEW_WAIT_NODE (hang->graph, rank);
   ClewHangGroup group = { role, .call = clew_mpi_calls[CLEW_MPI_FINALIZE].name };
   gintptr key[5] = { role };
 
-  if (own->lack != NULL)
+  if (own->pending != NULL)
     {
-      group.site = clew_place_site (trace, (ClewPlace){ rank, own->lack->waiting_call });
-      group.call = clew_call_name (trace, rank, own->lack->waiting_call);
-      group.needs_any = waiter->lacks->len > 1
+      group.site = clew_place_site (trace, (ClewPlace){ rank, own->pending->waiting_call });
+      group.call = clew_call_name (trace, rank, own->pending->waiting_call);
+      group.needs_any = waiter->operations->len > 1
                             ? waiter->needs_any
-                            : CLEW_WAIT_NODE (hang->waiters, own->lack->node)->needs_any;
+                            : CLEW_WAIT_NODE (hang->graph, own->pending->node)->needs_any;
       key[1] = group.site;
       key[2] = (gintptr) group.call;
-      key[3] = own->lack->meeting;
-      key[4] = role == CLEW_HANG_CAUSE ? own->near_miss.slip : 0;
+      key[3] = own->pending->instance;
+      key[4] = role == CLEW_HANG_CAUSE ? own->near_miss.kind : 0;
     }
   else
     key[1] = group.site = clew_place_site (
@@ -209,7 +210,7 @@ find_awaited (const ClewHang *hang, const ClewHangGroup *group)
 
   for (guint i = 0; group->role != CLEW_HANG_FINISHED && i < group->ranks->len; i++)
     {
-      const GArray *own = CLEW_WAIT_NODE (hang->waiters, CLEW_INDEX (group->ranks, i))->awaited;
+      const GArray *own = CLEW_WAIT_NODE (hang->graph, CLEW_INDEX (group->ranks, i))->awaited;
 
       g_array_append_vals (nodes, own->data, own->len);
     }
@@ -217,7 +218,7 @@ find_awaited (const ClewHang *hang, const ClewHangGroup *group)
   for (guint i = 0; i < nodes->len; i++)
     {
       guint32 node = CLEW_INDEX (nodes, i);
-      const ClewWaitNode *waiter = CLEW_WAIT_NODE (hang->waiters, node);
+      const ClewWaitNode *waiter = CLEW_WAIT_NODE (hang->graph, node);
 
       /* A shared node's ranks join the end of the list. */
       if (!waiter->is_free && node >= hang->checker->trace->n_ranks)
@@ -311,24 +312,24 @@ void
 clew_check_deadlock (ClewChecker *checker)
 {
   guint32 n_ranks = checker->trace->n_ranks;
-  const GArray *waiters = checker->waiters;
+  const GArray *graph = checker->graph;
   g_autoptr (GArray) stuck = clew_indices_new ();
-  g_autoptr (ClewUnmatchedSends) strays = NULL;
+  g_autoptr (ClewUnmatchedSends) unmatched = NULL;
   g_autofree ClewHungRank *ranks = NULL;
   ClewFinding *mismatch;
   ClewFinding *finding;
   ClewHang hang;
 
   for (guint32 rank = 0; rank < n_ranks; rank++)
-    if (clew_wait_node_is_stuck (CLEW_WAIT_NODE (waiters, rank)))
+    if (clew_wait_node_is_stuck (CLEW_WAIT_NODE (graph, rank)))
       clew_indices_add (stuck, rank);
   if (stuck->len == 0)
     return;
 
-  strays = clew_unmatched_sends_new (checker);
-  hang = (ClewHang){ checker, waiters, ranks = g_new0 (ClewHungRank, n_ranks) };
+  unmatched = clew_unmatched_sends_new (checker);
+  hang = (ClewHang){ checker, graph, ranks = g_new0 (ClewHungRank, n_ranks) };
   for (guint32 rank = 0; rank < n_ranks; rank++)
-    ranks[rank] = explain_rank (&hang, strays, rank);
+    ranks[rank] = explain_rank (&hang, unmatched, rank);
   find_causes (&hang);
   share_causes (&hang);
   weigh_collectives (&hang);

@@ -61,11 +61,11 @@ find_causes (const ClewChecker *checker)
     if (has_stood_long (standings, rank))
       {
         are_all_awaited |= waits_to_finalize (standings, rank);
-        if (CLEW_WAIT_NODE (checker->waiters, rank)->awaited != NULL
-            && CLEW_WAIT_NODE (checker->waiters, rank)->is_free)
+        if (CLEW_WAIT_NODE (checker->graph, rank)->awaited != NULL
+            && CLEW_WAIT_NODE (checker->graph, rank)->is_free)
           clew_indices_add (waiting, rank);
       }
-  is_awaited = clew_wait_for_graph_find_awaited (checker->waiters, waiting);
+  is_awaited = clew_wait_for_graph_find_awaited (checker->graph, waiting);
   for (guint32 rank = 0; rank < n_ranks; rank++)
     if (standings->ranks[rank].state == CLEW_STANDING_RUNNING && has_stood_long (standings, rank)
         && (are_all_awaited || clew_bits_get (is_awaited, rank)))
@@ -184,7 +184,7 @@ clew_check_stall (ClewChecker *checker)
   finding->is_error = checker->trace->job.state == CLEW_JOB_WATCHDOG;
   finding->ended_run = TRUE;
   g_array_append_vals (finding->ranks, causes->data, causes->len);
-  is_held = clew_wait_for_graph_find_waiting (checker->waiters, causes);
+  is_held = clew_wait_for_graph_find_waiting (checker->graph, causes);
   for (guint32 rank = 0; rank < checker->trace->n_ranks; rank++)
     if (standings->ranks[rank].state != CLEW_STANDING_RUNNING
         && (clew_bits_get (is_held, rank) || waits_to_finalize (standings, rank)))

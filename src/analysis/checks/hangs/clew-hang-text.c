@@ -18,28 +18,28 @@ phrase_comm (const ClewTrace *trace, guint32 comm)
 
 /* Returns: (transfer full): " for tag 7 from rank 1", and the like. */
 static char *
-phrase_lack (const ClewHang *hang, const ClewPending *lack)
+phrase_pending (const ClewHang *hang, const ClewPending *pending)
 {
-  const GArray *absent = CLEW_WAIT_NODE (hang->waiters, lack->node)->awaited;
-  const ClewShape *shape = lack->shape;
+  const GArray *absent = CLEW_WAIT_NODE (hang->graph, pending->node)->awaited;
+  const ClewShape *shape = pending->shape;
   g_autofree char *comm = phrase_comm (hang->checker->trace, shape->comm);
   g_autofree char *what =
-      clew_pending_is_collective (lack) ? clew_phrase_ranks (absent) : clew_phrase_tag (shape);
+      clew_pending_is_collective (pending) ? clew_phrase_ranks (absent) : clew_phrase_tag (shape);
 
-  if (lack->kind == CLEW_PENDING_MEMBERS)
+  if (pending->kind == CLEW_PENDING_MEMBERS)
     /* Translators: this and the next eight end a sentence such as "rank 3 waits". */
     return g_strdup_printf (_ (" for %s to disconnect %s"), what, comm);
-  if (lack->kind == CLEW_PENDING_LEADER && shape->tag == CLEW_NO_TAG)
+  if (pending->kind == CLEW_PENDING_LEADER && shape->tag == CLEW_NO_TAG)
     return g_strdup_printf (_ (" for the leader, rank %d"), shape->peer);
-  if (lack->kind == CLEW_PENDING_LEADER)
+  if (pending->kind == CLEW_PENDING_LEADER)
     return g_strdup_printf (_ (" for rank %d to lead the other group with %s on %s"), shape->peer,
                             what, comm);
-  if (lack->meeting != CLEW_NONE && absent->len == 0)
+  if (pending->instance != CLEW_NONE && absent->len == 0)
     return g_strdup_printf (_ (" in a %s that other members take for another collective"),
                             shape->word);
-  if (lack->meeting != CLEW_NONE && shape->comm != 0)
+  if (pending->instance != CLEW_NONE && shape->comm != 0)
     return g_strdup_printf (_ (" for %s to join the %s on %s"), what, shape->word, comm);
-  if (lack->meeting != CLEW_NONE)
+  if (pending->instance != CLEW_NONE)
     return g_strdup_printf (_ (" for %s to join the %s"), what, shape->word);
   if (shape->kind == CLEW_KIND_SEND)
     return g_strdup_printf (_ (" for rank %d to receive %s"), shape->peer, what);
@@ -50,17 +50,17 @@ phrase_lack (const ClewHang *hang, const ClewPending *lack)
 
 /* Returns: (transfer full): the tag of the message that missed, and where else it went. */
 static char *
-phrase_stray (const ClewTrace *trace, const ClewHungRank *own)
+phrase_unmatched_send (const ClewTrace *trace, const ClewHungRank *own)
 {
   const ClewShape *sent = clew_trace_shape (trace, own->near_miss.send);
   g_autofree char *tag = clew_phrase_tag (sent);
   g_autofree char *used = phrase_comm (trace, sent->comm);
-  g_autofree char *awaited = phrase_comm (trace, own->lack->shape->comm);
+  g_autofree char *awaited = phrase_comm (trace, own->pending->shape->comm);
 
-  if (own->near_miss.slip == CLEW_NEAR_MISS_KIND_COMM)
+  if (own->near_miss.kind == CLEW_NEAR_MISS_KIND_COMM)
     /* Translators: "tag 7", and two communicators. */
     return g_strdup_printf (_ ("%s on %s, not on %s,"), tag, used, awaited);
-  if (own->near_miss.slip == CLEW_NEAR_MISS_KIND_DESTINATION)
+  if (own->near_miss.kind == CLEW_NEAR_MISS_KIND_DESTINATION)
     return g_strdup_printf (_ ("%s to rank %d"), tag, sent->peer);
   return g_steal_pointer (&tag);
 }
@@ -70,26 +70,26 @@ add_near_miss (const ClewTrace *trace, ClewFinding *finding, const ClewHungRank 
 {
   guint32 send = own->near_miss.send;
   guint32 sender = clew_trace_rank_of (trace, send);
-  g_autofree char *stray = phrase_stray (trace, own);
+  g_autofree char *unmatched_send = phrase_unmatched_send (trace, own);
   g_autofree char *at = clew_finding_cite (
       finding, trace, (ClewPlace){ sender, clew_trace_event (trace, send)->call, send });
 
-  if (own->lack->shape->peer == (gint32) sender)
+  if (own->pending->shape->peer == (gint32) sender)
     /* Translators: it follows "from rank 1". The strings are like "tag 7", and " at FILE:LINE". */
-    g_string_append_printf (finding->text, _ (", which sent %s%s"), stray, at);
+    g_string_append_printf (finding->text, _ (", which sent %s%s"), unmatched_send, at);
   else
-    g_string_append_printf (finding->text, _ (", but rank %u sent %s%s"), sender, stray, at);
+    g_string_append_printf (finding->text, _ (", but rank %u sent %s%s"), sender, unmatched_send,
+                            at);
 }
 
-/* Adds the clauses that say why the rank's wait is in vain, and where it asked for what it lacks.
- */
+/* Adds the clauses that say why the rank's wait is in vain, and where it posted the operation. */
 static void
 add_reasons (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *own)
 {
   const ClewTrace *trace = hang->checker->trace;
-  ClewPlace posting = { own->lack->shape->rank, own->lack->call, own->lack->event };
+  ClewPlace posting = { own->pending->shape->rank, own->pending->call, own->pending->event };
 
-  if (own->near_miss.slip != CLEW_NEAR_MISS_KIND_NONE && own->role == CLEW_HANG_CAUSE)
+  if (own->near_miss.kind != CLEW_NEAR_MISS_KIND_NONE && own->role == CLEW_HANG_CAUSE)
     add_near_miss (trace, finding, own);
   if (own->role == CLEW_HANG_CAUSE
       && clew_place_site (trace, posting)
@@ -101,7 +101,7 @@ add_reasons (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *own
       g_string_append_printf (finding->text, _ ("; it started that with %s%s"),
                               clew_call_name (trace, posting.rank, posting.call), at);
     }
-  if (own->awaited != CLEW_NONE && hang->ranks[own->awaited].lack == NULL)
+  if (own->awaited != CLEW_NONE && hang->ranks[own->awaited].pending == NULL)
     {
       ClewPlace finalize = { own->awaited, hang->checker->standings->ranks[own->awaited].finalize,
                              CLEW_NONE };
@@ -117,10 +117,10 @@ describe_rank (const ClewHang *hang, ClewFinding *finding, guint32 rank)
   const ClewTrace *trace = hang->checker->trace;
   g_autofree char *at =
       clew_phrase_site (trace, clew_place_site (trace, clew_hang_place_of (hang, rank)));
-  g_autofree char *lack = phrase_lack (hang, hang->ranks[rank].lack);
+  g_autofree char *pending = phrase_pending (hang, hang->ranks[rank].pending);
 
   /* Translators: the strings are like " at FILE:LINE" and " for tag 7 from rank 1". */
-  clew_finding_say (finding, _ ("rank %u waits%s%s"), rank, at, lack);
+  clew_finding_say (finding, _ ("rank %u waits%s%s"), rank, at, pending);
   add_reasons (hang, finding, &hang->ranks[rank]);
 }
 
@@ -130,10 +130,10 @@ describe_rest (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup *
                const GArray *rest)
 {
   const ClewHungRank *first = &hang->ranks[CLEW_INDEX (group->ranks, 0)];
-  gboolean is_alike = clew_pending_is_collective (first->lack) || group->ranks->len == 1;
+  gboolean is_alike = clew_pending_is_collective (first->pending) || group->ranks->len == 1;
   g_autofree char *ranks = clew_phrase_ranks (rest);
   g_autofree char *at = clew_phrase_site (hang->checker->trace, group->site);
-  g_autofree char *lack = is_alike ? phrase_lack (hang, first->lack) : g_strdup ("");
+  g_autofree char *pending = is_alike ? phrase_pending (hang, first->pending) : g_strdup ("");
   const char *call = group->call;
   guint n = rest->len;
 
@@ -142,14 +142,14 @@ describe_rest (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup *
         finding,
         /* Translators: like "rank 3", "MPI_Recv", " at FILE:LINE", " for tag 7 from rank 1". */
         ngettext ("as a result, %s waits in %s%s%s", "as a result, %s wait in %s%s%s", n), ranks,
-        call, at, lack);
+        call, at, pending);
   else if (n < group->ranks->len)
     clew_finding_say (finding,
                       ngettext ("likewise, %s waits in %s%s%s", "likewise, %s wait in %s%s%s", n),
-                      ranks, call, at, lack);
+                      ranks, call, at, pending);
   else
     clew_finding_say (finding, ngettext ("%s waits in %s%s%s", "%s wait in %s%s%s", n), ranks, call,
-                      at, lack);
+                      at, pending);
   if (is_alike)
     add_reasons (hang, finding, first);
 }
@@ -159,9 +159,9 @@ describe_group (const ClewHang *hang, ClewFinding *finding, const ClewHangGroup 
 {
   const ClewHungRank *first = &hang->ranks[CLEW_INDEX (group->ranks, 0)];
   gboolean is_cause = group->role == CLEW_HANG_CAUSE;
-  guint n_spelled = !is_cause || clew_pending_is_collective (first->lack) ? 0
-                    : group->ranks->len <= MOST_SPELLED_OUT               ? group->ranks->len
-                                                                          : 1;
+  guint n_spelled = !is_cause || clew_pending_is_collective (first->pending) ? 0
+                    : group->ranks->len <= MOST_SPELLED_OUT                  ? group->ranks->len
+                                                                             : 1;
   g_autoptr (GArray) rest = clew_indices_new ();
 
   for (guint i = 0; i < group->ranks->len; i++)

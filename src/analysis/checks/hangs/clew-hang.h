@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  const ClewPending *lack; /* NULL for a rank that is not stuck */
+  const ClewPending *pending; /* NULL for a rank that is not stuck */
   ClewNearMiss near_miss;
   guint32 awaited; /* one rank that it waits for in vain, or CLEW_NONE */
   ClewHangRole role;
@@ -17,7 +17,7 @@ typedef struct
 typedef struct
 {
   const ClewChecker *checker;
-  const GArray *waiters;
+  const GArray *graph;
   ClewHungRank *ranks;
 } ClewHang;
 
@@ -29,5 +29,6 @@ void clew_hang_describe (const ClewHang *hang, ClewFinding *finding, gboolean is
 static inline ClewPlace
 clew_hang_place_of (const ClewHang *hang, guint32 rank)
 {
-  return (ClewPlace){ rank, hang->ranks[rank].lack->waiting_call, hang->ranks[rank].lack->event };
+  return (ClewPlace){ rank, hang->ranks[rank].pending->waiting_call,
+                      hang->ranks[rank].pending->event };
 }

@@ -3,7 +3,7 @@
 struct _ClewUnmatchedSends
 {
   const ClewTrace *trace;
-  GArray **by_rank; /* the first stray of each channel from or to a rank; nullable */
+  GArray **by_rank; /* the first unmatched send of each channel from or to a rank; nullable */
 };
 
 static guint32
@@ -15,23 +15,23 @@ channel_of (ClewTable *channels, const ClewShape *send)
 }
 
 static void
-add_stray (ClewUnmatchedSends *strays, guint32 rank, guint32 send)
+add_unmatched_send (ClewUnmatchedSends *unmatched, guint32 rank, guint32 send)
 {
-  if (strays->by_rank[rank] == NULL)
-    strays->by_rank[rank] = clew_indices_new ();
-  clew_indices_add (strays->by_rank[rank], send);
+  if (unmatched->by_rank[rank] == NULL)
+    unmatched->by_rank[rank] = clew_indices_new ();
+  clew_indices_add (unmatched->by_rank[rank], send);
 }
 
 ClewUnmatchedSends *
 clew_unmatched_sends_new (const ClewChecker *checker)
 {
   const ClewTrace *trace = checker->trace;
-  const GArray *loose = checker->loose_sends->sends;
+  const GArray *unreceived = checker->unreceived->sends;
   g_autofree guint64 *delivered = clew_bits_new (trace->n_shapes);
   g_autoptr (ClewTable) channels = clew_table_new ();
-  ClewUnmatchedSends *strays = g_new (ClewUnmatchedSends, 1);
+  ClewUnmatchedSends *unmatched = g_new (ClewUnmatchedSends, 1);
 
-  *strays = (ClewUnmatchedSends){ trace, g_new0 (GArray *, trace->n_ranks) };
+  *unmatched = (ClewUnmatchedSends){ trace, g_new0 (GArray *, trace->n_ranks) };
   for (guint32 id = 0; id < trace->n_events; id++)
     if (clew_trace_event (trace, id)->partner != CLEW_NONE)
       clew_bits_set (delivered, clew_trace_event (trace, id)->shape);
@@ -40,30 +40,30 @@ clew_unmatched_sends_new (const ClewChecker *checker)
         && clew_bits_get (delivered, shape))
       channel_of (channels, clew_trace_nth_shape (trace, shape));
 
-  for (guint i = 0; i < loose->len; i++)
+  for (guint i = 0; i < unreceived->len; i++)
     {
-      const ClewShape *shape = clew_trace_shape (trace, CLEW_INDEX (loose, i));
+      const ClewShape *shape = clew_trace_shape (trace, CLEW_INDEX (unreceived, i));
       guint32 n_known = clew_table_size (channels);
 
       if (channel_of (channels, shape) < n_known)
         continue;
-      add_stray (strays, shape->rank, CLEW_INDEX (loose, i));
-      add_stray (strays, shape->peer, CLEW_INDEX (loose, i));
+      add_unmatched_send (unmatched, shape->rank, CLEW_INDEX (unreceived, i));
+      add_unmatched_send (unmatched, shape->peer, CLEW_INDEX (unreceived, i));
     }
-  return strays;
+  return unmatched;
 }
 
 void
-clew_unmatched_sends_free (ClewUnmatchedSends *strays)
+clew_unmatched_sends_free (ClewUnmatchedSends *unmatched)
 {
-  for (guint32 rank = 0; rank < strays->trace->n_ranks; rank++)
-    g_clear_pointer (&strays->by_rank[rank], g_array_unref);
-  g_free (strays->by_rank);
-  g_free (strays);
+  for (guint32 rank = 0; rank < unmatched->trace->n_ranks; rank++)
+    g_clear_pointer (&unmatched->by_rank[rank], g_array_unref);
+  g_free (unmatched->by_rank);
+  g_free (unmatched);
 }
 
 static ClewNearMissKind
-find_slip (const ClewShape *posted, const ClewShape *send)
+find_difference (const ClewShape *posted, const ClewShape *send)
 {
   gboolean fits[] = {
     [CLEW_NEAR_MISS_KIND_TAG] = clew_tag_fits (posted, send),
@@ -73,37 +73,37 @@ find_slip (const ClewShape *posted, const ClewShape *send)
   };
   ClewNearMissKind found = CLEW_NEAR_MISS_KIND_NONE;
 
-  for (ClewNearMissKind slip = 0; slip < CLEW_NEAR_MISS_KIND_NONE; slip++)
-    if (!fits[slip] && found != CLEW_NEAR_MISS_KIND_NONE)
+  for (ClewNearMissKind kind = 0; kind < CLEW_NEAR_MISS_KIND_NONE; kind++)
+    if (!fits[kind] && found != CLEW_NEAR_MISS_KIND_NONE)
       return CLEW_NEAR_MISS_KIND_NONE;
-    else if (!fits[slip])
-      found = slip;
+    else if (!fits[kind])
+      found = kind;
   return found;
 }
 
 static void
-search_rank (const ClewUnmatchedSends *strays, guint32 rank, const ClewShape *posted,
+search_rank (const ClewUnmatchedSends *unmatched, guint32 rank, const ClewShape *posted,
              ClewNearMiss *best)
 {
-  const GArray *sends = strays->by_rank[rank];
+  const GArray *sends = unmatched->by_rank[rank];
 
   for (guint i = 0; sends != NULL && i < sends->len; i++)
     {
-      ClewNearMissKind slip =
-          find_slip (posted, clew_trace_shape (strays->trace, CLEW_INDEX (sends, i)));
+      ClewNearMissKind kind =
+          find_difference (posted, clew_trace_shape (unmatched->trace, CLEW_INDEX (sends, i)));
 
-      if (slip < best->slip)
-        *best = (ClewNearMiss){ slip, CLEW_INDEX (sends, i) };
+      if (kind < best->kind)
+        *best = (ClewNearMiss){ kind, CLEW_INDEX (sends, i) };
     }
 }
 
 ClewNearMiss
-clew_unmatched_sends_find_near_miss (const ClewUnmatchedSends *strays, const ClewShape *posted)
+clew_unmatched_sends_find_near_miss (const ClewUnmatchedSends *unmatched, const ClewShape *posted)
 {
   ClewNearMiss best = { CLEW_NEAR_MISS_KIND_NONE, CLEW_NONE };
 
-  search_rank (strays, posted->rank, posted, &best);
+  search_rank (unmatched, posted->rank, posted, &best);
   if (posted->peer != CLEW_NO_PEER)
-    search_rank (strays, posted->peer, posted, &best);
+    search_rank (unmatched, posted->peer, posted, &best);
   return best;
 }

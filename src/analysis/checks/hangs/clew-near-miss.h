@@ -3,7 +3,7 @@
 
 #include "clew-check-private.h"
 
-/* The one thing in which they differ, the likeliest slip first. */
+/* The one thing in which they differ, the likeliest mistake first. */
 typedef enum
 {
   CLEW_NEAR_MISS_KIND_TAG,
@@ -15,7 +15,7 @@ typedef enum
 
 typedef struct
 {
-  ClewNearMissKind slip;
+  ClewNearMissKind kind;
   guint32 send;
 } ClewNearMiss;
 
@@ -24,8 +24,8 @@ typedef struct _ClewUnmatchedSends ClewUnmatchedSends;
 /* Finds the unreceived sends on channels that have never delivered anything. Other unreceived
  * ones are just early for a later receive. */
 ClewUnmatchedSends *clew_unmatched_sends_new (const ClewChecker *checker);
-void clew_unmatched_sends_free (ClewUnmatchedSends *strays);
+void clew_unmatched_sends_free (ClewUnmatchedSends *unmatched);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewUnmatchedSends, clew_unmatched_sends_free)
 
-ClewNearMiss clew_unmatched_sends_find_near_miss (const ClewUnmatchedSends *strays,
+ClewNearMiss clew_unmatched_sends_find_near_miss (const ClewUnmatchedSends *unmatched,
                                                   const ClewShape *posted);

@@ -1,7 +1,7 @@
 #include "clew-collective-instances.h"
 
 #include "clew-bits.h"
-#include "clew-failed-collectives.h"
+#include "clew-collective-match.h"
 
 gboolean
 clew_shape_is_collective (const ClewShape *shape)
@@ -12,18 +12,19 @@ clew_shape_is_collective (const ClewShape *shape)
          && clew_word_names_multicast (shape->word);
 }
 
-/* Returns: (transfer full): a bit for each shape that takes a seat. An XML trace may call any
- * multicast "bcast"; where one leaves members out, that communicator's are plain messages. So
- * are an intercommunicator's in OTF2, which has no record for the rest of the root's group. */
+/* Returns: (transfer full): a bit for each shape that MPI matches as a collective. An XML trace may
+ * call any multicast "bcast"; where one leaves members out, that communicator's are plain messages.
+ * So are an intercommunicator's in OTF2, which has no record for the rest of the root's group. */
 static guint64 *
-find_seated_shapes (const ClewTrace *trace)
+find_collective_shapes (const ClewTrace *trace)
 {
   g_autofree guint64 *has_partial = clew_bits_new (clew_trace_n_comms (trace));
-  guint64 *seated = clew_bits_new (trace->n_shapes);
+  guint64 *is_collective = clew_bits_new (trace->n_shapes);
   gboolean lacks_bystanders = g_str_equal (trace->format, "OTF2");
 
-  for (const ClewShape *shape = trace->shapes; shape < trace->shapes + trace->n_shapes; shape++)
+  for (guint32 i = 0; i < trace->n_shapes; i++)
     {
+      const ClewShape *shape = clew_trace_nth_shape (trace, i);
       const ClewComm *comm = clew_trace_comm (trace, shape->comm);
 
       if (shape->kind != CLEW_KIND_MULTICAST)
@@ -37,49 +38,53 @@ find_seated_shapes (const ClewTrace *trace)
     if (clew_shape_is_collective (clew_trace_nth_shape (trace, i))
         && (clew_trace_nth_shape (trace, i)->kind == CLEW_KIND_COLLECTIVE
             || !clew_bits_get (has_partial, clew_trace_nth_shape (trace, i)->comm)))
-      clew_bits_set (seated, i);
-  return seated;
+      clew_bits_set (is_collective, i);
+  return is_collective;
 }
 
 static int
-compare_seats (gconstpointer a, gconstpointer b)
+compare_parts (gconstpointer a, gconstpointer b, gpointer trace)
 {
-  const ClewParticipant *left = a;
-  const ClewParticipant *right = b;
+  guint32 left = clew_part_shape (trace, a)->rank;
+  guint32 right = clew_part_shape (trace, b)->rank;
 
-  if (left->shape->rank != right->shape->rank)
-    return clew_compare_indices (&left->shape->rank, &right->shape->rank);
-  return clew_compare_indices (&left->call, &right->call);
+  if (left == right)
+    {
+      left = clew_part_call (trace, a);
+      right = clew_part_call (trace, b);
+    }
+  return clew_compare_indices (&left, &right);
 }
 
 static gboolean
-joins_groups (const ClewTrace *trace, guint32 rank, guint32 call)
+joins_groups (const ClewTrace *trace, const ClewPart *part)
 {
-  return clew_mpi_call_is (clew_trace_call (trace, rank, call).signature->info,
-                           CLEW_TRAIT_PARENTLESS);
+  ClewCall call =
+      clew_trace_call (trace, clew_part_shape (trace, part)->rank, clew_part_call (trace, part));
+
+  return clew_mpi_call_is (call.signature->info, CLEW_TRAIT_PARENTLESS);
 }
 
-/* Returns: (transfer full): ClewCollectiveInstances.joined, from the @seats of completed calls. */
+/* Returns: (transfer full): ClewCollectiveInstances.joined, from the @completed parts. */
 static guint64 *
-find_joined (const ClewTrace *trace, const GArray *seats)
+find_joined (const ClewTrace *trace, const ClewParts *completed)
 {
   g_autofree guint64 *is_made = clew_bits_new (clew_trace_n_comms (trace));
   g_autofree guint32 *n_to_complete = g_new0 (guint32, trace->n_ranks);
   guint64 *joined = clew_bits_new (trace->n_ranks);
 
-  for (guint i = 0; i < seats->len; i++)
+  for (guint32 i = 0; i < completed->length; i++)
     {
-      const ClewParticipant *seat = &g_array_index (seats, ClewParticipant, i);
-      const GArray *members =
-          clew_trace_list (trace, clew_trace_comm (trace, seat->shape->comm)->members);
+      const ClewShape *shape = clew_part_shape (trace, &completed->items[i]);
+      const ClewComm *comm = clew_trace_comm (trace, shape->comm);
+      const GArray *members = clew_trace_list (trace, comm->members);
 
-      if (clew_trace_comm (trace, seat->shape->comm)->first_group == 0
-          || !joins_groups (trace, seat->shape->rank, seat->call))
+      if (comm->first_group == 0 || !joins_groups (trace, &completed->items[i]))
         continue;
-      for (guint at = 0; !clew_bits_get (is_made, seat->shape->comm) && at < members->len; at++)
+      for (guint at = 0; !clew_bits_get (is_made, shape->comm) && at < members->len; at++)
         n_to_complete[CLEW_INDEX (members, at)]++;
-      clew_bits_set (is_made, seat->shape->comm);
-      n_to_complete[seat->shape->rank]--;
+      clew_bits_set (is_made, shape->comm);
+      n_to_complete[shape->rank]--;
     }
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (n_to_complete[rank] != 0)
@@ -87,140 +92,85 @@ find_joined (const ClewTrace *trace, const GArray *seats)
   return joined;
 }
 
-static GArray *
-list_seats (const ClewTrace *trace, guint64 **joined)
+/* Returns: (transfer full): the parts, by rank and call. */
+static ClewParts
+list_parts (const ClewTrace *trace, guint64 **joined)
 {
-  g_autofree guint64 *seated = find_seated_shapes (trace);
-  GArray *seats = g_array_new (FALSE, FALSE, sizeof (ClewParticipant));
+  g_autofree guint64 *is_collective = find_collective_shapes (trace);
+  ClewParts parts = { NULL };
 
   for (guint32 id = 0; id < trace->n_events; id++)
-    if (clew_bits_get (seated, clew_trace_event (trace, id)->shape))
-      {
-        ClewParticipant seat = { clew_trace_shape (trace, id), clew_trace_posting_call (trace, id),
-                                 clew_trace_ending_call (trace, id), id };
-
-        g_array_append_val (seats, seat);
-      }
-  *joined = find_joined (trace, seats);
+    if (clew_bits_get (is_collective, clew_trace_event (trace, id)->shape))
+      CLEW_PUSH (parts, ((ClewPart){ 0, id, CLEW_NONE }));
+  *joined = find_joined (trace, &parts);
   for (guint32 i = 0; i < clew_trace_n_asides (trace); i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
-      ClewParticipant seat = { clew_trace_nth_shape (trace, aside->shape), aside->call,
-                               aside->other_call, CLEW_NONE };
+      ClewPart part = { 0, CLEW_NONE, i };
 
-      if (!clew_bits_get (seated, aside->shape)
-          || (clew_bits_get (*joined, seat.shape->rank) && aside->kind == CLEW_ASIDE_UNFINISHED
-              && joins_groups (trace, seat.shape->rank, seat.call)))
+      if (!clew_bits_get (is_collective, aside->shape)
+          || (clew_bits_get (*joined, clew_part_shape (trace, &part)->rank)
+              && aside->kind == CLEW_ASIDE_UNFINISHED && joins_groups (trace, &part)))
         continue;
-      seat.was_refused = clew_aside_was_refused (trace, aside);
       /* The bystanders of an intercommunicator's broadcast have a null peer. */
       if (aside->kind == CLEW_ASIDE_UNFINISHED || aside->kind == CLEW_ASIDE_NULL_PEER
-          || seat.was_refused)
-        g_array_append_val (seats, seat);
+          || clew_part_was_refused (trace, &part))
+        CLEW_PUSH (parts, part);
     }
-  g_array_sort (seats, compare_seats);
-  return seats;
+  if (parts.length > 1)
+    g_qsort_with_data (parts.items, parts.length, sizeof (ClewPart), compare_parts,
+                       (gpointer) trace);
+  return parts;
 }
 
-/* Gives each seat, as its .meeting, its number among its rank's on the communicator. */
+/* Gives each part its place among its rank's on the communicator. */
 static void
-count_seats (GArray *seats, guint32 n_comms)
+count_parts (const ClewTrace *trace, ClewParts *parts)
 {
-  ClewParticipant *all = (void *) seats->data;
-  g_autofree guint32 *latest = g_new0 (guint32, n_comms); /* one past its latest seat */
+  g_autofree guint32 *ranks = g_new0 (guint32, clew_trace_n_comms (trace));
+  g_autofree guint32 *counts = g_new0 (guint32, clew_trace_n_comms (trace));
 
-  for (guint i = 0; i < seats->len; i++)
+  for (guint32 i = 0; i < parts->length; i++)
     {
-      guint32 comm = all[i].shape->comm;
-      const ClewParticipant *before = latest[comm] > 0 ? &all[latest[comm] - 1] : NULL;
+      const ClewShape *shape = clew_part_shape (trace, &parts->items[i]);
 
-      all[i].meeting =
-          before != NULL && before->shape->rank == all[i].shape->rank ? before->meeting + 1 : 0;
-      latest[comm] = i + 1;
+      if (ranks[shape->comm] != shape->rank)
+        counts[shape->comm] = 0;
+      ranks[shape->comm] = shape->rank;
+      parts->items[i].collective = counts[shape->comm]++;
     }
 }
 
-/* Corrects those numbers where MPI has refused a call, and drops the calls that stand for none. */
-static void
-allow_for_refused_calls (GArray *seats, guint32 n_comms)
+static ClewParticipant
+make_participant (const ClewTrace *trace, const ClewPart *part)
 {
-  g_autoptr (GArray) attempts = g_array_new (FALSE, FALSE, sizeof (ClewCollectiveCall));
-  g_autofree guint64 *has_refused = clew_bits_new (n_comms);
-  ClewParticipant *all = (void *) seats->data;
-  guint kept = 0;
-
-  for (guint i = 0; i < seats->len; i++)
-    if (all[i].was_refused)
-      clew_bits_set (has_refused, all[i].shape->comm);
-  for (guint i = 0; i < seats->len; i++)
-    if (clew_bits_get (has_refused, all[i].shape->comm))
-      g_array_append_vals (
-          attempts, (&(ClewCollectiveCall){ all[i].shape, all[i].call, all[i].was_refused, i }), 1);
-  clew_attempts_match (attempts);
-  for (guint i = 0; i < attempts->len; i++)
-    all[g_array_index (attempts, ClewCollectiveCall, i).item].meeting =
-        g_array_index (attempts, ClewCollectiveCall, i).place;
-  for (guint i = 0; i < seats->len; i++)
-    if (all[i].meeting != CLEW_NONE)
-      all[kept++] = all[i];
-  g_array_set_size (seats, kept);
-}
-
-/* Gives each seat its meeting, and each meeting its place and size. */
-static void
-number_meetings (ClewCollectiveInstances *meetings, guint32 n_comms)
-{
-  ClewParticipant *seats = (void *) meetings->seats->data;
-  g_autofree guint32 *starts = g_new0 (guint32, n_comms + 1);
-
-  for (guint i = 0; i < meetings->seats->len; i++)
-    {
-      guint32 comm = seats[i].shape->comm;
-
-      starts[comm + 1] = MAX (starts[comm + 1], seats[i].meeting + 1);
-    }
-  for (guint32 comm = 0; comm < n_comms; comm++)
-    starts[comm + 1] += starts[comm];
-
-  g_array_set_size (meetings->meetings, starts[n_comms]);
-  for (guint i = 0; i < meetings->seats->len; i++)
-    {
-      guint32 number = seats[i].meeting;
-      ClewCollectiveInstance *meeting;
-
-      seats[i].meeting += starts[seats[i].shape->comm];
-      meeting = &g_array_index (meetings->meetings, ClewCollectiveInstance, seats[i].meeting);
-      *meeting =
-          (ClewCollectiveInstance){ seats[i].shape->comm, number, .n_seats = meeting->n_seats + 1 };
-    }
-}
-
-static void
-take_attendance (ClewCollectiveInstances *meetings)
-{
-  ClewCollectiveInstance *all = (void *) meetings->meetings->data;
-
-  for (guint i = 0, end = 0; i < meetings->meetings->len; i++)
-    all[i].first = end += all[i].n_seats;
-  g_array_set_size (meetings->attendance, meetings->seats->len);
-  for (guint i = meetings->seats->len; i-- > 0;)
-    CLEW_INDEX (meetings->attendance,
-                --all[g_array_index (meetings->seats, ClewParticipant, i).meeting].first) = i;
+  return (ClewParticipant){
+    .shape = clew_part_shape (trace, part),
+    .call = clew_part_call (trace, part),
+    .last_call = part->event != CLEW_NONE ? clew_trace_ending_call (trace, part->event)
+                                          : clew_trace_aside (trace, part->aside)->other_call,
+    .event = part->event,
+    .instance = part->collective,
+    .was_refused = clew_part_was_refused (trace, part),
+  };
 }
 
 static gboolean
-members_agree (const ClewCollectiveInstances *meetings, const ClewCollectiveInstance *meeting)
+members_agree (const ClewCollectiveInstances *instances, const ClewCollectiveInstance *instance)
 {
   gint32 root = CLEW_NO_PEER;
 
-  for (guint32 i = 0; i < meeting->n_seats; i++)
+  for (guint32 i = 0; i < instance->n_participants; i++)
     {
-      const ClewParticipant *seat = clew_collective_instance_seat (meetings, meeting, i);
+      const ClewParticipant *participant =
+          clew_collective_instance_participant (instances, instance, i);
 
       if (root == CLEW_NO_PEER)
-        root = clew_participant_root (seat);
-      if (seat->shape->word != clew_collective_instance_seat (meetings, meeting, 0)->shape->word
-          || (clew_participant_root (seat) != root && clew_participant_root (seat) != CLEW_NO_PEER))
+        root = clew_participant_root (participant);
+      if (participant->shape->word
+              != clew_collective_instance_participant (instances, instance, 0)->shape->word
+          || (clew_participant_root (participant) != root
+              && clew_participant_root (participant) != CLEW_NO_PEER))
         return FALSE;
     }
   return TRUE;
@@ -229,56 +179,76 @@ members_agree (const ClewCollectiveInstances *meetings, const ClewCollectiveInst
 ClewCollectiveInstances *
 clew_collective_instances_new (const ClewTrace *trace)
 {
-  ClewCollectiveInstances *meetings = g_new (ClewCollectiveInstances, 1);
+  ClewCollectiveInstances *instances = g_new (ClewCollectiveInstances, 1);
+  ClewParts parts = list_parts (trace, &instances->joined);
+  g_autoptr (ClewCollectiveMatch) match = NULL;
 
-  meetings->seats = list_seats (trace, &meetings->joined);
-  meetings->meetings = g_array_new (FALSE, TRUE, sizeof (ClewCollectiveInstance));
-  meetings->attendance = clew_indices_new ();
-  count_seats (meetings->seats, clew_trace_n_comms (trace));
-  allow_for_refused_calls (meetings->seats, clew_trace_n_comms (trace));
-  number_meetings (meetings, clew_trace_n_comms (trace));
-  take_attendance (meetings);
-  for (guint i = 0; i < meetings->meetings->len; i++)
+  count_parts (trace, &parts);
+  match = clew_collective_match_new (trace, &parts);
+  g_assert (match != NULL);
+  instances->participants =
+      g_array_sized_new (FALSE, FALSE, sizeof (ClewParticipant), parts.length);
+  g_array_set_size (instances->participants, parts.length);
+  for (guint32 i = 0; i < parts.length; i++)
+    g_array_index (instances->participants, ClewParticipant, i) =
+        make_participant (trace, &parts.items[i]);
+  g_free (parts.items);
+
+  instances->by_instance = g_steal_pointer (&match->parts);
+  instances->all = g_array_new (FALSE, FALSE, sizeof (ClewCollectiveInstance));
+  for (guint32 comm = 0; comm < clew_trace_n_comms (trace); comm++)
     {
-      ClewCollectiveInstance *meeting =
-          &g_array_index (meetings->meetings, ClewCollectiveInstance, i);
+      gboolean is_out_of_step = FALSE;
 
-      meeting->agreed = members_agree (meetings, meeting);
-      meeting->is_derailed =
-          meeting->number > 0 && (meeting[-1].is_derailed || !meeting[-1].agreed);
+      for (guint32 i = match->first_instance[comm]; i < match->first_instance[comm + 1]; i++)
+        {
+          ClewCollectiveInstance instance = {
+            .comm = comm,
+            .number = i - match->first_instance[comm],
+            .first = match->first_part[i],
+            .n_participants = match->first_part[i + 1] - match->first_part[i],
+            .is_out_of_step = is_out_of_step,
+          };
+
+          instance.agreed = members_agree (instances, &instance);
+          is_out_of_step |= !instance.agreed;
+          g_array_append_val (instances->all, instance);
+        }
     }
-  return meetings;
+  return instances;
 }
 
 void
-clew_collective_instances_free (ClewCollectiveInstances *meetings)
+clew_collective_instances_free (ClewCollectiveInstances *instances)
 {
-  g_array_unref (meetings->seats);
-  g_array_unref (meetings->meetings);
-  g_array_unref (meetings->attendance);
-  g_free (meetings->joined);
-  g_free (meetings);
+  g_array_unref (instances->participants);
+  g_array_unref (instances->all);
+  g_free (instances->by_instance);
+  g_free (instances->joined);
+  g_free (instances);
 }
 
 GArray *
-clew_collective_instance_absentees (const ClewCollectiveInstances *meetings, const ClewTrace *trace,
-                                    const ClewCollectiveInstance *meeting)
+clew_collective_instance_absentees (const ClewCollectiveInstances *instances,
+                                    const ClewTrace *trace, const ClewCollectiveInstance *instance)
 {
   GArray *ranks = g_array_copy (
-      (GArray *) clew_trace_list (trace, clew_trace_comm (trace, meeting->comm)->members));
+      (GArray *) clew_trace_list (trace, clew_trace_comm (trace, instance->comm)->members));
   guint32 n_seen = 0;
   guint kept = 0;
 
   clew_indices_sort_unique (ranks);
   for (guint i = 0; i < ranks->len; i++)
     {
-      const ClewParticipant *seat = n_seen < meeting->n_seats
-                                        ? clew_collective_instance_seat (meetings, meeting, n_seen)
-                                        : NULL;
-      gboolean has_seat = seat != NULL && seat->shape->rank == CLEW_INDEX (ranks, i);
+      const ClewParticipant *participant =
+          n_seen < instance->n_participants
+              ? clew_collective_instance_participant (instances, instance, n_seen)
+              : NULL;
+      gboolean has_called =
+          participant != NULL && participant->shape->rank == CLEW_INDEX (ranks, i);
 
-      n_seen += has_seat;
-      if (!has_seat || seat->was_refused)
+      n_seen += has_called;
+      if (!has_called || participant->was_refused)
         CLEW_INDEX (ranks, kept++) = CLEW_INDEX (ranks, i);
     }
   return g_array_set_size (ranks, kept);

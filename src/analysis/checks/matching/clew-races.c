@@ -1,10 +1,22 @@
-/* A rank's receives are gone through in posting order, each taking its message out of the inbox.
- * A wildcard races if another sender's first fitting message is still there, and was not sent in
- * the knowledge that the wildcard had been matched. */
+/* A receive from any source races if another sender's message could have reached it first: one that
+ * fits it, that no earlier receive has taken, and whose sending did not depend on this match.
+ *
+ *   rank 0   r1 = receive from any;  send to 2;  r2 = receive from any
+ *   rank 1   send a to 0
+ *   rank 2   receive from 0;  send b to 0
+ *
+ * Here r1 must get a, because b is sent only after r1 has completed. Without the message from 0 to
+ * 2, r1 could get either. clew-vector-clock.h tells the two cases apart.
+ *
+ * All messages to a rank go into its inbox, and its receives take theirs out in posting order. One
+ * sender's messages do not overtake each other, so only its first that fits can be a rival. Senders
+ * are kept sorted by that message's clock, so the search ends at the first that was sent too late.
+ */
 
 #include "clew-races.h"
 
 #include "clew-bits.h"
+#include "clew-call-work.h"
 #include "clew-table.h"
 #include "clew-unreceived-sends.h"
 #include "clew-vector-clock.h"
@@ -25,22 +37,21 @@ typedef struct
 {
   GArray *sends;
   guint next;
-  GSequenceIter *entry; /* in the tray; NULL once there is no message left */
+  GSequenceIter *entry; /* in the bucket; NULL once there is no message left */
 } Queue;
 
 /* The messages of one communicator and tag, or of any tag. */
 typedef struct
 {
-  GSequence *senders; /* Queue, by how much their next message knows */
+  GSequence *senders; /* Queue, by the clock of their next message */
   guint32 matched_by; /* the earliest among the posts that took one, going backwards */
-} Tray;
+} Bucket;
 
 struct _ClewRaceFinder
 {
   const ClewTrace *trace;
-  ClewVectorClock *knowledge; /* made on first use */
-  GArray **inboxes;           /* for each rank, the sends to it; NULL if it has no wildcard */
-  guint32 *first_aside;
+  ClewVectorClock *vector_clock; /* made on first use */
+  GArray **inboxes;              /* for each rank, the sends to it; NULL if it has no wildcard */
   guint64 *taken;
 };
 
@@ -51,11 +62,14 @@ clew_race_finder_new (const ClewTrace *plain)
 
   finder->trace = plain;
   finder->inboxes = g_new0 (GArray *, plain->n_ranks);
-  finder->first_aside = g_new0 (guint32, plain->n_ranks + 1);
   finder->taken = clew_bits_new (plain->n_events);
-  for (const ClewShape *shape = plain->shapes; shape < plain->shapes + plain->n_shapes; shape++)
-    if ((shape->flags & CLEW_SHAPE_ANY_SOURCE) && finder->inboxes[shape->rank] == NULL)
-      finder->inboxes[shape->rank] = clew_indices_new ();
+  for (guint32 i = 0; i < plain->n_shapes; i++)
+    {
+      const ClewShape *shape = clew_trace_nth_shape (plain, i);
+
+      if ((shape->flags & CLEW_SHAPE_ANY_SOURCE) && finder->inboxes[shape->rank] == NULL)
+        finder->inboxes[shape->rank] = clew_indices_new ();
+    }
   for (guint32 id = 0; id < plain->n_events; id++)
     {
       const ClewShape *shape = clew_trace_shape (plain, id);
@@ -69,11 +83,6 @@ clew_race_finder_new (const ClewTrace *plain)
         if (finder->inboxes[CLEW_INDEX (destinations, i)] != NULL)
           clew_indices_add (finder->inboxes[CLEW_INDEX (destinations, i)], id);
     }
-  for (guint32 i = 0; i < clew_trace_n_asides (plain); i++)
-    finder
-        ->first_aside[clew_trace_nth_shape (plain, clew_trace_aside (plain, i)->shape)->rank + 1]++;
-  for (guint32 rank = 0; rank < plain->n_ranks; rank++)
-    finder->first_aside[rank + 1] += finder->first_aside[rank];
   return finder;
 }
 
@@ -82,28 +91,27 @@ clew_race_finder_free (ClewRaceFinder *finder)
 {
   for (guint32 rank = 0; rank < finder->trace->n_ranks; rank++)
     g_clear_pointer (&finder->inboxes[rank], g_array_unref);
-  g_clear_pointer (&finder->knowledge, clew_vector_clock_free);
+  g_clear_pointer (&finder->vector_clock, clew_vector_clock_free);
   g_free (finder->inboxes);
-  g_free (finder->first_aside);
   g_free (finder->taken);
   g_free (finder);
 }
 
-/* The trays and queues of the rank at hand. */
+/* The buckets and queues of the rank at hand. */
 typedef struct
 {
   ClewRaceFinder *finder;
-  ClewTable *tray_table;
+  ClewTable *bucket_table;
   ClewTable *queue_table;
-  GPtrArray *trays;
+  GPtrArray *buckets;
   GPtrArray *queues;
 } Inbox;
 
 static void
-free_tray (gpointer tray)
+free_bucket (gpointer bucket)
 {
-  g_sequence_free (((Tray *) tray)->senders);
-  g_free (tray);
+  g_sequence_free (((Bucket *) bucket)->senders);
+  g_free (bucket);
 }
 
 static void
@@ -114,31 +122,31 @@ free_queue (gpointer queue)
 }
 
 static guint32
-find_tray (Inbox *inbox, const ClewShape *shape, gboolean any_tag)
+find_bucket (Inbox *inbox, const ClewShape *shape, gboolean any_tag)
 {
   gintptr key[] = { shape->comm, any_tag ? CLEW_NO_TAG : shape->tag,
                     any_tag ? 0 : (gintptr) shape->word };
-  guint32 index = clew_table_add (inbox->tray_table, key, sizeof key);
+  guint32 index = clew_table_add (inbox->bucket_table, key, sizeof key);
 
-  if (index == inbox->trays->len)
-    g_ptr_array_add (inbox->trays,
-                     g_memdup2 (&(Tray){ g_sequence_new (NULL), CLEW_NONE }, sizeof (Tray)));
+  if (index == inbox->buckets->len)
+    g_ptr_array_add (inbox->buckets,
+                     g_memdup2 (&(Bucket){ g_sequence_new (NULL), CLEW_NONE }, sizeof (Bucket)));
   return index;
 }
 
-static Tray *
-get_tray (Inbox *inbox, const ClewShape *shape, gboolean any_tag)
+static Bucket *
+get_bucket (Inbox *inbox, const ClewShape *shape, gboolean any_tag)
 {
-  guint32 index = find_tray (inbox, shape, any_tag);
+  guint32 index = find_bucket (inbox, shape, any_tag);
 
-  return g_ptr_array_index (inbox->trays, index);
+  return g_ptr_array_index (inbox->buckets, index);
 }
 
 static Queue *
 get_queue (Inbox *inbox, guint32 send, gboolean any_tag)
 {
   const ClewShape *shape = clew_trace_shape (inbox->finder->trace, send);
-  guint32 key[] = { find_tray (inbox, shape, any_tag), shape->rank };
+  guint32 key[] = { find_bucket (inbox, shape, any_tag), shape->rank };
   guint32 index = clew_table_add (inbox->queue_table, key, sizeof key);
 
   if (index == inbox->queues->len)
@@ -153,10 +161,10 @@ head_of (const Queue *queue)
 }
 
 static int
-compare_queues (gconstpointer a, gconstpointer b, gpointer knowledge)
+compare_queues (gconstpointer a, gconstpointer b, gpointer vector_clock)
 {
-  guint32 left = clew_vector_clock_of_events (knowledge, head_of (a));
-  guint32 right = clew_vector_clock_of_events (knowledge, head_of (b));
+  guint32 left = clew_vector_clock_of_events (vector_clock, head_of (a));
+  guint32 right = clew_vector_clock_of_events (vector_clock, head_of (b));
 
   return left != right               ? clew_compare_indices (&left, &right)
          : head_of (a) < head_of (b) ? -1
@@ -174,8 +182,8 @@ deliver (Inbox *inbox, guint32 send)
       clew_indices_add (queue->sends, send);
       if (queue->entry == NULL)
         queue->entry = g_sequence_insert_sorted (
-            get_tray (inbox, clew_trace_shape (inbox->finder->trace, send), any_tag)->senders,
-            queue, compare_queues, inbox->finder->knowledge);
+            get_bucket (inbox, clew_trace_shape (inbox->finder->trace, send), any_tag)->senders,
+            queue, compare_queues, inbox->finder->vector_clock);
     }
 }
 
@@ -193,7 +201,7 @@ take (Inbox *inbox, guint32 send)
       if (queue->next == queue->sends->len)
         g_clear_pointer (&queue->entry, g_sequence_remove);
       else
-        g_sequence_sort_changed (queue->entry, compare_queues, inbox->finder->knowledge);
+        g_sequence_sort_changed (queue->entry, compare_queues, inbox->finder->vector_clock);
     }
 }
 
@@ -202,17 +210,17 @@ find_rival (Inbox *inbox, const Post *post)
 {
   const ClewRaceFinder *finder = inbox->finder;
   GSequence *senders =
-      get_tray (inbox, post->shape, post->shape->flags & CLEW_SHAPE_ANY_TAG)->senders;
+      get_bucket (inbox, post->shape, post->shape->flags & CLEW_SHAPE_ANY_TAG)->senders;
 
   for (GSequenceIter *at = g_sequence_get_begin_iter (senders); !g_sequence_iter_is_end (at);
        at = g_sequence_iter_next (at))
     {
       guint32 send = head_of (g_sequence_get (at));
 
-      if (clew_vector_clock_of_events (finder->knowledge, send) > post->matched_by)
+      if (clew_vector_clock_of_events (finder->vector_clock, send) > post->matched_by)
         break;
       if (clew_trace_rank_of (finder->trace, send) != clew_trace_rank_of (finder->trace, post->send)
-          && clew_vector_clock_of_matches (finder->knowledge, send) <= post->call)
+          && clew_vector_clock_of_matches (finder->vector_clock, send) <= post->call)
         return send;
     }
   return CLEW_NONE;
@@ -235,7 +243,9 @@ list_posts (const ClewRaceFinder *finder, guint32 rank)
               || clew_trace_shape (trace, post.send)->kind == CLEW_KIND_SEND))
         g_array_append_val (posts, post);
     }
-  for (guint32 i = finder->first_aside[rank]; i < finder->first_aside[rank + 1]; i++)
+  for (guint32 i = clew_trace_first_aside (trace, rank),
+               end = clew_trace_first_aside (trace, rank + 1);
+       i < end; i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
       Post post = { aside->call, aside->send, clew_trace_nth_shape (trace, aside->shape),
@@ -261,8 +271,8 @@ tighten_matches (Inbox *inbox, GArray *posts)
   for (guint i = posts->len; i-- > 0;)
     {
       Post *post = &g_array_index (posts, Post, i);
-      Tray *own = get_tray (inbox, post->shape, FALSE);
-      Tray *any = get_tray (inbox, post->shape, TRUE);
+      Bucket *own = get_bucket (inbox, post->shape, FALSE);
+      Bucket *any = get_bucket (inbox, post->shape, TRUE);
       guint32 later = (post->shape->flags & CLEW_SHAPE_ANY_TAG ? any : own)->matched_by;
 
       own->matched_by = MIN (own->matched_by, post->matched_by);
@@ -284,11 +294,11 @@ find_races (ClewRaceFinder *finder, guint32 rank, GArray *races)
 {
   const GArray *sends = finder->inboxes[rank];
   g_autoptr (GArray) posts = list_posts (finder, rank);
-  g_autoptr (ClewTable) tray_table = clew_table_new ();
+  g_autoptr (ClewTable) bucket_table = clew_table_new ();
   g_autoptr (ClewTable) queue_table = clew_table_new ();
-  g_autoptr (GPtrArray) trays = g_ptr_array_new_with_free_func (free_tray);
+  g_autoptr (GPtrArray) buckets = g_ptr_array_new_with_free_func (free_bucket);
   g_autoptr (GPtrArray) queues = g_ptr_array_new_with_free_func (free_queue);
-  Inbox inbox = { finder, tray_table, queue_table, trays, queues };
+  Inbox inbox = { finder, bucket_table, queue_table, buckets, queues };
 
   for (guint i = 0; i < sends->len; i++)
     deliver (&inbox, CLEW_INDEX (sends, i));
@@ -320,9 +330,9 @@ clew_race_finder_find (ClewRaceFinder *finder, guint32 rank)
       || clew_trace_rank_of (finder->trace, CLEW_INDEX (sends, 0))
              == clew_trace_rank_of (finder->trace, CLEW_INDEX (sends, sends->len - 1)))
     return races;
-  if (finder->knowledge == NULL)
-    finder->knowledge = clew_vector_clock_new (finder->trace);
-  clew_vector_clock_follow (finder->knowledge, rank);
+  if (finder->vector_clock == NULL)
+    finder->vector_clock = clew_vector_clock_new (finder->trace);
+  clew_vector_clock_follow (finder->vector_clock, rank);
   find_races (finder, rank, races);
   return races;
 }

@@ -15,28 +15,28 @@ typedef struct
 struct _ClewSizeChecker
 {
   const ClewTrace *trace;
-  const ClewCollectiveInstances *meetings;
+  const ClewCollectiveInstances *instances;
   guint32 comm;
   const GArray *members;
   guint32 *places; /* for each rank; it holds for members only */
   Group groups[2]; /* both are the whole of an intracommunicator */
   guint n_groups;
-  const ClewParticipant **seats; /* for each place; NULL where the member is absent */
+  const ClewParticipant **participants; /* for each place; NULL where the member is absent */
 };
 
 static const ClewSizeMismatch agreement = { CLEW_SIZES_AGREE };
 
 ClewSizeChecker *
-clew_size_checker_new (const ClewTrace *plain, const ClewCollectiveInstances *meetings)
+clew_size_checker_new (const ClewTrace *plain, const ClewCollectiveInstances *instances)
 {
   ClewSizeChecker *checker = g_new (ClewSizeChecker, 1);
 
   *checker = (ClewSizeChecker){
     .trace = plain,
-    .meetings = meetings,
+    .instances = instances,
     .comm = CLEW_NONE,
     .places = g_new0 (guint32, plain->n_ranks),
-    .seats = g_new0 (const ClewParticipant *, plain->n_ranks),
+    .participants = g_new0 (const ClewParticipant *, plain->n_ranks),
   };
   return checker;
 }
@@ -45,22 +45,23 @@ void
 clew_size_checker_free (ClewSizeChecker *checker)
 {
   g_free (checker->places);
-  g_free (checker->seats);
+  g_free (checker->participants);
   g_free (checker);
 }
 
 ClewSizes
-clew_seat_sizes (const ClewParticipant *seat)
+clew_participant_sizes (const ClewParticipant *participant)
 {
-  if (seat == NULL || seat->was_refused || seat->shape->sizes == NULL)
+  if (participant == NULL || participant->was_refused || participant->shape->sizes == NULL)
     return (ClewSizes){ CLEW_UNKNOWN_SIZE, CLEW_UNKNOWN_SIZE };
-  return *seat->shape->sizes;
+  return *participant->shape->sizes;
 }
 
 gboolean
-clew_size_checker_is_second (const ClewSizeChecker *checker, const ClewParticipant *seat)
+clew_size_checker_is_second (const ClewSizeChecker *checker, const ClewParticipant *participant)
 {
-  return checker->n_groups == 2 && checker->places[seat->shape->rank] >= checker->groups[1].first;
+  return checker->n_groups == 2
+         && checker->places[participant->shape->rank] >= checker->groups[1].first;
 }
 
 static guint32
@@ -88,32 +89,33 @@ turn_to_comm (ClewSizeChecker *checker, guint32 index)
 }
 
 static void
-seat_members (ClewSizeChecker *checker, const ClewCollectiveInstance *meeting)
+place_members (ClewSizeChecker *checker, const ClewCollectiveInstance *instance)
 {
-  if (meeting->comm != checker->comm)
-    turn_to_comm (checker, meeting->comm);
+  if (instance->comm != checker->comm)
+    turn_to_comm (checker, instance->comm);
   for (guint32 place = 0; place < checker->members->len; place++)
-    checker->seats[place] = NULL;
-  for (guint32 i = 0; i < meeting->n_seats; i++)
+    checker->participants[place] = NULL;
+  for (guint32 i = 0; i < instance->n_participants; i++)
     {
-      const ClewParticipant *seat = clew_collective_instance_seat (checker->meetings, meeting, i);
-      guint32 place = place_of (checker, seat->shape->rank);
+      const ClewParticipant *participant =
+          clew_collective_instance_participant (checker->instances, instance, i);
+      guint32 place = place_of (checker, participant->shape->rank);
 
       if (place != CLEW_NONE)
-        checker->seats[place] = seat;
+        checker->participants[place] = participant;
     }
 }
 
 static const ClewParticipant *
-seat_in (const ClewSizeChecker *checker, Group group, guint32 member)
+participant_in (const ClewSizeChecker *checker, Group group, guint32 member)
 {
-  return checker->seats[group.first + member];
+  return checker->participants[group.first + member];
 }
 
 static ClewSizes
 sizes_in (const ClewSizeChecker *checker, Group group, guint32 member)
 {
-  return clew_seat_sizes (seat_in (checker, group, member));
+  return clew_participant_sizes (participant_in (checker, group, member));
 }
 
 static gboolean
@@ -170,7 +172,7 @@ check_reduce_scatter (const ClewSizeChecker *checker, Group group)
   gboolean differs = checksums_differ (checker, group);
 
   for (guint32 place = 0; place < checker->members->len; place++)
-    differs |= stands_out (&common, clew_seat_sizes (checker->seats[place]).sent);
+    differs |= stands_out (&common, clew_participant_sizes (checker->participants[place]).sent);
   return differ_if (differs);
 }
 
@@ -180,19 +182,20 @@ check_root_list (const ClewSizeChecker *checker, Group roots, Group peers, gbool
 {
   for (guint32 i = 0; i < roots.size; i++)
     {
-      const ClewParticipant *root = seat_in (checker, roots, i);
-      ClewSizes blocks = clew_seat_sizes (root);
+      const ClewParticipant *root = participant_in (checker, roots, i);
+      ClewSizes blocks = clew_participant_sizes (root);
 
       for (guint32 peer = 0; blocks.length == peers.size && peer < peers.size; peer++)
         {
-          const ClewParticipant *seat = seat_in (checker, peers, peer);
-          ClewSizes own = clew_seat_sizes (seat);
+          const ClewParticipant *participant = participant_in (checker, peers, peer);
+          ClewSizes own = clew_participant_sizes (participant);
           guint64 listed = blocks.list[peer];
 
           if (root_sends && clash (listed, own.expected))
-            return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, root, seat, listed, own.expected, TRUE };
+            return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, root,         participant,
+                                       listed,           own.expected, TRUE };
           if (!root_sends && clash (own.sent, listed))
-            return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, seat, root, own.sent, listed };
+            return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, participant, root, own.sent, listed };
         }
     }
   return agreement;
@@ -203,7 +206,7 @@ static ClewSizeMismatch
 explain_allgatherv (const ClewSizeChecker *checker, Group from, const ClewParticipant *receiver,
                     guint64 total, guint64 checksum)
 {
-  ClewSizes own = clew_seat_sizes (receiver);
+  ClewSizes own = clew_participant_sizes (receiver);
   guint64 excess = total - own.expected;
 
   for (guint32 i = 0; i < from.size; i++)
@@ -211,8 +214,8 @@ explain_allgatherv (const ClewSizeChecker *checker, Group from, const ClewPartic
       {
         guint64 sent = sizes_in (checker, from, i).sent;
 
-        return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, seat_in (checker, from, i), receiver, sent,
-                                   sent - excess };
+        return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, participant_in (checker, from, i), receiver,
+                                   sent, sent - excess };
       }
   return (ClewSizeMismatch){ CLEW_SIZES_TOTAL, NULL, receiver, total, own.expected };
 }
@@ -240,7 +243,8 @@ check_allgatherv (const ClewSizeChecker *checker, Group from, Group to)
 
       if (own.expected == CLEW_UNKNOWN_SIZE || own.checksum == checksum)
         continue;
-      mismatch = explain_allgatherv (checker, from, seat_in (checker, to, i), total, checksum);
+      mismatch =
+          explain_allgatherv (checker, from, participant_in (checker, to, i), total, checksum);
       mismatch.receiver_is_odd = counts_differ;
       return mismatch;
     }
@@ -256,7 +260,7 @@ check_pairwise (const ClewSizeChecker *checker, Group from, Group to)
 
   for (guint32 place = 0; place < checker->members->len; place++)
     {
-      ClewSizes own = clew_seat_sizes (checker->seats[place]);
+      ClewSizes own = clew_participant_sizes (checker->participants[place]);
 
       if (own.sent == CLEW_UNKNOWN_SIZE || own.expected == CLEW_UNKNOWN_SIZE)
         return agreement;
@@ -271,8 +275,8 @@ check_pairwise (const ClewSizeChecker *checker, Group from, Group to)
   for (guint32 i = 0; (guint64) from.size * to.size <= MOST_PAIRS && i < from.size; i++)
     for (guint32 j = 0; j < to.size; j++)
       if (excess * clew_block_weight (i, j) == checksum)
-        return (ClewSizeMismatch){ CLEW_SIZES_EXCESS, seat_in (checker, from, i),
-                                   seat_in (checker, to, j), totals.sent, totals.expected };
+        return (ClewSizeMismatch){ CLEW_SIZES_EXCESS, participant_in (checker, from, i),
+                                   participant_in (checker, to, j), totals.sent, totals.expected };
   return totals;
 }
 
@@ -282,16 +286,17 @@ check_neighbours (const ClewSizeChecker *checker)
 {
   for (guint32 place = 0; place < checker->members->len; place++)
     {
-      const ClewParticipant *receiver = checker->seats[place];
+      const ClewParticipant *receiver = checker->participants[place];
       const GArray *sources =
           clew_trace_list (checker->trace, receiver != NULL ? receiver->shape->list : 0);
-      ClewSizes own = clew_seat_sizes (receiver);
+      ClewSizes own = clew_participant_sizes (receiver);
 
       for (guint i = 0; i < sources->len; i++)
         {
           guint32 source = place_of (checker, CLEW_INDEX (sources, i));
-          const ClewParticipant *sender = source != CLEW_NONE ? checker->seats[source] : NULL;
-          guint64 sent = clew_seat_sizes (sender).sent;
+          const ClewParticipant *sender =
+              source != CLEW_NONE ? checker->participants[source] : NULL;
+          guint64 sent = clew_participant_sizes (sender).sent;
 
           if (clash (sent, own.expected))
             return (ClewSizeMismatch){ CLEW_SIZES_BLOCK, sender,
@@ -327,15 +332,16 @@ check_direction (const ClewSizeChecker *checker, const ClewMpiCallInfo *info, Gr
 }
 
 ClewSizeMismatch
-clew_size_checker_check (ClewSizeChecker *checker, const ClewCollectiveInstance *meeting)
+clew_size_checker_check (ClewSizeChecker *checker, const ClewCollectiveInstance *instance)
 {
-  const ClewShape *shape = clew_collective_instance_seat (checker->meetings, meeting, 0)->shape;
+  const ClewShape *shape =
+      clew_collective_instance_participant (checker->instances, instance, 0)->shape;
   const ClewMpiCallInfo *info = clew_collective_find_call (shape->word);
   ClewSizeMismatch found = agreement;
 
   if (shape->sizes == NULL)
     return agreement;
-  seat_members (checker, meeting);
+  place_members (checker, instance);
   for (guint i = 0; i < checker->n_groups; i++)
     {
       ClewSizeMismatch mismatch =

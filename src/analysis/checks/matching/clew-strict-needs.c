@@ -10,7 +10,7 @@ add_need (ClewStrictNeeds *strict, guint32 rank, guint32 call, ClewNeed need)
 }
 
 static guint32
-posting_gate (const ClewStrictNeeds *strict, const ClewTrace *trace, guint32 event)
+posting_condition (const ClewStrictNeeds *strict, const ClewTrace *trace, guint32 event)
 {
   return strict->first_call[clew_trace_rank_of (trace, event)]
          + clew_trace_posting_call (trace, event);
@@ -41,12 +41,12 @@ add_messages (ClewStrictNeeds *strict, const ClewTrace *trace)
       if (!clew_trace_may_be_empty_part (trace, receive))
         add_need (strict, clew_trace_rank_of (trace, receive),
                   clew_trace_event (trace, receive)->call,
-                  (ClewNeed){ 0, posting_gate (strict, trace, send), receive });
+                  (ClewNeed){ 0, posting_condition (strict, trace, send), receive });
       sent = clew_trace_shape (trace, send);
       if (sent->kind == CLEW_KIND_SEND && !(sent->flags & CLEW_SHAPE_BUFFERED)
           && waited_for_all (trace, sent->rank, clew_trace_event (trace, send)->other_call))
         add_need (strict, sent->rank, clew_trace_event (trace, send)->other_call,
-                  (ClewNeed){ 0, posting_gate (strict, trace, receive), send,
+                  (ClewNeed){ 0, posting_condition (strict, trace, receive), send,
                               sent->flags & CLEW_SHAPE_SYNCHRONOUS ? CLEW_NEED_CERTAIN
                                                                    : CLEW_NEED_RECEIVER });
     }
@@ -56,26 +56,27 @@ add_messages (ClewStrictNeeds *strict, const ClewTrace *trace)
 
       if (aside->kind == CLEW_ASIDE_PROBE && aside->send != CLEW_NONE)
         add_need (strict, clew_trace_nth_shape (trace, aside->shape)->rank, aside->call,
-                  (ClewNeed){ 0, posting_gate (strict, trace, aside->send), CLEW_NONE });
+                  (ClewNeed){ 0, posting_condition (strict, trace, aside->send), CLEW_NONE });
     }
 }
 
 static void
-add_meetings (ClewStrictNeeds *strict, const ClewChecker *checker)
+add_instances (ClewStrictNeeds *strict, const ClewChecker *checker)
 {
   const ClewTrace *trace = checker->trace;
 
-  for (guint i = 0; i < checker->meetings->seats->len; i++)
+  for (guint i = 0; i < checker->instances->participants->len; i++)
     {
-      const ClewParticipant *seat = &g_array_index (checker->meetings->seats, ClewParticipant, i);
-      const ClewCollectiveInstance *meeting =
-          clew_collective_instances_get (checker->meetings, seat->meeting);
+      const ClewParticipant *participant =
+          &g_array_index (checker->instances->participants, ClewParticipant, i);
+      const ClewCollectiveInstance *instance =
+          clew_collective_instances_get (checker->instances, participant->instance);
 
-      if (meeting->agreed && !meeting->is_derailed
-          && waited_for_all (trace, seat->shape->rank, seat->last_call))
-        add_need (strict, seat->shape->rank, seat->last_call,
-                  (ClewNeed){ 0, strict->first_call[trace->n_ranks] + seat->meeting, seat->event,
-                              CLEW_NEED_COLLECTIVE });
+      if (instance->agreed && !instance->is_out_of_step
+          && waited_for_all (trace, participant->shape->rank, participant->last_call))
+        add_need (strict, participant->shape->rank, participant->last_call,
+                  (ClewNeed){ 0, strict->first_call[trace->n_ranks] + participant->instance,
+                              participant->event, CLEW_NEED_COLLECTIVE });
     }
 }
 
@@ -100,9 +101,11 @@ find_contested (const ClewTrace *trace)
   g_autoptr (GArray) senders = g_array_new (FALSE, TRUE, sizeof (gint32)); /* one past the rank */
   guint64 *contested = clew_bits_new (trace->n_shapes);
 
-  for (const ClewShape *shape = trace->shapes; shape < trace->shapes + trace->n_shapes; shape++)
-    for (int any_tag = 0; shape->kind == CLEW_KIND_SEND && any_tag < 2; any_tag++)
+  for (guint32 i = 0; i < trace->n_shapes; i++)
+    for (int any_tag = 0; clew_trace_nth_shape (trace, i)->kind == CLEW_KIND_SEND && any_tag < 2;
+         any_tag++)
       {
+        const ClewShape *shape = clew_trace_nth_shape (trace, i);
         gint32 *sender = sender_slot (table, senders, shape->peer, shape->comm,
                                       any_tag ? CLEW_NO_TAG : shape->tag);
 
@@ -134,7 +137,7 @@ find_wildcard_ends (const ClewStrictNeeds *strict, const ClewChecker *checker)
   for (guint32 id = 0; id < trace->n_events; id++)
     if (clew_bits_get (contested, clew_trace_event (trace, id)->shape))
       {
-        guint32 *end = &ends[posting_gate (strict, trace, id)];
+        guint32 *end = &ends[posting_condition (strict, trace, id)];
 
         *end = MAX (*end, strict->first_call[clew_trace_rank_of (trace, id)]
                               + clew_trace_event (trace, id)->call + 1);
@@ -148,7 +151,7 @@ find_wildcard_ends (const ClewStrictNeeds *strict, const ClewChecker *checker)
       if (aside->kind == CLEW_ASIDE_PROBE && clew_bits_get (contested, aside->shape))
         ends[call] = MAX (ends[call], call + 1);
       /* A wildcard that was freed took an unknown message, so later pairs are only guesses. */
-      if ((shape->flags & CLEW_SHAPE_WILDCARD) && clew_bits_get (checker->loose_sends->served, i))
+      if ((shape->flags & CLEW_SHAPE_WILDCARD) && clew_bits_get (checker->unreceived->served, i))
         ends[call] = strict->first_call[shape->rank + 1];
     }
   return ends;
@@ -185,7 +188,7 @@ clew_strict_needs_find (const ClewChecker *checker)
     strict.first_call[rank + 1] = strict.first_call[rank] + clew_trace_n_calls (trace, rank);
   strict.has_choice = clew_bits_new (strict.first_call[trace->n_ranks]);
   add_messages (&strict, trace);
-  add_meetings (&strict, checker);
+  add_instances (&strict, checker);
   clew_sort_by_index (strict.needs);
   mark_choices (&strict, checker);
   return strict;

@@ -1,8 +1,9 @@
 /* What each call would have had to wait for, had MPI buffered no standard send and let no
  * collective return before all its members had come.
  *
- * A call waits at gates. Calls are numbered through the whole trace, and gate N opens when call N
- * is entered; after those come the meetings' gates, which open when all their seats are taken. */
+ * A call waits for conditions. Calls are numbered through the whole trace, and condition N is that
+ * call N has been entered. After those comes one for each collective instance: that all its
+ * participants have entered it. */
 #pragma once
 
 #include "clew-check-private.h"
@@ -17,7 +18,7 @@ typedef enum
 typedef struct
 {
   guint32 call; /* first, so that needs sort as indices */
-  guint32 gate;
+  guint32 condition;
   guint32 event; /* or CLEW_NONE */
   ClewNeedKind kind;
 } ClewNeed;

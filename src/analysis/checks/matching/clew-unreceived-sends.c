@@ -3,24 +3,24 @@
 #include "clew-table.h"
 #include "clew-wildcards.h"
 
-/* The loose sends that fit one pattern of receive. */
+/* The unreceived sends that fit one pattern of receive. */
 typedef struct
 {
   GArray *sends;
   guint n_receives; /* of this pattern so far */
   guint next;       /* the first send that no receive was given */
-} Offer;
+} Pool;
 
 typedef struct
 {
   ClewTable *patterns;
-  GArray *all; /* Offer */
-} Offers;
+  GArray *all; /* Pool */
+} Pools;
 
 static void
-clear_offer (gpointer offer)
+clear_pool (gpointer pool)
 {
-  g_array_unref (((Offer *) offer)->sends);
+  g_array_unref (((Pool *) pool)->sends);
 }
 
 static int
@@ -31,8 +31,8 @@ compare_destinations (gconstpointer a, gconstpointer b, gpointer trace)
 }
 
 /* @shape gives the communicator and the tag. Returns: (transfer none) */
-static Offer *
-get_offer (Offers *offers, guint32 receiver, gint32 sender, const ClewShape *shape, guint flags)
+static Pool *
+get_pool (Pools *pools, guint32 receiver, gint32 sender, const ClewShape *shape, guint flags)
 {
   gboolean has_tag = !(flags & CLEW_SHAPE_ANY_TAG);
   gintptr key[] = { receiver,
@@ -41,15 +41,15 @@ get_offer (Offers *offers, guint32 receiver, gint32 sender, const ClewShape *sha
                     has_tag,
                     has_tag ? shape->tag : 0,
                     has_tag ? (gintptr) shape->word : 0 };
-  guint32 index = clew_table_add (offers->patterns, key, sizeof key);
+  guint32 index = clew_table_add (pools->patterns, key, sizeof key);
 
-  if (index == offers->all->len)
-    g_array_append_vals (offers->all, &(Offer){ clew_indices_new () }, 1);
-  return &g_array_index (offers->all, Offer, index);
+  if (index == pools->all->len)
+    g_array_append_vals (pools->all, &(Pool){ clew_indices_new () }, 1);
+  return &g_array_index (pools->all, Pool, index);
 }
 
 static void
-fill_offers (Offers *offers, const ClewTrace *trace, const GArray *sends)
+fill_pools (Pools *pools, const ClewTrace *trace, const GArray *sends)
 {
   static const guint patterns[] = { CLEW_SHAPE_ANY_SOURCE, CLEW_SHAPE_ANY_TAG,
                                     CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_ANY_TAG };
@@ -59,7 +59,7 @@ fill_offers (Offers *offers, const ClewTrace *trace, const GArray *sends)
       const ClewShape *shape = clew_trace_shape (trace, CLEW_INDEX (sends, i));
 
       for (gsize j = 0; j < G_N_ELEMENTS (patterns); j++)
-        clew_indices_add (get_offer (offers, shape->peer, shape->rank, shape, patterns[j])->sends,
+        clew_indices_add (get_pool (pools, shape->peer, shape->rank, shape, patterns[j])->sends,
                           CLEW_INDEX (sends, i));
     }
 }
@@ -92,37 +92,38 @@ is_followed (const ClewTrace *trace, const ClewAside *aside)
 /* Serves the wildcard at @index, whose message pairing could not tell. It may have any that fits,
  * so all of those are claimed. But it takes only one, which joins @given. */
 static void
-serve_wildcard (ClewUnreceivedSends *loose, const ClewTrace *trace, Offer *offer, guint32 index,
+serve_wildcard (ClewUnreceivedSends *unreceived, const ClewTrace *trace, Pool *pool, guint32 index,
                 guint64 *given)
 {
   const ClewAside *aside = clew_trace_aside (trace, index);
-  const GArray *sends = offer->sends;
+  const GArray *sends = pool->sends;
 
-  if (offer->n_receives++ >= sends->len)
+  if (pool->n_receives++ >= sends->len)
     return;
-  clew_bits_set (loose->served, index);
-  for (guint i = 0; offer->n_receives == 1 && i < sends->len; i++)
-    clew_bits_set (loose->claimed, CLEW_INDEX (sends, i));
-  if (offer->n_receives == 1 && !loose->has_guesses && clew_aside_is_unseen_wildcard (trace, aside))
-    loose->has_guesses = is_followed (trace, aside);
-  while (offer->next < sends->len && clew_bits_get (given, CLEW_INDEX (sends, offer->next)))
-    offer->next++;
-  if (offer->next < sends->len)
-    clew_bits_set (given, CLEW_INDEX (sends, offer->next));
+  clew_bits_set (unreceived->served, index);
+  for (guint i = 0; pool->n_receives == 1 && i < sends->len; i++)
+    clew_bits_set (unreceived->claimed, CLEW_INDEX (sends, i));
+  if (pool->n_receives == 1 && !unreceived->has_guesses
+      && clew_aside_is_unseen_wildcard (trace, aside))
+    unreceived->has_guesses = is_followed (trace, aside);
+  while (pool->next < sends->len && clew_bits_get (given, CLEW_INDEX (sends, pool->next)))
+    pool->next++;
+  if (pool->next < sends->len)
+    clew_bits_set (given, CLEW_INDEX (sends, pool->next));
 }
 
 /* The choosier wildcards come first, so that as few sends as possible are left over. */
 static void
-serve_wildcards (ClewUnreceivedSends *loose, const ClewTrace *trace)
+serve_wildcards (ClewUnreceivedSends *unreceived, const ClewTrace *trace)
 {
   static const guint kinds[] = { CLEW_SHAPE_ANY_TAG, CLEW_SHAPE_ANY_SOURCE,
                                  CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_ANY_TAG };
   g_autoptr (ClewTable) patterns = clew_table_new ();
-  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Offer));
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Pool));
   g_autofree guint64 *given = clew_bits_new (trace->n_events);
-  Offers offers = { patterns, all };
+  Pools pools = { patterns, all };
 
-  g_array_set_clear_func (all, clear_offer);
+  g_array_set_clear_func (all, clear_pool);
   for (gsize kind = 0; kind < G_N_ELEMENTS (kinds); kind++)
     for (guint32 i = 0; i < clew_trace_n_asides (trace); i++)
       {
@@ -135,26 +136,26 @@ serve_wildcards (ClewUnreceivedSends *loose, const ClewTrace *trace)
           continue;
         /* Few traces have such a receive, so the first one pays. */
         if (all->len == 0)
-          fill_offers (&offers, trace, loose->sends);
-        serve_wildcard (loose, trace,
-                        get_offer (&offers, posted->rank, posted->peer, posted, posted->flags), i,
+          fill_pools (&pools, trace, unreceived->sends);
+        serve_wildcard (unreceived, trace,
+                        get_pool (&pools, posted->rank, posted->peer, posted, posted->flags), i,
                         given);
       }
-  drop_sends (loose->sends, given);
+  drop_sends (unreceived->sends, given);
 }
 
 ClewUnreceivedSends *
 clew_unreceived_sends_new (const ClewTrace *trace)
 {
-  ClewUnreceivedSends *loose = g_new (ClewUnreceivedSends, 1);
+  ClewUnreceivedSends *unreceived = g_new (ClewUnreceivedSends, 1);
 
-  *loose = (ClewUnreceivedSends){ clew_indices_new (), clew_bits_new (trace->n_events),
-                                  clew_bits_new (clew_trace_n_asides (trace)) };
+  *unreceived = (ClewUnreceivedSends){ clew_indices_new (), clew_bits_new (trace->n_events),
+                                       clew_bits_new (clew_trace_n_asides (trace)) };
   for (guint32 event = 0; event < trace->n_events; event++)
     if (clew_trace_event (trace, event)->partner == CLEW_NONE
         && clew_trace_shape (trace, event)->kind == CLEW_KIND_SEND)
-      clew_indices_add (loose->sends, event);
-  g_array_sort_with_data (loose->sends, compare_destinations, (gpointer) trace);
+      clew_indices_add (unreceived->sends, event);
+  g_array_sort_with_data (unreceived->sends, compare_destinations, (gpointer) trace);
   for (guint32 i = 0; i < clew_trace_n_asides (trace); i++)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
@@ -162,21 +163,21 @@ clew_unreceived_sends_new (const ClewTrace *trace)
       if (aside->kind == CLEW_ASIDE_UNFINISHED && aside->send != CLEW_NONE
           && clew_trace_nth_shape (trace, aside->shape)->kind == CLEW_KIND_RECEIVE)
         {
-          clew_bits_set (loose->claimed, aside->send);
-          clew_bits_set (loose->served, i);
+          clew_bits_set (unreceived->claimed, aside->send);
+          clew_bits_set (unreceived->served, i);
         }
     }
-  drop_sends (loose->sends, loose->claimed);
-  if (loose->sends->len > 0)
-    serve_wildcards (loose, trace);
-  return loose;
+  drop_sends (unreceived->sends, unreceived->claimed);
+  if (unreceived->sends->len > 0)
+    serve_wildcards (unreceived, trace);
+  return unreceived;
 }
 
 void
-clew_unreceived_sends_free (ClewUnreceivedSends *loose)
+clew_unreceived_sends_free (ClewUnreceivedSends *unreceived)
 {
-  g_array_unref (loose->sends);
-  g_free (loose->claimed);
-  g_free (loose->served);
-  g_free (loose);
+  g_array_unref (unreceived->sends);
+  g_free (unreceived->claimed);
+  g_free (unreceived->served);
+  g_free (unreceived);
 }

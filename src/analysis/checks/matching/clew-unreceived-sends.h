@@ -16,7 +16,7 @@ typedef struct
 } ClewUnreceivedSends;
 
 ClewUnreceivedSends *clew_unreceived_sends_new (const ClewTrace *trace);
-void clew_unreceived_sends_free (ClewUnreceivedSends *loose);
+void clew_unreceived_sends_free (ClewUnreceivedSends *unreceived);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewUnreceivedSends, clew_unreceived_sends_free)
 
 /* Returns: whether a receive of shape @posted fits the tag of @send. */
@@ -37,6 +37,5 @@ clew_source_fits (const ClewShape *posted, const ClewShape *send)
 static inline gboolean
 clew_call_takes_message (const ClewSignature *signature)
 {
-  return g_strcmp0 (signature->name, "MPI_Mprobe") == 0
-         || g_strcmp0 (signature->name, "MPI_Improbe") == 0;
+  return signature->info->number == CLEW_MPI_MPROBE || signature->info->number == CLEW_MPI_IMPROBE;
 }

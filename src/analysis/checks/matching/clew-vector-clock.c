@@ -22,9 +22,9 @@ struct _ClewVectorClock
 };
 
 static void
-add_handshake (ClewVectorClock *knowledge, guint32 send)
+add_handshake (ClewVectorClock *self, guint32 send)
 {
-  const ClewTrace *trace = knowledge->trace;
+  const ClewTrace *trace = self->trace;
   const ClewShape *shape = clew_trace_shape (trace, send);
   const ClewEvent *own = clew_trace_event (trace, send);
   guint32 posted = clew_trace_event_from_call (trace, shape->peer,
@@ -39,17 +39,17 @@ add_handshake (ClewVectorClock *knowledge, guint32 send)
   if (handshake.to >= clew_trace_events_end (trace, shape->rank)
       || ended_by->number == CLEW_MPI_REQUEST_FREE)
     return;
-  handshake.to = clew_order_entry_of (knowledge->order, handshake.to);
-  g_array_append_val (knowledge->handshakes, handshake);
+  handshake.to = clew_order_entry_of (self->order, handshake.to);
+  g_array_append_val (self->handshakes, handshake);
 }
 
 ClewVectorClock *
 clew_vector_clock_new (const ClewTrace *plain)
 {
-  ClewVectorClock *knowledge = g_new (ClewVectorClock, 1);
+  ClewVectorClock *self = g_new (ClewVectorClock, 1);
   const ClewOrder *order = clew_order_for_races (plain);
 
-  *knowledge = (ClewVectorClock){
+  *self = (ClewVectorClock){
     .trace = plain,
     .order = order,
     .handshakes = g_array_new (FALSE, FALSE, sizeof (Handshake)),
@@ -63,72 +63,72 @@ clew_vector_clock_new (const ClewTrace *plain)
         && (clew_trace_shape (plain, id)->flags & CLEW_SHAPE_SYNCHRONOUS)
         && clew_trace_event (plain, id)->partner != CLEW_NONE
         && clew_trace_event (plain, id)->other_call != CLEW_NONE)
-      add_handshake (knowledge, id);
-  clew_sort_by_index (knowledge->handshakes);
-  for (guint i = 0; i < knowledge->handshakes->len; i++)
-    clew_indices_add (knowledge->sources, g_array_index (knowledge->handshakes, Handshake, i).from);
-  return knowledge;
+      add_handshake (self, id);
+  clew_sort_by_index (self->handshakes);
+  for (guint i = 0; i < self->handshakes->len; i++)
+    clew_indices_add (self->sources, g_array_index (self->handshakes, Handshake, i).from);
+  return self;
 }
 
 void
-clew_vector_clock_free (ClewVectorClock *knowledge)
+clew_vector_clock_free (ClewVectorClock *self)
 {
-  g_array_unref (knowledge->handshakes);
-  g_array_unref (knowledge->sources);
-  g_array_unref (knowledge->queue);
-  g_free (knowledge->events);
-  g_free (knowledge->matches);
-  g_free (knowledge);
+  g_array_unref (self->handshakes);
+  g_array_unref (self->sources);
+  g_array_unref (self->queue);
+  g_free (self->events);
+  g_free (self->matches);
+  g_free (self);
 }
 
 typedef struct
 {
   guint32 *labels;
   guint32 label;
-} Flood;
+} Labelling;
 
 static gboolean
 enter_unlabelled (guint32 node, gpointer data)
 {
-  Flood *flood = data;
+  Labelling *labelling = data;
 
-  if (flood->labels[node] != 0)
+  if (labelling->labels[node] != 0)
     return FALSE;
-  flood->labels[node] = flood->label;
+  labelling->labels[node] = labelling->label;
   return TRUE;
 }
 
 /* Labels the future of @start. Higher labels go first, so each node is labelled once. */
 static void
-spread (ClewVectorClock *knowledge, guint32 start, Flood flood)
+label_future (ClewVectorClock *self, guint32 start, Labelling labelling)
 {
-  const GArray *sources = knowledge->sources;
-  GArray *queue = g_array_set_size (knowledge->queue, 0);
+  const GArray *sources = self->sources;
+  GArray *queue = g_array_set_size (self->queue, 0);
 
-  if (enter_unlabelled (start, &flood))
+  if (enter_unlabelled (start, &labelling))
     clew_indices_add (queue, start);
   for (guint first = 0, end; first < queue->len; first = end)
     {
-      clew_order_walk (knowledge->order, CLEW_FUTURE, queue, first, enter_unlabelled, &flood, NULL);
+      clew_order_walk (self->order, CLEW_FUTURE, queue, first, enter_unlabelled, &labelling, NULL);
       end = queue->len;
       for (guint at = first; sources->len > 0 && at < end; at++)
         for (guint i =
                  clew_count_below (CLEW_INDICES (sources), sources->len, CLEW_INDEX (queue, at));
              i < sources->len && CLEW_INDEX (sources, i) == CLEW_INDEX (queue, at); i++)
-          if (enter_unlabelled (g_array_index (knowledge->handshakes, Handshake, i).to, &flood))
-            clew_indices_add (queue, g_array_index (knowledge->handshakes, Handshake, i).to);
+          if (enter_unlabelled (g_array_index (self->handshakes, Handshake, i).to, &labelling))
+            clew_indices_add (queue, g_array_index (self->handshakes, Handshake, i).to);
     }
 }
 
 static void
-spread_matches (ClewVectorClock *knowledge, guint32 rank)
+label_matches (ClewVectorClock *self, guint32 rank)
 {
-  const ClewTrace *trace = knowledge->trace;
+  const ClewTrace *trace = self->trace;
   g_autoptr (GArray) seeds = g_array_new (FALSE, FALSE, sizeof (Handshake));
 
-  for (guint i = 0; i < knowledge->handshakes->len; i++)
+  for (guint i = 0; i < self->handshakes->len; i++)
     {
-      Handshake seed = g_array_index (knowledge->handshakes, Handshake, i);
+      Handshake seed = g_array_index (self->handshakes, Handshake, i);
       const ClewShape *shape = clew_trace_shape (trace, seed.receive);
 
       seed.from = clew_trace_posting_call (trace, seed.receive) + 1;
@@ -137,31 +137,31 @@ spread_matches (ClewVectorClock *knowledge, guint32 rank)
     }
   clew_sort_by_index (seeds);
   for (guint i = seeds->len; i-- > 0;)
-    spread (knowledge, g_array_index (seeds, Handshake, i).to,
-            (Flood){ knowledge->matches, g_array_index (seeds, Handshake, i).from });
+    label_future (self, g_array_index (seeds, Handshake, i).to,
+                  (Labelling){ self->matches, g_array_index (seeds, Handshake, i).from });
 }
 
 void
-clew_vector_clock_follow (ClewVectorClock *knowledge, guint32 rank)
+clew_vector_clock_follow (ClewVectorClock *self, guint32 rank)
 {
-  const ClewTrace *trace = knowledge->trace;
+  const ClewTrace *trace = self->trace;
 
-  memset (knowledge->events, 0, knowledge->order->n_nodes * sizeof (guint32));
-  memset (knowledge->matches, 0, knowledge->order->n_nodes * sizeof (guint32));
+  memset (self->events, 0, self->order->n_nodes * sizeof (guint32));
+  memset (self->matches, 0, self->order->n_nodes * sizeof (guint32));
   for (guint32 count = clew_trace_n_events_on (trace, rank); count > 0; count--)
-    spread (knowledge, clew_trace_first_event (trace, rank) + count - 1,
-            (Flood){ knowledge->events, count });
-  spread_matches (knowledge, rank);
+    label_future (self, clew_trace_first_event (trace, rank) + count - 1,
+                  (Labelling){ self->events, count });
+  label_matches (self, rank);
 }
 
 guint32
-clew_vector_clock_of_events (const ClewVectorClock *knowledge, guint32 event)
+clew_vector_clock_of_events (const ClewVectorClock *self, guint32 event)
 {
-  return knowledge->events[event];
+  return self->events[event];
 }
 
 guint32
-clew_vector_clock_of_matches (const ClewVectorClock *knowledge, guint32 event)
+clew_vector_clock_of_matches (const ClewVectorClock *self, guint32 event)
 {
-  return knowledge->matches[event];
+  return self->matches[event];
 }

@@ -1,4 +1,4 @@
-/* What ranks left behind when they reached MPI_Finalize. */
+/* Messages that a rank had not received when it reached MPI_Finalize. */
 
 #include "clew-check-private.h"
 
@@ -47,7 +47,7 @@ report_unnamed (ClewChecker *checker, guint32 send)
       const ClewAside *aside = clew_trace_aside (trace, i);
       const ClewShape *posted = clew_trace_nth_shape (trace, aside->shape);
 
-      if (clew_bits_get (checker->loose_sends->served, i) && aside->send == CLEW_NONE
+      if (clew_bits_get (checker->unreceived->served, i) && aside->send == CLEW_NONE
           && (gint32) posted->rank == shape->peer && posted->comm == shape->comm
           && clew_tag_fits (posted, shape) && clew_source_fits (posted, shape))
         at =
@@ -76,10 +76,10 @@ void
 clew_check_unreceived (ClewChecker *checker)
 {
   const ClewTrace *trace = checker->trace;
-  const GArray *sends = checker->loose_sends->sends;
+  const GArray *sends = checker->unreceived->sends;
 
   for (guint i = 0; i < sends->len; i++)
-    if (clew_bits_get (checker->loose_sends->claimed, CLEW_INDEX (sends, i)))
+    if (clew_bits_get (checker->unreceived->claimed, CLEW_INDEX (sends, i)))
       report_unnamed (checker, CLEW_INDEX (sends, i));
     else
       report_unreceived (checker, CLEW_INDEX (sends, i),
@@ -90,46 +90,5 @@ clew_check_unreceived (ClewChecker *checker)
 
       if (is_dropped_message (trace, aside))
         report_unreceived (checker, aside->send, clew_trace_nth_shape (trace, aside->shape)->rank);
-    }
-}
-
-static void
-report_unfinished (ClewChecker *checker, const ClewShape *shape, guint32 call, guint32 event)
-{
-  ClewPlace place = { shape->rank, call, event };
-  guint32 site = clew_place_site (checker->trace, place);
-  g_autofree char *at = NULL;
-  ClewFinding *finding;
-
-  if (!clew_trace_rank (checker->trace, shape->rank)->finalized
-      || !(shape->flags & CLEW_SHAPE_NONBLOCKING))
-    return;
-  finding = clew_checker_count (checker, CLEW_FINDING_UNFINISHED_REQUEST, &site, 1, shape->rank);
-  if (finding->count > 1)
-    return;
-  at = clew_finding_cite (finding, checker->trace, place);
-  clew_finding_say (
-      finding,
-      /* Translators: the strings are an MPI call, and " at FILE:LINE" or nothing. */
-      _ ("rank %u started a request with %s%s, and finished without completing or freeing it"),
-      shape->rank, clew_call_name (checker->trace, shape->rank, call), at);
-}
-
-void
-clew_check_unfinished (ClewChecker *checker)
-{
-  const ClewTrace *trace = checker->trace;
-
-  for (guint32 id = 0; id < trace->n_events; id++)
-    if (clew_trace_ending_call (trace, id) == CLEW_NONE)
-      report_unfinished (checker, clew_trace_shape (trace, id), clew_trace_event (trace, id)->call,
-                         id);
-  for (guint32 i = 0; i < clew_trace_n_asides (trace); i++)
-    {
-      const ClewAside *aside = clew_trace_aside (trace, i);
-
-      if (aside->kind == CLEW_ASIDE_UNFINISHED && aside->other_call == CLEW_NONE)
-        report_unfinished (checker, clew_trace_nth_shape (trace, aside->shape), aside->call,
-                           CLEW_NONE);
     }
 }
