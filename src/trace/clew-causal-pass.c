@@ -1,6 +1,6 @@
-/* A rank may always enter its next call, but leaves one only when no other rank is about to leave a
- * call of a lower level. Levels never fall along an edge of happened-before, so by then all that
- * the call has waited for has been visited. */
+/* Each rank runs until it is in a call that may have waited for another. Of those calls, the ones
+ * of the lowest level are left next. Levels never fall along an edge of happened-before, so by then
+ * all that they have waited for has been visited. */
 #include "clew-causal-pass.h"
 
 #include "clew-heap.h"
@@ -24,8 +24,10 @@ typedef struct
   guint n_visitors;
   GCancellable *cancellable;
   Rank *ranks;
-  ClewHeap waiting; /* ranks, by the level of the call that they leave next */
+  ClewHeap waiting;        /* ranks, by the level of the call that they leave next */
+  ClewIndexStack released; /* the ranks that have just left a call of one level */
   guint n_left;
+  gboolean was_cancelled;
 } Pass;
 
 /* Returns: whether @rank had a call left to enter. */
@@ -86,31 +88,54 @@ level_of_return (const ClewOrder *order, const ClewCallRecord *record)
   return level;
 }
 
-/* Runs a rank until it must let others go first. Returns: FALSE if it was cancelled. */
-static gboolean
-run_rank (Pass *pass, guint32 number)
+static void
+leave_next (Pass *pass, Rank *rank)
+{
+  const ClewCallRecord *record = &rank->records.items[--rank->n_open];
+
+  for (guint i = 0; i < pass->n_visitors; i++)
+    if (pass->visitors[i].leave != NULL)
+      pass->visitors[i].leave (record, pass->visitors[i].data);
+  if (pass->n_left++ % CALLS_BETWEEN_POLLS == 0)
+    pass->was_cancelled |= g_cancellable_is_cancelled (pass->cancellable);
+}
+
+/* Runs a rank up to the return from a call that lies above the level @reached. */
+static void
+run_rank (Pass *pass, guint32 number, guint32 reached)
 {
   Rank *rank = &pass->ranks[number];
   const ClewCallRecord *record;
 
-  while ((record = find_next_to_leave (pass, rank)) != NULL)
+  while (!pass->was_cancelled && (record = find_next_to_leave (pass, rank)) != NULL)
     {
       guint32 level = level_of_return (pass->trace->order, record);
 
-      if (level > clew_heap_lowest_key (&pass->waiting))
+      if (level > reached)
         {
           clew_heap_push (&pass->waiting, level, number);
-          break;
+          return;
         }
-      for (guint i = 0; i < pass->n_visitors; i++)
-        if (pass->visitors[i].leave != NULL)
-          pass->visitors[i].leave (record, pass->visitors[i].data);
-      rank->n_open--;
-      if (pass->n_left++ % CALLS_BETWEEN_POLLS == 0
-          && g_cancellable_is_cancelled (pass->cancellable))
-        return FALSE;
+      leave_next (pass, rank);
     }
-  return TRUE;
+}
+
+/* A collective is one instant, so all its members leave it before any goes on. */
+static void
+pass_lowest_level (Pass *pass)
+{
+  guint32 level = clew_heap_lowest_key (&pass->waiting);
+
+  pass->released.length = 0;
+  while (clew_heap_lowest_key (&pass->waiting) == level)
+    {
+      guint32 number = clew_heap_pop (&pass->waiting);
+
+      leave_next (pass, &pass->ranks[number]);
+      CLEW_PUSH (pass->released, number);
+    }
+  for (guint32 i = 0; i < pass->released.length; i++)
+    run_rank (pass, pass->released.items[i], level);
 }
 
 static void
@@ -128,7 +153,6 @@ clew_trace_visit_calls (const ClewTrace *trace, const ClewVisitor *visitors, gui
 {
   g_autofree Rank *ranks = g_new0 (Rank, trace->n_ranks);
   Pass pass = { trace, visitors, n_visitors, cancellable, ranks };
-  gboolean goes_on = TRUE;
 
   /* A sparse trace may declare millions of ranks. */
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
@@ -136,13 +160,14 @@ clew_trace_visit_calls (const ClewTrace *trace, const ClewVisitor *visitors, gui
       {
         ranks[rank].cursor = clew_cursor_new (trace, rank);
         ranks[rank].next_event = trace->first_event[rank];
-        clew_heap_push (&pass.waiting, 0, rank);
+        run_rank (&pass, rank, 0);
       }
-  while (goes_on && pass.waiting.length > 0)
-    goes_on = run_rank (&pass, clew_heap_pop (&pass.waiting));
+  while (!pass.was_cancelled && pass.waiting.length > 0)
+    pass_lowest_level (&pass);
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     clear_rank (&ranks[rank]);
   g_free (pass.waiting.items);
-  return goes_on;
+  g_free (pass.released.items);
+  return !pass.was_cancelled;
 }

@@ -79,7 +79,7 @@ catch_up (Queue *queue, guint32 call)
 {
   const GArray *posts = queue->channel->posts;
 
-  for (; queue->n_applied < posts->len; queue->n_played++)
+  for (; queue->n_applied < posts->len; queue->n_applied++)
     {
       const ClewChannelPost *post = &g_array_index (posts, ClewChannelPost, queue->n_applied);
 
