@@ -67,3 +67,16 @@ clew_trace_list_awaited (const ClewTrace *trace, guint32 rank, guint32 call)
       clew_indices_add (shapes, trace->events[i].shape);
   return shapes;
 }
+
+gboolean
+clew_trace_has_unended_operations (const ClewTrace *trace)
+{
+  for (guint32 event = 0; event < trace->n_events; event++)
+    if (clew_trace_ending_call (trace, event) == CLEW_NONE)
+      return TRUE;
+  for (guint32 i = 0; i < trace->asides->len; i++)
+    if (clew_trace_aside (trace, i)->kind == CLEW_ASIDE_UNFINISHED
+        && clew_trace_aside (trace, i)->other_call == CLEW_NONE)
+      return TRUE;
+  return FALSE;
+}

@@ -13,3 +13,6 @@ guint32 clew_trace_first_aside (const ClewTrace *trace, guint32 rank);
  * well have finished though nobody has received them.
  * Returns: (transfer full) (element-type guint32): the shapes of what it has yet to complete. */
 GArray *clew_trace_list_awaited (const ClewTrace *trace, guint32 rank, guint32 call);
+
+/* Returns: whether there is an operation that no call completes, frees or awaits. */
+gboolean clew_trace_has_unended_operations (const ClewTrace *trace);

@@ -3,6 +3,7 @@
  * This is the pattern for a check that follows the calls: it holds only what is in flight, and
  * reports when the pass is over. */
 
+#include "clew-call-work.h"
 #include "clew-check-private.h"
 
 typedef struct
@@ -83,8 +84,12 @@ report_requests (ClewChecker *checker, gpointer requests)
 void
 clew_check_unfinished (ClewChecker *checker)
 {
-  GHashTable *requests = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  GHashTable *requests;
 
+  /* That is far quicker to learn than a pass over the calls. */
+  if (!clew_trace_has_unended_operations (checker->trace))
+    return;
+  requests = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   clew_checker_follow_calls (checker, (ClewVisitor){ add_started, remove_ended, requests },
                              report_requests, (GDestroyNotify) g_hash_table_unref);
 }

@@ -326,6 +326,7 @@ clew_check_deadlock (ClewChecker *checker)
   if (stuck->len == 0)
     return;
 
+  g_assert (n_ranks > 0);
   unmatched = clew_unmatched_sends_new (checker);
   hang = (ClewHang){ checker, graph, ranks = g_new0 (ClewHungRank, n_ranks) };
   for (guint32 rank = 0; rank < n_ranks; rank++)
