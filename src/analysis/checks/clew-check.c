@@ -244,3 +244,18 @@ clew_checks_free (ClewChecks *checks)
   clew_trace_unref (checks->trace);
   g_free (checks);
 }
+
+/* Members that disagree on sizes may all be there, and still never come out of their collective. */
+gboolean
+clew_checks_is_hang (const ClewChecks *checks, const ClewFinding *finding)
+{
+  for (guint i = 0; finding->kind == CLEW_FINDING_COLLECTIVE_MISMATCH && i < finding->places->len;
+       i++)
+    {
+      ClewPlace place = g_array_index (finding->places, ClewPlace, i);
+
+      if (clew_trace_call (checks->trace, place.rank, place.call).signature->flags & CLEW_CALL_OPEN)
+        return TRUE;
+    }
+  return finding->is_error && finding->ended_run;
+}

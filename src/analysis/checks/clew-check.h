@@ -83,6 +83,9 @@ ClewChecks *clew_checks_new (ClewTrace *trace, GCancellable *cancellable);
 void clew_checks_free (ClewChecks *checks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewChecks, clew_checks_free)
 
+/* Returns: whether @finding can explain why a job that still runs makes no progress. */
+gboolean clew_checks_is_hang (const ClewChecks *checks, const ClewFinding *finding);
+
 /* Both return: (transfer full): lines as `clew check` prints them. */
 char *clew_finding_to_text (const ClewFinding *finding);
 char *clew_checks_to_text (const ClewChecks *checks);

@@ -152,21 +152,6 @@ look (const ClewDeadlockWatch *watch, Job *job)
   return is_quiet && !job->is_done;
 }
 
-/* Members that disagree on sizes may all be there, and still never come out of their collective. */
-static gboolean
-is_hang (const ClewChecks *checks, const ClewFinding *finding)
-{
-  for (guint i = 0; finding->kind == CLEW_FINDING_COLLECTIVE_MISMATCH && i < finding->places->len;
-       i++)
-    {
-      ClewPlace place = g_array_index (finding->places, ClewPlace, i);
-
-      if (clew_trace_call (checks->trace, place.rank, place.call).signature->flags & CLEW_CALL_OPEN)
-        return TRUE;
-    }
-  return finding->is_error && finding->ended_run;
-}
-
 /* Returns: (transfer full) (nullable): the findings that prove a hang, if there are any. */
 static ClewChecks *
 find_hangs (const ClewDeadlockWatch *watch, const Job *job)
@@ -177,7 +162,7 @@ find_hangs (const ClewDeadlockWatch *watch, const Job *job)
   if (checks == NULL)
     return NULL;
   for (guint i = checks->findings->len; i > 0; i--)
-    if (!is_hang (checks, checks->findings->pdata[i - 1]))
+    if (!clew_checks_is_hang (checks, checks->findings->pdata[i - 1]))
       g_ptr_array_remove_index (checks->findings, i - 1);
   return checks->findings->len > 0 ? g_steal_pointer (&checks) : NULL;
 }
