@@ -47,6 +47,7 @@ analysis_lib = static_library(
   'loops/clew-loops-rank.c',
   'loops/clew-loops-text.c',
   'loops/clew-loops.c',
+  'profile/clew-critical-path.c',
   'profile/clew-idle-index.c',
   'profile/clew-subset.c',
   'profile/clew-traffic.c',

@@ -73,6 +73,14 @@ clew_ranks_name (const GArray *ranks, guint max_parts)
   return g_strdup_printf (ngettext ("rank %s", "ranks %s", ranks->len), list);
 }
 
+char *
+clew_rank_range_to_text (ClewRankRange range)
+{
+  if (range.end - range.first == 1)
+    return g_strdup_printf ("%u", range.first);
+  return g_strdup_printf ("%u..%u", range.first, range.end - 1);
+}
+
 static guint64
 fetch_number (const GMatchInfo *match, int group, guint64 otherwise)
 {

@@ -19,6 +19,16 @@ char *clew_ranks_to_text (const GArray *ranks, guint max_parts);
 /* Returns: (transfer full): the same as "rank 3" or "ranks 0..7". */
 char *clew_ranks_name (const GArray *ranks, guint max_parts);
 
+/* The ranks from .first to before .end. */
+typedef struct
+{
+  guint32 first;
+  guint32 end;
+} ClewRankRange;
+
+/* Returns: (transfer full): "3" or "4..7". */
+char *clew_rank_range_to_text (ClewRankRange range);
+
 /* Reads "3", "0,2,4..9", "{0..8 by 2}" or "all".
  * Returns: (transfer full) (element-type guint32): the ranks, ascending. */
 GArray *clew_ranks_parse (const char *text, guint32 n_ranks, GError **error);

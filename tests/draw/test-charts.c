@@ -111,23 +111,23 @@ test_zoom (Fixture *fixture, gconstpointer n_ranks)
 }
 
 static void
-test_seats (Fixture *fixture, gconstpointer n_ranks)
+test_nodes (Fixture *fixture, gconstpointer n_ranks)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (rooms); i++)
     {
       ClewRing *ring = clew_ring_new (fixture->traffic->timetable->trace, fixture->pen, rooms[i]);
-      guint n_seated = 0;
+      guint n_placed = 0;
 
-      for (guint seat = 0; seat < ring->seats->len; seat++)
+      for (guint node = 0; node < ring->nodes->len; node++)
         {
-          ClewRect rect = clew_ring_seat (ring, seat)->rect;
+          ClewRect rect = clew_ring_node (ring, node)->rect;
 
-          n_seated += clew_ring_seat (ring, seat)->ranks->len;
+          n_placed += clew_ring_node (ring, node)->ranks->len;
           g_assert_true (clew_rect_contains (clew_rect_grow (rooms[i], 1), rect.x, rect.y));
-          for (guint other = 0; other < seat; other++)
-            g_assert_false (clew_rects_overlap (rect, clew_ring_seat (ring, other)->rect));
+          for (guint other = 0; other < node; other++)
+            g_assert_false (clew_rects_overlap (rect, clew_ring_node (ring, other)->rect));
         }
-      g_assert_cmpuint (n_seated, ==, GPOINTER_TO_UINT (n_ranks));
+      g_assert_cmpuint (n_placed, ==, GPOINTER_TO_UINT (n_ranks));
       clew_ring_free (ring);
     }
 }
@@ -139,7 +139,7 @@ main (int argc, char **argv)
   {
     const char *name;
     void (*run) (Fixture *fixture, gconstpointer n_ranks);
-  } tests[] = { { "spots", test_spots }, { "zoom", test_zoom }, { "seats", test_seats } };
+  } tests[] = { { "spots", test_spots }, { "zoom", test_zoom }, { "nodes", test_nodes } };
 
   g_test_init (&argc, &argv, NULL);
   for (gsize test = 0; test < G_N_ELEMENTS (tests); test++)

@@ -343,6 +343,50 @@ test_work_between_polls_is_computing (void)
 }
 
 static void
+test_all_reports_share_one_lifetime (void)
+{
+  static const struct
+  {
+    const char *name;
+    gint64 begin;
+    gint64 duration;
+  } calls[] = {
+    { "MPI_Initialized", 0, 10 },  { "MPI_Init_thread", 20, 80 }, { "MPI_Pcontrol", 400, 100 },
+    { "MPI_Finalize", 1100, 500 }, { "MPI_Finalized", 9000, 10 },
+  };
+  g_autoptr (ClewBuilder) builder = clew_builder_new (1, "test");
+  ClewLog *log = clew_builder_get_log (builder, 0);
+  g_autoptr (ClewTrace) trace = NULL;
+  g_autoptr (ClewTimeline) timeline = NULL;
+  g_autoptr (ClewWaits) waits = NULL;
+  g_autoptr (ClewIdleIndex) idle_index = NULL;
+  g_autofree ClewUtilization *utilization = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (calls); i++)
+    {
+      guint32 signature =
+          clew_log_add_signature (log, &(ClewSignature){ .name = clew_intern (calls[i].name) });
+
+      clew_log_end_call (log, clew_log_begin_call (log, signature, calls[i].begin), signature,
+                         calls[i].duration, 1);
+    }
+  trace = clew_builder_finish (builder, NULL, NULL);
+  timeline = clew_timeline_new_clock (trace, NULL);
+  g_assert_cmpint (timeline->origin, ==, 100);
+  g_assert_cmpfloat (timeline->length, ==, 1000);
+
+  waits = clew_waits_new (trace, NULL, NULL);
+  g_assert_cmpint (waits->ranks[0].compute, ==, 900);
+  g_assert_cmpint (waits->ranks[0].overhead, ==, 100);
+  g_assert_cmpint (waits->critical[0], ==, 1000);
+
+  idle_index = clew_idle_index_new (trace, NULL);
+  utilization = clew_utilization_new (idle_index, &(ClewRunPart){ CLEW_WHOLE_RUN }, 1, NULL);
+  g_assert_cmpfloat_with_epsilon (utilization->slices[0].ranks[CLEW_USE_COMPUTING], 0.9, 1e-9);
+  g_assert_cmpfloat_with_epsilon (utilization->slices[0].ranks[CLEW_USE_COMMUNICATING], 0.1, 1e-9);
+}
+
+static void
 test_rows_by_class (void)
 {
   g_autoptr (ClewScene) scene = scene_of_steps ("aA", SCENE_FLAT);
@@ -370,6 +414,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/tooltips", test_tooltips);
   g_test_add_func ("/timeline/events-of-a-call", test_a_call_lists_its_own_events);
   g_test_add_func ("/timeline/work-between-polls", test_work_between_polls_is_computing);
+  g_test_add_func ("/timeline/lifetime", test_all_reports_share_one_lifetime);
   g_test_add_func ("/timeline/rows-by-class", test_rows_by_class);
   g_test_add_func ("/subset/merged-sends", test_merged_sends_are_plain_events);
   g_test_add_func ("/subset/loop-and-line", test_a_loop_item_is_its_line);

@@ -102,7 +102,7 @@ def test_compare(view, tmp_path):
     window.key("alt+5")
     window.click("Choose a Good Run…")
     window.choose(good.with_suffix(".xml"))
-    window.find(re.compile("on process 1,2.\nThat is in step 31 of 50"), "label")
+    window.find(re.compile("on ranks 1,2.\nThat is in step 31 of 50"), "label")
     window.expect(window.marks, {line_of("MPI_Send ("): "Selected: 1"})
     window.click(cell(window, "Differences", 1, "table"))
     window.expect(window.marks, {line_of("MPI_Recv ("): "Selected: 2"})

@@ -4,7 +4,7 @@
 #define BUDGET 20000
 #define TERM_COST 12
 #define STATEMENT_COST 50
-#define LETTER_COST 8
+#define SYMBOL_COST 8
 #define DEAREST_CHAIN 500
 
 /* Each term that is kept may split a stretch with no structure in two. */
@@ -40,7 +40,7 @@ pay_for (const ClewStructure *structure, guint32 what, GHashTable *paid)
     }
   motif = structure->motifs->pdata[what];
   for (guint i = 0; i < motif->roles->len; i++)
-    cost += (guint64) LETTER_COST
+    cost += (guint64) SYMBOL_COST
             * clew_grammar_size (structure->chains, clew_motif_role (motif, i)->body);
   return STATEMENT_COST + MIN (cost, DEAREST_CHAIN);
 }
@@ -131,7 +131,7 @@ choose_pieces (const ClewStructure *structure, GArray *pieces)
 static void
 coarsen_run (ClewStructure *structure, ClewPhasedRun *run)
 {
-  guint32 n_ranks = run->spelling->trace->n_ranks;
+  guint32 n_ranks = run->encoding->trace->n_ranks;
   g_autoptr (GArray) pieces = list_pieces (structure, run);
   g_autoptr (GArray) terms = clew_terms_new ();
   ClewMotif *rough = NULL;

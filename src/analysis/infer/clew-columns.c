@@ -64,7 +64,7 @@ clew_line_up (const ClewGrammar *grammar, const guint32 *bodies, guint n_bodies)
 
       g_array_append_val (rows, row);
     }
-  /* The inner ranks of a grid have all that those on its edges have, and so set the order. */
+  /* A grid's inner ranks have every term that its edge ranks have, so they set the order. */
   g_array_sort (rows, compare_lengths);
   for (guint i = 0; i < n_bodies; i++)
     add_row (columns, g_array_index (rows, Row, i), n_bodies);

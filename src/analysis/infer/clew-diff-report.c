@@ -19,14 +19,13 @@ static void
 append_place (GString *out, const ClewDiff *diff)
 {
   g_autoptr (GArray) ranks = clew_diff_list_ranks (diff);
-  g_autofree char *list = clew_ranks_to_text (ranks, MOST_RANK_PARTS);
+  g_autofree char *list = clew_ranks_name (ranks, MOST_RANK_PARTS);
 
   if (diff->phase == NULL)
-    g_string_append_printf (out, _ ("The runs first differ after the last phase, on process %s.\n"),
-                            list);
+    g_string_append_printf (out, _ ("The runs first differ after the last phase, on %s.\n"), list);
   else
-    g_string_append_printf (out, _ ("The runs first differ at %s[%u], on process %s.\n"),
-                            diff->phase, diff->ordinal, list);
+    g_string_append_printf (out, _ ("The runs first differ at %s[%u], on %s.\n"), diff->phase,
+                            diff->ordinal, list);
   for (guint i = 0; i < diff->rounds->len; i++)
     {
       ClewRound round = g_array_index (diff->rounds, ClewRound, i);
@@ -41,7 +40,7 @@ append_place (GString *out, const ClewDiff *diff)
 
 /* Ranks with the same sentence share a line. */
 static void
-append_departures (GString *out, const GArray *departures)
+append_differences (GString *out, const GArray *departures)
 {
   g_autofree gboolean *is_told = g_new0 (gboolean, departures->len);
   guint n_left = departures->len;
@@ -62,14 +61,16 @@ append_departures (GString *out, const GArray *departures)
             is_told[j] = TRUE;
           }
       list = clew_ranks_to_text (ranks, MOST_RANK_PARTS);
-      g_string_append_printf (out, _ ("  Process %s: expected %s, found %s.\n"), list,
-                              first->expected, first->found);
+      g_string_append_printf (out,
+                              ngettext ("  Rank %s: expected %s, found %s.\n",
+                                        "  Ranks %s: expected %s, found %s.\n", ranks->len),
+                              list, first->expected, first->found);
       n_left -= ranks->len;
       n_lines++;
     }
   if (n_left > 0)
     g_string_append_printf (
-        out, ngettext ("  And %u more process.\n", "  And %u more processes.\n", n_left), n_left);
+        out, ngettext ("  And %u more rank.\n", "  And %u more ranks.\n", n_left), n_left);
 }
 
 void
@@ -78,7 +79,7 @@ clew_diff_append_verdict (GString *out, const ClewDiff *diff)
   if (!diff->differs)
     g_string_append (out, _ ("No difference: the run keeps to the good one's pattern.\n"));
   else if (diff->good_ranks != diff->trace->n_ranks)
-    g_string_append_printf (out, _ ("The runs differ in their number of processes: %u and %u.\n"),
+    g_string_append_printf (out, _ ("The runs differ in their number of ranks: %u and %u.\n"),
                             diff->good_ranks, diff->trace->n_ranks);
   else
     append_place (out, diff);
@@ -90,6 +91,6 @@ clew_diff_report (const ClewDiff *diff)
   GString *out = g_string_new (NULL);
 
   clew_diff_append_verdict (out, diff);
-  append_departures (out, diff->departures);
+  append_differences (out, diff->departures);
   return g_string_free (out, FALSE);
 }

@@ -12,7 +12,7 @@ typedef struct
   guint32 good_at;  /* and in the first */
   guint32 previous; /* the last phase that it came through, or CLEW_NONE */
   guint32 left_in;  /* the phase in which it left the pattern, or CLEW_NONE */
-  guint32 letter;   /* what was expected there if it was not .good_at, or else CLEW_NONE */
+  guint32 symbol;   /* what was expected there if it was not .good_at, or else CLEW_NONE */
   gboolean is_lost; /* its event is as expected, but has no partner */
 } Rank;
 
@@ -62,7 +62,7 @@ are_alike (Comparison *comparison, guint32 good_event, guint32 bad_event)
 {
   const ClewShape *good = clew_trace_shape (comparison->good, good_event);
   const ClewShape *bad = clew_trace_shape (comparison->bad, bad_event);
-  const ClewOrigin *origin = clew_encoding_origin (comparison->run->spelling, good_event);
+  const ClewOrigin *origin = clew_encoding_origin (comparison->run->encoding, good_event);
   gboolean has_same_tag = good->kind == bad->kind && good->tag == bad->tag
                           && (good->tag != CLEW_NO_TAG || good->word == bad->word);
 
@@ -73,7 +73,7 @@ are_alike (Comparison *comparison, guint32 good_event, guint32 bad_event)
       return has_same_tag
              || (origin->timing == CLEW_TIMING_EFFECT_DECIDES_TAG
                  && clew_event_symbol_fits (
-                     clew_alphabet_letter (comparison->structure->alphabet, origin->letter),
+                     clew_alphabet_symbol (comparison->structure->alphabet, origin->symbol),
                      comparison->bad, bad_event));
     }
   if (!has_same_tag || (good->comm == 0) != (bad->comm == 0))
@@ -119,7 +119,7 @@ follow_role (Comparison *comparison, guint32 number, const ClewRole *role)
   if (!fits && walk.missed != CLEW_NONE && walk.missed_at >= walk.at)
     {
       rank->at = walk.missed_at;
-      rank->letter = walk.missed;
+      rank->symbol = walk.missed;
     }
   return fits;
 }
@@ -149,14 +149,14 @@ compare_elastic (Comparison *comparison, guint32 phase, const ClewMotif *motif)
       if (comparison->ranks[slices[i].rank].left_in == CLEW_NONE)
         comparison->ranks[slices[i].rank].good_at = slices[i].end;
     }
-  for (guint i = 0; i < motif->cast->len; i++)
+  for (guint i = 0; i < motif->assignments->len; i++)
     {
-      ClewRoleAssignment cast = g_array_index (motif->cast, ClewRoleAssignment, i);
-      Rank *rank = &comparison->ranks[cast.rank];
+      ClewRoleAssignment assignments = g_array_index (motif->assignments, ClewRoleAssignment, i);
+      Rank *rank = &comparison->ranks[assignments.rank];
       guint32 start = rank->at;
 
       if (rank->left_in == CLEW_NONE
-          && !follow_role (comparison, cast.rank, clew_motif_role (motif, cast.role)))
+          && !follow_role (comparison, assignments.rank, clew_motif_role (motif, assignments.role)))
         rank->left_in = phase;
       is_sound &= rank->left_in == CLEW_NONE;
       lost = MIN (lost, find_unpaired (comparison->bad, start, rank->at));
@@ -214,11 +214,12 @@ describe_expected (const Comparison *comparison, guint32 number)
 
   if (rank->is_lost)
     g_string_append (text, _ ("a message with both its ends"));
-  else if (rank->letter != CLEW_NONE)
-    clew_letter_append (text, clew_alphabet_letter (comparison->structure->alphabet, rank->letter));
+  else if (rank->symbol != CLEW_NONE)
+    clew_event_symbol_append (text,
+                              clew_alphabet_symbol (comparison->structure->alphabet, rank->symbol));
   else if (has_ended (comparison->good, number, rank->good_at))
-    g_string_append (text, _ ("the end of the process"));
-  else if (clew_encoding_origin (comparison->run->spelling, rank->good_at)->timing
+    g_string_append (text, _ ("the end of the rank's events"));
+  else if (clew_encoding_origin (comparison->run->encoding, rank->good_at)->timing
            != CLEW_TIMING_EFFECT_DECIDES_NOTHING)
     g_string_append (text, clew_trace_shape (comparison->good, rank->good_at)->name);
   else
@@ -227,17 +228,17 @@ describe_expected (const Comparison *comparison, guint32 number)
 }
 
 static ClewDifference
-describe_departure (const Comparison *comparison, guint32 number)
+describe_difference (const Comparison *comparison, guint32 number)
 {
   const ClewTrace *bad = comparison->bad;
   guint32 at = comparison->ranks[number].at;
-  ClewDifference departure = { number, CLEW_NONE, 0, describe_expected (comparison, number) };
+  ClewDifference difference = { number, CLEW_NONE, 0, describe_expected (comparison, number) };
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (!has_ended (bad, number, at))
     {
-      departure.event = at;
-      departure.site = clew_trace_event_call (bad, at).signature->site;
+      difference.event = at;
+      difference.site = clew_trace_event_call (bad, at).signature->site;
       clew_append_event (text, bad, at);
     }
   else if (clew_trace_n_calls (bad, number) > 0)
@@ -245,20 +246,20 @@ describe_departure (const Comparison *comparison, guint32 number)
       const ClewSignature *last =
           clew_trace_call (bad, number, clew_trace_n_calls (bad, number) - 1).signature;
 
-      departure.site = last->site;
+      difference.site = last->site;
       if (last->name != NULL && last->flags & CLEW_CALL_OPEN)
-        g_string_printf (text, _ ("the process waiting in %s"), last->name);
+        g_string_printf (text, _ ("the rank waiting in %s"), last->name);
     }
   if (text->len == 0)
     g_string_append (text, _ ("no further event"));
-  clew_append_at_site (text, bad, departure.site);
-  departure.found = g_intern_string (text->str);
-  return departure;
+  clew_append_at_site (text, bad, difference.site);
+  difference.found = g_intern_string (text->str);
+  return difference;
 }
 
-/* The other end of a stray message may only be noticed in a later phase. */
+/* The other end of an unexpected message may only be noticed in a later phase. */
 static gboolean
-meets_departure_in (const Comparison *comparison, guint32 number, guint32 phase)
+meets_difference_in (const Comparison *comparison, guint32 number, guint32 phase)
 {
   const ClewTrace *bad = comparison->bad;
   guint32 at = comparison->ranks[number].at;
@@ -272,7 +273,7 @@ meets_departure_in (const Comparison *comparison, guint32 number, guint32 phase)
 }
 
 static int
-compare_departures (gconstpointer a, gconstpointer b)
+compare_differences (gconstpointer a, gconstpointer b)
 {
   return (((const ClewDifference *) a)->event == CLEW_NONE)
          - (((const ClewDifference *) b)->event == CLEW_NONE);
@@ -337,13 +338,13 @@ compare (ClewDiff *diff, Comparison *comparison)
   for (guint32 rank = 0; diff->differs && rank < good->n_ranks; rank++)
     if (comparison->ranks[rank].left_in == first
         || (comparison->ranks[rank].left_in != CLEW_NONE
-            && meets_departure_in (comparison, rank, first)))
+            && meets_difference_in (comparison, rank, first)))
       {
-        ClewDifference departure = describe_departure (comparison, rank);
+        ClewDifference difference = describe_difference (comparison, rank);
 
-        g_array_append_val (diff->departures, departure);
+        g_array_append_val (diff->departures, difference);
       }
-  g_array_sort (diff->departures, compare_departures);
+  g_array_sort (diff->departures, compare_differences);
   if (first < n_phases)
     locate_phase (diff, comparison->structure, comparison->run, first);
 }

@@ -3,7 +3,7 @@
 
 #include "clew-trace.h"
 
-/* One rank's first step off the pattern. */
+/* Where one rank first differs from the pattern. */
 typedef struct
 {
   guint32 rank;

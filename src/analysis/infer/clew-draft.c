@@ -52,7 +52,7 @@ clew_name_of_function (const char *function)
   return *name != '\0' && g_ascii_strcasecmp (name, "main") != 0 ? g_intern_string (name) : NULL;
 }
 
-/* A defined name would hide what models and their users' queries most need. */
+/* Defining one of these would hide a built-in name that models and queries need. */
 static gboolean
 is_reserved (const char *name)
 {

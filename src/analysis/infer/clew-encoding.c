@@ -2,25 +2,25 @@
 
 #include "clew-lexer.h"
 
-/* The most names of a letter that can be shuffled: one for each bit of a word. */
+/* The most names of a symbol that can be shuffled: one for each bit of a word. */
 #define MOST_SHUFFLED 63
 
 typedef struct
 {
-  ClewEncoding *spelling;
+  ClewEncoding *encoding;
   ClewTable *table;     /* numbers the origins */
-  ClewTable *sighted;   /* of an origin and a name */
+  ClewTable *pairs;     /* of an origin and a name */
   GPtrArray *shapes;    /* for each origin, a GPtrArray with a shape for each of its names */
   guint32 *probe_flags; /* for each rank, those of all its probes */
-} Speller;
+} Encoder;
 
 static void
-clear_letter (gpointer data)
+clear_symbol (gpointer data)
 {
-  ClewEventSymbol *letter = data;
+  ClewEventSymbol *symbol = data;
 
-  g_ptr_array_unref (letter->names);
-  g_ptr_array_unref (letter->texts);
+  g_ptr_array_unref (symbol->names);
+  g_ptr_array_unref (symbol->texts);
 }
 
 ClewAlphabet *
@@ -30,7 +30,7 @@ clew_alphabet_new (void)
 
   *alphabet =
       (ClewAlphabet){ clew_table_new (), g_array_new (FALSE, FALSE, sizeof (ClewEventSymbol)) };
-  g_array_set_clear_func (alphabet->letters, clear_letter);
+  g_array_set_clear_func (alphabet->symbols, clear_symbol);
   return alphabet;
 }
 
@@ -38,14 +38,14 @@ void
 clew_alphabet_free (ClewAlphabet *alphabet)
 {
   clew_table_free (alphabet->table);
-  g_array_unref (alphabet->letters);
+  g_array_unref (alphabet->symbols);
   g_free (alphabet);
 }
 
 gboolean
-clew_event_symbol_fits (const ClewEventSymbol *letter, const ClewTrace *trace, guint32 event)
+clew_event_symbol_fits (const ClewEventSymbol *symbol, const ClewTrace *trace, guint32 event)
 {
-  return g_ptr_array_find (letter->names, clew_trace_shape (trace, event)->name, NULL);
+  return g_ptr_array_find (symbol->names, clew_trace_shape (trace, event)->name, NULL);
 }
 
 static const char *
@@ -74,48 +74,46 @@ compare_names (gconstpointer a, gconstpointer b)
 }
 
 static guint32
-add_letter (ClewAlphabet *alphabet, GPtrArray *shapes)
+add_symbol (ClewAlphabet *alphabet, GPtrArray *shapes)
 {
   const ClewShape *first = shapes->pdata[0];
-  ClewEventSymbol letter = { first->kind, g_ptr_array_new (), g_ptr_array_new (), first->word };
+  ClewEventSymbol symbol = { first->kind, g_ptr_array_new (), g_ptr_array_new (), first->word };
   guint32 number;
 
   g_ptr_array_sort (shapes, compare_names);
   for (guint i = 0; i < shapes->len; i++)
     {
-      g_ptr_array_add (letter.names, (gpointer) ((const ClewShape *) shapes->pdata[i])->name);
-      g_ptr_array_add (letter.texts, (gpointer) write_event (shapes->pdata[i]));
+      g_ptr_array_add (symbol.names, (gpointer) ((const ClewShape *) shapes->pdata[i])->name);
+      g_ptr_array_add (symbol.texts, (gpointer) write_event (shapes->pdata[i]));
     }
-  letter.shuffled = shapes->len > 1 && shapes->len <= MOST_SHUFFLED;
-  number = clew_table_add (alphabet->table, letter.texts->pdata, shapes->len * sizeof (gpointer));
-  if (number == alphabet->letters->len)
+  symbol.shuffled = shapes->len > 1 && shapes->len <= MOST_SHUFFLED;
+  number = clew_table_add (alphabet->table, symbol.texts->pdata, shapes->len * sizeof (gpointer));
+  if (number == alphabet->symbols->len)
     {
-      g_array_append_val (alphabet->letters, letter);
+      g_array_append_val (alphabet->symbols, symbol);
       return number;
     }
-  /* Names that the language cannot tell apart share a letter. */
+  /* Names that the language cannot tell apart share a symbol. */
   for (guint i = 0; i < shapes->len; i++)
-    if (!g_ptr_array_find (clew_alphabet_letter (alphabet, number)->names, letter.names->pdata[i],
+    if (!g_ptr_array_find (clew_alphabet_symbol (alphabet, number)->names, symbol.names->pdata[i],
                            NULL))
-      g_ptr_array_add (clew_alphabet_letter (alphabet, number)->names, letter.names->pdata[i]);
-  clear_letter (&letter);
+      g_ptr_array_add (clew_alphabet_symbol (alphabet, number)->names, symbol.names->pdata[i]);
+  clear_symbol (&symbol);
   return number;
 }
 
 static ClewTimingEffect
-find_timing (const Speller *speller, const ClewShape *shape, const ClewSignature *signature)
+find_timing (const Encoder *encoder, const ClewShape *shape, const ClewSignature *signature)
 {
-  static const char *const choosers[] = {
-    "MPI_Waitany", "MPI_Waitsome", "MPI_Test", "MPI_Testany", "MPI_Testsome", NULL,
-  };
   guint32 flags = shape->flags;
 
   if (shape->kind != CLEW_KIND_RECEIVE)
     return CLEW_TIMING_EFFECT_DECIDES_NOTHING;
-  if (signature->name != NULL && g_strv_contains (choosers, signature->name))
+  if (clew_mpi_call_is (signature->info, CLEW_TRAIT_ANY)
+      || signature->info->number == CLEW_MPI_TEST)
     return CLEW_TIMING_EFFECT_DECIDES_TAG;
   if (flags & CLEW_SHAPE_PROBED_WILDCARD)
-    flags |= speller->probe_flags[shape->rank];
+    flags |= encoder->probe_flags[shape->rank];
   if (!(flags & CLEW_SHAPE_ANY_SOURCE))
     return CLEW_TIMING_EFFECT_DECIDES_NOTHING;
   return flags & CLEW_SHAPE_ANY_TAG ? CLEW_TIMING_EFFECT_DECIDES_TAG
@@ -123,35 +121,35 @@ find_timing (const Speller *speller, const ClewShape *shape, const ClewSignature
 }
 
 static guint32
-find_origin (Speller *speller, const ClewShape *shape, const ClewSignature *signature)
+find_origin (Encoder *encoder, const ClewShape *shape, const ClewSignature *signature)
 {
-  ClewEncoding *spelling = speller->spelling;
+  ClewEncoding *encoding = encoder->encoding;
   ClewOrigin origin = {
-    .timing = find_timing (speller, shape, signature),
-    .function = clew_trace_site (spelling->trace, signature->site)->function,
+    .timing = find_timing (encoder, shape, signature),
+    .function = clew_trace_site (encoding->trace, signature->site)->function,
   };
   gconstpointer key[] = { signature,
                           origin.timing == CLEW_TIMING_EFFECT_DECIDES_TAG ? NULL : shape->name,
                           GUINT_TO_POINTER (origin.timing) };
-  guint32 number = clew_table_add (speller->table, key, sizeof key);
-  gconstpointer sight[] = { GUINT_TO_POINTER (number), shape->name };
-  guint32 n_sighted = clew_table_size (speller->sighted);
+  guint32 number = clew_table_add (encoder->table, key, sizeof key);
+  gconstpointer pair[] = { GUINT_TO_POINTER (number), shape->name };
+  guint32 n_pairs = clew_table_size (encoder->pairs);
 
-  if (number == spelling->origins->len)
+  if (number == encoding->origins->len)
     {
-      g_array_append_val (spelling->origins, origin);
-      g_ptr_array_add (speller->shapes, g_ptr_array_new ());
+      g_array_append_val (encoding->origins, origin);
+      g_ptr_array_add (encoder->shapes, g_ptr_array_new ());
     }
-  if (clew_table_add (speller->sighted, sight, sizeof sight) == n_sighted)
-    g_ptr_array_add (speller->shapes->pdata[number], (gpointer) shape);
+  if (clew_table_add (encoder->pairs, pair, sizeof pair) == n_pairs)
+    g_ptr_array_add (encoder->shapes->pdata[number], (gpointer) shape);
   return number;
 }
 
 static void
-find_origins (Speller *speller)
+find_origins (Encoder *encoder)
 {
-  ClewEncoding *spelling = speller->spelling;
-  const ClewTrace *trace = spelling->trace;
+  ClewEncoding *encoding = encoder->encoding;
+  const ClewTrace *trace = encoding->trace;
   g_autofree struct
   {
     const ClewSignature *signature;
@@ -165,55 +163,55 @@ find_origins (Speller *speller)
 
       if (latest[shape].signature != signature)
         latest[shape].origin =
-            find_origin (speller, clew_trace_nth_shape (trace, shape), signature);
+            find_origin (encoder, clew_trace_nth_shape (trace, shape), signature);
       latest[shape].signature = signature;
-      spelling->origin_of[event] = latest[shape].origin;
-      clew_encoding_origin (spelling, event)->count++;
+      encoding->origin_of[event] = latest[shape].origin;
+      clew_encoding_origin (encoding, event)->count++;
     }
 }
 
-/* Finds the letters whose runs are not made of whole shuffles of their names. */
+/* Finds the symbols whose runs are not made of whole shuffles of their names. */
 static void
-check_shuffles (const ClewEncoding *spelling, ClewAlphabet *alphabet)
+check_shuffles (const ClewEncoding *encoding, ClewAlphabet *alphabet)
 {
-  const ClewTrace *trace = spelling->trace;
+  const ClewTrace *trace = encoding->trace;
   guint64 seen = 0;
 
   for (guint32 event = 0; event < trace->n_events; event++)
     {
-      ClewEventSymbol *letter = clew_alphabet_letter (alphabet, spelling->letter_of[event]);
+      ClewEventSymbol *symbol = clew_alphabet_symbol (alphabet, encoding->symbol_of[event]);
       gboolean is_last = event + 1 == trace->n_events
-                         || spelling->origin_of[event + 1] != spelling->origin_of[event];
+                         || encoding->origin_of[event + 1] != encoding->origin_of[event];
       guint name = 0;
 
-      if (!letter->shuffled)
+      if (!symbol->shuffled)
         continue;
-      g_ptr_array_find (letter->names, clew_trace_shape (trace, event)->name, &name);
-      letter->shuffled = name < MOST_SHUFFLED && !(seen >> name & 1);
-      seen |= letter->shuffled ? (guint64) 1 << name : 0;
-      if (seen + 1 == (guint64) 1 << letter->texts->len)
+      g_ptr_array_find (symbol->names, clew_trace_shape (trace, event)->name, &name);
+      symbol->shuffled = name < MOST_SHUFFLED && !(seen >> name & 1);
+      seen |= symbol->shuffled ? (guint64) 1 << name : 0;
+      if (seen + 1 == (guint64) 1 << symbol->texts->len)
         seen = 0;
-      letter->shuffled &= !is_last || seen == 0;
-      seen = letter->shuffled ? seen : 0;
+      symbol->shuffled &= !is_last || seen == 0;
+      seen = symbol->shuffled ? seen : 0;
     }
 }
 
 ClewEncoding *
 clew_encoding_new (ClewTrace *trace, ClewAlphabet *alphabet)
 {
-  ClewEncoding *spelling = g_new (ClewEncoding, 1);
+  ClewEncoding *encoding = g_new (ClewEncoding, 1);
   g_autoptr (ClewTable) table = clew_table_new ();
-  g_autoptr (ClewTable) sighted = clew_table_new ();
+  g_autoptr (ClewTable) pairs = clew_table_new ();
   g_autoptr (GPtrArray) shapes =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   g_autofree guint32 *probe_flags = g_new0 (guint32, trace->n_ranks);
-  Speller speller = { spelling, table, sighted, shapes, probe_flags };
+  Encoder encoder = { encoding, table, pairs, shapes, probe_flags };
 
-  *spelling = (ClewEncoding){
+  *encoding = (ClewEncoding){
     .trace = clew_trace_ref (trace),
     .origins = g_array_new (FALSE, FALSE, sizeof (ClewOrigin)),
     .origin_of = g_new0 (guint32, trace->n_events),
-    .letter_of = g_new (guint32, trace->n_events),
+    .symbol_of = g_new (guint32, trace->n_events),
   };
   for (guint i = 0; i < clew_trace_n_asides (trace); i++)
     if (clew_trace_aside (trace, i)->kind == CLEW_ASIDE_PROBE)
@@ -222,22 +220,22 @@ clew_encoding_new (ClewTrace *trace, ClewAlphabet *alphabet)
 
         probe_flags[probe->rank] |= probe->flags;
       }
-  find_origins (&speller);
+  find_origins (&encoder);
   for (guint i = 0; i < shapes->len; i++)
-    g_array_index (spelling->origins, ClewOrigin, i).letter =
-        add_letter (alphabet, shapes->pdata[i]);
+    g_array_index (encoding->origins, ClewOrigin, i).symbol =
+        add_symbol (alphabet, shapes->pdata[i]);
   for (guint32 event = 0; event < trace->n_events; event++)
-    spelling->letter_of[event] = clew_encoding_origin (spelling, event)->letter;
-  check_shuffles (spelling, alphabet);
-  return spelling;
+    encoding->symbol_of[event] = clew_encoding_origin (encoding, event)->symbol;
+  check_shuffles (encoding, alphabet);
+  return encoding;
 }
 
 void
-clew_encoding_free (ClewEncoding *spelling)
+clew_encoding_free (ClewEncoding *encoding)
 {
-  clew_trace_unref (spelling->trace);
-  g_array_unref (spelling->origins);
-  g_free (spelling->origin_of);
-  g_free (spelling->letter_of);
-  g_free (spelling);
+  clew_trace_unref (encoding->trace);
+  g_array_unref (encoding->origins);
+  g_free (encoding->origin_of);
+  g_free (encoding->symbol_of);
+  g_free (encoding);
 }

@@ -1,4 +1,26 @@
-/* Writes the boldest model first, and retreats wherever the matcher disagrees. */
+/* Inference: finds the phases of a run, folds them into loops, and writes the result as a model.
+ *
+ * Take a ring in which each rank, 500 times, sends to the right, receives from the left, and then
+ * calls MPI_Allreduce.
+ *
+ * 1. Each event becomes a symbol that keeps only what timing cannot change (clew-encoding.h).
+ *    Here every rank reads W_1 R_1 C_allreduce, 500 times.
+ * 2. Collectives of all ranks cut the run into stretches, and a stretch is cut again wherever no
+ *    message crosses (clew-phases.h, clew-levels.h). That gives 1000 phases.
+ * 3. Alike phases share a motif, and what a rank does in a motif is its role (clew-structure.h).
+ *    Here there are two motifs, A = W_1 R_1 and B = C_allreduce, with one role each.
+ * 4. The sequence of motifs is folded into loops (clew-fold.h): A B A B ... becomes (A B)^500.
+ * 5. Each motif is written as a p-chain, and each loop as a pt-chain (clew-write-model.h):
+ *
+ *      pch shift = W_1[peer == (pid + 1) mod nprocs] R_1 onall PROCS;
+ *      pch allreduce = C_allreduce onall PROCS;
+ *      ptch step = < shift allreduce >;
+ *      match run = < step^500 > end;
+ *
+ * These steps are heuristics, so this file runs the real matcher on each candidate, and returns
+ * only a model that matched every event. The first candidate claims the most. Where an order
+ * "< >" fails, it is left out. Where the events do not fit, the runs become alternatives, and
+ * after that phases share a motif only if they are identical. */
 #include "clew-infer.h"
 
 #include "clew-write-model.h"

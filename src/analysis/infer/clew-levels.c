@@ -31,7 +31,7 @@ typedef struct
 
 struct _ClewLeveller
 {
-  const ClewEncoding *spelling;
+  const ClewEncoding *encoding;
   guint32 *marks; /* for each event: UNSEEN, DONE, or one more than its place in .open */
   guint32 *levels;
   guint8 *ties;           /* for each event */
@@ -46,17 +46,17 @@ struct _ClewLeveller
 };
 
 ClewLeveller *
-clew_leveller_new (const ClewEncoding *spelling)
+clew_leveller_new (const ClewEncoding *encoding)
 {
-  const ClewTrace *trace = spelling->trace;
+  const ClewTrace *trace = encoding->trace;
   ClewLeveller *leveller = g_new (ClewLeveller, 1);
 
   *leveller = (ClewLeveller){
-    .spelling = spelling,
+    .encoding = encoding,
     .marks = g_new (guint32, trace->n_events),
     .levels = g_new (guint32, trace->n_events),
     .ties = g_new0 (guint8, trace->n_events),
-    .origin_levels = g_new0 (guint32, spelling->origins->len),
+    .origin_levels = g_new0 (guint32, encoding->origins->len),
     .ranks = g_new0 (Rank, trace->n_ranks),
     .parts = g_array_new (FALSE, FALSE, sizeof (ClewLevelSlice)),
   };
@@ -83,14 +83,14 @@ clew_leveller_free (ClewLeveller *leveller)
 static guint32
 measure_fan (ClewLeveller *leveller, guint32 first, guint32 limit)
 {
-  const ClewEncoding *spelling = leveller->spelling;
+  const ClewEncoding *encoding = leveller->encoding;
   guint32 end = first;
 
   leveller->n_fans++;
-  for (; end < limit && spelling->origin_of[end] == spelling->origin_of[first]; end++)
+  for (; end < limit && encoding->origin_of[end] == encoding->origin_of[first]; end++)
     {
-      gint32 peer = clew_trace_shape (spelling->trace, end)->peer;
-      guint32 partner = clew_trace_event (spelling->trace, end)->partner;
+      gint32 peer = clew_trace_shape (encoding->trace, end)->peer;
+      guint32 partner = clew_trace_event (encoding->trace, end)->partner;
 
       if (peer == CLEW_NO_PEER || leveller->ranks[peer].fan == leveller->n_fans
           || (partner != CLEW_NONE && leveller->ties[partner] & TIE_BROADCAST))
@@ -105,7 +105,7 @@ measure_fan (ClewLeveller *leveller, guint32 first, guint32 limit)
 static void
 tie_slice (ClewLeveller *leveller, ClewSlice slice, ClewKind kind)
 {
-  const ClewTrace *trace = leveller->spelling->trace;
+  const ClewTrace *trace = leveller->encoding->trace;
 
   for (guint32 first = slice.first, end; first < slice.end; first = end)
     {
@@ -145,7 +145,7 @@ next_member (const ClewTrace *trace, guint32 event)
 static gboolean
 find_need (const ClewLeveller *leveller, guint32 event, guint32 number, guint32 *need)
 {
-  const ClewTrace *trace = leveller->spelling->trace;
+  const ClewTrace *trace = leveller->encoding->trace;
   const ClewShape *shape = clew_trace_shape (trace, event);
   guint32 n_partners = shape->kind != CLEW_KIND_USER;
   const guint32 *partners = &clew_trace_event (trace, event)->partner;
@@ -164,7 +164,7 @@ find_need (const ClewLeveller *leveller, guint32 event, guint32 number, guint32 
 static Rank *
 rank_of (const ClewLeveller *leveller, guint32 event)
 {
-  return &leveller->ranks[clew_trace_rank_of (leveller->spelling->trace, event)];
+  return &leveller->ranks[clew_trace_rank_of (leveller->encoding->trace, event)];
 }
 
 /* A block stays out of a level where it repeats something, is much rarer or commoner than what is
@@ -172,26 +172,26 @@ rank_of (const ClewLeveller *leveller, guint32 event)
 static gboolean
 belongs (const ClewLeveller *leveller, const guint32 *block, guint n_events, guint32 level)
 {
-  const ClewEncoding *spelling = leveller->spelling;
+  const ClewEncoding *encoding = leveller->encoding;
   gboolean spreads = FALSE;
-  gboolean strays = FALSE;
+  gboolean changes_function = FALSE;
 
   for (guint i = 0; i < n_events; i++)
     {
       const Rank *rank = rank_of (leveller, block[i]);
-      const ClewOrigin *own = clew_encoding_origin (spelling, block[i]);
+      const ClewOrigin *own = clew_encoding_origin (encoding, block[i]);
       const ClewOrigin *before;
 
       spreads |= rank->level < level;
       if (rank->level < level)
         continue;
-      before = clew_encoding_origin (spelling, rank->event);
-      if (leveller->origin_levels[spelling->origin_of[block[i]]] == level
+      before = clew_encoding_origin (encoding, rank->event);
+      if (leveller->origin_levels[encoding->origin_of[block[i]]] == level
           || MAX (own->count, before->count) > 4 * (guint64) MIN (own->count, before->count))
         return FALSE;
-      strays |= own->function != before->function;
+      changes_function |= own->function != before->function;
     }
-  return spreads || !strays;
+  return spreads || !changes_function;
 }
 
 static void
@@ -208,7 +208,7 @@ place_block (ClewLeveller *leveller, const guint32 *block, guint n_events)
 
       rank->level = level;
       rank->event = MAX (rank->event, block[i]);
-      leveller->origin_levels[leveller->spelling->origin_of[block[i]]] = level;
+      leveller->origin_levels[leveller->encoding->origin_of[block[i]]] = level;
       leveller->levels[block[i]] = level;
       leveller->marks[block[i]] = DONE;
     }

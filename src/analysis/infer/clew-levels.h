@@ -12,7 +12,7 @@ typedef struct
 
 typedef struct _ClewLeveller ClewLeveller;
 
-ClewLeveller *clew_leveller_new (const ClewEncoding *spelling);
+ClewLeveller *clew_leveller_new (const ClewEncoding *encoding);
 void clew_leveller_free (ClewLeveller *leveller);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLeveller, clew_leveller_free)
 

@@ -12,7 +12,7 @@
 
 typedef struct
 {
-  const ClewEncoding *spelling;
+  const ClewEncoding *encoding;
   GArray *phases;
   GArray *slices;
   ClewGrammar *grammar;
@@ -70,7 +70,7 @@ find_loop (Cutter *cutter, ClewSlice slice)
   const GArray *terms;
 
   for (guint32 event = slice.first; event < slice.end; event++)
-    clew_folder_add (cutter->folder, cutter->spelling->origin_of[event], NULL);
+    clew_folder_add (cutter->folder, cutter->encoding->origin_of[event], NULL);
   terms = clew_grammar_terms (cutter->grammar, clew_folder_finish (cutter->folder));
   for (guint i = 0; i < terms->len; i++)
     {
@@ -82,7 +82,7 @@ find_loop (Cutter *cutter, ClewSlice slice)
       at += length;
     }
   for (guint32 i = 0; i < (loop.slice.end - loop.slice.first) / loop.count; i++)
-    kinds |= 1 << clew_trace_shape (cutter->spelling->trace, loop.slice.first + i)->kind;
+    kinds |= 1 << clew_trace_shape (cutter->encoding->trace, loop.slice.first + i)->kind;
   loop.converses = (kinds & 1 << CLEW_KIND_SEND) && (kinds & 1 << CLEW_KIND_RECEIVE);
   return loop;
 }
@@ -140,14 +140,14 @@ add_rounds (Cutter *cutter, ClewPhaseKind kind, const ClewSlice *slices, const L
 }
 
 static gboolean
-hears_from_several (const ClewEncoding *spelling, ClewSlice slice)
+hears_from_several (const ClewEncoding *encoding, ClewSlice slice)
 {
   gint32 heard = CLEW_NO_PEER;
 
   for (guint32 event = slice.first; event < slice.end; event++)
-    if (clew_encoding_origin (spelling, event)->timing != CLEW_TIMING_EFFECT_DECIDES_NOTHING)
+    if (clew_encoding_origin (encoding, event)->timing != CLEW_TIMING_EFFECT_DECIDES_NOTHING)
       {
-        gint32 source = clew_trace_shape (spelling->trace, event)->peer;
+        gint32 source = clew_trace_shape (encoding->trace, event)->peer;
 
         if (heard != CLEW_NO_PEER && source != heard)
           return TRUE;
@@ -157,12 +157,12 @@ hears_from_several (const ClewEncoding *spelling, ClewSlice slice)
 }
 
 guint32
-clew_find_collector (const ClewEncoding *spelling, const ClewSlice *slices, guint n_slices)
+clew_find_collector (const ClewEncoding *encoding, const ClewSlice *slices, guint n_slices)
 {
   guint32 collector = CLEW_NONE;
 
   for (guint i = 0; i < n_slices; i++)
-    if (hears_from_several (spelling, slices[i]))
+    if (hears_from_several (encoding, slices[i]))
       {
         if (collector != CLEW_NONE)
           return CLEW_NONE;
@@ -173,46 +173,46 @@ clew_find_collector (const ClewEncoding *spelling, const ClewSlice *slices, guin
 
 /* A `*` must stop at the collective that follows. */
 static gboolean
-ends_plainly (const ClewEncoding *spelling, ClewSlice slice)
+ends_plainly (const ClewEncoding *encoding, ClewSlice slice)
 {
-  if (slice.end == clew_trace_events_end (spelling->trace, slice.rank))
+  if (slice.end == clew_trace_events_end (encoding->trace, slice.rank))
     return TRUE;
   for (guint32 event = slice.first; event < slice.end; event++)
-    if (spelling->letter_of[event] == spelling->letter_of[slice.end])
+    if (encoding->symbol_of[event] == encoding->symbol_of[slice.end])
       return FALSE;
   return TRUE;
 }
 
 /* Returns: whether all that a round of @loop sends is received as timing decides. */
 static gboolean
-sends_only_to_races (const ClewEncoding *spelling, Loop loop)
+sends_only_to_races (const ClewEncoding *encoding, Loop loop)
 {
   guint32 end = loop.slice.first + (loop.slice.end - loop.slice.first) / loop.count;
 
   for (guint32 event = loop.slice.first; event < end; event++)
     {
-      guint32 receive = clew_trace_event (spelling->trace, event)->partner;
+      guint32 receive = clew_trace_event (encoding->trace, event)->partner;
 
-      if (clew_trace_shape (spelling->trace, event)->kind == CLEW_KIND_SEND && receive != CLEW_NONE
-          && clew_encoding_origin (spelling, receive)->timing == CLEW_TIMING_EFFECT_DECIDES_NOTHING)
+      if (clew_trace_shape (encoding->trace, event)->kind == CLEW_KIND_SEND && receive != CLEW_NONE
+          && clew_encoding_origin (encoding, receive)->timing == CLEW_TIMING_EFFECT_DECIDES_NOTHING)
         return FALSE;
     }
   return TRUE;
 }
 
-/* A rank that is answered, and asks again, gets as many turns as its speed earns it. */
+/* A worker that asks for one task after another gets more of them the faster it is. */
 static gboolean
 is_elastic (const Cutter *cutter, const ClewSlice *slices, const Loop *loops, guint n_slices)
 {
-  guint32 collector = clew_find_collector (cutter->spelling, slices, n_slices);
+  guint32 collector = clew_find_collector (cutter->encoding, slices, n_slices);
   gboolean converse = FALSE;
 
   for (guint i = 0; i < n_slices; i++)
     {
-      if (!ends_plainly (cutter->spelling, slices[i]))
+      if (!ends_plainly (cutter->encoding, slices[i]))
         return FALSE;
       converse |=
-          i != collector && loops[i].converses && sends_only_to_races (cutter->spelling, loops[i]);
+          i != collector && loops[i].converses && sends_only_to_races (cutter->encoding, loops[i]);
     }
   return converse;
 }
@@ -261,7 +261,7 @@ static void
 cut_stretch (Cutter *cutter, const ClewSlice *slices, guint n_slices)
 {
   for (guint i = 0; i < n_slices; i++)
-    if (hears_from_several (cutter->spelling, slices[i]))
+    if (hears_from_several (cutter->encoding, slices[i]))
       {
         cut_by_loops (cutter, CLEW_PHASE_LOOSE, slices, n_slices);
         return;
@@ -295,7 +295,7 @@ cut_next (Cutter *cutter, GArray *rest, GArray *stretch)
       ClewSlice all = g_array_index (rest, ClewSlice, i);
       ClewSlice slice = { all.rank, all.first, all.first };
 
-      while (slice.end < all.end && !involves_all_ranks (cutter->spelling->trace, slice.end))
+      while (slice.end < all.end && !involves_all_ranks (cutter->encoding->trace, slice.end))
         slice.end++;
       if (slice.end > slice.first)
         g_array_append_val (stretch, slice);
@@ -324,16 +324,16 @@ count_cut (const ClewTrace *trace, const GArray *rest)
 }
 
 void
-clew_find_phases (const ClewEncoding *spelling, GArray *phases, GArray *slices,
+clew_find_phases (const ClewEncoding *encoding, GArray *phases, GArray *slices,
                   GCancellable *cancellable)
 {
-  const ClewTrace *trace = spelling->trace;
+  const ClewTrace *trace = encoding->trace;
   g_autoptr (ClewGrammar) grammar = clew_grammar_new ();
   g_autoptr (ClewFolder) folder = clew_folder_new (grammar, NULL, NULL);
-  g_autoptr (ClewLeveller) leveller = clew_leveller_new (spelling);
+  g_autoptr (ClewLeveller) leveller = clew_leveller_new (encoding);
   g_autoptr (GArray) rest = g_array_new (FALSE, FALSE, sizeof (ClewSlice));
   g_autoptr (GArray) stretch = g_array_new (FALSE, FALSE, sizeof (ClewSlice));
-  Cutter cutter = { spelling, phases, slices, grammar, folder, leveller };
+  Cutter cutter = { encoding, phases, slices, grammar, folder, leveller };
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     g_array_append_vals (rest,

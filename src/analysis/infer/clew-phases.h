@@ -27,9 +27,9 @@ typedef struct
 } ClewPhase;
 
 /* Appends to @phases (element-type ClewPhase) and @slices (element-type ClewSlice). */
-void clew_find_phases (const ClewEncoding *spelling, GArray *phases, GArray *slices,
+void clew_find_phases (const ClewEncoding *encoding, GArray *phases, GArray *slices,
                        GCancellable *cancellable);
 
 /* Returns: the one slice among @slices whose receives come from several ranks as timing decides,
  * or CLEW_NONE if there is none or more than one. */
-guint32 clew_find_collector (const ClewEncoding *spelling, const ClewSlice *slices, guint n_slices);
+guint32 clew_find_collector (const ClewEncoding *encoding, const ClewSlice *slices, guint n_slices);

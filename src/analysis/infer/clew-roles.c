@@ -1,6 +1,6 @@
 #include "clew-roles.h"
 
-/* A role that takes more letters than this is an accident of one run's timing. */
+/* A longer role only reflects the timing of one run, and would not fit the next. */
 #define LONGEST_ROLE 16
 
 /* What one rank did in one elastic phase. */
@@ -17,7 +17,7 @@ typedef struct
 {
   const Sample *samples;
   guint n_samples;
-} Actor;
+} RankSamples;
 
 static guint
 kinds_in (const ClewStructure *structure, guint32 what)
@@ -26,7 +26,7 @@ kinds_in (const ClewStructure *structure, guint32 what)
   guint kinds = 0;
 
   if (!(what & CLEW_BODY))
-    return 1 << clew_alphabet_letter (structure->alphabet, what)->kind;
+    return 1 << clew_alphabet_symbol (structure->alphabet, what)->kind;
   terms = clew_grammar_terms (structure->chains, what);
   for (guint i = 0; i < terms->len; i++)
     kinds |= kinds_in (structure, CLEW_TERM (terms, i).what);
@@ -34,20 +34,21 @@ kinds_in (const ClewStructure *structure, guint32 what)
 }
 
 gboolean
-clew_term_is_free (const ClewStructure *structure, ClewTerm term, ClewRepetitionRule manner)
+clew_term_is_free (const ClewStructure *structure, ClewTerm term, ClewRepetitionRule repetition)
 {
   const guint both = 1 << CLEW_KIND_SEND | 1 << CLEW_KIND_RECEIVE;
 
-  if (term.count == 1 || manner == CLEW_REPETITION_RULE_EXACT)
+  if (term.count == 1 || repetition == CLEW_REPETITION_RULE_EXACT)
     return FALSE;
-  return manner == CLEW_REPETITION_RULE_LOOPS || (kinds_in (structure, term.what) & both) == both;
+  return repetition == CLEW_REPETITION_RULE_LOOPS
+         || (kinds_in (structure, term.what) & both) == both;
 }
 
 static gboolean
-follow_letter (const ClewStructure *structure, guint32 letter, ClewWalk *walk)
+follow_symbol (const ClewStructure *structure, guint32 symbol, ClewWalk *walk)
 {
   if (walk->at < walk->end
-      && clew_event_symbol_fits (clew_alphabet_letter (structure->alphabet, letter), walk->trace,
+      && clew_event_symbol_fits (clew_alphabet_symbol (structure->alphabet, symbol), walk->trace,
                                  walk->at))
     {
       walk->at++;
@@ -56,29 +57,29 @@ follow_letter (const ClewStructure *structure, guint32 letter, ClewWalk *walk)
   if (walk->missed == CLEW_NONE || walk->at > walk->missed_at)
     {
       walk->missed_at = walk->at;
-      walk->missed = letter;
+      walk->missed = symbol;
     }
   return FALSE;
 }
 
 static gboolean
-follow (const ClewStructure *structure, guint32 what, ClewRepetitionRule manner, ClewWalk *walk)
+follow (const ClewStructure *structure, guint32 what, ClewRepetitionRule repetition, ClewWalk *walk)
 {
   const GArray *terms;
 
   if (!(what & CLEW_BODY))
-    return follow_letter (structure, what, walk);
+    return follow_symbol (structure, what, walk);
   terms = clew_grammar_terms (structure->chains, what);
   for (guint i = 0; i < terms->len; i++)
     {
       ClewTerm term = CLEW_TERM (terms, i);
-      gboolean is_free = clew_term_is_free (structure, term, manner);
+      gboolean is_free = clew_term_is_free (structure, term, repetition);
       guint32 start = walk->at;
 
       for (guint32 round = 0; !is_free && round < term.count; round++)
-        if (!follow (structure, term.what, manner, walk))
+        if (!follow (structure, term.what, repetition, walk))
           return FALSE;
-      while (is_free && follow (structure, term.what, manner, walk) && walk->at > start)
+      while (is_free && follow (structure, term.what, repetition, walk) && walk->at > start)
         start = walk->at;
       walk->at = is_free ? start : walk->at;
     }
@@ -90,19 +91,19 @@ clew_role_follow (const ClewStructure *structure, const ClewRole *role, ClewWalk
 {
   const GArray *terms = clew_grammar_terms (structure->chains, role->body);
 
-  if (role->manner != CLEW_REPETITION_RULE_BAG)
-    return follow (structure, role->body, role->manner, walk);
+  if (role->repetition != CLEW_REPETITION_RULE_BAG)
+    return follow (structure, role->body, role->repetition, walk);
   for (guint i = 0; i < terms->len;)
-    i = follow_letter (structure, CLEW_TERM (terms, i).what, walk) ? 0 : i + 1;
+    i = follow_symbol (structure, CLEW_TERM (terms, i).what, walk) ? 0 : i + 1;
   return TRUE;
 }
 
 static gboolean
-can_play (const ClewStructure *structure, Actor actor, const ClewRole *role)
+fits_role (const ClewStructure *structure, RankSamples own, const ClewRole *role)
 {
-  for (const Sample *sample = actor.samples; sample < actor.samples + actor.n_samples; sample++)
+  for (const Sample *sample = own.samples; sample < own.samples + own.n_samples; sample++)
     {
-      const ClewTrace *trace = sample->run->spelling->trace;
+      const ClewTrace *trace = sample->run->encoding->trace;
       ClewWalk walk = { trace, sample->slice.first,
                         clew_trace_events_end (trace, sample->slice.rank) };
 
@@ -113,67 +114,69 @@ can_play (const ClewStructure *structure, Actor actor, const ClewRole *role)
 }
 
 static guint32
-fill_bag (ClewStructure *structure, Actor actor)
+fill_bag (ClewStructure *structure, RankSamples own)
 {
-  g_autoptr (GArray) letters = clew_indices_new ();
+  g_autoptr (GArray) symbols = clew_indices_new ();
   g_autoptr (GArray) terms = clew_terms_new ();
 
-  for (const Sample *sample = actor.samples; sample < actor.samples + actor.n_samples; sample++)
-    g_array_append_vals (letters, sample->run->spelling->letter_of + sample->slice.first,
+  for (const Sample *sample = own.samples; sample < own.samples + own.n_samples; sample++)
+    g_array_append_vals (symbols, sample->run->encoding->symbol_of + sample->slice.first,
                          sample->slice.end - sample->slice.first);
-  clew_indices_sort_unique (letters);
-  for (guint i = 0; i < letters->len; i++)
-    g_array_append_vals (terms, &(ClewTerm){ CLEW_INDEX (letters, i), 1 }, 1);
+  clew_indices_sort_unique (symbols);
+  for (guint i = 0; i < symbols->len; i++)
+    g_array_append_vals (terms, &(ClewTerm){ CLEW_INDEX (symbols, i), 1 }, 1);
   return clew_grammar_add (structure->chains, (ClewTerm *) (void *) terms->data, terms->len);
 }
 
 /* The one rank that all others report to handles every task, so its counts are fixed. */
 static ClewRole
-write_role (ClewStructure *structure, ClewFolder *folder, Actor actor)
+write_role (ClewStructure *structure, ClewFolder *folder, RankSamples own)
 {
-  const Sample *longest = actor.samples;
+  const Sample *longest = own.samples;
   ClewRole role = {
     clew_fold_slice (folder, longest->run, longest->slice),
     longest->is_collector ? CLEW_REPETITION_RULE_EXACT : CLEW_REPETITION_RULE_TURNS,
-    clew_encoding_origin (longest->run->spelling, longest->slice.first)->function,
+    clew_encoding_origin (longest->run->encoding, longest->slice.first)->function,
   };
 
   if (clew_grammar_size (structure->chains, role.body) > LONGEST_ROLE)
-    role.manner = CLEW_REPETITION_RULE_BAG;
-  while (role.manner < CLEW_REPETITION_RULE_BAG && !can_play (structure, actor, &role))
-    role.manner++;
-  if (role.manner == CLEW_REPETITION_RULE_BAG)
-    role.body = fill_bag (structure, actor);
+    role.repetition = CLEW_REPETITION_RULE_BAG;
+  while (role.repetition < CLEW_REPETITION_RULE_BAG && !fits_role (structure, own, &role))
+    role.repetition++;
+  if (role.repetition == CLEW_REPETITION_RULE_BAG)
+    role.body = fill_bag (structure, own);
   return role;
 }
 
 static void
-cast_actor (ClewStructure *structure, ClewFolder *folder, Actor actor)
+assign_role (ClewStructure *structure, ClewFolder *folder, RankSamples own)
 {
-  ClewMotif *motif = structure->motifs->pdata[actor.samples->motif];
-  ClewRoleAssignment cast = { actor.samples->slice.rank, 0 };
+  ClewMotif *motif = structure->motifs->pdata[own.samples->motif];
+  ClewRoleAssignment assignments = { own.samples->slice.rank, 0 };
 
-  if (actor.samples->slice.first == actor.samples->slice.end)
+  if (own.samples->slice.first == own.samples->slice.end)
     return;
-  while (cast.role < motif->roles->len
-         && !can_play (structure, actor, clew_motif_role (motif, cast.role)))
-    cast.role++;
-  if (cast.role == motif->roles->len)
+  while (assignments.role < motif->roles->len
+         && !fits_role (structure, own, clew_motif_role (motif, assignments.role)))
+    assignments.role++;
+  if (assignments.role == motif->roles->len)
     {
-      ClewRole role = write_role (structure, folder, actor);
+      ClewRole role = write_role (structure, folder, own);
 
       g_array_append_val (motif->roles, role);
     }
-  g_array_append_val (motif->cast, cast);
+  g_array_append_val (motif->assignments, assignments);
 }
 
 /* A rank with no part in a phase gives an empty sample, since the next run may give it one. */
 static void
 add_samples (ClewStructure *structure, const ClewPhasedRun *run, GArray *samples)
 {
-  const ClewTrace *trace = run->spelling->trace;
-  g_autofree guint32 *cursors = g_memdup2 (trace->first_event, trace->n_ranks * sizeof (guint32));
+  const ClewTrace *trace = run->encoding->trace;
+  g_autofree guint32 *cursors = g_new (guint32, trace->n_ranks);
 
+  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
+    cursors[rank] = clew_trace_first_event (trace, rank);
   for (guint32 phase = 0; phase < run->phases->len; phase++)
     {
       guint32 number = CLEW_INDEX (run->motifs, phase);
@@ -183,7 +186,7 @@ add_samples (ClewStructure *structure, const ClewPhasedRun *run, GArray *samples
 
       if (motif->kind == CLEW_PHASE_ELASTIC)
         {
-          guint32 collector = clew_find_collector (run->spelling, slices, n_slices);
+          guint32 collector = clew_find_collector (run->encoding, slices, n_slices);
 
           motif->n_ranks = MAX (motif->n_ranks, trace->n_ranks);
           for (guint32 rank = 0, i = 0; rank < trace->n_ranks; rank++)
@@ -225,15 +228,15 @@ compare_samples (gconstpointer a, gconstpointer b)
 static int
 compare_busyness (gconstpointer a, gconstpointer b)
 {
-  return compare_lengths (((const Actor *) a)->samples, ((const Actor *) b)->samples);
+  return compare_lengths (((const RankSamples *) a)->samples, ((const RankSamples *) b)->samples);
 }
 
 void
-clew_structure_cast_elastic (ClewStructure *structure)
+clew_structure_assign_elastic_roles (ClewStructure *structure)
 {
   g_autoptr (ClewFolder) folder = clew_folder_new (structure->chains, NULL, NULL);
   g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (Sample));
-  g_autoptr (GArray) actors = g_array_new (FALSE, FALSE, sizeof (Actor));
+  g_autoptr (GArray) actors = g_array_new (FALSE, FALSE, sizeof (RankSamples));
 
   for (guint i = 0; i < structure->runs->len; i++)
     add_samples (structure, structure->runs->pdata[i], samples);
@@ -243,20 +246,21 @@ clew_structure_cast_elastic (ClewStructure *structure)
       const Sample *sample = &g_array_index (samples, Sample, i);
 
       if (i == 0 || compare_actors (sample - 1, sample) != 0)
-        g_array_append_vals (actors, &(Actor){ sample }, 1);
-      g_array_index (actors, Actor, actors->len - 1).n_samples++;
+        g_array_append_vals (actors, &(RankSamples){ sample }, 1);
+      g_array_index (actors, RankSamples, actors->len - 1).n_samples++;
     }
-  /* The busiest show their loops best, and the others then fit their roles. */
+  /* Ranks with the most events come first: their loops are clearest, and others can reuse their
+   * roles. */
   g_array_sort (actors, compare_busyness);
   for (guint i = 0; i < actors->len; i++)
-    cast_actor (structure, folder, g_array_index (actors, Actor, i));
+    assign_role (structure, folder, g_array_index (actors, RankSamples, i));
   for (guint i = 0; i < structure->motifs->len; i++)
     {
       ClewMotif *motif = structure->motifs->pdata[i];
 
       if (motif->kind != CLEW_PHASE_ELASTIC)
         continue;
-      clew_sort_by_index (motif->cast);
-      motif->has_everyone = motif->cast->len == motif->n_ranks;
+      clew_sort_by_index (motif->assignments);
+      motif->has_everyone = motif->assignments->len == motif->n_ranks;
     }
 }

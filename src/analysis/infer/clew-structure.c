@@ -6,10 +6,10 @@
 /* A choice among more roles than this is no longer easy to read. */
 #define MOST_CHOICES 27
 
-/* The letters of a slice. */
+/* The symbols of a slice. */
 typedef struct
 {
-  const guint32 *letters;
+  const guint32 *symbols;
   guint32 length;
   guint32 body;
 } Word;
@@ -33,7 +33,7 @@ free_motif (gpointer data)
   ClewMotif *motif = data;
 
   g_array_unref (motif->roles);
-  g_array_unref (motif->cast);
+  g_array_unref (motif->assignments);
   g_array_unref (motif->routes);
   g_clear_pointer (&motif->lengths, g_array_unref);
   g_free (motif);
@@ -44,7 +44,7 @@ free_run (gpointer data)
 {
   ClewPhasedRun *run = data;
 
-  clew_encoding_free (run->spelling);
+  clew_encoding_free (run->encoding);
   g_array_unref (run->phases);
   g_array_unref (run->slices);
   g_array_unref (run->motifs);
@@ -70,7 +70,7 @@ clew_structure_add_motif (ClewStructure *structure, ClewPhaseKind kind, guint32 
   *motif = (ClewMotif){
     .kind = kind,
     .roles = g_array_new (FALSE, FALSE, sizeof (ClewRole)),
-    .cast = g_array_new (FALSE, FALSE, sizeof (ClewRoleAssignment)),
+    .assignments = g_array_new (FALSE, FALSE, sizeof (ClewRoleAssignment)),
     .routes = g_array_new (FALSE, FALSE, sizeof (ClewRoute)),
     .n_ranks = n_ranks,
   };
@@ -82,16 +82,16 @@ guint32
 clew_fold_slice (ClewFolder *chains, const ClewPhasedRun *run, ClewSlice slice)
 {
   for (guint32 event = slice.first; event < slice.end; event++)
-    clew_folder_add (chains, run->spelling->letter_of[event], NULL);
+    clew_folder_add (chains, run->encoding->symbol_of[event], NULL);
   return clew_folder_finish (chains);
 }
 
 static guint32
 find_word (Sorter *sorter, const ClewPhasedRun *run, ClewSlice slice)
 {
-  Word word = { run->spelling->letter_of + slice.first, slice.end - slice.first };
+  Word word = { run->encoding->symbol_of + slice.first, slice.end - slice.first };
   guint32 number =
-      clew_table_add (sorter->word_table, word.letters, word.length * sizeof (guint32));
+      clew_table_add (sorter->word_table, word.symbols, word.length * sizeof (guint32));
 
   if (number == sorter->words->len)
     {
@@ -110,7 +110,7 @@ vote_on_function (const ClewPhasedRun *run, const ClewSlice *slices, guint n_sli
 
   for (guint i = 0; i < n_slices; i++)
     {
-      const char *function = clew_encoding_origin (run->spelling, slices[i].first)->function;
+      const char *function = clew_encoding_origin (run->encoding, slices[i].first)->function;
 
       leader = lead == 0 ? function : leader;
       lead += function == leader ? 1 : -1;
@@ -129,7 +129,7 @@ are_plain (const Sorter *sorter, const GArray *words)
         const Word *a = &g_array_index (sorter->words, Word, CLEW_INDEX (words, i));
         const Word *b = &g_array_index (sorter->words, Word, CLEW_INDEX (words, j));
 
-        if (memcmp (a->letters, b->letters, MIN (a->length, b->length) * sizeof (guint32)) == 0)
+        if (memcmp (a->symbols, b->symbols, MIN (a->length, b->length) * sizeof (guint32)) == 0)
           return FALSE;
       }
   return TRUE;
@@ -145,7 +145,7 @@ enum
 };
 
 static void
-cast_motif (const Sorter *sorter, ClewMotif *motif, const GArray *words)
+assign_roles (const Sorter *sorter, ClewMotif *motif, const GArray *words)
 {
   for (guint i = 0; i < words->len; i++)
     {
@@ -155,12 +155,12 @@ cast_motif (const Sorter *sorter, ClewMotif *motif, const GArray *words)
     }
   for (guint i = KEY_REST; i < sorter->key->len; i += 2)
     {
-      ClewRoleAssignment cast = {
+      ClewRoleAssignment assignment = {
         CLEW_INDEX (sorter->key, i),
         clew_count_below (CLEW_INDICES (words), words->len, CLEW_INDEX (sorter->key, i + 1)),
       };
 
-      g_array_append_val (motif->cast, cast);
+      g_array_append_val (motif->assignments, assignment);
     }
 }
 
@@ -187,19 +187,19 @@ place_layout (Sorter *sorter, const ClewPhasedRun *run)
   number = clew_table_add (sorter->motif_table, key->data, key->len * sizeof (guint32));
   if (number < sorter->structure->motifs->len)
     {
-      ((ClewMotif *) sorter->structure->motifs->pdata[number])->is_recast = TRUE;
+      ((ClewMotif *) sorter->structure->motifs->pdata[number])->is_reassigned = TRUE;
       return number;
     }
   motif =
-      clew_structure_add_motif (sorter->structure, layout[KEY_KIND], run->spelling->trace->n_ranks);
+      clew_structure_add_motif (sorter->structure, layout[KEY_KIND], run->encoding->trace->n_ranks);
   motif->function = g_quark_to_string (layout[KEY_FUNCTION]);
   motif->has_everyone = layout[KEY_HAS_EVERYONE];
   motif->is_plain = is_plain;
-  cast_motif (sorter, motif, words);
+  assign_roles (sorter, motif, words);
   return number;
 }
 
-/* Elastic phases are alike if they have the same letters. They get their roles last. */
+/* Elastic phases are alike if they have the same symbols. They get their roles last. */
 static guint32
 place_elastic (Sorter *sorter, const ClewPhasedRun *run, const ClewSlice *slices, guint n_slices)
 {
@@ -207,7 +207,7 @@ place_elastic (Sorter *sorter, const ClewPhasedRun *run, const ClewSlice *slices
   guint32 number;
 
   for (guint i = 0; i < n_slices; i++)
-    g_array_append_vals (key, run->spelling->letter_of + slices[i].first,
+    g_array_append_vals (key, run->encoding->symbol_of + slices[i].first,
                          slices[i].end - slices[i].first);
   clew_indices_sort_unique (key);
   g_array_prepend_vals (key, sorter->key->data, KEY_HAS_EVERYONE);
@@ -219,11 +219,11 @@ place_elastic (Sorter *sorter, const ClewPhasedRun *run, const ClewSlice *slices
 }
 
 static void
-note_route (ClewMotif *motif, guint32 letter, const ClewShape *send, gint32 n_ranks)
+note_route (ClewMotif *motif, guint32 symbol, const ClewShape *send, gint32 n_ranks)
 {
   gint32 offset = (send->peer - (gint32) send->rank + n_ranks) % n_ranks;
   ClewRoute seen = {
-    letter,
+    symbol,
     (1 << CLEW_N_RULES) - 1,
     { send->peer, offset > n_ranks / 2 ? offset - n_ranks : offset,
       send->peer ^ (gint32) send->rank },
@@ -233,7 +233,7 @@ note_route (ClewMotif *motif, guint32 letter, const ClewShape *send, gint32 n_ra
     {
       ClewRoute *route = &g_array_index (motif->routes, ClewRoute, i);
 
-      if (route->letter != letter)
+      if (route->symbol != symbol)
         continue;
       for (ClewRule rule = 0; rule < CLEW_N_RULES; rule++)
         route->rules &= ~((route->operands[rule] != seen.operands[rule]) << rule);
@@ -244,14 +244,14 @@ note_route (ClewMotif *motif, guint32 letter, const ClewShape *send, gint32 n_ra
 }
 
 static void
-note_routes (ClewMotif *motif, const ClewEncoding *spelling, ClewSlice slice)
+note_routes (ClewMotif *motif, const ClewEncoding *encoding, ClewSlice slice)
 {
   for (guint32 event = slice.first; event < slice.end; event++)
     {
-      const ClewShape *shape = clew_trace_shape (spelling->trace, event);
+      const ClewShape *shape = clew_trace_shape (encoding->trace, event);
 
       if (shape->kind == CLEW_KIND_SEND)
-        note_route (motif, spelling->letter_of[event], shape, spelling->trace->n_ranks);
+        note_route (motif, encoding->symbol_of[event], shape, encoding->trace->n_ranks);
     }
 }
 
@@ -264,7 +264,7 @@ find_motif (Sorter *sorter, const ClewPhasedRun *run, guint32 phase)
   guint32 heading[KEY_REST] = {
     [KEY_KIND] = kind == CLEW_PHASE_ELASTIC && sorter->is_literal ? CLEW_PHASE_LOOSE : kind,
     [KEY_FUNCTION] = g_quark_from_static_string (vote_on_function (run, slices, n_slices)),
-    [KEY_HAS_EVERYONE] = n_slices == run->spelling->trace->n_ranks,
+    [KEY_HAS_EVERYONE] = n_slices == run->encoding->trace->n_ranks,
   };
   guint32 layout, motif;
 
@@ -273,16 +273,16 @@ find_motif (Sorter *sorter, const ClewPhasedRun *run, guint32 phase)
     return place_elastic (sorter, run, slices, n_slices);
   for (guint i = 0; i < n_slices; i++)
     {
-      ClewRoleAssignment cast = { slices[i].rank, find_word (sorter, run, slices[i]) };
+      ClewRoleAssignment assignment = { slices[i].rank, find_word (sorter, run, slices[i]) };
 
-      g_array_append_vals (sorter->key, &cast, 2);
+      g_array_append_vals (sorter->key, &assignment, 2);
     }
   layout = clew_table_add (sorter->layouts, sorter->key->data, sorter->key->len * sizeof (guint32));
   if (layout == sorter->layout_motifs->len)
     clew_indices_add (sorter->layout_motifs, place_layout (sorter, run));
   motif = CLEW_INDEX (sorter->layout_motifs, layout);
   for (guint i = 0; i < n_slices && kind == CLEW_PHASE_FIXED; i++)
-    note_routes (sorter->structure->motifs->pdata[motif], run->spelling, slices[i]);
+    note_routes (sorter->structure->motifs->pdata[motif], run->encoding, slices[i]);
   return motif;
 }
 
@@ -293,13 +293,13 @@ add_run (Sorter *sorter, ClewTrace *trace, GCancellable *cancellable)
   ClewPhasedRun *run = g_new (ClewPhasedRun, 1);
 
   *run = (ClewPhasedRun){
-    .spelling = clew_encoding_new (trace, sorter->structure->alphabet),
+    .encoding = clew_encoding_new (trace, sorter->structure->alphabet),
     .phases = g_array_new (FALSE, FALSE, sizeof (ClewPhase)),
     .slices = g_array_new (FALSE, FALSE, sizeof (ClewSlice)),
     .motifs = clew_indices_new (),
   };
   g_ptr_array_add (sorter->structure->runs, run);
-  clew_find_phases (run->spelling, run->phases, run->slices, cancellable);
+  clew_find_phases (run->encoding, run->phases, run->slices, cancellable);
   clew_meter_begin (cancellable, _ ("Comparing the phases"), run->phases->len);
   for (guint32 phase = 0; phase < run->phases->len; phase++)
     {
@@ -346,6 +346,6 @@ clew_structure_new (ClewTrace *const *traces, guint n_traces, gboolean is_litera
     add_run (&sorter, traces[i], cancellable);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  clew_structure_cast_elastic (structure);
+  clew_structure_assign_elastic_roles (structure);
   return g_steal_pointer (&structure);
 }

@@ -10,14 +10,14 @@ typedef enum
   CLEW_REPETITION_RULE_EXACT,
   CLEW_REPETITION_RULE_TURNS, /* loops that both send and receive go round any number of times */
   CLEW_REPETITION_RULE_LOOPS, /* all loops do */
-  CLEW_REPETITION_RULE_BAG,   /* the letters come in any number and order */
+  CLEW_REPETITION_RULE_BAG,   /* the symbols come in any number and order */
 } ClewRepetitionRule;
 
 /* What some ranks do in a motif. */
 typedef struct
 {
   guint32 body; /* in the structure's .chains */
-  ClewRepetitionRule manner;
+  ClewRepetitionRule repetition;
   const char *function; /* nullable */
 } ClewRole;
 
@@ -35,10 +35,10 @@ typedef enum
   CLEW_N_RULES,
 } ClewRule;
 
-/* Where a motif's sends of one letter go. */
+/* Where a motif's sends of one symbol go. */
 typedef struct
 {
-  guint32 letter;
+  guint32 symbol;
   guint rules; /* a bit for each ClewRule that holds for all of them */
   gint32 operands[CLEW_N_RULES];
 } ClewRoute;
@@ -48,18 +48,19 @@ typedef struct
   ClewPhaseKind kind;
   const char *function; /* nullable */
   GArray *roles;        /* ClewRole */
-  GArray *cast;    /* ClewRoleAssignment, ascending; that of its first phase unless it is elastic */
+  /* ClewRoleAssignment, ascending; those of its first phase unless it is elastic. */
+  GArray *assignments;
   GArray *routes;  /* ClewRoute */
-  guint32 n_ranks; /* of the run that .cast is for */
+  guint32 n_ranks; /* of the run that .assignments is for */
   gboolean has_everyone;
-  gboolean is_plain;  /* no role is the start of another, so a choice among them is safe */
-  gboolean is_recast; /* its phases differ in which rank has which role */
-  GArray *lengths;    /* nullable; guint32: for a stretch with no structure, each rank's events */
+  gboolean is_plain;      /* no role is the start of another, so a choice among them is safe */
+  gboolean is_reassigned; /* its phases differ in which rank has which role */
+  GArray *lengths; /* nullable; guint32: for a stretch with no structure, each rank's events */
 } ClewMotif;
 
 typedef struct
 {
-  ClewEncoding *spelling;
+  ClewEncoding *encoding;
   GArray *phases; /* ClewPhase */
   GArray *slices; /* ClewSlice */
   GArray *motifs; /* guint32, for each phase */
@@ -69,13 +70,13 @@ typedef struct
 typedef struct
 {
   ClewAlphabet *alphabet;
-  ClewGrammar *chains;  /* of letters */
+  ClewGrammar *chains;  /* of symbols */
   ClewGrammar *grammar; /* of motifs */
   GPtrArray *motifs;
   GPtrArray *runs;
 } ClewStructure;
 
-/* With @is_literal, phases share a motif only if each rank has the very same letters in them.
+/* With @is_literal, phases share a motif only if each rank has the very same symbols in them.
  * Returns: (transfer full): the structure, or NULL if it was cancelled. */
 ClewStructure *clew_structure_new (ClewTrace *const *traces, guint n_traces, gboolean is_literal,
                                    GCancellable *cancellable, GError **error);
@@ -104,5 +105,5 @@ clew_motif_role (const ClewMotif *motif, guint32 role)
   return &g_array_index (motif->roles, ClewRole, role);
 }
 
-/* Returns: the letters of @slice, folded into a body of @chains. */
+/* Returns: the symbols of @slice, folded into a body of @chains. */
 guint32 clew_fold_slice (ClewFolder *chains, const ClewPhasedRun *run, ClewSlice slice);

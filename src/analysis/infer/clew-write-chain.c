@@ -8,29 +8,29 @@
 /* A chain of more characters than this is a list of events, and no description of them. */
 #define LONGEST_CHAIN 900
 
-/* Roles with more letters than this in all are not worth lining up. */
-#define MOST_LETTERS 5000
+/* Roles with more symbols than this in all are not worth lining up. */
+#define MOST_SYMBOLS 5000
 
 typedef struct
 {
   const ClewStructure *structure;
   const ClewMotif *motif;
-  ClewRepetitionRule manner;
+  ClewRepetitionRule repetition;
 } Pen;
 
 static void
-append_texts (GString *out, const ClewEventSymbol *letter, const char *separator)
+append_texts (GString *out, const ClewEventSymbol *symbol, const char *separator)
 {
-  g_string_append (out, letter->texts->len > 1 ? "(" : "");
-  for (guint i = 0; i < letter->texts->len; i++)
-    g_string_append_printf (out, "%s%s", i > 0 ? separator : "", (char *) letter->texts->pdata[i]);
-  g_string_append (out, letter->texts->len > 1 ? ")" : "");
+  g_string_append (out, symbol->texts->len > 1 ? "(" : "");
+  for (guint i = 0; i < symbol->texts->len; i++)
+    g_string_append_printf (out, "%s%s", i > 0 ? separator : "", (char *) symbol->texts->pdata[i]);
+  g_string_append (out, symbol->texts->len > 1 ? ")" : "");
 }
 
 void
-clew_letter_append (GString *out, const ClewEventSymbol *letter)
+clew_event_symbol_append (GString *out, const ClewEventSymbol *symbol)
 {
-  append_texts (out, letter, " | ");
+  append_texts (out, symbol, " | ");
 }
 
 static void
@@ -60,16 +60,16 @@ append_what (GString *out, const Pen *pen, guint32 what)
       g_string_append_c (out, ')');
       return;
     }
-  clew_letter_append (out, clew_alphabet_letter (pen->structure->alphabet, what));
+  clew_event_symbol_append (out, clew_alphabet_symbol (pen->structure->alphabet, what));
   for (guint i = 0; i < pen->motif->routes->len && out->str[out->len - 1] != ']'; i++)
-    if (g_array_index (pen->motif->routes, ClewRoute, i).letter == what)
+    if (g_array_index (pen->motif->routes, ClewRoute, i).symbol == what)
       append_route (out, &g_array_index (pen->motif->routes, ClewRoute, i));
 }
 
 static void
 append_repeat (GString *out, const Pen *pen, ClewTerm term)
 {
-  if (clew_term_is_free (pen->structure, term, pen->manner))
+  if (clew_term_is_free (pen->structure, term, pen->repetition))
     g_string_append_c (out, '*');
   else if (term.count > 1)
     g_string_append_printf (out, "^%u", term.count);
@@ -78,14 +78,14 @@ append_repeat (GString *out, const Pen *pen, ClewTerm term)
 static void
 append_term (GString *out, const Pen *pen, ClewTerm term)
 {
-  const ClewEventSymbol *letter =
-      term.what & CLEW_BODY ? NULL : clew_alphabet_letter (pen->structure->alphabet, term.what);
+  const ClewEventSymbol *symbol =
+      term.what & CLEW_BODY ? NULL : clew_alphabet_symbol (pen->structure->alphabet, term.what);
 
-  if (letter != NULL && letter->shuffled && pen->motif->is_plain
-      && term.count % letter->texts->len == 0)
+  if (symbol != NULL && symbol->shuffled && pen->motif->is_plain
+      && term.count % symbol->texts->len == 0)
     {
-      append_texts (out, letter, " & ");
-      term.count /= letter->texts->len;
+      append_texts (out, symbol, " & ");
+      term.count /= symbol->texts->len;
     }
   else
     append_what (out, pen, term.what);
@@ -108,8 +108,8 @@ list_ranks (const ClewMotif *motif)
 
   for (guint32 rank = 0; motif->lengths != NULL && rank < motif->n_ranks; rank++)
     clew_indices_add (ranks, rank);
-  for (guint i = 0; i < motif->cast->len; i++)
-    clew_indices_add (ranks, g_array_index (motif->cast, ClewRoleAssignment, i).rank);
+  for (guint i = 0; i < motif->assignments->len; i++)
+    clew_indices_add (ranks, g_array_index (motif->assignments, ClewRoleAssignment, i).rank);
   return ranks;
 }
 
@@ -121,10 +121,10 @@ append_counts (GString *out, const ClewMotif *motif, const guint32 *counts)
   g_autoptr (GArray) values = clew_indices_new ();
 
   for (guint i = 0; i < ranks->len; i++)
-    clew_indices_add (
-        values,
-        counts[motif->lengths != NULL ? i
-                                      : g_array_index (motif->cast, ClewRoleAssignment, i).role]);
+    clew_indices_add (values,
+                      counts[motif->lengths != NULL
+                                 ? i
+                                 : g_array_index (motif->assignments, ClewRoleAssignment, i).role]);
   clew_append_formula (g_string_append (out, "^("), ranks, CLEW_INDICES (values), motif->n_ranks);
   g_string_append_c (out, ')');
 }
@@ -199,7 +199,7 @@ clew_motif_append_chain (GString *out, const ClewStructure *structure, const Cle
 {
   Pen pen = { structure, motif, CLEW_REPETITION_RULE_EXACT };
 
-  if (!motif->is_recast && !(motif->is_plain && motif->kind == CLEW_PHASE_COLLECTIVE))
+  if (!motif->is_reassigned && !(motif->is_plain && motif->kind == CLEW_PHASE_COLLECTIVE))
     append_lined_up (out, &pen);
   else
     for (guint role = 0; role < motif->roles->len; role++)
@@ -226,7 +226,9 @@ append_role (GString *out, ClewDraft *draft, const Pen *pen, guint32 body, const
       g_autoptr (GString) round = g_string_new (NULL);
       const char *name;
 
-      g_string_append (out, i == 0 ? "" : pen->manner == CLEW_REPETITION_RULE_BAG ? " | " : " ");
+      g_string_append (out, i == 0                                        ? ""
+                            : pen->repetition == CLEW_REPETITION_RULE_BAG ? " | "
+                                                                          : " ");
       if (!(term.what & CLEW_BODY))
         {
           append_term (out, pen, term);
@@ -250,11 +252,11 @@ append_elastic (GString *out, ClewDraft *draft, const ClewStructure *structure,
       const ClewRole *role = clew_motif_role (motif, i);
       const char *name = clew_draft_take_name (
           draft, name_after (role->function,
-                             role->manner == CLEW_REPETITION_RULE_EXACT ? "master" : "worker"));
+                             role->repetition == CLEW_REPETITION_RULE_EXACT ? "master" : "worker"));
       g_autoptr (GString) chain = g_string_new (NULL);
 
-      append_role (chain, draft, &(Pen){ structure, motif, role->manner }, role->body, name);
-      if (role->manner == CLEW_REPETITION_RULE_BAG)
+      append_role (chain, draft, &(Pen){ structure, motif, role->repetition }, role->body, name);
+      if (role->repetition == CLEW_REPETITION_RULE_BAG)
         {
           clew_draft_comment (draft, _ ("No structure was found in the order of these events."));
           g_string_append (g_string_prepend_c (chain, '('), ")*");
@@ -292,7 +294,7 @@ clew_motif_word (const ClewStructure *structure, const ClewMotif *motif)
     return "irregular";
   for (what = clew_motif_role (motif, 0)->body; what & CLEW_BODY;)
     what = CLEW_TERM (clew_grammar_terms (structure->chains, what), 0).what;
-  return name_after (clew_alphabet_letter (structure->alphabet, what)->word, "exchange");
+  return name_after (clew_alphabet_symbol (structure->alphabet, what)->word, "exchange");
 }
 
 const char *
@@ -324,16 +326,16 @@ clew_motif_define (ClewDraft *draft, const ClewStructure *structure, const ClewM
   g_autoptr (GString) chain = g_string_new (NULL);
   g_autoptr (GArray) ranks = list_ranks (motif);
   const char *name;
-  guint64 n_letters = 0;
+  guint64 n_symbols = 0;
 
   for (guint i = 0; i < motif->roles->len; i++)
-    n_letters += clew_grammar_size (structure->chains, clew_motif_role (motif, i)->body);
+    n_symbols += clew_grammar_size (structure->chains, clew_motif_role (motif, i)->body);
   if (motif->kind == CLEW_PHASE_ELASTIC)
     append_elastic (chain, draft, structure, motif);
-  else if (motif->lengths == NULL && (motif->is_recast || n_letters <= MOST_LETTERS))
+  else if (motif->lengths == NULL && (motif->is_reassigned || n_symbols <= MOST_SYMBOLS))
     clew_motif_append_chain (chain, structure, motif);
   if (chain->len == 0
-      || (chain->len > LONGEST_CHAIN && !motif->is_recast && motif->kind != CLEW_PHASE_ELASTIC))
+      || (chain->len > LONGEST_CHAIN && !motif->is_reassigned && motif->kind != CLEW_PHASE_ELASTIC))
     append_rough (g_string_truncate (chain, 0), draft, structure, motif);
 
   if (motif->has_everyone || motif->lengths != NULL)

@@ -18,4 +18,4 @@ const char *clew_motif_define (ClewDraft *draft, const ClewStructure *structure,
                                const ClewMotif *motif);
 
 /* Appends "R_1", or "(R_1 | R_2)". */
-void clew_letter_append (GString *out, const ClewEventSymbol *letter);
+void clew_event_symbol_append (GString *out, const ClewEventSymbol *symbol);

@@ -12,7 +12,7 @@ clew_history_new (guint32 n_ranks)
 void
 clew_history_free (ClewHistory *history)
 {
-  g_ptr_array_unref (history->moments);
+  g_ptr_array_unref (history->points);
   g_free (history);
 }
 
@@ -22,14 +22,14 @@ to_percent (double share)
   return (guint8) round (100 * fmin (share, 1));
 }
 
-static ClewRankMoment
+static ClewRankPoint
 condense (const ClewSample *sample, const ClewRankSample *rank)
 {
   const clew_figures *figures = &rank->figures;
   const ClewHostSample *host = clew_sample_host (sample, rank->host_index);
   clew_rate traffic = clew_figures_traffic (figures);
 
-  return (ClewRankMoment){
+  return (ClewRankPoint){
     { (float) figures->cpu.mean, (float) figures->memory.mean, (float) traffic.messages,
       (float) traffic.bytes, (float) host->load, (float) (host->received + host->sent) },
     { to_percent (figures->computing), to_percent (figures->communicating),
@@ -39,16 +39,16 @@ condense (const ClewSample *sample, const ClewRankSample *rank)
 }
 
 static void
-include (ClewHistoryPoint *moment, const ClewRankMoment *rank)
+include (ClewHistoryPoint *point, const ClewRankPoint *rank)
 {
-  moment->n_heard++;
+  point->n_heard++;
   for (ClewTrend trend = 0; trend < CLEW_N_TRENDS; trend++)
     {
-      clew_spread *across = &moment->across[trend];
+      clew_spread *across = &point->across[trend];
       double value = rank->trends[trend];
 
-      across->min = moment->n_heard > 1 ? fmin (across->min, value) : value;
-      across->mean += (value - across->mean) / moment->n_heard;
+      across->min = point->n_heard > 1 ? fmin (across->min, value) : value;
+      across->mean += (value - across->mean) / point->n_heard;
       across->max = fmax (across->max, value);
     }
 }
@@ -56,17 +56,16 @@ include (ClewHistoryPoint *moment, const ClewRankMoment *rank)
 void
 clew_history_add (ClewHistory *history, const ClewSample *sample)
 {
-  ClewHistoryPoint *moment =
-      g_malloc0 (sizeof *moment + history->n_ranks * sizeof (ClewRankMoment));
+  ClewHistoryPoint *point = g_malloc0 (sizeof *point + history->n_ranks * sizeof (ClewRankPoint));
 
-  moment->seconds = sample->seconds;
+  point->seconds = sample->seconds;
   for (guint32 rank = 0; rank < history->n_ranks; rank++)
     if (clew_rank_sample_has_figures (&sample->ranks[rank]))
       {
-        moment->ranks[rank] = condense (sample, &sample->ranks[rank]);
-        include (moment, &moment->ranks[rank]);
+        point->ranks[rank] = condense (sample, &sample->ranks[rank]);
+        include (point, &point->ranks[rank]);
       }
-  g_ptr_array_add (history->moments, moment);
-  while (clew_history_moment (history, 0)->seconds < moment->seconds - CLEW_HISTORY_SECONDS)
-    g_ptr_array_remove_index (history->moments, 0);
+  g_ptr_array_add (history->points, point);
+  while (clew_history_point (history, 0)->seconds < point->seconds - CLEW_HISTORY_SECONDS)
+    g_ptr_array_remove_index (history->points, 0);
 }

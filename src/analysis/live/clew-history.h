@@ -22,20 +22,20 @@ typedef struct
   float trends[CLEW_N_TRENDS];
   guint8 percents[CLEW_N_USES];
   guint8 has_figures;
-} ClewRankMoment;
+} ClewRankPoint;
 
 typedef struct
 {
   double seconds;
   guint32 n_heard;                   /* ranks with figures */
   clew_spread across[CLEW_N_TRENDS]; /* over those */
-  ClewRankMoment ranks[];
+  ClewRankPoint ranks[];
 } ClewHistoryPoint;
 
 typedef struct
 {
   guint32 n_ranks;
-  GPtrArray *moments; /* ClewHistoryPoint, the oldest first */
+  GPtrArray *points; /* ClewHistoryPoint, the oldest first */
 } ClewHistory;
 
 ClewHistory *clew_history_new (guint32 n_ranks);
@@ -45,7 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewHistory, clew_history_free)
 void clew_history_add (ClewHistory *history, const ClewSample *sample);
 
 static inline const ClewHistoryPoint *
-clew_history_moment (const ClewHistory *history, guint index)
+clew_history_point (const ClewHistory *history, guint index)
 {
-  return g_ptr_array_index (history->moments, index);
+  return g_ptr_array_index (history->points, index);
 }

@@ -65,12 +65,12 @@ static void
 append_memory (GString *out, gconstpointer row)
 {
   clew_spread memory = RANK (row)->figures.memory;
-  double scale = clew_amount_scale (CLEW_UNIT_BYTES, memory.max);
 
   if (memory.min < 0.99 * memory.max)
-    g_string_append_printf (out, memory.max < 100 * scale ? "%.3g / %.3g / " : "%.0f / %.0f / ",
-                            memory.min / scale, memory.mean / scale);
-  append_amount (out, clew_rank_sample_has_figures (row), CLEW_UNIT_BYTES, memory.max);
+    clew_append_amounts (out, CLEW_UNIT_BYTES, (double[]){ memory.min, memory.mean, memory.max }, 3,
+                         memory.max, 3);
+  else
+    append_amount (out, clew_rank_sample_has_figures (row), CLEW_UNIT_BYTES, memory.max);
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "clew-sample.h"
 
+#include "clew-amount.h"
+
 /* A call that has lasted less is not worth the remark. */
 #define LONG_CALL_NANOSECONDS 1000000000
 
@@ -77,7 +79,11 @@ clew_rank_sample_append_call (GString *out, const ClewRankSample *rank)
   if (clew_rank_sample_get_call (rank) == NULL)
     g_string_append_printf (out, _ ("after %s"), rank->call);
   else if (rank->is_inside && rank->age >= LONG_CALL_NANOSECONDS)
-    g_string_append_printf (out, _ ("%s for %.0f s"), rank->call, (double) rank->age / 1e9);
+    {
+      g_autofree char *age = clew_time_to_text ((gint64) rank->age, 1e9);
+
+      g_string_append_printf (out, _ ("%s for %s"), rank->call, age);
+    }
   else
     g_string_append (out, rank->call);
 }

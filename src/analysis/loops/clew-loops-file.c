@@ -10,8 +10,8 @@
 
 /* The items stand in pre-order. A loop says how many it holds; a call has the last part. */
 #define SPREAD "(tdddddu)"
-#define DEED "(yyiiis)"
-#define CALL "(ssssuuua" DEED "t" SPREAD SPREAD SPREAD ")"
+#define EVENT "(yyiiis)"
+#define CALL "(ssssuuua" EVENT "t" SPREAD SPREAD SPREAD ")"
 #define ITEM "(uua(uuu)m" CALL ")"
 #define SUMMARY "(ua" ITEM ")"
 
@@ -56,18 +56,18 @@ encode_spread (const ClewSpread *spread)
 static GVariant *
 encode_call (const ClewLoopItem *item)
 {
-  GVariantBuilder deeds = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" DEED));
+  GVariantBuilder events = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" EVENT));
 
-  for (guint i = 0; i < item->deeds->len; i++)
+  for (guint i = 0; i < item->events->len; i++)
     {
-      const ClewCallEvent *deed = &g_array_index (item->deeds, ClewCallEvent, i);
+      const ClewCallEvent *event = &g_array_index (item->events, ClewCallEvent, i);
 
-      g_variant_builder_add (&deeds, DEED, CLEW_KIND_LETTERS[deed->kind], deed->forms, deed->peer,
-                             deed->offset, deed->tag, or_empty (deed->word));
+      g_variant_builder_add (&events, EVENT, CLEW_KIND_LETTERS[event->kind], event->forms,
+                             event->peer, event->offset, event->tag, or_empty (event->word));
     }
-  return g_variant_new ("(ssssuuua" DEED "t@r@r@r)", item->call, or_empty (item->site.file),
+  return g_variant_new ("(ssssuuua" EVENT "t@r@r@r)", item->call, or_empty (item->site.file),
                         or_empty (item->site.function), or_empty (item->site.module),
-                        item->site.line, item->thread, item->flags, &deeds, item->tally.count,
+                        item->site.line, item->thread, item->flags, &events, item->tally.count,
                         encode_spread (&item->tally.duration), encode_spread (&item->tally.gap),
                         encode_spread (&item->tally.size));
 }
@@ -131,25 +131,25 @@ decode_spread (GVariant *call, gsize index, ClewSpread *spread)
 static gboolean
 decode_call (GVariant *call, ClewLoopItem *item)
 {
-  g_autoptr (GVariantIter) deeds = NULL;
+  g_autoptr (GVariantIter) events = NULL;
   const char *name, *file, *function, *module, *word;
   guchar letter, forms;
-  ClewCallEvent deed;
+  ClewCallEvent event;
 
-  g_variant_get (call, "(&s&s&s&suuua" DEED "t@r@r@r)", &name, &file, &function, &module,
-                 &item->site.line, &item->thread, &item->flags, &deeds, &item->tally.count, NULL,
+  g_variant_get (call, "(&s&s&s&suuua" EVENT "t@r@r@r)", &name, &file, &function, &module,
+                 &item->site.line, &item->thread, &item->flags, &events, &item->tally.count, NULL,
                  NULL, NULL);
   item->call = clew_intern (name);
   item->site = (ClewSite){ or_null (file), or_null (function), or_null (module), item->site.line };
-  while (g_variant_iter_next (deeds, "(yyiii&s)", &letter, &forms, &deed.peer, &deed.offset,
-                              &deed.tag, &word))
+  while (g_variant_iter_next (events, "(yyiii&s)", &letter, &forms, &event.peer, &event.offset,
+                              &event.tag, &word))
     {
-      deed.kind = strcspn (CLEW_KIND_LETTERS, (char[]){ (char) letter, '\0' });
-      deed.forms = forms;
-      deed.word = or_null (word);
-      if (deed.kind == CLEW_N_KINDS)
+      event.kind = strcspn (CLEW_KIND_LETTERS, (char[]){ (char) letter, '\0' });
+      event.forms = forms;
+      event.word = or_null (word);
+      if (event.kind == CLEW_N_KINDS)
         return FALSE;
-      g_array_append_val (item->deeds, deed);
+      g_array_append_val (item->events, event);
     }
   return decode_spread (call, 9, &item->tally.duration)
          && decode_spread (call, 10, &item->tally.gap)

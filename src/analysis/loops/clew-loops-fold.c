@@ -16,12 +16,10 @@ typedef struct
 } Job;
 
 static int
-compare_calls (gconstpointer a, gconstpointer b, gpointer data)
+compare_calls (gconstpointer a, gconstpointer b, gpointer trace)
 {
-  const ClewEvent *events = data;
-
-  return clew_compare_indices (&events[*(const guint32 *) a].call,
-                               &events[*(const guint32 *) b].call);
+  return clew_compare_indices (&clew_trace_event (trace, *(const guint32 *) a)->call,
+                               &clew_trace_event (trace, *(const guint32 *) b)->call);
 }
 
 /* Returns: (transfer full) (nullable): the rank's events in the order of their calls, if threads
@@ -40,7 +38,7 @@ sort_events (const ClewTrace *trace, guint32 first, guint32 end)
   sorted = clew_indices_new ();
   for (event = first; event < end; event++)
     clew_indices_add (sorted, event);
-  g_array_sort_with_data (sorted, compare_calls, trace->events);
+  g_array_sort_with_data (sorted, compare_calls, (gpointer) trace);
   return sorted;
 }
 

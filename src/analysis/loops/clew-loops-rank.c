@@ -1,4 +1,4 @@
-/* A call's symbol is its signature with the deeds of its events. */
+/* A call's symbol is its signature together with its events. */
 #include "clew-loops-rank.h"
 
 #include "clew-fold.h"
@@ -7,7 +7,7 @@
 typedef struct
 {
   ClewSignature signature;
-  ClewCallEvent deeds[];
+  ClewCallEvent events[];
 } Symbol;
 
 struct _ClewRankFolder
@@ -18,7 +18,7 @@ struct _ClewRankFolder
   ClewFolder *terms;
   ClewTable *symbol_table;
   GPtrArray *symbols; /* GBytes of a Symbol */
-  GArray *tallies;    /* ClewCallTotals, for each written symbol */
+  GArray *totals;     /* ClewCallTotals, for each written symbol */
   Symbol *latest;
   gsize latest_capacity;
 
@@ -48,11 +48,11 @@ init_folder (ClewRankFolder *folder, const ClewTrace *trace, guint32 rank)
     .grammar = clew_grammar_new (),
     .symbol_table = clew_table_new (),
     .symbols = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
-    .tallies = g_array_new (FALSE, FALSE, sizeof (ClewCallTotals)),
+    .totals = g_array_new (FALSE, FALSE, sizeof (ClewCallTotals)),
     .ends = g_hash_table_new_full (NULL, NULL, NULL, g_free),
   };
   folder->terms =
-      clew_folder_new (folder->grammar, folder->tallies, (ClewJoinFunc) clew_call_totals_join);
+      clew_folder_new (folder->grammar, folder->totals, (ClewJoinFunc) clew_call_totals_join);
   turn_to_thread (folder, 0);
 }
 
@@ -63,7 +63,7 @@ clear_folder (ClewRankFolder *folder)
   clew_grammar_free (folder->grammar);
   clew_table_free (folder->symbol_table);
   g_ptr_array_unref (folder->symbols);
-  g_array_unref (folder->tallies);
+  g_array_unref (folder->totals);
   g_free (folder->latest);
   g_hash_table_unref (folder->ends);
 }
@@ -78,20 +78,20 @@ clew_rank_folder_new (const ClewTrace *trace, guint32 rank)
 }
 
 static void
-fill_deed (const ClewRankFolder *folder, ClewCallEvent *deed, const ClewShape *shape)
+fill_event (const ClewRankFolder *folder, ClewCallEvent *event, const ClewShape *shape)
 {
   gint32 n_ranks = folder->trace->n_ranks;
 
-  memset (deed, 0, sizeof *deed);
-  deed->kind = shape->kind;
-  deed->tag = shape->tag;
-  deed->word = shape->tag == CLEW_NO_TAG ? shape->word : NULL;
+  memset (event, 0, sizeof *event);
+  event->kind = shape->kind;
+  event->tag = shape->tag;
+  event->word = shape->tag == CLEW_NO_TAG ? shape->word : NULL;
   if (shape->peer == CLEW_NO_PEER)
     return;
-  deed->forms = CLEW_PEER_FIXED | CLEW_PEER_RELATIVE;
-  deed->peer = shape->peer;
-  deed->offset = (shape->peer - (gint32) folder->rank + n_ranks) % n_ranks;
-  deed->offset -= deed->offset > n_ranks / 2 ? n_ranks : 0;
+  event->forms = CLEW_PEER_FIXED | CLEW_PEER_RELATIVE;
+  event->peer = shape->peer;
+  event->offset = (shape->peer - (gint32) folder->rank + n_ranks) % n_ranks;
+  event->offset -= event->offset > n_ranks / 2 ? n_ranks : 0;
 }
 
 static guint32
@@ -104,7 +104,7 @@ find_symbol (ClewRankFolder *folder, const ClewWholeCall *whole)
     folder->latest = g_realloc (folder->latest, folder->latest_capacity = size);
   folder->latest->signature = *whole->call.signature;
   for (guint i = 0; i < whole->n_events; i++)
-    fill_deed (folder, &folder->latest->deeds[i], &whole->events[i]);
+    fill_event (folder, &folder->latest->events[i], &whole->events[i]);
   symbol = clew_table_add (folder->symbol_table, folder->latest, size);
   if (symbol == folder->symbols->len)
     g_ptr_array_add (folder->symbols, g_bytes_new (folder->latest, size));
@@ -120,7 +120,7 @@ spread_of (double sum, guint64 n)
 static ClewCallTotals
 time_call (ClewRankFolder *folder, ClewCall call)
 {
-  ClewCallTotals tally = { .count = call.repeats };
+  ClewCallTotals totals = { .count = call.repeats };
   gint64 end;
 
   if (call.signature->thread != folder->thread)
@@ -128,24 +128,24 @@ time_call (ClewRankFolder *folder, ClewCall call)
   end = *folder->end;
   *folder->end = call.begin != CLEW_NO_TIME ? call.begin + MAX (call.duration, 0) : CLEW_NO_TIME;
   if (call.duration != CLEW_NO_TIME)
-    tally.duration = spread_of ((double) call.duration, MAX (call.repeats, 1));
+    totals.duration = spread_of ((double) call.duration, MAX (call.repeats, 1));
   if (call.begin != CLEW_NO_TIME && end != CLEW_NO_TIME)
-    tally.gap = spread_of (call.begin > end ? (double) ((guint64) call.begin - end) : 0, 1);
-  return tally;
+    totals.gap = spread_of (call.begin > end ? (double) ((guint64) call.begin - end) : 0, 1);
+  return totals;
 }
 
 static void
 add_call (gpointer data, const ClewWholeCall *whole)
 {
   ClewRankFolder *folder = data;
-  ClewCallTotals tally = time_call (folder, whole->call);
+  ClewCallTotals totals = time_call (folder, whole->call);
   double size = 0;
 
   for (guint i = 0; i < whole->n_events; i++)
     size += (double) whole->events[i].size;
   if (whole->n_events > 0)
-    tally.size = spread_of (size, 1);
-  clew_folder_add (folder->terms, find_symbol (folder, whole), &tally);
+    totals.size = spread_of (size, 1);
+  clew_folder_add (folder->terms, find_symbol (folder, whole), &totals);
 }
 
 static void
@@ -159,42 +159,42 @@ restart (gpointer data)
 
 const ClewCallSink clew_rank_folder_sink = { add_call, restart };
 
-/* Returns: the call that makes @deed (nullable), for traces that have only the events. */
+/* Returns: the call that makes @event (nullable), for traces that have only the events. */
 static const char *
-guess_call (const ClewCallEvent *deed)
+guess_call (const ClewCallEvent *event)
 {
   static const char *const names[CLEW_N_KINDS] = { "MPI_Send", "MPI_Recv", "MPI_Bcast" };
   g_autofree char *name = NULL;
 
-  if (deed == NULL || deed->kind == CLEW_KIND_USER)
-    return g_intern_static_string (deed == NULL ? "?" : "clew_event");
-  if (deed->word == NULL
-      || (deed->kind != CLEW_KIND_COLLECTIVE && !clew_word_names_multicast (deed->word)))
-    return g_intern_static_string (names[deed->kind] != NULL ? names[deed->kind] : "?");
-  name = g_strconcat ("MPI_", deed->word, NULL);
+  if (event == NULL || event->kind == CLEW_KIND_USER)
+    return g_intern_static_string (event == NULL ? "?" : "clew_event");
+  if (event->word == NULL
+      || (event->kind != CLEW_KIND_COLLECTIVE && !clew_word_names_multicast (event->word)))
+    return g_intern_static_string (names[event->kind] != NULL ? names[event->kind] : "?");
+  name = g_strconcat ("MPI_", event->word, NULL);
   name[4] = g_ascii_toupper (name[4]);
   return g_intern_string (name);
 }
 
 static void
 fill_call (const ClewRankFolder *folder, ClewLoopItem *item, GBytes *bytes,
-           const ClewCallTotals *tally)
+           const ClewCallTotals *totals)
 {
   gsize size;
   const Symbol *symbol = g_bytes_get_data (bytes, &size);
   const ClewSignature *signature = &symbol->signature;
   ClewSpread *spreads[] = { &item->tally.duration, &item->tally.gap, &item->tally.size };
 
-  g_array_append_vals (item->deeds, symbol->deeds,
+  g_array_append_vals (item->events, symbol->events,
                        (size - sizeof *symbol) / sizeof (ClewCallEvent));
   item->call = signature->name;
   if (item->call == NULL)
-    item->call = guess_call (item->deeds->len > 0 ? symbol->deeds : NULL);
+    item->call = guess_call (item->events->len > 0 ? symbol->events : NULL);
   item->site = *clew_trace_site (folder->trace, signature->site);
   item->site.caller = 0;
   item->thread = signature->thread;
   item->flags = signature->flags;
-  item->tally = *tally;
+  item->tally = *totals;
   for (gsize i = 0; i < G_N_ELEMENTS (spreads); i++)
     {
       spreads[i]->least = spreads[i]->most = spreads[i]->sum;
@@ -212,7 +212,7 @@ add_item (const ClewRankFolder *folder, GPtrArray *items, guint32 repeat)
 }
 
 static void
-add_items (const ClewRankFolder *folder, GPtrArray *items, guint32 body, guint *next_tally)
+add_items (const ClewRankFolder *folder, GPtrArray *items, guint32 body, guint *next_totals)
 {
   const GArray *terms = clew_grammar_terms (folder->grammar, body);
 
@@ -222,10 +222,10 @@ add_items (const ClewRankFolder *folder, GPtrArray *items, guint32 body, guint *
       GPtrArray *home = term.count > 1 ? add_item (folder, items, term.count)->items : items;
 
       if (term.what & CLEW_BODY)
-        add_items (folder, home, term.what, next_tally);
+        add_items (folder, home, term.what, next_totals);
       else
         fill_call (folder, add_item (folder, home, 0), folder->symbols->pdata[term.what],
-                   &g_array_index (folder->tallies, ClewCallTotals, (*next_tally)++));
+                   &g_array_index (folder->totals, ClewCallTotals, (*next_totals)++));
     }
 }
 

@@ -1,13 +1,15 @@
 #include "clew-loops-text.h"
 
+#include "clew-amount.h"
 #include "clew-ranks.h"
 
-#define MOST_DEEDS 4
+#define MOST_EVENTS 4
 #define MOST_RANK_PARTS 6
+#define TIME_FIGURES 2
 #define LEAST_IMBALANCE 0.1
 
 static void
-append_deed (GString *out, const ClewCallEvent *deed)
+append_event (GString *out, const ClewCallEvent *event)
 {
   static const char *const prepositions[CLEW_N_KINDS] = {
     [CLEW_KIND_SEND] = N_ ("to"),
@@ -15,18 +17,18 @@ append_deed (GString *out, const ClewCallEvent *deed)
     [CLEW_KIND_COLLECTIVE] = N_ ("root"),
   };
 
-  if (deed->forms != 0 && prepositions[deed->kind] != NULL)
+  if (event->forms != 0 && prepositions[event->kind] != NULL)
     {
-      g_string_append_printf (out, " %s ", _ (prepositions[deed->kind]));
-      if (deed->forms & CLEW_PEER_FIXED)
-        g_string_append_printf (out, "%d", deed->peer);
+      g_string_append_printf (out, " %s ", _ (prepositions[event->kind]));
+      if (event->forms & CLEW_PEER_FIXED)
+        g_string_append_printf (out, "%d", event->peer);
       else
-        g_string_append_printf (out, "pid%+d", deed->offset);
+        g_string_append_printf (out, "pid%+d", event->offset);
     }
-  if (deed->tag != CLEW_NO_TAG)
-    g_string_append_printf (out, _ (" tag %d"), deed->tag);
-  else if (deed->kind == CLEW_KIND_USER && deed->word != NULL)
-    g_string_append_printf (out, " %s", deed->word);
+  if (event->tag != CLEW_NO_TAG)
+    g_string_append_printf (out, _ (" tag %d"), event->tag);
+  else if (event->kind == CLEW_KIND_USER && event->word != NULL)
+    g_string_append_printf (out, " %s", event->word);
 }
 
 void
@@ -40,13 +42,13 @@ clew_loop_item_append_title (GString *out, const ClewLoopItem *item)
       return;
     }
   bare = g_string_append (out, item->call)->len;
-  for (guint i = 0; i < MIN (item->deeds->len, MOST_DEEDS); i++)
+  for (guint i = 0; i < MIN (item->events->len, MOST_EVENTS); i++)
     {
       if (out->len > bare && out->str[out->len - 1] != ',')
         g_string_append_c (out, ',');
-      append_deed (out, &g_array_index (item->deeds, ClewCallEvent, i));
+      append_event (out, &g_array_index (item->events, ClewCallEvent, i));
     }
-  clew_append_rest (out, MOST_DEEDS, item->deeds->len);
+  clew_append_rest (out, MOST_EVENTS, item->events->len);
   if (item->flags & CLEW_CALL_FAILED_POLL)
     g_string_append (out, _ (" (found nothing)"));
   if (item->flags & CLEW_CALL_OPEN)
@@ -80,25 +82,7 @@ clew_loop_item_append_sizes (GString *out, const ClewLoopItem *item)
   const ClewSpread *size = &item->tally.size;
 
   if (size->n > 0)
-    g_string_append_printf (out, "%.0f", size->min);
-  if (size->max > size->min)
-    g_string_append_printf (out, "..%.0f", size->max);
-}
-
-/* Appends @times in the unit that suits @typical. */
-static void
-append_times (GString *out, const double *times, gsize n_times, double typical)
-{
-  static const char *const units[] = { "ns", "us", "ms", "s" };
-  double scale = 1;
-  gsize unit = 0;
-
-  for (; unit + 1 < G_N_ELEMENTS (units) && typical >= 1000 * scale; unit++)
-    scale *= 1000;
-  for (gsize i = 0; i < n_times; i++)
-    g_string_append_printf (out, "%s%.*f", i > 0 ? " / " : "",
-                            unit > 0 && times[i] < 10 * scale ? 1 : 0, times[i] / scale);
-  g_string_append_printf (out, " %s", units[unit]);
+    clew_append_size_range (out, size->min, size->max);
 }
 
 void
@@ -107,7 +91,8 @@ clew_spread_append_times (GString *out, const ClewSpread *times)
   double mean = clew_spread_mean (times);
 
   if (times->n > 0)
-    append_times (out, (double[]){ times->min, mean, times->max }, 3, mean);
+    clew_append_amounts (out, CLEW_UNIT_NANOSECONDS, (double[]){ times->min, mean, times->max }, 3,
+                         mean, TIME_FIGURES);
 }
 
 void
@@ -116,7 +101,7 @@ clew_loop_item_append_load (GString *out, const ClewLoopItem *item, const ClewSp
   double mean = times->sum / clew_strides_count (item->ranks);
 
   if (times->n > 0)
-    append_times (out, &mean, 1, mean);
+    clew_append_amounts (out, CLEW_UNIT_NANOSECONDS, &mean, 1, mean, TIME_FIGURES);
   if (times->most > mean * (1 + LEAST_IMBALANCE))
     g_string_append_printf (out, _ (", +%.0f%% on %u"), 100 * (times->most / mean - 1),
                             times->most_rank);

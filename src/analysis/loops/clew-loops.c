@@ -12,7 +12,7 @@ free_item (gpointer data)
     return;
   g_array_unref (item->ranks);
   g_clear_pointer (&item->items, g_ptr_array_unref);
-  g_clear_pointer (&item->deeds, g_array_unref);
+  g_clear_pointer (&item->events, g_array_unref);
   g_free (item);
 }
 
@@ -26,7 +26,7 @@ clew_loop_items_add (GPtrArray *items, guint32 repeat)
   if (repeat > 0)
     item->items = g_ptr_array_new_with_free_func (free_item);
   else
-    item->deeds = g_array_new (FALSE, FALSE, sizeof (ClewCallEvent));
+    item->events = g_array_new (FALSE, FALSE, sizeof (ClewCallEvent));
   g_ptr_array_add (items, item);
   return item;
 }
@@ -96,14 +96,14 @@ common_forms (const ClewCallEvent *a, const ClewCallEvent *b)
 }
 
 static gboolean
-have_alike_deeds (const ClewLoopItem *left, const ClewLoopItem *right)
+have_alike_events (const ClewLoopItem *left, const ClewLoopItem *right)
 {
-  if (left->deeds->len != right->deeds->len)
+  if (left->events->len != right->events->len)
     return FALSE;
-  for (guint i = 0; i < left->deeds->len; i++)
+  for (guint i = 0; i < left->events->len; i++)
     {
-      const ClewCallEvent *a = &g_array_index (left->deeds, ClewCallEvent, i);
-      const ClewCallEvent *b = &g_array_index (right->deeds, ClewCallEvent, i);
+      const ClewCallEvent *a = &g_array_index (left->events, ClewCallEvent, i);
+      const ClewCallEvent *b = &g_array_index (right->events, ClewCallEvent, i);
 
       if (a->kind != b->kind || a->tag != b->tag || a->word != b->word
           || ((a->forms | b->forms) != 0 && common_forms (a, b) == 0))
@@ -124,7 +124,7 @@ are_alike (guint32 left, guint32 right, gconstpointer data)
     return a->repeat == b->repeat;
   return a->call == b->call && a->site.line == b->site.line && a->site.file == b->site.file
          && a->site.function == b->site.function && a->site.module == b->site.module
-         && a->thread == b->thread && a->flags == b->flags && have_alike_deeds (a, b);
+         && a->thread == b->thread && a->flags == b->flags && have_alike_events (a, b);
 }
 
 static void merge_items (GPtrArray **items, GPtrArray *higher);
@@ -139,11 +139,11 @@ merge_item (ClewLoopItem *item, ClewLoopItem *higher)
       merge_items (&item->items, higher->items);
       return;
     }
-  for (guint i = 0; i < item->deeds->len; i++)
+  for (guint i = 0; i < item->events->len; i++)
     {
-      ClewCallEvent *deed = &g_array_index (item->deeds, ClewCallEvent, i);
+      ClewCallEvent *event = &g_array_index (item->events, ClewCallEvent, i);
 
-      deed->forms = common_forms (deed, &g_array_index (higher->deeds, ClewCallEvent, i));
+      event->forms = common_forms (event, &g_array_index (higher->events, ClewCallEvent, i));
     }
   clew_call_totals_join (&item->tally, &higher->tally);
 }

@@ -58,7 +58,7 @@ typedef struct
   ClewSite site; /* without its caller */
   guint32 thread;
   ClewCallFlags flags;
-  GArray *deeds; /* ClewCallEvent */
+  GArray *events; /* ClewCallEvent */
   ClewCallTotals tally;
 } ClewLoopItem;
 

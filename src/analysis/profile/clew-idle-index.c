@@ -1,122 +1,89 @@
 #include "clew-idle-index.h"
 
+#include "clew-amount.h"
+#include "clew-call-times.h"
 #include "clew-meter.h"
-
-#include <math.h>
-
-#define NO_PERIOD ((ClewPeriod){ G_MAXINT64, G_MININT64 })
-
-static gboolean
-is_named (ClewCall call, const char *name)
-{
-  return g_strcmp0 (call.signature->name, name) == 0;
-}
-
-static ClewPeriod
-join (ClewPeriod a, ClewPeriod b)
-{
-  return (ClewPeriod){ MIN (a.begin, b.begin), MAX (a.end, b.end) };
-}
-
-gboolean
-clew_find_lifetime (const ClewTrace *trace, guint32 rank, ClewPeriod *lifetime)
-{
-  *lifetime = NO_PERIOD;
-  for (guint32 index = 0; index < clew_trace_n_calls (trace, rank); index++)
-    {
-      ClewCall call = clew_trace_call (trace, rank, index);
-      gint64 end = call.begin + MAX (call.duration, 0);
-
-      if (call.begin == CLEW_NO_TIME || is_named (call, "MPI_Finalized"))
-        continue;
-      if (is_named (call, "MPI_Init") || is_named (call, "MPI_Init_thread"))
-        lifetime->begin = end;
-      else if (lifetime->end == CLEW_NO_TIME)
-        lifetime->begin = call.begin;
-      lifetime->end = MAX (lifetime->end, is_named (call, "MPI_Finalize") ? call.begin : end);
-    }
-  if (lifetime->end != CLEW_NO_TIME)
-    return TRUE;
-  *lifetime = (ClewPeriod){ 0 };
-  return FALSE;
-}
+#include "clew-shares.h"
 
 ClewIdleIndex *
 clew_idle_index_new (ClewTrace *trace, GCancellable *cancellable)
 {
   GArray *delays = clew_trace_find_delays (trace->plain, cancellable);
-  g_autoptr (ClewIdleIndex) timetable = NULL;
-  ClewPeriod whole = NO_PERIOD;
+  g_autoptr (ClewIdleIndex) idle_index = NULL;
+  ClewPeriod whole = { G_MAXINT64, G_MININT64 };
 
   if (delays == NULL)
     return NULL;
-  timetable = g_atomic_rc_box_new0 (ClewIdleIndex);
-  timetable->trace = clew_trace_ref (trace->plain);
-  timetable->delays = delays;
-  timetable->lifetimes = g_new (ClewPeriod, trace->n_ranks);
+  idle_index = g_atomic_rc_box_new0 (ClewIdleIndex);
+  idle_index->trace = clew_trace_ref (trace->plain);
+  idle_index->delays = delays;
+  idle_index->lifetimes = g_new (ClewPeriod, trace->n_ranks);
+  idle_index->first_delay = g_new0 (guint, trace->n_ranks + 1);
   clew_meter_begin (cancellable, _ ("Timing the ranks"), trace->n_ranks);
   for (guint32 rank = 0; rank < trace->n_ranks && clew_meter_reach (cancellable, rank); rank++)
-    if (clew_find_lifetime (trace, rank, &timetable->lifetimes[rank]))
-      {
-        timetable->has_times = TRUE;
-        timetable->whole = whole = join (whole, timetable->lifetimes[rank]);
-      }
-  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&timetable);
+    {
+      ClewPeriod *lifetime = &idle_index->lifetimes[rank];
+      guint next = idle_index->first_delay[rank];
+
+      while (next < delays->len && g_array_index (delays, ClewDelay, next).rank == rank)
+        next++;
+      idle_index->first_delay[rank + 1] = next;
+      if (!clew_trace_find_lifetime (trace, rank, lifetime))
+        continue;
+      whole = (ClewPeriod){ MIN (whole.begin, lifetime->begin), MAX (whole.end, lifetime->end) };
+      idle_index->whole = whole;
+      idle_index->has_times = TRUE;
+    }
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&idle_index);
 }
 
 ClewIdleIndex *
-clew_idle_index_ref (ClewIdleIndex *timetable)
+clew_idle_index_ref (ClewIdleIndex *idle_index)
 {
-  return g_atomic_rc_box_acquire (timetable);
+  return g_atomic_rc_box_acquire (idle_index);
 }
 
 static void
-clear_timetable (gpointer data)
+clear_idle_index (gpointer data)
 {
-  ClewIdleIndex *timetable = data;
+  ClewIdleIndex *idle_index = data;
 
-  clew_trace_unref (timetable->trace);
-  g_array_unref (timetable->delays);
-  g_free (timetable->lifetimes);
+  clew_trace_unref (idle_index->trace);
+  g_array_unref (idle_index->delays);
+  g_free (idle_index->first_delay);
+  g_free (idle_index->lifetimes);
 }
 
 void
-clew_idle_index_unref (ClewIdleIndex *timetable)
+clew_idle_index_unref (ClewIdleIndex *idle_index)
 {
-  g_atomic_rc_box_release_full (timetable, clear_timetable);
+  g_atomic_rc_box_release_full (idle_index, clear_idle_index);
 }
 
-static char *
-describe_period (ClewPeriod period)
+ClewTimeCursor
+clew_idle_index_cursor (const ClewIdleIndex *idle_index, guint32 rank)
 {
-  double begin = (double) period.begin / 1e9;
-  double end = (double) period.end / 1e9;
-  /* Enough decimals for three figures of the length. */
-  int decimals = (int) CLAMP (2 - floor (log10 (end - begin)), 0, 9);
-
-  if (period.begin == G_MININT64)
-    return g_strdup_printf (_ ("up to %.9g s"), end);
-  if (period.end == G_MAXINT64)
-    return g_strdup_printf (_ ("from %.9g s on"), begin);
-  return g_strdup_printf (_ ("%.*f s to %.*f s"), decimals, begin, decimals, end);
+  return clew_time_cursor (clew_trace_get_shares (idle_index->trace, rank),
+                           idle_index->lifetimes[rank], idle_index->delays,
+                           idle_index->first_delay[rank], idle_index->first_delay[rank + 1]);
 }
 
 char *
-clew_run_part_describe (const ClewRunPart *portion)
+clew_run_part_describe (const ClewRunPart *part)
 {
   g_autofree char *period = NULL;
 
-  if (clew_period_is_whole (portion->period))
-    return g_strdup (portion->subset != NULL ? portion->name : _ ("Whole run"));
-  period = describe_period (portion->period);
-  return portion->subset != NULL ? g_strdup_printf ("%s, %s", portion->name, period)
-                                 : g_steal_pointer (&period);
+  if (clew_period_is_whole (part->period))
+    return g_strdup (part->subset != NULL ? part->name : _ ("Whole run"));
+  period = clew_time_range_to_text (part->period.begin, part->period.end);
+  return part->subset != NULL ? g_strdup_printf ("%s, %s", part->name, period)
+                              : g_steal_pointer (&period);
 }
 
 ClewPeriod
-clew_run_part_find_period (const ClewRunPart *portion, const ClewIdleIndex *timetable)
+clew_run_part_find_period (const ClewRunPart *part, const ClewIdleIndex *idle_index)
 {
-  ClewPeriod period = clew_period_intersect (portion->period, timetable->whole);
+  ClewPeriod period = clew_period_intersect (part->period, idle_index->whole);
 
-  return portion->subset != NULL ? clew_period_intersect (period, portion->subset->period) : period;
+  return part->subset != NULL ? clew_period_intersect (period, part->subset->period) : period;
 }

@@ -2,14 +2,6 @@
 
 #include "clew-meter.h"
 
-char *
-clew_rank_range_to_text (ClewRankRange range)
-{
-  if (range.end - range.first == 1)
-    return g_strdup_printf ("%u", range.first);
-  return g_strdup_printf ("%u..%u", range.first, range.end - 1);
-}
-
 ClewSubset *
 clew_subset_new (ClewTrace *trace)
 {
@@ -125,10 +117,10 @@ add_message (ClewSubset *subset, guint32 send, ClewRankRange receivers)
 void
 clew_subset_add_messages (ClewSubset *subset, ClewRankRange senders, ClewRankRange receivers)
 {
-  const guint32 *first_event = subset->trace->first_event;
-
-  for (guint32 event = first_event[senders.first]; event < first_event[senders.end]; event++)
-    add_message (subset, event, receivers);
+  for (guint32 rank = senders.first; rank < senders.end; rank++)
+    for (guint32 event = clew_trace_first_event (subset->trace, rank);
+         event < clew_trace_events_end (subset->trace, rank); event++)
+      add_message (subset, event, receivers);
 }
 
 gboolean
@@ -138,12 +130,6 @@ clew_site_passes_line (const ClewTrace *trace, guint32 site, const char *file, g
     if (clew_trace_site (trace, site)->file == file && clew_trace_site (trace, site)->line == line)
       return TRUE;
   return FALSE;
-}
-
-static guint32
-site_of (const ClewRank *rank, guint32 call)
-{
-  return rank->signatures[rank->calls[call].signature].site;
 }
 
 void
@@ -157,7 +143,7 @@ clew_subset_add_line (ClewSubset *subset, const char *file, guint32 line)
       clew_bits_set (passing, site);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     for (guint32 call = 0; call < clew_trace_n_calls (trace, rank); call++)
-      if (clew_bits_get (passing, site_of (clew_trace_rank (trace, rank), call)))
+      if (clew_bits_get (passing, clew_trace_call (trace, rank, call).signature->site))
         add_calls (subset, rank, call, 1);
 }
 

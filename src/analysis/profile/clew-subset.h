@@ -8,18 +8,9 @@
 #include "clew-check.h"
 #include "clew-loops.h"
 #include "clew-period.h"
+#include "clew-ranks.h"
 #include "clew-stop-report.h"
 #include "clew-tree.h"
-
-/* The ranks from .first to before .end. */
-typedef struct
-{
-  guint32 first;
-  guint32 end;
-} ClewRankRange;
-
-/* Returns: (transfer full): "3" or "4..7". */
-char *clew_rank_range_to_text (ClewRankRange range);
 
 typedef struct
 {

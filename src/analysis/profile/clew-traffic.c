@@ -14,7 +14,7 @@ typedef struct
   const ClewSubset *subset; /* nullable */
   guint32 *outgoing;        /* for each peer, where its link was last seen */
   guint32 *incoming;
-} Tally;
+} Counter;
 
 void
 clew_load_add (ClewLoad *sum, const ClewLoad *load)
@@ -25,36 +25,36 @@ clew_load_add (ClewLoad *sum, const ClewLoad *load)
 }
 
 static gboolean
-is_chosen (const Tally *tally, guint32 event)
+is_chosen (const Counter *counter, guint32 event)
 {
-  return tally->subset == NULL
-         || (event != CLEW_NONE && clew_subset_has_event (tally->subset, event));
+  return counter->subset == NULL
+         || (event != CLEW_NONE && clew_subset_has_event (counter->subset, event));
 }
 
 static gboolean
-is_in_period (const Tally *tally, guint32 event)
+is_in_period (const Counter *counter, guint32 event)
 {
   gint64 time;
 
-  if (clew_period_is_whole (tally->period))
+  if (clew_period_is_whole (counter->period))
     return TRUE;
-  time = clew_trace_event_call (tally->trace, event).begin;
-  return time != CLEW_NO_TIME && time >= tally->period.begin && time < tally->period.end;
+  time = clew_trace_event_call (counter->trace, event).begin;
+  return time != CLEW_NO_TIME && time >= counter->period.begin && time < counter->period.end;
 }
 
 static ClewSizeClass *
-class_of (const Tally *tally, guint64 size)
+class_of (const Counter *counter, guint64 size)
 {
-  return &tally->traffic->sizes[clew_size_class_of (size)];
+  return &counter->traffic->sizes[clew_size_class_of (size)];
 }
 
 static void
-add_to_link (Tally *tally, guint32 *seen, ClewTrafficEdge link)
+add_to_link (Counter *counter, guint32 *seen, ClewTrafficEdge link)
 {
-  GArray *links = tally->traffic->links;
-  ClewTrafficEdge *known = *seen < links->len ? clew_traffic_link (tally->traffic, *seen) : NULL;
+  GArray *links = counter->traffic->links;
+  ClewTrafficEdge *known = *seen < links->len ? clew_traffic_link (counter->traffic, *seen) : NULL;
 
-  clew_load_add (&tally->traffic->total, &link.load);
+  clew_load_add (&counter->traffic->total, &link.load);
   if (known != NULL && known->from == link.from && known->to == link.to)
     {
       clew_load_add (&known->load, &link.load);
@@ -66,16 +66,16 @@ add_to_link (Tally *tally, guint32 *seen, ClewTrafficEdge link)
 
 /* The message is as large as @event says. */
 static void
-add_message (Tally *tally, guint32 *seen, guint32 from, guint32 to, guint32 event)
+add_message (Counter *counter, guint32 *seen, guint32 from, guint32 to, guint32 event)
 {
-  guint64 size = clew_trace_shape (tally->trace, event)->size;
-  ClewSizeClass *class = class_of (tally, size);
+  guint64 size = clew_trace_shape (counter->trace, event)->size;
+  ClewSizeClass *class = class_of (counter, size);
   ClewTrafficEdge link = { from, to, { { 1, size } } };
 
   if (class->load.of[CLEW_MEASURE_COUNT] == 0)
     class->example = event;
   clew_load_add (&class->load, &link.load);
-  add_to_link (tally, seen, link);
+  add_to_link (counter, seen, link);
 }
 
 /* The parts of an MPI_Scatterv differ, and only their receives know by how much. */
@@ -89,59 +89,59 @@ sizing_event (const ClewTrace *trace, guint32 send, guint32 receive)
 }
 
 static void
-add_send (Tally *tally, guint32 send)
+add_send (Counter *counter, guint32 send)
 {
-  const ClewShape *shape = clew_trace_shape (tally->trace, send);
+  const ClewShape *shape = clew_trace_shape (counter->trace, send);
   guint32 n_receives;
-  const guint32 *receives = clew_trace_receives (tally->trace, send, &n_receives);
+  const guint32 *receives = clew_trace_receives (counter->trace, send, &n_receives);
 
   for (guint32 i = 0; i < n_receives; i++)
-    if (is_chosen (tally, send) || is_chosen (tally, receives[i]))
+    if (is_chosen (counter, send) || is_chosen (counter, receives[i]))
       {
         guint32 to = shape->kind == CLEW_KIND_SEND
                          ? (guint32) shape->peer
-                         : CLEW_INDEX (clew_trace_list (tally->trace, shape->list), i);
+                         : CLEW_INDEX (clew_trace_list (counter->trace, shape->list), i);
 
-        add_message (tally, &tally->outgoing[to], shape->rank, to,
-                     sizing_event (tally->trace, send, receives[i]));
+        add_message (counter, &counter->outgoing[to], shape->rank, to,
+                     sizing_event (counter->trace, send, receives[i]));
       }
 }
 
 static void
-add_event (Tally *tally, guint32 event)
+add_event (Counter *counter, guint32 event)
 {
-  const ClewShape *shape = clew_trace_shape (tally->trace, event);
+  const ClewShape *shape = clew_trace_shape (counter->trace, event);
 
   if (clew_shape_sends (shape))
-    add_send (tally, event);
-  else if (!is_chosen (tally, event))
+    add_send (counter, event);
+  else if (!is_chosen (counter, event))
     return;
   else if (shape->kind == CLEW_KIND_COLLECTIVE)
-    clew_load_add (&tally->traffic->collectives, &(ClewLoad){ { 1, shape->size } });
+    clew_load_add (&counter->traffic->collectives, &(ClewLoad){ { 1, shape->size } });
   else if (shape->kind == CLEW_KIND_RECEIVE && shape->peer != CLEW_NO_PEER
-           && clew_trace_event (tally->trace, event)->partner == CLEW_NONE)
-    add_message (tally, &tally->incoming[shape->peer], shape->peer, shape->rank, event);
+           && clew_trace_event (counter->trace, event)->partner == CLEW_NONE)
+    add_message (counter, &counter->incoming[shape->peer], shape->peer, shape->rank, event);
 }
 
 static void
-add_delay (Tally *tally, const ClewDelay *delay)
+add_delay (Counter *counter, const ClewDelay *delay)
 {
-  const ClewTrace *trace = tally->trace;
-  ClewPeriod period = clew_period_intersect (clew_delay_period (delay), tally->period);
-  ClewTrafficEdge link = { delay->culprit, delay->rank };
+  const ClewTrace *trace = counter->trace;
+  ClewPeriod period = clew_period_intersect (clew_delay_period (delay), counter->period);
+  ClewTrafficEdge link = { delay->late_rank, delay->rank };
   guint32 event = delay->event;
 
-  if (clew_period_is_empty (period) || !is_chosen (tally, event))
+  if (clew_period_is_empty (period) || !is_chosen (counter, event))
     return;
   link.load.of[CLEW_MEASURE_IDLE] =
       clew_shares_weigh (clew_trace_get_shares (trace, delay->rank), period).waiting;
-  add_to_link (tally, &tally->incoming[link.from], link);
+  add_to_link (counter, &counter->incoming[link.from], link);
   if (event == CLEW_NONE || clew_trace_shape (trace, event)->kind == CLEW_KIND_COLLECTIVE)
     return;
   if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE
       && clew_trace_event (trace, event)->partner != CLEW_NONE)
     event = sizing_event (trace, clew_trace_event (trace, event)->partner, event);
-  clew_load_add (&class_of (tally, clew_trace_shape (trace, event)->size)->load, &link.load);
+  clew_load_add (&class_of (counter, clew_trace_shape (trace, event)->size)->load, &link.load);
 }
 
 static int
@@ -170,26 +170,26 @@ merge_links (GArray *links)
 }
 
 ClewTraffic *
-clew_traffic_new (ClewIdleIndex *timetable, const ClewRunPart *portion, GCancellable *cancellable)
+clew_traffic_new (ClewIdleIndex *idle_index, const ClewRunPart *part, GCancellable *cancellable)
 {
-  const ClewTrace *trace = timetable->trace;
-  const GArray *delays = timetable->delays;
+  const ClewTrace *trace = idle_index->trace;
+  const GArray *delays = idle_index->delays;
   g_autoptr (ClewTraffic) traffic = g_new0 (ClewTraffic, 1);
   g_autofree guint32 *outgoing = g_new0 (guint32, trace->n_ranks);
   g_autofree guint32 *incoming = g_new0 (guint32, trace->n_ranks);
-  Tally tally = { trace, traffic, portion->period, portion->subset, outgoing, incoming };
+  Counter counter = { trace, traffic, part->period, part->subset, outgoing, incoming };
 
-  traffic->timetable = clew_idle_index_ref (timetable);
-  traffic->title = clew_run_part_describe (portion);
+  traffic->timetable = clew_idle_index_ref (idle_index);
+  traffic->title = clew_run_part_describe (part);
   traffic->links = g_array_new (FALSE, FALSE, sizeof (ClewTrafficEdge));
   clew_meter_begin (cancellable, _ ("Counting the messages"),
                     (guint64) trace->n_events + delays->len);
   for (guint32 event = 0; event < trace->n_events && clew_meter_tick (cancellable, event); event++)
-    if (is_in_period (&tally, event))
-      add_event (&tally, event);
+    if (is_in_period (&counter, event))
+      add_event (&counter, event);
   for (guint i = 0; i < delays->len && clew_meter_tick (cancellable, (guint64) trace->n_events + i);
        i++)
-    add_delay (&tally, &g_array_index (delays, ClewDelay, i));
+    add_delay (&counter, &g_array_index (delays, ClewDelay, i));
   if (!clew_long_sort (traffic->links, compare_links, NULL, cancellable))
     return NULL;
   merge_links (traffic->links);

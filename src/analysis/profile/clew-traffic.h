@@ -39,7 +39,7 @@ typedef struct
 typedef struct
 {
   ClewIdleIndex *timetable;
-  char *title;   /* of the portion */
+  char *title;   /* of the part of the run */
   GArray *links; /* ClewTrafficEdge, by .from and then .to */
   ClewLoad total;
   ClewLoad collectives; /* the C events, which have no peer, and the bytes that they put in */
@@ -49,7 +49,7 @@ typedef struct
 /* A period has the messages that were sent in it, and the idle time that passed in it. A subset has
  * the messages of which it has either end, and the idle time of its own events.
  * Returns: (transfer full): NULL if it was cancelled. */
-ClewTraffic *clew_traffic_new (ClewIdleIndex *timetable, const ClewRunPart *portion,
+ClewTraffic *clew_traffic_new (ClewIdleIndex *idle_index, const ClewRunPart *part,
                                GCancellable *cancellable);
 void clew_traffic_free (ClewTraffic *traffic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewTraffic, clew_traffic_free)

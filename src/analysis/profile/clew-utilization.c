@@ -2,11 +2,10 @@
 
 #include "clew-amount.h"
 #include "clew-meter.h"
-#include "clew-shares.h"
 
 #include <math.h>
 
-/* The mean number of stretches of time that cover each slice. A stretch touches only the slices at
+/* The mean number of weighted stretches that cover each slice. A stretch touches only the slices at
  * its ends, and the whole slices between are summed up at last. */
 typedef struct
 {
@@ -59,104 +58,61 @@ cover_finish (Cover *cover)
   return cover->parts;
 }
 
-/* Adds @stretch with the rank's share of waiting if @is_idle, and else with that of MPI. */
 static void
-cover_add_shares (Cover *cover, ClewPeriod stretch, const GArray *steps, gboolean is_idle)
+add_intervals (Cover *covers, ClewTimeCursor *cursor, gint64 until)
 {
-  const ClewShareStep *all = steps != NULL ? (void *) steps->data : NULL;
-  guint n_steps = steps != NULL ? steps->len : 0;
+  ClewInterval interval;
 
-  for (guint next = steps != NULL ? clew_shares_count_begun (steps, stretch.begin) : 0;
-       !clew_period_is_empty (stretch); next++)
-    {
-      gint64 end = next < n_steps ? MIN (all[next].begin, stretch.end) : stretch.end;
-      double weight = 1;
-
-      if (all != NULL && next > 0)
-        weight = is_idle ? all[next - 1].waiting : all[next - 1].mpi;
-      cover_add (cover, (ClewPeriod){ stretch.begin, end }, weight);
-      stretch.begin = end;
-    }
+  while (clew_time_cursor_next (cursor, until, &interval))
+    for (ClewUse use = 0; use < CLEW_N_USES; use++)
+      if (interval.split.of[use] > 0)
+        cover_add (&covers[use], interval.period,
+                   (double) interval.split.of[use] / (double) clew_period_length (interval.period));
 }
 
-/* Adds what is left of @stretch in the @rest of a lifetime, so that no time counts twice. */
 static void
-take (Cover *cover, ClewPeriod *rest, ClewPeriod stretch, const GArray *steps)
+add_rank (Cover *covers, const ClewIdleIndex *idle_index, guint32 rank)
 {
-  stretch = clew_period_intersect (stretch, *rest);
-  cover_add_shares (cover, stretch, steps, FALSE);
-  rest->begin = MAX (rest->begin, stretch.end);
-}
+  ClewTimeCursor cursor = clew_idle_index_cursor (idle_index, rank);
 
-/* Covers @engaged with the calls and the delays of @rank, which start at *@next_delay. */
-static void
-add_rank (const ClewIdleIndex *timetable, guint32 rank, guint *next_delay, Cover *engaged,
-          Cover *idle)
-{
-  const GArray *steps = clew_trace_get_shares (timetable->trace, rank);
-  const GArray *delays = timetable->delays;
-  guint32 n_calls = clew_trace_n_calls (timetable->trace, rank);
-  ClewPeriod rest = timetable->lifetimes[rank];
-
-  for (guint32 index = 0; index <= n_calls; index++)
+  for (guint32 index = 0; index < clew_trace_n_calls (idle_index->trace, rank); index++)
     {
-      ClewCall call = index < n_calls ? clew_trace_call (timetable->trace, rank, index)
-                                      : (ClewCall){ .begin = G_MAXINT64 };
+      ClewCall call = clew_trace_call (idle_index->trace, rank, index);
 
-      for (; *next_delay < delays->len; ++*next_delay)
-        {
-          const ClewDelay *delay = &g_array_index (delays, ClewDelay, *next_delay);
-
-          if (delay->rank != rank || delay->begin > call.begin)
-            break;
-          take (engaged, &rest, clew_delay_period (delay), steps);
-          cover_add_shares (idle, clew_delay_period (delay), steps, TRUE);
-        }
-      if (call.begin != CLEW_NO_TIME && call.duration > 0)
-        take (engaged, &rest, (ClewPeriod){ call.begin, call.begin + call.duration }, steps);
+      add_intervals (covers, &cursor, call.begin);
+      clew_time_cursor_enter (&cursor, call);
     }
+  add_intervals (covers, &cursor, G_MAXINT64);
 }
 
 ClewUtilization *
-clew_utilization_new (const ClewIdleIndex *timetable, const ClewRunPart *portion, guint n_slices,
+clew_utilization_new (const ClewIdleIndex *idle_index, const ClewRunPart *part, guint n_slices,
                       GCancellable *cancellable)
 {
-  ClewPeriod period = clew_run_part_find_period (portion, timetable);
-  g_autofree double *n_alive = NULL;
-  g_autofree double *n_engaged = NULL;
-  g_autofree double *n_idle = NULL;
-  ClewUtilization *utilization;
-  Cover alive, engaged, idle;
-  guint next_delay = 0;
+  ClewPeriod period = clew_run_part_find_period (part, idle_index);
+  g_autofree ClewUtilization *utilization = NULL;
+  Cover covers[CLEW_N_USES];
 
   if (clew_period_is_empty (period))
     return NULL;
-  alive = cover_new (period, n_slices);
-  engaged = cover_new (period, n_slices);
-  idle = cover_new (period, n_slices);
-  clew_meter_begin (cancellable, _ ("Adding up the times"), timetable->trace->n_ranks);
-  for (guint32 rank = 0; rank < timetable->trace->n_ranks && clew_meter_reach (cancellable, rank);
+  for (ClewUse use = 0; use < CLEW_N_USES; use++)
+    covers[use] = cover_new (period, n_slices);
+  clew_meter_begin (cancellable, _ ("Adding up the times"), idle_index->trace->n_ranks);
+  for (guint32 rank = 0; rank < idle_index->trace->n_ranks && clew_meter_reach (cancellable, rank);
        rank++)
-    {
-      cover_add (&alive, timetable->lifetimes[rank], 1);
-      add_rank (timetable, rank, &next_delay, &engaged, &idle);
-    }
-  n_alive = cover_finish (&alive);
-  n_engaged = cover_finish (&engaged);
-  n_idle = cover_finish (&idle);
-  if (g_cancellable_is_cancelled (cancellable))
-    return NULL;
+    add_rank (covers, idle_index, rank);
 
   utilization = g_malloc (sizeof *utilization + n_slices * sizeof (ClewUseMix));
   utilization->period = period;
   utilization->n_slices = n_slices;
-  for (guint i = 0; i < n_slices; i++)
-    utilization->slices[i] = (ClewUseMix){ {
-        [CLEW_USE_COMPUTING] = fmax (n_alive[i] - n_engaged[i], 0),
-        [CLEW_USE_COMMUNICATING] = fmax (n_engaged[i] - n_idle[i], 0),
-        [CLEW_USE_IDLE] = fmax (n_idle[i], 0),
-    } };
-  return utilization;
+  for (ClewUse use = 0; use < CLEW_N_USES; use++)
+    {
+      g_autofree double *means = cover_finish (&covers[use]);
+
+      for (guint slice = 0; slice < n_slices; slice++)
+        utilization->slices[slice].ranks[use] = fmax (means[slice], 0);
+    }
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&utilization);
 }
 
 ClewUseMix

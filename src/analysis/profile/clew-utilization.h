@@ -1,15 +1,7 @@
-/* How many ranks compute, communicate and idle over time, told apart as in clew-waits.h. */
+/* How many ranks compute, communicate and idle over time, told apart as in clew-time-split.h. */
 #pragma once
 
 #include "clew-idle-index.h"
-
-typedef enum
-{
-  CLEW_USE_COMPUTING,
-  CLEW_USE_COMMUNICATING,
-  CLEW_USE_IDLE,
-  CLEW_N_USES,
-} ClewUse;
 
 /* The mean number of ranks in each use. Those before MPI_Init or past their end are in none. */
 typedef struct
@@ -24,9 +16,9 @@ typedef struct
   ClewUseMix slices[]; /* of equal length */
 } ClewUtilization;
 
-/* Returns: (transfer full) (nullable): NULL if @portion has no time in it, or if it was cancelled.
+/* Returns: (transfer full) (nullable): NULL if @part has no time in it, or if it was cancelled.
  * Free it with g_free. */
-ClewUtilization *clew_utilization_new (const ClewIdleIndex *timetable, const ClewRunPart *portion,
+ClewUtilization *clew_utilization_new (const ClewIdleIndex *idle_index, const ClewRunPart *part,
                                        guint n_slices, GCancellable *cancellable);
 
 /* Returns: the mean of the slices from @first up to, but without, @end. */

@@ -1,268 +1,147 @@
 #include "clew-waits.h"
 
-#include "clew-idle-index.h"
 #include "clew-meter.h"
-#include "clew-shares.h"
 #include "clew-table.h"
 
-/* The end of a delay: about the least time in which the recorder tells work from waiting. */
-#define LAST_NANOSECONDS 20000000
-
 typedef struct
 {
-  gint64 begin;
-  gint64 end;
-  guint first_delay;
-  guint end_delay;
-} Lifetime;
-
-typedef struct
-{
-  const ClewTrace *trace;
+  const ClewIdleIndex *idle_index;
   ClewWaits *waits;
-  const GArray *delays;
-  Lifetime *lifetimes;
   ClewTable *line_table;
-  GCancellable *cancellable;
-} Ledger;
-
-static const ClewDelay *
-delay_at (const Ledger *ledger, guint index)
-{
-  return &g_array_index (ledger->delays, ClewDelay, index);
-}
+  ClewTable *pair_table;
+  GArray *segments; /* of the critical path, by rank and then by time */
+  guint next_segment;
+} Profiler;
 
 static ClewLineTimes *
-line_of (Ledger *ledger, const ClewSignature *signature)
+line_at (const Profiler *profiler, guint32 index)
+{
+  return &g_array_index (profiler->waits->lines, ClewLineTimes, index);
+}
+
+static guint32
+find_line (Profiler *profiler, const ClewSignature *signature)
 {
   gintptr key[] = { signature->site, (gintptr) signature->name };
-  guint32 index = clew_table_add (ledger->line_table, key, sizeof key);
+  guint32 index = clew_table_add (profiler->line_table, key, sizeof key);
 
-  if (index == ledger->waits->lines->len)
-    g_array_append_vals (ledger->waits->lines,
+  if (index == profiler->waits->lines->len)
+    g_array_append_vals (profiler->waits->lines,
                          (&(ClewLineTimes){ signature->site, signature->name }), 1);
-  return &g_array_index (ledger->waits->lines, ClewLineTimes, index);
-}
-
-/* Returns: whether the rank was mostly waiting when @delay ended, and not working. */
-static gboolean
-held_up_rank (const Ledger *ledger, const ClewDelay *delay)
-{
-  ClewPeriod last = { MAX (delay->begin, delay->end - LAST_NANOSECONDS), delay->end };
-
-  return 2 * clew_shares_weigh (clew_trace_get_shares (ledger->trace, delay->rank), last).waiting
-         >= last.end - last.begin;
-}
-
-/* Walks back from the last rank to finish. A delay that ends where the path stands is not on it,
- * which also keeps two ranks from handing it back and forth. */
-static void
-find_path (Ledger *ledger)
-{
-  g_autofree guint *unseen = g_new (guint, ledger->trace->n_ranks);
-  GArray *path = ledger->waits->path;
-  ClewPathSegment leg = { 0 };
-
-  for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
-    {
-      unseen[rank] = ledger->lifetimes[rank].end_delay;
-      if (rank == 0 || ledger->lifetimes[rank].end > leg.end)
-        leg = (ClewPathSegment){ rank, .end = ledger->lifetimes[rank].end };
-    }
-  for (;;)
-    {
-      const Lifetime *life = &ledger->lifetimes[leg.rank];
-      const ClewDelay *delay = NULL;
-
-      while (unseen[leg.rank] > life->first_delay && delay == NULL)
-        {
-          delay = delay_at (ledger, --unseen[leg.rank]);
-          delay = delay->end < leg.end && held_up_rank (ledger, delay) ? delay : NULL;
-        }
-      leg.begin = delay != NULL ? delay->end : MIN (life->begin, leg.end);
-      g_array_append_val (path, leg);
-      if (delay == NULL)
-        break;
-      leg = (ClewPathSegment){ delay->culprit, .end = delay->end };
-    }
-  for (guint low = 0, high = path->len - 1; low < high; low++, high--)
-    {
-      leg = g_array_index (path, ClewPathSegment, low);
-      g_array_index (path, ClewPathSegment, low) = g_array_index (path, ClewPathSegment, high);
-      g_array_index (path, ClewPathSegment, high) = leg;
-    }
-}
-
-/* Stretches of one rank's time, in order, and how far a sweep has come through them. */
-typedef struct
-{
-  const ClewPathSegment *next;
-  const ClewPathSegment *end;
-} Sweep;
-
-/* Leaves the stretches that end by @time behind. @time must never fall. */
-static void
-sweep_to (Sweep *stretches, gint64 time)
-{
-  while (stretches->next < stretches->end && stretches->next->end <= time)
-    stretches->next++;
-}
-
-static ClewPeriod
-overlap (const ClewPathSegment *stretch, ClewPeriod period)
-{
-  return clew_period_intersect ((ClewPeriod){ stretch->begin, stretch->end }, period);
+  return index;
 }
 
 static void
-charge_delays (Ledger *ledger, guint32 rank, GArray *stretches)
+add_idle_time (ClewTimes *times, const ClewDelay *delay)
 {
-  const Lifetime *life = &ledger->lifetimes[rank];
-
-  for (guint i = life->first_delay; i < life->end_delay; i++)
-    {
-      const ClewDelay *delay = delay_at (ledger, i);
-      ClewTimes *both[] = {
-        &ledger->waits->ranks[rank],
-        &line_of (ledger, clew_trace_call (ledger->trace, rank, delay->call).signature)->times
-      };
-
-      for (gsize each = 0; each < G_N_ELEMENTS (both); each++)
-        {
-          both[each]->idle += delay->length;
-          both[each]->delays[delay->kind] += delay->length;
-        }
-      g_array_append_vals (stretches, (&(ClewPathSegment){ rank, delay->begin, delay->end }), 1);
-    }
+  times->idle += delay->length;
+  times->delays[delay->kind] += delay->length;
 }
 
-/* A walk through one rank's time. */
-typedef struct
+static void
+add_delay (Profiler *profiler, const ClewDelay *delay)
 {
-  const GArray *shares;
-  Sweep delays;
-  gint64 inside_until; /* the last end of the calls that have begun */
-} Walk;
+  ClewWaits *waits = profiler->waits;
+  ClewCall call = clew_trace_call (waits->trace, delay->rank, delay->call);
+  guint32 line = find_line (profiler, call.signature);
+  guint32 pair = clew_table_add_item (profiler->pair_table, waits->pairs,
+                                      &(ClewWaitPair){ delay->rank, delay->late_rank });
 
-/* Returns: the computing and the overhead in @period, in which no call begins. */
-static ClewTimes
-split (Walk *walk, ClewPeriod period)
-{
-  ClewPeriod inside = { period.begin, MIN (walk->inside_until, period.end) };
-  ClewPeriod outside = { MAX (walk->inside_until, period.begin), period.end };
-  gint64 mpi = clew_shares_weigh (walk->shares, inside).mpi;
-  gint64 idle = 0;
-
-  sweep_to (&walk->delays, period.begin);
-  for (const ClewPathSegment *delay = walk->delays.next;
-       delay < walk->delays.end && delay->begin < period.end; delay++)
-    {
-      mpi += clew_shares_weigh (walk->shares, overlap (delay, outside)).mpi;
-      idle += clew_shares_weigh (walk->shares, overlap (delay, period)).waiting;
-    }
-  return (ClewTimes){ .compute = MAX (period.end - period.begin - mpi, 0),
-                      .overhead = MAX (mpi - idle, 0) };
+  add_idle_time (&waits->ranks[delay->rank], delay);
+  add_idle_time (&line_at (profiler, line)->times, delay);
+  g_array_index (waits->pairs, ClewWaitPair, pair).idle += delay->length;
 }
 
-/* Returns: the computing in @period that is on the @path. */
+/* Ranks and their intervals must come in order.
+ * Returns: the computing in @interval that is on the critical path. */
 static gint64
-find_critical (Walk walk, Sweep *path, ClewPeriod period)
+measure_critical (Profiler *profiler, guint32 rank, const GArray *shares,
+                  const ClewInterval *interval)
 {
   gint64 critical = 0;
 
-  sweep_to (path, period.begin);
-  for (const ClewPathSegment *leg = path->next; leg < path->end && leg->begin < period.end; leg++)
-    critical += split (&walk, overlap (leg, period)).compute;
+  for (guint i = profiler->next_segment; i < profiler->segments->len; i++)
+    {
+      const ClewPathSegment *segment = &g_array_index (profiler->segments, ClewPathSegment, i);
+      ClewPeriod overlap =
+          clew_period_intersect ((ClewPeriod){ segment->begin, segment->end }, interval->period);
+
+      if (segment->rank > rank || (segment->rank == rank && segment->begin >= interval->period.end))
+        break;
+      if (segment->rank < rank || segment->end <= interval->period.begin)
+        profiler->next_segment = i + 1;
+      else
+        critical += clew_split_time (shares, interval->use, overlap).of[CLEW_USE_COMPUTING];
+    }
   return critical;
 }
 
-/* Goes from each call's entry to the next one's. The overhead on the way is that of the call which
- * lasts longest, and the computing comes before the next. */
+/* Adds the time up to @until. Computing goes to the line of the @next call, and overhead to that of
+ * the @longest one so far. Either may be CLEW_NONE. */
 static void
-charge_calls (Ledger *ledger, guint32 rank, Sweep delays, Sweep path)
+add_intervals (Profiler *profiler, guint32 rank, ClewTimeCursor *cursor, gint64 until, guint32 next,
+               guint32 longest)
 {
-  const Lifetime *life = &ledger->lifetimes[rank];
-  ClewTimes *own = &ledger->waits->ranks[rank];
-  Walk walk = { clew_trace_get_shares (ledger->trace, rank), delays, life->begin };
-  gint64 now = life->begin;
-  GArray *lines = ledger->waits->lines;
-  gint64 holder = -1;
+  ClewInterval interval;
 
-  for (guint32 index = 0; index <= clew_trace_n_calls (ledger->trace, rank); index++)
+  while (clew_time_cursor_next (cursor, until, &interval))
     {
-      gboolean is_end = index == clew_trace_n_calls (ledger->trace, rank);
-      ClewCall call =
-          is_end ? (ClewCall){ .begin = life->end } : clew_trace_call (ledger->trace, rank, index);
-      ClewPeriod period = { now, CLAMP (call.begin, now, life->end) };
-      gint64 critical = find_critical (walk, &path, period);
-      ClewTimes times = split (&walk, period);
-      gint64 end = MIN (call.begin + MAX (call.duration, 0), life->end);
-      ClewLineTimes *line;
-
-      if (holder >= 0)
-        g_array_index (lines, ClewLineTimes, holder).times.overhead += times.overhead;
-      own->overhead += times.overhead;
-      if (is_end)
-        break;
-      line = line_of (ledger, call.signature);
-      line->n_calls += call.repeats;
-      line->times.compute += times.compute;
-      line->critical += critical;
-      if (end >= walk.inside_until)
-        {
-          walk.inside_until = end;
-          holder = line - &g_array_index (lines, ClewLineTimes, 0);
-        }
-      now = period.end;
+      profiler->waits->ranks[rank].overhead += interval.split.of[CLEW_USE_COMMUNICATING];
+      if (longest != CLEW_NONE)
+        line_at (profiler, longest)->times.overhead += interval.split.of[CLEW_USE_COMMUNICATING];
+      if (next == CLEW_NONE || interval.split.of[CLEW_USE_COMPUTING] == 0)
+        continue;
+      line_at (profiler, next)->times.compute += interval.split.of[CLEW_USE_COMPUTING];
+      line_at (profiler, next)->critical +=
+          measure_critical (profiler, rank, cursor->shares, &interval);
     }
-  own->compute = MAX (life->end - life->begin - own->idle - own->overhead, 0);
-}
-
-static Sweep
-sweep_of (const GArray *legs, guint first, guint end)
-{
-  if (first == end)
-    return (Sweep){ NULL, NULL };
-  return (Sweep){ &g_array_index (legs, ClewPathSegment, first),
-                  &g_array_index (legs, ClewPathSegment, end) };
 }
 
 static void
-charge_ranks (Ledger *ledger)
+add_rank (Profiler *profiler, guint32 rank)
 {
-  g_autoptr (GArray) legs = g_array_copy (ledger->waits->path);
-  g_autoptr (GArray) idle = g_array_new (FALSE, FALSE, sizeof (ClewPathSegment));
-  guint end_leg = 0;
+  const ClewIdleIndex *idle_index = profiler->idle_index;
+  ClewTimeCursor cursor = clew_idle_index_cursor (idle_index, rank);
+  ClewTimes *own = &profiler->waits->ranks[rank];
+  guint32 longest = CLEW_NONE;
+
+  for (guint i = idle_index->first_delay[rank]; i < idle_index->first_delay[rank + 1]; i++)
+    add_delay (profiler, &g_array_index (idle_index->delays, ClewDelay, i));
+  for (guint32 index = 0; index < clew_trace_n_calls (idle_index->trace, rank); index++)
+    {
+      ClewCall call = clew_trace_call (idle_index->trace, rank, index);
+      guint32 line = find_line (profiler, call.signature);
+
+      line_at (profiler, line)->n_calls += call.repeats;
+      add_intervals (profiler, rank, &cursor, call.begin, line, longest);
+      if (clew_time_cursor_enter (&cursor, call))
+        longest = line;
+    }
+  add_intervals (profiler, rank, &cursor, G_MAXINT64, CLEW_NONE, longest);
+  own->compute =
+      MAX (clew_period_length (idle_index->lifetimes[rank]) - own->idle - own->overhead, 0);
+}
+
+static void
+add_ranks (ClewWaits *waits, const ClewIdleIndex *idle_index, GCancellable *cancellable)
+{
+  g_autoptr (ClewTable) line_table = clew_table_new ();
+  g_autoptr (ClewTable) pair_table = clew_table_new ();
+  g_autoptr (GArray) segments = g_array_copy (waits->path);
+  Profiler profiler = { idle_index, waits, line_table, pair_table, segments };
 
   /* By rank, which is their first field; the sort is stable. */
-  clew_sort_by_index (legs);
-  for (guint32 rank = 0;
-       rank < ledger->trace->n_ranks && clew_meter_reach (ledger->cancellable, rank); rank++)
+  clew_sort_by_index (segments);
+  for (guint i = 0; i < segments->len; i++)
     {
-      guint first_leg = end_leg;
+      const ClewPathSegment *segment = &g_array_index (segments, ClewPathSegment, i);
 
-      while (end_leg < legs->len && g_array_index (legs, ClewPathSegment, end_leg).rank == rank)
-        end_leg++;
-      charge_delays (ledger, rank, g_array_set_size (idle, 0));
-      charge_calls (ledger, rank, sweep_of (idle, 0, idle->len),
-                    sweep_of (legs, first_leg, end_leg));
+      waits->critical[segment->rank] += segment->end - segment->begin;
     }
-}
-
-static void
-assign_blame (Ledger *ledger)
-{
-  g_autoptr (ClewTable) pairs = clew_table_new ();
-  GArray *blames = ledger->waits->blames;
-
-  for (guint i = 0; i < ledger->delays->len; i++)
-    {
-      const ClewDelay *delay = delay_at (ledger, i);
-      guint32 index =
-          clew_table_add_item (pairs, blames, &(ClewWaitPair){ delay->rank, delay->culprit });
-
-      g_array_index (blames, ClewWaitPair, index).idle += delay->length;
-    }
+  clew_meter_begin (cancellable, _ ("Adding up the times"), waits->trace->n_ranks);
+  for (guint32 rank = 0; rank < waits->trace->n_ranks && clew_meter_reach (cancellable, rank);
+       rank++)
+    add_rank (&profiler, rank);
 }
 
 static int
@@ -282,65 +161,38 @@ compare_lines (gconstpointer a, gconstpointer b)
 }
 
 static int
-compare_blames (gconstpointer a, gconstpointer b)
+compare_pairs (gconstpointer a, gconstpointer b)
 {
   return longer_first (((const ClewWaitPair *) a)->idle, ((const ClewWaitPair *) b)->idle);
-}
-
-/* Returns: whether the trace has times. */
-static gboolean
-find_lifetimes (Ledger *ledger)
-{
-  gboolean has_times = FALSE;
-  guint next = 0;
-
-  for (guint32 rank = 0; rank < ledger->trace->n_ranks; rank++)
-    {
-      Lifetime *life = &ledger->lifetimes[rank];
-      ClewPeriod period;
-
-      has_times |= clew_find_lifetime (ledger->trace, rank, &period);
-      *life = (Lifetime){ period.begin, period.end, next };
-      while (next < ledger->delays->len && delay_at (ledger, next)->rank == rank)
-        next++;
-      life->end_delay = next;
-    }
-  return has_times;
 }
 
 ClewWaits *
 clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
 {
-  static void (*const steps[]) (Ledger *) = { find_path, charge_ranks, assign_blame };
-  g_autoptr (GArray) delays = NULL;
-  g_autofree Lifetime *lifetimes = g_new0 (Lifetime, trace->n_ranks);
-  g_autoptr (ClewTable) line_table = clew_table_new ();
-  Ledger ledger = { trace->plain, NULL, NULL, lifetimes, line_table, cancellable };
+  g_autoptr (ClewIdleIndex) idle_index = clew_idle_index_new (trace, cancellable);
+  g_autoptr (ClewWaits) waits = NULL;
 
-  ledger.delays = delays = clew_trace_find_delays (trace->plain, cancellable);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  clew_meter_begin (cancellable, _ ("Adding up the times"), trace->n_ranks);
-  if (!find_lifetimes (&ledger))
+  if (!idle_index->has_times)
     {
       g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has no times"));
       return NULL;
     }
-  ledger.waits = g_new (ClewWaits, 1);
-  *ledger.waits = (ClewWaits){
+  waits = g_new (ClewWaits, 1);
+  *waits = (ClewWaits){
     .trace = clew_trace_ref (trace),
     .ranks = g_new0 (ClewTimes, trace->n_ranks),
+    .critical = g_new0 (gint64, trace->n_ranks),
     .lines = g_array_new (FALSE, FALSE, sizeof (ClewLineTimes)),
-    .blames = g_array_new (FALSE, FALSE, sizeof (ClewWaitPair)),
-    .path = g_array_new (FALSE, FALSE, sizeof (ClewPathSegment)),
+    .pairs = g_array_new (FALSE, FALSE, sizeof (ClewWaitPair)),
+    .path = clew_find_critical_path (idle_index),
   };
-  for (gsize i = 0; i < G_N_ELEMENTS (steps) && !g_cancellable_is_cancelled (cancellable); i++)
-    steps[i](&ledger);
-  g_array_sort (ledger.waits->lines, compare_lines);
-  g_array_sort (ledger.waits->blames, compare_blames);
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_clear_pointer (&ledger.waits, clew_waits_free);
-  return ledger.waits;
+  add_ranks (waits, idle_index, cancellable);
+  g_array_sort (waits->lines, compare_lines);
+  g_array_sort (waits->pairs, compare_pairs);
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
+                                                                   : g_steal_pointer (&waits);
 }
 
 void
@@ -348,8 +200,28 @@ clew_waits_free (ClewWaits *waits)
 {
   clew_trace_unref (waits->trace);
   g_free (waits->ranks);
+  g_free (waits->critical);
   g_array_unref (waits->lines);
-  g_array_unref (waits->blames);
+  g_array_unref (waits->pairs);
   g_array_unref (waits->path);
   g_free (waits);
+}
+
+static int
+compare_critical (gconstpointer a, gconstpointer b)
+{
+  return longer_first ((*(ClewLineTimes *const *) a)->critical,
+                       (*(ClewLineTimes *const *) b)->critical);
+}
+
+GPtrArray *
+clew_waits_list_critical_lines (const ClewWaits *waits)
+{
+  GPtrArray *lines = g_ptr_array_new ();
+
+  for (guint i = 0; i < waits->lines->len; i++)
+    if (g_array_index (waits->lines, ClewLineTimes, i).critical > 0)
+      g_ptr_array_add (lines, &g_array_index (waits->lines, ClewLineTimes, i));
+  g_ptr_array_sort (lines, compare_critical);
+  return lines;
 }

@@ -2,7 +2,7 @@
  * Times are nanoseconds. */
 #pragma once
 
-#include "clew-idle.h"
+#include "clew-critical-path.h"
 
 typedef struct
 {
@@ -25,30 +25,25 @@ typedef struct
 typedef struct
 {
   guint32 rank;
-  guint32 culprit;
+  guint32 late_rank;
   gint64 idle;
 } ClewWaitPair;
-
-/* A stretch of the critical path. */
-typedef struct
-{
-  guint32 rank;
-  gint64 begin;
-  gint64 end;
-} ClewPathSegment;
 
 typedef struct
 {
   ClewTrace *trace;
   ClewTimes *ranks;
-  GArray *lines;  /* ClewLineTimes, the idlest first */
-  GArray *blames; /* ClewWaitPair, the longest first */
-  /* ClewPathSegment, in order: the chain of work that decided when the run ended. Going back from
-   * the end, it crosses to the rank that was late wherever one waited. */
-  GArray *path;
+  gint64 *critical; /* for each rank, how long it is on the critical path */
+  GArray *lines;    /* ClewLineTimes, the idlest first */
+  GArray *pairs;    /* ClewWaitPair, the longest first */
+  GArray *path;     /* ClewPathSegment: the critical path */
 } ClewWaits;
 
 /* Returns: (transfer full) (nullable): NULL if the trace has no times, or if it was cancelled. */
 ClewWaits *clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error);
 void clew_waits_free (ClewWaits *waits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewWaits, clew_waits_free)
+
+/* Returns: (transfer container) (element-type ClewLineTimes): the lines with computing on the
+ * critical path, the most first. */
+GPtrArray *clew_waits_list_critical_lines (const ClewWaits *waits);

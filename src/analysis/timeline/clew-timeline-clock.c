@@ -1,6 +1,5 @@
 /* Clock time. Every few calls, a checkpoint has the rank's totals so far. A reading starts from the
  * last checkpoint before it, so it costs the same in a run of any length. */
-#include "clew-idle.h"
 #include "clew-parallel.h"
 #include "clew-shares.h"
 #include "clew-timeline-private.h"
@@ -9,14 +8,14 @@
 
 #define CALLS_PER_CHECKPOINT 16
 
-/* MPI_Init and MPI_Finalize are looked for among so many calls at either end. */
-#define OUTER_CALLS 16
+/* A call that never returned is looked for among so many of a rank's last ones. */
+#define LAST_CALLS 16
 
 typedef struct
 {
-  double held;       /* time inside MPI, or idle */
-  double idle;       /* the idle part of that */
-  double held_until; /* a thread's call may outlast those that others enter later */
+  double in_mpi;       /* time inside MPI, or idle */
+  double idle;         /* the idle part of that */
+  double in_mpi_until; /* a thread's call may outlast those that others enter later */
 } Totals;
 
 typedef struct _ClewClockIndex
@@ -35,23 +34,16 @@ CLEW_DEFINE_GALLOP (count_times_below, double)
 static inline ClewItemSpan
 block_of (const ClewTimeline *timeline, guint32 rank, guint32 call)
 {
-  const ClewPackedCall *packed = &clew_trace_rank (timeline->trace, rank)->calls[call];
-  double begin, length = packed->extent;
+  ClewPeriod period = clew_trace_call_period (timeline->trace, rank, call);
+  double begin;
 
-  if (packed->begin == CLEW_NO_TIME)
+  if (period.begin == CLEW_NO_TIME)
     return (ClewItemSpan){ -INFINITY, -INFINITY, -INFINITY };
-  begin = (double) (packed->begin - timeline->origin);
-  if (packed->extent & CLEW_EXTENT_APART)
-    {
-      ClewCall whole = clew_trace_call (timeline->trace, rank, call);
-
-      if (whole.signature->flags & CLEW_CALL_OPEN)
-        return (ClewItemSpan){ begin, MAX (begin, timeline->length),
-                               MAX (begin, timeline->length) };
-      length = (double) MAX (whole.duration, 0);
-    }
+  begin = (double) (period.begin - timeline->origin);
+  if (period.end == CLEW_NEVER)
+    return (ClewItemSpan){ begin, MAX (begin, timeline->length), MAX (begin, timeline->length) };
   return (ClewItemSpan){ begin, begin + timeline->clock->idle[timeline->first_item[rank] + call],
-                         begin + length };
+                         begin + (double) (period.end - period.begin) };
 }
 
 /* A walk through one rank's calls. */
@@ -65,34 +57,41 @@ typedef struct
   gint64 origin;
 } Walk;
 
-static ClewTimeShares
-weigh (const GArray *shares, gint64 origin, double begin, double end)
+/* clew_split_time, for positions on the axis. */
+static ClewTimeSplit
+split (const GArray *shares, gint64 origin, ClewUse use, double begin, double end)
 {
   double least = (double) -CLEW_MAX_TIME - (double) origin;
   double most = 2 * (double) CLEW_MAX_TIME - (double) MAX (origin, 0);
 
-  return clew_shares_weigh (shares, (ClewPeriod){ origin + llround (CLAMP (begin, least, most)),
-                                                  origin + llround (CLAMP (end, least, most)) });
+  return clew_split_time (shares, use,
+                          (ClewPeriod){ origin + llround (CLAMP (begin, least, most)),
+                                        origin + llround (CLAMP (end, least, most)) });
 }
 
 static inline void
 pass_time (Walk *walk, double time)
 {
-  double held_end, idle_end;
+  double in_mpi_end, idle_end;
 
   if (time <= walk->time)
     return;
-  held_end = CLAMP (walk->totals.held_until, walk->time, time);
+  in_mpi_end = CLAMP (walk->totals.in_mpi_until, walk->time, time);
   idle_end = CLAMP (walk->idle_until, walk->time, time);
   if (G_UNLIKELY (walk->shares != NULL))
     {
-      walk->totals.held += (double) weigh (walk->shares, walk->origin, walk->time, held_end).mpi;
-      walk->totals.idle +=
-          (double) weigh (walk->shares, walk->origin, walk->time, idle_end).waiting;
+      ClewTimeSplit delay = split (walk->shares, walk->origin, CLEW_USE_IDLE, walk->time, idle_end);
+      ClewTimeSplit rest =
+          split (walk->shares, walk->origin, CLEW_USE_COMMUNICATING, idle_end, in_mpi_end);
+
+      walk->totals.in_mpi += (double) (delay.of[CLEW_USE_IDLE] + delay.of[CLEW_USE_COMMUNICATING])
+                             + (double) rest.of[CLEW_USE_COMMUNICATING];
+      walk->totals.idle += (double) delay.of[CLEW_USE_IDLE];
     }
   else
     {
-      walk->totals.held += held_end - walk->time;
+      /* With no shares nothing is taken off, and fractions of a nanosecond can be kept. */
+      walk->totals.in_mpi += in_mpi_end - walk->time;
       walk->totals.idle += idle_end - walk->time;
     }
   walk->time = time;
@@ -103,7 +102,7 @@ enter_call (Walk *walk, ClewItemSpan block)
 {
   pass_time (walk, block.begin);
   walk->idle_until = MAX (walk->idle_until, block.idle_end);
-  walk->totals.held_until = MAX (walk->totals.held_until, MAX (block.end, block.idle_end));
+  walk->totals.in_mpi_until = MAX (walk->totals.in_mpi_until, MAX (block.end, block.idle_end));
   walk->call++;
 }
 
@@ -132,9 +131,9 @@ clew_timeline_idle_time (const ClewTimeline *timeline, guint32 rank, ClewItemSpa
 {
   if (!clew_timeline_has_shares (timeline, rank))
     return block.idle_end - block.begin;
-  return (double) weigh (timeline->clock->shares[rank], timeline->origin, block.begin,
-                         block.idle_end)
-      .waiting;
+  return (double) split (timeline->clock->shares[rank], timeline->origin, CLEW_USE_IDLE,
+                         block.begin, block.idle_end)
+      .of[CLEW_USE_IDLE];
 }
 
 void
@@ -142,7 +141,7 @@ clew_clock_read (const ClewTimeline *timeline, guint32 rank, double begin, doubl
                  ClewRunningTotals *readings, guint n_readings)
 {
   const Index *index = timeline->clock;
-  const ClewRank *own = clew_trace_rank (timeline->trace, rank);
+  guint32 n_calls = clew_trace_n_calls (timeline->trace, rank);
   const double *times = index->times + index->first_checkpoint[rank];
   guint32 n_checkpoints = index->first_checkpoint[rank + 1] - index->first_checkpoint[rank];
   Walk walk = walk_from (timeline, rank, 0);
@@ -161,8 +160,7 @@ clew_clock_read (const ClewTimeline *timeline, guint32 rank, double begin, doubl
       __builtin_prefetch (&index->totals[index->first_checkpoint[rank] + checkpoint]);
       checkpoint *= CALLS_PER_CHECKPOINT;
       __builtin_prefetch (&index->idle[timeline->first_item[rank] + checkpoint]);
-      for (guint32 call = 0; call < CALLS_PER_CHECKPOINT; call += 4)
-        __builtin_prefetch (&own->calls[MIN (checkpoint + call, own->n_calls - 1)]);
+      clew_trace_prefetch_calls (timeline->trace, rank, checkpoint, CALLS_PER_CHECKPOINT);
     }
   for (guint i = 0; i < n_readings; i++)
     {
@@ -171,16 +169,16 @@ clew_clock_read (const ClewTimeline *timeline, guint32 rank, double begin, doubl
 
       if (readings[i].n_begun * CALLS_PER_CHECKPOINT > walk.call)
         walk = walk_from (timeline, rank, readings[i].n_begun);
-      while (walk.call < own->n_calls && times[0] < position
+      while (walk.call < n_calls && times[0] < position
              && (block = block_of (timeline, rank, walk.call)).begin < position)
         enter_call (&walk, block);
       pass_time (&walk, position);
       readings[i] = (ClewRunningTotals){
-        { [CLEW_USE_COMPUTING] = MIN (walk.time, index->ends[rank]) - walk.totals.held,
-          [CLEW_USE_COMMUNICATING] = walk.totals.held - walk.totals.idle,
+        { [CLEW_USE_COMPUTING] = MIN (walk.time, index->ends[rank]) - walk.totals.in_mpi,
+          [CLEW_USE_COMMUNICATING] = walk.totals.in_mpi - walk.totals.idle,
           [CLEW_USE_IDLE] = walk.totals.idle },
         walk.call,
-        walk.call > 0 && walk.totals.held_until > position,
+        walk.call > 0 && walk.totals.in_mpi_until > position,
       };
     }
 }
@@ -201,62 +199,21 @@ clew_clock_block (const ClewTimeline *timeline, guint32 rank, guint32 call)
 
 /* Making the index */
 
-/* Returns: the first call of @rank that has a time, or its number of calls. */
-static guint32
-find_first_timed (const ClewRank *rank)
-{
-  guint32 call = 0;
-
-  while (call < rank->n_calls && rank->calls[call].begin == CLEW_NO_TIME)
-    call++;
-  return call;
-}
-
-gboolean
-clew_trace_has_times (const ClewTrace *trace)
-{
-  for (guint32 rank = 0; rank < trace->n_ranks; rank++)
-    if (find_first_timed (clew_trace_rank (trace, rank)) < clew_trace_n_calls (trace, rank))
-      return TRUE;
-  return FALSE;
-}
-
 static gboolean
-is_named (ClewCall call, const char *name)
+ends_inside_call (const ClewTrace *trace, guint32 rank)
 {
-  return g_strcmp0 (call.signature->name, name) == 0;
-}
-
-/* Widens @whole by @rank's life. Returns: whether the rank ends inside a call. */
-static gboolean
-include_life (const ClewTrace *trace, guint32 rank, ClewPeriod *whole)
-{
-  guint32 n_calls = clew_trace_n_calls (trace, rank);
-  guint32 first = find_first_timed (clew_trace_rank (trace, rank));
-  gint64 begin = first < n_calls ? clew_trace_rank (trace, rank)->calls[first].begin : G_MAXINT64;
-  gboolean is_open = FALSE;
-
-  for (guint32 index = first; index < MIN (n_calls, first + OUTER_CALLS); index++)
+  for (guint32 call = clew_trace_n_calls (trace, rank), n_seen = 0;
+       call-- > 0 && n_seen < LAST_CALLS;)
     {
-      ClewCall call = clew_trace_call (trace, rank, index);
+      ClewPeriod period = clew_trace_call_period (trace, rank, call);
 
-      if (call.begin != CLEW_NO_TIME
-          && (is_named (call, "MPI_Init") || is_named (call, "MPI_Init_thread")))
-        begin = call.begin + MAX (call.duration, 0);
-    }
-  whole->begin = MIN (whole->begin, begin);
-  for (guint32 index = n_calls, n_seen = 0; index-- > first && n_seen < OUTER_CALLS;)
-    {
-      ClewCall call = clew_trace_call (trace, rank, index);
-
-      if (call.begin == CLEW_NO_TIME)
+      if (period.begin == CLEW_NO_TIME)
         continue;
+      if (period.end == CLEW_NEVER)
+        return TRUE;
       n_seen++;
-      is_open |= (call.signature->flags & CLEW_CALL_OPEN) != 0;
-      whole->end = MAX (
-          whole->end, call.begin + (is_named (call, "MPI_Finalize") ? 0 : MAX (call.duration, 0)));
     }
-  return is_open;
+  return FALSE;
 }
 
 static void
@@ -264,9 +221,14 @@ find_axis (ClewTimeline *timeline)
 {
   ClewPeriod whole = { G_MAXINT64, G_MININT64 };
   gboolean is_open = FALSE;
+  ClewPeriod lifetime;
 
   for (guint32 rank = 0; rank < timeline->trace->n_ranks; rank++)
-    is_open |= include_life (timeline->trace, rank, &whole);
+    if (clew_trace_find_lifetime (timeline->trace, rank, &lifetime))
+      {
+        whole = (ClewPeriod){ MIN (whole.begin, lifetime.begin), MAX (whole.end, lifetime.end) };
+        is_open |= ends_inside_call (timeline->trace, rank);
+      }
   timeline->origin = MIN (whole.begin, CLEW_MAX_TIME);
   timeline->length = fmax ((double) whole.end - (double) timeline->origin, 1)
                      * (is_open ? 1 + CLEW_OPEN_SHARE : 1);
@@ -279,7 +241,7 @@ note_delay (const ClewDelay *delay, gpointer data)
   float *idle = &timeline->clock->idle[timeline->first_item[delay->rank] + delay->call];
   float length =
       (float) (delay->end
-               - clew_trace_rank (timeline->trace, delay->rank)->calls[delay->call].begin);
+               - clew_trace_call_period (timeline->trace, delay->rank, delay->call).begin);
 
   *idle = MAX (*idle, length);
 }
@@ -310,12 +272,12 @@ static void
 index_rank (ClewTimeline *timeline, guint32 rank)
 {
   Index *index = timeline->clock;
-  const ClewRank *own = clew_trace_rank (timeline->trace, rank);
-  guint32 first = find_first_timed (own);
-  double start = first < own->n_calls ? block_of (timeline, rank, first).begin : 0;
-  Walk walk = { 0, start, start, { .held_until = start }, index->shares[rank], timeline->origin };
+  guint32 n_calls = clew_trace_n_calls (timeline->trace, rank);
+  guint32 first = clew_trace_first_timed_call (timeline->trace, rank);
+  double start = first < n_calls ? block_of (timeline, rank, first).begin : 0;
+  Walk walk = { 0, start, start, { .in_mpi_until = start }, index->shares[rank], timeline->origin };
 
-  while (walk.call < own->n_calls)
+  while (walk.call < n_calls)
     {
       ClewItemSpan block = block_of (timeline, rank, walk.call);
       guint32 at = index->first_checkpoint[rank] + walk.call / CALLS_PER_CHECKPOINT;
@@ -332,7 +294,7 @@ index_rank (ClewTimeline *timeline, guint32 rank)
             (float) (walk.idle_until - block.begin);
       enter_call (&walk, block);
     }
-  index->ends[rank] = MAX (walk.time, walk.totals.held_until);
+  index->ends[rank] = MAX (walk.time, walk.totals.in_mpi_until);
 }
 
 typedef struct

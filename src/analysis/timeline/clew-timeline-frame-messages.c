@@ -14,15 +14,15 @@ typedef struct
   guint32 end;
 } Events;
 
-/* Returns: whether @event lies among those in sight, which are @in_sight for each lane. */
+/* Returns: whether @event lies among those in view, which are @in_view for each lane. */
 static gboolean
-is_in_sight (const ClewTimelineFrame *frame, const Events *in_sight, guint32 event)
+is_in_view (const ClewTimelineFrame *frame, const Events *in_view, guint32 event)
 {
   const ClewFraming *framing = &frame->framing;
   guint32 lane = framing->rows->rows[clew_trace_rank_of (framing->timeline->trace, event)]
                  - clew_timeline_frame_lane (frame, 0)->first_row;
 
-  return lane < frame->lanes->len && event >= in_sight[lane].first && event < in_sight[lane].end;
+  return lane < frame->lanes->len && event >= in_view[lane].first && event < in_view[lane].end;
 }
 
 static gboolean
@@ -32,7 +32,7 @@ is_among (const ClewBitset *only, guint32 event)
 }
 
 static void
-add_messages_of (ClewTimelineFrame *frame, const Events *in_sight, const ClewBitset *only,
+add_messages_of (ClewTimelineFrame *frame, const Events *in_view, const ClewBitset *only,
                  guint32 event)
 {
   const ClewTrace *trace = frame->framing.timeline->trace;
@@ -44,7 +44,7 @@ add_messages_of (ClewTimelineFrame *frame, const Events *in_sight, const ClewBit
     if (receives[i] != CLEW_NONE)
       g_array_append_vals (frame->messages, (&(ClewHop){ event, receives[i] }), 1);
   if (clew_trace_shape (trace, event)->kind == CLEW_KIND_RECEIVE && send != CLEW_NONE
-      && !(is_in_sight (frame, in_sight, send) && is_among (only, send)))
+      && !(is_in_view (frame, in_view, send) && is_among (only, send)))
     g_array_append_vals (frame->messages, (&(ClewHop){ send, event }), 1);
 }
 
@@ -72,10 +72,10 @@ leaves_lanes_clear (const ClewTimelineFrame *frame)
   return ink <= MOST_INKED_SHARE * framing->width * framing->height;
 }
 
-/* Lists the messages with an end in sight and in @only (nullable).
+/* Lists the messages with an end in view and in @only (nullable).
  * Returns: whether they are few enough to tell apart. If not, it lists none. */
 static gboolean
-list_messages (ClewTimelineFrame *frame, const Events *in_sight, const ClewBitset *only)
+list_messages (ClewTimelineFrame *frame, const Events *in_view, const ClewBitset *only)
 {
   const ClewFraming *framing = &frame->framing;
   double row_height = clew_framing_y (framing, framing->viewport.top + 1);
@@ -84,16 +84,16 @@ list_messages (ClewTimelineFrame *frame, const Events *in_sight, const ClewBitse
   guint64 n_events = 0;
 
   for (guint i = 0; i < frame->lanes->len; i++)
-    n_events += only != NULL ? clew_bitset_count (only, in_sight[i].first, in_sight[i].end)
-                             : in_sight[i].end - in_sight[i].first;
+    n_events += only != NULL ? clew_bitset_count (only, in_view[i].first, in_view[i].end)
+                             : in_view[i].end - in_view[i].first;
   /* Collectives have no arrows, so there may be far more events than messages. */
   if ((double) n_events > 8 * most)
     return FALSE;
   for (guint i = 0; i < frame->lanes->len; i++)
-    for (guint32 event = in_sight[i].first;
-         (event = only != NULL ? clew_bitset_next (only, event) : event) < in_sight[i].end; event++)
+    for (guint32 event = in_view[i].first;
+         (event = only != NULL ? clew_bitset_next (only, event) : event) < in_view[i].end; event++)
       if (frame->messages->len <= most)
-        add_messages_of (frame, in_sight, only, event);
+        add_messages_of (frame, in_view, only, event);
   if (frame->messages->len <= most && leaves_lanes_clear (frame))
     return TRUE;
   g_array_set_size (frame->messages, 0);
@@ -104,7 +104,7 @@ void
 clew_timeline_frame_find_messages (ClewTimelineFrame *frame)
 {
   const ClewFraming *framing = &frame->framing;
-  g_autofree Events *in_sight = g_new (Events, frame->lanes->len);
+  g_autofree Events *in_view = g_new (Events, frame->lanes->len);
 
   frame->is_dense = TRUE;
   if (clew_framing_y (framing, framing->viewport.top + 1) < CLEW_THINNEST_DETAILED_ROW)
@@ -114,11 +114,11 @@ clew_timeline_frame_find_messages (ClewTimelineFrame *frame)
       const ClewLane *lane = clew_timeline_frame_lane (frame, i);
       guint32 rank = clew_timeline_frame_rank (frame, lane);
 
-      in_sight[i].first = clew_timeline_first_event (framing->timeline, rank, lane->first_item);
-      in_sight[i].end = MAX (clew_timeline_first_event (framing->timeline, rank, lane->end_item),
-                             in_sight[i].first);
+      in_view[i].first = clew_timeline_first_event (framing->timeline, rank, lane->first_item);
+      in_view[i].end = MAX (clew_timeline_first_event (framing->timeline, rank, lane->end_item),
+                            in_view[i].first);
     }
-  frame->is_dense = !list_messages (frame, in_sight, NULL);
+  frame->is_dense = !list_messages (frame, in_view, NULL);
   if (frame->is_dense && framing->subset != NULL)
-    list_messages (frame, in_sight, &framing->subset->events);
+    list_messages (frame, in_view, &framing->subset->events);
 }

@@ -5,7 +5,7 @@
 #include "clew-rows.h"
 #include "clew-timeline.h"
 
-/* The part of a timeline that is in sight. */
+/* The part of a timeline that is in view. */
 typedef struct
 {
   double begin; /* along the axis */
@@ -49,7 +49,7 @@ typedef struct
   GArray *lanes;      /* ClewLane, from the top */
   gboolean is_sketch; /* some lanes show only a few of their ranks */
 
-  /* ClewHop: the messages with an end in sight. If those are too many to tell apart, the frame is
+  /* ClewHop: the messages with an end in view. If those are too many to tell apart, the frame is
    * dense, all lanes have .densities, and these are only the selected ones, if they are few. */
   GArray *messages;
   gboolean is_dense;
@@ -58,7 +58,7 @@ typedef struct
 } ClewTimelineFrame;
 
 /* With @sketch, the time that it takes depends on the size of the picture alone. Without, it also
- * grows with the ranks in sight. Returns: (transfer full): NULL if it was cancelled. */
+ * grows with the ranks in view. Returns: (transfer full): NULL if it was cancelled. */
 ClewTimelineFrame *clew_timeline_frame_new (const ClewFraming *framing, gboolean sketch,
                                             GCancellable *cancellable);
 void clew_timeline_frame_free (ClewTimelineFrame *frame);

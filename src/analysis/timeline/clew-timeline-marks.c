@@ -23,27 +23,27 @@ to_plain (const ClewTrace *trace, guint32 event)
 }
 
 void
-clew_timeline_marks_set_stop (ClewTimelineMarks *landmarks, const ClewStopReport *stop)
+clew_timeline_marks_set_stop (ClewTimelineMarks *marks, const ClewStopReport *stop)
 {
-  g_clear_pointer (&landmarks->cut, g_free);
+  g_clear_pointer (&marks->cut, g_free);
   if (stop == NULL)
     return;
-  landmarks->cut = g_new (guint32, stop->trace->n_ranks);
+  marks->cut = g_new (guint32, stop->trace->n_ranks);
   for (guint32 rank = 0; rank < stop->trace->n_ranks; rank++)
-    landmarks->cut[rank] = count_plain (stop->trace, rank, stop->cut[rank].done);
+    marks->cut[rank] = count_plain (stop->trace, rank, stop->cut[rank].done);
 }
 
 void
-clew_timeline_marks_set_match (ClewTimelineMarks *landmarks, const ClewMatch *match)
+clew_timeline_marks_set_match (ClewTimelineMarks *marks, const ClewMatch *match)
 {
-  g_clear_pointer (&landmarks->blame, g_array_unref);
+  g_clear_pointer (&marks->blame, g_array_unref);
   if (match == NULL || match->path == NULL)
     return;
-  landmarks->blame = g_array_copy (match->path);
+  marks->blame = g_array_copy (match->path);
   for (guint i = 0; i < match->path->len; i++)
     {
       const ClewTrace *trace = match->tree->trace;
-      ClewHop *hop = &g_array_index (landmarks->blame, ClewHop, i);
+      ClewHop *hop = &g_array_index (marks->blame, ClewHop, i);
       gboolean is_message = clew_trace_event (trace, hop->to)->partner == hop->from
                             && clew_trace_shape (trace, hop->to)->kind == CLEW_KIND_RECEIVE;
 
@@ -55,10 +55,10 @@ clew_timeline_marks_set_match (ClewTimelineMarks *landmarks, const ClewMatch *ma
 }
 
 void
-clew_timeline_marks_clear (ClewTimelineMarks *landmarks)
+clew_timeline_marks_clear (ClewTimelineMarks *marks)
 {
-  g_clear_pointer (&landmarks->cut, g_free);
-  g_clear_pointer (&landmarks->blame, g_array_unref);
-  g_clear_pointer (&landmarks->critical, g_array_unref);
-  landmarks->period = CLEW_WHOLE_RUN;
+  g_clear_pointer (&marks->cut, g_free);
+  g_clear_pointer (&marks->blame, g_array_unref);
+  g_clear_pointer (&marks->critical, g_array_unref);
+  marks->period = CLEW_WHOLE_RUN;
 }

@@ -10,12 +10,12 @@ typedef struct
   ClewPeriod period; /* the selected one, or CLEW_WHOLE_RUN */
   guint32 *cut;      /* for each rank, the events that it has done at the breakpoint */
   GArray *blame;     /* ClewHop: the path of a failed relation, as clew_shortest_path gives it */
-  GArray *critical;  /* ClewStint: the critical path */
+  GArray *critical;  /* ClewPathSegment: the critical path */
 } ClewTimelineMarks;
 
 /* @stop and @match are nullable. */
-void clew_timeline_marks_set_stop (ClewTimelineMarks *landmarks, const ClewStopReport *stop);
-void clew_timeline_marks_set_match (ClewTimelineMarks *landmarks, const ClewMatch *match);
+void clew_timeline_marks_set_stop (ClewTimelineMarks *marks, const ClewStopReport *stop);
+void clew_timeline_marks_set_match (ClewTimelineMarks *marks, const ClewMatch *match);
 
-void clew_timeline_marks_clear (ClewTimelineMarks *landmarks);
+void clew_timeline_marks_clear (ClewTimelineMarks *marks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewTimelineMarks, clew_timeline_marks_clear)

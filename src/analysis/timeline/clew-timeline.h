@@ -5,6 +5,7 @@
  * time it is steps of happened-before, and the items are its events. */
 #pragma once
 
+#include "clew-call-times.h"
 #include "clew-subset.h"
 #include "clew-utilization.h"
 
@@ -64,8 +65,6 @@ typedef struct
   guint32 *steps;
   ClewBitset receives;
 } ClewTimeline;
-
-gboolean clew_trace_has_times (const ClewTrace *trace);
 
 /* The axis runs from the first end of MPI_Init to the last start of MPI_Finalize. @trace must have
  * times. Returns: (transfer full): NULL if it was cancelled. */

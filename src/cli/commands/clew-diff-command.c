@@ -7,16 +7,16 @@
 static gboolean as_json;
 
 static void
-write_departure (ClewJson *json, const ClewTrace *trace, const ClewDifference *departure)
+write_rank (ClewJson *json, const ClewTrace *trace, const ClewDifference *difference)
 {
-  const ClewSite *site = clew_trace_site (trace, departure->site);
+  const ClewSite *site = clew_trace_site (trace, difference->site);
 
   clew_json_begin_object (json, NULL);
-  clew_json_unsigned (json, "rank", departure->rank);
-  if (departure->event != CLEW_NONE)
-    clew_json_unsigned (json, "index", clew_trace_index_of (trace, departure->event));
-  clew_json_string (json, "expected", departure->expected);
-  clew_json_string (json, "found", departure->found);
+  clew_json_unsigned (json, "rank", difference->rank);
+  if (difference->event != CLEW_NONE)
+    clew_json_unsigned (json, "index", clew_trace_index_of (trace, difference->event));
+  clew_json_string (json, "expected", difference->expected);
+  clew_json_string (json, "found", difference->found);
   if (site->file != NULL)
     clew_json_string (json, "file", site->file);
   if (site->line != 0)
@@ -43,7 +43,7 @@ write_difference (ClewJson *json, const ClewDiff *diff)
   clew_json_indices (json, "ranks", CLEW_INDICES (ranks), ranks->len);
   clew_json_begin_array (json, "places");
   for (guint i = 0; i < diff->departures->len; i++)
-    write_departure (json, diff->trace, &g_array_index (diff->departures, ClewDifference, i));
+    write_rank (json, diff->trace, &g_array_index (diff->departures, ClewDifference, i));
   clew_json_end_array (json);
 }
 

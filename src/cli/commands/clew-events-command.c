@@ -49,15 +49,6 @@ append_partner (GString *cell, const ClewTrace *trace, guint32 event)
                             clew_trace_index_of (trace, partners[0]));
 }
 
-static void
-add_seconds (ClewGrid *grid, gint64 nanoseconds)
-{
-  GString *cell = clew_grid_cell (grid);
-
-  if (nanoseconds != CLEW_NO_TIME)
-    g_string_append_printf (cell, "%.6f", (double) nanoseconds / 1e9);
-}
-
 static const ClewGridColumn columns[] = {
   { N_ ("rank"), TRUE },     { N_ ("index"), TRUE },
   { N_ ("event") },          { N_ ("details") },
@@ -81,8 +72,8 @@ add_row (const ClewTrace *trace, guint32 event, gpointer grid)
   append_partner (clew_grid_cell (grid), trace, event);
   clew_grid_unless_zero (grid, clew_trace_comm (trace, shape->comm)->id);
   clew_grid_unless_zero (grid, shape->size);
-  add_seconds (grid, call.begin);
-  add_seconds (grid, call.duration);
+  clew_grid_seconds (grid, call.begin);
+  clew_grid_seconds (grid, call.duration);
   clew_grid_unless_zero (grid, call.signature->thread);
   clew_grid_text (grid, call.signature->name);
   clew_grid_site (grid, clew_trace_site (trace, call.signature->site));

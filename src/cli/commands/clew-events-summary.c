@@ -1,8 +1,9 @@
 /* `clew events --summary`: what the author of a model needs to know. */
+#include "clew-amount.h"
 #include "clew-events-command.h"
 #include "clew-ranks.h"
 
-/* What the events of a tally have in common. It has no padding, so that it can be compared. */
+/* What the events of a group have in common. It has no padding, so that it can be compared. */
 typedef struct
 {
   const char *name;
@@ -23,7 +24,7 @@ typedef struct
   guint64 max_size;
   GArray *ranks;
   GPtrArray *fields; /* names */
-} Tally;
+} Group;
 
 typedef struct
 {
@@ -31,8 +32,8 @@ typedef struct
   const char *title;
   Key (*get_key) (const ClewShape *shape, const ClewSignature *signature);
   const ClewGridColumn *columns;
-  void (*add_cells) (ClewGrid *grid, const ClewTrace *trace, const Tally *tally);
-  void (*add_members) (ClewJson *json, const ClewTrace *trace, const Tally *tally);
+  void (*add_cells) (ClewGrid *grid, const ClewTrace *trace, const Group *group);
+  void (*add_members) (ClewJson *json, const ClewTrace *trace, const Group *group);
 } Section;
 
 typedef struct
@@ -40,8 +41,8 @@ typedef struct
   const Section *section;
   const ClewTrace *trace;
   GHashTable *known;
-  GPtrArray *tallies; /* in the order of their first events */
-} Census;
+  GPtrArray *groups; /* in the order of their first events */
+} Summary;
 
 static void
 add_ranks (ClewGrid *grid, const GArray *ranks)
@@ -63,39 +64,37 @@ static const ClewGridColumn tag_columns[] = {
 };
 
 static void
-add_tag_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
+add_tag_cells (ClewGrid *grid, const ClewTrace *trace, const Group *group)
 {
   GString *cell;
 
-  clew_grid_text (grid, tally->key.name);
+  clew_grid_text (grid, group->key.name);
   cell = clew_grid_cell (grid);
-  if (tally->key.tag != CLEW_NO_TAG)
-    g_string_append_printf (cell, "%" G_GINT64_FORMAT, tally->key.tag);
+  if (group->key.tag != CLEW_NO_TAG)
+    g_string_append_printf (cell, "%" G_GINT64_FORMAT, group->key.tag);
   cell = clew_grid_cell (grid);
-  if (tally->min_size < tally->max_size)
-    g_string_append_printf (cell, "%" G_GUINT64_FORMAT "..", tally->min_size);
-  if (tally->max_size > 0)
-    g_string_append_printf (cell, "%" G_GUINT64_FORMAT, tally->max_size);
-  clew_grid_unless_zero (grid, tally->n_wildcards);
-  clew_grid_unless_zero (grid, tally->n_unpaired);
+  if (group->max_size > 0)
+    clew_append_size_range (cell, group->min_size, group->max_size);
+  clew_grid_unless_zero (grid, group->n_wildcards);
+  clew_grid_unless_zero (grid, group->n_unpaired);
   cell = clew_grid_cell (grid);
-  for (guint i = 0; i < tally->fields->len; i++)
-    g_string_append_printf (cell, "%s%s", i > 0 ? ", " : "", (char *) tally->fields->pdata[i]);
-  add_ranks (grid, tally->ranks);
+  for (guint i = 0; i < group->fields->len; i++)
+    g_string_append_printf (cell, "%s%s", i > 0 ? ", " : "", (char *) group->fields->pdata[i]);
+  add_ranks (grid, group->ranks);
 }
 
 static void
-add_tag_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
+add_tag_members (ClewJson *json, const ClewTrace *trace, const Group *group)
 {
-  clew_json_string (json, "name", tally->key.name);
-  clew_json_tag (json, tally->example);
-  clew_json_unsigned (json, "min_size", tally->min_size);
-  clew_json_unsigned (json, "max_size", tally->max_size);
-  clew_json_unsigned (json, "wildcards", tally->n_wildcards);
-  clew_json_unsigned (json, "unpaired", tally->n_unpaired);
+  clew_json_string (json, "name", group->key.name);
+  clew_json_tag (json, group->example);
+  clew_json_unsigned (json, "min_size", group->min_size);
+  clew_json_unsigned (json, "max_size", group->max_size);
+  clew_json_unsigned (json, "wildcards", group->n_wildcards);
+  clew_json_unsigned (json, "unpaired", group->n_unpaired);
   clew_json_begin_array (json, "fields");
-  for (guint i = 0; i < tally->fields->len; i++)
-    clew_json_string (json, NULL, tally->fields->pdata[i]);
+  for (guint i = 0; i < group->fields->len; i++)
+    clew_json_string (json, NULL, group->fields->pdata[i]);
   clew_json_end_array (json);
 }
 
@@ -110,9 +109,9 @@ static const ClewGridColumn comm_columns[] = {
 };
 
 static void
-add_comm_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
+add_comm_cells (ClewGrid *grid, const ClewTrace *trace, const Group *group)
 {
-  const ClewComm *comm = clew_trace_comm (trace, tally->key.comm);
+  const ClewComm *comm = clew_trace_comm (trace, group->key.comm);
   g_autoptr (GArray) members = g_array_copy ((GArray *) clew_trace_list (trace, comm->members));
 
   clew_grid_number (grid, comm->id);
@@ -122,9 +121,9 @@ add_comm_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
 }
 
 static void
-add_comm_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
+add_comm_members (ClewJson *json, const ClewTrace *trace, const Group *group)
 {
-  const ClewComm *comm = clew_trace_comm (trace, tally->key.comm);
+  const ClewComm *comm = clew_trace_comm (trace, group->key.comm);
   const GArray *members = clew_trace_list (trace, comm->members);
 
   clew_json_unsigned (json, "comm", comm->id);
@@ -146,20 +145,20 @@ static const ClewGridColumn site_columns[] = {
 };
 
 static void
-add_site_cells (ClewGrid *grid, const ClewTrace *trace, const Tally *tally)
+add_site_cells (ClewGrid *grid, const ClewTrace *trace, const Group *group)
 {
-  clew_grid_text (grid, tally->key.name);
-  clew_grid_text (grid, tally->key.call);
-  add_ranks (grid, tally->ranks);
-  clew_grid_site (grid, clew_trace_site (trace, tally->key.site));
+  clew_grid_text (grid, group->key.name);
+  clew_grid_text (grid, group->key.call);
+  add_ranks (grid, group->ranks);
+  clew_grid_site (grid, clew_trace_site (trace, group->key.site));
 }
 
 static void
-add_site_members (ClewJson *json, const ClewTrace *trace, const Tally *tally)
+add_site_members (ClewJson *json, const ClewTrace *trace, const Group *group)
 {
-  clew_json_string (json, "name", tally->key.name);
-  clew_json_string (json, "call", tally->key.call);
-  clew_json_site (json, trace, tally->key.site);
+  clew_json_string (json, "name", group->key.name);
+  clew_json_string (json, "call", group->key.call);
+  clew_json_site (json, trace, group->key.site);
 }
 
 static const Section sections[] = {
@@ -186,81 +185,81 @@ equal_keys (gconstpointer a, gconstpointer b)
 }
 
 static void
-tally_free (gpointer data)
+group_free (gpointer data)
 {
-  Tally *tally = data;
+  Group *group = data;
 
-  g_array_unref (tally->ranks);
-  g_ptr_array_unref (tally->fields);
-  g_free (tally);
+  g_array_unref (group->ranks);
+  g_ptr_array_unref (group->fields);
+  g_free (group);
 }
 
-static Tally *
-get_tally (Census *census, const ClewShape *shape, const ClewSignature *signature)
+static Group *
+get_group (Summary *summary, const ClewShape *shape, const ClewSignature *signature)
 {
-  Key key = census->section->get_key (shape, signature);
-  Tally *tally = g_hash_table_lookup (census->known, &key);
+  Key key = summary->section->get_key (shape, signature);
+  Group *group = g_hash_table_lookup (summary->known, &key);
 
-  if (tally == NULL)
+  if (group == NULL)
     {
-      tally = g_new (Tally, 1);
-      *tally = (Tally){ key, shape, .min_size = G_MAXUINT64, .ranks = clew_indices_new (),
+      group = g_new (Group, 1);
+      *group = (Group){ key, shape, .min_size = G_MAXUINT64, .ranks = clew_indices_new (),
                         .fields = g_ptr_array_new () };
-      g_hash_table_add (census->known, tally);
-      g_ptr_array_add (census->tallies, tally);
+      g_hash_table_add (summary->known, group);
+      g_ptr_array_add (summary->groups, group);
     }
-  return tally;
+  return group;
 }
 
 static void
-count_event (const ClewTrace *trace, guint32 event, gpointer census)
+count_event (const ClewTrace *trace, guint32 event, gpointer summary)
 {
   const ClewShape *shape = clew_trace_shape (trace, event);
   const GArray *fields = clew_trace_fields (trace, shape);
-  Tally *tally = get_tally (census, shape, clew_trace_event_call (trace, event).signature);
+  Group *group = get_group (summary, shape, clew_trace_event_call (trace, event).signature);
 
-  if (tally->count++ == 0 || CLEW_INDEX (tally->ranks, tally->ranks->len - 1) != shape->rank)
-    clew_indices_add (tally->ranks, shape->rank);
-  tally->n_wildcards += (shape->flags & CLEW_SHAPE_WILDCARD) != 0;
-  tally->n_unpaired += !clew_trace_is_paired (trace, event);
-  tally->min_size = MIN (tally->min_size, shape->size);
-  tally->max_size = MAX (tally->max_size, shape->size);
+  if (group->count++ == 0 || CLEW_INDEX (group->ranks, group->ranks->len - 1) != shape->rank)
+    clew_indices_add (group->ranks, shape->rank);
+  group->n_wildcards += (shape->flags & CLEW_SHAPE_WILDCARD) != 0;
+  group->n_unpaired += !clew_trace_is_paired (trace, event);
+  group->min_size = MIN (group->min_size, shape->size);
+  group->max_size = MAX (group->max_size, shape->size);
   for (guint i = 0; i < fields->len; i++)
     {
       gpointer name = (gpointer) g_array_index (fields, ClewField, i).name;
 
-      if (!g_ptr_array_find (tally->fields, name, NULL))
-        g_ptr_array_add (tally->fields, name);
+      if (!g_ptr_array_find (group->fields, name, NULL))
+        g_ptr_array_add (group->fields, name);
     }
 }
 
 static void
 fill_grid (ClewGrid *grid, gconstpointer data)
 {
-  const Census *census = data;
+  const Summary *summary = data;
 
-  for (guint i = 0; i < census->tallies->len; i++)
+  for (guint i = 0; i < summary->groups->len; i++)
     {
-      const Tally *tally = g_ptr_array_index (census->tallies, i);
+      const Group *group = g_ptr_array_index (summary->groups, i);
 
-      clew_grid_number (grid, tally->count);
-      census->section->add_cells (grid, census->trace, tally);
+      clew_grid_number (grid, group->count);
+      summary->section->add_cells (grid, summary->trace, group);
       clew_grid_end_row (grid);
     }
 }
 
 static void
-json_census (ClewJson *json, const Census *census)
+json_census (ClewJson *json, const Summary *summary)
 {
-  clew_json_begin_array (json, census->section->key);
-  for (guint i = 0; i < census->tallies->len; i++)
+  clew_json_begin_array (json, summary->section->key);
+  for (guint i = 0; i < summary->groups->len; i++)
     {
-      const Tally *tally = g_ptr_array_index (census->tallies, i);
+      const Group *group = g_ptr_array_index (summary->groups, i);
 
       clew_json_begin_object (json, NULL);
-      census->section->add_members (json, census->trace, tally);
-      clew_json_unsigned (json, "count", tally->count);
-      clew_json_indices (json, "ranks", CLEW_INDICES (tally->ranks), tally->ranks->len);
+      summary->section->add_members (json, summary->trace, group);
+      clew_json_unsigned (json, "count", group->count);
+      clew_json_indices (json, "ranks", CLEW_INDICES (group->ranks), group->ranks->len);
       clew_json_end_object (json);
     }
   clew_json_end_array (json);
@@ -272,16 +271,16 @@ clew_events_summarize (const ClewEventChoice *choice, ClewJson *json)
   for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)
     {
       g_autoptr (GHashTable) known = g_hash_table_new (hash_key, equal_keys);
-      g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (tally_free);
-      Census census = { &sections[i], choice->trace, known, tallies };
+      g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (group_free);
+      Summary summary = { &sections[i], choice->trace, known, groups };
 
-      clew_event_choice_foreach (choice, count_event, &census);
+      clew_event_choice_foreach (choice, count_event, &summary);
       if (json != NULL)
-        json_census (json, &census);
-      else if (tallies->len > 0)
+        json_census (json, &summary);
+      else if (groups->len > 0)
         {
           printf ("%s%s\n", i > 0 ? "\n" : "", _ (sections[i].title));
-          clew_grid_print (sections[i].columns, fill_grid, &census);
+          clew_grid_print (sections[i].columns, fill_grid, &summary);
         }
     }
 }

@@ -1,3 +1,4 @@
+#include "clew-amount.h"
 #include "clew-commands.h"
 #include "clew-last-calls.h"
 #include "clew-ranks.h"
@@ -152,7 +153,7 @@ print_text (const ClewTrace *trace, const Survey *survey, const GArray *all_rank
   if (survey->duration == CLEW_NO_TIME)
     print_fact (_ ("duration"), "%s", _ ("unknown: the trace has no times"));
   else
-    print_fact (_ ("duration"), "%.6f s", (double) survey->duration / 1e9);
+    print_fact (_ ("duration"), "%s s", clew_amount_seconds (survey->duration).text);
   print_count (_ ("calls"), survey->totals.calls);
   print_events (trace, survey);
   print_count (_ ("communicators"), clew_trace_n_comms (trace));

@@ -50,18 +50,18 @@ write_spread (ClewJson *json, const char *key, const ClewSpread *spread, double 
 }
 
 static void
-write_deed (ClewJson *json, const ClewCallEvent *deed)
+write_event (ClewJson *json, const ClewCallEvent *event)
 {
   clew_json_begin_object (json, NULL);
-  clew_json_string (json, "kind", (char[]){ CLEW_KIND_LETTERS[deed->kind], '\0' });
-  if (deed->tag != CLEW_NO_TAG)
-    clew_json_integer (json, "tag", deed->tag);
+  clew_json_string (json, "kind", (char[]){ CLEW_KIND_LETTERS[event->kind], '\0' });
+  if (event->tag != CLEW_NO_TAG)
+    clew_json_integer (json, "tag", event->tag);
   else
-    clew_json_string (json, "tag", deed->word);
-  if (deed->forms & CLEW_PEER_FIXED)
-    clew_json_integer (json, "peer", deed->peer);
-  if (deed->forms & CLEW_PEER_RELATIVE)
-    clew_json_integer (json, "offset", deed->offset);
+    clew_json_string (json, "tag", event->word);
+  if (event->forms & CLEW_PEER_FIXED)
+    clew_json_integer (json, "peer", event->peer);
+  if (event->forms & CLEW_PEER_RELATIVE)
+    clew_json_integer (json, "offset", event->offset);
   clew_json_end_object (json);
 }
 
@@ -75,8 +75,8 @@ write_call (ClewJson *json, const ClewLoopItem *item)
   if (item->tally.size.n > 0)
     write_spread (json, "size", &item->tally.size, 1);
   clew_json_begin_array (json, "events");
-  for (guint i = 0; i < item->deeds->len; i++)
-    write_deed (json, &g_array_index (item->deeds, ClewCallEvent, i));
+  for (guint i = 0; i < item->events->len; i++)
+    write_event (json, &g_array_index (item->events, ClewCallEvent, i));
   clew_json_end_array (json);
   if (item->flags & CLEW_CALL_FAILED_POLL)
     clew_json_boolean (json, "failed_poll", TRUE);

@@ -124,7 +124,7 @@ static void
 add_measure (ClewGrid *grid, const ClewLoad *load, ClewMeasure measure)
 {
   if (measure == CLEW_MEASURE_IDLE)
-    g_string_printf (clew_grid_cell (grid), "%.6f", (double) load->of[measure] / 1e9);
+    clew_grid_seconds (grid, (gint64) MIN (load->of[measure], G_MAXINT64));
   else
     clew_grid_number (grid, load->of[measure]);
 }
@@ -280,7 +280,7 @@ run (char **operands)
   g_autoptr (ClewSubset) subset = NULL;
   g_autofree char *name = NULL;
   g_autoptr (ClewTrace) trace = NULL;
-  g_autoptr (ClewIdleIndex) timetable = NULL;
+  g_autoptr (ClewIdleIndex) idle_index = NULL;
   g_autoptr (ClewTraffic) traffic = NULL;
   g_autofree ClewUtilization *utilization = NULL;
   ClewPeriod period = CLEW_WHOLE_RUN;
@@ -294,12 +294,12 @@ run (char **operands)
     return clew_cli_refuse (_ ("%s must be from %g to %g"), "--slices", 1.0, (double) MOST_SLICES);
   if ((trace = open_trace (operands, &subset, &name, &error)) == NULL)
     return clew_cli_fail (error);
-  timetable = clew_idle_index_new (trace, clew_ticker ());
+  idle_index = clew_idle_index_new (trace, clew_ticker ());
   clew_ticker_wipe ();
-  if (!timetable->has_times && (time_range != NULL || measure == CLEW_MEASURE_IDLE))
+  if (!idle_index->has_times && (time_range != NULL || measure == CLEW_MEASURE_IDLE))
     return clew_cli_refuse ("%s: %s", operands[0], _ ("the trace has no times"));
-  traffic = clew_traffic_new (timetable, &(ClewRunPart){ period, subset, name }, clew_ticker ());
-  utilization = clew_utilization_new (timetable, &(ClewRunPart){ period, subset, name }, n_slices,
+  traffic = clew_traffic_new (idle_index, &(ClewRunPart){ period, subset, name }, clew_ticker ());
+  utilization = clew_utilization_new (idle_index, &(ClewRunPart){ period, subset, name }, n_slices,
                                       clew_ticker ());
   clew_ticker_wipe ();
   (as_json ? write_report : print_report) (&(Report){ traffic, utilization, measure });

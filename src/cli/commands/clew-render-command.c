@@ -97,11 +97,11 @@ clew_rendering_save (const ClewRendering *rendering, double page_height, ClewPai
 static gboolean
 render_tree (const ClewRendering *rendering, GError **error)
 {
-  g_autoptr (ClewScenePage) poster =
+  g_autoptr (ClewScenePage) scene_page =
       clew_scene_page_new (rendering->scene, rendering->pen, rendering->width, rendering->height);
 
-  return clew_rendering_save (rendering, clew_scene_page_get_height (poster), clew_scene_page_paint,
-                              poster, error);
+  return clew_rendering_save (rendering, clew_scene_page_get_height (scene_page),
+                              clew_scene_page_paint, scene_page, error);
 }
 
 typedef struct

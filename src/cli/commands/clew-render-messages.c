@@ -18,12 +18,12 @@ render_chart (const ClewRendering *rendering, ClewChartKind kind, GError **error
   const ClewScene *scene = rendering->scene;
   g_autofree char *name =
       rendering->subset != NULL ? clew_tree_place (scene->match->tree, scene->selected) : NULL;
-  ClewRunPart portion = { rendering->period, rendering->subset, name };
-  g_autoptr (ClewIdleIndex) timetable = clew_idle_index_new (rendering->trace, clew_ticker ());
-  g_autoptr (ClewTraffic) traffic = clew_traffic_new (timetable, &portion, clew_ticker ());
+  ClewRunPart part = { rendering->period, rendering->subset, name };
+  g_autoptr (ClewIdleIndex) idle_index = clew_idle_index_new (rendering->trace, clew_ticker ());
+  g_autoptr (ClewTraffic) traffic = clew_traffic_new (idle_index, &part, clew_ticker ());
   g_autofree ClewUtilization *utilization =
       kind == CLEW_CHART_UTILIZATION
-          ? clew_utilization_new (timetable, &portion, CLEW_CHART_SLICES, clew_ticker ())
+          ? clew_utilization_new (idle_index, &part, CLEW_CHART_SLICES, clew_ticker ())
           : NULL;
   ClewChartSubject subject = { traffic, utilization, rendering->measure };
   double height =

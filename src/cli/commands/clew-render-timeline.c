@@ -10,7 +10,7 @@ ClewTimelineOptions clew_timeline_options;
 typedef struct
 {
   ClewTimelineFrame *frame;
-  const ClewTimelineMarks *landmarks;
+  const ClewTimelineMarks *marks;
   ClewTimelineLayout layout;
   ClewPen *pen;
 } Picture;
@@ -20,7 +20,7 @@ paint (cairo_t *cr, gpointer data)
 {
   const Picture *picture = data;
 
-  clew_timeline_paint (picture->frame, picture->landmarks, &picture->layout, picture->pen, cr);
+  clew_timeline_paint (picture->frame, picture->marks, &picture->layout, picture->pen, cr);
 }
 
 static gboolean
@@ -45,7 +45,7 @@ choose_viewport (const ClewRendering *rendering, const ClewTimeline *timeline, d
 
 static gboolean
 save (const ClewRendering *rendering, ClewTimeline *timeline, ClewRows *rows,
-      const ClewTimelineMarks *landmarks, GError **error)
+      const ClewTimelineMarks *marks, GError **error)
 {
   double height =
       rendering->height > 0 ? rendering->height : clew_timeline_natural_height (timeline);
@@ -63,7 +63,7 @@ save (const ClewRendering *rendering, ClewTimeline *timeline, ClewRows *rows,
   framing.viewport = clew_viewport_clamp (framing.viewport, timeline, framing.height);
   frame = clew_timeline_frame_new (&framing, FALSE, clew_ticker ());
   return clew_rendering_save (rendering, height, paint,
-                              &(Picture){ frame, landmarks, layout, rendering->pen }, error);
+                              &(Picture){ frame, marks, layout, rendering->pen }, error);
 }
 
 gboolean
@@ -73,7 +73,7 @@ clew_render_timeline (const ClewRendering *rendering, GError **error)
   const ClewScene *scene = rendering->scene;
   ClewTree *tree = scene != NULL ? scene->match->tree : NULL;
   gboolean is_logical = options->is_logical || !clew_trace_has_times (rendering->trace);
-  g_auto (ClewTimelineMarks) landmarks = { CLEW_WHOLE_RUN };
+  g_auto (ClewTimelineMarks) marks = { CLEW_WHOLE_RUN };
   g_autoptr (ClewTimeline) timeline = NULL;
   g_autoptr (ClewRows) rows = NULL;
   ClewRowOrder order = CLEW_ROWS_BY_RANK;
@@ -90,13 +90,13 @@ clew_render_timeline (const ClewRendering *rendering, GError **error)
 
       if (waits == NULL)
         return FALSE;
-      landmarks.critical = g_array_ref (waits->path);
+      marks.critical = g_array_ref (waits->path);
     }
-  clew_timeline_marks_set_stop (&landmarks, rendering->stop);
-  clew_timeline_marks_set_match (&landmarks, scene != NULL ? scene->match : NULL);
+  clew_timeline_marks_set_stop (&marks, rendering->stop);
+  clew_timeline_marks_set_match (&marks, scene != NULL ? scene->match : NULL);
   rows = clew_rows_new (rendering->trace, order, tree,
                         scene != NULL && scene->selected != CLEW_NONE ? scene->selected : 0);
   timeline = is_logical ? clew_timeline_new_logical (rendering->trace, tree, clew_ticker ())
                         : clew_timeline_new_clock (rendering->trace, clew_ticker ());
-  return save (rendering, timeline, rows, &landmarks, error);
+  return save (rendering, timeline, rows, &marks, error);
 }

@@ -68,36 +68,30 @@ write_waits (const ClewWaits *waits)
   clew_json_end_array (&json);
   write_lines (&json, waits);
   clew_json_begin_array (&json, "waited_for");
-  for (guint i = 0; i < waits->blames->len; i++)
+  for (guint i = 0; i < waits->pairs->len; i++)
     {
-      const ClewWaitPair *blame = &g_array_index (waits->blames, ClewWaitPair, i);
+      const ClewWaitPair *pair = &g_array_index (waits->pairs, ClewWaitPair, i);
 
       clew_json_begin_object (&json, NULL);
-      clew_json_integer (&json, "rank", blame->rank);
-      clew_json_integer (&json, "for", blame->culprit);
-      clew_json_seconds (&json, "idle", blame->idle);
+      clew_json_integer (&json, "rank", pair->rank);
+      clew_json_integer (&json, "for", pair->late_rank);
+      clew_json_seconds (&json, "idle", pair->idle);
       clew_json_end_object (&json);
     }
   clew_json_end_array (&json);
   clew_json_begin_array (&json, "critical_path");
   for (guint i = 0; i < waits->path->len; i++)
     {
-      const ClewPathSegment *leg = &g_array_index (waits->path, ClewPathSegment, i);
+      const ClewPathSegment *segment = &g_array_index (waits->path, ClewPathSegment, i);
 
       clew_json_begin_object (&json, NULL);
-      clew_json_integer (&json, "rank", leg->rank);
-      clew_json_seconds (&json, "begin", leg->begin);
-      clew_json_seconds (&json, "end", leg->end);
+      clew_json_integer (&json, "rank", segment->rank);
+      clew_json_seconds (&json, "begin", segment->begin);
+      clew_json_seconds (&json, "end", segment->end);
       clew_json_end_object (&json);
     }
   clew_json_end_array (&json);
   clew_json_end_object (&json);
-}
-
-static void
-add_seconds (ClewGrid *grid, gint64 nanoseconds)
-{
-  g_string_printf (clew_grid_cell (grid), "%.6f", nanoseconds / 1e9);
 }
 
 static void
@@ -108,64 +102,42 @@ add_line (ClewGrid *grid, const ClewWaits *waits, const ClewLineTimes *line)
   clew_grid_end_row (grid);
 }
 
-/* One of the ranks or lines, and the time that it is ranked by. */
-typedef struct
-{
-  gint64 time;
-  guint32 index;
-} Ranked;
-
 static int
-longest_first (gconstpointer a, gconstpointer b)
+idlest_first (gconstpointer a, gconstpointer b, gpointer data)
 {
-  return (((const Ranked *) a)->time < ((const Ranked *) b)->time)
-         - (((const Ranked *) a)->time > ((const Ranked *) b)->time);
-}
+  const ClewTimes *ranks = data;
+  gint64 left = ranks[*(const guint32 *) a].idle;
+  gint64 right = ranks[*(const guint32 *) b].idle;
 
-static GArray *
-new_ranking (guint length)
-{
-  GArray *ranking = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Ranked)), length);
-
-  for (guint i = 0; i < length; i++)
-    g_array_index (ranking, Ranked, i).index = i;
-  return ranking;
+  return (left < right) - (left > right);
 }
 
 static void
 fill_ranks (ClewGrid *grid, gconstpointer data)
 {
   const ClewWaits *waits = data;
-  guint32 n_ranks = waits->trace->n_ranks;
-  g_autoptr (GArray) order = new_ranking (n_ranks);
-  g_autofree gint64 *critical = g_new0 (gint64, n_ranks);
+  g_autoptr (GArray) shown = clew_indices_new ();
 
-  for (guint i = 0; i < waits->path->len; i++)
+  for (guint32 rank = 0; rank < waits->trace->n_ranks; rank++)
+    clew_indices_add (shown, rank);
+  /* Of many ranks, the idlest and the busiest. */
+  if (shown->len > MOST_RANKS)
     {
-      const ClewPathSegment *leg = &g_array_index (waits->path, ClewPathSegment, i);
-
-      critical[leg->rank] += leg->end - leg->begin;
+      g_array_sort_with_data (shown, idlest_first, waits->ranks);
+      g_array_remove_range (shown, MOST_RANKS / 2, shown->len - MOST_RANKS);
     }
-  for (guint32 rank = 0; n_ranks > MOST_RANKS && rank < n_ranks; rank++)
-    g_array_index (order, Ranked, rank).time = waits->ranks[rank].idle;
-  g_array_sort (order, longest_first);
-
-  for (guint32 i = 0; i < MIN (n_ranks, MOST_RANKS); i++)
+  for (guint i = 0; i < shown->len; i++)
     {
-      /* Of many ranks, the idlest and the busiest. */
-      guint32 rank =
-          g_array_index (order, Ranked,
-                         i < MOST_RANKS / 2 ? i : i + n_ranks - MIN (n_ranks, MOST_RANKS))
-              .index;
+      guint32 rank = CLEW_INDEX (shown, i);
       const ClewTimes *times = &waits->ranks[rank];
 
       clew_grid_number (grid, rank);
-      add_seconds (grid, times->compute);
-      add_seconds (grid, times->overhead);
-      add_seconds (grid, times->idle);
+      clew_grid_seconds (grid, times->compute);
+      clew_grid_seconds (grid, times->overhead);
+      clew_grid_seconds (grid, times->idle);
       for (int kind = 0; kind < CLEW_N_DELAYS; kind++)
-        add_seconds (grid, times->delays[kind]);
-      add_seconds (grid, critical[rank]);
+        clew_grid_seconds (grid, times->delays[kind]);
+      clew_grid_seconds (grid, waits->critical[rank]);
       clew_grid_end_row (grid);
     }
 }
@@ -181,23 +153,23 @@ fill_lines (ClewGrid *grid, gconstpointer data)
 
       if (line->times.idle + line->times.overhead == 0)
         break;
-      add_seconds (grid, line->times.idle);
-      add_seconds (grid, line->times.overhead);
+      clew_grid_seconds (grid, line->times.idle);
+      clew_grid_seconds (grid, line->times.overhead);
       clew_grid_number (grid, line->n_calls);
       add_line (grid, waits, line);
     }
 }
 
 static void
-fill_blames (ClewGrid *grid, gconstpointer data)
+fill_pairs (ClewGrid *grid, gconstpointer data)
 {
-  const GArray *blames = ((const ClewWaits *) data)->blames;
+  const GArray *pairs = ((const ClewWaits *) data)->pairs;
 
-  for (guint i = 0; i < MIN (blames->len, MOST_ROWS); i++)
+  for (guint i = 0; i < MIN (pairs->len, MOST_ROWS); i++)
     {
-      add_seconds (grid, g_array_index (blames, ClewWaitPair, i).idle);
-      clew_grid_number (grid, g_array_index (blames, ClewWaitPair, i).rank);
-      clew_grid_number (grid, g_array_index (blames, ClewWaitPair, i).culprit);
+      clew_grid_seconds (grid, g_array_index (pairs, ClewWaitPair, i).idle);
+      clew_grid_number (grid, g_array_index (pairs, ClewWaitPair, i).rank);
+      clew_grid_number (grid, g_array_index (pairs, ClewWaitPair, i).late_rank);
       clew_grid_end_row (grid);
     }
 }
@@ -206,18 +178,14 @@ static void
 fill_path (ClewGrid *grid, gconstpointer data)
 {
   const ClewWaits *waits = data;
-  g_autoptr (GArray) order = new_ranking (waits->lines->len);
+  g_autoptr (GPtrArray) lines = clew_waits_list_critical_lines (waits);
 
-  for (guint i = 0; i < order->len; i++)
-    g_array_index (order, Ranked, i).time = g_array_index (waits->lines, ClewLineTimes, i).critical;
-  g_array_sort (order, longest_first);
-  for (guint i = 0; i < MIN (order->len, MOST_ROWS) && g_array_index (order, Ranked, i).time > 0;
-       i++)
+  for (guint i = 0; i < MIN (lines->len, MOST_ROWS); i++)
     {
-      add_seconds (grid, g_array_index (order, Ranked, i).time);
-      add_line (
-          grid, waits,
-          &g_array_index (waits->lines, ClewLineTimes, g_array_index (order, Ranked, i).index));
+      const ClewLineTimes *line = lines->pdata[i];
+
+      clew_grid_seconds (grid, line->critical);
+      add_line (grid, waits, line);
     }
 }
 
@@ -233,7 +201,7 @@ print_waits (const ClewWaits *waits)
     { N_ ("idle"), TRUE }, { N_ ("overhead"), TRUE }, { N_ ("count"), TRUE },
     { N_ ("call") },       { N_ ("source") },         { NULL },
   };
-  static const ClewGridColumn blames[] = {
+  static const ClewGridColumn pairs[] = {
     { N_ ("idle"), TRUE }, { N_ ("rank"), TRUE }, { N_ ("waited for"), TRUE }, { NULL }
   };
   static const ClewGridColumn path[] = {
@@ -245,9 +213,8 @@ print_waits (const ClewWaits *waits)
   clew_grid_print (ranks, fill_ranks, waits);
   puts (_ ("\nThe lines that wait longest:"));
   clew_grid_print (lines, fill_lines, waits);
-  puts (waits->blames->len > 0 ? _ ("\nWho waited for whom:")
-                               : _ ("\nNo rank waited for another."));
-  clew_grid_print (blames, fill_blames, waits);
+  puts (waits->pairs->len > 0 ? _ ("\nWho waited for whom:") : _ ("\nNo rank waited for another."));
+  clew_grid_print (pairs, fill_pairs, waits);
   puts (_ ("\nComputing on the critical path:"));
   clew_grid_print (path, fill_path, waits);
 }

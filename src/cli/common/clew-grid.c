@@ -1,6 +1,8 @@
 #include "clew-grid.h"
 
+#include "clew-amount.h"
 #include "clew-decimal.h"
+#include "clew-trace.h"
 
 #include <stdio.h>
 
@@ -64,6 +66,15 @@ void
 clew_grid_number (ClewGrid *grid, guint64 number)
 {
   clew_grid_text (grid, clew_decimal_unsigned (&(ClewDecimal){ 0 }, number));
+}
+
+void
+clew_grid_seconds (ClewGrid *grid, gint64 nanoseconds)
+{
+  GString *cell = clew_grid_cell (grid);
+
+  if (nanoseconds != CLEW_NO_TIME)
+    g_string_append (cell, clew_amount_seconds (nanoseconds).text);
 }
 
 void

@@ -23,6 +23,7 @@ GString *clew_grid_cell (ClewGrid *grid);
 /* Fill the next cell. @text may be NULL. */
 void clew_grid_text (ClewGrid *grid, const char *text);
 void clew_grid_number (ClewGrid *grid, guint64 number);
+void clew_grid_seconds (ClewGrid *grid, gint64 nanoseconds);
 
 /* Leaves a 0 out, so that a column of nothing else goes. */
 void clew_grid_unless_zero (ClewGrid *grid, guint64 number);

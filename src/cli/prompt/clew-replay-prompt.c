@@ -7,14 +7,14 @@
 
 typedef struct
 {
-  ClewReplayController *tour;
+  ClewReplayController *controller;
   ClewScript *script;
   guint n_listed;    /* of the script's results: those of the model */
   guint next_result; /* the first of them that has not been passed */
   ClewResult *aim;   /* nullable; the break that the job is at, or is going to */
   ClewReplayControllerState state;
   gboolean is_terminated;
-} Journey;
+} Playback;
 
 static volatile sig_atomic_t interruption;
 
@@ -65,11 +65,11 @@ clew_replay_check_breaks (ClewScript *script, GError **error)
 
 /* Returns: (transfer none) (nullable): the model's next break, which stays the next. */
 static ClewResult *
-find_next_break (Journey *journey)
+find_next_break (Playback *playback)
 {
-  for (; journey->next_result < journey->n_listed; journey->next_result++)
+  for (; playback->next_result < playback->n_listed; playback->next_result++)
     {
-      ClewResult *result = clew_script_get_results (journey->script)->pdata[journey->next_result];
+      ClewResult *result = clew_script_get_results (playback->script)->pdata[playback->next_result];
 
       if (result->kind == CLEW_RESULT_BREAK)
         return result;
@@ -78,10 +78,10 @@ find_next_break (Journey *journey)
 }
 
 static void
-report_stop (const Journey *journey)
+report_stop (const Playback *playback)
 {
-  g_autoptr (ClewStopReport) stop = clew_replay_controller_describe_stop (journey->tour);
-  ClewResult shown = *journey->aim;
+  g_autoptr (ClewStopReport) stop = clew_replay_controller_describe_stop (playback->controller);
+  ClewResult shown = *playback->aim;
   g_autofree char *report = NULL;
 
   shown.stop = stop;
@@ -91,19 +91,19 @@ report_stop (const Journey *journey)
 }
 
 static gboolean
-is_at_end (const Journey *journey)
+is_at_end (const Playback *playback)
 {
-  return journey->state == CLEW_REPLAY_CONTROLLER_AT_END
-         || journey->state == CLEW_REPLAY_CONTROLLER_AT_DEATH;
+  return playback->state == CLEW_REPLAY_CONTROLLER_AT_END
+         || playback->state == CLEW_REPLAY_CONTROLLER_AT_DEATH;
 }
 
 static void
-report_end (const Journey *journey)
+report_end (const Playback *playback)
 {
   g_autoptr (GArray) positions =
-      clew_session_where (clew_replay_controller_get_session (journey->tour), NULL);
+      clew_session_where (clew_replay_controller_get_session (playback->controller), NULL);
 
-  if (journey->state == CLEW_REPLAY_CONTROLLER_AT_END)
+  if (playback->state == CLEW_REPLAY_CONTROLLER_AT_END)
     clew_cli_say (_ ("the ranks have stopped where the run hung or was killed"));
   else
     clew_cli_say (_ ("a rank is about to die, so all have stopped; \"continue\" lets it"));
@@ -113,36 +113,37 @@ report_end (const Journey *journey)
 
 /* Returns when something stops, or the job is over. @cancellable is nullable. */
 static gboolean
-travel (Journey *journey, ClewResult *aim, ClewReplayControllerRestart restart,
+travel (Playback *playback, ClewResult *aim, ClewReplayControllerRestart restart,
         GCancellable *cancellable, GError **error)
 {
-  guint n_starts = clew_replay_controller_count_starts (journey->tour);
+  guint n_starts = clew_replay_controller_count_starts (playback->controller);
 
-  if (!clew_replay_controller_go (journey->tour, aim != NULL ? aim->stop : NULL, restart, error))
+  if (!clew_replay_controller_go (playback->controller, aim != NULL ? aim->stop : NULL, restart,
+                                  error))
     return FALSE;
-  journey->aim = aim;
-  journey->next_result += aim != NULL && aim == find_next_break (journey);
-  if (n_starts == 0 && clew_replay_controller_get_warning (journey->tour) != NULL)
-    clew_cli_say ("%s", clew_replay_controller_get_warning (journey->tour));
-  if (n_starts > 0 && clew_replay_controller_count_starts (journey->tour) > n_starts)
+  playback->aim = aim;
+  playback->next_result += aim != NULL && aim == find_next_break (playback);
+  if (n_starts == 0 && clew_replay_controller_get_warning (playback->controller) != NULL)
+    clew_cli_say ("%s", clew_replay_controller_get_warning (playback->controller));
+  if (n_starts > 0 && clew_replay_controller_count_starts (playback->controller) > n_starts)
     clew_cli_say (_ ("the ranks cannot get there from here, so the run starts again"));
-  if (clew_replay_controller_get_notice (journey->tour) != NULL
-      && journey->state != CLEW_REPLAY_CONTROLLER_AT_EVENT)
-    clew_cli_say ("%s", clew_replay_controller_get_notice (journey->tour));
+  if (clew_replay_controller_get_notice (playback->controller) != NULL
+      && playback->state != CLEW_REPLAY_CONTROLLER_AT_EVENT)
+    clew_cli_say ("%s", clew_replay_controller_get_notice (playback->controller));
   do
-    journey->state = clew_replay_controller_follow (journey->tour);
-  while (journey->state == CLEW_REPLAY_CONTROLLER_RUNNING && interruption == 0
+    playback->state = clew_replay_controller_follow (playback->controller);
+  while (playback->state == CLEW_REPLAY_CONTROLLER_RUNNING && interruption == 0
          && !g_cancellable_is_cancelled (cancellable));
-  if (journey->state == CLEW_REPLAY_CONTROLLER_RUNNING && cancellable != NULL)
+  if (playback->state == CLEW_REPLAY_CONTROLLER_RUNNING && cancellable != NULL)
     clew_cli_say (_ ("the replay was interrupted between two stops, so it ends"));
-  if (journey->state == CLEW_REPLAY_CONTROLLER_AT_BREAKPOINT && aim != NULL)
-    report_stop (journey);
-  if (is_at_end (journey))
-    report_end (journey);
-  if (journey->state == CLEW_REPLAY_CONTROLLER_AT_EVENT)
+  if (playback->state == CLEW_REPLAY_CONTROLLER_AT_BREAKPOINT && aim != NULL)
+    report_stop (playback);
+  if (is_at_end (playback))
+    report_end (playback);
+  if (playback->state == CLEW_REPLAY_CONTROLLER_AT_EVENT)
     {
       g_autoptr (GArray) stops =
-          clew_session_list_stops (clew_replay_controller_get_session (journey->tour));
+          clew_session_list_stops (clew_replay_controller_get_session (playback->controller));
 
       clew_prompt_print_positions (stops);
     }
@@ -150,35 +151,36 @@ travel (Journey *journey, ClewResult *aim, ClewReplayControllerRestart restart,
 }
 
 static gboolean
-is_stopped (const Journey *journey)
+is_stopped (const Playback *playback)
 {
-  return journey->state == CLEW_REPLAY_CONTROLLER_AT_BREAKPOINT
-         || journey->state == CLEW_REPLAY_CONTROLLER_AT_EVENT || is_at_end (journey);
+  return playback->state == CLEW_REPLAY_CONTROLLER_AT_BREAKPOINT
+         || playback->state == CLEW_REPLAY_CONTROLLER_AT_EVENT || is_at_end (playback);
 }
 
 static gboolean
 go (ClewPrompt *prompt, ClewResult *aim, ClewReplayControllerRestart restart, GError **error)
 {
-  Journey *journey = prompt->data;
-  gboolean has_gone = !clew_replay_controller_is_live (journey->tour)
-                      || travel (journey, aim, restart, prompt->cancellable, error);
+  Playback *playback = prompt->data;
+  gboolean has_gone = !clew_replay_controller_is_live (playback->controller)
+                      || travel (playback, aim, restart, prompt->cancellable, error);
 
-  prompt->session = clew_replay_controller_get_session (journey->tour);
-  prompt->is_done = !is_stopped (journey) || !clew_replay_controller_is_live (journey->tour);
+  prompt->session = clew_replay_controller_get_session (playback->controller);
+  prompt->is_done =
+      !is_stopped (playback) || !clew_replay_controller_is_live (playback->controller);
   return has_gone;
 }
 
 static gboolean
 run_continue (ClewPrompt *prompt, const char *arguments, GError **error)
 {
-  Journey *journey = prompt->data;
+  Playback *playback = prompt->data;
 
-  if (is_at_end (journey))
+  if (is_at_end (playback))
     return go (prompt, NULL, CLEW_RESTART_IF_NEEDED, error);
   /* After steps, the model's next breakpoint may lie anywhere. */
   return go (prompt,
-             journey->state == CLEW_REPLAY_CONTROLLER_AT_EVENT ? journey->aim
-                                                               : find_next_break (journey),
+             playback->state == CLEW_REPLAY_CONTROLLER_AT_EVENT ? playback->aim
+                                                                : find_next_break (playback),
              CLEW_RESTART_IF_NEEDED, error);
 }
 
@@ -187,7 +189,7 @@ static gboolean
 go_by_statements (ClewPrompt *prompt, const char *statements, ClewReplayControllerRestart restart,
                   GError **error)
 {
-  ClewScript *script = ((Journey *) prompt->data)->script;
+  ClewScript *script = ((Playback *) prompt->data)->script;
   const GPtrArray *results = clew_script_get_results (script);
   guint index = results->len;
 
@@ -201,25 +203,26 @@ go_by_statements (ClewPrompt *prompt, const char *statements, ClewReplayControll
 static gboolean
 run_break (ClewPrompt *prompt, const char *arguments, GError **error)
 {
-  const Journey *journey = prompt->data;
+  const Playback *playback = prompt->data;
   g_autofree char *statement = g_strconcat ("break ", arguments, NULL);
 
   if (!g_regex_match_simple ("^end *;?$", arguments, G_REGEX_CASELESS, 0))
     return go_by_statements (prompt, statement, CLEW_RESTART_IF_EARLIER, error);
-  clew_replay_controller_set_stops_at_end (journey->tour, TRUE);
-  if (!is_at_end (journey))
+  clew_replay_controller_set_stops_at_end (playback->controller, TRUE);
+  if (!is_at_end (playback))
     return go (prompt, NULL, CLEW_RESTART_IF_NEEDED, error);
-  report_end (journey);
+  report_end (playback);
   return TRUE;
 }
 
 static gboolean
 run_step (ClewPrompt *prompt, const char *arguments, GError **error)
 {
-  const Journey *journey = prompt->data;
-  g_autofree char *statements = journey->aim != NULL ? clew_result_write_step (journey->aim) : NULL;
+  const Playback *playback = prompt->data;
+  g_autofree char *statements =
+      playback->aim != NULL ? clew_result_write_step (playback->aim) : NULL;
 
-  if (journey->state == CLEW_REPLAY_CONTROLLER_AT_EVENT || is_at_end (journey))
+  if (playback->state == CLEW_REPLAY_CONTROLLER_AT_EVENT || is_at_end (playback))
     return run_continue (prompt, arguments, error);
   if (statements != NULL)
     return go_by_statements (prompt, statements, CLEW_RESTART_IF_NEEDED, error);
@@ -230,7 +233,7 @@ run_step (ClewPrompt *prompt, const char *arguments, GError **error)
 static gboolean
 run_terminate (ClewPrompt *prompt, const char *arguments, GError **error)
 {
-  prompt->is_done = ((Journey *) prompt->data)->is_terminated = TRUE;
+  prompt->is_done = ((Playback *) prompt->data)->is_terminated = TRUE;
   return TRUE;
 }
 
@@ -247,26 +250,27 @@ int
 clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean stops_at_end,
                  gboolean *has_run)
 {
-  g_autoptr (ClewReplayController) tour = clew_replay_controller_new (options, NULL);
-  Journey journey = { tour, script, script != NULL ? clew_script_get_results (script)->len : 0 };
-  ClewPrompt prompt = { .commands = commands, .data = &journey };
+  g_autoptr (ClewReplayController) controller = clew_replay_controller_new (options, NULL);
+  Playback playback = { controller, script,
+                        script != NULL ? clew_script_get_results (script)->len : 0 };
+  ClewPrompt prompt = { .commands = commands, .data = &playback };
   g_autoptr (GError) error = NULL;
   ClewOutcome outcome;
 
   *has_run = FALSE;
-  clew_replay_controller_set_stops_at_end (tour, stops_at_end);
+  clew_replay_controller_set_stops_at_end (controller, stops_at_end);
   catch_signals ();
-  if (!travel (&journey, find_next_break (&journey), CLEW_RESTART_ALWAYS, NULL, &error))
+  if (!travel (&playback, find_next_break (&playback), CLEW_RESTART_ALWAYS, NULL, &error))
     return clew_cli_refuse ("%s", error->message);
-  prompt.session = clew_replay_controller_get_session (tour);
-  if (is_stopped (&journey) && interruption == 0)
+  prompt.session = clew_replay_controller_get_session (controller);
+  if (is_stopped (&playback) && interruption == 0)
     clew_prompt_run (&prompt);
   interruption = interruption != 0 ? interruption : prompt.signal;
   /* A script that has run out of commands must not make a crash look like success. */
-  if (journey.state == CLEW_REPLAY_CONTROLLER_AT_DEATH && !journey.is_terminated
-      && interruption == 0 && clew_replay_controller_is_live (tour))
-    travel (&journey, NULL, CLEW_RESTART_IF_NEEDED, NULL, NULL);
-  outcome = clew_replay_controller_finish (tour);
+  if (playback.state == CLEW_REPLAY_CONTROLLER_AT_DEATH && !playback.is_terminated
+      && interruption == 0 && clew_replay_controller_is_live (controller))
+    travel (&playback, NULL, CLEW_RESTART_IF_NEEDED, NULL, NULL);
+  outcome = clew_replay_controller_finish (controller);
   if (outcome.message != NULL && interruption == 0)
     clew_cli_say ("%s", outcome.message);
   g_free (outcome.message);

@@ -1,4 +1,5 @@
 /* With many ranks, a bar is the mean of several neighbours. */
+#include "clew-amount.h"
 #include "clew-figure.h"
 
 #include "clew-chart-parts.h"
@@ -15,7 +16,7 @@
 typedef struct
 {
   char ranks[32];
-  double seconds[CLEW_N_USES];
+  double times[CLEW_N_USES];
   double total;
 } Bar;
 
@@ -30,19 +31,19 @@ make_bars (const ClewWaits *waits, Bar *bars)
   for (guint32 first = 0; first < n_ranks; first += stride)
     {
       guint32 count = MIN (stride, n_ranks - first);
+      g_autofree char *ranks = clew_rank_range_to_text ((ClewRankRange){ first, first + count });
       Bar *bar = &bars[n_bars++];
 
       *bar = (Bar){ 0 };
-      g_snprintf (bar->ranks, sizeof bar->ranks, count > 1 ? "%u..%u" : "%u", first,
-                  first + count - 1);
+      g_strlcpy (bar->ranks, ranks, sizeof bar->ranks);
       for (const ClewTimes *own = waits->ranks + first; own < waits->ranks + first + count; own++)
         {
-          bar->seconds[CLEW_USE_COMPUTING] += (double) own->compute / 1e9 / count;
-          bar->seconds[CLEW_USE_COMMUNICATING] += (double) own->overhead / 1e9 / count;
-          bar->seconds[CLEW_USE_IDLE] += (double) own->idle / 1e9 / count;
+          bar->times[CLEW_USE_COMPUTING] += (double) own->compute / count;
+          bar->times[CLEW_USE_COMMUNICATING] += (double) own->overhead / count;
+          bar->times[CLEW_USE_IDLE] += (double) own->idle / count;
         }
-      bar->total = bar->seconds[CLEW_USE_COMPUTING] + bar->seconds[CLEW_USE_COMMUNICATING]
-                   + bar->seconds[CLEW_USE_IDLE];
+      bar->total = bar->times[CLEW_USE_COMPUTING] + bar->times[CLEW_USE_COMMUNICATING]
+                   + bar->times[CLEW_USE_IDLE];
     }
   return n_bars;
 }
@@ -50,12 +51,12 @@ make_bars (const ClewWaits *waits, Bar *bars)
 static char *
 describe_idle (const Bar *bar)
 {
-  return g_strdup_printf (_ ("%.0f%% of %.3g s idle"),
-                          bar->total > 0 ? 100 * bar->seconds[CLEW_USE_IDLE] / bar->total : 0,
-                          bar->total);
+  return g_strdup_printf (_ ("%.0f%% of %s idle"),
+                          bar->total > 0 ? 100 * bar->times[CLEW_USE_IDLE] / bar->total : 0,
+                          clew_amount (CLEW_UNIT_NANOSECONDS, bar->total).text);
 }
 
-/* @room is that of a bar of @longest seconds. */
+/* @room is that of a bar of the @longest time. */
 static void
 paint_bar (const Bar *bar, ClewPen *pen, cairo_t *cr, ClewRect room, double longest)
 {
@@ -64,7 +65,7 @@ paint_bar (const Bar *bar, ClewPen *pen, cairo_t *cr, ClewRect room, double long
 
   for (guint part = 0; part < CLEW_N_USES && longest > 0; part++)
     {
-      double width = room.width * bar->seconds[part] / longest;
+      double width = room.width * bar->times[part] / longest;
 
       cairo_rectangle (cr, x, room.y, width, room.height);
       clew_fill_use (&pen->palette, cr, part);
@@ -120,8 +121,9 @@ clew_time_bars_describe (const ClewWaits *waits)
 
   for (guint i = 0; i < n_bars; i++)
     g_string_append_printf (
-        text, _ ("Rank %s: %.3g s computing, %.3g s MPI overhead, %.3g s idle\n"), bars[i].ranks,
-        bars[i].seconds[CLEW_USE_COMPUTING], bars[i].seconds[CLEW_USE_COMMUNICATING],
-        bars[i].seconds[CLEW_USE_IDLE]);
+        text, _ ("Rank %s: %s computing, %s MPI overhead, %s idle\n"), bars[i].ranks,
+        clew_amount (CLEW_UNIT_NANOSECONDS, bars[i].times[CLEW_USE_COMPUTING]).text,
+        clew_amount (CLEW_UNIT_NANOSECONDS, bars[i].times[CLEW_USE_COMMUNICATING]).text,
+        clew_amount (CLEW_UNIT_NANOSECONDS, bars[i].times[CLEW_USE_IDLE]).text);
   return g_string_free (text, FALSE);
 }

@@ -43,14 +43,14 @@ gap_of (const Lanes *lanes)
 }
 
 static ClewBin
-bin_of (const ClewHistory *history, const ClewHistoryPoint *moment, guint32 first, guint32 stride)
+bin_of (const ClewHistory *history, const ClewHistoryPoint *point, guint32 first, guint32 stride)
 {
   guint32 end = MIN (first + stride, history->n_ranks);
   ClewBin bin = { 0 };
 
   for (guint32 rank = first; rank < end; rank++)
     for (ClewUse use = 0; use < CLEW_N_USES; use++)
-      bin.shares[use] += (float) moment->ranks[rank].percents[use] / 100 / (float) (end - first);
+      bin.shares[use] += (float) point->ranks[rank].percents[use] / 100 / (float) (end - first);
   return bin;
 }
 
@@ -74,14 +74,14 @@ paint_lane (const ClewHistory *history, const Lanes *lanes, ClewPen *pen, cairo_
   ClewSpan span = clew_live_span (history);
   guint width = (guint) lanes->frame.width;
   g_autofree ClewBin *bins = g_new0 (ClewBin, width);
-  guint pixel = pixel_at (span, clew_history_moment (history, 0)->seconds - WINDOW_SECONDS, width);
+  guint pixel = pixel_at (span, clew_history_point (history, 0)->seconds - WINDOW_SECONDS, width);
 
-  for (guint i = 0; i < history->moments->len; i++)
+  for (guint i = 0; i < history->points->len; i++)
     {
-      const ClewHistoryPoint *moment = clew_history_moment (history, i);
-      ClewBin bin = bin_of (history, moment, lane * lanes->stride, lanes->stride);
+      const ClewHistoryPoint *point = clew_history_point (history, i);
+      ClewBin bin = bin_of (history, point, lane * lanes->stride, lanes->stride);
 
-      for (guint end = pixel_at (span, moment->seconds, width); pixel < end; pixel++)
+      for (guint end = pixel_at (span, point->seconds, width); pixel < end; pixel++)
         bins[pixel] = bin;
     }
   clew_set_colour (cr, clew_grey (&pen->palette, CLEW_GREY_FAINT / 2));

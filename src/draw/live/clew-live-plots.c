@@ -42,7 +42,7 @@ typedef struct
 static const ClewHistoryPoint *
 latest_of (const ClewHistory *history)
 {
-  return clew_history_moment (history, history->moments->len - 1);
+  return clew_history_point (history, history->points->len - 1);
 }
 
 ClewSpan
@@ -59,25 +59,25 @@ clew_live_span (const ClewHistory *history)
 static void
 add_point (const Panel *panel, cairo_t *cr, guint index, Curve curve)
 {
-  const ClewHistoryPoint *moment = clew_history_moment (panel->history, index);
-  clew_spread across = moment->across[panel->trend];
+  const ClewHistoryPoint *point = clew_history_point (panel->history, index);
+  clew_spread across = point->across[panel->trend];
   double value = curve == CURVE_SELECTED
-                     ? moment->ranks[panel->selected].trends[panel->trend]
+                     ? point->ranks[panel->selected].trends[panel->trend]
                      : (const double[]){ across.min, across.mean, across.max }[curve];
 
-  if (curve == CURVE_SELECTED && !moment->ranks[panel->selected].has_figures)
+  if (curve == CURVE_SELECTED && !point->ranks[panel->selected].has_figures)
     cairo_new_sub_path (cr);
-  else if (moment->n_heard > 0)
+  else if (point->n_heard > 0)
     cairo_line_to (cr,
                    panel->frame.x
-                       + panel->frame.width * clew_span_fraction (panel->seconds, moment->seconds),
+                       + panel->frame.width * clew_span_fraction (panel->seconds, point->seconds),
                    panel->frame.y + panel->frame.height * (1 - value / panel->top));
 }
 
 static void
 add_curve (const Panel *panel, cairo_t *cr, Curve curve)
 {
-  for (guint i = 0; i < panel->history->moments->len; i++)
+  for (guint i = 0; i < panel->history->points->len; i++)
     add_point (panel, cr, i, curve);
 }
 
@@ -107,19 +107,19 @@ latest_mean (const ClewHistory *history, ClewTrend trend)
 static void
 paint_panel (Panel panel, ClewPen *pen, cairo_t *cr, ClewRect room, gboolean has_axis)
 {
-  guint n_moments = panel.history->moments->len;
+  guint n_points = panel.history->points->len;
   double x = room.x + CLEW_LEVELS_WIDTH;
 
   panel.frame =
       (ClewRect){ x, room.y + TITLE_HEIGHT, fmax (room.width - CLEW_LEVELS_WIDTH - GAP, 1),
                   fmax (room.height - TITLE_HEIGHT - GAP / 2, 1) };
   panel.top = trends[panel.trend].least_top;
-  for (guint i = 0; i < n_moments; i++)
-    panel.top = fmax (panel.top, clew_history_moment (panel.history, i)->across[panel.trend].max);
+  for (guint i = 0; i < n_points; i++)
+    panel.top = fmax (panel.top, clew_history_point (panel.history, i)->across[panel.trend].max);
   panel.top *= HEADROOM;
 
   add_curve (&panel, cr, CURVE_MOST);
-  for (guint i = n_moments; i-- > 0;)
+  for (guint i = n_points; i-- > 0;)
     add_point (&panel, cr, i, CURVE_LEAST);
   ink (&pen->palette, cr, CURVE_MOST);
   clew_paint_levels (pen, cr, panel.frame, trends[panel.trend].unit, panel.top, FALSE);
@@ -186,8 +186,8 @@ clew_live_describe (const ClewHistory *history)
 
   g_string_printf (text,
                    ngettext ("%u sample. The latest means:", "%u samples. The latest means:",
-                             history->moments->len),
-                   history->moments->len);
+                             history->points->len),
+                   history->points->len);
   for (ClewTrend trend = 0; trend < CLEW_N_TRENDS; trend++)
     g_string_append_printf (text, "\n%s: %s", _ (trends[trend].title),
                             latest_mean (history, trend).text);

@@ -1,5 +1,5 @@
-/* The ranks in a ring, with an arrow for what one seat sent to another. The arrows are the spots,
- * the heaviest first. What stays within a seat is an arrow with no points, and colours the seat. */
+/* The ranks in a ring, with an arrow for what one node sent to another. The arrows are the spots,
+ * the heaviest first. What stays within a node is an arrow with no points, and colours the node. */
 #include "clew-chart-private.h"
 #include "clew-curved-arrow.h"
 #include "clew-ranks.h"
@@ -14,10 +14,10 @@
 
 typedef struct
 {
-  guint32 from; /* seats */
+  guint32 from; /* nodes */
   guint32 to;
   ClewBundle bundle;
-  ClewCurvedArrow bow;
+  ClewCurvedArrow curve;
 } Arrow;
 
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
   ClewChart chart;
   ClewRing *ring;
   Arrow *arrows;
-  guint n_busy;  /* pairs of seats that could have an arrow */
+  guint n_busy;  /* pairs of nodes that could have an arrow */
   ClewLoad afar; /* between hosts */
   ClewColourScale scale;
 } Graph;
@@ -34,25 +34,25 @@ static void
 make_arrows (Graph *graph)
 {
   const ClewChartSubject *subject = &graph->chart.subject;
-  const ClewRank *ranks = subject->traffic->timetable->trace->ranks;
-  guint n_seats = graph->ring->seats->len;
-  g_autofree ClewBundle *bundles = g_new0 (ClewBundle, (gsize) n_seats * n_seats);
+  const ClewTrace *trace = subject->traffic->timetable->trace;
+  guint n_nodes = graph->ring->nodes->len;
+  g_autofree ClewBundle *bundles = g_new0 (ClewBundle, (gsize) n_nodes * n_nodes);
   g_autoptr (GArray) sums = g_array_new (FALSE, FALSE, sizeof (ClewTrafficEdge));
   g_autoptr (GArray) heaviest = NULL;
 
   for (guint i = 0; i < subject->traffic->links->len; i++)
     {
       const ClewTrafficEdge *link = clew_traffic_link (subject->traffic, i);
-      const guint32 *seat_of = graph->ring->seat_of;
+      const guint32 *node_of = graph->ring->node_of;
 
-      clew_bundle_add (&bundles[seat_of[link->from] * n_seats + seat_of[link->to]], link,
+      clew_bundle_add (&bundles[node_of[link->from] * n_nodes + node_of[link->to]], link,
                        subject->measure);
-      if (ranks[link->from].host != ranks[link->to].host)
+      if (clew_trace_rank (trace, link->from)->host != clew_trace_rank (trace, link->to)->host)
         clew_load_add (&graph->afar, &link->load);
     }
-  for (guint i = 0; i < n_seats * n_seats; i++)
+  for (guint i = 0; i < n_nodes * n_nodes; i++)
     {
-      g_array_append_vals (sums, (&(ClewTrafficEdge){ i / n_seats, i % n_seats, bundles[i].load }),
+      g_array_append_vals (sums, (&(ClewTrafficEdge){ i / n_nodes, i % n_nodes, bundles[i].load }),
                            1);
       graph->n_busy += bundles[i].load.of[subject->measure] > 0;
     }
@@ -64,10 +64,10 @@ make_arrows (Graph *graph)
     {
       guint32 pair = CLEW_INDEX (heaviest, i);
 
-      graph->arrows[i] = (Arrow){ pair / n_seats, pair % n_seats, bundles[pair] };
+      graph->arrows[i] = (Arrow){ pair / n_nodes, pair % n_nodes, bundles[pair] };
       if (graph->arrows[i].from != graph->arrows[i].to)
-        clew_curved_arrow_route (&graph->arrows[i].bow, graph->ring, pair / n_seats,
-                                 pair % n_seats);
+        clew_curved_arrow_route (&graph->arrows[i].curve, graph->ring, pair / n_nodes,
+                                 pair % n_nodes);
       clew_colour_scale_include (&graph->scale, bundles[pair].load.of[subject->measure]);
     }
 }
@@ -109,7 +109,7 @@ paint_arrow (const Graph *graph, cairo_t *cr, const Arrow *arrow)
 
   /* The ends of the scale are too faint for thin lines. */
   clew_set_colour (cr, clew_colour_mix (clew_colour_on_scale (place), palette->text, 0.18));
-  clew_curved_arrow_paint (&arrow->bow, cr, width);
+  clew_curved_arrow_paint (&arrow->curve, cr, width);
 }
 
 static guint32
@@ -122,9 +122,9 @@ find_arrow (const Graph *graph, guint32 from, guint32 to)
 }
 
 static ClewColour
-fill_of (const Graph *graph, guint32 seat)
+fill_of (const Graph *graph, guint32 node)
 {
-  guint32 spot = find_arrow (graph, seat, seat);
+  guint32 spot = find_arrow (graph, node, node);
 
   if (spot == CLEW_NONE)
     return graph->chart.pen->palette.background;
@@ -136,7 +136,7 @@ paint_caption (const Graph *graph, cairo_t *cr)
 {
   const ClewChart *chart = &graph->chart;
   ClewMeasure measure = chart->subject.measure;
-  const char *host = clew_ring_seat (graph->ring, 0)->host;
+  const char *host = clew_ring_node (graph->ring, 0)->host;
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (graph->ring->n_hosts > 1)
@@ -163,9 +163,9 @@ paint (const ClewChart *chart, cairo_t *cr)
   clew_ring_paint_hosts (graph->ring, chart->pen, cr);
   for (guint32 spot = chart->n_spots; spot-- > 0;)
     paint_arrow (graph, cr, &graph->arrows[spot]);
-  for (guint32 seat = 0; seat < graph->ring->seats->len; seat++)
-    clew_ring_node_paint (clew_ring_seat (graph->ring, seat), chart->pen, cr,
-                          fill_of (graph, seat));
+  for (guint32 node = 0; node < graph->ring->nodes->len; node++)
+    clew_ring_node_paint (clew_ring_node (graph->ring, node), chart->pen, cr,
+                          fill_of (graph, node));
   clew_paint_colour_bar (&graph->scale, chart->pen, cr, clew_chart_measure_name (chart),
                          round (room.x + room.width - CLEW_COLOUR_BAR_WIDTH + 14), room.y,
                          fmin (room.height - CAPTION_HEIGHT, 220));
@@ -178,11 +178,11 @@ outline (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
   const Graph *graph = (const Graph *) chart;
   const Arrow *arrow = &graph->arrows[first];
 
-  clew_curved_arrow_add_path (&arrow->bow, cr);
-  clew_path_rounded (cr, clew_ring_seat (graph->ring, arrow->to)->rect, G_MAXINT);
+  clew_curved_arrow_add_path (&arrow->curve, cr);
+  clew_path_rounded (cr, clew_ring_node (graph->ring, arrow->to)->rect, G_MAXINT);
 }
 
-/* A seat stands for what stays within it, or else for its heaviest arrow. */
+/* A node stands for what stays within it, or else for its heaviest arrow. */
 static guint32
 hit (const ClewChart *chart, double x, double y)
 {
@@ -193,9 +193,9 @@ hit (const ClewChart *chart, double x, double y)
   for (guint32 spot = 0; spot < chart->n_spots; spot++)
     {
       const Arrow *arrow = &graph->arrows[spot];
-      double gap = clew_curved_arrow_distance (&arrow->bow, x, y);
+      double gap = clew_curved_arrow_distance (&arrow->curve, x, y);
 
-      if (clew_rect_contains (clew_ring_seat (graph->ring, arrow->from)->rect, x, y))
+      if (clew_rect_contains (clew_ring_node (graph->ring, arrow->from)->rect, x, y))
         {
           guint32 within = find_arrow (graph, arrow->from, arrow->from);
 
@@ -214,15 +214,15 @@ find (const ClewChart *chart, const ClewChartTarget *mark)
 
   if (!clew_chart_target_has_pair (mark))
     return CLEW_NONE;
-  return find_arrow (graph, graph->ring->seat_of[mark->senders.first],
-                     graph->ring->seat_of[mark->receivers.first]);
+  return find_arrow (graph, graph->ring->node_of[mark->senders.first],
+                     graph->ring->node_of[mark->receivers.first]);
 }
 
-/* Returns: whether the ranks of @seat are a @range. */
+/* Returns: whether the ranks of @node are a @range. */
 static gboolean
-find_range (const Graph *graph, guint32 seat, ClewRankRange *range)
+find_range (const Graph *graph, guint32 node, ClewRankRange *range)
 {
-  const GArray *ranks = clew_ring_seat (graph->ring, seat)->ranks;
+  const GArray *ranks = clew_ring_node (graph->ring, node)->ranks;
 
   *range = (ClewRankRange){ CLEW_INDEX (ranks, 0), CLEW_INDEX (ranks, ranks->len - 1) + 1 };
   return range->end - range->first == ranks->len;
@@ -246,8 +246,8 @@ describe (const ClewChart *chart, guint32 spot)
 {
   const Graph *graph = (const Graph *) chart;
   const Arrow *arrow = &graph->arrows[spot];
-  const GArray *sources = clew_ring_seat (graph->ring, arrow->from)->ranks;
-  const GArray *targets = clew_ring_seat (graph->ring, arrow->to)->ranks;
+  const GArray *sources = clew_ring_node (graph->ring, arrow->from)->ranks;
+  const GArray *targets = clew_ring_node (graph->ring, arrow->to)->ranks;
   g_autofree char *from = clew_ranks_to_text (sources, RANK_PARTS);
   g_autofree char *to = clew_ranks_to_text (targets, RANK_PARTS);
 

@@ -41,10 +41,10 @@ bezier (double a, double b, double c, double d, double t)
 }
 
 void
-clew_curved_arrow_route (ClewCurvedArrow *bow, const ClewRing *ring, guint from, guint to)
+clew_curved_arrow_route (ClewCurvedArrow *curve, const ClewRing *ring, guint from, guint to)
 {
-  ClewRect source = clew_ring_seat (ring, from)->rect;
-  ClewRect target = clew_ring_seat (ring, to)->rect;
+  ClewRect source = clew_ring_node (ring, from)->rect;
+  ClewRect target = clew_ring_node (ring, to)->rect;
   Point middle = { ring->centre_x, ring->centre_y };
   double aside = bearing (centre_of (source), centre_of (target)) + G_PI_2;
   Point a = move (centre_of (source), aside, SWERVE);
@@ -54,7 +54,7 @@ clew_curved_arrow_route (ClewCurvedArrow *bow, const ClewRing *ring, guint from,
   Point b = move (move (a, bearing (a, middle), depth), aside, SWERVE);
   Point c = move (move (d, bearing (d, middle), depth), aside, SWERVE);
 
-  bow->n_points = 0;
+  curve->n_points = 0;
   for (guint i = 0; i < CLEW_CURVED_ARROW_POINTS; i++)
     {
       double t = (1 - cos (G_PI * i / (CLEW_CURVED_ARROW_POINTS - 1))) / 2;
@@ -62,36 +62,36 @@ clew_curved_arrow_route (ClewCurvedArrow *bow, const ClewRing *ring, guint from,
 
       if (!clew_rect_contains (clew_rect_grow (source, -2), point.x, point.y)
           && !clew_rect_contains (target, point.x, point.y))
-        bow->points[bow->n_points++] = point;
+        curve->points[curve->n_points++] = point;
     }
 }
 
-/* Adds the line of @bow, short of its last @spare pixels. Returns: where it ends. */
+/* Adds the line of @curve, short of its last @spare pixels. Returns: where it ends. */
 static Point
-add_line (cairo_t *cr, const ClewCurvedArrow *bow, double spare)
+add_line (cairo_t *cr, const ClewCurvedArrow *curve, double spare)
 {
-  Point tip = bow->points[bow->n_points - 1];
-  guint last = bow->n_points - 1;
+  Point tip = curve->points[curve->n_points - 1];
+  guint last = curve->n_points - 1;
 
-  while (last > 0 && distance (bow->points[last], tip) < spare)
+  while (last > 0 && distance (curve->points[last], tip) < spare)
     last--;
   cairo_new_sub_path (cr);
   for (guint i = 0; i <= last; i++)
-    cairo_line_to (cr, bow->points[i].x, bow->points[i].y);
-  return bow->points[last];
+    cairo_line_to (cr, curve->points[i].x, curve->points[i].y);
+  return curve->points[last];
 }
 
 void
-clew_curved_arrow_paint (const ClewCurvedArrow *bow, cairo_t *cr, double width)
+clew_curved_arrow_paint (const ClewCurvedArrow *curve, cairo_t *cr, double width)
 {
   double head = 6 + 1.6 * width;
   Point tip, left, right;
   double back;
 
-  if (bow->n_points == 0)
+  if (curve->n_points == 0)
     return;
-  tip = bow->points[bow->n_points - 1];
-  back = bearing (tip, add_line (cr, bow, head / 2));
+  tip = curve->points[curve->n_points - 1];
+  back = bearing (tip, add_line (cr, curve, head / 2));
   left = move (tip, back - HEAD_ANGLE, head);
   right = move (tip, back + HEAD_ANGLE, head);
   cairo_set_line_width (cr, width);
@@ -103,10 +103,10 @@ clew_curved_arrow_paint (const ClewCurvedArrow *bow, cairo_t *cr, double width)
 }
 
 void
-clew_curved_arrow_add_path (const ClewCurvedArrow *bow, cairo_t *cr)
+clew_curved_arrow_add_path (const ClewCurvedArrow *curve, cairo_t *cr)
 {
-  if (bow->n_points > 0)
-    add_line (cr, bow, 0);
+  if (curve->n_points > 0)
+    add_line (cr, curve, 0);
 }
 
 static double
@@ -118,11 +118,12 @@ distance_to_segment (Point point, Point a, Point b)
 }
 
 double
-clew_curved_arrow_distance (const ClewCurvedArrow *bow, double x, double y)
+clew_curved_arrow_distance (const ClewCurvedArrow *curve, double x, double y)
 {
   double least = INFINITY;
 
-  for (guint i = 1; i < bow->n_points; i++)
-    least = fmin (least, distance_to_segment ((Point){ x, y }, bow->points[i - 1], bow->points[i]));
+  for (guint i = 1; i < curve->n_points; i++)
+    least =
+        fmin (least, distance_to_segment ((Point){ x, y }, curve->points[i - 1], curve->points[i]));
   return least;
 }

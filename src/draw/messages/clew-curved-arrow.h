@@ -1,4 +1,5 @@
-/* An arrow that bows towards the middle of a ring, from the rim of one seat to that of another. */
+/* An arrow that curves towards the middle of a ring, from the rim of one node to that of another.
+ */
 #pragma once
 
 #include "clew-ring.h"
@@ -18,12 +19,12 @@ typedef struct
   guint n_points;
 } ClewCurvedArrow;
 
-void clew_curved_arrow_route (ClewCurvedArrow *bow, const ClewRing *ring, guint from, guint to);
+void clew_curved_arrow_route (ClewCurvedArrow *curve, const ClewRing *ring, guint from, guint to);
 
 /* Paints its line and head in the current colour. */
-void clew_curved_arrow_paint (const ClewCurvedArrow *bow, cairo_t *cr, double width);
+void clew_curved_arrow_paint (const ClewCurvedArrow *curve, cairo_t *cr, double width);
 
-void clew_curved_arrow_add_path (const ClewCurvedArrow *bow, cairo_t *cr);
+void clew_curved_arrow_add_path (const ClewCurvedArrow *curve, cairo_t *cr);
 
 /* Returns: how far @x,@y is from its line. */
-double clew_curved_arrow_distance (const ClewCurvedArrow *bow, double x, double y);
+double clew_curved_arrow_distance (const ClewCurvedArrow *curve, double x, double y);

@@ -1,4 +1,4 @@
-/* Seats a trace's ranks around an ellipse, host by host. Where they do not fit, a seat holds
+/* Places a trace's ranks around an ellipse, host by host. Where they do not fit, a node holds
  * several ranks of one host, or several hosts. */
 #pragma once
 
@@ -15,10 +15,10 @@ typedef struct
 
 typedef struct
 {
-  GArray *seats;    /* ClewRingNode, clockwise */
-  guint32 *seat_of; /* for each rank */
+  GArray *nodes;    /* ClewRingNode, clockwise */
+  guint32 *node_of; /* for each rank */
   guint n_hosts;
-  gboolean has_bands; /* the seats name ranks, and the hosts are bands behind them */
+  gboolean has_bands; /* the nodes name ranks, and the hosts are bands behind them */
   double centre_x;
   double centre_y;
 } ClewRing;
@@ -27,10 +27,10 @@ ClewRing *clew_ring_new (const ClewTrace *trace, ClewPen *pen, ClewRect room);
 void clew_ring_free (ClewRing *ring);
 
 void clew_ring_paint_hosts (const ClewRing *ring, ClewPen *pen, cairo_t *cr);
-void clew_ring_node_paint (const ClewRingNode *seat, ClewPen *pen, cairo_t *cr, ClewColour fill);
+void clew_ring_node_paint (const ClewRingNode *node, ClewPen *pen, cairo_t *cr, ClewColour fill);
 
 static inline ClewRingNode *
-clew_ring_seat (const ClewRing *ring, guint index)
+clew_ring_node (const ClewRing *ring, guint index)
 {
-  return &g_array_index (ring->seats, ClewRingNode, index);
+  return &g_array_index (ring->nodes, ClewRingNode, index);
 }

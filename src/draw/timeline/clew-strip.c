@@ -153,18 +153,14 @@ clew_paint_strip (const ClewPalette *palette, cairo_t *cr, ClewRect rect, gboole
 
 /* The ruler */
 
-/* All labels have the unit of the @greatest, and the decimals that the @step needs. */
 static char *
 name_tick (const ClewRuler *ruler, double value, double step, double greatest, gboolean is_offset)
 {
-  double unit = clew_amount_scale (CLEW_UNIT_NANOSECONDS, greatest);
-  ClewAmount one = clew_amount (CLEW_UNIT_NANOSECONDS, unit);
-
   if (ruler->is_logical)
     return g_strdup_printf ("%.0f", value + 0.0);
-  return g_strdup_printf ("%s%.*f%s", is_offset && value >= 0 ? "+" : "",
-                          (int) fmax (ceil (log10 (unit / step) - 1e-9), 0), value / unit + 0.0,
-                          one.text + 1);
+  return g_strconcat (is_offset && value >= 0 ? "+" : "",
+                      clew_amount_on_axis (CLEW_UNIT_NANOSECONDS, value, greatest, step).text,
+                      NULL);
 }
 
 /* Returns: the round time from which the ticks count, which is 0 unless that would be long. */

@@ -106,7 +106,7 @@ void
 clew_canvas_paint_legend (const ClewCanvas *canvas, ClewRect rect)
 {
   const ClewTimelineFrame *frame = canvas->frame;
-  const ClewTimelineMarks *landmarks = canvas->landmarks;
+  const ClewTimelineMarks *marks = canvas->marks;
   gboolean is_logical = canvas->timeline->is_logical;
   g_autofree char *mean = g_strdup_printf (
       ngettext ("lane: mean of %u rank", "lane: mean of %u ranks", frame->rows_per_lane),
@@ -121,10 +121,9 @@ clew_canvas_paint_legend (const ClewCanvas *canvas, ClewRect rect)
     { !frame->is_dense && frame->messages->len > 0, LINE, CLEW_LINE_MESSAGE, _ ("message"), 7 },
     { frame->greatest_density > 0, DENSITY, 0, _ ("few to many sends"), 5 },
     { canvas->framing->subset != NULL, OUTLINE, 0, _ ("selected"), 6 },
-    { landmarks->cut != NULL, LINE, CLEW_LINE_CUT, _ ("breakpoint"), 4 },
-    { landmarks->blame != NULL, LINE, CLEW_LINE_BLAME, _ ("failed relation"), 2 },
-    { landmarks->critical != NULL && !is_logical, LINE, CLEW_LINE_CRITICAL, _ ("critical path"),
-      3 },
+    { marks->cut != NULL, LINE, CLEW_LINE_CUT, _ ("breakpoint"), 4 },
+    { marks->blame != NULL, LINE, CLEW_LINE_FAILED_PATH, _ ("failed relation"), 2 },
+    { marks->critical != NULL && !is_logical, LINE, CLEW_LINE_CRITICAL, _ ("critical path"), 3 },
     { frame->rows_per_lane > 1, NOTE, 0, mean, 2 },
   };
 

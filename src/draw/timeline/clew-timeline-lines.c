@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define OUTSIDE 16.0
-#define SHORTEST_JOINED_LEG 3.0
+#define SHORTEST_JOINED_SEGMENT 3.0
 
 typedef struct
 {
@@ -21,8 +21,10 @@ static const struct
   double dash;
   gboolean has_casing;
 } styles[] = {
-  [CLEW_LINE_MESSAGE] = { 1, 5.5 },       [CLEW_LINE_SELECTED] = { 1.6, 7 },
-  [CLEW_LINE_BLAME] = { 3, 10, 0, TRUE }, [CLEW_LINE_CRITICAL] = { 2.5, 0, 0, TRUE },
+  [CLEW_LINE_MESSAGE] = { 1, 5.5 },
+  [CLEW_LINE_SELECTED] = { 1.6, 7 },
+  [CLEW_LINE_FAILED_PATH] = { 3, 10, 0, TRUE },
+  [CLEW_LINE_CRITICAL] = { 2.5, 0, 0, TRUE },
   [CLEW_LINE_CUT] = { 2, 0, 5, TRUE },
 };
 
@@ -31,8 +33,8 @@ set_ink (const ClewCanvas *canvas, ClewLine line)
 {
   const ClewPalette *palette = canvas->palette;
   const ClewColour colours[] = {
-    [CLEW_LINE_MESSAGE] = palette->text, [CLEW_LINE_SELECTED] = palette->accent,
-    [CLEW_LINE_BLAME] = palette->error,  [CLEW_LINE_CRITICAL] = palette->rare,
+    [CLEW_LINE_MESSAGE] = palette->text,      [CLEW_LINE_SELECTED] = palette->accent,
+    [CLEW_LINE_FAILED_PATH] = palette->error, [CLEW_LINE_CRITICAL] = palette->rare,
     [CLEW_LINE_CUT] = palette->text,
   };
   double crowding = canvas->frame->messages->len / canvas->framing->width;
@@ -134,12 +136,12 @@ paint_hop (const ClewCanvas *canvas, ClewLine line, ClewHop hop)
   Point from = point_of (canvas, hop.from);
   Point to = point_of (canvas, hop.to);
   double inset =
-      line == CLEW_LINE_BLAME || to.y == from.y
+      line == CLEW_LINE_FAILED_PATH || to.y == from.y
           ? 0
           : copysign (canvas->timeline->is_logical ? half * 0.62 : half * 0.3, to.y - from.y);
 
-  from.y += inset + (line == CLEW_LINE_BLAME ? half : 0);
-  to.y -= inset - (line == CLEW_LINE_BLAME ? half : 0);
+  from.y += inset + (line == CLEW_LINE_FAILED_PATH ? half : 0);
+  to.y -= inset - (line == CLEW_LINE_FAILED_PATH ? half : 0);
   if (trim (canvas, &from, &to))
     paint_arrow (canvas, line, from, to);
 }
@@ -165,15 +167,15 @@ clew_canvas_paint_messages (const ClewCanvas *canvas)
 }
 
 static void
-paint_blame (const ClewCanvas *canvas, const GArray *path)
+paint_failed_path (const ClewCanvas *canvas, const GArray *path)
 {
   for (guint i = 0; i < path->len; i++)
     {
       ClewHop hop = g_array_index (path, ClewHop, i);
       ClewHop along = { i > 0 ? g_array_index (path, ClewHop, i - 1).to : hop.from, hop.from };
 
-      paint_hop (canvas, CLEW_LINE_BLAME, along);
-      paint_hop (canvas, CLEW_LINE_BLAME, hop);
+      paint_hop (canvas, CLEW_LINE_FAILED_PATH, along);
+      paint_hop (canvas, CLEW_LINE_FAILED_PATH, hop);
     }
   for (guint i = 0; i < path->len; i += MAX (path->len - 1, 1))
     {
@@ -183,20 +185,20 @@ paint_blame (const ClewCanvas *canvas, const GArray *path)
       cairo_arc (canvas->cr, CLAMP (end.x, -OUTSIDE, canvas->framing->width + OUTSIDE),
                  CLAMP (end.y + edge_of (canvas), -OUTSIDE, canvas->framing->height + OUTSIDE), 2.5,
                  0, 2 * G_PI);
-      stroke (canvas, CLEW_LINE_BLAME);
+      stroke (canvas, CLEW_LINE_FAILED_PATH);
     }
 }
 
-/* Returns: the first of the legs from @low on that ends after @position. */
+/* Returns: the first of the segments from @low on that ends after @position. */
 static guint
-find_leg (const ClewCanvas *canvas, const GArray *legs, guint low, double position)
+find_segment (const ClewCanvas *canvas, const GArray *segments, guint low, double position)
 {
-  for (guint high = legs->len; low < high;)
+  for (guint high = segments->len; low < high;)
     {
       guint middle = low + (high - low) / 2;
 
       if (clew_timeline_locate_time (canvas->timeline,
-                                     g_array_index (legs, ClewPathSegment, middle).end)
+                                     g_array_index (segments, ClewPathSegment, middle).end)
           <= position)
         low = middle + 1;
       else
@@ -207,29 +209,30 @@ find_leg (const ClewCanvas *canvas, const GArray *legs, guint low, double positi
 
 /* Where the path changes rank faster than the eye can follow, it is sampled as dots. */
 static void
-paint_critical (const ClewCanvas *canvas, const GArray *legs)
+paint_critical (const ClewCanvas *canvas, const GArray *segments)
 {
   const ClewFraming *framing = canvas->framing;
-  guint first = find_leg (canvas, legs, 0, framing->viewport.begin);
-  guint last = find_leg (canvas, legs, first, framing->viewport.end);
-  gboolean is_joined = (last - first) * SHORTEST_JOINED_LEG < framing->width;
+  guint first = find_segment (canvas, segments, 0, framing->viewport.begin);
+  guint last = find_segment (canvas, segments, first, framing->viewport.end);
+  gboolean is_joined = (last - first) * SHORTEST_JOINED_SEGMENT < framing->width;
 
-  for (guint i = first; i <= last && i < legs->len;)
+  for (guint i = first; i <= last && i < segments->len;)
     {
-      const ClewPathSegment *leg = &g_array_index (legs, ClewPathSegment, i);
-      double y = CLAMP (middle_of (canvas, leg->rank) - edge_of (canvas), -OUTSIDE,
+      const ClewPathSegment *segment = &g_array_index (segments, ClewPathSegment, i);
+      double y = CLAMP (middle_of (canvas, segment->rank) - edge_of (canvas), -OUTSIDE,
                         framing->height + OUTSIDE);
       double left =
-          clew_canvas_x (framing, clew_timeline_locate_time (canvas->timeline, leg->begin));
+          clew_canvas_x (framing, clew_timeline_locate_time (canvas->timeline, segment->begin));
       double right =
-          clew_canvas_x (framing, clew_timeline_locate_time (canvas->timeline, leg->end));
+          clew_canvas_x (framing, clew_timeline_locate_time (canvas->timeline, segment->end));
 
       if (!is_joined)
         cairo_new_sub_path (canvas->cr);
       cairo_line_to (canvas->cr, left, y);
       cairo_line_to (canvas->cr, is_joined ? right : fmax (right, left + 2), y);
-      i = is_joined ? i + 1
-                    : find_leg (canvas, legs, i + 1, clew_framing_position (framing, right + 2));
+      i = is_joined
+              ? i + 1
+              : find_segment (canvas, segments, i + 1, clew_framing_position (framing, right + 2));
     }
   stroke (canvas, CLEW_LINE_CRITICAL);
 }
@@ -273,18 +276,18 @@ paint_period (const ClewCanvas *canvas, ClewPeriod period)
 }
 
 void
-clew_canvas_paint_landmarks (const ClewCanvas *canvas)
+clew_canvas_paint_marks (const ClewCanvas *canvas)
 {
-  const ClewTimelineMarks *landmarks = canvas->landmarks;
+  const ClewTimelineMarks *marks = canvas->marks;
 
-  if (landmarks->critical != NULL && !canvas->timeline->is_logical)
-    paint_critical (canvas, landmarks->critical);
-  if (landmarks->cut != NULL)
-    paint_cut (canvas, landmarks->cut);
-  if (landmarks->blame != NULL)
-    paint_blame (canvas, landmarks->blame);
-  if (!clew_period_is_whole (landmarks->period) && !canvas->timeline->is_logical)
-    paint_period (canvas, landmarks->period);
+  if (marks->critical != NULL && !canvas->timeline->is_logical)
+    paint_critical (canvas, marks->critical);
+  if (marks->cut != NULL)
+    paint_cut (canvas, marks->cut);
+  if (marks->blame != NULL)
+    paint_failed_path (canvas, marks->blame);
+  if (!clew_period_is_whole (marks->period) && !canvas->timeline->is_logical)
+    paint_period (canvas, marks->period);
 }
 
 void

@@ -14,7 +14,7 @@ typedef struct
   const ClewTimelineFrame *frame;
   const ClewFraming *framing;
   const ClewTimeline *timeline;
-  const ClewTimelineMarks *landmarks;
+  const ClewTimelineMarks *marks;
   const ClewPalette *palette;
   ClewPen *pen;
   cairo_t *cr;
@@ -24,7 +24,7 @@ typedef enum
 {
   CLEW_LINE_MESSAGE,
   CLEW_LINE_SELECTED,
-  CLEW_LINE_BLAME,
+  CLEW_LINE_FAILED_PATH,
   CLEW_LINE_CRITICAL,
   CLEW_LINE_CUT,
 } ClewLine;
@@ -48,7 +48,7 @@ void clew_canvas_paint_phases (const ClewCanvas *canvas);
 
 /* clew-timeline-lines.c */
 void clew_canvas_paint_messages (const ClewCanvas *canvas);
-void clew_canvas_paint_landmarks (const ClewCanvas *canvas);
+void clew_canvas_paint_marks (const ClewCanvas *canvas);
 
 /* Paints a piece of such a @line, for the legend. */
 void clew_canvas_paint_sample (const ClewCanvas *canvas, ClewLine line, ClewRect rect);

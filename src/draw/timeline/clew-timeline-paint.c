@@ -127,7 +127,7 @@ paint_groups (const ClewCanvas *canvas, double right)
     }
 }
 
-/* Says which rows are in sight, unless all are. */
+/* Says which rows are in view, unless all are. */
 static void
 paint_slider (const ClewCanvas *canvas, ClewRect lanes)
 {
@@ -216,12 +216,12 @@ paint_overview (const ClewCanvas *canvas, ClewRect rect)
 }
 
 void
-clew_timeline_paint (const ClewTimelineFrame *frame, const ClewTimelineMarks *landmarks,
+clew_timeline_paint (const ClewTimelineFrame *frame, const ClewTimelineMarks *marks,
                      const ClewTimelineLayout *layout, ClewPen *pen, cairo_t *cr)
 {
   const ClewFraming *framing = &frame->framing;
   const ClewTimeline *timeline = framing->timeline;
-  ClewCanvas canvas = { frame, framing, timeline, landmarks, &pen->palette, pen, cr };
+  ClewCanvas canvas = { frame, framing, timeline, marks, &pen->palette, pen, cr };
   ClewRect lanes = layout->lanes;
 
   clew_paint_ruler (
@@ -241,7 +241,7 @@ clew_timeline_paint (const ClewTimelineFrame *frame, const ClewTimelineMarks *la
   clew_canvas_paint_lanes (&canvas);
   clew_canvas_paint_selection (&canvas);
   clew_canvas_paint_messages (&canvas);
-  clew_canvas_paint_landmarks (&canvas);
+  clew_canvas_paint_marks (&canvas);
   cairo_restore (cr);
 
   enter (cr, (ClewRect){ 0, lanes.y, lanes.x + lanes.width, lanes.height });

@@ -21,7 +21,7 @@ ClewTimelineLayout clew_timeline_lay_out (const ClewTimeline *timeline, const Cl
 /* Returns: the height of a picture that gives each rank a comfortable lane, within reason. */
 double clew_timeline_natural_height (const ClewTimeline *timeline);
 
-void clew_timeline_paint (const ClewTimelineFrame *frame, const ClewTimelineMarks *landmarks,
+void clew_timeline_paint (const ClewTimelineFrame *frame, const ClewTimelineMarks *marks,
                           const ClewTimelineLayout *layout, ClewPen *pen, cairo_t *cr);
 
 /* Returns: the bar of the lane that has @row, from the top left of the lanes. */

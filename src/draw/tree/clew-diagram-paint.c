@@ -239,7 +239,7 @@ write_centred (const Painter *painter, ClewFont font, const char *text, ClewRect
                   clew_rect_centre_y (rect), CLEW_ALIGN_CENTRE);
 }
 
-/* A box with several classes is a stack of cards. That is news only under an instance. */
+/* A box with several classes is a stack of cards. That is worth showing only under an instance. */
 static void
 paint_box (const Painter *painter, guint32 index, ClewPartKind part)
 {

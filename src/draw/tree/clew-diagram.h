@@ -60,7 +60,7 @@ typedef struct
 #define CLEW_LINE_HEIGHT 13
 #define CLEW_ROW_GAP 32
 
-/* Returns: (transfer full): as much of @outline as fits @width. What must be in sight can make it
+/* Returns: (transfer full): as much of @outline as fits @width. What must be in view can make it
  * wider. @outline must outlive it. */
 ClewDiagram *clew_diagram_new (ClewOutline *outline, ClewPen *pen, double width);
 void clew_diagram_free (ClewDiagram *diagram);

@@ -30,12 +30,12 @@ struct _ClewScenePage
 };
 
 /* Paints from @y down, or with no @cr only measures. Returns: the height, 0 for none. */
-typedef double (*Section) (const ClewScenePage *poster, cairo_t *cr, double y);
+typedef double (*Section) (const ClewScenePage *scene_page, cairo_t *cr, double y);
 
 static double
-inner_width (const ClewScenePage *poster)
+inner_width (const ClewScenePage *scene_page)
 {
-  return poster->width - 2 * MARGIN;
+  return scene_page->width - 2 * MARGIN;
 }
 
 /* Returns: (transfer full): the first line of @text. @body gets up to @max_lines more, moved
@@ -75,13 +75,13 @@ paint_icon (const ClewPalette *palette, cairo_t *cr, double x, double y, gboolea
 }
 
 static double
-paint_report (const ClewScenePage *poster, cairo_t *cr, double y, const ClewResult *result)
+paint_report (const ClewScenePage *scene_page, cairo_t *cr, double y, const ClewResult *result)
 {
-  ClewPen *pen = poster->pen;
+  ClewPen *pen = scene_page->pen;
   g_autofree char *report = clew_result_report (result);
   g_autoptr (GString) body = g_string_new (NULL);
   g_autofree char *verdict = split_report (report, MAX_REPORT_LINES, body);
-  double width = inner_width (poster) - REPORT_INDENT;
+  double width = inner_width (scene_page) - REPORT_INDENT;
   double height;
 
   if (cr != NULL)
@@ -103,110 +103,113 @@ paint_report (const ClewScenePage *poster, cairo_t *cr, double y, const ClewResu
 }
 
 static double
-count_other_assertions (const ClewScenePage *poster, cairo_t *cr, double y, guint count)
+count_other_assertions (const ClewScenePage *scene_page, cairo_t *cr, double y, guint count)
 {
   g_autofree char *text = g_strdup_printf (
       ngettext ("%u more assertion failed.", "%u more assertions failed.", count), count);
 
   if (cr != NULL)
-    clew_set_colour (cr, poster->pen->palette.text);
-  return clew_pen_write_lines (poster->pen, cr, CLEW_FONT_BOLD, text, MARGIN + REPORT_INDENT, y,
-                               inner_width (poster) - REPORT_INDENT);
+    clew_set_colour (cr, scene_page->pen->palette.text);
+  return clew_pen_write_lines (scene_page->pen, cr, CLEW_FONT_BOLD, text, MARGIN + REPORT_INDENT, y,
+                               inner_width (scene_page) - REPORT_INDENT);
 }
 
 static double
-paint_verdicts (const ClewScenePage *poster, cairo_t *cr, double y)
+paint_verdicts (const ClewScenePage *scene_page, cairo_t *cr, double y)
 {
-  const GPtrArray *assertions = poster->scene->assertions;
-  double height = paint_report (poster, cr, y, poster->scene->verdict);
+  const GPtrArray *assertions = scene_page->scene->assertions;
+  double height = paint_report (scene_page, cr, y, scene_page->scene->verdict);
 
   for (guint i = 0; i < MIN (assertions->len, MAX_ASSERTIONS); i++)
-    height += PADDING + paint_report (poster, cr, y + height + PADDING, assertions->pdata[i]);
+    height += PADDING + paint_report (scene_page, cr, y + height + PADDING, assertions->pdata[i]);
   if (assertions->len > MAX_ASSERTIONS)
     height += PADDING
-              + count_other_assertions (poster, cr, y + height + PADDING,
+              + count_other_assertions (scene_page, cr, y + height + PADDING,
                                         assertions->len - MAX_ASSERTIONS);
   return height;
 }
 
 static double
-paint_tree (const ClewScenePage *poster, cairo_t *cr, double y)
+paint_tree (const ClewScenePage *scene_page, cairo_t *cr, double y)
 {
-  const ClewDiagram *diagram = poster->diagram;
-  double scale = MIN (1, inner_width (poster) / diagram->width);
+  const ClewDiagram *diagram = scene_page->diagram;
+  double scale = MIN (1, inner_width (scene_page) / diagram->width);
 
   if (cr != NULL)
     {
       cairo_save (cr);
-      cairo_translate (cr, floor ((poster->width - scale * diagram->width) / 2), y);
+      cairo_translate (cr, floor ((scene_page->width - scale * diagram->width) / 2), y);
       cairo_scale (cr, scale, scale);
-      clew_diagram_paint (diagram, poster->pen, cr,
-                          (ClewHighlights){ poster->selected, CLEW_NO_SPOT, CLEW_NO_SPOT });
+      clew_diagram_paint (diagram, scene_page->pen, cr,
+                          (ClewHighlights){ scene_page->selected, CLEW_NO_SPOT, CLEW_NO_SPOT });
       cairo_restore (cr);
     }
   return ceil (scale * diagram->height);
 }
 
 static double
-paint_legend (const ClewScenePage *poster, cairo_t *cr, double y)
+paint_legend (const ClewScenePage *scene_page, cairo_t *cr, double y)
 {
-  return clew_legend_paint (poster->scene, poster->pen, cr, MARGIN, y, inner_width (poster));
+  return clew_legend_paint (scene_page->scene, scene_page->pen, cr, MARGIN, y,
+                            inner_width (scene_page));
 }
 
 static double
-write_classes (const ClewScenePage *poster, cairo_t *cr, double y)
+write_classes (const ClewScenePage *scene_page, cairo_t *cr, double y)
 {
-  guint32 node = CLEW_OUTLINE_ITEM (poster->diagram->items, poster->selected.item)->node;
-  g_autofree char *text = clew_describe_classes (poster->scene->tree, node);
+  guint32 node = CLEW_OUTLINE_ITEM (scene_page->diagram->items, scene_page->selected.item)->node;
+  g_autofree char *text = clew_describe_classes (scene_page->scene->tree, node);
   g_autoptr (GString) body = g_string_new (NULL);
   g_autofree char *title = split_report (text, MAX_CLASS_LINES, body);
-  double width = inner_width (poster) - 2 * PADDING;
+  double width = inner_width (scene_page) - 2 * PADDING;
   double x = MARGIN + PADDING;
-  double height = clew_pen_write_lines (poster->pen, cr, CLEW_FONT_BOLD, title, x, y, width) + 6;
+  double height =
+      clew_pen_write_lines (scene_page->pen, cr, CLEW_FONT_BOLD, title, x, y, width) + 6;
 
   return height
-         + clew_pen_write_lines (poster->pen, cr, CLEW_FONT_CODE, body->str, x, y + height, width);
+         + clew_pen_write_lines (scene_page->pen, cr, CLEW_FONT_CODE, body->str, x, y + height,
+                                 width);
 }
 
 static double
-paint_classes (const ClewScenePage *poster, cairo_t *cr, double y)
+paint_classes (const ClewScenePage *scene_page, cairo_t *cr, double y)
 {
-  const ClewPalette *palette = &poster->pen->palette;
-  ClewRect card = { MARGIN, y, inner_width (poster) };
+  const ClewPalette *palette = &scene_page->pen->palette;
+  ClewRect card = { MARGIN, y, inner_width (scene_page) };
 
-  if (poster->selected.part != CLEW_PART_BOX)
+  if (scene_page->selected.part != CLEW_PART_BOX)
     return 0;
-  card.height = write_classes (poster, NULL, 0) + 2 * PADDING;
+  card.height = write_classes (scene_page, NULL, 0) + 2 * PADDING;
   if (cr != NULL)
     {
       clew_paint_card (cr, card, 8, clew_tint (palette, palette->accent, 0.05),
                        clew_tint (palette, palette->accent, 0.35), 1);
       clew_set_colour (cr, palette->text);
-      write_classes (poster, cr, y + PADDING);
+      write_classes (scene_page, cr, y + PADDING);
     }
   return card.height;
 }
 
 static double
-paint_plot (const ClewScenePage *poster, cairo_t *cr, double y)
+paint_plot (const ClewScenePage *scene_page, cairo_t *cr, double y)
 {
-  const ClewScene *scene = poster->scene;
+  const ClewScene *scene = scene_page->scene;
 
   if (scene->plot == NULL)
     return 0;
   if (cr != NULL)
     {
-      ClewRect bounds = { MARGIN, y, inner_width (poster), PLOT_HEIGHT };
-      ClewPlot plot = clew_plot_lay_out (scene, poster->pen, bounds);
+      ClewRect bounds = { MARGIN, y, inner_width (scene_page), PLOT_HEIGHT };
+      ClewPlot plot = clew_plot_lay_out (scene, scene_page->pen, bounds);
 
-      clew_plot_paint (&plot, poster->pen, cr, clew_series_find (scene->plot, scene->selected),
+      clew_plot_paint (&plot, scene_page->pen, cr, clew_series_find (scene->plot, scene->selected),
                        CLEW_NONE);
     }
   return PLOT_HEIGHT;
 }
 
 static double
-paint_sections (const ClewScenePage *poster, cairo_t *cr)
+paint_sections (const ClewScenePage *scene_page, cairo_t *cr)
 {
   static const Section sections[] = {
     paint_verdicts, paint_tree, paint_legend, paint_classes, paint_plot,
@@ -215,7 +218,7 @@ paint_sections (const ClewScenePage *poster, cairo_t *cr)
 
   for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)
     {
-      double height = sections[i](poster, cr, y);
+      double height = sections[i](scene_page, cr, y);
 
       if (height > 0)
         y += height + SECTION_GAP;
@@ -252,35 +255,35 @@ choose_selection (const ClewDiagram *diagram)
 ClewScenePage *
 clew_scene_page_new (ClewScene *scene, ClewPen *pen, double width, double height)
 {
-  ClewScenePage *poster = g_new (ClewScenePage, 1);
+  ClewScenePage *scene_page = g_new (ClewScenePage, 1);
 
-  *poster = (ClewScenePage){ pen, clew_outline_new (scene), .scene = scene, .width = width };
-  clew_outline_select (poster->outline, clew_scene_to_shown (scene, scene->selected));
-  poster->diagram = clew_diagram_new (poster->outline, pen, inner_width (poster));
-  poster->selected = choose_selection (poster->diagram);
-  poster->natural_height = paint_sections (poster, NULL);
-  poster->height = height > 0 ? height : poster->natural_height;
-  return poster;
+  *scene_page = (ClewScenePage){ pen, clew_outline_new (scene), .scene = scene, .width = width };
+  clew_outline_select (scene_page->outline, clew_scene_to_shown (scene, scene->selected));
+  scene_page->diagram = clew_diagram_new (scene_page->outline, pen, inner_width (scene_page));
+  scene_page->selected = choose_selection (scene_page->diagram);
+  scene_page->natural_height = paint_sections (scene_page, NULL);
+  scene_page->height = height > 0 ? height : scene_page->natural_height;
+  return scene_page;
 }
 
 void
-clew_scene_page_free (ClewScenePage *poster)
+clew_scene_page_free (ClewScenePage *scene_page)
 {
-  clew_diagram_free (poster->diagram);
-  clew_outline_free (poster->outline);
-  g_free (poster);
+  clew_diagram_free (scene_page->diagram);
+  clew_outline_free (scene_page->outline);
+  g_free (scene_page);
 }
 
 double
-clew_scene_page_get_height (const ClewScenePage *poster)
+clew_scene_page_get_height (const ClewScenePage *scene_page)
 {
-  return poster->height;
+  return scene_page->height;
 }
 
 void
-clew_scene_page_paint (cairo_t *cr, gpointer poster)
+clew_scene_page_paint (cairo_t *cr, gpointer scene_page)
 {
-  const ClewScenePage *self = poster;
+  const ClewScenePage *self = scene_page;
   double scale = MIN (1, self->height / self->natural_height);
 
   cairo_save (cr);

@@ -8,10 +8,10 @@ typedef struct _ClewScenePage ClewScenePage;
 /* With a @height of 0 the page is as high as it needs; otherwise it shrinks to fit. @pen must
  * outlive it. */
 ClewScenePage *clew_scene_page_new (ClewScene *scene, ClewPen *pen, double width, double height);
-void clew_scene_page_free (ClewScenePage *poster);
+void clew_scene_page_free (ClewScenePage *scene_page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewScenePage, clew_scene_page_free)
 
-double clew_scene_page_get_height (const ClewScenePage *poster);
+double clew_scene_page_get_height (const ClewScenePage *scene_page);
 
 /* A ClewPaintFunc. */
-void clew_scene_page_paint (cairo_t *cr, gpointer poster);
+void clew_scene_page_paint (cairo_t *cr, gpointer scene_page);

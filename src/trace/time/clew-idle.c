@@ -38,7 +38,7 @@ static void
 report (Finder *finder, ClewDelay delay, guint32 call, ClewPeriod period, Arrival arrival)
 {
   delay.call = call;
-  delay.culprit = arrival.rank;
+  delay.late_rank = arrival.rank;
   delay.begin = period.begin;
   delay.end = MIN (arrival.time, period.end);
   if (delay.end > delay.begin)
@@ -64,7 +64,7 @@ count_spins_before (const GArray *spins, guint32 call)
 }
 
 /* Reports the runs of polls that led up to the call of @delay. A call may complete many operations
- * after many runs, so a run that is not its last is given away only once, and is then empty. */
+ * after many runs, so each run but the last is reported only once, and then marked as used. */
 static void
 report_spins (Finder *finder, ClewDelay delay, Arrival arrival)
 {

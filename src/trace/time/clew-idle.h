@@ -1,6 +1,7 @@
 /* Idle time: the part of a call that passed before the ranks that it needed had arrived. */
 #pragma once
 
+#include "clew-period.h"
 #include "clew-trace.h"
 
 typedef enum
@@ -17,12 +18,18 @@ typedef struct
   ClewDelayKind kind;
   guint32 rank;
   guint32 call;
-  guint32 event;   /* on whose behalf it waited, or CLEW_NONE */
-  guint32 culprit; /* the rank that came late */
+  guint32 event; /* on whose behalf it waited, or CLEW_NONE */
+  guint32 late_rank;
   gint64 begin;
   gint64 end;
   gint64 length; /* the idle time: what the rank's work leaves of the period; see clew-shares.h */
 } ClewDelay;
+
+static inline ClewPeriod
+clew_delay_period (const ClewDelay *delay)
+{
+  return (ClewPeriod){ delay->begin, delay->end };
+}
 
 /* A rank that does nothing but poll until a message comes is as idle as one that blocks, and
  * the delay of such a run of polls is that of its first.

@@ -2,8 +2,6 @@
 
 #include "clew-trace.h"
 
-#include <math.h>
-
 /* Leaves @time alone if @text is empty. */
 static gboolean
 parse_end (const char *text, gint64 *time)
@@ -30,16 +28,4 @@ clew_period_parse (const char *text, ClewPeriod *period, GError **error)
   g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
                _ ("\"%s\" is no stretch of time; give rising seconds, as in 0.5..1.25"), text);
   return FALSE;
-}
-
-char *
-clew_time_to_text (gint64 time, double precision)
-{
-  int decimals = (int) CLAMP (9 - floor (log10 (fmax (precision, 1)) + 1e-9), 0, 9);
-  guint64 size = ABS (time);
-  g_autofree char *number = g_strdup_printf ("%s%" G_GUINT64_FORMAT ".%09u", time < 0 ? "-" : "",
-                                             size / 1000000000, (guint) (size % 1000000000));
-
-  number[strlen (number) - (9 - decimals) - (decimals == 0)] = '\0';
-  return g_strdup_printf (_ ("%s s"), number);
 }

@@ -144,8 +144,9 @@ clew_trace_get_shares (const ClewTrace *trace, guint32 rank)
   return g_ptr_array_index (plain->shares, rank);
 }
 
-guint
-clew_shares_count_begun (const GArray *steps, gint64 time)
+/* Returns: how many of the @steps have begun at @time. */
+static guint
+count_begun (const GArray *steps, gint64 time)
 {
   guint low = 0;
 
@@ -165,7 +166,7 @@ clew_shares_count_begun (const GArray *steps, gint64 time)
 static ClewTimeShares
 weigh_until (const GArray *steps, gint64 time)
 {
-  guint n_begun = clew_shares_count_begun (steps, time);
+  guint n_begun = count_begun (steps, time);
   const ClewShareStep *step = &g_array_index (steps, ClewShareStep, MAX (n_begun, 1) - 1);
   double length = (double) time - (double) step->begin;
 
@@ -179,13 +180,10 @@ ClewTimeShares
 clew_shares_weigh (const GArray *steps, ClewPeriod period)
 {
   ClewTimeShares from, to;
-  gint64 length;
+  gint64 length = clew_period_length (period);
   gint64 mpi;
 
-  if (period.begin >= period.end)
-    return (ClewTimeShares){ 0, 0 };
-  length = (gint64) MIN ((guint64) period.end - (guint64) period.begin, G_MAXINT64);
-  if (steps == NULL)
+  if (steps == NULL || length == 0)
     return (ClewTimeShares){ length, length };
   from = weigh_until (steps, period.begin);
   to = weigh_until (steps, period.end);

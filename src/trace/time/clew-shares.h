@@ -1,8 +1,8 @@
 /* How much of a rank's time counts as spent on MPI.
  *
  * Usually, all the time inside a call does. But a rank may work between the polls of a run, or on
- * one thread while another is inside a call. So whoever splits a rank's time weighs each moment of
- * a call by its share of MPI, and each moment of a delay by its share of waiting. */
+ * one thread while another is inside a call. So the time in a call is weighted by the rank's share
+ * of MPI, and the time in a delay by its share of waiting. */
 #pragma once
 
 #include "clew-period.h"
@@ -23,9 +23,6 @@ typedef struct
 /* Returns: (transfer none) (nullable) (element-type ClewShareStep): @rank's steps. Both shares are
  * 1 before the first and from the last on, and always where this is NULL. */
 const GArray *clew_trace_get_shares (const ClewTrace *trace, guint32 rank);
-
-/* Returns: how many of the @steps have begun at @time. */
-guint clew_shares_count_begun (const GArray *steps, gint64 time);
 
 /* Nanoseconds. */
 typedef struct

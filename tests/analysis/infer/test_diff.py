@@ -77,6 +77,6 @@ def test_a_run_is_like_itself_and_unlike_one_that_lost_a_message(tmp_path, seed)
 def test_runs_that_are_shorter_longer_or_wider(tmp_path):
     good = write_trace(tmp_path / "good.xml", ring(4, 10))
     for ranks, text in [(ring(4, 6), "step 6 of 10"), (ring(4, 11), "after the last phase"),
-                        (ring(5, 10), "number of processes: 4 and 5")]:
+                        (ring(5, 10), "number of ranks: 4 and 5")]:
         assert text in clew("diff", good, write_trace(tmp_path / "bad.xml", ranks), status=1).stdout
     assert "absent" in clew("diff", good, tmp_path / "absent", status=2).stderr
