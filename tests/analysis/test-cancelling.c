@@ -6,7 +6,7 @@
 #include "synthetic.h"
 
 static ClewTrace *trace;
-static ClewIdleIndex *timetable;
+static ClewIdleIndex *idle_index;
 static ClewFraming framing;
 
 /* Each returns whether it came to a result. */
@@ -23,7 +23,7 @@ static gboolean
 make_traffic (GCancellable *cancellable)
 {
   g_autoptr (ClewTraffic) made =
-      clew_traffic_new (timetable, &(ClewRunPart){ CLEW_WHOLE_RUN }, cancellable);
+      clew_traffic_new (idle_index, &(ClewRunPart){ CLEW_WHOLE_RUN }, cancellable);
 
   return made != NULL;
 }
@@ -32,7 +32,7 @@ static gboolean
 make_utilization (GCancellable *cancellable)
 {
   g_autofree ClewUtilization *made =
-      clew_utilization_new (timetable, &(ClewRunPart){ CLEW_WHOLE_RUN }, 10, cancellable);
+      clew_utilization_new (idle_index, &(ClewRunPart){ CLEW_WHOLE_RUN }, 10, cancellable);
 
   return made != NULL;
 }
@@ -131,7 +131,7 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   trace = clew_synthesize_ring (16, 600);
-  timetable = clew_idle_index_new (trace, NULL);
+  idle_index = clew_idle_index_new (trace, NULL);
   framing = (ClewFraming){ clew_timeline_new_clock (trace, NULL),
                            clew_rows_new (trace, CLEW_ROWS_BY_RANK, NULL, 0), .width = 100,
                            .height = 100 };
@@ -140,7 +140,7 @@ main (int argc, char **argv)
     g_test_add_data_func (cases[i].name, &cases[i], test_stage);
   status = g_test_run ();
   clew_framing_clear (&framing);
-  clew_idle_index_unref (timetable);
+  clew_idle_index_unref (idle_index);
   clew_trace_unref (trace);
   return status;
 }

@@ -18,7 +18,7 @@ static void
 set_up (Fixture *fixture, gconstpointer n_ranks)
 {
   g_autoptr (ClewTrace) trace = clew_synthesize_ring (GPOINTER_TO_UINT (n_ranks), 2);
-  g_autoptr (ClewIdleIndex) timetable = clew_idle_index_new (trace, NULL);
+  g_autoptr (ClewIdleIndex) idle_index = clew_idle_index_new (trace, NULL);
   ClewRunPart all = { CLEW_WHOLE_RUN };
 
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
@@ -27,8 +27,8 @@ set_up (Fixture *fixture, gconstpointer n_ranks)
 
       trace->ranks[rank].host = clew_intern (host);
     }
-  fixture->traffic = clew_traffic_new (timetable, &all, NULL);
-  fixture->utilization = clew_utilization_new (timetable, &all, CLEW_CHART_SLICES, NULL);
+  fixture->traffic = clew_traffic_new (idle_index, &all, NULL);
+  fixture->utilization = clew_utilization_new (idle_index, &all, CLEW_CHART_SLICES, NULL);
   fixture->pen = clew_pen_new (clew_palette_default (FALSE), NULL);
 }
 
@@ -115,7 +115,7 @@ test_nodes (Fixture *fixture, gconstpointer n_ranks)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (rooms); i++)
     {
-      ClewRing *ring = clew_ring_new (fixture->traffic->timetable->trace, fixture->pen, rooms[i]);
+      ClewRing *ring = clew_ring_new (fixture->traffic->idle_index->trace, fixture->pen, rooms[i]);
       guint n_placed = 0;
 
       for (guint node = 0; node < ring->nodes->len; node++)

@@ -69,8 +69,8 @@ fuzz_use_loop_items (const GPtrArray *items)
       clew_loop_item_append_ranks (text, item);
       clew_loop_item_append_sizes (text, item);
       clew_loop_item_append_place (text, item);
-      clew_loop_item_append_load (text, item, &item->tally.gap);
-      clew_spread_append_times (text, &item->tally.duration);
+      clew_loop_item_append_load (text, item, &item->totals.gap);
+      clew_spread_append_times (text, &item->totals.duration);
       if (item->repeat > 0)
         fuzz_use_loop_items (item->items);
     }

@@ -67,9 +67,9 @@ encode_call (const ClewLoopItem *item)
     }
   return g_variant_new ("(ssssuuua" EVENT "t@r@r@r)", item->call, or_empty (item->site.file),
                         or_empty (item->site.function), or_empty (item->site.module),
-                        item->site.line, item->thread, item->flags, &events, item->tally.count,
-                        encode_spread (&item->tally.duration), encode_spread (&item->tally.gap),
-                        encode_spread (&item->tally.size));
+                        item->site.line, item->thread, item->flags, &events, item->totals.count,
+                        encode_spread (&item->totals.duration), encode_spread (&item->totals.gap),
+                        encode_spread (&item->totals.size));
 }
 
 static void
@@ -137,7 +137,7 @@ decode_call (GVariant *call, ClewLoopItem *item)
   ClewCallEvent event;
 
   g_variant_get (call, "(&s&s&s&suuua" EVENT "t@r@r@r)", &name, &file, &function, &module,
-                 &item->site.line, &item->thread, &item->flags, &events, &item->tally.count, NULL,
+                 &item->site.line, &item->thread, &item->flags, &events, &item->totals.count, NULL,
                  NULL, NULL);
   item->call = clew_intern (name);
   item->site = (ClewSite){ or_null (file), or_null (function), or_null (module), item->site.line };
@@ -151,9 +151,9 @@ decode_call (GVariant *call, ClewLoopItem *item)
         return FALSE;
       g_array_append_val (item->events, event);
     }
-  return decode_spread (call, 9, &item->tally.duration)
-         && decode_spread (call, 10, &item->tally.gap)
-         && decode_spread (call, 11, &item->tally.size);
+  return decode_spread (call, 9, &item->totals.duration)
+         && decode_spread (call, 10, &item->totals.gap)
+         && decode_spread (call, 11, &item->totals.size);
 }
 
 static gboolean

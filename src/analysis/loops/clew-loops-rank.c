@@ -183,7 +183,7 @@ fill_call (const ClewRankFolder *folder, ClewLoopItem *item, GBytes *bytes,
   gsize size;
   const Symbol *symbol = g_bytes_get_data (bytes, &size);
   const ClewSignature *signature = &symbol->signature;
-  ClewSpread *spreads[] = { &item->tally.duration, &item->tally.gap, &item->tally.size };
+  ClewSpread *spreads[] = { &item->totals.duration, &item->totals.gap, &item->totals.size };
 
   g_array_append_vals (item->events, symbol->events,
                        (size - sizeof *symbol) / sizeof (ClewCallEvent));
@@ -194,7 +194,7 @@ fill_call (const ClewRankFolder *folder, ClewLoopItem *item, GBytes *bytes,
   item->site.caller = 0;
   item->thread = signature->thread;
   item->flags = signature->flags;
-  item->tally = *totals;
+  item->totals = *totals;
   for (gsize i = 0; i < G_N_ELEMENTS (spreads); i++)
     {
       spreads[i]->least = spreads[i]->most = spreads[i]->sum;

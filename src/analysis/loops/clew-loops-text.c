@@ -79,7 +79,7 @@ clew_loop_item_append_place (GString *out, const ClewLoopItem *item)
 void
 clew_loop_item_append_sizes (GString *out, const ClewLoopItem *item)
 {
-  const ClewSpread *size = &item->tally.size;
+  const ClewSpread *size = &item->totals.size;
 
   if (size->n > 0)
     clew_append_size_range (out, size->min, size->max);

@@ -56,7 +56,7 @@ clew_loop_items_count (const GPtrArray *items)
     {
       const ClewLoopItem *item = items->pdata[i];
 
-      count += item->repeat > 0 ? clew_loop_items_count (item->items) : item->tally.count;
+      count += item->repeat > 0 ? clew_loop_items_count (item->items) : item->totals.count;
     }
   return count;
 }
@@ -145,7 +145,7 @@ merge_item (ClewLoopItem *item, ClewLoopItem *higher)
 
       event->forms = common_forms (event, &g_array_index (higher->events, ClewCallEvent, i));
     }
-  clew_call_totals_join (&item->tally, &higher->tally);
+  clew_call_totals_join (&item->totals, &higher->totals);
 }
 
 /* Leaves NULL in @higher for the items that it takes. */

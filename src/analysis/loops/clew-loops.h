@@ -59,7 +59,7 @@ typedef struct
   guint32 thread;
   ClewCallFlags flags;
   GArray *events; /* ClewCallEvent */
-  ClewCallTotals tally;
+  ClewCallTotals totals;
 } ClewLoopItem;
 
 typedef struct

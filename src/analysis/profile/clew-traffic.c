@@ -179,7 +179,7 @@ clew_traffic_new (ClewIdleIndex *idle_index, const ClewRunPart *part, GCancellab
   g_autofree guint32 *incoming = g_new0 (guint32, trace->n_ranks);
   Counter counter = { trace, traffic, part->period, part->subset, outgoing, incoming };
 
-  traffic->timetable = clew_idle_index_ref (idle_index);
+  traffic->idle_index = clew_idle_index_ref (idle_index);
   traffic->title = clew_run_part_describe (part);
   traffic->links = g_array_new (FALSE, FALSE, sizeof (ClewTrafficEdge));
   clew_meter_begin (cancellable, _ ("Counting the messages"),
@@ -199,7 +199,7 @@ clew_traffic_new (ClewIdleIndex *idle_index, const ClewRunPart *part, GCancellab
 void
 clew_traffic_free (ClewTraffic *traffic)
 {
-  clew_idle_index_unref (traffic->timetable);
+  clew_idle_index_unref (traffic->idle_index);
   g_array_unref (traffic->links);
   g_free (traffic->title);
   g_free (traffic);
@@ -266,7 +266,7 @@ clew_traffic_describe_load (const ClewTraffic *traffic, const ClewLoad *load)
   ClewAmount bytes = clew_amount (CLEW_UNIT_BYTES, (double) load->of[CLEW_MEASURE_BYTES]);
   ClewAmount idle = clew_amount (CLEW_UNIT_NANOSECONDS, (double) load->of[CLEW_MEASURE_IDLE]);
 
-  if (!traffic->timetable->has_times)
+  if (!traffic->idle_index->has_times)
     return g_strdup_printf (ngettext ("%s message, %s", "%s messages, %s", count), messages.text,
                             bytes.text);
   return g_strdup_printf (ngettext ("%s message, %s, %s idle", "%s messages, %s, %s idle", count),

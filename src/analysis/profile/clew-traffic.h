@@ -38,7 +38,7 @@ typedef struct
 
 typedef struct
 {
-  ClewIdleIndex *timetable;
+  ClewIdleIndex *idle_index;
   char *title;   /* of the part of the run */
   GArray *links; /* ClewTrafficEdge, by .from and then .to */
   ClewLoad total;

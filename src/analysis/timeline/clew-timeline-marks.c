@@ -36,14 +36,14 @@ clew_timeline_marks_set_stop (ClewTimelineMarks *marks, const ClewStopReport *st
 void
 clew_timeline_marks_set_match (ClewTimelineMarks *marks, const ClewMatch *match)
 {
-  g_clear_pointer (&marks->blame, g_array_unref);
+  g_clear_pointer (&marks->failed_path, g_array_unref);
   if (match == NULL || match->path == NULL)
     return;
-  marks->blame = g_array_copy (match->path);
+  marks->failed_path = g_array_copy (match->path);
   for (guint i = 0; i < match->path->len; i++)
     {
       const ClewTrace *trace = match->tree->trace;
-      ClewHop *hop = &g_array_index (marks->blame, ClewHop, i);
+      ClewHop *hop = &g_array_index (marks->failed_path, ClewHop, i);
       gboolean is_message = clew_trace_event (trace, hop->to)->partner == hop->from
                             && clew_trace_shape (trace, hop->to)->kind == CLEW_KIND_RECEIVE;
 
@@ -58,7 +58,7 @@ void
 clew_timeline_marks_clear (ClewTimelineMarks *marks)
 {
   g_clear_pointer (&marks->cut, g_free);
-  g_clear_pointer (&marks->blame, g_array_unref);
+  g_clear_pointer (&marks->failed_path, g_array_unref);
   g_clear_pointer (&marks->critical, g_array_unref);
   marks->period = CLEW_WHOLE_RUN;
 }

@@ -7,10 +7,10 @@
 
 typedef struct
 {
-  ClewPeriod period; /* the selected one, or CLEW_WHOLE_RUN */
-  guint32 *cut;      /* for each rank, the events that it has done at the breakpoint */
-  GArray *blame;     /* ClewHop: the path of a failed relation, as clew_shortest_path gives it */
-  GArray *critical;  /* ClewPathSegment: the critical path */
+  ClewPeriod period;   /* the selected one, or CLEW_WHOLE_RUN */
+  guint32 *cut;        /* for each rank, the events that it has done at the breakpoint */
+  GArray *failed_path; /* ClewHop: the path of a failed relation, as clew_shortest_path gives it */
+  GArray *critical;    /* ClewPathSegment: the critical path */
 } ClewTimelineMarks;
 
 /* @stop and @match are nullable. */

@@ -21,10 +21,10 @@ add_rows (ClewGrid *grid, const GPtrArray *items, int depth)
       g_string_printf (title, "%*s", 2 * depth, "");
       clew_loop_item_append_title (title, item);
       clew_loop_item_append_ranks (clew_grid_cell (grid), item);
-      clew_grid_unless_zero (grid, item->tally.count);
+      clew_grid_unless_zero (grid, item->totals.count);
       clew_loop_item_append_sizes (clew_grid_cell (grid), item);
-      clew_spread_append_times (clew_grid_cell (grid), &item->tally.duration);
-      clew_spread_append_times (clew_grid_cell (grid), &item->tally.gap);
+      clew_spread_append_times (clew_grid_cell (grid), &item->totals.duration);
+      clew_spread_append_times (clew_grid_cell (grid), &item->totals.gap);
       clew_loop_item_append_place (clew_grid_cell (grid), item);
       clew_grid_end_row (grid);
       if (item->repeat > 0)
@@ -69,11 +69,11 @@ static void
 write_call (ClewJson *json, const ClewLoopItem *item)
 {
   clew_json_string (json, "call", item->call);
-  clew_json_unsigned (json, "count", item->tally.count);
-  write_spread (json, "duration", &item->tally.duration, 1e9);
-  write_spread (json, "gap", &item->tally.gap, 1e9);
-  if (item->tally.size.n > 0)
-    write_spread (json, "size", &item->tally.size, 1);
+  clew_json_unsigned (json, "count", item->totals.count);
+  write_spread (json, "duration", &item->totals.duration, 1e9);
+  write_spread (json, "gap", &item->totals.gap, 1e9);
+  if (item->totals.size.n > 0)
+    write_spread (json, "size", &item->totals.size, 1);
   clew_json_begin_array (json, "events");
   for (guint i = 0; i < item->events->len; i++)
     write_event (json, &g_array_index (item->events, ClewCallEvent, i));

@@ -43,7 +43,7 @@ write_load (ClewJson *json, const ClewTraffic *traffic, const ClewLoad *load)
   clew_json_unsigned (json, "count", load->of[CLEW_MEASURE_COUNT]);
   clew_json_unsigned (json, "bytes", load->of[CLEW_MEASURE_BYTES]);
   clew_json_seconds (json, "idle",
-                     traffic->timetable->has_times
+                     traffic->idle_index->has_times
                          ? (gint64) MIN (load->of[CLEW_MEASURE_IDLE], G_MAXINT64)
                          : CLEW_NO_TIME);
 }
@@ -97,7 +97,7 @@ write_report (const Report *report)
   ClewJson json = { stdout };
 
   clew_json_begin_object (&json, NULL);
-  clew_json_unsigned (&json, "ranks", traffic->timetable->trace->n_ranks);
+  clew_json_unsigned (&json, "ranks", traffic->idle_index->trace->n_ranks);
   write_load (&json, traffic, &traffic->total);
   clew_json_begin_array (&json, "pairs");
   for (guint i = 0; i < traffic->links->len; i++)
@@ -134,7 +134,7 @@ add_load (ClewGrid *grid, const ClewTraffic *traffic, const ClewLoad *load)
 {
   add_measure (grid, load, CLEW_MEASURE_COUNT);
   add_measure (grid, load, CLEW_MEASURE_BYTES);
-  if (traffic->timetable->has_times)
+  if (traffic->idle_index->has_times)
     add_measure (grid, load, CLEW_MEASURE_IDLE);
   else
     clew_grid_text (grid, NULL);
@@ -145,7 +145,7 @@ static void
 fill_matrix (ClewGrid *grid, gconstpointer data)
 {
   const Report *report = data;
-  guint32 n_ranks = report->traffic->timetable->trace->n_ranks;
+  guint32 n_ranks = report->traffic->idle_index->trace->n_ranks;
   guint next = 0;
 
   for (guint32 from = 0; from < n_ranks; from++)
@@ -172,7 +172,7 @@ print_matrix (const Report *report)
   ClewGridColumn columns[MOST_COLUMNS + 2] = { { N_ ("rank"), TRUE } };
   char numbers[MOST_COLUMNS][12];
 
-  for (guint32 rank = 0; rank < report->traffic->timetable->trace->n_ranks; rank++)
+  for (guint32 rank = 0; rank < report->traffic->idle_index->trace->n_ranks; rank++)
     {
       g_snprintf (numbers[rank], sizeof numbers[rank], "%u", rank);
       columns[rank + 1] = (ClewGridColumn){ numbers[rank], TRUE };
@@ -235,7 +235,7 @@ print_report (const Report *report)
 
       printf (_ ("Ranks on average: %s\n"), uses);
     }
-  if (traffic->timetable->trace->n_ranks <= MOST_COLUMNS)
+  if (traffic->idle_index->trace->n_ranks <= MOST_COLUMNS)
     print_matrix (report);
   else if (traffic->total.of[report->measure] > 0)
     {

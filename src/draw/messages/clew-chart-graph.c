@@ -34,7 +34,7 @@ static void
 make_arrows (Graph *graph)
 {
   const ClewChartSubject *subject = &graph->chart.subject;
-  const ClewTrace *trace = subject->traffic->timetable->trace;
+  const ClewTrace *trace = subject->traffic->idle_index->trace;
   guint n_nodes = graph->ring->nodes->len;
   g_autofree ClewBundle *bundles = g_new0 (ClewBundle, (gsize) n_nodes * n_nodes);
   g_autoptr (GArray) sums = g_array_new (FALSE, FALSE, sizeof (ClewTrafficEdge));
@@ -82,7 +82,7 @@ lay_out (ClewChart *chart)
     return;
   room.width -= CLEW_COLOUR_BAR_WIDTH;
   room.height -= CAPTION_HEIGHT;
-  graph->ring = clew_ring_new (chart->subject.traffic->timetable->trace, chart->pen, room);
+  graph->ring = clew_ring_new (chart->subject.traffic->idle_index->trace, chart->pen, room);
   make_arrows (graph);
 }
 

@@ -29,7 +29,7 @@ typedef struct
 static guint32
 n_ranks_of (const ClewChart *chart)
 {
-  return chart->subject.traffic->timetable->trace->n_ranks;
+  return chart->subject.traffic->idle_index->trace->n_ranks;
 }
 
 static guint32

@@ -175,7 +175,7 @@ find (const ClewChart *chart, const ClewChartTarget *mark)
 
   if (!mark->has_event)
     return CLEW_NONE;
-  shape = clew_trace_shape (chart->subject.traffic->timetable->trace, mark->event);
+  shape = clew_trace_shape (chart->subject.traffic->idle_index->trace, mark->event);
   spot = clew_size_class_of (shape->size) - ((const Histogram *) chart)->first_class;
   return (clew_shape_sends (shape) || shape->kind == CLEW_KIND_RECEIVE) && spot < chart->n_spots
              ? spot
@@ -189,7 +189,7 @@ mark (const ClewChart *chart, guint32 spot)
 
   if (class->load.of[CLEW_MEASURE_COUNT] == 0)
     return (ClewChartTarget){ 0 };
-  return clew_chart_target_of_event (chart->subject.traffic->timetable->trace, class->example);
+  return clew_chart_target_of_event (chart->subject.traffic->idle_index->trace, class->example);
 }
 
 static char *

@@ -59,7 +59,7 @@ static void
 paint (const ClewChart *chart, cairo_t *cr)
 {
   ClewPeriod period = chart->subject.utilization->period;
-  double n_ranks = chart->subject.traffic->timetable->trace->n_ranks;
+  double n_ranks = chart->subject.traffic->idle_index->trace->n_ranks;
   ClewRect frame = frame_of (chart);
   const char *names[CLEW_N_USES];
 

@@ -165,7 +165,7 @@ clew_chart_require_load (ClewChart *chart)
   if (traffic->total.of[chart->subject.measure] > 0)
     return TRUE;
   if (chart->subject.measure == CLEW_MEASURE_IDLE)
-    chart->excuse = traffic->timetable->has_times ? _ ("No Rank Waited") : _ ("No Times");
+    chart->excuse = traffic->idle_index->has_times ? _ ("No Rank Waited") : _ ("No Times");
   else
     chart->excuse =
         traffic->total.of[CLEW_MEASURE_COUNT] > 0 ? _ ("Only Empty Messages") : _ ("No Messages");

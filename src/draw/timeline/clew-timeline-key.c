@@ -122,7 +122,7 @@ clew_canvas_paint_legend (const ClewCanvas *canvas, ClewRect rect)
     { frame->greatest_density > 0, DENSITY, 0, _ ("few to many sends"), 5 },
     { canvas->framing->subset != NULL, OUTLINE, 0, _ ("selected"), 6 },
     { marks->cut != NULL, LINE, CLEW_LINE_CUT, _ ("breakpoint"), 4 },
-    { marks->blame != NULL, LINE, CLEW_LINE_FAILED_PATH, _ ("failed relation"), 2 },
+    { marks->failed_path != NULL, LINE, CLEW_LINE_FAILED_PATH, _ ("failed relation"), 2 },
     { marks->critical != NULL && !is_logical, LINE, CLEW_LINE_CRITICAL, _ ("critical path"), 3 },
     { frame->rows_per_lane > 1, NOTE, 0, mean, 2 },
   };

@@ -284,8 +284,8 @@ clew_canvas_paint_marks (const ClewCanvas *canvas)
     paint_critical (canvas, marks->critical);
   if (marks->cut != NULL)
     paint_cut (canvas, marks->cut);
-  if (marks->blame != NULL)
-    paint_failed_path (canvas, marks->blame);
+  if (marks->failed_path != NULL)
+    paint_failed_path (canvas, marks->failed_path);
   if (!clew_period_is_whole (marks->period) && !canvas->timeline->is_logical)
     paint_period (canvas, marks->period);
 }

@@ -39,7 +39,7 @@ append_count (GString *out, const ClewLoopItem *item)
 {
   g_string_append_printf (out, "%" G_GUINT64_FORMAT,
                           item->repeat > 0 ? clew_loop_items_count (item->items)
-                                           : item->tally.count);
+                                           : item->totals.count);
 }
 
 typedef struct
@@ -55,8 +55,8 @@ static const Column columns[] = {
   { N_ ("Call"), 154, PANGO_ELLIPSIZE_END, clew_loop_item_append_title },
   { N_ ("Ranks"), 58, PANGO_ELLIPSIZE_END, clew_loop_item_append_ranks },
   { N_ ("Count"), 74, PANGO_ELLIPSIZE_END, append_count },
-  { N_ ("In the Call"), 134, PANGO_ELLIPSIZE_END, NULL, offsetof (ClewLoopItem, tally.duration) },
-  { N_ ("Computing Before"), 134, PANGO_ELLIPSIZE_END, NULL, offsetof (ClewLoopItem, tally.gap) },
+  { N_ ("In the Call"), 134, PANGO_ELLIPSIZE_END, NULL, offsetof (ClewLoopItem, totals.duration) },
+  { N_ ("Computing Before"), 134, PANGO_ELLIPSIZE_END, NULL, offsetof (ClewLoopItem, totals.gap) },
   { N_ ("Source"), 80, PANGO_ELLIPSIZE_START, clew_loop_item_append_place },
 };
 
@@ -109,8 +109,8 @@ describe_call (GString *out, const ClewLoopItem *item)
   g_autoptr (GString) gap = g_string_new (NULL);
   g_autoptr (GString) sizes = g_string_new (NULL);
 
-  clew_spread_append_times (duration, &item->tally.duration);
-  clew_spread_append_times (gap, &item->tally.gap);
+  clew_spread_append_times (duration, &item->totals.duration);
+  clew_spread_append_times (gap, &item->totals.gap);
   clew_loop_item_append_sizes (sizes, item);
   clew_loop_item_append_title (out, item);
   if (sizes->len > 0)
@@ -212,7 +212,7 @@ add_rows (ClewLoopsPage *self, GtkTreeIter *parent, const GPtrArray *items)
   for (guint i = items->len; i-- > 0;)
     {
       const ClewLoopItem *item = items->pdata[i];
-      double most = MAX (item->tally.duration.most, item->tally.gap.most);
+      double most = MAX (item->totals.duration.most, item->totals.gap.most);
       GtkTreeIter row;
 
       gtk_tree_store_insert_with_values (self->rows, &row, parent, 0, 0, item, -1);

@@ -10,7 +10,7 @@ typedef struct
 {
   ClewTrace *trace;
   ClewRunPart portion;
-  ClewIdleIndex *timetable;
+  ClewIdleIndex *idle_index;
   ClewUtilization *utilization;
   ClewTraffic *traffic;
 } Sum;
@@ -60,7 +60,7 @@ free_sum (gpointer data)
   clew_trace_unref (sum->trace);
   g_clear_pointer (&sum->portion.subset, clew_subset_unref);
   g_free (sum->portion.name);
-  g_clear_pointer (&sum->timetable, clew_idle_index_unref);
+  g_clear_pointer (&sum->idle_index, clew_idle_index_unref);
   g_free (sum->utilization);
   g_clear_pointer (&sum->traffic, clew_traffic_free);
   g_free (sum);
@@ -71,14 +71,14 @@ work_out_sum (gpointer data, GCancellable *cancellable)
 {
   Sum *sum = data;
 
-  if (sum->timetable == NULL)
+  if (sum->idle_index == NULL)
     {
-      if ((sum->timetable = clew_idle_index_new (sum->trace, cancellable)) == NULL)
+      if ((sum->idle_index = clew_idle_index_new (sum->trace, cancellable)) == NULL)
         return;
-      sum->utilization = clew_utilization_new (sum->timetable, &(ClewRunPart){ CLEW_WHOLE_RUN },
+      sum->utilization = clew_utilization_new (sum->idle_index, &(ClewRunPart){ CLEW_WHOLE_RUN },
                                                CLEW_CHART_SLICES, cancellable);
     }
-  sum->traffic = clew_traffic_new (sum->timetable, &sum->portion, cancellable);
+  sum->traffic = clew_traffic_new (sum->idle_index, &sum->portion, cancellable);
 }
 
 static void
@@ -121,7 +121,7 @@ sum_up_if_seen (ClewMessagesPage *self)
       || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
   sum = (Sum){ clew_trace_ref (trace), copy_portion (self),
-               self->traffic != NULL ? clew_idle_index_ref (self->traffic->timetable) : NULL };
+               self->traffic != NULL ? clew_idle_index_ref (self->traffic->idle_index) : NULL };
   self->is_stale = FALSE;
   clew_task_start (&self->summing, &type, g_memdup2 (&sum, sizeof sum), self);
   clew_busy_show (self->busy, self->summing);
@@ -200,7 +200,7 @@ clew_messages_page_period_changed (ClewPane *pane)
 static void
 select_event (ClewMessagesPage *self, guint32 event)
 {
-  const ClewTrace *trace = self->traffic->timetable->trace;
+  const ClewTrace *trace = self->traffic->idle_index->trace;
   ClewPlace place = { clew_trace_rank_of (trace, event), clew_trace_event (trace, event)->call,
                       event };
 

@@ -704,7 +704,7 @@ update_description (ClewTimelineView *self)
   gboolean is_clock = !framing->timeline->is_logical;
 
   add_line (text, self->marks.cut != NULL, _ ("The breakpoint is marked"));
-  add_line (text, self->marks.blame != NULL, _ ("The failed relation’s path is marked"));
+  add_line (text, self->marks.failed_path != NULL, _ ("The failed relation’s path is marked"));
   add_line (text, self->marks.critical != NULL && is_clock, _ ("The critical path is marked"));
   add_line (text, !clew_period_is_whole (self->marks.period) && is_clock,
             _ ("A period is selected"));
