@@ -72,7 +72,7 @@ post (ClewJobThread *self, ClewJobEvent event)
 }
 
 static void
-post_end (ClewJobThread *self, ClewOutcome outcome)
+post_end (ClewJobThread *self, ClewJobOutcome outcome)
 {
   post (self, (ClewJobEvent){ CLEW_JOB_THREAD_ENDED, outcome.status, outcome.message });
 }
@@ -93,12 +93,12 @@ record (gpointer data)
   ClewLaunchOptions options = describe_launch (self);
   g_autoptr (ClewLaunch) launch = NULL;
   g_autoptr (GError) error = NULL;
-  ClewOutcome outcome;
+  ClewJobOutcome outcome;
 
   options.folder = self->request->recording;
   launch = clew_launch_start (&options, &error);
   outcome = launch != NULL ? clew_launch_wait (launch, self->ending)
-                           : (ClewOutcome){ -1, g_strdup (error->message) };
+                           : (ClewJobOutcome){ -1, g_strdup (error->message) };
   if (launch != NULL && outcome.message == NULL)
     outcome.message = g_strdup (clew_launch_get_warning (launch));
   post_end (self, outcome);

@@ -71,6 +71,18 @@ def test_a_deadlock_is_announced_once_and_a_signal_ends_the_script(tmp_path, mpi
     assert ending(trace) == ("signal", "143") and "running" not in Recording(trace).notes
 
 
+def test_a_launcher_that_hangs_after_its_ranks_is_ended(tmp_path):
+    launcher, started = tmp_path / "mpirun", tmp_path / "started"
+    launcher.write_text("#!/bin/sh\n"
+                        "trap 'kill $!; exec sleep 1000' TERM\n"
+                        f"sleep 1000 & : >{shlex.quote(str(started))}; wait\n")
+    launcher.chmod(0o755)
+    with running(CLEW, "record", "-o", tmp_path / "run", "--", launcher) as process:
+        wait_for(started.exists)
+        process.terminate()
+        assert process.wait(PATIENCE) == 128 + signal.SIGTERM
+
+
 @pytest.mark.parametrize("mpi, mode", [("openmpi", "poll"), ("mpich", "deadlock")])
 def test_the_watchdog_ends_the_job_that_hangs(tmp_path, mpi, mode):
     jobs = [shlex.join(launch(mpi, n, stuck(mpi), each)) for n, each in [(1, "none"), (2, mode)]]

@@ -113,7 +113,7 @@ record (const ClewLaunchOptions *options)
   g_autoptr (GError) error = NULL;
   g_autoptr (ClewLaunch) launch = clew_launch_start (options, &error);
   ClewRecordReport *report;
-  ClewOutcome outcome;
+  ClewJobOutcome outcome;
 
   if (launch == NULL)
     return clew_cli_refuse ("%s", error->message);

@@ -255,7 +255,7 @@ clew_replay_run (const ClewReplayOptions *options, ClewScript *script, gboolean 
                         script != NULL ? clew_script_get_results (script)->len : 0 };
   ClewPrompt prompt = { .commands = commands, .data = &playback };
   g_autoptr (GError) error = NULL;
-  ClewOutcome outcome;
+  ClewJobOutcome outcome;
 
   *has_run = FALSE;
   clew_replay_controller_set_stops_at_end (controller, stops_at_end);

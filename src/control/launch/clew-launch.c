@@ -21,6 +21,9 @@
 /* A launcher that has killed its ranks may exit before they are gone. */
 #define DYING_TIME (2 * G_TIME_SPAN_SECOND)
 
+/* Open MPI's launcher sometimes hangs as it ends its ranks. It may outlive them by this long. */
+#define LINGERING_TIME (5 * G_TIME_SPAN_SECOND)
+
 /* The flags by which a launcher's `clew record` processes agree. */
 #define FLAG_ENDING "ending"       /* one of them knows why the job ends */
 #define FLAG_WATCHDOG "watchdog"   /* all are to end their ranks */
@@ -49,6 +52,7 @@ struct _ClewLaunch
   GArray *earlier_jobs; /* guint32: those that were over when Clew ended the command */
   GArray *signalled;    /* nullable: the processes that ran when a signal came */
   gboolean was_terminal_signal;
+  gint64 alone_since;  /* when a signalled launcher was first seen with no process left; or 0 */
   GArray *jobs;        /* guint32, once the command has ended */
   GArray *failed_jobs; /* ClewFailedJob, likewise */
 };
@@ -71,17 +75,23 @@ clew_launch_free (ClewLaunch *launch)
   g_free (launch);
 }
 
-/* An interactive job step looks like a rank too, but nobody makes a rank run a launcher. */
-static int
-find_rank (const char *program)
+static gboolean
+is_launcher (const char *program)
 {
   static const char *const launchers[] = { "mpirun*", "mpiexec*", "orterun", "prterun", "srun" };
   g_autofree char *name = g_path_get_basename (program);
 
   for (gsize i = 0; i < G_N_ELEMENTS (launchers); i++)
     if (g_pattern_match_simple (launchers[i], name))
-      return -1;
-  return clew_job_rank ();
+      return TRUE;
+  return FALSE;
+}
+
+/* An interactive job step looks like a rank too, but nobody makes a rank run a launcher. */
+static int
+find_rank (const char *program)
+{
+  return is_launcher (program) ? -1 : clew_job_rank ();
 }
 
 gboolean
@@ -574,6 +584,27 @@ ask_watchdog (ClewLaunch *launch, ClewWatchdog *watchdog)
   return state == CLEW_WATCHDOG_EXPIRED;
 }
 
+/* Returns: whether the command is a launcher that was told to end the processes below it. */
+static gboolean
+is_ending_ranks (const ClewLaunch *launch)
+{
+  return launch->signalled != NULL && launch->signalled->len > 1
+         && is_launcher (launch->command[0]);
+}
+
+static gboolean
+has_lingered (ClewLaunch *launch)
+{
+  g_autoptr (GArray) tree = clew_process_tree_list (launch->process);
+  gint64 now = g_get_monotonic_time ();
+
+  if (tree->len > 1)
+    launch->alone_since = 0;
+  else if (launch->alone_since == 0)
+    launch->alone_since = now;
+  return tree->len == 1 && now - launch->alone_since >= LINGERING_TIME;
+}
+
 static void
 wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
 {
@@ -593,8 +624,12 @@ wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
     {
       double left = timeout - g_timer_elapsed (timer, NULL);
 
+      if (is_ending_ranks (launch))
+        period = MIN (period, 1);
       if (g_cancellable_is_cancelled (cancellable))
         clew_launch_end (launch, CLEW_ENDED_BY_USER);
+      else if (is_ending_ranks (launch) && has_lingered (launch))
+        clew_process_tree_end (launch->process);
       else if (left <= 0)
         clew_launch_end (launch, CLEW_ENDED_BY_TIMEOUT);
       else if (watchdog != NULL && ask_watchdog (launch, watchdog))
@@ -622,10 +657,10 @@ describe_limit (const ClewLaunch *launch)
       launch->watchdog);
 }
 
-ClewOutcome
+ClewJobOutcome
 clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
 {
-  ClewOutcome outcome = { 0 };
+  ClewJobOutcome outcome = { 0 };
 
   wait_for_job (launch, cancellable);
   outcome.status = is_at_limit (launch) ? CLEW_STATUS_TIMEOUT : get_status (launch);

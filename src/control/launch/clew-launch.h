@@ -33,7 +33,7 @@ typedef struct
 {
   int status;    /* as a shell gives it */
   char *message; /* nullable; what the user should be told, beyond what the ranks have said */
-} ClewOutcome;
+} ClewJobOutcome;
 
 /* Returns: whether a launcher started this process, so that @program would be one of its ranks. */
 gboolean clew_launch_is_rank (const char *program);
@@ -71,7 +71,7 @@ void clew_launch_end (ClewLaunch *launch, ClewEndedBy cause);
 /* Blocks until the job ends, and finishes the recording. Cancelling ends the job, as its timeout
  * does, and keeps what was recorded. Any one thread may call it, once.
  * Returns: the outcome, whose message the caller frees. */
-ClewOutcome clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable);
+ClewJobOutcome clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable);
 
 /* After that. Returns: (transfer none) (element-type guint32): the jobs that were recorded. */
 const GArray *clew_launch_get_jobs (const ClewLaunch *launch);

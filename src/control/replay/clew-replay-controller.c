@@ -38,10 +38,10 @@ clew_replay_controller_new (const ClewReplayOptions *options, GCancellable *endi
 }
 
 /* The session goes last: without it, the ranks would run on. */
-static ClewOutcome
+static ClewJobOutcome
 end_run (ClewReplayController *controller)
 {
-  ClewOutcome outcome = { -1 };
+  ClewJobOutcome outcome = { -1 };
 
   if (controller->replay != NULL)
     outcome = clew_replay_finish (controller->replay);
@@ -346,15 +346,15 @@ clew_replay_controller_describe_stop (const ClewReplayController *controller)
   return clew_stop_report_new_at_calls (controller->stop, calls);
 }
 
-ClewOutcome
+ClewJobOutcome
 clew_replay_controller_finish (ClewReplayController *controller)
 {
-  ClewOutcome outcome = end_run (controller);
+  ClewJobOutcome outcome = end_run (controller);
 
   if (!controller->has_ended && outcome.status >= 0)
     outcome.status = 0;
   if (controller->failure == NULL || g_cancellable_is_cancelled (controller->ending))
     return outcome;
   g_free (outcome.message);
-  return (ClewOutcome){ -1, g_strdup (controller->failure->message) };
+  return (ClewJobOutcome){ -1, g_strdup (controller->failure->message) };
 }

@@ -67,7 +67,7 @@ gboolean clew_replay_controller_ends_as_recorded (const ClewReplayController *co
 /* Ends the job if it still runs, which counts as success. Call it once.
  * Returns: the outcome, whose message the caller frees. The status is -1 if it never started,
  * or if Clew itself has failed. */
-ClewOutcome clew_replay_controller_finish (ClewReplayController *controller);
+ClewJobOutcome clew_replay_controller_finish (ClewReplayController *controller);
 
 /* Fails if the ranks cannot stop at @stop, or if that crosses @previous (nullable). */
 gboolean clew_replay_controller_check_segment (const ClewStopReport *previous,

@@ -274,17 +274,17 @@ clew_replay_ends_as_recorded (const ClewReplay *replay)
 }
 
 static void
-replace_outcome (ClewOutcome *outcome, int status, char *message)
+replace_outcome (ClewJobOutcome *outcome, int status, char *message)
 {
   g_free (outcome->message);
-  *outcome = (ClewOutcome){ status, message };
+  *outcome = (ClewJobOutcome){ status, message };
 }
 
-ClewOutcome
+ClewJobOutcome
 clew_replay_finish (ClewReplay *replay)
 {
   gboolean is_late = !replay->has_ended && replay->patience <= 0;
-  ClewOutcome outcome;
+  ClewJobOutcome outcome;
 
   if (!replay->has_ended)
     clew_launch_end (replay->launch, is_late ? CLEW_ENDED_BY_TIMEOUT : CLEW_ENDED_BY_USER);

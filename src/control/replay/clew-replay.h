@@ -60,4 +60,4 @@ gboolean clew_replay_aim (ClewReplay *replay, const ClewCallPositions *positions
 
 /* Ends the job if it still runs. Call it once.
  * Returns: the outcome, whose message the caller frees. */
-ClewOutcome clew_replay_finish (ClewReplay *replay);
+ClewJobOutcome clew_replay_finish (ClewReplay *replay);

@@ -31,6 +31,9 @@
 #define PREEMPTION_COST 5, 30
 #define SLEEP_COST 40, 200
 
+/* After a poll that gave up the processor, even an empty loop can take this much longer. */
+#define COLD_CACHE_COST 10
+
 uint64_t clew_polls_least_gap;
 uint64_t clew_polls_gap_per_request;
 
@@ -161,6 +164,9 @@ clew_polls_measure_gap (ClewPolls *polls, uint64_t ticks, uint64_t least)
 {
   int64_t gap = (int64_t) ((polls->arrival > polls->left ? polls->arrival : ticks) - polls->left);
 
+  if (polls->is_cold)
+    least += to_ticks (COLD_CACHE_COST);
+  polls->is_cold = false;
   if (gap <= (int64_t) least)
     return;
   if (gap >= to_ticks (LONG_GAP))
@@ -267,9 +273,13 @@ clew_polls_measure_poll (ClewPolls *polls)
         }
       reads = true;
     }
+  polls->is_cold = false;
   if (reads || length >= to_ticks (LONG_GAP))
     {
+      long n_preemptions = polls->usage.n_preemptions;
+
       polls->usage = read_usage ();
+      polls->is_cold = length >= to_ticks (LONG_GAP) && polls->usage.n_preemptions > n_preemptions;
       polls->left = polls->usage.ticks;
       polls->window.slow_polls += (int64_t) (polls->left - ticks);
     }

@@ -46,6 +46,7 @@ typedef struct
 
   /* Private. */
   bool was_working; /* in the latest window of the run */
+  bool is_cold;     /* the latest poll gave up the processor */
   uint64_t entered;
   uint64_t left;
   uint64_t window_end; /* 0 outside a run */

@@ -25,18 +25,19 @@ typedef struct
 {
   ClewLogSink sink;
   ClewThreadStacks stacks;
-  GArray *operations; /* ClewOperation, by slot */
+  GArray *operations; /* ClewRecordedOperation, by slot */
   GArray *outcomes;
   guint32 n_calls;
   gboolean is_past_callbacks; /* of MPI_Finalize */
 } Reader;
 
 /* Returns: (transfer none) (nullable) */
-static inline ClewOperation *
+static inline ClewRecordedOperation *
 find_operation (const Reader *reader, guint64 slot)
 {
-  return slot < reader->operations->len ? &g_array_index (reader->operations, ClewOperation, slot)
-                                        : NULL;
+  return slot < reader->operations->len
+             ? &g_array_index (reader->operations, ClewRecordedOperation, slot)
+             : NULL;
 }
 
 static inline void
@@ -47,7 +48,7 @@ await_slots (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
     g_array_set_size (thread->slots, active->first_slot + item->length);
   for (gsize i = 0; i < item->length; i++)
     {
-      ClewOperation *operation = find_operation (reader, item->arguments[i]);
+      ClewRecordedOperation *operation = find_operation (reader, item->arguments[i]);
 
       CLEW_INDEX (thread->slots, active->first_slot + i) =
           operation != NULL ? item->arguments[i] : CLEW_NONE;
@@ -63,7 +64,7 @@ start_slots (Reader *reader, const ClewItem *item, guint32 call)
 {
   for (gsize i = 0; i < item->length; i++)
     {
-      ClewOperation *operation = find_operation (reader, item->arguments[i]);
+      ClewRecordedOperation *operation = find_operation (reader, item->arguments[i]);
 
       if (operation == NULL || operation->is_pending)
         continue;
@@ -74,7 +75,7 @@ start_slots (Reader *reader, const ClewItem *item, guint32 call)
 
 /* The receive keeps the place of the probe that matched its message. */
 static void
-take_message (Reader *reader, ClewOpenCall *active, ClewOperation *message)
+take_message (Reader *reader, ClewOpenCall *active, ClewRecordedOperation *message)
 {
   if (message == NULL)
     return;
@@ -86,7 +87,8 @@ take_message (Reader *reader, ClewOpenCall *active, ClewOperation *message)
 }
 
 static inline void
-post (Reader *reader, const ClewOpenCall *active, ClewOperation *operation, const ClewItem *item)
+post (Reader *reader, const ClewOpenCall *active, ClewRecordedOperation *operation,
+      const ClewItem *item)
 {
   clew_operation_init (operation, &reader->sink, item, active->info);
   if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PERSISTENT))
@@ -119,7 +121,7 @@ read_leaders (Reader *reader, ClewOpenCall *active, const ClewWord *leaders)
 static inline void
 read_intent (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, const ClewItem *item)
 {
-  ClewOperation *named;
+  ClewRecordedOperation *named;
 
   switch (item->kind)
     {
@@ -199,7 +201,7 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
 static gboolean
 fill_slot (Reader *reader, ClewOpenCall *active, guint64 slot)
 {
-  ClewOperation *operation =
+  ClewRecordedOperation *operation =
       active->send.role != CLEW_OPERATION_KIND_NONE ? &active->send : &active->own;
 
   /* A new slot is the lowest free one. */
@@ -236,7 +238,7 @@ static inline void
 apply_outcome (Reader *reader, const ClewThreadStack *thread, const ClewOpenCall *active,
                const Outcome *outcome)
 {
-  ClewOperation *operation;
+  ClewRecordedOperation *operation;
 
   if (outcome->position >= active->n_slots)
     return;
@@ -251,7 +253,7 @@ apply_outcome (Reader *reader, const ClewThreadStack *thread, const ClewOpenCall
 static void
 apply_error (Reader *reader, const ClewThreadStack *thread, ClewOpenCall *active, gint32 error)
 {
-  ClewOperation *operation = &active->own;
+  ClewRecordedOperation *operation = &active->own;
 
   if (active->n_slots == 1)
     operation = find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot));
@@ -361,7 +363,7 @@ leave (Reader *reader, const ClewThreadStack *thread, ClewOpenCall *active)
   clew_operation_abandon (&active->own, &reader->sink, active->call);
   for (guint32 i = 0; i < active->n_slots; i++)
     {
-      ClewOperation *awaited =
+      ClewRecordedOperation *awaited =
           find_operation (reader, CLEW_INDEX (thread->slots, active->first_slot + i));
 
       if (awaited != NULL)
@@ -503,7 +505,7 @@ is_in_finalize_callback (const Reader *reader)
 void
 clew_rank_source_read_calls (ClewRankSource *source, ClewReading *reading, ClewCallStream *stream)
 {
-  g_autoptr (GArray) operations = g_array_new (FALSE, TRUE, sizeof (ClewOperation));
+  g_autoptr (GArray) operations = g_array_new (FALSE, TRUE, sizeof (ClewRecordedOperation));
   g_autoptr (GArray) outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
   Reader reader = { .operations = operations, .outcomes = outcomes };
 

@@ -167,7 +167,7 @@ init_collective (ClewShape *shape, ClewLogSink *sink, ClewLocalComm *comm, const
 }
 
 void
-clew_operation_init (ClewOperation *operation, ClewLogSink *sink, const ClewItem *item,
+clew_operation_init (ClewRecordedOperation *operation, ClewLogSink *sink, const ClewItem *item,
                      const ClewMpiCallInfo *info)
 {
   GArray *comms = sink->source->comms;
@@ -196,7 +196,7 @@ clew_operation_init (ClewOperation *operation, ClewLogSink *sink, const ClewItem
 }
 
 static inline guint32
-take_order (ClewOperation *operation, ClewLogSink *sink)
+take_order (ClewRecordedOperation *operation, ClewLogSink *sink)
 {
   if (operation->order == CLEW_NONE)
     operation->order = sink->next_order++;
@@ -204,7 +204,8 @@ take_order (ClewOperation *operation, ClewLogSink *sink)
 }
 
 static void
-add_aside (ClewOperation *operation, ClewLogSink *sink, ClewAsideKind kind, guint32 other_call)
+add_aside (ClewRecordedOperation *operation, ClewLogSink *sink, ClewAsideKind kind,
+           guint32 other_call)
 {
   clew_log_sink_add_aside (sink, &operation->shape,
                            (ClewAside){
@@ -217,7 +218,7 @@ add_aside (ClewOperation *operation, ClewLogSink *sink, ClewAsideKind kind, guin
 }
 
 void
-clew_operation_post (ClewOperation *operation, ClewLogSink *sink, guint32 call)
+clew_operation_post (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call)
 {
   gboolean blocks = !(operation->shape.flags & CLEW_SHAPE_NONBLOCKING);
 
@@ -252,7 +253,8 @@ apply_status (ClewShape *shape, const ClewLocalComm *comm, const ClewWord *statu
 }
 
 static void
-complete_probe (ClewOperation *operation, ClewLogSink *sink, guint32 call, const ClewWord *status)
+complete_probe (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
+                const ClewWord *status)
 {
   operation->role = CLEW_OPERATION_KIND_NONE;
   if (!apply_status (&operation->shape, operation->comm, status))
@@ -264,7 +266,7 @@ complete_probe (ClewOperation *operation, ClewLogSink *sink, guint32 call, const
 }
 
 void
-clew_operation_complete (ClewOperation *operation, ClewLogSink *sink, guint32 call,
+clew_operation_complete (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
                          const ClewWord *status)
 {
   ClewShape shape;
@@ -300,7 +302,7 @@ clew_operation_complete (ClewOperation *operation, ClewLogSink *sink, guint32 ca
 }
 
 void
-clew_operation_fail (ClewOperation *operation, ClewLogSink *sink, guint32 call,
+clew_operation_fail (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
                      const ClewMpiCallInfo *info, gint32 error)
 {
   gboolean moves_data = info->family == CLEW_FAMILY_COLLECTIVE
@@ -316,7 +318,7 @@ clew_operation_fail (ClewOperation *operation, ClewLogSink *sink, guint32 call,
 }
 
 void
-clew_operation_cancel (ClewOperation *operation, ClewLogSink *sink, guint32 call)
+clew_operation_cancel (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call)
 {
   if (operation->is_pending && operation->role == CLEW_OPERATION_KIND_SEND)
     clew_log_sink_cancel_send (sink, operation->position, operation->call, call);
@@ -326,7 +328,7 @@ clew_operation_cancel (ClewOperation *operation, ClewLogSink *sink, guint32 call
 }
 
 void
-clew_operation_abandon (ClewOperation *operation, ClewLogSink *sink, guint32 call)
+clew_operation_abandon (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call)
 {
   /* Nothing tells whether the cancel worked, so the receive gets only a message that is left. */
   if (operation->is_recalled && operation->role == CLEW_OPERATION_KIND_RECEIVE)

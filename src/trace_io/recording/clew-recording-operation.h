@@ -26,24 +26,24 @@ typedef struct
   guint32 order;        /* CLEW_NONE to take one when it ends */
   guint32 awaited;      /* the last call that waited for it or polled it, or CLEW_NONE */
   guint32 awaiting_thread;
-} ClewOperation;
+} ClewRecordedOperation;
 
 /* Makes @operation what @item, of a call of the kind @info, asks for. */
-void clew_operation_init (ClewOperation *operation, ClewLogSink *sink, const ClewItem *item,
+void clew_operation_init (ClewRecordedOperation *operation, ClewLogSink *sink, const ClewItem *item,
                           const ClewMpiCallInfo *info);
 
-void clew_operation_post (ClewOperation *operation, ClewLogSink *sink, guint32 call);
+void clew_operation_post (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call);
 
 /* Each ends a pending operation in @call, and leaves any other alone. @status (nullable) is the
  * source, tag and size of what was received. A probe that completes becomes the receive of its
  * message, yet to be posted. To abandon is to say that it was never seen to complete. */
-void clew_operation_complete (ClewOperation *operation, ClewLogSink *sink, guint32 call,
+void clew_operation_complete (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
                               const ClewWord *status);
-void clew_operation_cancel (ClewOperation *operation, ClewLogSink *sink, guint32 call);
-void clew_operation_abandon (ClewOperation *operation, ClewLogSink *sink, guint32 call);
+void clew_operation_cancel (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call);
+void clew_operation_abandon (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call);
 
 /* Says that @call, which made @operation or waited for it alone, returned the class @error. That
  * completes a collective which had met the other members by then, as a truncated one has. Any other
  * operation stays pending. */
-void clew_operation_fail (ClewOperation *operation, ClewLogSink *sink, guint32 call,
+void clew_operation_fail (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
                           const ClewMpiCallInfo *info, gint32 error);

@@ -39,7 +39,7 @@ clew_thread_stacks_look_up (ClewThreadStacks *stacks, guint32 number)
     .number = number,
     .slots = clew_indices_new (),
     .poll_run = CLEW_NONE,
-    .probes = g_array_new (FALSE, FALSE, sizeof (ClewOperation)),
+    .probes = g_array_new (FALSE, FALSE, sizeof (ClewRecordedOperation)),
   };
   g_ptr_array_add (stacks->all, thread);
   g_hash_table_insert (stacks->by_number, GUINT_TO_POINTER (number), thread);
@@ -48,7 +48,7 @@ clew_thread_stacks_look_up (ClewThreadStacks *stacks, guint32 number)
 
 /* Returns: the call in which a thread is waiting for @operation or polling it, or CLEW_NONE. */
 static guint32
-find_waiter (ClewThreadStacks *stacks, const ClewOperation *operation)
+find_waiter (ClewThreadStacks *stacks, const ClewRecordedOperation *operation)
 {
   const ClewThreadStack *thread;
 
@@ -81,7 +81,7 @@ leave_thread_waiting (ClewLogSink *sink, ClewThreadStack *thread)
                                .thread = clew_rank_source_thread (sink->source, thread->number) });
   for (guint i = 0; i < thread->probes->len; i++)
     {
-      ClewOperation *probe = &g_array_index (thread->probes, ClewOperation, i);
+      ClewRecordedOperation *probe = &g_array_index (thread->probes, ClewRecordedOperation, i);
 
       clew_operation_abandon (probe, sink, probe->call);
     }
@@ -104,7 +104,7 @@ clew_thread_stacks_leave_waiting (ClewThreadStacks *stacks, ClewLogSink *sink, G
 {
   for (guint slot = 0; slot < operations->len; slot++)
     {
-      ClewOperation *operation = &g_array_index (operations, ClewOperation, slot);
+      ClewRecordedOperation *operation = &g_array_index (operations, ClewRecordedOperation, slot);
 
       if (operation->is_pending)
         clew_operation_abandon (operation, sink, find_waiter (stacks, operation));

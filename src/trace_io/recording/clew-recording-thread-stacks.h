@@ -10,10 +10,10 @@ typedef struct
   guint32 call;
   gint64 begin;
   guint32 signature;
-  ClewOperation send;
-  ClewOperation own;  /* what its own result is about: a receive, probe or collective */
-  ClewOperation wait; /* for a CLEW_ASIDE_WAIT */
-  guint32 first_slot; /* of those that it awaits, in its thread's .slots */
+  ClewRecordedOperation send;
+  ClewRecordedOperation own;  /* what its own result is about: a receive, probe or collective */
+  ClewRecordedOperation wait; /* for a CLEW_ASIDE_WAIT */
+  guint32 first_slot;         /* of those that it awaits, in its thread's .slots */
   guint32 n_slots;
 } ClewOpenCall;
 
@@ -25,7 +25,7 @@ typedef struct
   guint32 capacity;
   GArray *slots;    /* guint32; it only grows */
   guint32 poll_run; /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
-  GArray *probes;   /* ClewOperation: the failed probes of that run */
+  GArray *probes;   /* ClewRecordedOperation: the failed probes of that run */
   guint64 n_clock_reads; /* in that run */
 } ClewThreadStack;
 
@@ -69,6 +69,6 @@ clew_thread_stack_push (ClewThreadStack *thread)
 void clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *sink);
 
 /* Says, where a rank's recording ends, what its threads were inside and what they were waiting for
- * among @operations (element-type ClewOperation). */
+ * among @operations (element-type ClewRecordedOperation). */
 void clew_thread_stacks_leave_waiting (ClewThreadStacks *stacks, ClewLogSink *sink,
                                        GArray *operations);
