@@ -1,4 +1,4 @@
-analysis_include = include_directories('checks', 'checks/hangs', 'checks/matching', 'infer', 'live', 'loops', 'profile', 'timeline')
+analysis_include = include_directories('checks', 'checks/hangs', 'checks/communication', 'infer', 'live', 'loops', 'profile', 'timeline')
 
 analysis_lib = static_library(
   'analysis',
@@ -17,12 +17,12 @@ analysis_lib = static_library(
   'checks/hangs/clew-hang-text.c',
   'checks/hangs/clew-near-miss.c',
   'checks/hangs/clew-wait-for-graph.c',
-  'checks/matching/clew-collective-instances.c',
-  'checks/matching/clew-races.c',
-  'checks/matching/clew-size-mismatch.c',
-  'checks/matching/clew-strict-needs.c',
-  'checks/matching/clew-unreceived-sends.c',
-  'checks/matching/clew-vector-clock.c',
+  'checks/communication/clew-collective-instances.c',
+  'checks/communication/clew-races.c',
+  'checks/communication/clew-size-mismatch.c',
+  'checks/communication/clew-strict-needs.c',
+  'checks/communication/clew-unreceived-sends.c',
+  'checks/communication/clew-vector-clock.c',
   'infer/clew-coarsen.c',
   'infer/clew-columns.c',
   'infer/clew-diff-report.c',

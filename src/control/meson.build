@@ -17,7 +17,7 @@ control_lib = static_library(
   'debug/clew-session.c',
   'debug/clew-value-groups.c',
   'launch/clew-deadlock-watch.c',
-  'launch/clew-deaths.c',
+  'launch/clew-death-order.c',
   'launch/clew-job-survey.c',
   'launch/clew-launch.c',
   'launch/clew-output-folder.c',

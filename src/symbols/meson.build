@@ -12,7 +12,7 @@ symbols_lib = static_library(
   'clew-debug-info.c',
   'clew-debug-lines.c',
   'clew-program.c',
-  'clew-symbols.c',
+  'clew-symbol-table.c',
   c_pch: core_pch,
   dependencies: symbols_deps,
 )

@@ -1,7 +1,7 @@
 #include "clew-datum.h"
 
 #include "clew-jobs.h"
-#include "clew-symbols.h"
+#include "clew-symbol-table.h"
 
 /* Of an array, all that is shown lies well within this. */
 #define MAX_BYTES (1 << 20)
@@ -105,7 +105,7 @@ clew_datum_find (const ClewMemory *memory, const char *path, ClewDatum *datum, G
   ClewSymbol symbol;
 
   if (name[0] == '\0'
-      || !clew_symbols_find_variable (memory->program, name, memory->frame, &symbol))
+      || !clew_symbol_table_find_variable (memory->program, name, memory->frame, &symbol))
     return FALSE;
   *datum = (ClewDatum){ symbol.address, clew_data_type_of (&symbol.entry) };
   while (*text != '\0')

@@ -1,6 +1,6 @@
 /* Calling a function by name, in a stopped thread. */
 #include "clew-inspection.h"
-#include "clew-symbols.h"
+#include "clew-symbol-table.h"
 
 /* What C assumes where there is no prototype. */
 static const ClewDataType plain_int = { CLEW_DATA_INTEGER, sizeof (int), TRUE };
@@ -169,7 +169,7 @@ find_function (const ClewInspection *inspection, const GPtrArray *pieces, ClewSy
     return refuse (error, _ ("a call looks like FUNCTION(ARGUMENTS)"));
   if (!inspection->is_stopped)
     return clew_status_check (CLEW_CLIENT_NOT_STOPPED, error);
-  if (!clew_symbols_find_function (inspection->memory.program, pieces->pdata[0], function))
+  if (!clew_symbol_table_find_function (inspection->memory.program, pieces->pdata[0], function))
     return refuse (error, _ ("the program has no function \"%s\", or more than one"),
                    (char *) pieces->pdata[0]);
   if (!function->is_indirect)

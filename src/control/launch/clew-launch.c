@@ -1,6 +1,6 @@
 #include "clew-launch.h"
 
-#include "clew-deaths.h"
+#include "clew-death-order.h"
 #include "clew-debug-info.h"
 #include "clew-format.h"
 #include "clew-job-survey.h"
@@ -48,9 +48,9 @@ struct _ClewLaunch
   int signals; /* the descriptor of the signal queue, or -1 */
 
   ClewEndedBy ended_by;
-  ClewDeaths *deaths;   /* only while recording */
-  GArray *earlier_jobs; /* guint32: those that were over when Clew ended the command */
-  GArray *signalled;    /* nullable: the processes that ran when a signal came */
+  ClewDeathOrder *deaths; /* only while recording */
+  GArray *earlier_jobs;   /* guint32: those that were over when Clew ended the command */
+  GArray *signalled;      /* nullable: the processes that ran when a signal came */
   gboolean was_terminal_signal;
   gint64 alone_since;  /* when a signalled launcher was first seen with no process left; or 0 */
   GArray *jobs;        /* guint32, once the command has ended */
@@ -61,7 +61,7 @@ void
 clew_launch_free (ClewLaunch *launch)
 {
   g_clear_object (&launch->process);
-  g_clear_pointer (&launch->deaths, clew_deaths_free);
+  g_clear_pointer (&launch->deaths, clew_death_order_free);
   g_strfreev (launch->command);
   g_free (launch->directory);
   g_free (launch->folder);
@@ -295,7 +295,7 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
   if (preloader == NULL || (options->folder != NULL && !open_output (launch, options, error)))
     return NULL;
   if (launch->output != NULL)
-    launch->deaths = clew_deaths_new (launch->folder, launch->run, launch->rank);
+    launch->deaths = clew_death_order_new (launch->folder, launch->run, launch->rank);
   launch->process = spawn (launch, options, preloader, error);
   return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
 }
@@ -454,7 +454,7 @@ finish_recording (ClewLaunch *launch)
 
   if (launch->rank >= 0 && get_status (launch) != 0)
     clew_output_folder_set_flag (launch->output, FLAG_ENDING);
-  clew_deaths_conclude (launch->deaths, launch->process);
+  clew_death_order_conclude (launch->deaths, launch->process);
   g_array_unref (launch->jobs);
   launch->jobs = clew_recording_list_jobs (launch->folder, launch->run);
   for (guint i = 0; i < launch->jobs->len; i++)
@@ -535,7 +535,7 @@ static void
 end_job (ClewLaunch *launch, ClewEndedBy cause, const ClewSignal *received)
 {
   if (launch->deaths != NULL)
-    clew_deaths_prepare_end (launch->deaths);
+    clew_death_order_prepare_end (launch->deaths);
   if (launch->ended_by == CLEW_ENDED_BY_ITSELF
       || (launch->ended_by == CLEW_ENDED_BY_SIGNAL && received == NULL))
     note_cause (launch, cause);
@@ -613,7 +613,7 @@ wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
   double timeout = launch->timeout > 0 ? launch->timeout : G_MAXDOUBLE;
   double period = 3600;
   const int fds[] = { launch->signals,
-                      launch->deaths != NULL ? clew_deaths_get_fd (launch->deaths) : -1 };
+                      launch->deaths != NULL ? clew_death_order_get_fd (launch->deaths) : -1 };
 
   if (launch->watchdog > 0 && launch->output != NULL)
     {
@@ -639,7 +639,7 @@ wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
                                    cancellable);
       take_signals (launch);
       if (launch->deaths != NULL)
-        clew_deaths_read_events (launch->deaths);
+        clew_death_order_read_events (launch->deaths);
     }
   /* A script that dies of a signal leaves its launcher running. */
   if (launch->signalled != NULL)

@@ -1,4 +1,4 @@
-#include "clew-deaths.h"
+#include "clew-death-order.h"
 
 #include "clew-ends.h"
 #include "clew-recording-ends.h"
@@ -19,7 +19,7 @@ typedef struct
   ClewEndSummary summary;
 } Rank;
 
-struct _ClewDeaths
+struct _ClewDeathOrder
 {
   char *folder;
   guint64 run;
@@ -31,7 +31,7 @@ struct _ClewDeaths
 };
 
 static void
-watch_new_jobs (ClewDeaths *deaths)
+watch_new_jobs (ClewDeathOrder *deaths)
 {
   for (;;)
     {
@@ -45,23 +45,23 @@ watch_new_jobs (ClewDeaths *deaths)
     }
 }
 
-ClewDeaths *
-clew_deaths_new (const char *folder, guint64 run, int rank)
+ClewDeathOrder *
+clew_death_order_new (const char *folder, guint64 run, int rank)
 {
-  ClewDeaths *deaths = g_new (ClewDeaths, 1);
+  ClewDeathOrder *deaths = g_new (ClewDeathOrder, 1);
 
-  *deaths = (ClewDeaths){ g_strdup (folder),
-                          run,
-                          rank,
-                          rank < 0 ? inotify_init1 (IN_NONBLOCK | IN_CLOEXEC) : -1,
-                          g_hash_table_new_full (NULL, NULL, NULL, g_free),
-                          g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
+  *deaths = (ClewDeathOrder){ g_strdup (folder),
+                              run,
+                              rank,
+                              rank < 0 ? inotify_init1 (IN_NONBLOCK | IN_CLOEXEC) : -1,
+                              g_hash_table_new_full (NULL, NULL, NULL, g_free),
+                              g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
   watch_new_jobs (deaths);
   return deaths;
 }
 
 void
-clew_deaths_free (ClewDeaths *deaths)
+clew_death_order_free (ClewDeathOrder *deaths)
 {
   if (deaths->events >= 0)
     close (deaths->events);
@@ -72,13 +72,13 @@ clew_deaths_free (ClewDeaths *deaths)
 }
 
 int
-clew_deaths_get_fd (const ClewDeaths *deaths)
+clew_death_order_get_fd (const ClewDeathOrder *deaths)
 {
   return deaths->events;
 }
 
 static void
-note_closing (ClewDeaths *deaths, const struct inotify_event *event)
+note_closing (ClewDeathOrder *deaths, const struct inotify_event *event)
 {
   const char *folder = g_hash_table_lookup (deaths->watched, GINT_TO_POINTER (event->wd));
   g_autofree char *path = g_build_filename (folder, event->name, NULL);
@@ -89,7 +89,7 @@ note_closing (ClewDeaths *deaths, const struct inotify_event *event)
 }
 
 void
-clew_deaths_read_events (ClewDeaths *deaths)
+clew_death_order_read_events (ClewDeathOrder *deaths)
 {
   _Alignas(struct inotify_event) char buffer[4096];
   const struct inotify_event *event;
@@ -108,7 +108,7 @@ clew_deaths_read_events (ClewDeaths *deaths)
 
 /* Returns: (transfer full) (element-type Rank) */
 static GArray *
-list_ranks (const ClewDeaths *deaths, guint job)
+list_ranks (const ClewDeathOrder *deaths, guint job)
 {
   g_autofree char *folder = clew_recording_job_path (deaths->folder, job);
   g_autoptr (GArray) numbers =
@@ -143,7 +143,7 @@ wait_while_running (GArray *ranks)
 }
 
 static void
-ask_for_stacks (const ClewDeaths *deaths, guint job)
+ask_for_stacks (const ClewDeathOrder *deaths, guint job)
 {
   g_autoptr (GArray) ranks = list_ranks (deaths, job);
 
@@ -162,13 +162,13 @@ ask_for_stacks (const ClewDeaths *deaths, guint job)
 }
 
 void
-clew_deaths_prepare_end (ClewDeaths *deaths)
+clew_death_order_prepare_end (ClewDeathOrder *deaths)
 {
   g_autoptr (GArray) jobs = clew_recording_list_jobs (deaths->folder, deaths->run);
 
   if (deaths->is_ended)
     return;
-  clew_deaths_read_events (deaths);
+  clew_death_order_read_events (deaths);
   deaths->is_ended = TRUE;
   for (guint i = 0; i < jobs->len; i++)
     ask_for_stacks (deaths, CLEW_INDEX (jobs, i));
@@ -176,7 +176,7 @@ clew_deaths_prepare_end (ClewDeaths *deaths)
 
 /* Returns: when @rank fell silent or wrote of its end, or 0 if that was not seen. */
 static guint
-find_turn (const ClewDeaths *deaths, const Rank *rank)
+find_turn (const ClewDeathOrder *deaths, const Rank *rank)
 {
   g_autofree char *name = g_strdup_printf (CLEW_RANK_FILE, rank->header.rank);
   g_autofree char *path = g_build_filename (rank->folder, name, NULL);
@@ -201,7 +201,7 @@ reports_kill (GSubprocess *launcher, const GArray *ranks)
 }
 
 static void
-find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher)
+find_first (const ClewDeathOrder *deaths, const GArray *ranks, GSubprocess *launcher)
 {
   const Rank *all = (const Rank *) ranks->data;
   const Rank *first = NULL;
@@ -244,13 +244,13 @@ find_first (const ClewDeaths *deaths, const GArray *ranks, GSubprocess *launcher
 }
 
 static void
-conclude_job (ClewDeaths *deaths, guint job, gboolean is_last, GSubprocess *process)
+conclude_job (ClewDeathOrder *deaths, guint job, gboolean is_last, GSubprocess *process)
 {
   g_autoptr (GArray) ranks = list_ranks (deaths, job);
   const Rank *own = (const Rank *) ranks->data;
 
   wait_while_running (ranks);
-  clew_deaths_read_events (deaths);
+  clew_death_order_read_events (deaths);
   if (deaths->rank < 0)
     find_first (deaths, ranks, is_last ? process : NULL);
   /* A launcher that kills a rank kills this process with it. */
@@ -261,7 +261,7 @@ conclude_job (ClewDeaths *deaths, guint job, gboolean is_last, GSubprocess *proc
 }
 
 void
-clew_deaths_conclude (ClewDeaths *deaths, GSubprocess *process)
+clew_death_order_conclude (ClewDeathOrder *deaths, GSubprocess *process)
 {
   g_autoptr (GArray) jobs = clew_recording_list_jobs (deaths->folder, deaths->run);
 

@@ -1,4 +1,4 @@
-#include "clew-symbols.h"
+#include "clew-symbol-table.h"
 
 #include "clew-debug-info-private.h"
 
@@ -202,8 +202,8 @@ search_scopes (const ClewProgram *program, const clew_module_info *module, const
 }
 
 gboolean
-clew_symbols_find_variable (const ClewProgram *program, const char *name, guint64 frame,
-                            ClewSymbol *symbol)
+clew_symbol_table_find_variable (const ClewProgram *program, const char *name, guint64 frame,
+                                 ClewSymbol *symbol)
 {
   const clew_module_info *module = clew_program_find_module (program, frame);
   Scope scope =
@@ -219,7 +219,7 @@ clew_symbols_find_variable (const ClewProgram *program, const char *name, guint6
 }
 
 gboolean
-clew_symbols_find_function (const ClewProgram *program, const char *name, ClewSymbol *symbol)
+clew_symbol_table_find_function (const ClewProgram *program, const char *name, ClewSymbol *symbol)
 {
   Search search = { name, DW_TAG_subprogram, TRUE, .symbol = symbol };
   const clew_module_info *module = search_modules (&search, program);

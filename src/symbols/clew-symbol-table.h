@@ -14,8 +14,8 @@ typedef struct
 
 /* Finds the variable that @name means in the frame that returns to @frame, or anywhere if that is
  * 0. Returns: FALSE unless it surely is one with a fixed address. */
-gboolean clew_symbols_find_variable (const ClewProgram *program, const char *name, guint64 frame,
-                                     ClewSymbol *symbol);
+gboolean clew_symbol_table_find_variable (const ClewProgram *program, const char *name,
+                                          guint64 frame, ClewSymbol *symbol);
 
-gboolean clew_symbols_find_function (const ClewProgram *program, const char *name,
-                                     ClewSymbol *symbol);
+gboolean clew_symbol_table_find_function (const ClewProgram *program, const char *name,
+                                          ClewSymbol *symbol);
