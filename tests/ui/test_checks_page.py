@@ -94,9 +94,9 @@ def test_waits_and_queues_of_a_real_run(view, tmp_path):
     window = view(tmp_path / "run")
     window.click("Waits")
     bars = window.find("Time of each rank", "image").get_description()
-    (_, _, idle), (computing, _, _) = (map(float, re.findall(r"(\S+) s ", bar))
-                                       for bar in bars.splitlines())
-    assert idle > 1 and computing > 1
+    waiter, worker = bars.splitlines()
+    assert float(re.search(r"(\S+) s idle", waiter)[1]) > 1
+    assert float(re.search(r"(\S+) s computing", worker)[1]) > 1
     queues = window.find("Queue lengths", "image").get_description().splitlines()
     assert queues[0] == "Unexpected messages: at most 3, on rank 0"
     assert queues[1] == "Posted receives: at most 2, on rank 0"

@@ -20,6 +20,8 @@ clew_log_sink_init (ClewLogSink *sink, ClewRankSource *source, const ClewReading
     .field_set_numbers = clew_indices_new (),
   };
   clew_log_get_rank (sink->log)->host = clew_intern (source->file.header.host);
+  /* A rank may be read more than once. */
+  g_clear_pointer (&clew_log_get_rank (sink->log)->work, g_array_unref);
   if (source->file.header.version >= FIRST_VERSION_WITH_WORK)
     clew_log_get_rank (sink->log)->work = g_array_new (FALSE, FALSE, sizeof (ClewWork));
 }

@@ -28,8 +28,8 @@ def hang(tmp_path, name, n_stuck):
     """Returns the findings once so many ranks are stuck. The job is checked while it runs."""
     def is_stuck(ask):
         found = json.loads(ask("check", "--json") or '{"findings": []}')["findings"]
-        return any(sum(len(group["ranks"]) for group in f.get("groups", []) if group["role"] != "finished")
-                   == n_stuck for f in found)
+        return any(n_stuck == sum(len(group["ranks"]) for group in f.get("groups", [])
+                                  if group["role"] != "finished") for f in found)
 
     record_until(tmp_path / "hung", [name], is_stuck)
     return findings(tmp_path / "hung")
@@ -153,4 +153,5 @@ def test_trace_that_lacks_records_draws_a_note(tmp_path):
       <note kind="lacks-records" text="No receive was kept."/>
       <rank id="0"><send to="1"/></rank><rank id="1"/></trace>""")
     checks = clew_json("check", trace, status=3)
-    assert checks["verdict"] == "unknown" and checks["findings"] == [] and "lacks records" in checks["note"]
+    assert checks["verdict"] == "unknown" and checks["findings"] == []
+    assert "lacks records" in checks["note"]
