@@ -34,9 +34,6 @@ void clew_builder_set_job (ClewBuilder *builder, ClewJobEnd job);
 void clew_builder_add_note (ClewBuilder *builder, ClewNoteKind kind, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
-/* For what a reader learns only from the finished trace, before it hands that out. */
-void clew_trace_add_note (ClewTrace *trace, ClewNoteKind kind, const char *text);
-
 /* Returns: the row of the call table for @name, which is interned or NULL; or clew_unlisted_call.
  */
 const ClewMpiCallInfo *clew_find_call_info (const char *name);

@@ -330,6 +330,12 @@ judge_dying (ClewReplayWatchdog *watchdog, const Survey *survey)
 }
 
 gboolean
+clew_replay_watchdog_saw_death (const ClewReplayWatchdog *watchdog)
+{
+  return watchdog->has_told_dying && watchdog->has_end;
+}
+
+gboolean
 clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watchdog)
 {
   for (const Rank *rank = watchdog->ranks; rank < watchdog->ranks + watchdog->n_ranks; rank++)

@@ -42,3 +42,6 @@ gboolean clew_replay_watchdog_look_back (ClewReplayWatchdog *watchdog);
 
 /* Returns: (transfer full): the departure that was found, in words. */
 char *clew_replay_watchdog_describe_departure (const ClewReplayWatchdog *watchdog);
+
+/* Returns: whether a rank that was held at its death has since died, where its recording ends. */
+gboolean clew_replay_watchdog_saw_death (const ClewReplayWatchdog *watchdog);

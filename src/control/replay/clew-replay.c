@@ -292,6 +292,10 @@ clew_replay_finish (ClewReplay *replay)
   if (replay->verdict == CLEW_REPLAY_OUTCOME_DEPARTED)
     replace_outcome (&outcome, CLEW_STATUS_DEPARTED,
                      clew_replay_watchdog_describe_departure (replay->watchdog));
+  else if (replay->verdict == CLEW_REPLAY_OUTCOME_AT_END
+           && clew_replay_watchdog_saw_death (replay->watchdog))
+    replace_outcome (&outcome, MAX (outcome.status, 1),
+                     g_strdup (_ ("a rank has died and the launcher hangs, so the replay ends")));
   else if (replay->verdict == CLEW_REPLAY_OUTCOME_AT_END)
     replace_outcome (
         &outcome, 0,

@@ -70,8 +70,8 @@ void clew_standings_free (ClewStandings *standings);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewStandings, clew_standings_free)
 
-/* Returns: (transfer none) (nullable): @thread, if it is among those of @standing. */
-const ClewThreadStanding *clew_standing_find_thread (const ClewStanding *standing, guint32 thread);
+/* Returns: (transfer none) (nullable): the thread with @number, if @standing has it. */
+const ClewThreadStanding *clew_standing_find_thread (const ClewStanding *standing, guint32 number);
 
 /* Returns: (transfer none) (nullable): the thread that best tells what became of a rank: the one
  * that died, or one that keeps it running, or one that waits. */
