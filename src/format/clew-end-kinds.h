@@ -15,6 +15,8 @@ typedef enum
   CLEW_END_THREAD,      /* where one thread stood when the job was ended, or was read */
   CLEW_END_THREAD_EXIT, /* a thread that had called MPI is gone */
   CLEW_END_TIMED_POLLS, /* a thread ends in polls between which it reads MPI_Wtime */
+  CLEW_END_EXCEPTION,   /* Python's, uncaught. name: its type; arguments: its message */
+  CLEW_END_SCRIPT_EXIT, /* Python's SystemExit. number: its status; arguments: its text */
   CLEW_N_END_KINDS,
 } ClewEndKind;
 

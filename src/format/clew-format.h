@@ -160,6 +160,10 @@ typedef enum
   CLEW_ITEM_GAP, /* fact: ClewGap, site, name: the first such call that the recording misses */
 
   CLEW_ITEM_OPERATOR, /* a ClewOperatorKind, as a reduction to a root or a scan is entered */
+
+  /* A fact that is numbered as a SITE; in a file of ends, a FRAME. */
+  CLEW_ITEM_PYTHON_SITE = 38, /* line, calling site or 0, file, function */
+  CLEW_ITEM_PYTHON_EXIT,      /* fact: thread ID, the clock's ticks, site, status, message */
   CLEW_N_ITEMS,
 } ClewItemKind;
 
