@@ -13,6 +13,7 @@ from measure import Figure
 
 ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "call": recording.call,
+    "stacks": recording.stacks,
     "melt": recording.melt,
     "replay": recording.replay,
     "match": analysing.match,

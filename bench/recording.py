@@ -15,19 +15,27 @@ def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def call(folder: Path) -> Iterator[Figure]:
+def cost(folder: Path, what: str, reach: float, *arguments: str) -> Iterator[Figure]:
     """The program times its own loop, so starting and finishing count for neither tracer."""
     trace, archive = folder / "self.trace", folder / "eztrace"
-    job = mpirun(1, SELF_SEND, CALLS)
-    jobs = [job, recorded(trace, job), traced(archive, 1, SELF_SEND, CALLS)]
+    job = mpirun(1, SELF_SEND, CALLS, *arguments)
+    jobs = [job, recorded(trace, job), traced(archive, 1, SELF_SEND, CALLS, *arguments)]
     rounds = []
     for _ in range(7):
         shutil.rmtree(archive, ignore_errors=True)
         rounds.append([float(run(each).output.split(" ns a call")[0].split()[-1]) for each in jobs])
     plain, clew, eztrace = (float(min(times)) for times in zip(*rounds))
-    yield Figure("time added to a call / EZTrace", clew - plain, eztrace - plain, "ns", 0.4)
-    yield Figure("bytes for each call / EZTrace", bytes_in(trace) / CALLS,
+    yield Figure(f"time added to a {what} / EZTrace", clew - plain, eztrace - plain, "ns", reach)
+    yield Figure(f"bytes for each {what} / EZTrace", bytes_in(trace) / CALLS,
                  bytes_in(archive) / CALLS, "B", 1 / 8)
+
+
+def call(folder: Path) -> Iterator[Figure]:
+    return cost(folder, "call", 0.4)
+
+
+def stacks(folder: Path) -> Iterator[Figure]:
+    return cost(folder, "call ten frames deep", 0.45, "deep")
 
 
 def lammps(steps: int) -> Command:

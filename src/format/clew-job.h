@@ -12,7 +12,7 @@
 #define CLEW_SETTING_RUN "OMPI_CLEW_RUN"
 #define CLEW_SETTING_FORCE "OMPI_CLEW_FORCE"
 #define CLEW_SETTING_OLD_RUN "OMPI_CLEW_OLD_RUN" /* the one that --force replaces */
-#define CLEW_SETTING_STACK "OMPI_CLEW_STACK"
+#define CLEW_SETTING_FRAMES "OMPI_CLEW_FRAMES" /* the most for each call; 0 for all */
 #define CLEW_SETTING_MAX_SIZE "OMPI_CLEW_MAX_SIZE"
 #define CLEW_SETTING_PLANS "OMPI_CLEW_PLANS" /* the folder of a replay's plans */
 #define CLEW_SETTING_QUEUES "OMPI_CLEW_QUEUES"
@@ -22,7 +22,9 @@
 #define CLEW_SETTING_RUNTIME "OMPI_CLEW_RUNTIME_DIR" /* the folder of the agents' sockets */
 #define CLEW_SETTING_HEARTBEAT "OMPI_CLEW_HEARTBEAT" /* its period in milliseconds, or 0 */
 
-#define CLEW_MAX_STACK 64
+/* The most callers that are kept of a recorded call, and the most frames of a rank's end. */
+#define CLEW_MAX_CALLERS 1024
+#define CLEW_MAX_STACK 256
 
 /* In a recording's folder: where its second and later jobs are, and what is there only for as long
  * as it is being written. */

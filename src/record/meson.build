@@ -1,6 +1,8 @@
 # What is loaded into ranks.
 record_include = include_directories('agent', 'calls', 'core', 'ending', 'monitor', 'replay', 'shim')
 rank_deps = [rank_format_dep, cc.find_library('dl', required: false), dependency('threads')]
+# For the constants of DWARF alone.
+rank_deps += dependency('libdw', include_type: 'system').partial_dependency(compile_args: true)
 
 record_generated = custom_target(
   input: mpi_calls,
@@ -55,6 +57,7 @@ recorder_sources = files(
   'calls/clew-wrap-handle.c',
   'calls/clew-wrap-request.c',
   'calls/clew-wrap-transfer.c',
+  'core/clew-backtrace.c',
   'core/clew-clock.c',
   'core/clew-comms.c',
   'core/clew-invocation.c',
@@ -68,6 +71,7 @@ recorder_sources = files(
   'core/clew-slots.c',
   'core/clew-stream.c',
   'core/clew-types.c',
+  'core/clew-unwind-rule.c',
   'ending/clew-arguments.c',
   'ending/clew-ending.c',
   'ending/clew-errors.c',

@@ -1,6 +1,7 @@
 #include "clew-debug-info-private.h"
 
 #include "clew-format.h"
+#include "clew-function-index.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -19,6 +20,7 @@ struct _ClewDebugInfo
   Binary *program;
   Binary *separate; /* nullable; the debug information, where it was split off */
   Dwarf *dwarf;     /* nullable */
+  ClewFunctionIndex *functions;
 };
 
 static void
@@ -96,6 +98,7 @@ clew_debug_info_open (const char *path, const char *identity)
     return NULL;
   info = g_new0 (ClewDebugInfo, 1);
   info->program = program;
+  info->functions = clew_function_index_new ();
   info->dwarf = dwarf_begin_elf (program->elf, DWARF_C_READ, NULL);
   if (info->dwarf == NULL)
     info->separate = open_separate (path, identity, program->elf);
@@ -107,6 +110,7 @@ clew_debug_info_open (const char *path, const char *identity)
 void
 clew_debug_info_free (ClewDebugInfo *info)
 {
+  clew_function_index_free (info->functions);
   dwarf_end (info->dwarf);
   g_clear_pointer (&info->separate, close_binary);
   close_binary (info->program);
@@ -144,33 +148,12 @@ name_of_symbol (const char *symbol)
 }
 
 static const char *
-find_symbol (Elf *elf, guint64 address)
-{
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
-    {
-      GElf_Shdr header;
-      GElf_Sym symbol;
-      Elf_Data *data;
-
-      if (gelf_getshdr (section, &header) == NULL
-          || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-        continue;
-      data = elf_getdata (section, NULL);
-      for (int i = 0; gelf_getsym (data, i, &symbol) != NULL; i++)
-        if (GELF_ST_TYPE (symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF
-            && address - symbol.st_value < symbol.st_size)
-          return elf_strptr (elf, header.sh_link, symbol.st_name);
-    }
-  return NULL;
-}
-
-static const char *
 function_at (const ClewDebugInfo *info, guint64 address)
 {
-  const char *symbol = find_symbol (info->program->elf, address);
+  const char *symbol = clew_function_index_find_symbol (info->functions, info->program->elf, address);
 
   if (symbol == NULL && info->separate != NULL)
-    symbol = find_symbol (info->separate->elf, address);
+    symbol = clew_function_index_find_symbol (info->functions, info->separate->elf, address);
   return symbol != NULL ? name_of_symbol (symbol) : NULL;
 }
 
@@ -229,30 +212,6 @@ clew_die_function_name (Dwarf_Die *function, const char *symbol)
   return name_of_symbol (name);
 }
 
-/* Appends the functions under @parent that hold @address, outermost first. One may be declared
- * inside a function, class or module that does not hold it. Returns: whether there were any. */
-static gboolean
-find_functions (Dwarf_Die *parent, guint64 address, guint depth, GArray *functions)
-{
-  Dwarf_Die die;
-
-  if (depth > CLEW_MAX_NESTING || dwarf_child (parent, &die) != 0)
-    return FALSE;
-  do
-    {
-      int tag = dwarf_tag (&die);
-      gboolean holds = (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
-                       && dwarf_haspc (&die, address) > 0;
-
-      if (holds)
-        g_array_append_val (functions, die);
-      if (find_functions (&die, address, depth + 1, functions) || holds)
-        return TRUE;
-    }
-  while (dwarf_siblingof (&die, &die) == 0);
-  return FALSE;
-}
-
 void
 clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames)
 {
@@ -271,7 +230,7 @@ clew_debug_info_look_up (ClewDebugInfo *info, guint64 address, GArray *frames)
       site.line = MAX (number, 0);
       site.file = clew_unit_path (&unit, dwarf_linesrc (line, NULL, NULL));
       dwarf_getsrcfiles (&unit, &files, NULL);
-      find_functions (&unit, address, 0, functions);
+      clew_function_index_find_entries (info->functions, &unit, address, functions);
     }
   if (functions->len == 0)
     g_array_append_val (frames, site);

@@ -106,7 +106,9 @@ clew_debug_info_find_line (ClewDebugInfo *info, const char *file, guint64 line, 
        dwarf != NULL && dwarf_get_units (dwarf, each, &each, NULL, NULL, &search.unit, NULL) == 0;)
     if (has_wanted_file (&search))
       {
+        Dwarf_Die whole = clew_unit_get_whole (&search.unit);
+
         search_table (&search);
-        search_inlined (&search, &search.unit, 0);
+        search_inlined (&search, &whole, 0);
       }
 }

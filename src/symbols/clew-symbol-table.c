@@ -114,8 +114,10 @@ search_under (Search *search, Dwarf_Die *parent, guint depth)
 static void
 search_unit (Search *search, Dwarf_Die *unit)
 {
-  search->ignores_case = clew_unit_is_fortran (unit);
-  search_under (search, unit, 0);
+  Dwarf_Die whole = clew_unit_get_whole (unit);
+
+  search->ignores_case = clew_unit_is_fortran (&whole);
+  search_under (search, &whole, 0);
 }
 
 /* Returns: (nullable): the first of the user's own modules that has the name. */

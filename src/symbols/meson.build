@@ -11,6 +11,7 @@ symbols_lib = static_library(
   'clew-data-type.c',
   'clew-debug-info.c',
   'clew-debug-lines.c',
+  'clew-function-index.c',
   'clew-program.c',
   'clew-symbol-table.c',
   c_pch: core_pch,

@@ -71,6 +71,7 @@ clew_builder_new (guint32 n_ranks, const char *format)
   trace->n_ranks = n_ranks;
   trace->ranks = g_new0 (ClewRank, n_ranks);
   trace->sites = array_of (sizeof (ClewSite));
+  trace->source_files = array_of (sizeof (ClewSourceFile));
   trace->comms = array_of (sizeof (ClewComm));
   trace->field_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   trace->sizes = clew_sizes_pool_new ();
@@ -118,6 +119,14 @@ clew_builder_add_site (ClewBuilder *builder, const ClewSite *site)
   LOCK_UNTIL_RETURN (builder);
 
   return clew_table_add_item (builder->site_table, builder->trace->sites, site);
+}
+
+void
+clew_builder_add_source_file (ClewBuilder *builder, const ClewSourceFile *source)
+{
+  LOCK_UNTIL_RETURN (builder);
+
+  g_array_append_vals (builder->trace->source_files, source, 1);
 }
 
 guint32

@@ -27,6 +27,7 @@ void clew_builder_name_comm (ClewBuilder *builder, guint32 comm, const char *nam
 /* Keeps the first @site that is given for @comm. */
 void clew_builder_place_comm (ClewBuilder *builder, guint32 comm, guint32 site);
 void clew_builder_name_tag (ClewBuilder *builder, gint32 tag, const char *name, gboolean multicast);
+void clew_builder_add_source_file (ClewBuilder *builder, const ClewSourceFile *source);
 void clew_builder_set_command (ClewBuilder *builder, const char *command);
 void clew_builder_set_job (ClewBuilder *builder, ClewJobEnd job);
 

@@ -36,6 +36,7 @@ clear_calls (ClewTrace *trace)
     }
   g_free (trace->ranks);
   g_array_unref (trace->sites);
+  g_array_unref (trace->source_files);
   g_array_unref (trace->comms);
   g_ptr_array_unref (trace->field_sets);
   clew_sizes_pool_free (trace->sizes);

@@ -33,6 +33,14 @@ typedef struct
   guint32 caller;       /* the site one frame up, always a lower one; 0 if none was kept */
 } ClewSite;
 
+/* A source file as it was at the end of the run. Ask clew-source-files.h about it. */
+typedef struct
+{
+  const char *file;     /* as sites name it */
+  const char *checksum; /* its SHA-256, in hexadecimal */
+  gboolean is_newer;    /* than the code that ran, so its lines may have moved already */
+} ClewSourceFile;
+
 typedef enum
 {
   CLEW_CALL_OPEN = 1 << 0,        /* it never returned: the rank is still inside */
@@ -271,6 +279,7 @@ struct _ClewTrace
   guint32 n_ranks;
   ClewRank *ranks;
   GArray *sites;         /* ClewSite */
+  GArray *source_files;  /* ClewSourceFile */
   GArray *comms;         /* ClewComm */
   GPtrArray *field_sets; /* GArray of ClewField; ClewShape.list of a U */
   const char *format;    /* "recording", "XML", "OTF2" */

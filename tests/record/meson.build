@@ -53,5 +53,6 @@ python_tests += [
   'record/test_languages',
   'record/test_profile',
   'record/test_secrets',
+  'record/test_stacks',
   'record/test_survival',
 ]

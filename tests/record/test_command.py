@@ -125,7 +125,7 @@ def test_a_program_with_another_mpi_still_runs(tmp_path):
     (["--watchdog", "1", "--monitor-only", "true"], "--watchdog"),
     (["-o", "a"], "usage"),
     (["-o", "a", "./absent"], "./absent"),
-    (["-o", "a", "--stack", "65", "true"], "--stack"),
+    (["-o", "a", "--stack", "1025", "true"], "--stack"),
     (["-o", "a", "--timeout", "soon", "true"], "--timeout"),
     (["-o", "a", "--max-size", "5x", "true"], "--max-size"),
 ])

@@ -10,7 +10,7 @@
 
 static char *output;
 static gboolean force;
-static int stack;
+static char *stack;
 static gboolean queues;
 static gboolean hold;
 static gboolean monitor_only;
@@ -26,6 +26,17 @@ parse_seconds (const char *text, double *seconds)
 
   *seconds = g_ascii_strtod (text, &end);
   return *end == '\0' && isfinite (*seconds) && *seconds > 0;
+}
+
+static gboolean
+parse_stack (const char *text, guint *max_frames)
+{
+  guint64 n_callers;
+
+  if (!g_ascii_string_to_unsigned (text, 10, 0, CLEW_MAX_CALLERS, &n_callers, NULL))
+    return FALSE;
+  *max_frames = n_callers + 1;
+  return TRUE;
 }
 
 /* Reads "500000", "64k", "1.5G" or "200MB". */
@@ -62,7 +73,7 @@ check_options (ClewLaunchOptions *options)
 {
   gboolean is_rank = clew_launch_is_rank (options->command[0]);
 
-  if (monitor_only && (output != NULL || max_size != NULL || stack != 0 || queues))
+  if (monitor_only && (output != NULL || max_size != NULL || stack != NULL || queues))
     return clew_cli_refuse (
         _ ("--monitor-only writes no trace, so it takes no -o, --stack, --queues or --max-size"));
   if (monitor_only && watchdog != NULL)
@@ -72,8 +83,8 @@ check_options (ClewLaunchOptions *options)
   if (!monitor_only && output == NULL && is_rank)
     return clew_cli_refuse (
         _ ("under a launcher, all ranks must be told the same folder: -o NAME.trace"));
-  if (stack < 0 || stack > CLEW_MAX_STACK)
-    return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_STACK);
+  if (stack != NULL && !parse_stack (stack, &options->max_frames))
+    return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_CALLERS);
   if (timeout != NULL && !parse_seconds (timeout, &options->timeout))
     return clew_cli_refuse (_ ("--timeout takes a number of seconds, not \"%s\""), timeout);
   if (watchdog != NULL && !parse_seconds (watchdog, &options->watchdog))
@@ -138,7 +149,6 @@ run (char **operands)
   ClewLaunchOptions launch_options = {
     .command = (const char *const *) operands,
     .force = force,
-    .stack = stack,
     .queues = queues,
     .warn = say,
     .job = name,
@@ -164,8 +174,8 @@ static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
     N_ ("The folder to record into, in place of a new PROGRAM.trace"), N_ ("DIR") },
   { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace a recording that is already there") },
-  { "stack", 0, 0, G_OPTION_ARG_INT, &stack,
-    N_ ("Keep N callers above each call, for programs that use MPI through a library"), "N" },
+  { "stack", 0, 0, G_OPTION_ARG_STRING, &stack,
+    N_ ("Keep only N callers above each call, in place of its whole stack"), "N" },
   { "queues", 0, 0, G_OPTION_ARG_NONE, &queues,
     N_ ("Keep the lengths of MPI's message queues, where the MPI tells them") },
   { "monitor-only", 0, 0, G_OPTION_ARG_NONE, &monitor_only,

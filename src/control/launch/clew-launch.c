@@ -173,7 +173,7 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
   set_number (launcher, CLEW_SETTING_FORCE, options->force);
   set_number (launcher, CLEW_SETTING_OLD_RUN,
               launch->output != NULL ? clew_output_folder_get_old_run (launch->output) : 0);
-  set_number (launcher, CLEW_SETTING_STACK, options->stack);
+  set_number (launcher, CLEW_SETTING_FRAMES, options->max_frames);
   set_number (launcher, CLEW_SETTING_MAX_SIZE, options->max_size);
   set_number (launcher, CLEW_SETTING_QUEUES, options->queues);
   set_number (launcher, CLEW_SETTING_HOLD, options->hold);

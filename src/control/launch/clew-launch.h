@@ -11,7 +11,7 @@ typedef struct
   const char *directory;      /* to run it in; NULL for the current one */
   const char *folder;         /* of the recording; NULL to write none, for monitors alone */
   gboolean force;             /* replace a recording that is there */
-  guint stack;                /* how many callers to keep above each call site */
+  guint max_frames;           /* to keep of each call's stack, with its site; 0 for all */
   gboolean queues;            /* keep the lengths of MPI's queues */
   guint64 max_size;           /* bytes for all ranks together; 0 for no limit */
   double timeout;             /* seconds; 0 for none */

@@ -211,6 +211,9 @@ clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *po
     return NULL;
 
   launch.plans = replay->folder;
+  /* Only a recording has any use for callers. */
+  if (!replay->is_recorded)
+    launch.max_frames = 1;
   /* At a prompt, Ctrl+C is for the command. */
   launch.is_detached = options->has_prompt;
   launch.folder = replay->is_recorded ? launch.folder : replay->folder;

@@ -2,6 +2,7 @@
 
 #include "clew-agent.h"
 #include "clew-arguments.h"
+#include "clew-backtrace.h"
 #include "clew-breakpoints.h"
 #include "clew-clock.h"
 #include "clew-counters.h"
@@ -40,6 +41,7 @@ struct _ClewThread
   uint64_t poll_run;
   ClewRecord record;
   ClewPolls polls;
+  ClewBacktracer *backtracer;
 
   uint32_t depth;
   OpenCall open[MAX_NESTING];
@@ -90,6 +92,7 @@ free_thread (void *data)
   *link = thread->next;
   pthread_mutex_unlock (&threads_mutex);
   this_thread = NULL;
+  free (thread->backtracer);
   free (thread->record.words);
   free (thread);
 }
@@ -97,9 +100,15 @@ free_thread (void *data)
 static CLEW_COLD ClewThread *
 add_thread (void)
 {
-  this_thread = calloc (1, sizeof *this_thread);
+  ClewBacktracer *backtracer = clew_backtracer_new ();
+
+  this_thread = backtracer != NULL ? calloc (1, sizeof *this_thread) : NULL;
   if (this_thread == NULL)
-    return NULL;
+    {
+      free (backtracer);
+      return NULL;
+    }
+  this_thread->backtracer = backtracer;
   this_thread->view.number = __atomic_fetch_add (&n_threads, 1, __ATOMIC_RELAXED);
   this_thread->poll_run = 1;
   this_thread->view.polls = &this_thread->polls;
@@ -150,18 +159,19 @@ start_record (ClewThread *thread)
   return &thread->record;
 }
 
-static CLEW_COLD uint32_t
-lock_and_find_callers (const ClewInvocation *call)
+/* The walk needs no lock, but like all work under that, it must not be entered twice. */
+static inline uint32_t
+lock_and_find_site (const ClewInvocation *call)
 {
-  uint32_t site = 0;
-  ClewStack stack;
+  ClewThread *thread = call->thread;
+  ClewCallStack stack;
 
-  call->thread->polls.arrival = clew_clock_ticks ();
-  clew_sites_unwind (call->caller, clew_sites_depth, &stack);
-  lock (call->thread);
-  while (stack.depth > 0)
-    site = clew_sites_find (stack.frames[--stack.depth], site);
-  return site;
+  if (thread->polls.is_polling)
+    thread->polls.arrival = clew_clock_ticks ();
+  thread->has_lock = true;
+  stack = clew_backtracer_take (thread->backtracer, call->caller);
+  lock (thread);
+  return clew_sites_find_stack (stack, 0);
 }
 
 static bool
@@ -221,7 +231,6 @@ clew_invocation_start (void)
   pthread_atfork (NULL, NULL, leave_file_to_parent);
   clew_lock_start ();
   clew_stream_start ();
-  clew_sites_start ();
   clew_polls_start ();
 }
 
@@ -252,15 +261,9 @@ clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *call
 ClewRecord *
 clew_invocation_begin (ClewInvocation *call)
 {
-  ClewRecord *record;
-  uint32_t site = 0;
+  uint32_t site = lock_and_find_site (call);
+  ClewRecord *record = start_record (call->thread);
 
-  if (clew_sites_depth > 0)
-    site = lock_and_find_callers (call);
-  else
-    lock (call->thread);
-  site = clew_sites_find (call->caller, site);
-  record = start_record (call->thread);
   CLEW_RECORD_ADD (record, CLEW_ITEM_ENTER, call->thread->view.number, call->number, site);
   return record;
 }

@@ -8,9 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUCKET_BITS 16
-#define N_BUCKETS (1 << BUCKET_BITS)
+#define LEAST_BUCKET_BITS 10
+#define MOST_BUCKET_BITS 20
 #define MAX_MODULES 256
+
+#define RECENT_BITS 11
+#define RECENT_DEPTH 62
 
 /* The frames of the recorder and of a Fortran binding, which lie above the program's call. */
 #define OWN_FRAMES 32
@@ -22,6 +25,15 @@ typedef struct
   uint32_t number;
 } Site;
 
+/* A stack that was seen lately, which spares the search for each of its sites. */
+typedef struct
+{
+  uint64_t key; /* its root and its depth; 0 is none */
+  uint32_t epoch;
+  uint32_t site;
+  const void *addresses[RECENT_DEPTH];
+} RecentStack;
+
 /* What the loader knows of the module around .address. */
 typedef struct
 {
@@ -30,30 +42,39 @@ typedef struct
   const ElfW (Phdr) * segments; /* NULL if no module holds the address */
   size_t n_segments;
   const char *name;
-  unsigned long long unloads;
   bool is_code;
 } Search;
 
-size_t clew_sites_depth;
+static Site first_sites[1 << LEAST_BUCKET_BITS];
+static RecentStack recent_stacks[1 << RECENT_BITS];
 
-/* Both tables start afresh when they fill, or when a library is unloaded. Numbers go on. */
+/* The tables start afresh when they fill, or when a library is unloaded. Numbers go on. */
 static struct
 {
   uint32_t last_site;
   uint32_t last_module;
   uint32_t n_sites;
   uint32_t n_modules;
-  unsigned long long unloads;
+  uint32_t epoch; /* changes with each fresh start */
+  ClewUnloadWatch unloads;
   const void *modules[MAX_MODULES]; /* their segments; the last one is number .last_module */
-  Site sites[N_BUCKETS];
-} known;
+  Site *sites;
+  int bucket_bits;
+} known = { .sites = first_sites, .bucket_bits = LEAST_BUCKET_BITS };
+
+/* The stack that was last searched site by site, from its outermost frame. The next one is likely
+ * to begin alike, above all in a deep recursion. */
+static struct
+{
+  size_t depth;
+  Site sites[CLEW_MAX_CALLERS + 1];
+} latest;
 
 static int
 search_module (struct dl_phdr_info *info, size_t size, void *data)
 {
   Search *search = data;
 
-  search->unloads = info->dlpi_subs;
   for (size_t i = 0; i < info->dlpi_phnum; i++)
     {
       const ElfW (Phdr) *segment = &info->dlpi_phdr[i];
@@ -131,12 +152,45 @@ static inline Site *
 find_bucket (const void *address, uint32_t caller)
 {
   uint64_t key = (uintptr_t) address ^ (uint64_t) caller << 32;
-  size_t i = clew_hash (key, BUCKET_BITS);
+  size_t mask = ((size_t) 1 << known.bucket_bits) - 1;
+  size_t i = clew_hash (key, known.bucket_bits);
 
   while (known.sites[i].number != 0
          && (known.sites[i].address != address || known.sites[i].caller != caller))
-    i = (i + 1) % N_BUCKETS;
+    i = (i + 1) & mask;
   return &known.sites[i];
+}
+
+static CLEW_COLD void
+forget_sites (void)
+{
+  if (known.sites != first_sites)
+    free (known.sites);
+  known.sites = memset (first_sites, 0, sizeof first_sites);
+  known.bucket_bits = LEAST_BUCKET_BITS;
+  known.n_sites = known.n_modules = 0;
+  known.epoch++;
+  latest.depth = 0;
+}
+
+/* Returns: whether it could double the table of sites. */
+static bool
+grow_sites (void)
+{
+  size_t n_buckets = (size_t) 1 << known.bucket_bits;
+  Site *larger = known.bucket_bits < MOST_BUCKET_BITS ? calloc (2 * n_buckets, sizeof (Site)) : NULL;
+  Site *old = known.sites;
+
+  if (larger == NULL)
+    return false;
+  known.sites = larger;
+  known.bucket_bits++;
+  for (size_t i = 0; i < n_buckets; i++)
+    if (old[i].number != 0)
+      *find_bucket (old[i].address, old[i].caller) = old[i];
+  if (old != first_sites)
+    free (old);
+  return true;
 }
 
 static CLEW_COLD uint32_t
@@ -145,15 +199,10 @@ add_site (const void *address, uint32_t caller)
   Search search = { .address = (uintptr_t) address };
   uint32_t module;
 
+  if (known.n_modules == MAX_MODULES
+      || (known.n_sites == 1u << (known.bucket_bits - 1) && !grow_sites ()))
+    forget_sites ();
   dl_iterate_phdr (search_module, &search);
-  if (search.unloads != known.unloads || known.n_sites == N_BUCKETS / 2
-      || known.n_modules == MAX_MODULES)
-    {
-      if (known.n_sites > 0)
-        memset (known.sites, 0, sizeof known.sites);
-      known.n_sites = known.n_modules = 0;
-      known.unloads = search.unloads;
-    }
   module = search.segments != NULL ? find_module (&search) : 0;
   CLEW_RECORD_ADD (clew_stream_begin_fact (), CLEW_ITEM_SITE, module, search.address - search.base,
                    caller);
@@ -163,12 +212,30 @@ add_site (const void *address, uint32_t caller)
   return known.last_site;
 }
 
-void
-clew_sites_start (void)
+static inline uint32_t
+find_site (const void *address, uint32_t caller)
 {
-  uint64_t depth = clew_job_setting (CLEW_SETTING_STACK);
+  uint32_t number = find_bucket (address, caller)->number;
 
-  clew_sites_depth = depth < CLEW_MAX_STACK ? depth : CLEW_MAX_STACK;
+  return number != 0 ? number : add_site (address, caller);
+}
+
+static __attribute__ ((noinline)) uint32_t
+find_each_site (ClewCallStack stack, uint32_t site)
+{
+  size_t n_known = latest.depth;
+
+  for (size_t level = 0; level < stack.depth; level++)
+    {
+      const void *address = stack.addresses[stack.depth - 1 - level];
+      Site *last = &latest.sites[level];
+
+      if (level >= n_known || last->address != address || last->caller != site)
+        *last = (Site){ address, site, find_site (address, site) };
+      site = last->number;
+    }
+  latest.depth = stack.depth;
+  return site;
 }
 
 void
@@ -187,9 +254,38 @@ clew_sites_unwind (const void *caller, size_t depth, ClewStack *stack)
 uint32_t
 clew_sites_find (const void *address, uint32_t caller)
 {
-  uint32_t number = find_bucket (address, caller)->number;
+  if (clew_sites_have_unloaded (&known.unloads))
+    forget_sites ();
+  return find_site (address, caller);
+}
 
-  return number != 0 ? number : add_site (address, caller);
+uint32_t
+clew_sites_find_stack (ClewCallStack stack, uint32_t root)
+{
+  size_t size = stack.depth * sizeof *stack.addresses;
+  uint64_t key = (uint64_t) root << 32 | stack.depth;
+  uint64_t hash = key;
+  RecentStack *recent;
+
+  if (clew_sites_have_unloaded (&known.unloads))
+    forget_sites ();
+  if (stack.depth == 1)
+    return find_site (stack.addresses[0], root);
+  if (stack.depth > RECENT_DEPTH)
+    return find_each_site (stack, root);
+
+  for (size_t i = 0; i < stack.depth; i++)
+    hash = (hash << 7 | hash >> 57) + (uintptr_t) stack.addresses[i];
+  recent = &recent_stacks[clew_hash (hash, RECENT_BITS)];
+  if (recent->key != key || recent->epoch != known.epoch
+      || memcmp (recent->addresses, stack.addresses, size) != 0)
+    {
+      recent->site = find_each_site (stack, root);
+      recent->key = key;
+      recent->epoch = known.epoch;
+      memcpy (recent->addresses, stack.addresses, size);
+    }
+  return recent->site;
 }
 
 uint64_t
@@ -210,4 +306,35 @@ clew_sites_is_code (const void *address)
 
   dl_iterate_phdr (search_module, &search);
   return search.is_code;
+}
+
+ClewCodeKind
+clew_sites_classify (const void *address)
+{
+  Search search = { .address = (uintptr_t) address };
+
+  dl_iterate_phdr (search_module, &search);
+  if (search.segments == NULL || strstr (search.name, "/libclew-") != NULL)
+    return CLEW_CODE_HIDDEN;
+  if (strstr (search.name, "/libc.so") != NULL || strstr (search.name, "/libpthread.so") != NULL)
+    return CLEW_CODE_LIBC;
+  return CLEW_CODE_PROGRAM;
+}
+
+static int
+read_unloads (struct dl_phdr_info *info, size_t size, void *data)
+{
+  *(unsigned long long *) data = info->dlpi_subs;
+  return 1;
+}
+
+/* While a dlclose is under way, the two counts differ, and so the loader is asked each time. */
+CLEW_COLD bool
+clew_sites_count_unloads (ClewUnloadWatch *watch)
+{
+  unsigned long long before = watch->n_unloads;
+
+  watch->n_closes = __atomic_load_n (&clew_process.n_closes_ended, __ATOMIC_ACQUIRE);
+  dl_iterate_phdr (read_unloads, &watch->n_unloads);
+  return watch->n_unloads != before;
 }

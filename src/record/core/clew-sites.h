@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clew-job.h"
+#include "clew-process.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,10 +15,26 @@ typedef struct
   const void *frames[CLEW_MAX_STACK];
 } ClewStack;
 
-/* How many callers --stack asks for. */
-extern size_t clew_sites_depth;
+/* The return addresses of a recorded call: its site's, and then its callers'. */
+typedef struct
+{
+  const void *const *addresses;
+  size_t depth;
+} ClewCallStack;
 
-void clew_sites_start (void);
+typedef enum
+{
+  CLEW_CODE_PROGRAM, /* or any library but these: */
+  CLEW_CODE_LIBC,
+  CLEW_CODE_HIDDEN, /* Clew's own, or in no module at all */
+} ClewCodeKind;
+
+/* For a table of addresses, which another library may take over once one has been unloaded. */
+typedef struct
+{
+  unsigned n_closes;
+  unsigned long long n_unloads;
+} ClewUnloadWatch;
 
 /* Fills @stack with up to @depth callers of the frame that returns to @caller. Needs no lock. */
 void clew_sites_unwind (const void *caller, size_t depth, ClewStack *stack);
@@ -26,9 +43,28 @@ void clew_sites_unwind (const void *caller, size_t depth, ClewStack *stack);
  * Needs the recorder's lock. */
 uint32_t clew_sites_find (const void *address, uint32_t caller);
 
+/* The same for a whole @stack, whose outermost frame was reached from the site @root (or 0). */
+uint32_t clew_sites_find_stack (ClewCallStack stack, uint32_t root);
+
 /* Fills @path (PATH_MAX bytes) and @identity with those of the module around @address, if there is
  * one. Needs no lock. Returns: @address within that module. */
 uint64_t clew_sites_locate (const void *address, char *path, char *identity);
 
 /* Returns: whether @address is in a module's code. Needs no lock. */
 bool clew_sites_is_code (const void *address);
+
+/* Needs no lock. */
+ClewCodeKind clew_sites_classify (const void *address);
+
+/* The rare path of the function below. */
+bool clew_sites_count_unloads (ClewUnloadWatch *watch);
+
+/* Returns: whether a library has been unloaded since @watch last asked. Needs no lock. */
+static inline bool
+clew_sites_have_unloaded (ClewUnloadWatch *watch)
+{
+  return __builtin_expect (
+             watch->n_closes != __atomic_load_n (&clew_process.n_closes_begun, __ATOMIC_ACQUIRE),
+             false)
+         && clew_sites_count_unloads (watch);
+}

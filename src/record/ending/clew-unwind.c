@@ -14,6 +14,13 @@ typedef struct
 
 typedef struct
 {
+  const void *from; /* NULL once it has been passed */
+  bool (*visit) (const void *address, void *data);
+  void *data;
+} Visitor;
+
+typedef struct
+{
   const void *outer;
   const void *inner; /* NULL once it has been passed */
   uintptr_t variable;
@@ -84,6 +91,26 @@ clew_unwind_from (const void *from, ClewStack *stack)
     return true;
   stack->frames[stack->depth++] = from;
   return false;
+}
+
+static _Unwind_Reason_Code
+visit_caller (struct _Unwind_Context *frame, void *data)
+{
+  Visitor *visitor = data;
+  const void *address = get_address (frame);
+
+  if (visitor->from == NULL)
+    return visitor->visit (address, visitor->data) ? _URC_NO_REASON : _URC_END_OF_STACK;
+  if (address == visitor->from)
+    visitor->from = NULL;
+  return _URC_NO_REASON;
+}
+
+void
+clew_unwind_visit_callers (const void *from, bool (*visit) (const void *address, void *data),
+                           void *data)
+{
+  walk (visit_caller, &(Visitor){ from, visit, data });
 }
 
 /* Code with no unwind tables ends a walk early, so only a frame beyond the variable is proof. */

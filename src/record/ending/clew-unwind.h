@@ -11,6 +11,10 @@
  * there. Returns: false, with @from alone in @stack, if no frame has that address. */
 bool clew_unwind_from (const void *from, ClewStack *stack);
 
+/* Shows @visit the return addresses beyond @from, outwards, for as long as it returns true. */
+void clew_unwind_visit_callers (const void *from, bool (*visit) (const void *address, void *data),
+                                void *data);
+
 /* Returns: whether the thread has certainly left the call that had a variable at @variable, and
  * was to return to @outer. The thread is now in a call that returns to @inner. */
 bool clew_unwind_has_left (const void *outer, const void *variable, const void *inner);

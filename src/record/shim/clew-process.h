@@ -1,5 +1,5 @@
-/* What the shim sees of the process besides MPI: its threads, its signal handlers and its exit.
- * Threads may start before there is a recorder, so the shim keeps their list. */
+/* What the shim sees of the process besides MPI: its threads, its signal handlers, its unloading of
+ * libraries and its exit. Threads may start before there is a recorder, so the shim keeps their list. */
 #pragma once
 
 #include "clew-recorder.h"
@@ -38,6 +38,10 @@ typedef struct
   pid_t threads[CLEW_MAX_THREADS];
   int n_places;                               /* that have ever been used */
   ClewThreadOrigin origins[CLEW_MAX_THREADS]; /* each is set before its thread's ID */
+
+  /* Calls of dlclose. Both are atomic. */
+  unsigned n_closes_begun;
+  unsigned n_closes_ended;
 } ClewProcess;
 
 extern CLEW_EXPORT ClewProcess clew_process;

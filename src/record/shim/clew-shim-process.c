@@ -1,4 +1,5 @@
-/* The shim's entries for the calls of libc that start threads, catch signals and end a process. */
+/* The shim's entries for the calls of libc that start threads, catch signals, unload libraries
+ * and end a process. */
 #include "clew-process.h"
 
 #include <dlfcn.h>
@@ -207,6 +208,19 @@ __sysv_signal (int number, sighandler_t handler)
   static void *cache;
 
   return set_handler (number, handler, SA_RESETHAND | SA_NODEFER, &cache, "__sysv_signal");
+}
+
+CLEW_EXPORT int
+dlclose (void *handle)
+{
+  static void *cache;
+  __typeof__ (dlclose) *close_library = find_next (&cache, "dlclose");
+  int result;
+
+  __atomic_fetch_add (&clew_process.n_closes_begun, 1, __ATOMIC_ACQ_REL);
+  result = close_library (handle);
+  __atomic_fetch_add (&clew_process.n_closes_ended, 1, __ATOMIC_ACQ_REL);
+  return result;
 }
 
 /* It asks the loader for nothing: a child of vfork, or a signal handler, may be calling. */
