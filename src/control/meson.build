@@ -23,6 +23,7 @@ control_lib = static_library(
   'launch/clew-output-folder.c',
   'launch/clew-process-tree.c',
   'launch/clew-signal-queue.c',
+  'launch/clew-source-keeper.c',
   'launch/clew-watchdog.c',
   'monitor/clew-host-probe.c',
   'monitor/clew-monitor-hosts.c',

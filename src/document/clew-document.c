@@ -3,6 +3,8 @@
 
 #include "clew-background-task.h"
 #include "clew-places.h"
+#include "clew-source-copies.h"
+#include "clew-trace-io.h"
 #include "clew-typing.h"
 
 /* With fewer events, a search is over before anyone could see it or cancel it. */
@@ -317,17 +319,53 @@ clew_document_get_usual_name (ClewDocument *self)
   return clew_tree_name (match->tree, match->last_instance != CLEW_NONE ? match->last_instance : 0);
 }
 
-char *
-clew_document_find_source (ClewDocument *self, const char *file)
+/* Returns: (transfer full): the files that may be @file, best first, with NULL for each miss. */
+static GPtrArray *
+list_candidates (ClewDocument *self, const char *file, const ClewSourceFile *source)
 {
   g_autofree char *beside = g_path_get_dirname (self->trace_path != NULL ? self->trace_path : ".");
-  char *path = NULL;
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
 
-  for (guint i = self->source_folders->len; path == NULL && i-- > 0;)
-    path = clew_find_source (file, self->source_folders->pdata[i]);
-  if (path == NULL && g_file_test (file, G_FILE_TEST_IS_REGULAR))
-    path = g_strdup (file);
-  return path != NULL ? path : clew_find_source (file, beside);
+  if (source != NULL && self->trace_path != NULL)
+    {
+      g_autofree char *folder = clew_trace_locate (self->trace_path);
+
+      g_ptr_array_add (paths, clew_source_copies_find (folder, source));
+    }
+  for (guint i = self->source_folders->len; i-- > 0;)
+    g_ptr_array_add (paths, clew_find_source (file, self->source_folders->pdata[i]));
+  g_ptr_array_add (paths, g_file_test (file, G_FILE_TEST_IS_REGULAR) ? g_strdup (file) : NULL);
+  g_ptr_array_add (paths, clew_find_source (file, beside));
+  return paths;
+}
+
+char *
+clew_document_find_source (ClewDocument *self, const ClewTrace *trace, const ClewSite *site,
+                           ClewSourceFit *fit)
+{
+  const ClewSourceFile *source = clew_trace_find_source_file (trace, site->file);
+  g_autoptr (GPtrArray) paths = list_candidates (self, site->file, source);
+  const char *changed = NULL;
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      const char *path = paths->pdata[i];
+
+      if (path == NULL)
+        continue;
+      /* A running job and an old trace have no checksums, but their program may still be there. */
+      if (source != NULL)
+        *fit = clew_source_file_compare (source, path);
+      else if (g_str_equal (path, site->file) && clew_source_is_newer (path, site->module))
+        *fit = CLEW_SOURCE_NEWER;
+      else
+        *fit = CLEW_SOURCE_FITS;
+      if (*fit != CLEW_SOURCE_CHANGED)
+        return g_strdup (path);
+      changed = changed != NULL ? changed : path;
+    }
+  *fit = CLEW_SOURCE_CHANGED;
+  return g_strdup (changed);
 }
 
 void

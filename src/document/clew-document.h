@@ -18,6 +18,7 @@
 
 #include "clew-queue.h"
 #include "clew-script.h"
+#include "clew-source-files.h"
 #include "clew-state.h"
 
 #define CLEW_TYPE_DOCUMENT (clew_document_get_type ())
@@ -159,9 +160,11 @@ const char *clew_document_get_usual_name (ClewDocument *self);
 /* Adds the `select` statement that stands for the selection. */
 void clew_document_record_selection (ClewDocument *self);
 
-/* Looks for the source @file in the folders that the user gave, latest first; where it was
- * compiled; and beside the trace.
+/* Looks for the file of @site, which is one of @trace: among the recording's copies; in the folders
+ * that the user gave, latest first; where it was compiled; and beside the trace. One that has the
+ * recorded checksum comes before all others. @fit says whether the site's line can be trusted.
  * Returns: (transfer full) (nullable): its path. */
-char *clew_document_find_source (ClewDocument *self, const char *file);
+char *clew_document_find_source (ClewDocument *self, const ClewTrace *trace, const ClewSite *site,
+                                 ClewSourceFit *fit);
 
 void clew_document_add_source_folder (ClewDocument *self, const char *folder);

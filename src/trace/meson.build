@@ -9,6 +9,7 @@ trace_lib = static_library(
   'clew-cursor.c',
   'clew-multicast.c',
   'clew-sizes.c',
+  'clew-source-files.c',
   'clew-strides.c',
   'clew-tags.c',
   'clew-trace.c',

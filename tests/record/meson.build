@@ -53,6 +53,7 @@ python_tests += [
   'record/test_languages',
   'record/test_profile',
   'record/test_secrets',
+  'record/test_sources',
   'record/test_stacks',
   'record/test_survival',
 ]

@@ -240,6 +240,8 @@ run (char **operands)
   clew_ticker_wipe ();
   if (trace == NULL)
     return clew_cli_fail (error);
+  if (!as_json)
+    clew_cli_warn_of_sources (operands[0], trace);
   report (trace);
   return CLEW_EXIT_OK;
 }

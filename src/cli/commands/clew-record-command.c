@@ -11,6 +11,7 @@
 static char *output;
 static gboolean force;
 static char *stack;
+static gboolean sources;
 static gboolean queues;
 static gboolean hold;
 static gboolean monitor_only;
@@ -76,6 +77,8 @@ check_options (ClewLaunchOptions *options)
   if (monitor_only && (output != NULL || max_size != NULL || stack != NULL || queues))
     return clew_cli_refuse (
         _ ("--monitor-only writes no trace, so it takes no -o, --stack, --queues or --max-size"));
+  if (monitor_only && sources)
+    return clew_cli_refuse (_ ("--sources needs a recording, and --monitor-only writes none"));
   if (monitor_only && watchdog != NULL)
     return clew_cli_refuse (_ ("--watchdog needs a recording, and --monitor-only writes none"));
   if (g_strcmp0 (output, "") == 0)
@@ -149,6 +152,7 @@ run (char **operands)
   ClewLaunchOptions launch_options = {
     .command = (const char *const *) operands,
     .force = force,
+    .copies_sources = sources,
     .queues = queues,
     .warn = say,
     .job = name,
@@ -176,6 +180,8 @@ static const GOptionEntry options[] = {
   { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace a recording that is already there") },
   { "stack", 0, 0, G_OPTION_ARG_STRING, &stack,
     N_ ("Keep only N callers above each call, in place of its whole stack"), "N" },
+  { "sources", 0, 0, G_OPTION_ARG_NONE, &sources,
+    N_ ("Copy the source files that the stacks name into the recording") },
   { "queues", 0, 0, G_OPTION_ARG_NONE, &queues,
     N_ ("Keep the lengths of MPI's message queues, where the MPI tells them") },
   { "monitor-only", 0, 0, G_OPTION_ARG_NONE, &monitor_only,

@@ -1,7 +1,11 @@
 #include "clew-cli.h"
 
-#include "clew-recording.h"
+#include "clew-source-copies.h"
+#include "clew-source-files.h"
 #include "clew-trace-io.h"
+
+/* So many are named, and the rest counted. */
+#define MAX_UNFIT_SOURCES 3
 
 void
 clew_cli_write (FILE *stream, const char *text)
@@ -58,6 +62,40 @@ clew_cli_warn (const char *path, const char *text)
 }
 
 void
+clew_cli_warn_of_sources (const char *path, const ClewTrace *trace)
+{
+  g_autofree char *folder = clew_trace_locate (path);
+  guint n_unfit = 0;
+
+  for (guint i = 0; i < trace->source_files->len; i++)
+    {
+      const ClewSourceFile *source = &g_array_index (trace->source_files, ClewSourceFile, i);
+      ClewSourceFit fit = clew_source_file_compare (source, source->file);
+      g_autofree char *copy = NULL;
+      g_autoptr (GString) text = NULL;
+      g_autofree char *sentence = NULL;
+
+      if (fit == CLEW_SOURCE_FITS || ++n_unfit > MAX_UNFIT_SOURCES)
+        continue;
+      sentence = clew_source_fit_describe (fit, source->file);
+      text = g_string_new (sentence);
+      if (!source->is_newer && (copy = clew_source_copies_find (folder, source)) != NULL)
+        g_string_append_printf (text, _ (" They fit its copy, %s."), copy);
+      clew_cli_warn (path, text->str);
+    }
+  if (n_unfit > MAX_UNFIT_SOURCES)
+    {
+      guint n_more = n_unfit - MAX_UNFIT_SOURCES;
+      g_autofree char *text =
+          g_strdup_printf (ngettext ("%u more source file has changed.",
+                                     "%u more source files have changed.", n_more),
+                           n_more);
+
+      clew_cli_warn (path, text);
+    }
+}
+
+void
 clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
 {
   g_autofree char *folder = clew_trace_locate (path);
@@ -73,6 +111,7 @@ clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
       if (note->kind != CLEW_NOTE_REMARK)
         clew_cli_warn (path, note->text);
     }
+  clew_cli_warn_of_sources (path, trace);
 }
 
 ClewTrace *

@@ -43,7 +43,10 @@ void clew_cli_write (FILE *stream, const char *text);
 /* Prints "PATH: warning: TEXT" on standard error, made safe for a terminal. */
 void clew_cli_warn (const char *path, const char *text);
 
-/* Prints the notes of @trace, remarks aside, as warnings. */
+/* Warns of the source files that the line numbers of @trace may not fit. */
+void clew_cli_warn_of_sources (const char *path, const ClewTrace *trace);
+
+/* The same, after the notes of @trace, remarks aside. */
 void clew_cli_warn_of_notes (const char *path, const ClewTrace *trace);
 
 /* Opens the trace at @path, shows how far that has come, and warns of its notes.

@@ -10,6 +10,7 @@
 #include "clew-recording.h"
 #include "clew-signal-queue.h"
 #include "clew-sockets.h"
+#include "clew-source-keeper.h"
 #include "clew-watchdog.h"
 
 #include <fcntl.h>
@@ -41,6 +42,9 @@ struct _ClewLaunch
   int rank; /* or -1 when this process started the launcher */
   guint64 run;
   gint64 start;
+  gint64 real_start;
+  gboolean copies_sources;
+  ClewSourceKeeper *source_keeper; /* nullable */
   double timeout;
   double watchdog;
   char *warning;
@@ -60,6 +64,7 @@ struct _ClewLaunch
 void
 clew_launch_free (ClewLaunch *launch)
 {
+  g_clear_pointer (&launch->source_keeper, clew_source_keeper_stop);
   g_clear_object (&launch->process);
   g_clear_pointer (&launch->deaths, clew_death_order_free);
   g_strfreev (launch->command);
@@ -133,7 +138,8 @@ find_preloader (GError **error)
 static gboolean
 open_output (ClewLaunch *launch, const ClewLaunchOptions *options, GError **error)
 {
-  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0 };
+  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0,
+                            launch->real_start };
   g_autoptr (GError) obstacle = NULL;
   ClewOutputFolder *output =
       clew_output_folder_open (launch->folder, launch->rank >= 0, options->force, &obstacle);
@@ -267,6 +273,8 @@ launch_new (const ClewLaunchOptions *options)
   launch->rank = find_rank (options->command[0]);
   launch->job = options->job != NULL ? g_strdup (options->job) : make_up_name (launch);
   launch->start = g_get_monotonic_time ();
+  launch->real_start = g_get_real_time ();
+  launch->copies_sources = options->copies_sources;
   launch->timeout = options->timeout;
   launch->watchdog = options->watchdog;
   launch->warn = options->warn;
@@ -296,6 +304,8 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
     return NULL;
   if (launch->output != NULL)
     launch->deaths = clew_death_order_new (launch->folder, launch->run, launch->rank);
+  if (launch->output != NULL && launch->copies_sources && clew_launch_is_first (launch))
+    launch->source_keeper = clew_source_keeper_start (launch->folder, launch->run);
   launch->process = spawn (launch, options, preloader, error);
   return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
 }
@@ -393,7 +403,8 @@ static void
 note_ending (const ClewLaunch *launch, guint32 job)
 {
   g_autofree char *path = clew_recording_job_path (launch->folder, job);
-  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0 };
+  ClewManifest manifest = { launch->command, launch->directory, launch->rank >= 0,
+                            launch->real_start };
 
   /* Nothing else tells a replay how long the ranks went on after their last calls. */
   if (!is_running (launch))
@@ -423,6 +434,7 @@ finish_job (ClewLaunch *launch, guint32 job, gint64 deadline)
   g_autoptr (GArray) ranks = launch->rank < 0 ? clew_recording_list_ranks (path) : NULL;
   g_autofree char *name = g_strdup_printf (CLEW_JOB_NAME, launch->job, job);
   gboolean is_last = job == CLEW_INDEX (launch->jobs, launch->jobs->len - 1);
+  g_autoptr (GError) error = NULL;
   ClewJobSurvey survey;
 
   if (ranks == NULL)
@@ -443,7 +455,9 @@ finish_job (ClewLaunch *launch, guint32 job, gint64 deadline)
   if (job > 1)
     clew_sockets_sweep (name);
   note_ending (launch, job);
-  clew_recording_keep_lines (path);
+  if (!clew_recording_keep_lines (path, launch->copies_sources, NULL, &error)
+      && launch->warn != NULL)
+    launch->warn (error->message);
 }
 
 /* Returns: (transfer full) (nullable): a message for the user. */
@@ -455,6 +469,7 @@ finish_recording (ClewLaunch *launch)
   if (launch->rank >= 0 && get_status (launch) != 0)
     clew_output_folder_set_flag (launch->output, FLAG_ENDING);
   clew_death_order_conclude (launch->deaths, launch->process);
+  g_clear_pointer (&launch->source_keeper, clew_source_keeper_stop);
   g_array_unref (launch->jobs);
   launch->jobs = clew_recording_list_jobs (launch->folder, launch->run);
   for (guint i = 0; i < launch->jobs->len; i++)

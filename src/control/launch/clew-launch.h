@@ -12,6 +12,7 @@ typedef struct
   const char *folder;         /* of the recording; NULL to write none, for monitors alone */
   gboolean force;             /* replace a recording that is there */
   guint max_frames;           /* to keep of each call's stack, with its site; 0 for all */
+  gboolean copies_sources;    /* into the recording */
   gboolean queues;            /* keep the lengths of MPI's queues */
   guint64 max_size;           /* bytes for all ranks together; 0 for no limit */
   double timeout;             /* seconds; 0 for none */

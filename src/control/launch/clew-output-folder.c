@@ -5,6 +5,7 @@
 
 #include "clew-job.h"
 #include "clew-recording-file.h"
+#include "clew-source-copies.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -180,6 +181,7 @@ remove_details (const char *folder)
   remove_file (folder, CLEW_MANIFEST_FILE);
   remove_file (folder, CLEW_ENDING_FILE);
   remove_file (folder, CLEW_LINES_FILE);
+  clew_source_copies_prune (folder, NULL);
   remove_file (folder, CLEW_NOTICE_FILE);
   remove_file (folder, CLEW_WARNING_FILE);
 }

@@ -4,6 +4,9 @@
 #include "clew-format.h"
 #include "clew-recording-keys.h"
 
+#define SOURCES_GROUP "Sources"
+#define NEWER "newer"
+
 struct _ClewModule
 {
   ClewLines *lines;
@@ -203,6 +206,28 @@ clew_module_look_up (ClewModule *module, guint64 address)
     g_array_index (frames, ClewSite, i).module = intern_unless_empty (module->path);
   g_hash_table_insert (module->frames, g_memdup2 (&address, sizeof address), frames);
   return frames;
+}
+
+gboolean
+clew_lines_get_source_file (const ClewLines *lines, const char *file, ClewSourceFile *source)
+{
+  g_autofree char *key = g_uri_escape_string (file, "/", FALSE);
+  g_auto (GStrv) list = g_key_file_get_string_list (lines->keys, SOURCES_GROUP, key, NULL, NULL);
+
+  if (list == NULL || list[0] == NULL)
+    return FALSE;
+  *source = (ClewSourceFile){ file, clew_intern (list[0]), g_strcmp0 (list[1], NEWER) == 0 };
+  return TRUE;
+}
+
+void
+clew_lines_set_source_file (ClewLines *lines, const ClewSourceFile *source)
+{
+  g_autofree char *key = g_uri_escape_string (source->file, "/", FALSE);
+  const char *const list[] = { source->checksum, NEWER };
+
+  g_key_file_set_string_list (lines->keys, SOURCES_GROUP, key, list, source->is_newer ? 2 : 1);
+  lines->has_news = TRUE;
 }
 
 void

@@ -18,6 +18,11 @@ ClewModule *clew_lines_get_module (ClewLines *lines, const char *path, const cha
  * @address, and then of each call that it was inlined through. There is at least one. */
 const GArray *clew_module_look_up (ClewModule *module, guint64 address);
 
+/* Returns: whether the checksum of the interned @file has been kept; it then fills @source. */
+gboolean clew_lines_get_source_file (const ClewLines *lines, const char *file,
+                                     ClewSourceFile *source);
+void clew_lines_set_source_file (ClewLines *lines, const ClewSourceFile *source);
+
 /* Replaces the file if there is anything new, and if it can. */
 void clew_lines_save (ClewLines *lines);
 

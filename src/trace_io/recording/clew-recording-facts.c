@@ -65,7 +65,7 @@ add_site (ClewReading *reading, const ClewRankSource *source, GPtrArray *modules
   if (module == 0 || module > modules->len)
     return site;
   frames = clew_module_look_up (g_ptr_array_index (modules, module - 1), item->arguments[1]);
-  for (guint i = frames->len; i > 0 && reading->builder != NULL; i--)
+  for (guint i = frames->len; i > 0; i--)
     {
       ClewSite frame = g_array_index (frames, ClewSite, i - 1);
 
@@ -103,10 +103,11 @@ clew_reading_merge_sites (ClewReading *reading)
     merge_sites (reading, source, lines);
   CLEW_FOREACH_SOURCE (source, reading)
     clew_rank_source_merge_ends (source, reading, lines);
+  clew_reading_merge_checksums (reading, lines);
   clew_lines_save (lines);
 
   lost = clew_lines_list_lost (lines);
-  for (guint i = 0; i < lost->len && reading->builder != NULL; i++)
+  for (guint i = 0; i < lost->len; i++)
     clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
                            _ ("Some source lines are unknown: %s is missing, or has been rebuilt."),
                            (const char *) g_ptr_array_index (lost, i));

@@ -78,11 +78,20 @@ clew_manifest_load (const char *path)
     return g_access (file, R_OK) != 0 && errno == EACCES ? load_without_command (path) : NULL;
   command = g_key_file_get_string (keys, GROUP, "Command", NULL);
   manifest->directory = g_key_file_get_string (keys, GROUP, "Directory", NULL);
+  manifest->started = g_key_file_get_int64 (keys, GROUP, "Started", NULL);
   load_ending (manifest, keys);
   if (!unescape (&command) || !unescape (&manifest->directory)
       || !g_shell_parse_argv (command, NULL, &manifest->command, NULL))
     return NULL;
   return g_steal_pointer (&manifest);
+}
+
+char *
+clew_manifest_locate (const ClewManifest *manifest, const char *file)
+{
+  if (g_path_is_absolute (file) || manifest == NULL || manifest->directory == NULL)
+    return g_strdup (file);
+  return g_build_filename (manifest->directory, file, NULL);
 }
 
 static gboolean
@@ -106,6 +115,7 @@ clew_manifest_save_as (const ClewManifest *manifest, const char *file, GError **
   save_ending (manifest, keys);
   g_key_file_set_string (keys, GROUP, "Command", command);
   g_key_file_set_string (keys, GROUP, "Directory", directory);
+  g_key_file_set_int64 (keys, GROUP, "Started", manifest->started);
   return save_keys (keys, file, 0600, error);
 }
 

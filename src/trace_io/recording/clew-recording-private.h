@@ -114,10 +114,11 @@ void clew_reading_load_files (ClewReading *reading);
 gboolean clew_reading_check_files (ClewReading *reading, GError **error);
 void clew_rank_source_gather_facts (ClewRankSource *source, ClewReading *reading);
 
-/* Step 2, which makes a new builder, and its parts. Sites are looked up also with no builder. */
+/* Step 2, which makes a new builder, and its parts. */
 void clew_reading_merge (ClewReading *reading);
 void clew_reading_merge_sites (ClewReading *reading);
 void clew_rank_source_merge_ends (ClewRankSource *source, ClewReading *reading, ClewLines *lines);
+void clew_reading_merge_checksums (ClewReading *reading, ClewLines *lines);
 void clew_reading_set_job_end (const ClewReading *reading, const ClewManifest *manifest);
 void clew_reading_merge_comms (ClewReading *reading);
 void clew_reading_merge_tags (ClewReading *reading);

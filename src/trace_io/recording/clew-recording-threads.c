@@ -45,7 +45,7 @@ clew_rank_source_merge_ends (ClewRankSource *source, ClewReading *reading, ClewL
 
             g_array_append_vals (frames, inlined->data, inlined->len);
           }
-      for (guint i = frames->len; i > 0 && reading->builder != NULL; i--)
+      for (guint i = frames->len; i > 0; i--)
         {
           g_array_index (frames, ClewSite, i - 1).caller = end.site;
           end.site =

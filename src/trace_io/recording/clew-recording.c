@@ -1,6 +1,7 @@
 #include "clew-recording.h"
 
 #include "clew-recording-private.h"
+#include "clew-source-copies.h"
 
 static void
 read_calls (ClewRankSource *source, ClewReading *reading)
@@ -78,11 +79,20 @@ clew_recording_sniff (const char *path)
   return ranks->len > 0;
 }
 
-void
-clew_recording_keep_lines (const char *path)
+gboolean
+clew_recording_keep_lines (const char *path, gboolean copies_sources, GCancellable *cancellable,
+                           GError **error)
 {
-  g_auto (ClewReading) reading = { .path = path };
+  g_auto (ClewReading) reading = { .path = path, .cancellable = cancellable };
+  const ClewTrace *outline;
 
   clew_reading_load_files (&reading);
+  /* Whoever reads the recording will be told what is wrong with it. */
+  if (!clew_reading_check_files (&reading, NULL))
+    return TRUE;
+  reading.builder = clew_builder_new (1, "recording");
   clew_reading_merge_sites (&reading);
+  outline = clew_builder_peek (reading.builder);
+  clew_source_copies_prune (path, copies_sources ? outline : NULL);
+  return !copies_sources || clew_source_copies_make (path, outline, error);
 }

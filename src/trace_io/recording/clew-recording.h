@@ -62,8 +62,10 @@ guint64 clew_recording_rank_run (const char *path, guint32 rank);
 gboolean clew_recording_seal_rank (const char *path, guint32 rank);
 
 /* Finds the source lines of all call sites and keeps them in the recording, so that it outlives
- * the program's binaries. */
-void clew_recording_keep_lines (const char *path);
+ * the program's binaries. It also keeps the checksums of their files, and if asked copies those.
+ * Returns: FALSE with an @error if a copy is missing. */
+gboolean clew_recording_keep_lines (const char *path, gboolean copies_sources,
+                                    GCancellable *cancellable, GError **error);
 
 /* A command may run several MPI jobs, which are numbered from 1. Each is a recording of its own.
  * Returns: (transfer full): the folder of job @number, which for the first is @path itself. */
@@ -99,6 +101,7 @@ typedef struct
   GStrv command; /* NULL, like .directory, for a user who may not read it */
   char *directory;
   gboolean is_one_rank; /* the command is a rank's own: the launcher started `clew record` */
+  gint64 started;       /* the command's start, by g_get_real_time; 0 if unknown */
   double seconds;       /* that the job took; 0 if it was not seen to end */
   ClewEndedBy ended_by;
   gboolean has_status; /* Clew started the launcher for this job alone, and saw it end */
@@ -108,6 +111,9 @@ typedef struct
 
 /* Returns: (transfer full) (nullable): the manifest of the recording at @path. */
 ClewManifest *clew_manifest_load (const char *path);
+
+/* Returns: (transfer full): the path of @file, as the command saw it. @manifest is nullable. */
+char *clew_manifest_locate (const ClewManifest *manifest, const char *file);
 
 /* The command may hold secrets, so only the owner may read it. */
 gboolean clew_manifest_save (const ClewManifest *manifest, const char *path, GError **error);

@@ -355,6 +355,19 @@ clew_xml_start_site (ClewXmlReader *reader)
     clew_xml_fail (reader->xml, "id", _ ("site %u is declared twice"), id);
 }
 
+void
+clew_xml_start_source (ClewXmlReader *reader)
+{
+  ClewSourceFile source = { clew_xml_get_name (reader, "file"),
+                            clew_xml_get_name (reader, "sha256"),
+                            clew_xml_boolean (reader->xml, "newer", FALSE) };
+
+  clew_xml_require (reader->xml, "file");
+  clew_xml_require (reader->xml, "sha256");
+  if (!clew_xml_failed (reader->xml))
+    clew_builder_add_source_file (reader->builder, &source);
+}
+
 guint32
 clew_xml_get_site (ClewXmlReader *reader)
 {

@@ -38,6 +38,7 @@ static const Element elements[] = {
   { "tag", IN_TRACE, IN_LEAF, clew_xml_start_tag, NULL, CLEW_XML_DECLARATIONS },
   { "comm", IN_TRACE, IN_LEAF, clew_xml_start_comm, NULL, CLEW_XML_DECLARATIONS },
   { "site", IN_TRACE, IN_LEAF, clew_xml_start_site, NULL, CLEW_XML_DECLARATIONS },
+  { "source", IN_TRACE, IN_LEAF, clew_xml_start_source, NULL, CLEW_XML_DECLARATIONS },
   { "note", IN_TRACE, IN_LEAF, clew_xml_start_note, NULL, CLEW_XML_DECLARATIONS },
   { "trace", IN_FILE, IN_TRACE, clew_xml_start_trace },
 };

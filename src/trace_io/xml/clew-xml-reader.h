@@ -86,6 +86,7 @@ void clew_xml_start_note (ClewXmlReader *reader);
 void clew_xml_start_tag (ClewXmlReader *reader);
 void clew_xml_start_comm (ClewXmlReader *reader);
 void clew_xml_start_site (ClewXmlReader *reader);
+void clew_xml_start_source (ClewXmlReader *reader);
 void clew_xml_close_declarations (ClewXmlReader *reader);
 void clew_xml_forget_declarations (ClewXmlReader *reader);
 

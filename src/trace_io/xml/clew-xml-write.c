@@ -60,6 +60,21 @@ write_sites (Writer *writer)
 }
 
 static void
+write_sources (ClewXmlOutput *out, const GArray *sources)
+{
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const ClewSourceFile *source = &g_array_index (sources, ClewSourceFile, i);
+
+      clew_xml_put_start (out, "source");
+      clew_xml_put_text (out, "file", source->file);
+      clew_xml_put_text (out, "sha256", source->checksum);
+      clew_xml_put_yes (out, "newer", source->is_newer);
+      clew_xml_put_end (out);
+    }
+}
+
+static void
 write_notes (ClewXmlOutput *out, const GArray *notes)
 {
   for (guint i = 0; i < notes->len; i++)
@@ -423,6 +438,7 @@ clew_xml_write (const ClewTrace *trace, const char *path, GCancellable *cancella
   clew_xml_put_open (out);
   write_notes (out, trace->notes);
   write_tags (&writer, trace->tags);
+  write_sources (out, writer.trace->source_files);
   write_sites (&writer);
   write_comms (out, writer.trace);
   write_ranks (&writer, cancellable);

@@ -17,6 +17,9 @@ struct _ClewSourcePane
   GtkWidget *frame_tools;
   GtkLabel *frame;
   GtkStack *stack;
+  GtkWidget *notice_bar;
+  GtkLabel *notice;
+  GtkWidget *notice_button;
   ClewSourceText *text;
   GtkLabel *message;
   GtkWidget *locate_button;
@@ -33,7 +36,7 @@ struct _ClewSourcePane
   GArray *sites;  /* ClewSiteRanks: the calls of MPI */
   GArray *places; /* ClewSiteRanks: the same, .height frames up */
   guint height;
-  const char *file; /* nullable: the trace's name for the file in the text */
+  const char *file; /* nullable: the trace's name for the file in the text, if its lines fit */
 };
 
 G_DEFINE_FINAL_TYPE (ClewSourcePane, clew_source_pane, CLEW_TYPE_PANE)
@@ -62,17 +65,36 @@ show_message (ClewSourcePane *self, const char *message, gboolean can_locate)
   gtk_stack_set_visible_child_name (self->stack, "message");
 }
 
+static void
+show_notice (ClewSourcePane *self, ClewSourceFit fit, const char *path)
+{
+  g_autofree char *sentence = clew_source_fit_describe (fit, path);
+  g_autofree char *notice = g_strdup_printf (_ ("%s No line is marked."), sentence);
+  g_autofree char *printable = clew_printable (notice);
+
+  gtk_label_set_text (self->notice, printable);
+  gtk_widget_set_visible (self->notice_button, fit == CLEW_SOURCE_CHANGED);
+}
+
 static gboolean
 show_file (ClewSourcePane *self, const ClewSite *site, GError **error)
 {
-  g_autofree char *path = clew_document_find_source (clew_pane_get_document (self), site->file);
+  ClewSourceFit fit;
+  g_autofree char *path =
+      clew_document_find_source (clew_pane_get_document (self), self->trace, site, &fit);
 
   if (path == NULL)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("The source file %s was not found."),
                  site->file);
   if (path == NULL || !clew_source_text_load (self->text, path, error))
     return FALSE;
-  self->file = site->file;
+  self->file = fit == CLEW_SOURCE_FITS ? site->file : NULL;
+  gtk_widget_set_visible (self->notice_bar, fit != CLEW_SOURCE_FITS);
+  if (fit != CLEW_SOURCE_FITS)
+    {
+      show_notice (self, fit, path);
+      return TRUE;
+    }
   for (guint i = 0; i < self->places->len; i++)
     {
       const ClewSite *other = site_at (self, i);
@@ -361,7 +383,8 @@ on_line_activated (ClewSourcePane *self, guint line)
   ClewDocument *document = clew_pane_get_document (self);
   const ClewTrace *trace = clew_document_get_trace (document);
 
-  for (guint32 site = 0; trace != NULL && site < clew_trace_n_sites (trace); site++)
+  for (guint32 site = 0; trace != NULL && self->file != NULL && site < clew_trace_n_sites (trace);
+       site++)
     if (clew_site_passes_line (trace, site, self->file, line))
       {
         clew_document_select_line (document, self->file, line);
@@ -444,6 +467,9 @@ clew_source_pane_class_init (ClewSourcePaneClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, frame_tools);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, frame);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, stack);
+  gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, notice_bar);
+  gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, notice);
+  gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, notice_button);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, text);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, message);
   gtk_widget_class_bind_template_child (widget_class, ClewSourcePane, locate_button);

@@ -45,6 +45,7 @@ remove_marks (ClewSourceText *self)
   gtk_source_buffer_remove_source_marks (GTK_SOURCE_BUFFER (self->buffer), &start, &end, NULL);
   g_tree_remove_all (self->ranks);
   g_string_truncate (self->summary, 0);
+  atk_object_set_description (gtk_widget_get_accessible (GTK_WIDGET (self)), "");
   gtk_source_gutter_renderer_set_size (self->gutter, 0);
 }
 
@@ -52,6 +53,7 @@ static gboolean
 is_shown (ClewSourceText *self, const char *path, const GStatBuf *status)
 {
   return g_strcmp0 (path, self->path) == 0 && status->st_mtime == self->status.st_mtime
+         && status->st_mtim.tv_nsec == self->status.st_mtim.tv_nsec
          && status->st_size == self->status.st_size;
 }
 
