@@ -11,8 +11,6 @@
  * that they can have got, so all the order that follows from their pairs is true. */
 #include "clew-wildcards.h"
 
-#include "clew-table.h"
-
 /* The order of a receive that was cancelled, and never asked whether that worked. */
 #define RECALLED (CLEW_NONE - 1)
 
@@ -59,8 +57,9 @@ clew_aside_is_unseen_wildcard (const ClewTrace *trace, const ClewAside *aside)
          && (shape->flags & (CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_ANY_TAG));
 }
 
-static guint32
-number_pool (ClewTable *table, guint32 receiver, gint32 sender, const ClewShape *shape, guint flags)
+guint32
+clew_number_receive_pattern (ClewTable *table, guint32 receiver, gint32 sender,
+                             const ClewShape *shape, guint flags)
 {
   gboolean has_tag = !(flags & CLEW_SHAPE_ANY_TAG);
   gintptr key[] = { receiver,
@@ -170,8 +169,8 @@ add_to_pools (Pool *pools, guint32 n_pools, ClewTable *table, Queue *queue)
 
   for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
     {
-      guint32 pool = number_pool (table, channel->shape->peer, (gint32) channel->shape->rank,
-                                  channel->shape, patterns[i]);
+      guint32 pool = clew_number_receive_pattern (
+          table, channel->shape->peer, (gint32) channel->shape->rank, channel->shape, patterns[i]);
 
       for (guint32 place = 0; pool < n_pools && place < channel->n_sends; place++)
         g_array_append_vals (pools[pool].messages,
@@ -194,7 +193,8 @@ list_wildcards (ClewTrace *trace, ClewTable *table)
       if (clew_aside_is_unseen_wildcard (trace, aside) && aside->order != RECALLED)
         {
           Wildcard wildcard = { aside->call,
-                                number_pool (table, shape->rank, shape->peer, shape, shape->flags),
+                                clew_number_receive_pattern (table, shape->rank, shape->peer, shape,
+                                                             shape->flags),
                                 aside };
 
           g_array_append_val (own, wildcard);

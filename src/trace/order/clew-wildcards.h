@@ -2,6 +2,7 @@
  * and so have no status to tell. */
 #pragma once
 
+#include "clew-table.h"
 #include "clew-trace.h"
 
 /* A receive or probe that names its channel. */
@@ -25,6 +26,11 @@ typedef struct
 
 /* Returns: whether @aside is such a receive. */
 gboolean clew_aside_is_unseen_wildcard (const ClewTrace *trace, const ClewAside *aside);
+
+/* Returns: the number in @table of what @receiver takes from @sender with @shape's communicator and
+ * tag, where @flags makes wildcards of the sender or the tag. */
+guint32 clew_number_receive_pattern (ClewTable *table, guint32 receiver, gint32 sender,
+                                     const ClewShape *shape, guint flags);
 
 /* Sets the .send of each such receive whose message is certain, and moves up the places of the
  * posts that came after it on that channel. @channels holds ClewSpareChannel. */

@@ -1,6 +1,5 @@
 #include "clew-unreceived-sends.h"
 
-#include "clew-table.h"
 #include "clew-wildcards.h"
 
 /* The unreceived sends that fit one pattern of receive. */
@@ -34,14 +33,7 @@ compare_destinations (gconstpointer a, gconstpointer b, gpointer trace)
 static Pool *
 get_pool (Pools *pools, guint32 receiver, gint32 sender, const ClewShape *shape, guint flags)
 {
-  gboolean has_tag = !(flags & CLEW_SHAPE_ANY_TAG);
-  gintptr key[] = { receiver,
-                    shape->comm,
-                    flags & CLEW_SHAPE_ANY_SOURCE ? CLEW_NO_PEER : sender,
-                    has_tag,
-                    has_tag ? shape->tag : 0,
-                    has_tag ? (gintptr) shape->word : 0 };
-  guint32 index = clew_table_add (pools->patterns, key, sizeof key);
+  guint32 index = clew_number_receive_pattern (pools->patterns, receiver, sender, shape, flags);
 
   if (index == pools->all->len)
     g_array_append_vals (pools->all, &(Pool){ clew_indices_new () }, 1);
