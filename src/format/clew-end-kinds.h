@@ -10,13 +10,13 @@ typedef enum
   CLEW_END_ABORT,  /* number: the code of MPI_Abort */
   CLEW_END_EXIT,   /* number: the status of an exit before MPI_Finalize */
   CLEW_END_ERROR,  /* number: the class of an MPI error; with no name, the status of MPI's exit */
-  CLEW_END_TERMINATED,  /* number: a signal from another process; detail: that process */
-  CLEW_END_VANISHED,    /* it was the first to go, and left no word; number: its signal, or 0 */
-  CLEW_END_THREAD,      /* where one thread stood when the job was ended, or was read */
-  CLEW_END_THREAD_EXIT, /* a thread that had called MPI is gone */
-  CLEW_END_TIMED_POLLS, /* a thread ends in polls between which it reads MPI_Wtime */
-  CLEW_END_EXCEPTION,   /* Python's, uncaught. name: its type; arguments: its message */
-  CLEW_END_SCRIPT_EXIT, /* Python's SystemExit. number: its status; arguments: its text */
+  CLEW_END_TERMINATED,    /* number: a signal from another process; detail: that process */
+  CLEW_END_VANISHED,      /* it was the first to go, and left no word; number: its signal, or 0 */
+  CLEW_END_THREAD,        /* where one thread stood when the job was ended, or was read */
+  CLEW_END_THREAD_EXIT,   /* a thread that had called MPI is gone */
+  CLEW_END_BOUNDED_POLLS, /* a thread ends in a loop of polls that may end by itself */
+  CLEW_END_EXCEPTION,     /* Python's, uncaught. name: its type; arguments: its message */
+  CLEW_END_SCRIPT_EXIT,   /* Python's SystemExit. number: its status; arguments: its text */
   CLEW_N_END_KINDS,
 } ClewEndKind;
 

@@ -49,6 +49,7 @@ recorder_sources = files(
   'agent/clew-agent.c',
   'calls/clew-gaps.c',
   'calls/clew-operators.c',
+  'calls/clew-poll-loop.c',
   'calls/clew-polls.c',
   'calls/clew-threads.c',
   'calls/clew-user.c',

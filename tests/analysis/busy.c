@@ -92,6 +92,9 @@ between_polls (double elapsed)
     sched_yield ();
   else if (is ("sleep"))
     usleep (1000);
+  else if (is ("work-1us"))
+    for (volatile double sum = 0; sum < 200;)
+      sum += 1;
   else if (is ("work-5us"))
     work (5e-6);
   else if (is ("work-50us") || is ("turns-work") || is ("sends-work")

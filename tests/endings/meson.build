@@ -11,5 +11,19 @@ foreach name, mpi : mpis
 endforeach
 
 if 'openmpi' in mpis
-  python_tests += ['endings/test_cases', 'endings/test_deaths', 'endings/test_hangs', 'endings/test_random_ends']
+  foreach level : ['0', '2']
+    executable(
+      'polling-O@0@-openmpi'.format(level),
+      'polling.c',
+      dependencies: mpis['openmpi'],
+      override_options: ['optimization=' + level, 'b_sanitize=none'],
+    )
+  endforeach
+  python_tests += [
+    'endings/test_cases',
+    'endings/test_deaths',
+    'endings/test_hangs',
+    'endings/test_polling',
+    'endings/test_random_ends',
+  ]
 endif

@@ -6,7 +6,10 @@
  * An interrupt, or a slow switch between threads, makes a gap look like a little work. So the gaps
  * are summed over a window, and small pieces count only where they come again and again, and make
  * up much of what the thread did. Only windows with work are written: a loop that just waits adds
- * nothing to the recording. */
+ * nothing to the recording.
+ *
+ * The smallest pieces of work pass for an empty loop. So now and then a thread that seems to wait
+ * steps through its loop, to see what that really does. */
 #include "clew-polls.h"
 
 #include "clew-clock.h"
@@ -23,6 +26,13 @@
 #define SAMPLE_INTERVAL 200
 #define WINDOW 10000
 #define LONGEST_WINDOW 100000
+
+/* How much waiting comes before a loop is stepped through, and how much more for each step that
+ * the last one took. A step takes a few microseconds. A long wait gets its first look in any case.
+ */
+#define WAIT_BEFORE_STEPS 20000
+#define WAIT_PER_STEP 200
+#define LONG_WAIT 150000
 
 #define FEWEST_WORK_GAPS 4
 #define MOST_DOUBT 6
@@ -199,6 +209,18 @@ has_worked (const ClewPolls *polls, int64_t awake, bool ends_run)
 }
 
 static void
+count_waiting (ClewPolls *polls, int64_t length)
+{
+  bool becomes_long =
+      polls->waited < to_ticks (LONG_WAIT) && polls->waited + length >= to_ticks (LONG_WAIT);
+
+  polls->waited += length;
+  polls->until_due -= length;
+  if (!polls->is_endless)
+    polls->is_due |= becomes_long || polls->until_due < -to_ticks (WAIT_BEFORE_STEPS);
+}
+
+static void
 close_window (ClewPolls *polls, uint64_t end, bool ends_run)
 {
   const ClewPollWindow *window = &polls->window;
@@ -206,9 +228,18 @@ close_window (ClewPolls *polls, uint64_t end, bool ends_run)
   int64_t awake = length - window->gaps[CLEW_GAP_SLEEP];
   int64_t work = window->gaps[CLEW_GAP_WORK] + window->gaps[CLEW_GAP_PREEMPTED];
   bool works = has_worked (polls, awake, ends_run);
-  int64_t compute = works ? work : window->certain_work;
-  int64_t overhead = works ? MAX (awake - work, 0) : 0;
+  int64_t compute;
+  int64_t overhead;
 
+  if (!works)
+    count_waiting (polls, length);
+  if (polls->caller == polls->computing)
+    {
+      works = true;
+      work += window->short_gaps;
+    }
+  compute = works ? work : window->certain_work;
+  overhead = works ? MAX (awake - work, 0) : 0;
   polls->is_waiting = 2 * (compute + overhead) < length;
   polls->was_working = !polls->is_waiting;
   if (length > 0 && 100 * (compute + overhead) >= length)
@@ -218,8 +249,11 @@ close_window (ClewPolls *polls, uint64_t end, bool ends_run)
 __attribute__ ((noinline)) void
 clew_polls_end_run (ClewPolls *polls, uint64_t ticks)
 {
-  if (polls->window.running_work > 0 || polls->was_working)
+  if (polls->window.running_work > 0 || polls->was_working || polls->caller == polls->computing)
     close_window (polls, ticks, true);
+  else
+    count_waiting (polls, (int64_t) (ticks - polls->window.begin));
+  clew_polls_forget_loop (polls);
   polls->is_polling = polls->is_waiting = polls->was_working = polls->has_slept = false;
   polls->window_end = 0;
 }
@@ -283,4 +317,59 @@ clew_polls_measure_poll (ClewPolls *polls)
       polls->left = polls->usage.ticks;
       polls->window.slow_polls += (int64_t) (polls->left - ticks);
     }
+}
+
+static void
+stop_stepping (ClewPolls *polls)
+{
+  uint64_t n_steps = polls->loop != NULL ? clew_poll_loop_count_steps (polls->loop) : 0;
+
+  if (polls->loop != NULL)
+    clew_poll_loop_free (polls->loop);
+  polls->loop = NULL;
+  polls->is_due = false;
+  polls->until_due = to_ticks ((double) n_steps * WAIT_PER_STEP);
+}
+
+CLEW_COLD void
+clew_polls_examine_loop (ClewPolls *polls, uint32_t thread, const void *poll)
+{
+  ClewPollLoopKind kind;
+
+  if (polls->loop == NULL)
+    {
+      polls->loop = clew_poll_loop_new (poll);
+      if (polls->loop == NULL)
+        stop_stepping (polls);
+      return;
+    }
+  kind = clew_poll_loop_judge (polls->loop, poll);
+  if (kind == CLEW_POLL_LOOP_UNDECIDED)
+    return;
+  stop_stepping (polls);
+  polls->computing = kind == CLEW_POLL_LOOP_COMPUTES ? polls->caller : NULL;
+  polls->is_endless = kind == CLEW_POLL_LOOP_ENDLESS;
+  if (polls->is_endless)
+    {
+      CLEW_RECORD_ADD (clew_stream_begin_fact (), CLEW_ITEM_ENDLESS, thread);
+      clew_stream_end_fact ();
+    }
+}
+
+void
+clew_polls_forget_loop (ClewPolls *polls)
+{
+  polls->is_endless = false;
+  polls->waited = 0;
+  if (polls->loop != NULL)
+    stop_stepping (polls);
+}
+
+CLEW_COLD void
+clew_polls_pause_loop (ClewPolls *polls)
+{
+  uint64_t stopped = clew_poll_loop_pause (polls->loop);
+
+  if (stopped > polls->left)
+    clew_polls_discount (polls, stopped - polls->left);
 }

@@ -2,6 +2,7 @@
  * thread itself, with the recorder's lock. All times are ticks. */
 #pragma once
 
+#include "clew-poll-loop.h"
 #include "clew-stream.h"
 
 /* What the system has counted for a thread. */
@@ -29,6 +30,7 @@ typedef struct
   int64_t gaps[CLEW_GAP_EMPTY + 1]; /* by kind */
   int64_t running_work;             /* the processor time of the work */
   int64_t certain_work;             /* the work in pieces too long to be noise */
+  int64_t short_gaps;               /* those that are too short to be measured one by one */
   int64_t slow_polls;               /* what the polls took beyond a usual poll */
   int n_gaps;
   int n_work_gaps;
@@ -44,9 +46,18 @@ typedef struct
   /* Set it before slow work on a call's entry, which is then not taken for the program's. */
   uint64_t arrival;
 
+  /* Not NULL while the thread steps through its loop. */
+  ClewPollLoop *loop;
+
   /* Private. */
-  bool was_working; /* in the latest window of the run */
-  bool is_cold;     /* the latest poll gave up the processor */
+  bool is_endless;       /* the loop has been found to be */
+  bool is_due;           /* to be stepped through */
+  int64_t until_due;     /* how much more waiting makes it so */
+  int64_t waited;        /* in this loop */
+  const void *caller;    /* of the latest poll */
+  const void *computing; /* the caller whose loop was last found to compute, or NULL */
+  bool was_working;      /* in the latest window of the run */
+  bool is_cold;          /* the latest poll gave up the processor */
   uint64_t entered;
   uint64_t left;
   uint64_t window_end; /* 0 outside a run */
@@ -71,6 +82,13 @@ void clew_polls_start (void);
 void clew_polls_measure_gap (ClewPolls *polls, uint64_t ticks, uint64_t least);
 void clew_polls_measure_poll (ClewPolls *polls);
 void clew_polls_end_run (ClewPolls *polls, uint64_t ticks);
+void clew_polls_examine_loop (ClewPolls *polls, uint32_t thread, const void *poll);
+
+/* The thread has polled for something new, so what was known of its loop no longer holds. */
+void clew_polls_forget_loop (ClewPolls *polls);
+
+/* The thread is back from stepping through its loop. Needs no lock. */
+void clew_polls_pause_loop (ClewPolls *polls);
 
 /* The thread enters a call, whose record has @n_words: about one for each request. */
 static inline void
@@ -84,20 +102,31 @@ clew_polls_enter (ClewPolls *polls, bool is_poll, size_t n_words, uint64_t ticks
         clew_polls_end_run (polls, polls->left);
       else if (__builtin_expect (ticks > polls->left + least, false))
         clew_polls_measure_gap (polls, ticks, least);
+      else
+        polls->window.short_gaps += (int64_t) (ticks - polls->left);
     }
   polls->entered = ticks;
 }
 
-/* The call was a poll, and has failed. */
+/* The call from @caller was a poll, and has failed. */
 static inline void
-clew_polls_fail (ClewPolls *polls, uint64_t ticks)
+clew_polls_fail (ClewPolls *polls, const void *caller, uint64_t ticks)
 {
+  polls->caller = caller;
   polls->left = ticks;
   if (__builtin_expect (++polls->n_polls == polls->period
                             || ticks > polls->entered + clew_polls_least_gap
                             || ticks >= polls->window_end,
                         false))
     clew_polls_measure_poll (polls);
+}
+
+/* That @poll of @thread had failed before in this run. */
+static inline void
+clew_polls_repeat (ClewPolls *polls, uint32_t thread, const void *poll)
+{
+  if (__builtin_expect (polls->is_due, false))
+    clew_polls_examine_loop (polls, thread, poll);
 }
 
 /* The call has ended in any other way. */

@@ -85,6 +85,7 @@ free_thread (void *data)
   ClewThread *thread = data;
   ClewThread **link = &threads;
 
+  clew_polls_forget_loop (&thread->polls);
   write_thread (thread, 0);
   pthread_mutex_lock (&threads_mutex);
   while (*link != thread)
@@ -240,6 +241,8 @@ clew_invocation_init (ClewInvocation *call, ClewMpiCall number, const void *call
 {
   ClewThread *thread = get_thread ();
 
+  if (thread != NULL && thread->polls.loop != NULL)
+    clew_polls_pause_loop (&thread->polls);
   if (thread != NULL && thread->view.inside != NULL)
     end_calls_that_were_left (thread, caller);
   /* A call within a call comes from the program's callbacks, except that MPI-IO is built on MPI. */
@@ -351,13 +354,15 @@ write_failure (ClewInvocation *call)
   ClewRecord *record;
 
   thread->has_failed = false;
-  clew_polls_fail (&thread->polls, ticks);
+  clew_polls_fail (&thread->polls, call->caller, ticks);
   if (thread->unwritten == call && call->epoch == clew_stream_epoch)
     {
       thread->unwritten = NULL;
       clew_stream_count_poll (call->entry, ticks);
+      clew_polls_repeat (&thread->polls, thread->view.number, call->entry);
       return;
     }
+  clew_polls_forget_loop (&thread->polls);
   record = start_record (thread);
   CLEW_RECORD_ADD (record, CLEW_ITEM_RETURN, thread->view.number);
   clew_record_open_item (record, CLEW_ITEM_NOTHING);
@@ -393,6 +398,8 @@ clew_invocation_end (ClewInvocation *call)
   unlock (thread);
   if (clew_breakpoints_are_on)
     clew_replayer_leave (call);
+  if (__builtin_expect (thread->polls.loop != NULL, false))
+    clew_poll_loop_step (thread->polls.loop);
   return call->result;
 }
 

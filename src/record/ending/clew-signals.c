@@ -1,6 +1,7 @@
 #include "clew-signals.h"
 
 #include "clew-ending.h"
+#include "clew-poll-loop.h"
 #include "clew-registers.h"
 #include "clew-snapshot.h"
 #include "clew-unwind.h"
@@ -214,6 +215,8 @@ on_signal (int number, siginfo_t *info, void *context)
   const struct sigaction *action = &actions[number];
   ClewDeath death;
 
+  if (number == SIGTRAP && clew_poll_loop_take_trap (info, context))
+    return;
   if (signals[number].role == SNAPSHOT)
     {
       if (!clew_snapshot_answer (info, context) && has_handler (action))
@@ -273,4 +276,14 @@ clew_signals_set_action (int number, const struct sigaction *action, struct siga
   if (old != NULL)
     *old = before;
   return true;
+}
+
+bool
+clew_signals_would_see (int number)
+{
+  struct sigaction action;
+  sigset_t blocked;
+
+  return __sigaction (number, NULL, &action) == 0 && action.sa_sigaction == on_signal
+         && pthread_sigmask (SIG_BLOCK, NULL, &blocked) == 0 && !sigismember (&blocked, number);
 }

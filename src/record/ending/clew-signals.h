@@ -12,3 +12,6 @@ void clew_signals_start (void);
 
 /* As `sigaction`. Returns: false, having done nothing, for a signal that is not watched. */
 bool clew_signals_set_action (int number, const struct sigaction *action, struct sigaction *old);
+
+/* Returns: whether Clew's handler would get the signal @number on this thread. */
+bool clew_signals_would_see (int number);

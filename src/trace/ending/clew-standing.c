@@ -17,7 +17,7 @@ typedef struct
   guint64 n_polls;
   gint64 polled; /* when the latest of those ended */
   gboolean has_exited;
-  gboolean reads_clock; /* between those polls */
+  gboolean may_give_up; /* those polls */
 } Track;
 
 typedef struct
@@ -182,8 +182,8 @@ place_threads (ClewStandings *standings, guint32 rank)
   CLEW_FOREACH_END (end, own)
     if (end->kind == CLEW_END_THREAD_EXIT && find_track (&threads, end->thread) != NULL)
       find_track (&threads, end->thread)->has_exited = TRUE;
-    else if (end->kind == CLEW_END_TIMED_POLLS && find_track (&threads, end->thread) != NULL)
-      find_track (&threads, end->thread)->reads_clock = TRUE;
+    else if (end->kind == CLEW_END_BOUNDED_POLLS && find_track (&threads, end->thread) != NULL)
+      find_track (&threads, end->thread)->may_give_up = TRUE;
   for (guint i = 0; i < tracks->len; i++)
     {
       const Track *track = &g_array_index (tracks, Track, i);
@@ -241,8 +241,7 @@ judge_polls (const ClewTrace *trace, guint32 rank, ClewThreadStanding *thread, c
       thread->since = track->polled;
       return CLEW_POLLING_WORKS;
     }
-  /* A loop that reads the clock may be about to give up. */
-  if (track->n_polls < SPIN_POLLS || length < SPIN_TIME || track->reads_clock)
+  if (track->n_polls < SPIN_POLLS || length < SPIN_TIME || track->may_give_up)
     return CLEW_POLLING_WORKS;
   return clew_trace_polling (trace, rank, thread->first_call, thread->call);
 }

@@ -326,6 +326,7 @@ apply_in_order (Reader *reader, const ClewThreadStack *thread, const ClewOpenCal
 static inline void
 settle (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, guint32 flags)
 {
+  thread->polls_endlessly = FALSE;
   if (flags == CLEW_CALL_FAILED_POLL)
     {
       thread->poll_run = MIN (thread->poll_run, active->call);
@@ -424,6 +425,8 @@ read_fact (Reader *reader, ClewFrame *frame)
   if (!clew_items_next (&frame->items, &item))
     return TRUE;
   reader->is_past_callbacks |= item.kind == CLEW_ITEM_FINALIZING;
+  if (item.kind == CLEW_ITEM_ENDLESS)
+    clew_thread_stacks_find (&reader->stacks, item.arguments[0])->polls_endlessly = TRUE;
   if (item.kind != CLEW_ITEM_QUEUES)
     return TRUE;
   if (item.arguments[0] == CLEW_NO_LENGTH)

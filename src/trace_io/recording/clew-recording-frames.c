@@ -13,6 +13,7 @@ static const guint8 fixed_arguments[CLEW_N_ITEMS] = {
   [CLEW_ITEM_NEIGHBOURS] = 1, [CLEW_ITEM_QUEUES] = 2,    [CLEW_ITEM_LEADERS] = 4,
   [CLEW_ITEM_DISCONNECT] = 1, [CLEW_ITEM_THREAD] = 2,    [CLEW_ITEM_END] = 6,
   [CLEW_ITEM_FRAME] = 1,      [CLEW_ITEM_GAP] = 2,       [CLEW_ITEM_OPERATOR] = 1,
+  [CLEW_ITEM_ENDLESS] = 1,
 };
 
 void

@@ -72,12 +72,21 @@ clew_open_call_add_wait (const ClewOpenCall *active, ClewLogSink *sink)
                                         .order = sink->next_order++ });
 }
 
+/* Version 1 tells only whether the loop reads MPI_Wtime. */
+static gboolean
+may_give_up_polling (const ClewLogSink *sink, const ClewThreadStack *thread)
+{
+  if (sink->source->file.header.version == 1)
+    return thread->n_clock_reads > 1;
+  return thread->poll_run != CLEW_NONE && !thread->polls_endlessly;
+}
+
 static void
 leave_thread_waiting (ClewLogSink *sink, ClewThreadStack *thread)
 {
-  if (thread->n_clock_reads > 1)
+  if (may_give_up_polling (sink, thread))
     clew_log_add_end (
-        sink->log, &(ClewEnd){ CLEW_END_TIMED_POLLS, .time = CLEW_NO_TIME,
+        sink->log, &(ClewEnd){ CLEW_END_BOUNDED_POLLS, .time = CLEW_NO_TIME,
                                .thread = clew_rank_source_thread (sink->source, thread->number) });
   for (guint i = 0; i < thread->probes->len; i++)
     {

@@ -27,6 +27,7 @@ typedef struct
   guint32 poll_run; /* the first call of its latest unbroken run of failed polls, or CLEW_NONE */
   GArray *probes;   /* ClewRecordedOperation: the failed probes of that run */
   guint64 n_clock_reads; /* in that run */
+  gboolean polls_endlessly;
 } ClewThreadStack;
 
 typedef struct

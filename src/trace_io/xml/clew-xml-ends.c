@@ -10,7 +10,7 @@ static const char *const kinds[] = {
   [CLEW_END_VANISHED] = "vanished",
   [CLEW_END_THREAD] = "thread",
   [CLEW_END_THREAD_EXIT] = "thread-exit",
-  [CLEW_END_TIMED_POLLS] = "timed-polls",
+  [CLEW_END_BOUNDED_POLLS] = "bounded-polls",
   [CLEW_END_EXCEPTION] = "exception",
   [CLEW_END_SCRIPT_EXIT] = "script-exit",
   NULL,

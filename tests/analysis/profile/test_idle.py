@@ -28,7 +28,8 @@ def test_a_rank_that_does_no_work_is_idle(tmp_path, mpi, mode):
 
 @pytest.mark.parametrize("mpi, mode", [
     *(("openmpi", mode) for mode in ["work-50us", "turns-work", "team", "listener"]),
-    *(("mpich", mode) for mode in ["work-5us", "work-10ms", "sends-work", "file", "main-listens"])])
+    *(("mpich", mode) for mode in ["work-1us", "work-5us", "work-10ms", "sends-work", "file",
+                                   "main-listens"])])
 def test_a_rank_that_works_is_not_idle(tmp_path, mpi, mode):
     assert record_busy(tmp_path, mpi, mode) < 0.3
 
