@@ -9,6 +9,7 @@ import analysing
 import frames
 import opening
 import recording
+import stacks
 from measure import Figure
 
 ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
@@ -22,6 +23,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "events": analysing.events,
     "ranks": analysing.ranks,
     "checks": analysing.checks,
+    "stacks": stacks.stacks,
 }
 
 LINE = "{:<52} {:>10} {:>10} {:>7}  {}"

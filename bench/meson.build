@@ -6,5 +6,6 @@ synthetic_dep = declare_dependency(
 executable('generate', 'generate.c', dependencies: [synthetic_dep, trace_io_dep])
 executable('frames', 'frames.c', dependencies: [synthetic_dep, draw_dep, math_dep])
 if examples_mpi_dep.found()
+  executable('hung', 'hung.c', dependencies: examples_mpi_dep)
   executable('self-send', 'self-send.c', dependencies: examples_mpi_dep)
 endif

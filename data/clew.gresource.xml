@@ -22,6 +22,7 @@
     <file>ui/prompt-pane.ui</file>
     <file>ui/query-form.ui</file>
     <file>ui/source-pane.ui</file>
+    <file>ui/stacks-page.ui</file>
     <file>ui/style.css</file>
     <file>ui/table-page.ui</file>
     <file>ui/timeline-page.ui</file>

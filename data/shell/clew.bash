@@ -3,6 +3,10 @@
 
 _clew_offer() { mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur"); }
 
+_clew_jobs() {
+  "$1" ps --json "${@:2}" 2>/dev/null | grep -oE '"job": *"?[^",]+' | sed -E 's/.*": *"?//'
+}
+
 _clew() {
   local cur prev words cword split help i
   _init_completion -s || return
@@ -33,8 +37,11 @@ _clew() {
     return
   elif [[ $cur == -* ]]; then
     _clew_offer "$(sed -En 's/^  (-., )?(--[a-z-]+).*/\2/p' <<<"$help")"
+  elif [[ $help == *"] JOB | TRACE"* ]]; then
+    _clew_offer "$(_clew_jobs "$1" --all)"
+    _filedir
   elif [[ $help == *"] JOB"* ]]; then
-    _clew_offer "$("$1" ps --json 2>/dev/null | grep -oE '"job": *"?[^",]+' | sed -E 's/.*": *"?//')"
+    _clew_offer "$(_clew_jobs "$1")"
   else
     _filedir
   fi

@@ -1,4 +1,4 @@
-analysis_include = include_directories('checks', 'checks/hangs', 'checks/communication', 'infer', 'live', 'loops', 'profile', 'timeline')
+analysis_include = include_directories('checks', 'checks/hangs', 'checks/communication', 'infer', 'live', 'loops', 'profile', 'stacks', 'timeline')
 
 analysis_lib = static_library(
   'analysis',
@@ -53,6 +53,11 @@ analysis_lib = static_library(
   'profile/clew-traffic.c',
   'profile/clew-utilization.c',
   'profile/clew-waits.c',
+  'stacks/clew-stack-folding.c',
+  'stacks/clew-stack-set.c',
+  'stacks/clew-stack-text.c',
+  'stacks/clew-stack-tree.c',
+  'stacks/clew-stacks-at-end.c',
   'timeline/clew-rows.c',
   'timeline/clew-timeline-clock.c',
   'timeline/clew-timeline-frame-messages.c',

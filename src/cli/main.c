@@ -20,6 +20,7 @@ static const ClewCommand *const commands[] = {
   &clew_matrix_command,
   &clew_convert_command,
   &clew_ps_command,
+  &clew_stacks_command,
   &clew_top_command,
   &clew_attach_command,
   &clew_relay_command,

@@ -30,6 +30,7 @@ cli_lib = static_library(
   'commands/clew-render-messages.c',
   'commands/clew-render-timeline.c',
   'commands/clew-replay-command.c',
+  'commands/clew-stacks-command.c',
   'commands/clew-top-command.c',
   'commands/clew-top-json.c',
   'commands/clew-view-command.c',

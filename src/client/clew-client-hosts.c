@@ -142,13 +142,12 @@ clew_client_attach (clew_client *client, int timeout)
 static clew_client_status
 scan_host (clew_client *client, const char *host)
 {
-  ClewLink *link = clew_client_get_relay (client, host);
+  ClewLink *link = clew_client_open_relay (client, host);
   clew_client_status status;
   ClewMessage reply;
 
   if (link == NULL)
     return CLEW_CLIENT_NO_MEMORY;
-  clew_client_start_relay (client, link);
   status = clew_client_await (client, post_scan (client, link), -1, &reply);
   if (status == CLEW_CLIENT_OK)
     link->n_awaited += reply.words[1] % CLEW_MAX_JOB_SIZE;

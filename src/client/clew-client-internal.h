@@ -41,6 +41,12 @@ clew_client_status clew_client_ask (clew_client *client, const ClewMessage *requ
  * or here if @host is NULL. They are one block, for free(); NULL if @host is no host's name. */
 char **clew_remote_command (const char *host, const char *const *words);
 
+bool clew_is_this_host (const char *host);
+
+/* Returns: (transfer none) (nullable): the relay on @host, which is NULL for this one. It is started
+ * if need be. */
+ClewLink *clew_client_open_relay (clew_client *client, const char *host);
+
 /* @rank must have greeted.
  * Returns: (transfer none) (nullable): the relay on @rank's host, which is started if need be. */
 ClewLink *clew_client_find_relay (clew_client *client, int rank);

@@ -129,14 +129,21 @@ clew_client_start_relay (clew_client *client, ClewLink *link)
 }
 
 ClewLink *
-clew_client_find_relay (clew_client *client, int rank)
+clew_client_open_relay (clew_client *client, const char *host)
 {
-  const ClewPeer *peer = client->ranks[rank];
-  ClewLink *link = peer->info.route != NULL ? peer->link : clew_client_get_relay (client, NULL);
+  ClewLink *link = clew_client_get_relay (client, host);
 
   if (link != NULL && link->is_wanted)
     clew_client_start_relay (client, link);
   return link;
+}
+
+ClewLink *
+clew_client_find_relay (clew_client *client, int rank)
+{
+  const ClewPeer *peer = client->ranks[rank];
+
+  return peer->info.route != NULL ? peer->link : clew_client_open_relay (client, NULL);
 }
 
 void

@@ -84,8 +84,6 @@ void clew_relay_process_end (pid_t process);
 
 /* clew-client-links.c */
 
-bool clew_is_this_host (const char *host);
-
 /* Returns: (transfer none) (nullable): a new link, which owns @fd in any case. */
 ClewLink *clew_client_add_link (clew_client *client, int fd, uint32_t rank);
 

@@ -1,4 +1,4 @@
-control_include = include_directories('debug', 'launch', 'monitor', 'replay')
+control_include = include_directories('debug', 'launch', 'monitor', 'replay', 'stacks')
 
 control_deps = [analysis_dep, client_dep, trace_io_dep]
 control_lib = static_library(
@@ -11,6 +11,7 @@ control_lib = static_library(
   'debug/clew-jobs.c',
   'debug/clew-mi.c',
   'debug/clew-position-text.c',
+  'debug/clew-relay-question.c',
   'debug/clew-relay.c',
   'debug/clew-session-values.c',
   'debug/clew-session-where.c',
@@ -42,6 +43,16 @@ control_lib = static_library(
   'replay/clew-replay.c',
   'replay/clew-segment-writer.c',
   'replay/clew-splitting.c',
+  'stacks/clew-host-stacks.c',
+  'stacks/clew-interpreter.c',
+  'stacks/clew-job-hosts.c',
+  'stacks/clew-job-scan-message.c',
+  'stacks/clew-job-scan.c',
+  'stacks/clew-job-stacks.c',
+  'stacks/clew-proc.c',
+  'stacks/clew-process-stacks.c',
+  'stacks/clew-refusal.c',
+  'stacks/clew-thread-stop.c',
   c_pch: core_pch,
   include_directories: control_include,
   dependencies: control_deps,

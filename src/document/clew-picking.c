@@ -285,3 +285,9 @@ clew_document_pick_sites (ClewDocument *self, ClewTrace *trace, GArray *sites)
 {
   g_signal_emit_by_name (self, "line-picked", &(ClewPickedLine){ trace, sites });
 }
+
+void
+clew_document_pick_waiting (ClewDocument *self, ClewTrace *trace, GArray *sites)
+{
+  g_signal_emit_by_name (self, "line-picked", &(ClewPickedLine){ trace, sites, TRUE });
+}

@@ -11,6 +11,7 @@ typedef struct
 {
   ClewTrace *trace;
   GArray *sites; /* ClewSiteRanks */
+  gboolean are_waiting; /* the ranks are at those very frames now, or were at the end */
 } ClewPickedLine;
 
 /* Selects calls, or single events of theirs. @title (nullable) says what they are, for the user. */
@@ -44,3 +45,6 @@ void clew_document_pick_line (ClewDocument *self, const ClewSite *site, GArray *
 
 /* Shows the @sites (element-type ClewSiteRanks) of @trace. */
 void clew_document_pick_sites (ClewDocument *self, ClewTrace *trace, GArray *sites);
+
+/* The same for the frames at which ranks wait, which are marked as such. */
+void clew_document_pick_waiting (ClewDocument *self, ClewTrace *trace, GArray *sites);

@@ -73,6 +73,11 @@ typedef enum
   CLEW_KIND_HOST = 1280, /* -> nanoseconds, cores, load in thousandths, memory, available memory,
                             bytes received, bytes sent */
   CLEW_KIND_LINE,        /* offset; a module's path and identity -> line; file, function */
+
+  /* To a relay, for `clew stacks`. The data are GVariants, whose types control/stacks gives. */
+  CLEW_KIND_JOBS = 1536, /* ; which jobs -> the answer's size; its start */
+  CLEW_KIND_STACKS,      /* ; which ranks -> the answer's size; its start */
+  CLEW_KIND_MORE,        /* offset -> the size of the last such answer; more of it */
 } ClewMessageKind;
 
 typedef enum

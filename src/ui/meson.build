@@ -24,6 +24,7 @@ ui_lib = static_library(
   'debug/clew-job-bar.c',
   'debug/clew-job-dialog.c',
   'debug/clew-output-pane.c',
+  'debug/clew-stacks-page.c',
   'debug/clew-variables-pane.c',
   'editor/clew-completion.c',
   'editor/clew-console.c',

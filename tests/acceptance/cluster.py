@@ -6,11 +6,15 @@ outside can be reached, and nothing of the machine's own network is changed."""
 import contextlib
 import os
 import shlex
+import socket
+import socketserver
 import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
-from support import BUILD, OPTIONAL, need_programs
+from support import BUILD, OPTIONAL, children_of, need_programs
 
 TMP = Path("/tmp")
 NAMESPACES = ["--net", "--mount", "--uts", "--time"]
@@ -21,37 +25,62 @@ shift
 exec {enter} env -i PATH="$PATH" HOME=/tmp DONT_FAKE_MONOTONIC=1 faketime -f {skew:+} sh -c "$*"
 """
 
+# A host that sees only its own processes cannot enter the other, and has the test do that.
+FORWARDING_SHELL = f"""#!{sys.executable} -IS
+import socket, sys
+with socket.socket(socket.AF_UNIX) as link:
+    link.connect("/tmp/login")
+    socket.send_fds(link, [" ".join(sys.argv[2:]).encode()], [0, 1, 2])
+    sys.exit(link.recv(1)[0])
+"""
+
+
+class Login(socketserver.BaseRequestHandler):
+    def handle(self):
+        command, (stdin, stdout, stderr), _, _ = socket.recv_fds(self.request, 1 << 16, 3)
+        shell = subprocess.Popen([*self.server.host.enter, "env", "-i", f"PATH={os.environ['PATH']}",
+                                  "HOME=/tmp", "sh", "-c", command],
+                                 stdin=stdin, stdout=stdout, stderr=stderr)
+        for descriptor in stdin, stdout, stderr:
+            os.close(descriptor)
+        with contextlib.suppress(OSError):
+            self.request.send(bytes([shell.wait() % 256]))
+
 
 class Host:
-    def __init__(self, folder, name, address, uptime):
-        """`folder` becomes the host's /tmp, and `uptime` is added to its monotonic clocks."""
+    def __init__(self, folder, name, address, uptime, own_processes):
+        """`folder` becomes the host's /tmp, and `uptime` is added to its monotonic clocks.
+        With `own_processes`, it sees none of the machine's."""
         self.tmp, self.name, self.address = folder, name, address
         folder.mkdir()
         need_programs("hostname", "ip", "mount", "nsenter", "unshare")
+        namespaces = NAMESPACES + ["--pid"] * own_processes
         steps = [f"hostname {name}", "ip link set lo up", "mount -t tmpfs tmpfs /dev/shm"]
+        steps += ["mount -t proc proc /proc"] * own_processes
         if BUILD.is_relative_to(TMP):
             inner = folder / BUILD.relative_to(TMP)
             inner.mkdir(parents=True)
             steps.append(shlex.join(["mount", "--bind", str(BUILD), str(inner)]))
         # The namespaces last while `cat` waits for the end of its input.
-        steps += [shlex.join(["mount", "--rbind", str(folder), "/tmp"]), "echo $$", "exec cat"]
+        steps += [shlex.join(["mount", "--rbind", str(folder), "/tmp"]), "echo up", "exec cat"]
         self.holder = subprocess.Popen(
-            ["unshare", *NAMESPACES, f"--monotonic={uptime}", f"--boottime={uptime}", "--fork",
+            ["unshare", *namespaces, f"--monotonic={uptime}", f"--boottime={uptime}", "--fork",
              "sh", "-ec", "; ".join(steps)],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
             env={**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"})
-        self.pid = self.holder.stdout.readline().strip()
-        if not self.pid:
+        if not self.holder.stdout.readline():
             pytest.skip(f"{OPTIONAL}namespaces are not permitted: {self.holder.communicate()[1]}")
-        self.enter = ["nsenter", "--target", self.pid, "--root", "--wd", *NAMESPACES]
+        (self.pid,) = map(str, children_of(self.holder.pid))
+        self.enter = ["nsenter", "--target", self.pid, "--root", "--wd", *namespaces]
 
     def run(self, *command):
         """Returns the finished process."""
         return subprocess.run([*self.enter, *map(str, command)], capture_output=True, text=True,
                               timeout=180)
 
-    def configure(self, arguments):
-        done = self.run("ip", *arguments.split())
+    def configure(self, arguments, within=None):
+        done = subprocess.run([*(within or self.enter), "ip", *arguments.split()],
+                              capture_output=True, text=True, timeout=180)
         if done.returncode != 0:
             pytest.skip(f"{OPTIONAL}a virtual network is not permitted here: {done.stderr}")
 
@@ -62,7 +91,8 @@ class Host:
 class Cluster:
     def __init__(self, near, far, skew):
         self.near, self.far = near, far
-        near.configure(f"link add cable type veth peer name cable netns {far.pid}")
+        near.configure(f"link add cable type veth peer name cable netns {far.pid}",
+                       within=["nsenter", "--target", near.pid, "--net"])
         for host in near, far:
             host.configure(f"address add {host.address}/24 dev cable")
             host.configure("link set cable up")
@@ -71,19 +101,38 @@ class Cluster:
             shell.write_text(REMOTE_SHELL.format(enter=shlex.join(far.enter), skew=skew))
             shell.chmod(0o755)
 
-    def mpirun(self, *command):
-        """The command line, for the near host, of a job with two ranks on each host."""
+    @contextlib.contextmanager
+    def forwarding_logins(self):
+        (self.near.tmp / "remote-shell").write_text(FORWARDING_SHELL)
+        # The folder's own path may be too long for a socket.
+        path = f"/proc/{self.near.pid}/root/tmp/login"
+        with socketserver.ThreadingUnixStreamServer(path, Login) as server:
+            server.host, server.daemon_threads = self.far, True
+            threading.Thread(target=server.serve_forever, args=[0.05]).start()
+            try:
+                yield self
+            finally:
+                server.shutdown()
+
+    def mpirun(self, *command, placing=None):
+        """The command line, for the near host, of a job with two ranks on each host, unless
+        the options in `placing` say otherwise."""
         settings = {"plm_rsh_agent": "/tmp/remote-shell", "btl": "self,vader,tcp",
                     "btl_tcp_if_include": "cable", "oob_tcp_if_include": "cable",
                     "mpi_yield_when_idle": "1"}
         return ["mpirun.openmpi", "--timeout", "150", "--bind-to", "none", "--wdir", "/tmp",
                 *(word for item in settings.items() for word in ("--mca", *item)),
-                "--host", f"{self.near.address}:2,{self.far.address}:2", "-n", "4", *command]
+                *(placing or ["--host", f"{self.near.address}:2,{self.far.address}:2", "-n", "4"]),
+                *command]
 
 
 @contextlib.contextmanager
-def two_hosts(folder, skew):
-    """Yields a Cluster whose far host's wall clock is `skew` seconds ahead."""
-    with contextlib.closing(Host(folder / "near", "near", "192.0.2.1", 0)) as near:
-        with contextlib.closing(Host(folder / "far", "far", "192.0.2.2", 86_400)) as far:
-            yield Cluster(near, far, skew)
+def two_hosts(folder, skew, own_processes=False):
+    """Yields a Cluster whose far host's wall clock is `skew` seconds ahead. With `own_processes`,
+    neither host sees those of the other, and there is no skew."""
+    with contextlib.closing(Host(folder / "near", "near", "192.0.2.1", 0, own_processes)) as near:
+        with contextlib.closing(Host(folder / "far", "far", "192.0.2.2", 86_400,
+                                     own_processes)) as far:
+            cluster = Cluster(near, far, skew)
+            with cluster.forwarding_logins() if own_processes else contextlib.nullcontext():
+                yield cluster

@@ -14,6 +14,14 @@ foreach name, mpi : mpis
       override_options: ['optimization=0', 'debug=true'],
     )
   endforeach
+  # Optimised, as a job that hangs usually is.
+  executable(
+    'stuck-' + name,
+    'stuck.c',
+    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+    dependencies: [mpi, dependency('threads')],
+    override_options: ['optimization=2', 'debug=true', 'b_sanitize=none'],
+  )
 endforeach
 
 executable(
@@ -32,4 +40,5 @@ python_tests += [
   'control/replay/test_replay',
   'control/replay/test_stop_at_end',
   'control/monitor/test_top',
+  'control/stacks/test_stacks',
 ]

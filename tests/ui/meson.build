@@ -1,4 +1,5 @@
 python_tests += ['ui/test_checks_page', 'ui/test_analysis', 'ui/test_debugging', 'ui/test_files', 'ui/test_source_files', 'ui/test_live', 'ui/test_queries', 'ui/test_timeline_page', 'ui/test_messages_page', 'ui/test_monitor_page', 'ui/test_every_page']
+python_tests += ['ui/test_stacks_page']
 
 # It needs a display, which the other C tests do not. Through env, a missing xvfb-run fails the
 # test and not the build.

@@ -18,6 +18,7 @@ extern const ClewCommand clew_render_command;
 extern const ClewCommand clew_matrix_command;
 extern const ClewCommand clew_replay_command;
 extern const ClewCommand clew_record_command;
+extern const ClewCommand clew_stacks_command;
 extern const ClewCommand clew_top_command;
 extern const ClewCommand clew_view_command;
 extern const ClewCommand clew_waits_command;

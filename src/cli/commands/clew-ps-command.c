@@ -4,6 +4,7 @@
 #include "clew-json.h"
 
 static char *host;
+static gboolean lists_all;
 static gboolean as_json;
 
 static void
@@ -23,6 +24,8 @@ print_json (const GArray *jobs)
       clew_json_unsigned (&json, "ranks", job->n_ranks);
       clew_json_string (&json, "host", job->host);
       clew_json_integer (&json, "start", job->start);
+      clew_json_unsigned (&json, "pid", job->pid);
+      clew_json_boolean (&json, "agent", job->has_agent);
       clew_json_end_object (&json);
     }
   clew_json_end_array (&json);
@@ -55,12 +58,14 @@ run (char **operands)
     { N_ ("job") }, { N_ ("ranks"), TRUE }, { N_ ("started") }, { N_ ("command") }, { NULL },
   };
   g_autoptr (GError) error = NULL;
-  g_autoptr (GArray) jobs = clew_jobs_list (host, NULL, &error);
+  g_autoptr (GArray) jobs = (lists_all ? clew_jobs_list_all : clew_jobs_list) (host, NULL, &error);
 
   if (jobs == NULL)
     return clew_cli_refuse ("%s", error->message);
   if (as_json)
     print_json (jobs);
+  else if (jobs->len == 0 && lists_all)
+    clew_cli_say (_ ("no MPI job of yours has a rank on %s"), host != NULL ? host : g_get_host_name ());
   else if (jobs->len == 0)
     clew_cli_say (_ ("no job of yours runs under \"clew record\" or \"clew replay\" on %s"),
                   host != NULL ? host : g_get_host_name ());
@@ -70,6 +75,7 @@ run (char **operands)
 }
 
 static const GOptionEntry options[] = {
+  { "all", 0, 0, G_OPTION_ARG_NONE, &lists_all, N_ ("Also list MPI jobs that were started without Clew") },
   { "host", 0, 0, G_OPTION_ARG_STRING, &host, N_ ("List the jobs on that host"), N_ ("NAME") },
   { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print JSON") },
   G_OPTION_ENTRY_NULL,
@@ -77,7 +83,7 @@ static const GOptionEntry options[] = {
 
 const ClewCommand clew_ps_command = {
   .name = "ps",
-  .arguments = N_ ("[--host NAME]"),
+  .arguments = N_ ("[--all] [--host NAME]"),
   .summary = N_ ("List your running jobs"),
   .example = "clew ps --host node7",
   .options = options,

@@ -2,7 +2,10 @@
 
 #include "clew-client-internal.h"
 #include "clew-format.h"
+#include "clew-job-hosts.h"
+#include "clew-job-scan.h"
 #include "clew-ranks.h"
+#include "clew-relay-question.h"
 #include "clew-recording.h"
 #include "clew-sockets.h"
 
@@ -53,8 +56,8 @@ clew_cancel_scope_clear (ClewCancelScope *scope)
 }
 
 /* Other hosts have Clew in the same place, or they could not load the recorder. */
-static clew_client *
-client_new (const char *job)
+clew_client *
+clew_jobs_new_client (const char *job)
 {
   g_autofree char *folder = clew_program_folder ();
   g_autofree char *program = g_build_filename (folder, "clew", NULL);
@@ -67,8 +70,8 @@ client_new (const char *job)
   return client;
 }
 
-static void
-refuse_host (const char *host, GError **error)
+void
+clew_jobs_refuse_host (const char *host, GError **error)
 {
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
                _ ("cannot start \"clew relay\" on %s; CLEW_REMOTE_SHELL names the remote shell, "
@@ -80,7 +83,7 @@ static void
 add_job (const clew_rank_info *rank, void *jobs)
 {
   ClewJob job = { clew_intern (rank->job), clew_intern (rank->command), clew_intern (rank->host),
-                  rank->n_ranks, rank->start };
+                  rank->n_ranks, rank->start, rank->pid, TRUE };
 
   g_array_append_val (jobs, job);
 }
@@ -100,16 +103,68 @@ GArray *
 clew_jobs_list (const char *host, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClewJob));
-  g_autoptr (clew_client) client = client_new (NULL);
+  g_autoptr (clew_client) client = clew_jobs_new_client (NULL);
   CLEW_CANCEL_SCOPE (client, cancellable);
   clew_client_status status = clew_client_list_jobs (client, host, add_job, jobs);
 
   g_array_sort (jobs, compare_jobs);
   if (status == CLEW_CLIENT_NO_RELAY)
-    refuse_host (host, error);
+    clew_jobs_refuse_host (host, error);
   else if (clew_status_check (status, error))
     return g_steal_pointer (&jobs);
   return NULL;
+}
+
+static ClewJobScan
+scan_host (const char *host, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (clew_client) client = clew_jobs_new_client (NULL);
+  CLEW_CANCEL_SCOPE (client, cancellable);
+  const ClewJobQuery all = { 0 };
+  g_autoptr (GBytes) answer = NULL;
+
+  if (host == NULL || clew_is_this_host (host))
+    return clew_job_scan (&all);
+  answer = clew_relay_question_await (
+      clew_relay_ask (client, host, CLEW_KIND_JOBS, clew_job_scan_request (&all)), -1, error);
+  return answer != NULL ? clew_job_scan_from_answer (answer) : (ClewJobScan){ 0 };
+}
+
+static gboolean
+is_listed (const GArray *jobs, const ClewFoundJob *found)
+{
+  for (guint i = 0; i < jobs->len; i++)
+    for (guint j = 0; j < found->ranks->len; j++)
+      if (g_array_index (jobs, ClewJob, i).pid
+          == g_array_index (found->ranks, ClewRankProcess, j).pid)
+        return TRUE;
+  return FALSE;
+}
+
+GArray *
+clew_jobs_list_all (const char *host, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) jobs = clew_jobs_list (host, cancellable, error);
+  g_auto (ClewJobScan) scan = { 0 };
+
+  if (jobs != NULL)
+    scan = scan_host (host, cancellable, error);
+  if (scan.jobs == NULL)
+    return NULL;
+  for (guint i = 0; i < scan.jobs->len; i++)
+    {
+      const ClewFoundJob *found = scan.jobs->pdata[i];
+      ClewJob job = { found->name, found->command,
+                      clew_intern (host != NULL ? host : g_get_host_name ()),
+                      MAX (found->n_ranks, found->ranks->len), found->start };
+
+      if (found->ranks->len == 0 || is_listed (jobs, found))
+        continue;
+      job.pid = g_array_index (found->ranks, ClewRankProcess, 0).pid;
+      g_array_append_val (jobs, job);
+    }
+  g_array_sort (jobs, compare_jobs);
+  return g_steal_pointer (&jobs);
 }
 
 const char *
@@ -130,38 +185,15 @@ clew_jobs_complete_name (const char *word, const char *const *hosts, double pati
   return n_found == 1 ? found : word;
 }
 
-/* Takes "a:2,b:2", and the lines of a host file: "a slots=2 # comment". */
-static void
-add_listed_hosts (clew_client *client, const char *list, const char *separator)
-{
-  g_auto (GStrv) items = g_strsplit (list, separator, -1);
-
-  for (char **item = items; *item != NULL; item++)
-    {
-      g_strchug (*item)[strcspn (*item, ": \t\r#")] = '\0';
-      if (**item != '\0')
-        clew_client_add_host (client, *item);
-    }
-}
-
 /* The host that runs the launcher may have no rank to tell of the others. */
 static void
 add_launcher_hosts (clew_client *client, const char *const *command)
 {
-  static const char *const lists[] = { "-H", "-host", "--host", "-hosts", "--hosts", NULL };
-  static const char *const files[] = { "-hostfile", "--hostfile", "-machinefile", "--machinefile",
-                                       NULL };
+  g_autoptr (GPtrArray) hosts = g_ptr_array_new ();
 
-  for (; command != NULL && command[0] != NULL && command[1] != NULL; command++)
-    {
-      g_autofree char *text = NULL;
-
-      if (g_strv_contains (lists, command[0]))
-        add_listed_hosts (client, command[1], ",");
-      else if (g_strv_contains (files, command[0])
-               && g_file_get_contents (command[1], &text, NULL, NULL))
-        add_listed_hosts (client, text, "\n");
-    }
+  clew_hosts_from_command (command, NULL, hosts);
+  for (guint i = 0; i < hosts->len; i++)
+    clew_client_add_host (client, hosts->pdata[i]);
 }
 
 /* For launchers that do not tell their ranks of the hosts. */
@@ -255,7 +287,7 @@ explain_failure (clew_client *client, const ClewAttachOptions *options, GError *
   g_autofree char *ranks = clew_ranks_to_text (missing, 8);
 
   if (clew_client_get_failed_host (client) != NULL && !has_ended (options->launcher))
-    refuse_host (clew_client_get_failed_host (client), error);
+    clew_jobs_refuse_host (clew_client_get_failed_host (client), error);
   else if (missing->len == 0 || has_ended (options->launcher))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                  _ ("there is no running job \"%s\"; \"clew ps\" lists them"), options->job);
@@ -269,7 +301,7 @@ explain_failure (clew_client *client, const ClewAttachOptions *options, GError *
 clew_client *
 clew_jobs_attach (const ClewAttachOptions *options, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (clew_client) client = client_new (options->job);
+  g_autoptr (clew_client) client = clew_jobs_new_client (options->job);
   CLEW_CANCEL_SCOPE (client, cancellable);
   clew_client_status status;
 

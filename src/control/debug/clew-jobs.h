@@ -13,11 +13,16 @@ typedef struct
   const char *host;
   guint32 n_ranks;
   gint64 start; /* seconds since 1970 */
+  guint32 pid; /* of its lowest rank on that host */
+  gboolean has_agent; /* Clew started it, so it can be attached to and watched */
 } ClewJob;
 
 /* @host is NULL for this one.
  * Returns: (transfer full) (element-type ClewJob) (nullable): its jobs, the oldest first. */
 GArray *clew_jobs_list (const char *host, GCancellable *cancellable, GError **error);
+
+/* The same, with the MPI jobs that were started without Clew. */
+GArray *clew_jobs_list_all (const char *host, GCancellable *cancellable, GError **error);
 
 /* A job that is yet to start or is on other @hosts (nullable) needs its whole name, so that no
  * older job is taken for it.
@@ -38,6 +43,12 @@ typedef struct
  * such job, or it ended first. Returns: (transfer full) (nullable) */
 clew_client *clew_jobs_attach (const ClewAttachOptions *options, GCancellable *cancellable,
                                GError **error);
+
+/* Returns: (transfer full): a client for @job (nullable), which finds Clew on other hosts. */
+clew_client *clew_jobs_new_client (const char *job);
+
+/* Sets @error to say that no relay could be started on @host. */
+void clew_jobs_refuse_host (const char *host, GError **error);
 
 /* Sets @error, in G_IO_ERROR, unless @status is success. Returns: whether it is. */
 gboolean clew_status_check (clew_client_status status, GError **error);

@@ -2,6 +2,7 @@
 
 #include "clew-channel.h"
 #include "clew-host-probe.h"
+#include "clew-host-stacks.h"
 #include "clew-program.h"
 #include "clew-sockets.h"
 
@@ -19,6 +20,7 @@ typedef struct
   ClewChannel answers;
   GArray *agents; /* Agent */
   ClewBuilds *builds;
+  GVariant *answer; /* nullable; the last that may need several messages */
 } Relay;
 
 typedef clew_client_status (*Service) (Relay *relay, const ClewMessage *request, ClewMessage *reply,
@@ -112,6 +114,31 @@ find_line (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteAr
   return CLEW_CLIENT_OK;
 }
 
+static clew_client_status
+send_more (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteArray *data)
+{
+  gsize size = relay->answer != NULL ? g_variant_get_size (relay->answer) : 0;
+  guint64 offset = request->kind == CLEW_KIND_MORE ? request->words[0] : 0;
+
+  reply->words[1] = size;
+  if (offset < size)
+    g_byte_array_append (data, (const guint8 *) g_variant_get_data (relay->answer) + offset,
+                         MIN (size - offset, CLEW_MAX_DATA / 2));
+  return CLEW_CLIENT_OK;
+}
+
+static clew_client_status
+answer_question (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteArray *data)
+{
+  g_autoptr (GBytes) question = g_bytes_new (request->data, request->size);
+
+  g_clear_pointer (&relay->answer, g_variant_unref);
+  relay->answer = g_variant_ref_sink (request->kind == CLEW_KIND_JOBS
+                                          ? clew_job_scan_serve (question)
+                                          : clew_host_stacks_serve (question));
+  return send_more (relay, request, reply, data);
+}
+
 static void
 serve (Relay *relay, const ClewMessage *request)
 {
@@ -124,6 +151,9 @@ serve (Relay *relay, const ClewMessage *request)
     { CLEW_KIND_LOCATE, locate },
     { CLEW_KIND_HOST, probe_host },
     { CLEW_KIND_LINE, find_line },
+    { CLEW_KIND_JOBS, answer_question },
+    { CLEW_KIND_STACKS, answer_question },
+    { CLEW_KIND_MORE, send_more },
   };
   g_autoptr (GByteArray) data = g_byte_array_new ();
   clew_client_status status = CLEW_CLIENT_UNSUPPORTED;
@@ -219,4 +249,5 @@ clew_relay_run (void)
   g_unix_set_fd_nonblocking (relay.answers.fd, FALSE, NULL);
   clew_channel_close (&relay.requests);
   clew_channel_close (&relay.answers);
+  g_clear_pointer (&relay.answer, g_variant_unref);
 }

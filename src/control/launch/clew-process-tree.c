@@ -1,5 +1,7 @@
 #include "clew-process-tree.h"
 
+#include "clew-proc.h"
+
 #include <glib-unix.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -7,22 +9,6 @@
 /* How long a launcher gets to end its ranks on other hosts. */
 #define GRACE (5 * G_TIME_SPAN_SECOND)
 #define GLANCE (10 * G_TIME_SPAN_MILLISECOND)
-
-/* Fields of /proc/PID/stat, counted from the one after the command's name. */
-enum
-{
-  STAT_STATE = 0,
-  STAT_PARENT = 1,
-  STAT_THREADS = 17,
-  STAT_START = 19,
-};
-
-typedef struct
-{
-  pid_t pid;
-  pid_t parent;
-  guint64 start; /* tells it from a later process with the same number */
-} Process;
 
 static void
 note_ended (GObject *process, GAsyncResult *result, gpointer answer)
@@ -88,41 +74,20 @@ clew_process_wait_or_poll (GSubprocess *process, double seconds, const int *fds,
   return g_subprocess_wait_finish (process, result, NULL);
 }
 
-/* Returns: whether @pid is a process that still runs. */
-static gboolean
-read_process (pid_t pid, Process *process)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%d/stat", pid);
-  g_autofree char *text = NULL;
-  g_auto (GStrv) fields = NULL;
-
-  if (pid <= 0 || !g_file_get_contents (path, &text, NULL, NULL) || strrchr (text, ')') == NULL)
-    return FALSE;
-  fields = g_strsplit (g_strchug (strrchr (text, ')') + 1), " ", -1);
-  if (g_strv_length (fields) <= STAT_START)
-    return FALSE;
-  *process = (Process){ pid, atoi (fields[STAT_PARENT]), strtoull (fields[STAT_START], NULL, 10) };
-  /* A zombie's other threads may still hold its files. */
-  return fields[STAT_STATE][0] != 'Z' || atoi (fields[STAT_THREADS]) > 1;
-}
-
-/* Returns: (transfer full) (element-type Process): @root and its descendants, parents first. */
+/* Returns: (transfer full) (element-type ClewProcStat): @root and its descendants, parents first. */
 static GArray *
 list_tree (pid_t root)
 {
-  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Process));
-  g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
-  GArray *tree = g_array_new (FALSE, FALSE, sizeof (Process));
-  const char *name;
-  Process process;
+  g_autoptr (GArray) all = clew_proc_list ();
+  GArray *tree = g_array_new (FALSE, FALSE, sizeof (ClewProcStat));
+  ClewProcStat process;
 
-  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
-    if (read_process (atoi (name), &process))
-      g_array_append_val (process.pid == root ? tree : all, process);
+  if (clew_proc_read_stat (root, &process))
+    g_array_append_val (tree, process);
   for (guint parent = 0; parent < tree->len; parent++)
     for (guint i = 0; i < all->len; i++)
-      if (g_array_index (all, Process, i).parent == g_array_index (tree, Process, parent).pid)
-        g_array_append_val (tree, g_array_index (all, Process, i));
+      if (g_array_index (all, ClewProcStat, i).parent == g_array_index (tree, ClewProcStat, parent).pid)
+        g_array_append_val (tree, g_array_index (all, ClewProcStat, i));
   return tree;
 }
 
@@ -134,10 +99,10 @@ signal_tree (const GArray *tree, int signal_number)
 
   for (guint i = 0; i < tree->len; i++)
     {
-      const Process *known = &g_array_index (tree, Process, i);
-      Process now;
+      const ClewProcStat *known = &g_array_index (tree, ClewProcStat, i);
+      ClewProcStat now;
 
-      if (read_process (known->pid, &now) && now.start == known->start)
+      if (clew_proc_read_stat (known->pid, &now) && now.start == known->start)
         n_running += kill (known->pid, signal_number) == 0;
     }
   return n_running;

@@ -30,6 +30,7 @@ struct _ClewSourcePane
 
   const char *mode;   /* "selection", "breakpoint" or "end" */
   gboolean is_picked; /* it shows a picked line in place of the selection */
+  gboolean are_picked_waiting;
 
   /* What is shown. All three are NULL, or none. */
   ClewTrace *trace;
@@ -101,7 +102,8 @@ show_file (ClewSourcePane *self, const ClewSite *site, GError **error)
 
       if (other->file == site->file && other->line > 0
           && !clew_source_text_mark (self->text, other->line, place_at (self, i)->ranks,
-                                     !g_str_equal (self->mode, "selection"))
+                                     !g_str_equal (self->mode, "selection")
+                                         || (self->is_picked && self->are_picked_waiting))
           && other == site)
         g_set_error (
             error, CLEW_ERROR, CLEW_ERROR_USAGE,
@@ -365,6 +367,9 @@ clew_source_pane_line_picked (ClewPane *pane, const ClewPickedLine *line)
   ClewSourcePane *self = CLEW_SOURCE_PANE (pane);
 
   self->is_picked = TRUE;
+  self->are_picked_waiting = line->are_waiting;
+  if (line->are_waiting)
+    self->height = 0;
   set_mode (self, "selection");
   show_sites (self, line->trace, line->sites, _ ("No rank is at a call here."));
 }

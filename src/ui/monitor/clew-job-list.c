@@ -17,6 +17,7 @@ struct _ClewJobList
   GtkTreeView *list;
   GtkListStore *rows;
 
+  gboolean is_for_stacks;
   char *host;            /* that is listed; NULL for this one */
   GArray *jobs;          /* nullable; ClewJob */
   GCancellable *listing; /* nullable */
@@ -31,7 +32,7 @@ static void
 list_jobs (GTask *task, gpointer source, gpointer host, GCancellable *cancellable)
 {
   GError *error = NULL;
-  GArray *jobs = clew_jobs_list (host, cancellable, &error);
+  GArray *jobs = (CLEW_JOB_LIST (source)->is_for_stacks ? clew_jobs_list_all : clew_jobs_list) (host, cancellable, &error);
 
   if (jobs != NULL)
     g_task_return_pointer (task, jobs, (GDestroyNotify) g_array_unref);
@@ -110,6 +111,8 @@ take_jobs (GObject *source, GAsyncResult *result, gpointer data)
   gtk_spinner_stop (self->spinner);
   if (jobs == NULL)
     show_empty (self, _ ("Cannot List the Jobs"), error->message);
+  else if (jobs->len == 0 && self->is_for_stacks)
+    show_empty (self, _ ("No Running Jobs"), _ ("No MPI job of yours has a rank on this host."));
   else if (jobs->len == 0)
     show_empty (self, _ ("No Running Jobs"),
                 _ ("Start one under “clew record”. With --monitor-only, that writes no trace."));
@@ -136,7 +139,7 @@ start_listing (ClewJobList *self)
 
   stop_listing (self);
   self->listing = g_cancellable_new ();
-  task = g_task_new (NULL, self->listing, take_jobs, self);
+  task = g_task_new (self, self->listing, take_jobs, self);
   g_task_set_task_data (task, g_strdup (self->host), g_free);
   g_task_run_in_thread (task, list_jobs);
 }
@@ -200,6 +203,16 @@ clew_job_list_destroy (GtkWidget *widget)
 }
 
 static void
+clew_job_list_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  ClewJobList *self = CLEW_JOB_LIST (object);
+
+  self->is_for_stacks = g_value_get_boolean (value);
+  if (self->is_for_stacks)
+    gtk_button_set_label (GTK_BUTTON (self->watch_button), _ ("Show Stacks"));
+}
+
+static void
 clew_job_list_init (ClewJobList *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -212,9 +225,12 @@ clew_job_list_class_init (ClewJobListClass *class)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
+  G_OBJECT_CLASS (class)->set_property = clew_job_list_set_property;
   widget_class->map = clew_job_list_map;
   widget_class->unmap = clew_job_list_unmap;
   widget_class->destroy = clew_job_list_destroy;
+  g_object_class_install_property (G_OBJECT_CLASS (class), 1,
+      g_param_spec_boolean ("for-stacks", NULL, NULL, FALSE, G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
   chosen_signal = g_signal_new ("chosen", CLEW_TYPE_JOB_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
 

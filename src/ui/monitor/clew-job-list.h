@@ -1,5 +1,6 @@
 /* The user's running jobs, here or on a named host. Those here are kept up to date while in view.
  *
+ * Property: "for-stacks": it also has the jobs that were started without Clew.
  * Signal: "chosen" (const char *job, const char *host): @host is NULL for this one. */
 #pragma once
 
