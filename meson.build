@@ -65,22 +65,53 @@ math_dep = cc.find_library('m', required: false)
 public_include = include_directories('include')
 install_headers('include/clew.h')
 
-# The MPIs to build recorders for, by the name that the shim knows each by.
+# The MPIs that are installed. For each binary interface, the first one found is taken.
+mpi_candidates = []
+if get_option('mpi').allowed()
+  foreach wrapper : get_option('mpicc')
+    flags = run_command(python, files('scripts/mpi-flags.py'), find_program(wrapper), check: false)
+    if flags.returncode() != 0
+      error(flags.stderr().strip())
+    endif
+    flags = flags.stdout().split('\n\n')
+    found = declare_dependency(
+      compile_args: flags[0].strip() != '' ? flags[0].strip().split('\n') : [],
+      link_args: flags[1].strip().split('\n'),
+    )
+    mpi_candidates += [[wrapper, found]]
+  endforeach
+  foreach package : ['ompi-c', 'mpich', 'mvapich', 'mvapich2', 'impi']
+    found = dependency(package, method: 'pkg-config', required: false, include_type: 'system')
+    mpi_candidates += found.found() ? [[package, found]] : []
+  endforeach
+endif
+
+# By the name of their recorder. A maker may offer several interfaces, so the header decides.
 mpis = {}
-foreach name, package : {'openmpi': 'ompi-c', 'mpich': 'mpich'}
-  found = dependency(
-    package,
-    required: get_option('mpi').disabled() ? get_option('mpi') : false,
-    include_type: 'system',
-  )
-  if found.found()
-    mpis += {name: found}
+foreach candidate : mpi_candidates
+  header = {'prefix': '#include <mpi.h>', 'dependencies': candidate[1]}
+  world = cc.get_define('MPI_COMM_WORLD', kwargs: header)
+  if world.contains('ompi_mpi_comm_world')
+    name = 'openmpi'
+  elif world.contains('0x44000000')
+    name = 'mpich'
+  elif cc.get_define('MPI_ABI_VERSION', kwargs: header) == '1'
+    name = 'abi'
+  else
+    error(candidate[0], 'has neither the interface of Open MPI, nor of MPICH, nor the standard ABI')
+  endif
+  if name not in mpis
+    mpi_dep = mpis.keys() == [] ? candidate[1] : mpi_dep
+    mpis += {name: candidate[1]}
+    summary(name, candidate[0], section: 'MPIs')
   endif
 endforeach
-get_option('mpi').require(
-  mpis.keys() != [],
-  error_message: 'pkg-config finds neither ompi-c nor mpich',
-)
+if mpis.keys() == [] and get_option('mpi').allowed()
+  advice = 'pkg-config knows no MPI: name its compiler wrapper, as in -Dmpicc=mpicc'
+  get_option('mpi').require(false, error_message: advice)
+  warning(advice + '. Only programs of the standard ABI can be recorded without it.')
+endif
+
 recorder_dir = get_option('libdir') / 'clew'
 data_dir = get_option('datadir') / 'clew'
 
@@ -100,7 +131,7 @@ endforeach
 
 # Each folder uses only folders above it.
 subdir('src/format')
-if mpis.keys() != []
+if get_option('mpi').allowed()
   subdir('src/record')
 endif
 subdir('src/client')

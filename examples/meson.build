@@ -5,7 +5,7 @@ executable(
   include_directories: public_include,
 )
 
-examples_mpi_dep = dependency('ompi-c', required: get_option('mpi').disabled() ? get_option('mpi') : false, include_type: 'system')
+examples_mpi_dep = mpis.get('openmpi', dependency('', required: false))
 if not examples_mpi_dep.found()
   subdir_done()
 endif

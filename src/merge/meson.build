@@ -1,2 +1,2 @@
 merge_main = files('main.c')
-merge_deps = [analysis_dep, trace_io_dep, mpis[mpis.keys().contains('openmpi') ? 'openmpi' : 'mpich']]
+merge_deps = [analysis_dep, trace_io_dep, mpi_dep]
