@@ -15,6 +15,9 @@ REGISTER_WORDS = 6
 # Spellings that the rules would give, and that no MPI has.
 UNUSED_SPELLINGS = {"MPI_Buffer_detach_f08"}
 
+# Calls that take further arguments, which mean nothing to MPI.
+VARIADIC = {"Pcontrol"}
+
 # How an error's report shows a parameter: by its name, or else by its type. Others are left out.
 PARAMETER_KINDS = {
     **dict.fromkeys(["dest", "source", "root", "rank"], "RANK"),
@@ -193,12 +196,20 @@ def bindings(table: Table) -> Iterator[str]:
     yield "};"
 
 
+def abi_prototypes(table: Table) -> Iterator[str]:
+    yield "#pragma once\n"
+    for call in table.calls:
+        declarations = [table.types[p] for p in call.parameters] + ["..."] * (call.name in VARIADIC)
+        yield f"int PMPI_{call.name} ({', '.join(declarations) or 'void'});"
+
+
 WRITERS: dict[str, Callable[[Table], Iterator[str]]] = {
     "clew-mpi-numbers.h": numbers,
     "clew-mpi-calls.c": descriptions,
     "clew-entries.c": entries,
     "clew-cores.h": cores,
     "clew-bindings.c": bindings,
+    "clew-abi-calls.h": abi_prototypes,
 }
 
 

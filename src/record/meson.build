@@ -96,8 +96,14 @@ recorder_sources = files(
   'replay/clew-substitutes.c',
 )
 
+abi_dep = declare_dependency(
+  sources: custom_target(input: mpi_calls, output: 'clew-abi-calls.h', command: generate_calls),
+  include_directories: 'abi',
+  compile_args: '-Werror=implicit-function-declaration',
+)
+
 # One recorder for each MPI, from its headers alone: at run time it takes the program's library.
-foreach name, mpi : mpis
+foreach name, mpi : mpis + {'abi': abi_dep}
   shared_module(
     'clew-' + name,
     recorder_sources,
@@ -106,7 +112,7 @@ foreach name, mpi : mpis
     c_args: '-fno-plt',
     # Its own copy of the unwinder: nothing is loaded, and no lock taken, in a signal handler.
     link_args: '-static-libgcc',
-    dependencies: [rank_deps, mpi.partial_dependency(compile_args: true, includes: true)],
+    dependencies: [rank_deps, mpi.partial_dependency(compile_args: true, includes: true, sources: true)],
     include_directories: [record_include, public_include],
     gnu_symbol_visibility: 'hidden',
     # A call passes through half a dozen small files, in a few dozen nanoseconds.

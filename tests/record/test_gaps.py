@@ -253,12 +253,11 @@ def test_fences_alone_lack_no_order(tmp_path):
     assert "one-sided" in recording.notes
 
 
-@pytest.mark.parametrize("extra, cause", [
-    ("int PMPI_Abi_get_version (int *major, int *minor) { *major = 1; return *minor = 0; }"
-     "void MPIR_Dup_fn (void) {}", "with the standard ABI of MPI 5"),
-    ("", "with its binary interface"),
-])
-def test_an_mpich_with_another_binary_interface_runs_unrecorded(tmp_path, extra, cause):
+@pytest.mark.parametrize("extra", [
+    "int PMPI_Abi_get_version (int *major, int *minor) { *major = 2; return *minor = 0; }"
+    "void MPIR_Dup_fn (void) {}", ""], ids=["next-standard", "unknown"])
+def test_an_mpich_with_another_binary_interface_runs_unrecorded(tmp_path, extra):
+    cause = "with its binary interface"
     run("cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "libmpi_abi.so", input=extra + """
         #include <string.h>
         int PMPI_Get_library_version (char *text, int *n) { strcpy (text, "MPICH 5"); return 0; }

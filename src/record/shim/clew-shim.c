@@ -34,6 +34,9 @@ static const struct
 
 #define N_KNOWN_MPIS (sizeof known_mpis / sizeof *known_mpis)
 
+/* Of the standard ABI, which any maker may offer. A new major version would not be compatible. */
+#define ABI_VERSION 1
+
 /* The library that defines this one decides what a handle is. */
 #define HANDLE_TAKER "PMPI_Comm_rank"
 
@@ -82,6 +85,20 @@ mpi_defines (const char *symbol)
   return clew_elf_contains (&mpi_library, find_in_library (mpi_library.path, symbol));
 }
 
+/* Returns: the major version of the standard ABI that the MPI has, or 0. In any other interface,
+ * the call is missing or gives -1. */
+static int
+find_abi_version (void)
+{
+  int (*get_version) (int *, int *) = find_in_library (mpi_library.path, "PMPI_Abi_get_version");
+  int major = 0;
+  int minor = 0;
+
+  if (clew_elf_contains (&mpi_library, get_version))
+    get_version (&major, &minor);
+  return major > 0 ? major : 0;
+}
+
 static void
 install_forwarders (void)
 {
@@ -93,7 +110,7 @@ install_forwarders (void)
     return;
   for (size_t i = 0; i < N_KNOWN_MPIS; i++)
     is_known = is_known || mpi_defines (known_mpis[i].symbol);
-  if (!is_known)
+  if (!is_known && find_abi_version () != ABI_VERSION)
     return;
   clew_callers_add_own (&shim);
   clew_callers_add_own (&mpi_library);
@@ -118,22 +135,15 @@ look_for_linked_mpi (void)
   dlerror ();
 }
 
-/* In any other interface, the call is missing or gives -1. */
-static bool
-has_standard_abi (void)
-{
-  int (*get_version) (int *, int *) = find_symbol ("PMPI_Abi_get_version");
-  int major = -1;
-  int minor = -1;
-
-  return get_version != NULL && get_version (&major, &minor) == 0 && major > 0;
-}
-
 /* Returns: (nullable): the name of the recorder for the program's MPI, which has @version. */
 static const char *
 choose_recorder (const char *version)
 {
-  for (size_t i = 0; mpi_library.path != NULL && i < N_KNOWN_MPIS; i++)
+  if (mpi_library.path == NULL)
+    return NULL;
+  if (find_abi_version () != 0)
+    return find_abi_version () == ABI_VERSION ? "abi" : NULL;
+  for (size_t i = 0; i < N_KNOWN_MPIS; i++)
     if (strstr (version, known_mpis[i].version) != NULL && mpi_defines (known_mpis[i].symbol))
       return known_mpis[i].recorder;
   return NULL;
@@ -191,11 +201,6 @@ load_recorder (void)
 
   if (get_version != NULL)
     get_version (version, &length);
-  if (has_standard_abi ())
-    {
-      explain_no_recorder (version, " with the standard ABI of MPI 5");
-      return;
-    }
   install_forwarders_once ();
   name = choose_recorder (version);
   recorder = name != NULL ? start_recorder (name) : NULL;
