@@ -17,6 +17,12 @@ CONFORMANCE = SOURCE / "tests" / "conformance"
 PUBLIC_TRACES = SOURCE.parent / "shared" / "traces"
 SANITIZED = "CLEW_SANITIZED" in os.environ
 
+# Under scripts/test-current-mpis, "openmpi" is Open MPI 5 and "mpich" is MPICH 5: the PATH leads to
+# their mpicc.openmpi, mpirun.mpich and so on. They are installed in this folder.
+CURRENT_MPIS = os.environ.get("CLEW_CURRENT_MPIS")
+# There, C and C++ programs for "mpich" may be built for the standard ABI.
+USES_ABI = "CLEW_STANDARD_ABI" in os.environ
+
 # Seconds to wait for what should come at once.
 PATIENCE = 120
 
@@ -24,6 +30,7 @@ PATIENCE = 120
 OPTIONAL = "optional: "
 
 each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+each_mpi4py = pytest.mark.parametrize("mpi", ["openmpi", "mpich"] if CURRENT_MPIS else ["openmpi"])
 needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
                                reason="built without Open MPI")
 needs_public_traces = pytest.mark.skipif(not PUBLIC_TRACES.is_dir(),
@@ -97,9 +104,11 @@ def assert_folds_alike(recording, xml):
 
 def mpirun(ranks, *command):
     """The command line of a time-limited Open MPI job on this machine."""
+    # Open MPI 5 refuses to be held to loopback, so its tests have a network namespace instead.
+    loopback = [] if CURRENT_MPIS else ["--mca", "oob_tcp_if_include", "lo"]
     return ["mpirun.openmpi", "--timeout", "150", "--oversubscribe", "--bind-to", "none",
             "--mca", "mpi_yield_when_idle", "1", "--mca", "btl", "self,vader",
-            "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *map(str, command)]
+            *loopback, "-n", str(ranks), *map(str, command)]
 
 
 def launch(mpi, ranks, *command):
@@ -112,7 +121,12 @@ def launch(mpi, ranks, *command):
 def built_for(mpi, program):
     """The path of one of the tests' MPI programs, such as "record/scenario"."""
     need(mpi)
-    return BUILD / "tests" / f"{program}-{mpi}"
+    return BUILD / "tests" / f"{program}-{'abi' if USES_ABI and mpi == 'mpich' else mpi}"
+
+
+def python_for(mpi="openmpi"):
+    """The interpreter whose mpi4py uses that MPI. Debian has one only for Open MPI."""
+    return f"{CURRENT_MPIS}/{mpi}5/bin/python3" if CURRENT_MPIS else "/usr/bin/python3"
 
 
 def need(mpi):

@@ -44,6 +44,7 @@ endforeach
 executable('print-wtimes', 'print-wtimes.c', dependencies: trace_io_dep)
 
 python_tests += [
+  'record/test_abi',
   'record/test_calls',
   'record/test_command',
   'record/test_damage',

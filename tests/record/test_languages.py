@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from jobs import PROGRAMS, Recording, line_of, record_job
-from support import BUILD, SOURCE, clew, clew_json, each_mpi, launch, mpirun, need, run
+from support import (BUILD, SOURCE, clew, clew_json, each_mpi, each_mpi4py, launch, mpirun, need,
+                     python_for, run)
 
 SHIM = BUILD / "src" / "record" / "libclew-shim.so"
 
@@ -32,7 +33,8 @@ def test_fortran(tmp_path, mpi, binding):
     assert len(fortran.wtimes(1)) == 2
 
 
-def test_mpi4py(tmp_path):
+@each_mpi4py
+def test_mpi4py(tmp_path, mpi):
     script = """if True:
         from mpi4py import MPI
         world = MPI.COMM_WORLD
@@ -44,7 +46,7 @@ def test_mpi4py(tmp_path):
             world.Recv(bytearray(9), source=0, tag=5)
         world.Barrier()
     """
-    python = record_job(tmp_path, mpirun(2, "/usr/bin/python3", "-c", script))
+    python = record_job(tmp_path, launch(mpi, 2, python_for(mpi), "-c", script))
     python.assert_whole()
     assert python.done.stdout == "{'pivot': 3}\n"
     assert python.on(1, "name", "call", "wildcard") == [

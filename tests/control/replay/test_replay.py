@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from replays import FICKLE, fickle, record_and_listen, replay
-from support import (CLEW, CONFORMANCE, built_for, clew, clew_json, each_mpi, find_line, launch,
-                     mpirun)
+from support import (CLEW, CONFORMANCE, built_for, clew, clew_json, each_mpi, each_mpi4py,
+                     find_line, launch, mpirun, python_for)
 
 SOURCE = Path(__file__).parent.with_name("fickle.c")
 
@@ -52,8 +52,9 @@ def test_fortran(tmp_path):
     check_repeats(tmp_path, mpirun(4, tmp_path / "a.out"))
 
 
-def test_mpi4py(tmp_path):
-    check_repeats(tmp_path, mpirun(3, "/usr/bin/python3", "-c", """if True:
+@each_mpi4py
+def test_mpi4py(tmp_path, mpi):
+    check_repeats(tmp_path, launch(mpi, 3, python_for(mpi), "-c", """if True:
         from mpi4py import MPI
         world = MPI.COMM_WORLD
         for round in range(10):
