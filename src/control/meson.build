@@ -20,6 +20,7 @@ control_lib = static_library(
   'launch/clew-deadlock-watch.c',
   'launch/clew-death-order.c',
   'launch/clew-job-survey.c',
+  'launch/clew-launch-end.c',
   'launch/clew-launch.c',
   'launch/clew-output-folder.c',
   'launch/clew-process-tree.c',
