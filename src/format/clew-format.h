@@ -40,8 +40,10 @@ typedef struct
   ClewInstant start;
   int64_t wall; /* CLOCK_REALTIME at .start */
   char host[76];
-  uint32_t is_under_hydra; /* MPICH's launcher, which has its own exit statuses */
-  uint64_t checksum;       /* of all the above */
+  uint8_t is_under_hydra; /* MPICH's launcher, which has its own exit statuses */
+  uint8_t is_singleton;   /* MPI made it a job of its own, though its launcher started several */
+  uint16_t n_local_ranks; /* on its host; 0 if the launcher does not say */
+  uint64_t checksum;      /* of all the above */
 } ClewFileHeader;
 
 /* Block k ends at most k + 1 times this far into the file. The first follows the file's header. */
