@@ -12,6 +12,17 @@ clew_error_quark (void)
 }
 
 gboolean
+clew_fail_with (GError **error, ClewError code, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error, g_error_new_valist (CLEW_ERROR, code, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
+gboolean
 clew_fail_with_errno (int code, GError **error)
 {
   g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
@@ -190,17 +201,5 @@ clew_compare_strings (gconstpointer a, gconstpointer b)
 guint32
 clew_count_below (const guint32 *indices, guint32 n_indices, guint32 limit)
 {
-  guint32 low = 0;
-  guint32 high = n_indices;
-
-  while (low < high)
-    {
-      guint32 middle = low + (high - low) / 2;
-
-      if (indices[middle] < limit)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (i, 0, n_indices, indices[i] < limit);
 }

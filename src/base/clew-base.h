@@ -38,6 +38,10 @@ typedef enum
   CLEW_ERROR_USAGE,
 } ClewError;
 
+/* Sets @error. Returns: FALSE */
+gboolean clew_fail_with (GError **error, ClewError code, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+
 /* Both set @error from the errno @code, and return FALSE. */
 gboolean clew_fail_with_errno (int code, GError **error);
 gboolean clew_fail_to_write (const char *path, int code, GError **error);
@@ -114,6 +118,45 @@ clew_indices_add (GArray *indices, guint32 index)
 
 #define CLEW_INDEX(indices, i) g_array_index (indices, guint32, i)
 #define CLEW_INDICES(indices) ((guint32 *) (void *) (indices)->data)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): @Type and @item are for declarations */
+
+/* Loops over a GArray, a GPtrArray and an array of guint32. The first two must not grow meanwhile.
+ */
+#define CLEW_FOREACH(Type, item, array)                                                            \
+  for (Type *item = (gpointer) (array)->data;                                                      \
+       item != NULL && item < &g_array_index (array, Type, (array)->len); item++)
+#define CLEW_FOREACH_POINTER(Type, item, array)                                                    \
+  for (Type * item, **item##_link = (gpointer) (array)->pdata;                                     \
+       item##_link != NULL && (gpointer *) item##_link < (array)->pdata + (array)->len             \
+       && (item = *item##_link, TRUE);                                                             \
+       item##_link++)
+#define CLEW_FOREACH_INDEX(item, array)                                                            \
+  for (guint32 item, item##_at = 0;                                                                \
+       item##_at < (array)->len && (item = CLEW_INDEX (array, item##_at), TRUE); item##_at++)
+
+/* A binary search. Returns: the first @i from @begin for which @is_before is false, or else @end.
+ */
+#define CLEW_BISECT(i, begin, end, is_before)                                                      \
+  ({                                                                                               \
+    guint32 i##_low = (begin);                                                                     \
+    for (guint32 i##_high = (end); i##_low < i##_high;)                                            \
+      {                                                                                            \
+        guint32 i = i##_low + (i##_high - i##_low) / 2;                                            \
+        if (is_before)                                                                             \
+          i##_low = i + 1;                                                                         \
+        else                                                                                       \
+          i##_high = i;                                                                            \
+      }                                                                                            \
+    i##_low;                                                                                       \
+  })
+
+/* Defines @prefix_ref and @prefix_unref for a @Type from g_atomic_rc_box_new. */
+#define CLEW_DEFINE_REFERENCES(Type, prefix, clear)                                                \
+  Type *prefix##_ref (Type *box) { return g_atomic_rc_box_acquire (box); }                         \
+  void prefix##_unref (Type *box) { g_atomic_rc_box_release_full (box, clear); }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Sorts an array whose items start with a guint32 by that number. Equal ones keep their order. */
 void clew_sort_by_index (GArray *items);

@@ -99,20 +99,15 @@ add_range (GArray *ranks, const char *text, guint32 n_ranks, GError **error)
   guint64 first, last, step;
 
   if (!g_regex_match (range, text, 0, &match))
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("\"%s\" is not a set of ranks, such as 3, 0,2,4..9 or all"), text);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE,
+                           _ ("\"%s\" is not a set of ranks, such as 3, 0,2,4..9 or all"), text);
   first = fetch_number (match, 1, 0);
   last = fetch_number (match, 2, first);
   step = fetch_number (match, 3, 1);
   if (first > last || last >= n_ranks)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("\"%s\" is not within the ranks of this run, 0..%u"), text, n_ranks - 1);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE,
+                           _ ("\"%s\" is not within the ranks of this run, 0..%u"), text,
+                           n_ranks - 1);
   for (guint64 rank = first; rank <= last; rank += step)
     clew_indices_add (ranks, rank);
   return TRUE;

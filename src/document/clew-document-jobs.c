@@ -184,10 +184,7 @@ run_text (Running *job, GCancellable *cancellable, GError **error)
   guint n_diagnostics;
 
   if (script == NULL)
-    {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("Open a trace to run this on."));
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("Open a trace to run this on."));
   if (job->run.is_inferred)
     return job->document->trace->n_events == 0 || infer_model (job, cancellable, error);
   if (job->run.is_model)

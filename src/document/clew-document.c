@@ -19,13 +19,9 @@ list_matches (ClewScript *script)
   GPtrArray *names = g_ptr_array_new ();
   GPtrArray *results = script != NULL ? clew_script_get_results (script) : names;
 
-  for (guint i = 0; i < results->len; i++)
-    {
-      const ClewResult *result = results->pdata[i];
-
-      if (result->kind == CLEW_RESULT_MATCH && !g_ptr_array_find (names, result->match->name, NULL))
-        g_ptr_array_add (names, (gpointer) result->match->name);
-    }
+  CLEW_FOREACH_POINTER (const ClewResult, result, results)
+    if (result->kind == CLEW_RESULT_MATCH && !g_ptr_array_find (names, result->match->name, NULL))
+      g_ptr_array_add (names, (gpointer) result->match->name);
   return names;
 }
 
@@ -347,10 +343,8 @@ clew_document_find_source (ClewDocument *self, const ClewTrace *trace, const Cle
   g_autoptr (GPtrArray) paths = list_candidates (self, site->file, source);
   const char *changed = NULL;
 
-  for (guint i = 0; i < paths->len; i++)
+  CLEW_FOREACH_POINTER (const char, path, paths)
     {
-      const char *path = paths->pdata[i];
-
       if (path == NULL)
         continue;
       /* A running job and an old trace have no checksums, but their program may still be there. */

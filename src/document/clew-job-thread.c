@@ -112,9 +112,8 @@ describe_ending (ClewReplayController *controller)
   g_autoptr (GArray) stops =
       clew_session_list_stops (clew_replay_controller_get_session (controller));
 
-  for (guint i = 0; i < stops->len; i++)
+  CLEW_FOREACH (const ClewPosition, stop, stops)
     {
-      const ClewPosition *stop = &g_array_index (stops, ClewPosition, i);
       g_autofree char *text = clew_position_describe (stop);
 
       if (stop->kind == CLEW_POSITION_DYING)

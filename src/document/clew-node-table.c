@@ -51,14 +51,10 @@ add_queries (GPtrArray *expressions, ClewScript *script, const ClewNodeTable *ta
 {
   GPtrArray *results = clew_script_get_results (script);
 
-  for (guint i = 0; i < results->len; i++)
-    {
-      const ClewResult *result = results->pdata[i];
-
-      if (result->match == table->match && g_strcmp0 (result->node_name, table->node_name) == 0
-          && result->expression != NULL)
-        add_once (expressions, result->expression);
-    }
+  CLEW_FOREACH_POINTER (const ClewResult, result, results)
+    if (result->match == table->match && g_strcmp0 (result->node_name, table->node_name) == 0
+        && result->expression != NULL)
+      add_once (expressions, result->expression);
 }
 
 /* Returns: (transfer container): expressions, ended by NULL. */
@@ -134,12 +130,6 @@ clew_node_table_new (ClewScript *script, ClewMatch *match, const char *node_name
   return g_steal_pointer (&table);
 }
 
-ClewNodeTable *
-clew_node_table_ref (ClewNodeTable *table)
-{
-  return g_atomic_rc_box_acquire (table);
-}
-
 static void
 clear_table (gpointer data)
 {
@@ -151,11 +141,7 @@ clear_table (gpointer data)
   g_ptr_array_unref (table->columns);
 }
 
-void
-clew_node_table_unref (ClewNodeTable *table)
-{
-  g_atomic_rc_box_release_full (table, clear_table);
-}
+CLEW_DEFINE_REFERENCES (ClewNodeTable, clew_node_table, clear_table)
 
 static ClewValue
 value_at (const ClewNodeTable *table, guint32 row, guint field)

@@ -131,10 +131,8 @@ append_view (GString *xml, const ClewState *state)
     append_attribute (xml, switches[i].name, state->parts & switches[i].part ? NULL : "off");
   g_string_append (xml, "/>\n");
 
-  for (guint i = 0; i < state->folds->len; i++)
+  CLEW_FOREACH (const ClewFoldState, fold, state->folds)
     {
-      const ClewFoldState *fold = &g_array_index (state->folds, ClewFoldState, i);
-
       g_string_append_printf (xml, "  <fold node=\"%u\" state=\"%s\"", fold->node,
                               clew_fold_names[fold->fold]);
       if (fold->levels == CLEW_ALL_LEVELS)
@@ -202,7 +200,7 @@ typedef struct
   const char **values;
 } Reader;
 
-#define REFUSE(error, ...) g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, __VA_ARGS__)
+#define REFUSE(error, ...) clew_fail_with (error, CLEW_ERROR_USAGE, __VA_ARGS__)
 
 static const char *
 attribute (const Reader *reader, const char *name)
@@ -223,10 +221,7 @@ read_number (const Reader *reader, const char *name, guint32 *number, GError **e
   if (text == NULL)
     return TRUE;
   if (!g_ascii_string_to_unsigned (text, 10, 0, CLEW_NONE - 1, &value, NULL))
-    {
-      REFUSE (error, _ ("%s=\"%s\" is not a whole number in range"), name, text);
-      return FALSE;
-    }
+    return REFUSE (error, _ ("%s=\"%s\" is not a whole number in range"), name, text);
   *number = value;
   return TRUE;
 }
@@ -328,10 +323,9 @@ static gboolean
 parse_signed (const char *name, const char *text, gint64 least, gint64 most, gint64 *number,
               GError **error)
 {
-  if (text != NULL && g_ascii_string_to_signed (text, 10, least, most, number, NULL))
-    return TRUE;
-  REFUSE (error, _ ("%s=\"%s\" is not a whole number in range"), name, text != NULL ? text : "");
-  return FALSE;
+  return (text != NULL && g_ascii_string_to_signed (text, 10, least, most, number, NULL))
+         || REFUSE (error, _ ("%s=\"%s\" is not a whole number in range"), name,
+                    text != NULL ? text : "");
 }
 
 static void

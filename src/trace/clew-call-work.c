@@ -3,19 +3,8 @@
 guint32
 clew_trace_event_from_call (const ClewTrace *trace, guint32 rank, guint32 call)
 {
-  guint32 low = trace->first_event[rank];
-  guint32 high = trace->first_event[rank + 1];
-
-  while (low < high)
-    {
-      guint32 middle = low + (high - low) / 2;
-
-      if (trace->events[middle].call < call)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (i, trace->first_event[rank], trace->first_event[rank + 1],
+                      trace->events[i].call < call);
 }
 
 static guint32
@@ -27,19 +16,7 @@ rank_of_aside (const ClewTrace *trace, guint32 aside)
 guint32
 clew_trace_first_aside (const ClewTrace *trace, guint32 rank)
 {
-  guint32 low = 0;
-  guint32 high = trace->asides->len;
-
-  while (low < high)
-    {
-      guint32 middle = low + (high - low) / 2;
-
-      if (rank_of_aside (trace, middle) < rank)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (i, 0, trace->asides->len, rank_of_aside (trace, i) < rank);
 }
 
 GArray *

@@ -15,12 +15,8 @@ clew_tags_copy (const ClewTags *tags)
   g_autoptr (GArray) list = clew_tags_list (tags);
   ClewTags *copy = clew_tags_new ();
 
-  for (guint i = 0; i < list->len; i++)
-    {
-      const ClewTag *tag = &g_array_index (list, ClewTag, i);
-
-      clew_tags_set (copy, tag->number, tag->name, tag->multicast);
-    }
+  CLEW_FOREACH (const ClewTag, tag, list)
+    clew_tags_set (copy, tag->number, tag->name, tag->multicast);
   return copy;
 }
 

@@ -124,9 +124,8 @@ meet_bounds (const GArray *bounds, gint64 *offsets)
   for (int round = 0; round < MAX_ROUNDS && moved; round++)
     {
       moved = FALSE;
-      for (guint i = 0; i < bounds->len; i++)
+      CLEW_FOREACH (const Bound, bound, bounds)
         {
-          const Bound *bound = &g_array_index (bounds, Bound, i);
           gint64 least = MIN (offsets[bound->from] + bound->least, CLEW_LATEST_TIME);
 
           moved |= offsets[bound->to] < least;

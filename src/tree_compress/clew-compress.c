@@ -87,9 +87,8 @@ show_user_choices (Chooser *chooser)
 {
   g_autoptr (GArray) folds = clew_outline_get_folds (chooser->visible->outline);
 
-  for (guint i = 0; i < folds->len; i++)
+  CLEW_FOREACH (const ClewFoldState, state, folds)
     {
-      const ClewFoldState *state = &g_array_index (folds, ClewFoldState, i);
       ClewShown *shown;
 
       if (state->fold == CLEW_FOLD_CLOSED)

@@ -34,13 +34,9 @@ static void
 collect_assertions (ClewScene *scene, GPtrArray *results)
 {
   scene->assertions = g_ptr_array_new_with_free_func ((GDestroyNotify) clew_result_unref);
-  for (guint i = 0; i < results->len; i++)
-    {
-      ClewResult *result = results->pdata[i];
-
-      if (result->kind == CLEW_RESULT_ASSERT && result->match == scene->match && !result->holds)
-        g_ptr_array_add (scene->assertions, clew_result_ref (result));
-    }
+  CLEW_FOREACH_POINTER (ClewResult, result, results)
+    if (result->kind == CLEW_RESULT_ASSERT && result->match == scene->match && !result->holds)
+      g_ptr_array_add (scene->assertions, clew_result_ref (result));
 }
 
 static void
@@ -62,14 +58,10 @@ collect_failures (ClewScene *scene)
       clew_indices_add (scene->failures, scene->stopped);
     }
 
-  for (guint i = 0; i < scene->assertions->len; i++)
-    {
-      const ClewResult *assertion = scene->assertions->pdata[i];
-
-      for (guint j = 0; j < assertion->failed_at->len; j++)
-        clew_indices_add (scene->failures, CLEW_INDEX (assertion->values->nodes,
-                                                       CLEW_INDEX (assertion->failed_at, j)));
-    }
+  CLEW_FOREACH_POINTER (const ClewResult, assertion, scene->assertions)
+    for (guint j = 0; j < assertion->failed_at->len; j++)
+      clew_indices_add (scene->failures, CLEW_INDEX (assertion->values->nodes,
+                                                     CLEW_INDEX (assertion->failed_at, j)));
   clew_indices_sort_unique (scene->failures);
 }
 
@@ -150,12 +142,6 @@ clew_scene_new_for_result (const GPtrArray *results, guint index)
                          CLEW_SCENE_VIEW);
 }
 
-ClewScene *
-clew_scene_ref (ClewScene *scene)
-{
-  return g_atomic_rc_box_acquire (scene);
-}
-
 static void
 clear_scene (gpointer data)
 {
@@ -175,11 +161,7 @@ clear_scene (gpointer data)
   clew_result_unref (scene->verdict);
 }
 
-void
-clew_scene_unref (ClewScene *scene)
-{
-  g_atomic_rc_box_release_full (scene, clear_scene);
-}
+CLEW_DEFINE_REFERENCES (ClewScene, clew_scene, clear_scene)
 
 guint32
 clew_scene_next_failure (const ClewScene *scene, guint32 node, gboolean backwards)
@@ -199,9 +181,8 @@ clew_scene_next_failure (const ClewScene *scene, guint32 node, gboolean backward
 const ClewResult *
 clew_scene_find_assertion (const ClewScene *scene, guint32 node)
 {
-  for (guint i = 0; i < scene->assertions->len; i++)
+  CLEW_FOREACH_POINTER (const ClewResult, assertion, scene->assertions)
     {
-      const ClewResult *assertion = scene->assertions->pdata[i];
       guint32 row = clew_column_find (assertion->values, node);
 
       if (g_array_binary_search (assertion->failed_at, &row, clew_compare_indices, NULL))

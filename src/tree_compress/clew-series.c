@@ -126,12 +126,6 @@ clew_series_new (ClewColumn *column, const ClewTree *tree)
   return series;
 }
 
-ClewSeries *
-clew_series_ref (ClewSeries *series)
-{
-  return g_atomic_rc_box_acquire (series);
-}
-
 static void
 clear_series (gpointer data)
 {
@@ -144,11 +138,7 @@ clear_series (gpointer data)
   g_free (series->spans);
 }
 
-void
-clew_series_unref (ClewSeries *series)
-{
-  g_atomic_rc_box_release_full (series, clear_series);
-}
+CLEW_DEFINE_REFERENCES (ClewSeries, clew_series, clear_series)
 
 guint32
 clew_series_count_before (const ClewSeries *series, guint32 node)

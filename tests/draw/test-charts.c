@@ -53,23 +53,23 @@ check_spots (const ClewChart *chart, ClewRect room)
 {
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 64, 64);
   cairo_t *cr = cairo_create (surface);
-  ClewChartTarget last = clew_chart_mark (chart, chart->n_spots - 1);
+  ClewChartTarget last = clew_chart_get_target (chart, chart->n_items - 1);
 
-  g_assert_cmpuint (chart->n_spots, <=, 128 * 128);
-  for (guint32 spot = 0; spot < chart->n_spots; spot++)
+  g_assert_cmpuint (chart->n_items, <=, 128 * 128);
+  for (guint32 item = 0; item < chart->n_items; item++)
     {
-      ClewChartTarget mark = clew_chart_mark (chart, spot);
+      ClewChartTarget mark = clew_chart_get_target (chart, item);
 
       if (clew_chart_target_has_pair (&mark) || mark.has_event
           || !clew_period_is_empty (mark.period))
-        g_assert_cmpuint (clew_chart_find (chart, &mark), ==, spot);
+        g_assert_cmpuint (clew_chart_find (chart, &mark), ==, item);
     }
   for (int i = 0; i < 40; i++)
     {
-      guint32 spot = clew_chart_hit (chart, g_test_rand_double_range (0, room.width),
+      guint32 item = clew_chart_hit (chart, g_test_rand_double_range (0, room.width),
                                      g_test_rand_double_range (0, room.height));
 
-      g_assert_true (spot == CLEW_NONE || spot < chart->n_spots);
+      g_assert_true (item == CLEW_NONE || item < chart->n_items);
     }
   clew_chart_paint (chart, cr, &last, 0);
   g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
@@ -85,7 +85,7 @@ test_spots (Fixture *fixture, gconstpointer n_ranks)
       {
         g_autoptr (ClewChart) chart = make_chart (fixture, kind, rooms[i], (ClewSquare){ 0 });
 
-        g_assert_null (chart->excuse);
+        g_assert_null (chart->placeholder);
         check_spots (chart, rooms[i]);
       }
 }
@@ -100,12 +100,12 @@ test_zoom (Fixture *fixture, gconstpointer n_ranks)
   for (int step = 0; step < 16; step++)
     {
       g_autoptr (ClewChart) chart = make_chart (fixture, CLEW_CHART_MATRIX, rooms[1], square);
-      guint32 spot = clew_chart_find (chart, &corner);
+      guint32 item = clew_chart_find (chart, &corner);
 
-      g_assert_cmpuint (spot, !=, CLEW_NONE);
+      g_assert_cmpuint (item, !=, CLEW_NONE);
       if (step == 8)
-        g_assert_cmpuint (clew_chart_mark (chart, spot).senders.first, ==, last);
-      square = clew_chart_zoom (chart, spot, step < 8);
+        g_assert_cmpuint (clew_chart_get_target (chart, item).senders.first, ==, last);
+      square = clew_chart_zoom (chart, item, step < 8);
     }
   g_assert_cmpuint (square.length, ==, 0);
 }
@@ -139,7 +139,7 @@ main (int argc, char **argv)
   {
     const char *name;
     void (*run) (Fixture *fixture, gconstpointer n_ranks);
-  } tests[] = { { "spots", test_spots }, { "zoom", test_zoom }, { "nodes", test_nodes } };
+  } tests[] = { { "items", test_spots }, { "zoom", test_zoom }, { "nodes", test_nodes } };
 
   g_test_init (&argc, &argv, NULL);
   for (gsize test = 0; test < G_N_ELEMENTS (tests); test++)

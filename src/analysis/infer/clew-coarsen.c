@@ -137,10 +137,8 @@ coarsen_run (ClewStructure *structure, ClewPhasedRun *run)
   ClewMotif *rough = NULL;
 
   choose_pieces (structure, pieces);
-  for (guint i = 0; i < pieces->len; i++)
+  CLEW_FOREACH (const Piece, piece, pieces)
     {
-      const Piece *piece = &g_array_index (pieces, Piece, i);
-
       if (piece->is_kept)
         {
           g_array_append_val (terms, piece->term);
@@ -165,11 +163,7 @@ coarsen_run (ClewStructure *structure, ClewPhasedRun *run)
 void
 clew_structure_coarsen (ClewStructure *structure)
 {
-  for (guint i = 0; i < structure->runs->len; i++)
-    {
-      ClewPhasedRun *run = structure->runs->pdata[i];
-
-      if (cost_of (structure, run->body) > BUDGET)
-        coarsen_run (structure, run);
-    }
+  CLEW_FOREACH_POINTER (ClewPhasedRun, run, structure->runs)
+    if (cost_of (structure, run->body) > BUDGET)
+      coarsen_run (structure, run);
 }

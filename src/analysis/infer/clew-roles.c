@@ -254,10 +254,8 @@ clew_structure_assign_elastic_roles (ClewStructure *structure)
   g_array_sort (actors, compare_busyness);
   for (guint i = 0; i < actors->len; i++)
     assign_role (structure, folder, g_array_index (actors, RankSamples, i));
-  for (guint i = 0; i < structure->motifs->len; i++)
+  CLEW_FOREACH_POINTER (ClewMotif, motif, structure->motifs)
     {
-      ClewMotif *motif = structure->motifs->pdata[i];
-
       if (motif->kind != CLEW_PHASE_ELASTIC)
         continue;
       clew_sort_by_index (motif->assignments);

@@ -229,10 +229,8 @@ note_route (ClewMotif *motif, guint32 symbol, const ClewShape *send, gint32 n_ra
       send->peer ^ (gint32) send->rank },
   };
 
-  for (guint i = 0; i < motif->routes->len; i++)
+  CLEW_FOREACH (ClewRoute, route, motif->routes)
     {
-      ClewRoute *route = &g_array_index (motif->routes, ClewRoute, i);
-
       if (route->symbol != symbol)
         continue;
       for (ClewRule rule = 0; rule < CLEW_N_RULES; rule++)

@@ -295,9 +295,8 @@ append_lined_up (GString *out, Writer *writer, const GArray *bodies)
       clew_line_up (writer->structure->grammar, CLEW_INDICES (bodies), bodies->len);
   g_autoptr (GArray) shared = clew_terms_new ();
 
-  for (guint i = 0; i < columns->len; i++)
+  CLEW_FOREACH_POINTER (const ClewCountedTerm, column, columns)
     {
-      const ClewCountedTerm *column = columns->pdata[i];
       guint32 least = G_MAXUINT32, most = 0;
 
       for (guint run = 0; run < bodies->len; run++)

@@ -17,12 +17,6 @@ clew_sample_new (const char *job, guint32 n_ranks)
   return sample;
 }
 
-ClewSample *
-clew_sample_ref (ClewSample *sample)
-{
-  return g_atomic_rc_box_acquire (sample);
-}
-
 static void
 clear_sample (gpointer sample)
 {
@@ -30,11 +24,7 @@ clear_sample (gpointer sample)
   g_array_unref (((ClewSample *) sample)->hosts);
 }
 
-void
-clew_sample_unref (ClewSample *sample)
-{
-  g_atomic_rc_box_release_full (sample, clear_sample);
-}
+CLEW_DEFINE_REFERENCES (ClewSample, clew_sample, clear_sample)
 
 const char *
 clew_rank_state_name (ClewRankState state)

@@ -37,12 +37,6 @@ clew_idle_index_new (ClewTrace *trace, GCancellable *cancellable)
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&idle_index);
 }
 
-ClewIdleIndex *
-clew_idle_index_ref (ClewIdleIndex *idle_index)
-{
-  return g_atomic_rc_box_acquire (idle_index);
-}
-
 static void
 clear_idle_index (gpointer data)
 {
@@ -54,11 +48,7 @@ clear_idle_index (gpointer data)
   g_free (idle_index->lifetimes);
 }
 
-void
-clew_idle_index_unref (ClewIdleIndex *idle_index)
-{
-  g_atomic_rc_box_release_full (idle_index, clear_idle_index);
-}
+CLEW_DEFINE_REFERENCES (ClewIdleIndex, clew_idle_index, clear_idle_index)
 
 ClewTimeCursor
 clew_idle_index_cursor (const ClewIdleIndex *idle_index, guint32 rank)

@@ -208,20 +208,9 @@ clew_traffic_free (ClewTraffic *traffic)
 guint
 clew_traffic_seek (const ClewTraffic *traffic, guint32 from, guint32 to)
 {
-  guint low = 0;
-  guint high = traffic->links->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (compare_links (clew_traffic_link (traffic, middle), &(ClewTrafficEdge){ from, to }, NULL)
-          < 0)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (
+      i, 0, traffic->links->len,
+      compare_links (clew_traffic_link (traffic, i), &(ClewTrafficEdge){ from, to }, NULL) < 0);
 }
 
 GArray *
@@ -292,7 +281,6 @@ clew_measure_parse (const char *text, ClewMeasure *measure, GError **error)
   for (*measure = 0; *measure < CLEW_N_MEASURES; ++*measure)
     if (g_str_equal (text, names[*measure]))
       return TRUE;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-               _ ("\"%s\" is not one of count, bytes and idle"), text);
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("\"%s\" is not one of count, bytes and idle"),
+                         text);
 }

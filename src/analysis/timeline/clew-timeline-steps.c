@@ -276,18 +276,7 @@ guint
 clew_timeline_find_phase (const ClewTimeline *timeline, double position)
 {
   const GArray *phases = timeline->phases;
-  guint low = 0;
-
-  for (guint high = phases->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (phases, ClewPhaseSteps, middle).end <= position)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (i, 0, phases->len, g_array_index (phases, ClewPhaseSteps, i).end <= position);
 }
 
 char *

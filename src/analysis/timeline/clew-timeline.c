@@ -37,12 +37,6 @@ clew_timeline_finish (ClewTimeline *timeline, GCancellable *cancellable)
   return timeline;
 }
 
-ClewTimeline *
-clew_timeline_ref (ClewTimeline *timeline)
-{
-  return g_atomic_rc_box_acquire (timeline);
-}
-
 static void
 clear_timeline (gpointer data)
 {
@@ -59,11 +53,7 @@ clear_timeline (gpointer data)
   clew_trace_unref (timeline->trace);
 }
 
-void
-clew_timeline_unref (ClewTimeline *timeline)
-{
-  g_atomic_rc_box_release_full (timeline, clear_timeline);
-}
+CLEW_DEFINE_REFERENCES (ClewTimeline, clew_timeline, clear_timeline)
 
 /* Stretches */
 
@@ -305,9 +295,8 @@ clew_timeline_locate_subset (const ClewTimeline *timeline, const ClewSubset *sub
 
   *begin = INFINITY;
   *end = -INFINITY;
-  for (guint i = 0; i < subset->ranks->len; i++)
+  CLEW_FOREACH_INDEX (rank, subset->ranks)
     {
-      guint32 rank = CLEW_INDEX (subset->ranks, i);
       guint32 base = timeline->first_item[rank];
       guint32 first = clew_bitset_count_below (items, base);
       guint32 past = clew_bitset_count_below (items, timeline->first_item[rank + 1]);

@@ -14,9 +14,8 @@ clew_event_choice_foreach (const ClewEventChoice *choice, ClewEventFunc func, gp
 {
   const ClewTrace *trace = choice->trace;
 
-  for (guint i = 0; i < choice->ranks->len; i++)
+  CLEW_FOREACH_INDEX (rank, choice->ranks)
     {
-      guint32 rank = CLEW_INDEX (choice->ranks, i);
       guint32 n_events = clew_trace_n_events_on (trace, rank);
 
       for (guint32 index = choice->first; index < n_events && index <= choice->last; index++)

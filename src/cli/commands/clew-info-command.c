@@ -181,10 +181,8 @@ static void
 json_notes (ClewJson *json, const GArray *notes)
 {
   clew_json_begin_array (json, "notes");
-  for (guint i = 0; i < notes->len; i++)
+  CLEW_FOREACH (const ClewNote, note, notes)
     {
-      const ClewNote *note = &g_array_index (notes, ClewNote, i);
-
       clew_json_begin_object (json, NULL);
       clew_json_string (json, "kind", clew_xml_note_kinds[note->kind]);
       clew_json_string (json, "text", note->text);

@@ -43,10 +43,8 @@ write_classes (ClewJson *json, const ClewTree *shown, guint32 instance)
       clew_tree_classes (tree, shown != tree ? shown->origins[instance] : instance);
 
   clew_json_begin_array (json, "classes");
-  for (guint i = 0; i < classes->len; i++)
+  CLEW_FOREACH_POINTER (GArray, members, classes)
     {
-      GArray *members = g_ptr_array_index (classes, i);
-
       for (guint member = 0; member < members->len; member++)
         CLEW_INDEX (members, member) = tree->nodes[CLEW_INDEX (members, member)].datum;
       write_indices (json, NULL, members);
@@ -161,10 +159,8 @@ write_stopped (ClewJson *json, const ClewMatch *match)
   clew_json_begin_object (json, "stopped");
   clew_json_integer (json, "after", match->stopped_after);
   clew_json_begin_array (json, "attempts");
-  for (guint i = 0; i < match->attempts->len; i++)
+  CLEW_FOREACH (const ClewAttempt, attempt, match->attempts)
     {
-      const ClewAttempt *attempt = &g_array_index (match->attempts, ClewAttempt, i);
-
       clew_json_begin_object (json, NULL);
       clew_json_string (json, "looking_for", attempt->looking_for);
       clew_json_begin_array (json, "failed_on");

@@ -54,9 +54,8 @@ check_range (const char *option, double value, double least, double most, GError
 {
   if (value >= least && value <= most)
     return TRUE;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s must be from %g to %g"), option, least,
-               most);
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("%s must be from %g to %g"), option, least,
+                         most);
 }
 
 static gboolean

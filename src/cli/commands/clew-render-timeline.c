@@ -26,8 +26,7 @@ paint (cairo_t *cr, gpointer data)
 static gboolean
 refuse (GError **error, const char *message)
 {
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, message);
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, "%s", message);
 }
 
 static ClewViewport

@@ -24,10 +24,8 @@ run_all (ClewScript *script, const char *model_name, const char *model, GError *
 static void
 print_warnings (const GPtrArray *diagnostics)
 {
-  for (guint i = 0; i < diagnostics->len; i++)
+  CLEW_FOREACH_POINTER (const ClewDiagnostic, diagnostic, diagnostics)
     {
-      const ClewDiagnostic *diagnostic = g_ptr_array_index (diagnostics, i);
-
       if (diagnostic->is_error)
         continue;
       clew_cli_write (stderr, diagnostic->text);
@@ -71,11 +69,8 @@ clew_cli_run_script (const char *trace_path, const char *model_path, ClewScript 
 
   *script = NULL;
   if (model_path == NULL && clew_script_options.statements == NULL)
-    {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+    return clew_fail_with (error, CLEW_ERROR_USAGE, "%s",
                            _ ("clew: give a MODEL, or statements with -e"));
-      return FALSE;
-    }
   /* The model first: a mistyped name should not wait for a large trace. */
   if ((model_path != NULL && (model = load_model (model_path, error)) == NULL)
       || (trace = clew_cli_open_trace (trace_path, error)) == NULL)

@@ -7,9 +7,8 @@
 void
 clew_prompt_print_groups (const GPtrArray *groups)
 {
-  for (guint i = 0; i < groups->len; i++)
+  CLEW_FOREACH_POINTER (const ClewValueGroup, group, groups)
     {
-      const ClewValueGroup *group = groups->pdata[i];
       g_autofree char *ranks = clew_ranks_to_text (group->ranks, G_MAXUINT);
       g_autoptr (GString) line = g_string_new (NULL);
 

@@ -41,10 +41,8 @@ clew_replay_check_breaks (ClewScript *script, GError **error)
   const GPtrArray *results = clew_script_get_results (script);
   const ClewResult *previous = NULL;
 
-  for (guint i = 0; i < results->len; i++)
+  CLEW_FOREACH_POINTER (const ClewResult, result, results)
     {
-      const ClewResult *result = results->pdata[i];
-
       if (result->kind != CLEW_RESULT_BREAK)
         continue;
       if (clew_replay_controller_check_segment (previous != NULL ? previous->stop : NULL,
@@ -226,8 +224,7 @@ run_step (ClewPrompt *prompt, const char *arguments, GError **error)
     return run_continue (prompt, arguments, error);
   if (statements != NULL)
     return go_by_statements (prompt, statements, CLEW_RESTART_IF_NEEDED, error);
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("there is no node after this one"));
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("there is no node after this one"));
 }
 
 static gboolean

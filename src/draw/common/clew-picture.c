@@ -113,11 +113,7 @@ clew_picture_save (const char *path, double width, double height, double scale, 
   height = ceil (height * scale);
   status = encode (format, bytes, width, height, scale, paint, data);
   if (status != CAIRO_STATUS_SUCCESS)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("%s: cannot draw %.0f by %.0f pixels: %s"), path, width, height,
-                   cairo_status_to_string (status));
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("%s: cannot draw %.0f by %.0f pixels: %s"),
+                           path, width, height, cairo_status_to_string (status));
   return clew_save_bytes (path, bytes->data, bytes->len, error);
 }

@@ -1,4 +1,4 @@
-/* The ranks in a ring, with an arrow for what one node sent to another. The arrows are the spots,
+/* The ranks in a ring, with an arrow for what one node sent to another. The arrows are the items,
  * the heaviest first. What stays within a node is an arrow with no points, and colours the node. */
 #include "clew-chart-private.h"
 #include "clew-curved-arrow.h"
@@ -57,7 +57,7 @@ make_arrows (Graph *graph)
       graph->n_busy += bundles[i].load.of[subject->measure] > 0;
     }
   heaviest = clew_links_find_heaviest (sums, subject->measure, MOST_ARROWS);
-  graph->chart.n_spots = heaviest->len;
+  graph->chart.n_items = heaviest->len;
   graph->arrows = g_new (Arrow, heaviest->len);
   graph->scale.unit = clew_measure_unit (subject->measure);
   for (guint i = 0; i < heaviest->len; i++)
@@ -104,7 +104,7 @@ static void
 paint_arrow (const Graph *graph, cairo_t *cr, const Arrow *arrow)
 {
   double place = place_of (graph, arrow);
-  double width = 1 + place * fmin (FULL_WIDTH_ARROWS / graph->chart.n_spots, 1) * 2.5;
+  double width = 1 + place * fmin (FULL_WIDTH_ARROWS / graph->chart.n_items, 1) * 2.5;
   const ClewPalette *palette = &graph->chart.pen->palette;
 
   /* The ends of the scale are too faint for thin lines. */
@@ -115,20 +115,20 @@ paint_arrow (const Graph *graph, cairo_t *cr, const Arrow *arrow)
 static guint32
 find_arrow (const Graph *graph, guint32 from, guint32 to)
 {
-  for (guint32 spot = 0; spot < graph->chart.n_spots; spot++)
-    if (graph->arrows[spot].from == from && graph->arrows[spot].to == to)
-      return spot;
+  for (guint32 item = 0; item < graph->chart.n_items; item++)
+    if (graph->arrows[item].from == from && graph->arrows[item].to == to)
+      return item;
   return CLEW_NONE;
 }
 
 static ClewColour
 fill_of (const Graph *graph, guint32 node)
 {
-  guint32 spot = find_arrow (graph, node, node);
+  guint32 item = find_arrow (graph, node, node);
 
-  if (spot == CLEW_NONE)
+  if (item == CLEW_NONE)
     return graph->chart.pen->palette.background;
-  return clew_colour_on_scale (place_of (graph, &graph->arrows[spot]));
+  return clew_colour_on_scale (place_of (graph, &graph->arrows[item]));
 }
 
 static void
@@ -146,8 +146,8 @@ paint_caption (const Graph *graph, cairo_t *cr)
                      graph->ring->n_hosts);
   else if (host != NULL)
     g_string_printf (text, _ ("All ranks ran on %s. "), host);
-  if (graph->n_busy > chart->n_spots)
-    g_string_append_printf (text, _ ("These are the heaviest %u of %u arrows."), chart->n_spots,
+  if (graph->n_busy > chart->n_items)
+    g_string_append_printf (text, _ ("These are the heaviest %u of %u arrows."), chart->n_items,
                             graph->n_busy);
   clew_set_colour (cr, clew_grey (&chart->pen->palette, CLEW_GREY_MUTED));
   clew_pen_write_lines (chart->pen, cr, CLEW_FONT_SMALL, text->str, chart->room.x,
@@ -161,8 +161,8 @@ paint (const ClewChart *chart, cairo_t *cr)
   ClewRect room = chart->room;
 
   clew_ring_paint_hosts (graph->ring, chart->pen, cr);
-  for (guint32 spot = chart->n_spots; spot-- > 0;)
-    paint_arrow (graph, cr, &graph->arrows[spot]);
+  for (guint32 item = chart->n_items; item-- > 0;)
+    paint_arrow (graph, cr, &graph->arrows[item]);
   for (guint32 node = 0; node < graph->ring->nodes->len; node++)
     clew_ring_node_paint (clew_ring_node (graph->ring, node), chart->pen, cr,
                           fill_of (graph, node));
@@ -190,18 +190,18 @@ hit (const ClewChart *chart, double x, double y)
   guint32 nearest = CLEW_NONE;
   double least = REACH;
 
-  for (guint32 spot = 0; spot < chart->n_spots; spot++)
+  for (guint32 item = 0; item < chart->n_items; item++)
     {
-      const Arrow *arrow = &graph->arrows[spot];
+      const Arrow *arrow = &graph->arrows[item];
       double gap = clew_curved_arrow_distance (&arrow->curve, x, y);
 
       if (clew_rect_contains (clew_ring_node (graph->ring, arrow->from)->rect, x, y))
         {
           guint32 within = find_arrow (graph, arrow->from, arrow->from);
 
-          return within != CLEW_NONE ? within : spot;
+          return within != CLEW_NONE ? within : item;
         }
-      nearest = gap < least ? spot : nearest;
+      nearest = gap < least ? item : nearest;
       least = fmin (gap, least);
     }
   return nearest;
@@ -229,10 +229,10 @@ find_range (const Graph *graph, guint32 node, ClewRankRange *range)
 }
 
 static ClewChartTarget
-mark (const ClewChart *chart, guint32 spot)
+mark (const ClewChart *chart, guint32 item)
 {
   const Graph *graph = (const Graph *) chart;
-  const Arrow *arrow = &graph->arrows[spot];
+  const Arrow *arrow = &graph->arrows[item];
   ClewChartTarget pair = { 0 };
 
   if (find_range (graph, arrow->from, &pair.senders)
@@ -242,10 +242,10 @@ mark (const ClewChart *chart, guint32 spot)
 }
 
 static char *
-describe (const ClewChart *chart, guint32 spot)
+describe (const ClewChart *chart, guint32 item)
 {
   const Graph *graph = (const Graph *) chart;
-  const Arrow *arrow = &graph->arrows[spot];
+  const Arrow *arrow = &graph->arrows[item];
   const GArray *sources = clew_ring_node (graph->ring, arrow->from)->ranks;
   const GArray *targets = clew_ring_node (graph->ring, arrow->to)->ranks;
   g_autofree char *from = clew_ranks_to_text (sources, RANK_PARTS);

@@ -56,7 +56,7 @@ fill_cells (Matrix *matrix)
   ClewSquare square = matrix->square;
   guint end = clew_traffic_seek (subject->traffic, square.from + square.length, 0);
 
-  matrix->cells = g_new0 (ClewBundle, matrix->chart.n_spots);
+  matrix->cells = g_new0 (ClewBundle, matrix->chart.n_items);
   for (guint i = clew_traffic_seek (subject->traffic, square.from, 0); i < end; i++)
     {
       const ClewTrafficEdge *link = clew_traffic_link (subject->traffic, i);
@@ -66,7 +66,7 @@ fill_cells (Matrix *matrix)
         clew_bundle_add (&matrix->cells[cell], link, subject->measure);
     }
   matrix->scale.unit = clew_measure_unit (subject->measure);
-  for (guint32 cell = 0; cell < matrix->chart.n_spots; cell++)
+  for (guint32 cell = 0; cell < matrix->chart.n_items; cell++)
     clew_colour_scale_include (&matrix->scale, matrix->cells[cell].load.of[subject->measure]);
 }
 
@@ -92,7 +92,7 @@ lay_out (ClewChart *chart)
   while (n_cells_along (matrix) > fmin (fmin (width, height) / LEAST_CELL, MOST_CELLS))
     matrix->stride *= 2;
   chart->n_columns = n_cells_along (matrix);
-  chart->n_spots = chart->n_columns * chart->n_columns;
+  chart->n_items = chart->n_columns * chart->n_columns;
   cell->height = floor (fmin (fmin (width, height) / chart->n_columns, MOST_CELL));
   cell->width = floor (fmin (width / chart->n_columns,
                              cell->height < NUMBER_HEIGHT ? 2 * cell->height : NUMBER_WIDTH));
@@ -108,12 +108,12 @@ clear (ClewChart *chart)
 }
 
 static ClewRect
-rect_of (const Matrix *matrix, guint32 spot)
+rect_of (const Matrix *matrix, guint32 item)
 {
-  guint32 row = spot / matrix->chart.n_columns;
+  guint32 row = item / matrix->chart.n_columns;
   ClewRect rect = matrix->first_cell;
 
-  rect.x += rect.width * (spot % matrix->chart.n_columns);
+  rect.x += rect.width * (item % matrix->chart.n_columns);
   rect.y += rect.height * row;
   return rect;
 }
@@ -129,11 +129,11 @@ frame_of (const Matrix *matrix)
 }
 
 static void
-paint_cell (const Matrix *matrix, cairo_t *cr, guint32 spot)
+paint_cell (const Matrix *matrix, cairo_t *cr, guint32 item)
 {
   ClewPen *pen = matrix->chart.pen;
-  guint64 amount = matrix->cells[spot].load.of[matrix->chart.subject.measure];
-  ClewRect rect = rect_of (matrix, spot);
+  guint64 amount = matrix->cells[item].load.of[matrix->chart.subject.measure];
+  ClewRect rect = rect_of (matrix, item);
   double gap = rect.height >= 8 ? 1 : 0;
   ClewColour fill = clew_grey (&pen->palette, CLEW_GREY_FAINT / 2);
   ClewAmount number;
@@ -222,8 +222,8 @@ paint (const ClewChart *chart, cairo_t *cr)
       clew_path_rect (cr, frame);
       cairo_fill (cr);
     }
-  for (guint32 spot = 0; spot < chart->n_spots; spot++)
-    paint_cell (matrix, cr, spot);
+  for (guint32 item = 0; item < chart->n_items; item++)
+    paint_cell (matrix, cr, item);
   paint_ranks (matrix, cr);
   paint_titles (matrix, cr);
   if (matrix->scale.most > 0)
@@ -275,22 +275,22 @@ block_at (const Matrix *matrix, guint32 origin, guint32 index)
 }
 
 static ClewChartTarget
-mark (const ClewChart *chart, guint32 spot)
+mark (const ClewChart *chart, guint32 item)
 {
   const Matrix *matrix = (const Matrix *) chart;
 
-  return (ClewChartTarget){ block_at (matrix, matrix->square.from, spot / chart->n_columns),
-                            block_at (matrix, matrix->square.to, spot % chart->n_columns) };
+  return (ClewChartTarget){ block_at (matrix, matrix->square.from, item / chart->n_columns),
+                            block_at (matrix, matrix->square.to, item % chart->n_columns) };
 }
 
 static char *
-describe (const ClewChart *chart, guint32 spot)
+describe (const ClewChart *chart, guint32 item)
 {
   const Matrix *matrix = (const Matrix *) chart;
-  g_autofree char *from = clew_rank_range_to_text (mark (chart, spot).senders);
-  g_autofree char *to = clew_rank_range_to_text (mark (chart, spot).receivers);
+  g_autofree char *from = clew_rank_range_to_text (mark (chart, item).senders);
+  g_autofree char *to = clew_rank_range_to_text (mark (chart, item).receivers);
 
-  return clew_bundle_describe (&matrix->cells[spot], chart, from, to, matrix->stride == 1);
+  return clew_bundle_describe (&matrix->cells[item], chart, from, to, matrix->stride == 1);
 }
 
 /* Returns: where a side of @length starts that has @rank near its middle. */
@@ -303,11 +303,11 @@ start_around (guint32 rank, guint32 length, guint32 n_ranks)
 }
 
 ClewSquare
-clew_chart_zoom (const ClewChart *chart, guint32 spot, gboolean in)
+clew_chart_zoom (const ClewChart *chart, guint32 item, gboolean in)
 {
   guint32 n_ranks = n_ranks_of (chart);
   guint32 length = 1u << g_bit_storage (((const Matrix *) chart)->square.length - 1);
-  ClewChartTarget centre = mark (chart, spot);
+  ClewChartTarget centre = mark (chart, item);
 
   length = in ? MAX (length / ZOOM, LEAST_SQUARE) : length * ZOOM;
   if (length >= n_ranks)

@@ -7,17 +7,17 @@
 struct _ClewChartType
 {
   gsize size; /* of a struct that starts with a ClewChart */
-  /* Sets .n_spots, or else .excuse, after which only .clear is called. */
+  /* Sets .n_items, or else .placeholder, after which only .clear is called. */
   void (*lay_out) (ClewChart *chart);
   void (*clear) (ClewChart *chart); /* nullable */
   void (*paint) (const ClewChart *chart, cairo_t *cr);
-  /* Adds the path that is stroked to point out the spots from @first to @last. */
+  /* Adds the path that is stroked to point out the items from @first to @last. */
   void (*outline) (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last);
   guint32 (*hit) (const ClewChart *chart, double x, double y);
   guint32 (*find) (const ClewChart *chart, const ClewChartTarget *mark);
-  ClewChartTarget (*mark) (const ClewChart *chart, guint32 spot);
-  char *(*describe) (const ClewChart *chart, guint32 spot);
-  /* Nullable: tones down all but the selected spots. */
+  ClewChartTarget (*mark) (const ClewChart *chart, guint32 item);
+  char *(*describe) (const ClewChart *chart, guint32 item);
+  /* Nullable: tones down all but the selected items. */
   void (*veil) (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last);
 };
 
@@ -39,7 +39,7 @@ void clew_bundle_add (ClewBundle *bundle, const ClewTrafficEdge *link, ClewMeasu
 char *clew_bundle_describe (const ClewBundle *bundle, const ClewChart *chart, const char *from,
                             const char *to, gboolean is_one_pair);
 
-/* Returns: whether the subject has any of its measure. If not, it sets the excuse. */
+/* Returns: whether the subject has any of its measure. If not, it sets the placeholder. */
 gboolean clew_chart_require_load (ClewChart *chart);
 
 /* Returns: (transfer none): "messages", "bytes" or "idle time". */

@@ -17,9 +17,9 @@ typedef struct
 } Histogram;
 
 static const ClewSizeClass *
-class_at (const ClewChart *chart, guint32 spot)
+class_at (const ClewChart *chart, guint32 item)
 {
-  return &chart->subject.traffic->sizes[((const Histogram *) chart)->first_class + spot];
+  return &chart->subject.traffic->sizes[((const Histogram *) chart)->first_class + item];
 }
 
 static void
@@ -43,7 +43,7 @@ lay_out (ClewChart *chart)
       }
   if (histogram->highest == 0)
     {
-      chart->excuse = _ ("No Rank Waited for a Message");
+      chart->placeholder = _ ("No Rank Waited for a Message");
       return;
     }
   while (end - first < LEAST_BARS)
@@ -55,25 +55,25 @@ lay_out (ClewChart *chart)
   histogram->frame = (ClewRect){ room.x + CLEW_LEVELS_WIDTH, room.y + TOP_HEIGHT,
                                  fmax (room.width - CLEW_LEVELS_WIDTH - LABEL_WIDTH / 2, 1),
                                  fmax (room.height - TOP_HEIGHT - BOTTOM_HEIGHT, 1) };
-  chart->n_spots = end - first;
+  chart->n_items = end - first;
 }
 
 /* Returns: the room of a bar, at its full height. */
 static ClewRect
-slot_of (const ClewChart *chart, guint32 spot)
+slot_of (const ClewChart *chart, guint32 item)
 {
   ClewRect frame = ((const Histogram *) chart)->frame;
-  double left = round (frame.x + frame.width * spot / chart->n_spots);
-  double right = round (frame.x + frame.width * (spot + 1) / chart->n_spots);
+  double left = round (frame.x + frame.width * item / chart->n_items);
+  double right = round (frame.x + frame.width * (item + 1) / chart->n_items);
 
   return (ClewRect){ left, frame.y, right - left, frame.height };
 }
 
 static ClewRect
-bar_of (const ClewChart *chart, guint32 spot)
+bar_of (const ClewChart *chart, guint32 item)
 {
-  guint64 amount = class_at (chart, spot)->load.of[chart->subject.measure];
-  ClewRect slot = slot_of (chart, spot);
+  guint64 amount = class_at (chart, item)->load.of[chart->subject.measure];
+  ClewRect slot = slot_of (chart, item);
   double height = slot.height * (double) amount / (double) ((const Histogram *) chart)->highest;
 
   /* A rare size must not vanish beside a common one. */
@@ -83,29 +83,29 @@ bar_of (const ClewChart *chart, guint32 spot)
 
 /* Returns: whether a label that is wider than the bar would be clear of the others. */
 static gboolean
-is_peak (const ClewChart *chart, guint32 spot)
+is_peak (const ClewChart *chart, guint32 item)
 {
-  guint32 reach = (guint32) (LABEL_WIDTH / fmax (slot_of (chart, spot).width, 1));
+  guint32 reach = (guint32) (LABEL_WIDTH / fmax (slot_of (chart, item).width, 1));
 
-  for (guint32 other = spot - MIN (spot, reach); other <= spot + reach && other < chart->n_spots;
+  for (guint32 other = item - MIN (item, reach); other <= item + reach && other < chart->n_items;
        other++)
-    if (other != spot && bar_of (chart, other).height >= bar_of (chart, spot).height)
+    if (other != item && bar_of (chart, other).height >= bar_of (chart, item).height)
       return FALSE;
   return TRUE;
 }
 
 static void
-paint_bar (const ClewChart *chart, cairo_t *cr, guint32 spot)
+paint_bar (const ClewChart *chart, cairo_t *cr, guint32 item)
 {
-  guint64 amount = class_at (chart, spot)->load.of[chart->subject.measure];
+  guint64 amount = class_at (chart, item)->load.of[chart->subject.measure];
   ClewAmount number = clew_amount (clew_measure_unit (chart->subject.measure), (double) amount);
-  ClewRect bar = bar_of (chart, spot);
+  ClewRect bar = bar_of (chart, item);
 
   clew_set_colour (cr, chart->pen->palette.accent);
   clew_path_rect (cr, bar);
   cairo_fill (cr);
   clew_set_colour (cr, chart->pen->palette.text);
-  if (amount > 0 && (bar.width >= LABEL_WIDTH || is_peak (chart, spot)))
+  if (amount > 0 && (bar.width >= LABEL_WIDTH || is_peak (chart, item)))
     clew_pen_write (chart->pen, cr, CLEW_FONT_SMALL, number.text, clew_rect_centre_x (bar),
                     bar.y - 9, CLEW_ALIGN_CENTRE);
 }
@@ -115,14 +115,14 @@ static void
 paint_sizes (const Histogram *histogram, cairo_t *cr)
 {
   const ClewChart *chart = &histogram->chart;
-  guint step = (guint) ceil (LABEL_WIDTH * chart->n_spots / histogram->frame.width);
+  guint step = (guint) ceil (LABEL_WIDTH * chart->n_items / histogram->frame.width);
   double bottom = round (histogram->frame.y + histogram->frame.height);
 
   clew_set_colour (cr, clew_grey (&chart->pen->palette, CLEW_GREY_MUTED));
-  for (guint32 spot = 0; spot <= chart->n_spots; spot += step)
+  for (guint32 item = 0; item <= chart->n_items; item += step)
     {
-      guint class = histogram->first_class + spot;
-      double x = slot_of (chart, spot).x + 0.5;
+      guint class = histogram->first_class + item;
+      double x = slot_of (chart, item).x + 0.5;
 
       clew_paint_line (cr, x, bottom + 1, x, bottom + 5);
       clew_pen_write (chart->pen, cr, CLEW_FONT_SMALL,
@@ -139,8 +139,8 @@ paint (const ClewChart *chart, cairo_t *cr)
 
   clew_paint_levels (chart->pen, cr, frame, clew_measure_unit (chart->subject.measure),
                      (double) histogram->highest, TRUE);
-  for (guint32 spot = 0; spot < chart->n_spots; spot++)
-    paint_bar (chart, cr, spot);
+  for (guint32 item = 0; item < chart->n_items; item++)
+    paint_bar (chart, cr, item);
   paint_sizes (histogram, cr);
   clew_set_colour (cr, chart->pen->palette.text);
   clew_pen_write (chart->pen, cr, CLEW_FONT_SMALL_BOLD, clew_chart_measure_name (chart),
@@ -161,9 +161,9 @@ outline (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
 static guint32
 hit (const ClewChart *chart, double x, double y)
 {
-  for (guint32 spot = 0; spot < chart->n_spots; spot++)
-    if (clew_rect_contains (slot_of (chart, spot), x, y))
-      return spot;
+  for (guint32 item = 0; item < chart->n_items; item++)
+    if (clew_rect_contains (slot_of (chart, item), x, y))
+      return item;
   return CLEW_NONE;
 }
 
@@ -171,21 +171,21 @@ static guint32
 find (const ClewChart *chart, const ClewChartTarget *mark)
 {
   const ClewShape *shape;
-  guint32 spot;
+  guint32 item;
 
   if (!mark->has_event)
     return CLEW_NONE;
   shape = clew_trace_shape (chart->subject.traffic->idle_index->trace, mark->event);
-  spot = clew_size_class_of (shape->size) - ((const Histogram *) chart)->first_class;
-  return (clew_shape_sends (shape) || shape->kind == CLEW_KIND_RECEIVE) && spot < chart->n_spots
-             ? spot
+  item = clew_size_class_of (shape->size) - ((const Histogram *) chart)->first_class;
+  return (clew_shape_sends (shape) || shape->kind == CLEW_KIND_RECEIVE) && item < chart->n_items
+             ? item
              : CLEW_NONE;
 }
 
 static ClewChartTarget
-mark (const ClewChart *chart, guint32 spot)
+mark (const ClewChart *chart, guint32 item)
 {
-  const ClewSizeClass *class = class_at (chart, spot);
+  const ClewSizeClass *class = class_at (chart, item);
 
   if (class->load.of[CLEW_MEASURE_COUNT] == 0)
     return (ClewChartTarget){ 0 };
@@ -193,12 +193,12 @@ mark (const ClewChart *chart, guint32 spot)
 }
 
 static char *
-describe (const ClewChart *chart, guint32 spot)
+describe (const ClewChart *chart, guint32 item)
 {
   g_autofree char *sizes =
-      clew_size_class_describe (((const Histogram *) chart)->first_class + spot);
+      clew_size_class_describe (((const Histogram *) chart)->first_class + item);
   g_autofree char *load =
-      clew_traffic_describe_load (chart->subject.traffic, &class_at (chart, spot)->load);
+      clew_traffic_describe_load (chart->subject.traffic, &class_at (chart, item)->load);
 
   return g_strdup_printf ("%s: %s", sizes, load);
 }

@@ -1,4 +1,4 @@
-/* The ranks that compute, communicate and idle, stacked over time. Each slice is a spot. */
+/* The ranks that compute, communicate and idle, stacked over time. Each slice is an item. */
 #include "clew-chart-private.h"
 
 #include <math.h>
@@ -9,9 +9,9 @@ static void
 lay_out (ClewChart *chart)
 {
   if (chart->subject.utilization != NULL)
-    chart->n_spots = chart->subject.utilization->n_slices;
+    chart->n_items = chart->subject.utilization->n_slices;
   else
-    chart->excuse = _ ("No Times");
+    chart->placeholder = _ ("No Times");
 }
 
 static ClewRect
@@ -29,7 +29,7 @@ edge_of (const ClewChart *chart, guint32 slice)
 {
   ClewRect frame = frame_of (chart);
 
-  return round (frame.x + frame.width * slice / chart->n_spots);
+  return round (frame.x + frame.width * slice / chart->n_items);
 }
 
 /* Adds the area from the floor to the top of @last, with a step for each few pixels. */
@@ -37,13 +37,13 @@ static void
 add_area (const ClewChart *chart, cairo_t *cr, ClewUse last, double n_ranks)
 {
   ClewRect frame = frame_of (chart);
-  guint32 step = (guint32) ceil (2 * chart->n_spots / frame.width);
+  guint32 step = (guint32) ceil (2 * chart->n_items / frame.width);
   double bottom = frame.y + frame.height;
 
   cairo_move_to (cr, edge_of (chart, 0), bottom);
-  for (guint32 slice = 0; slice < chart->n_spots; slice += step)
+  for (guint32 slice = 0; slice < chart->n_items; slice += step)
     {
-      guint32 end = MIN (slice + step, chart->n_spots);
+      guint32 end = MIN (slice + step, chart->n_items);
       ClewUseMix mean = clew_utilization_mean (chart->subject.utilization, slice, end);
       double y = bottom;
 
@@ -52,7 +52,7 @@ add_area (const ClewChart *chart, cairo_t *cr, ClewUse last, double n_ranks)
       cairo_line_to (cr, edge_of (chart, slice), y);
       cairo_line_to (cr, edge_of (chart, end), y);
     }
-  cairo_line_to (cr, edge_of (chart, chart->n_spots), bottom);
+  cairo_line_to (cr, edge_of (chart, chart->n_items), bottom);
 }
 
 static void
@@ -84,8 +84,8 @@ veil_others (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last)
   ClewRect frame = frame_of (chart);
 
   cairo_rectangle (cr, frame.x, frame.y, edge_of (chart, first) - frame.x, frame.height);
-  cairo_rectangle (cr, edge_of (chart, chart->n_spots), frame.y,
-                   edge_of (chart, last + 1) - edge_of (chart, chart->n_spots), frame.height);
+  cairo_rectangle (cr, edge_of (chart, chart->n_items), frame.y,
+                   edge_of (chart, last + 1) - edge_of (chart, chart->n_items), frame.height);
   clew_set_colour_alpha (cr, chart->pen->palette.background, 0.45);
   cairo_fill (cr);
 }
@@ -106,7 +106,7 @@ hit (const ClewChart *chart, double x, double y)
 
   if (!clew_rect_contains (frame, x, y))
     return CLEW_NONE;
-  return MIN ((guint32) ((x - frame.x) / frame.width * chart->n_spots), chart->n_spots - 1);
+  return MIN ((guint32) ((x - frame.x) / frame.width * chart->n_items), chart->n_items - 1);
 }
 
 static guint32
@@ -123,21 +123,21 @@ find (const ClewChart *chart, const ClewChartTarget *mark)
 }
 
 static ClewChartTarget
-mark (const ClewChart *chart, guint32 spot)
+mark (const ClewChart *chart, guint32 item)
 {
   ClewChartTarget slice = { 0 };
 
-  slice.period.begin = clew_utilization_time (chart->subject.utilization, spot);
+  slice.period.begin = clew_utilization_time (chart->subject.utilization, item);
   slice.period.end =
-      MAX (clew_utilization_time (chart->subject.utilization, spot + 1), slice.period.begin + 1);
+      MAX (clew_utilization_time (chart->subject.utilization, item + 1), slice.period.begin + 1);
   return slice;
 }
 
 static char *
-describe (const ClewChart *chart, guint32 spot)
+describe (const ClewChart *chart, guint32 item)
 {
-  g_autofree char *period = clew_run_part_describe (&(ClewRunPart){ mark (chart, spot).period });
-  g_autofree char *uses = clew_use_mix_describe (&chart->subject.utilization->slices[spot]);
+  g_autofree char *period = clew_run_part_describe (&(ClewRunPart){ mark (chart, item).period });
+  g_autofree char *uses = clew_use_mix_describe (&chart->subject.utilization->slices[item]);
 
   return g_strdup_printf ("%s: %s", period, uses);
 }

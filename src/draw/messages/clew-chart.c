@@ -70,7 +70,7 @@ point_out (const ClewChart *chart, cairo_t *cr, guint32 first, guint32 last, dou
   cairo_stroke (cr);
 }
 
-/* Returns: the spot at the far end of @mark, whose near end is at @first. */
+/* Returns: the item at the far end of @mark, whose near end is at @first. */
 static guint32
 find_last (const ClewChart *chart, ClewChartTarget mark, guint32 first)
 {
@@ -103,10 +103,10 @@ clew_chart_paint (const ClewChart *chart, cairo_t *cr, const ClewChartTarget *se
   cairo_paint (cr);
   clew_set_colour (cr, palette->text);
   write_heading (chart, cr);
-  if (chart->excuse != NULL)
+  if (chart->placeholder != NULL)
     {
       clew_set_colour (cr, clew_grey (palette, CLEW_GREY_MUTED));
-      clew_pen_write (chart->pen, cr, CLEW_FONT_HEADING, chart->excuse,
+      clew_pen_write (chart->pen, cr, CLEW_FONT_HEADING, chart->placeholder,
                       clew_rect_centre_x (chart->room), clew_rect_centre_y (chart->room),
                       CLEW_ALIGN_CENTRE);
       return;
@@ -121,25 +121,25 @@ clew_chart_paint (const ClewChart *chart, cairo_t *cr, const ClewChartTarget *se
 guint32
 clew_chart_hit (const ClewChart *chart, double x, double y)
 {
-  return chart->n_spots > 0 ? chart->type->hit (chart, x, y) : CLEW_NONE;
+  return chart->n_items > 0 ? chart->type->hit (chart, x, y) : CLEW_NONE;
 }
 
 guint32
 clew_chart_find (const ClewChart *chart, const ClewChartTarget *mark)
 {
-  return chart->n_spots > 0 ? chart->type->find (chart, mark) : CLEW_NONE;
+  return chart->n_items > 0 ? chart->type->find (chart, mark) : CLEW_NONE;
 }
 
 ClewChartTarget
-clew_chart_mark (const ClewChart *chart, guint32 spot)
+clew_chart_get_target (const ClewChart *chart, guint32 item)
 {
-  return chart->type->mark (chart, spot);
+  return chart->type->mark (chart, item);
 }
 
 char *
-clew_chart_describe (const ClewChart *chart, guint32 spot)
+clew_chart_describe (const ClewChart *chart, guint32 item)
 {
-  return chart->type->describe (chart, spot);
+  return chart->type->describe (chart, item);
 }
 
 ClewChartTarget
@@ -165,9 +165,9 @@ clew_chart_require_load (ClewChart *chart)
   if (traffic->total.of[chart->subject.measure] > 0)
     return TRUE;
   if (chart->subject.measure == CLEW_MEASURE_IDLE)
-    chart->excuse = traffic->idle_index->has_times ? _ ("No Rank Waited") : _ ("No Times");
+    chart->placeholder = traffic->idle_index->has_times ? _ ("No Rank Waited") : _ ("No Times");
   else
-    chart->excuse =
+    chart->placeholder =
         traffic->total.of[CLEW_MEASURE_COUNT] > 0 ? _ ("Only Empty Messages") : _ ("No Messages");
   return FALSE;
 }

@@ -1,5 +1,5 @@
 /* The pictures of a run's messages. A chart is laid out once for its size, and from then on costs
- * only what it shows. Whatever one can point at in it is a spot, and spots are numbered from 0. */
+ * only what it shows. Whatever one can point at in it is an item, and items are numbered from 0. */
 #pragma once
 
 #include "clew-pen.h"
@@ -34,7 +34,7 @@ typedef struct
   ClewSquare square;
 } ClewChartSubject;
 
-/* What a spot stands for, or what is selected. What it lacks is empty. */
+/* What an item stands for, or what is selected. What it lacks is empty. */
 typedef struct
 {
   ClewRankRange senders;
@@ -54,9 +54,9 @@ typedef struct
   ClewRect bounds;
   ClewRect room; /* under the heading */
   char *heading;
-  const char *excuse; /* why there is nothing to show, or NULL */
-  guint32 n_spots;
-  guint32 n_columns; /* of spots, if they form a grid; else 1 */
+  const char *placeholder; /* why there is nothing to show, or NULL */
+  guint32 n_items;
+  guint32 n_columns; /* of items, if they form a grid; else 1 */
 } ClewChart;
 
 /* @pen and what @subject points to must outlive it. Returns: (transfer full) */
@@ -69,18 +69,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewChart, clew_chart_free)
 void clew_chart_paint (const ClewChart *chart, cairo_t *cr, const ClewChartTarget *selected,
                        guint32 hovered);
 
-/* These return a spot, or CLEW_NONE. */
+/* These return an item, or CLEW_NONE. */
 guint32 clew_chart_hit (const ClewChart *chart, double x, double y);
 guint32 clew_chart_find (const ClewChart *chart, const ClewChartTarget *mark);
 
 /* An arrow between ranks that are no ranges stands for its heaviest pair. */
-ClewChartTarget clew_chart_mark (const ClewChart *chart, guint32 spot);
+ClewChartTarget clew_chart_get_target (const ClewChart *chart, guint32 item);
 
-/* Returns: (transfer full): a line or two on @spot. */
-char *clew_chart_describe (const ClewChart *chart, guint32 spot);
+/* Returns: (transfer full): a line or two on @item. */
+char *clew_chart_describe (const ClewChart *chart, guint32 item);
 
-/* Returns: the next smaller square of a matrix around @spot, or else the next larger. */
-ClewSquare clew_chart_zoom (const ClewChart *chart, guint32 spot, gboolean in);
+/* Returns: the next smaller square of a matrix around @item, or else the next larger. */
+ClewSquare clew_chart_zoom (const ClewChart *chart, guint32 item, gboolean in);
 
 /* Returns: the mark of @event of a plain @trace, with the ranks of its message if it has one. */
 ClewChartTarget clew_chart_target_of_event (const ClewTrace *trace, guint32 event);

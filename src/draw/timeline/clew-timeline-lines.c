@@ -193,18 +193,10 @@ paint_failed_path (const ClewCanvas *canvas, const GArray *path)
 static guint
 find_segment (const ClewCanvas *canvas, const GArray *segments, guint low, double position)
 {
-  for (guint high = segments->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (clew_timeline_locate_time (canvas->timeline,
-                                     g_array_index (segments, ClewPathSegment, middle).end)
-          <= position)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (
+      i, low, segments->len,
+      clew_timeline_locate_time (canvas->timeline, g_array_index (segments, ClewPathSegment, i).end)
+          <= position);
 }
 
 /* Where the path changes rank faster than the eye can follow, it is sampled as dots. */
@@ -242,9 +234,8 @@ paint_cut (const ClewCanvas *canvas, const guint32 *cut)
 {
   const ClewFraming *framing = canvas->framing;
 
-  for (guint i = 0; i < canvas->frame->lanes->len; i++)
+  CLEW_FOREACH (const ClewLane, lane, canvas->frame->lanes)
     {
-      const ClewLane *lane = &g_array_index (canvas->frame->lanes, ClewLane, i);
       guint32 rank = framing->rows->ranks[lane->first_row];
       double x = round (
           clew_canvas_x (framing, clew_timeline_locate_stop (canvas->timeline, rank, cut[rank])));

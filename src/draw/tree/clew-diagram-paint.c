@@ -37,9 +37,9 @@ rect_of (const Painter *painter, guint32 index, ClewPartKind part)
 }
 
 static gboolean
-is_at (ClewDiagramPart spot, guint32 index, ClewPartKind part)
+is_at (ClewDiagramPart target, guint32 index, ClewPartKind part)
 {
-  return spot.item == index && spot.part == part;
+  return target.item == index && target.part == part;
 }
 
 static ClewNodeKind
@@ -182,12 +182,12 @@ look_of (const Painter *painter, guint32 index)
 }
 
 static double
-radius_of (const Painter *painter, ClewDiagramPart spot)
+radius_of (const Painter *painter, ClewDiagramPart target)
 {
-  const ClewOutlineItem *item = item_at (painter, spot.item);
-  ClewNodeKind kind = kind_at (painter, spot.item);
+  const ClewOutlineItem *item = item_at (painter, target.item);
+  ClewNodeKind kind = kind_at (painter, target.item);
 
-  if (spot.part == CLEW_PART_BOX)
+  if (target.part == CLEW_PART_BOX)
     return 3;
   if (item->kind == CLEW_OUTLINE_ITEM_HIDDEN)
     return CORNER;
@@ -370,11 +370,11 @@ paint_strip (const Painter *painter, guint32 index, ClewPartKind part)
 }
 
 static void
-paint_ring (const Painter *painter, ClewDiagramPart spot, double margin, double line_width)
+paint_ring (const Painter *painter, ClewDiagramPart target, double margin, double line_width)
 {
   clew_path_rounded (painter->cr,
-                     clew_rect_grow (clew_diagram_rect (painter->diagram, spot), margin),
-                     radius_of (painter, spot) + margin);
+                     clew_rect_grow (clew_diagram_rect (painter->diagram, target), margin),
+                     radius_of (painter, target) + margin);
   cairo_set_line_width (painter->cr, line_width);
   cairo_stroke (painter->cr);
 }

@@ -205,10 +205,8 @@ place_subtree (const ClewDiagram *diagram, guint32 item, double *offsets)
       g_array_append_val (children, subtree);
     }
   pack ((Subtree *) (void *) children->data, children->len);
-  for (guint i = 0; i < children->len; i++)
+  CLEW_FOREACH (const Subtree, child, children)
     {
-      const Subtree *child = &g_array_index (children, Subtree, i);
-
       offsets[child->item] = floor ((child->leftmost + child->rightmost) / 2);
       merge_below (contour, child->contour, offsets[child->item]);
       g_array_unref (child->contour);

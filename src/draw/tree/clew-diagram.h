@@ -96,9 +96,9 @@ void clew_diagram_paint (const ClewDiagram *diagram, ClewPen *pen, cairo_t *cr,
                          ClewHighlights highlights);
 
 static inline ClewRect
-clew_diagram_rect (const ClewDiagram *diagram, ClewDiagramPart spot)
+clew_diagram_rect (const ClewDiagram *diagram, ClewDiagramPart target)
 {
-  return diagram->figures[spot.item].parts[spot.part];
+  return diagram->figures[target.item].parts[target.part];
 }
 
 /* Returns: (transfer none) (nullable) */

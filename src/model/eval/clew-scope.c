@@ -28,13 +28,9 @@ clew_scope_init (ClewScope *scope, ClewTrace *trace)
     .evaluator = clew_evaluator_new_for_events (trace),
   };
   clew_scope_add_type (scope, NULL, CLEW_NODE_EVENT, CLEW_ASSERTS_NOTHING);
-  for (guint set = 0; set < trace->field_sets->len; set++)
-    {
-      const GArray *fields = g_ptr_array_index (trace->field_sets, set);
-
-      for (guint i = 0; i < fields->len; i++)
-        g_hash_table_add (scope->fields, (gpointer) g_array_index (fields, ClewField, i).name);
-    }
+  CLEW_FOREACH_POINTER (const GArray, fields, trace->field_sets)
+    for (guint i = 0; i < fields->len; i++)
+      g_hash_table_add (scope->fields, (gpointer) g_array_index (fields, ClewField, i).name);
 }
 
 void

@@ -44,12 +44,6 @@ clew_column_new (void)
   return column;
 }
 
-ClewColumn *
-clew_column_ref (ClewColumn *column)
-{
-  return g_atomic_rc_box_acquire (column);
-}
-
 static void
 clear_column (gpointer data)
 {
@@ -60,11 +54,7 @@ clear_column (gpointer data)
   g_array_unref (column->scalars);
 }
 
-void
-clew_column_unref (ClewColumn *column)
-{
-  g_atomic_rc_box_release_full (column, clear_column);
-}
+CLEW_DEFINE_REFERENCES (ClewColumn, clew_column, clear_column)
 
 void
 clew_column_add (ClewColumn *column, guint32 node, ClewValue value)

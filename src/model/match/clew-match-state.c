@@ -145,26 +145,18 @@ void
 clew_match_state_release (ClewMatchState *state, guint32 event)
 {
   clew_bits_clear (state->taken, event);
-  for (guint i = 0; i < state->views->len; i++)
-    {
-      ClewFilterView *view = state->views->pdata[i];
-
-      if (clew_bits_get (view->visible, event))
-        clew_set_add (&view->untaken, event);
-    }
+  CLEW_FOREACH_POINTER (ClewFilterView, view, state->views)
+    if (clew_bits_get (view->visible, event))
+      clew_set_add (&view->untaken, event);
 }
 
 void
 clew_match_state_put_in_the_way (ClewMatchState *state, guint32 event)
 {
   clew_indices_add (state->in_the_way, event);
-  for (guint i = 0; i < state->views->len; i++)
-    {
-      ClewFilterView *view = state->views->pdata[i];
-
-      if (clew_bits_get (view->visible, event))
-        clew_set_add (&view->in_the_way, event);
-    }
+  CLEW_FOREACH_POINTER (ClewFilterView, view, state->views)
+    if (clew_bits_get (view->visible, event))
+      clew_set_add (&view->in_the_way, event);
 }
 
 void

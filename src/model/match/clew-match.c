@@ -1,12 +1,6 @@
 #include "clew-search.h"
 #include "clew-tree.h"
 
-ClewMatch *
-clew_match_ref (ClewMatch *match)
-{
-  return g_atomic_rc_box_acquire (match);
-}
-
 static void
 clear_match (gpointer data)
 {
@@ -17,11 +11,7 @@ clear_match (gpointer data)
   g_clear_pointer (&match->attempts, g_array_unref);
 }
 
-void
-clew_match_unref (ClewMatch *match)
-{
-  g_atomic_rc_box_release_full (match, clear_match);
-}
+CLEW_DEFINE_REFERENCES (ClewMatch, clew_match, clear_match)
 
 static void
 count_leftovers (ClewMatch *match, ClewMatchState *state, const ClewPattern *filter)

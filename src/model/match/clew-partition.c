@@ -19,12 +19,6 @@ clew_partition_new (const char *name)
   return partition;
 }
 
-ClewPartition *
-clew_partition_ref (ClewPartition *partition)
-{
-  return g_atomic_rc_box_acquire (partition);
-}
-
 static void
 clear_partition (gpointer data)
 {
@@ -37,11 +31,7 @@ clear_partition (gpointer data)
   g_array_unref (partition->member_ends);
 }
 
-void
-clew_partition_unref (ClewPartition *partition)
-{
-  g_atomic_rc_box_release_full (partition, clear_partition);
-}
+CLEW_DEFINE_REFERENCES (ClewPartition, clew_partition, clear_partition)
 
 /* Returns: the same number for equal values, 1 and 1.0 included. */
 static guint32

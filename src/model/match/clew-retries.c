@@ -140,25 +140,17 @@ clew_retries_note_released (ClewRetries *retries, guint32 event)
     return;
   wake_watchers (retries, event);
   /* A head that passed over the event was looking at the next untaken one. */
-  for (guint i = 0; i < state->views->len; i++)
-    {
-      const ClewFilterView *view = state->views->pdata[i];
-
-      if (clew_bits_get (view->visible, event))
-        wake_watchers (
-            retries, clew_retries_position (state->trace, rank,
+  CLEW_FOREACH_POINTER (const ClewFilterView, view, state->views)
+    if (clew_bits_get (view->visible, event))
+      wake_watchers (retries,
+                     clew_retries_position (state->trace, rank,
                                             clew_match_state_next (state, view, rank, event + 1)));
-    }
 }
 
 void
 clew_retries_note_cursor (ClewRetries *retries, guint32 rank)
 {
-  for (guint i = 0; i < retries->candidate_sets->len; i++)
-    {
-      ClewCandidates *candidates = retries->candidate_sets->pdata[i];
-
-      if (clew_bits_get (candidates->members, rank))
-        clew_set_add (&candidates->awake, rank);
-    }
+  CLEW_FOREACH_POINTER (ClewCandidates, candidates, retries->candidate_sets)
+    if (clew_bits_get (candidates->members, rank))
+      clew_set_add (&candidates->awake, rank);
 }

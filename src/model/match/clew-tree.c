@@ -44,12 +44,6 @@ clew_tree_new (ClewTrace *trace, GArray *types, ClewNode *nodes, guint32 n_nodes
   return tree;
 }
 
-ClewTree *
-clew_tree_ref (ClewTree *tree)
-{
-  return g_atomic_rc_box_acquire (tree);
-}
-
 static void
 clear_tree (gpointer data)
 {
@@ -66,11 +60,7 @@ clear_tree (gpointer data)
   g_clear_pointer (&tree->ordinals, free_ordinals);
 }
 
-void
-clew_tree_unref (ClewTree *tree)
-{
-  g_atomic_rc_box_release_full (tree, clear_tree);
-}
+CLEW_DEFINE_REFERENCES (ClewTree, clew_tree, clear_tree)
 
 void
 clew_tree_collect_events (const ClewTree *tree, guint32 node, GArray *events)

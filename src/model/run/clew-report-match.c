@@ -147,9 +147,8 @@ group_misses (const ClewTrace *trace, const GArray *misses)
   GArray *groups = g_array_new (FALSE, FALSE, sizeof (Group));
 
   g_array_set_clear_func (groups, clear_group);
-  for (guint i = 0; i < misses->len; i++)
+  CLEW_FOREACH (const ClewMiss, miss, misses)
     {
-      const ClewMiss *miss = &g_array_index (misses, ClewMiss, i);
       guint32 index;
 
       append_miss (g_string_truncate (text, 0), trace, miss, FALSE);

@@ -1,11 +1,5 @@
 #include "clew-result.h"
 
-ClewResult *
-clew_result_ref (ClewResult *result)
-{
-  return g_atomic_rc_box_acquire (result);
-}
-
 static void
 clear_result (gpointer data)
 {
@@ -22,11 +16,7 @@ clear_result (gpointer data)
   g_clear_pointer (&result->stop, clew_stop_report_unref);
 }
 
-void
-clew_result_unref (ClewResult *result)
-{
-  g_atomic_rc_box_release_full (result, clear_result);
-}
+CLEW_DEFINE_REFERENCES (ClewResult, clew_result, clear_result)
 
 gboolean
 clew_result_fails (const ClewResult *result, gboolean strict)

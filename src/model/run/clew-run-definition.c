@@ -79,13 +79,9 @@ clew_run_tag (ClewScript *script, const ClewStatement *statement, ClewFault *fau
   script->n_tags = n_tags;
   if (script->tags == NULL)
     script->tags = clew_tags_copy (scope->trace->tags);
-  for (guint i = 0; i < ranges->len; i++)
-    {
-      const Bounds *bounds = &g_array_index (ranges, Bounds, i);
-
-      for (guint64 tag = bounds->first; tag <= (guint64) bounds->last; tag += bounds->step)
-        clew_tags_set (script->tags, tag, statement->name.text, statement->multicast);
-    }
+  CLEW_FOREACH (const Bounds, bounds, ranges)
+    for (guint64 tag = bounds->first; tag <= (guint64) bounds->last; tag += bounds->step)
+      clew_tags_set (script->tags, tag, statement->name.text, statement->multicast);
   return TRUE;
 }
 
@@ -182,12 +178,8 @@ settle_tags (ClewScript *script)
       scope->trace = clew_trace_new_with_tags (before, script->tags);
       g_clear_pointer (&script->tags, clew_tags_free);
     }
-  for (guint i = 0; i < scope->tagged->len; i++)
-    {
-      const ClewPattern *event = g_ptr_array_index (scope->tagged, i);
-
-      clew_scope_check_tag (scope, &event->event, event->name.span);
-    }
+  CLEW_FOREACH_POINTER (const ClewPattern, event, scope->tagged)
+    clew_scope_check_tag (scope, &event->event, event->name.span);
   g_ptr_array_set_size (scope->tagged, 0);
 }
 

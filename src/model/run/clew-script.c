@@ -35,10 +35,7 @@ clew_script_override (ClewScript *script, const char *assignment, GError **error
   gsize length;
 
   if (g_strv_length (sides) != 2 || !clew_is_word (g_strstrip (sides[0])))
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("-D %s: expected NAME=VALUE"), valid);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("-D %s: expected NAME=VALUE"), valid);
   text = g_strstrip (sides[1]);
   length = strlen (text);
   if (length >= 2 && text[0] == '"' && text[length - 1] == '"')
@@ -66,9 +63,9 @@ clew_script_check_overrides (ClewScript *script, GError **error)
         g_autoptr (GPtrArray) known = clew_script_list_words (script, NULL, CLEW_WORDS_DEFINED);
         g_autofree char *hint = clew_suggest (name, known);
 
-        g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                     _ ("-D %s: the script has no \"let\" of that name%s"), (char *) name, hint);
-        return FALSE;
+        return clew_fail_with (error, CLEW_ERROR_USAGE,
+                               _ ("-D %s: the script has no \"let\" of that name%s"), (char *) name,
+                               hint);
       }
   return TRUE;
 }

@@ -139,9 +139,8 @@ clew_suggest (const char *word, const GPtrArray *known)
   guint best = (length + 1) / 3 + 1;
   const char *nearest = NULL;
 
-  for (guint i = 0; i < known->len; i++)
+  CLEW_FOREACH_POINTER (const char, other, known)
     {
-      const char *other = g_ptr_array_index (known, i);
       guint distance = edit_distance (word, length, other, MIN (strlen (other), LONGEST_COMPARED));
 
       if (distance < best && !g_str_equal (word, other))

@@ -195,9 +195,8 @@ allow_for_refused_calls (const ClewTrace *trace, ClewParts *parts)
   place_attempts (attempts);
 
   /* The start of a nonblocking collective goes where its end goes, and they share their call. */
-  for (guint i = 0; i < starts->len; i++)
+  CLEW_FOREACH (const Attempt, start, starts)
     {
-      const Attempt *start = &g_array_index (starts, Attempt, i);
       const Attempt *end =
           bsearch (start, attempts->data, attempts->len, sizeof (Attempt), compare_attempts);
 

@@ -255,11 +255,8 @@ clew_trace_gather_collectives (ClewTrace *trace, GError **error)
   MemberOrder order = { .trace = trace, .positions = positions };
 
   if (match == NULL)
-    {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE,
+    return clew_fail_with (error, CLEW_ERROR_TRACE,
                            _ ("a collective's \"seq\" is beyond the number of collectives"));
-      return FALSE;
-    }
 
   trace->parts = g_array_sized_new (FALSE, FALSE, sizeof (ClewPart), parts.length + 1);
   g_array_set_size (trace->parts, parts.length);

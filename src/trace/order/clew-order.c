@@ -198,9 +198,8 @@ weaken (const ClewTrace *trace, ClewEdgeRules *rules, const GArray *on_cycles, C
 {
   gboolean has_changed = FALSE;
 
-  for (guint i = 0; i < on_cycles->len; i++)
+  CLEW_FOREACH_INDEX (event, on_cycles)
     {
-      guint32 event = CLEW_INDEX (on_cycles, i);
       guint32 collective = collective_of (trace, event);
 
       if (clew_trace_may_be_empty_part (trace, event) && !clew_bits_get (rules->unordered, event))

@@ -49,18 +49,7 @@ report (Finder *finder, ClewDelay delay, guint32 call, ClewPeriod period, Arriva
 static guint
 count_spins_before (const GArray *spins, guint32 call)
 {
-  guint low = 0;
-
-  for (guint high = spins->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (spins, ClewSpin, middle).awaited < call)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (i, 0, spins->len, g_array_index (spins, ClewSpin, i).awaited < call);
 }
 
 /* Reports the runs of polls that led up to the call of @delay. A call may complete many operations

@@ -25,7 +25,7 @@ clew_period_parse (const char *text, ClewPeriod *period, GError **error)
   if (g_strv_length (ends) == 2 && parse_end (ends[0], &period->begin)
       && parse_end (ends[1], &period->end) && period->begin < period->end)
     return TRUE;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-               _ ("\"%s\" is no stretch of time; give rising seconds, as in 0.5..1.25"), text);
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE,
+                         _ ("\"%s\" is no stretch of time; give rising seconds, as in 0.5..1.25"),
+                         text);
 }

@@ -21,9 +21,8 @@ work_between (const ClewRank *rank, gint64 begin, gint64 end)
 {
   double sum = 0;
 
-  for (guint i = 0; i < rank->work->len; i++)
+  CLEW_FOREACH (const ClewWork, work, rank->work)
     {
-      const ClewWork *work = &g_array_index (rank->work, ClewWork, i);
       gint64 from = MAX (clew_work_begin (rank, work), begin);
       gint64 to = MIN (clew_work_begin (rank, work) + work->duration, end);
 

@@ -28,9 +28,8 @@ add_work (GArray *edges, ClewPeriod period, double compute, double overhead)
 static void
 add_measured_work (GArray *edges, const ClewRank *rank)
 {
-  for (guint i = 0; i < rank->work->len; i++)
+  CLEW_FOREACH (const ClewWork, work, rank->work)
     {
-      const ClewWork *work = &g_array_index (rank->work, ClewWork, i);
       gint64 begin = clew_work_begin (rank, work);
       double duration = (double) MAX (work->duration, 1);
 
@@ -148,18 +147,7 @@ clew_trace_get_shares (const ClewTrace *trace, guint32 rank)
 static guint
 count_begun (const GArray *steps, gint64 time)
 {
-  guint low = 0;
-
-  for (guint high = steps->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (steps, ClewShareStep, middle).begin <= time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return CLEW_BISECT (i, 0, steps->len, g_array_index (steps, ClewShareStep, i).begin <= time);
 }
 
 /* Returns: the weighed time from the first step to @time. */

@@ -29,7 +29,7 @@ G_DEFINE_FINAL_TYPE (ClewChartView, clew_chart_view, GTK_TYPE_DRAWING_AREA)
 static gboolean
 has_targets (ClewChartView *self)
 {
-  return self->chart != NULL && self->chart->n_spots > 0;
+  return self->chart != NULL && self->chart->n_items > 0;
 }
 
 static void
@@ -41,7 +41,7 @@ announce (ClewChartView *self)
   if (self->chart != NULL)
     {
       target = self->cursor != CLEW_NONE ? clew_chart_describe (self->chart, self->cursor)
-                                         : g_strdup (self->chart->excuse);
+                                         : g_strdup (self->chart->placeholder);
       text = g_strjoin ("\n", self->chart->heading, target, NULL);
     }
   atk_object_set_description (gtk_widget_get_accessible (GTK_WIDGET (self)),
@@ -113,8 +113,9 @@ pick (ClewChartView *self, guint32 target, gboolean extends)
   if (!extends || self->kind != CLEW_CHART_UTILIZATION || self->anchor == CLEW_NONE)
     self->anchor = target;
   self->cursor = target;
-  self->selected = clew_chart_mark (self->chart, MIN (self->anchor, target));
-  self->selected.period.end = clew_chart_mark (self->chart, MAX (self->anchor, target)).period.end;
+  self->selected = clew_chart_get_target (self->chart, MIN (self->anchor, target));
+  self->selected.period.end =
+      clew_chart_get_target (self->chart, MAX (self->anchor, target)).period.end;
   announce (self);
   g_signal_emit (self, picked_signal, 0, &self->selected);
 }
@@ -219,7 +220,7 @@ static guint32
 follow_key (const ClewChart *chart, guint32 cursor, guint key)
 {
   gint64 row = chart->n_columns;
-  gint64 page = MAX (chart->n_spots / row / PAGES, 1) * row;
+  gint64 page = MAX (chart->n_items / row / PAGES, 1) * row;
   const struct
   {
     guint key;
@@ -232,13 +233,13 @@ follow_key (const ClewChart *chart, guint32 cursor, guint key)
     { GDK_KEY_Page_Up, cursor - page },
     { GDK_KEY_Page_Down, cursor + page },
     { GDK_KEY_Home, 0 },
-    { GDK_KEY_End, chart->n_spots - 1 },
+    { GDK_KEY_End, chart->n_items - 1 },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (moves); i++)
     if (moves[i].key == key)
       {
-        if (moves[i].target >= 0 && moves[i].target < chart->n_spots)
+        if (moves[i].target >= 0 && moves[i].target < chart->n_items)
           return (guint32) moves[i].target;
         return cursor != CLEW_NONE ? cursor : 0;
       }

@@ -21,7 +21,7 @@ struct _ClewMessagesPage
 {
   ClewPane parent_instance;
   GtkStack *stack;
-  GtkLabel *excuse;
+  GtkLabel *placeholder;
   ClewChartView *view;
   GtkComboBox *measures;
   GtkToggleButton *follow;
@@ -252,8 +252,8 @@ clew_messages_page_trace_changed (ClewPane *pane)
   ClewMessagesPage *self = CLEW_MESSAGES_PAGE (pane);
 
   forget_sums (self);
-  gtk_label_set_text (self->excuse, _ ("Counting…"));
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->excuse));
+  gtk_label_set_text (self->placeholder, _ ("Counting…"));
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->placeholder));
   clew_chart_view_select (self->view, &(ClewChartTarget){ 0 });
   sum_up_again (self);
 }
@@ -298,7 +298,7 @@ clew_messages_page_class_init (ClewMessagesPageClass *class)
   g_type_ensure (CLEW_TYPE_BUSY);
   gtk_widget_class_set_template_from_resource (widget_class, CLEW_RESOURCE ("ui/messages-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, stack);
-  gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, excuse);
+  gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, placeholder);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, view);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, measures);
   gtk_widget_class_bind_template_child (widget_class, ClewMessagesPage, follow);

@@ -42,11 +42,8 @@ clew_data_init (GError **error)
   g_autoptr (GSettingsBackend) backend = NULL;
 
   if (schema == NULL)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("%s: Clew's settings schema is missing; install Clew again"), folder);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE,
+                           _ ("%s: Clew's settings schema is missing; install Clew again"), folder);
   /* A login node has no dconf service, and dconf is unsafe in a home folder that hosts share. */
   backend = g_keyfile_settings_backend_new (file, "/org/clew/Clew/", "window");
   settings = g_settings_new_full (schema, backend, NULL);

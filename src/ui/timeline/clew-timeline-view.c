@@ -1081,9 +1081,8 @@ follow_message (ClewTimelineView *self, int unused)
   if (!has_focus_item (self))
     return;
   events = clew_timeline_list_events (timeline, self->focus_rank, self->focus_item);
-  for (guint i = 0; i < events->len; i++)
+  CLEW_FOREACH_INDEX (event, events)
     {
-      guint32 event = CLEW_INDEX (events, i);
       guint32 n_receives;
       const guint32 *ends = clew_trace_receives (trace, event, &n_receives);
 

@@ -330,10 +330,8 @@ clew_tree_accessible_update (ClewTreeView *view)
   const GPtrArray *children = children_of (accessible);
   ClewDiagramPart focus = clew_tree_view_get_focused_part (view);
 
-  for (guint i = 0; i < children->len; i++)
+  CLEW_FOREACH_POINTER (ClewPartAccessible, child, children)
     {
-      ClewPartAccessible *child = children->pdata[i];
-
       if (child->selected != is_selected (child))
         {
           child->selected = !child->selected;
