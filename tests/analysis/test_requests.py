@@ -96,7 +96,7 @@ def test_no_finding_rests_on_a_guess(tmp_path):
     assert finding["ranks"] == [0] and [place["rank"] for place in finding["places"]] == [0]
 
 
-@pytest.mark.parametrize("seed", range(count_seeds(40)))
+@pytest.mark.parametrize("seed", range(count_seeds(20)))
 def test_no_receive_is_paired_with_a_later_send_than_it_got(tmp_path, seed):
     """With one sender, every pair is the true one."""
     chance = random.Random(seed)

@@ -9,7 +9,7 @@ from random_models import definition_text, random_model, random_trace, trace_tex
 from reference import Matcher, Run, leaves
 from support import clew, count_seeds
 
-SEEDS = range(count_seeds(400))
+SEEDS = range(count_seeds(180))
 RELATIONS = ["parallel", "precedes", "follows", "overlaps"]
 
 

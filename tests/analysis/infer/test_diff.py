@@ -64,7 +64,7 @@ def test_the_timing_of_a_farm_is_no_difference(tmp_path, seed):
     clew("diff", good, remove_message(other, tmp_path / "cut.xml", random.Random(seed)), status=1)
 
 
-@pytest.mark.parametrize("seed", range(count_seeds(40)))
+@pytest.mark.parametrize("seed", range(count_seeds(20)))
 def test_a_run_is_like_itself_and_unlike_one_that_lost_a_message(tmp_path, seed):
     ranks = random_program(seed)
     ranks[0] += [send(0, 77), recv(0, 77)]

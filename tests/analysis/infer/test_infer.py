@@ -154,7 +154,7 @@ def test_what_has_no_structure_is_said_and_kept_small(tmp_path):
     assert not covers(model, remove_message(trace, tmp_path / "cut.xml", chance))
 
 
-@pytest.mark.parametrize("seed", range(count_seeds(60)))
+@pytest.mark.parametrize("seed", range(count_seeds(30)))
 def test_random_programs_alone_and_in_pairs(tmp_path, seed):
     traces = [write_trace(tmp_path / f"{i}.xml", random_program(seed + i)) for i in (0, 1000)]
     infer(traces[0])

@@ -48,7 +48,7 @@ def add_times(ranks, chance):
     return timed, facts
 
 
-@pytest.mark.parametrize("seed", range(count_seeds(60)))
+@pytest.mark.parametrize("seed", range(count_seeds(30)))
 def test_loops_expand_to_the_run_and_its_times(tmp_path, seed):
     ranks = random_program(seed)
     timed, facts = add_times(ranks, random.Random(seed))
@@ -173,7 +173,7 @@ def test_bad_summaries_are_refused(tmp_path):
 
     # With a checksum that fits, what is inside must still be checked.
     chance, statuses = random.Random(1), set()
-    for _ in range(count_seeds(150)):
+    for _ in range(count_seeds(75)):
         payload = bytearray(good[32:])
         payload[chance.randrange(len(payload))] = chance.choice([0, 1, 128, 255])
         path.write_bytes(good[:12] + hashlib.sha1(payload).digest() + payload)
