@@ -1,3 +1,4 @@
+#include "clew-code-owner.h"
 #include "clew-commands.h"
 #include "clew-memory.h"
 
@@ -99,6 +100,8 @@ run_command (const ClewCommand *command, char **argv)
   g_option_context_set_strict_posix (context, command->max_operands < 0);
   if (command->options != NULL)
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
+  if (!command->shows_no_source)
+    g_option_context_add_main_entries (context, clew_library_options, GETTEXT_PACKAGE);
   if (!g_option_context_parse_strv (context, &arguments, &error))
     return clew_cli_refuse (_ ("%s; see \"%s --help\""), error->message, program);
 

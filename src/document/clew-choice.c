@@ -34,7 +34,8 @@ clew_choice_at_site (const ClewTrace *trace, guint32 site)
 
   for (ClewPlace place = { 0, 0, CLEW_NONE }; place.rank < trace->n_ranks; place.rank++)
     for (place.call = 0; place.call < clew_trace_n_calls (trace, place.rank); place.call++)
-      if (clew_place_site (trace, place) == site)
+      if (clew_trace_line_of (trace, clew_place_site (trace, place))
+          == clew_trace_line_of (trace, site))
         {
           g_array_append_vals (choice.numbers, &place, CLEW_NUMBERS_PER_PLACE);
           break;

@@ -272,7 +272,8 @@ clew_document_pick_line (ClewDocument *self, const ClewSite *site, GArray *ranks
 {
   g_autoptr (ClewBuilder) builder = clew_builder_new (1, "summary");
   g_autoptr (GArray) sites = clew_sites_new ();
-  ClewSite innermost = { site->file, site->function, site->module, site->line };
+  ClewSite innermost = { site->file, site->function, site->module, site->line,
+                         .entry = site->entry };
   ClewSiteRanks place = { clew_builder_add_site (builder, &innermost), g_array_ref (ranks) };
   g_autoptr (ClewTrace) trace = clew_builder_finish (builder, NULL, NULL);
 

@@ -1,8 +1,32 @@
 #include "clew-places.h"
 
-static const ClewSite *
-climb (const ClewTrace *trace, guint32 *site, guint height)
+#include "clew-user-site.h"
+
+static int
+count_callers (const ClewTrace *trace, guint32 site)
 {
+  int n_callers = 0;
+
+  while ((site = clew_trace_site (trace, site)->caller) != 0)
+    n_callers++;
+  return n_callers;
+}
+
+/* Returns: how many frames of libraries lie below @site. */
+static int
+count_callees (const ClewTrace *trace, guint32 site)
+{
+  return count_callers (trace, clew_trace_whole_stack (trace, site)) - count_callers (trace, site);
+}
+
+static const ClewSite *
+climb (const ClewTrace *trace, guint32 *site, int height)
+{
+  if (height < 0)
+    {
+      height += count_callees (trace, *site);
+      *site = clew_trace_whole_stack (trace, *site);
+    }
   for (; height > 0 && clew_trace_site (trace, *site)->caller != 0; height--)
     *site = clew_trace_site (trace, *site)->caller;
   return clew_trace_site (trace, *site);
@@ -28,7 +52,7 @@ share_line (gconstpointer key_a, gconstpointer key_b)
 }
 
 GArray *
-clew_places_new (const ClewTrace *trace, const GArray *sites, guint height)
+clew_places_new (const ClewTrace *trace, const GArray *sites, int height)
 {
   g_autoptr (GHashTable) ranks_by_line = g_hash_table_new (hash_line, share_line);
   GArray *places = clew_sites_new ();
@@ -53,45 +77,28 @@ clew_places_new (const ClewTrace *trace, const GArray *sites, guint height)
   return places;
 }
 
-guint
-clew_places_max_height (const ClewTrace *trace, const GArray *sites)
+ClewHeights
+clew_places_find_heights (const ClewTrace *trace, const GArray *sites)
 {
-  guint greatest = 0;
+  ClewHeights heights = { 0, 0 };
 
   for (guint i = 0; i < sites->len; i++)
     {
-      const ClewSite *site = clew_trace_site (trace, g_array_index (sites, ClewSiteRanks, i).site);
-      guint height = 0;
+      guint32 site = g_array_index (sites, ClewSiteRanks, i).site;
 
-      for (; site->caller != 0; site = clew_trace_site (trace, site->caller))
-        height++;
-      greatest = MAX (greatest, height);
+      heights.lowest = MIN (heights.lowest, -count_callees (trace, site));
+      heights.highest = MAX (heights.highest, count_callers (trace, site));
     }
-  return greatest;
+  return heights;
 }
 
-guint
-clew_places_first_height (const ClewTrace *trace, const GArray *sites)
-{
-  guint greatest = clew_places_max_height (trace, sites);
-
-  for (guint height = 0; height <= greatest; height++)
-    for (guint i = 0; i < sites->len; i++)
-      {
-        guint32 site = g_array_index (sites, ClewSiteRanks, i).site;
-
-        if (clew_site_has_line (climb (trace, &site, height)))
-          return height;
-      }
-  return 0;
-}
-
-guint
+int
 clew_places_height_of_line (const ClewTrace *trace, const GArray *sites, const char *file,
                             guint32 line)
 {
-  const ClewSite *site = clew_trace_site (trace, g_array_index (sites, ClewSiteRanks, 0).site);
-  guint height = 0;
+  guint32 first = g_array_index (sites, ClewSiteRanks, 0).site;
+  const ClewSite *site = clew_trace_site (trace, clew_trace_whole_stack (trace, first));
+  int height = -count_callees (trace, first);
 
   for (; site->caller != 0 && (site->file != file || site->line != line); height++)
     site = clew_trace_site (trace, site->caller);

@@ -3,21 +3,25 @@
 
 #include "clew-stop-report.h"
 
-/* Moves each of @sites (element-type ClewSiteRanks) @height frames up its stack, or to the top,
+/* Moves each of @sites (element-type ClewSiteRanks) @height frames up its stack, or to its end,
  * and merges those that then share a line.
  * Returns: (transfer full) (element-type ClewSiteRanks): the places, by lowest rank. */
-GArray *clew_places_new (const ClewTrace *trace, const GArray *sites, guint height);
+GArray *clew_places_new (const ClewTrace *trace, const GArray *sites, int height);
 
-/* Returns: the greatest height at which any of @sites has a frame. */
-guint clew_places_max_height (const ClewTrace *trace, const GArray *sites);
+/* The user's frame has height 0, and the frames of the libraries that it called lie below that. */
+typedef struct
+{
+  int lowest;
+  int highest;
+} ClewHeights;
 
-/* Returns: the lowest height at which any of @sites has a source line, or else 0. */
-guint clew_places_first_height (const ClewTrace *trace, const GArray *sites);
+/* Returns: the heights at which any of @sites has a frame. */
+ClewHeights clew_places_find_heights (const ClewTrace *trace, const GArray *sites);
 
 /* Returns: the height at which the first of @sites passes @line of the interned @file, as it must.
  */
-guint clew_places_height_of_line (const ClewTrace *trace, const GArray *sites, const char *file,
-                                  guint32 line);
+int clew_places_height_of_line (const ClewTrace *trace, const GArray *sites, const char *file,
+                                guint32 line);
 
 /* Looks in @folder for the source @file that a trace names, under ever shorter ends of its path.
  * Returns: (transfer full) (nullable): the path of a regular file. */

@@ -2,6 +2,7 @@
  *
  * Each process reads and folds only its share of the recording's ranks. The shares are subtrees of
  * the tree in which `clew loops` merges ranks, so both write the same file. */
+#include "clew-code-owner.h"
 #include "clew-loops-file.h"
 #include "clew-recording.h"
 #include "clew-trace-io.h"
@@ -230,6 +231,7 @@ main (int argc, char **argv)
   g_option_context_set_description (
       context, _ ("Example:\n  mpirun -n 16 clew-merge huge.trace -o huge.loops\n"));
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries (context, clew_library_options, GETTEXT_PACKAGE);
   if (g_option_context_parse (context, &argc, &argv, &error) && (argc != 2 || output == NULL))
     g_set_error (&error, CLEW_ERROR, CLEW_ERROR_USAGE,
                  _ ("usage: mpirun -n N clew-merge RECORDING -o FILE"));

@@ -1,7 +1,9 @@
+#include "clew-cython.h"
 #include "clew-meter.h"
 #include "clew-order.h"
 #include "clew-stack.h"
 #include "clew-trace-private.h"
+#include "clew-user-site.h"
 
 /* In a log's events, the shape of a send that was cancelled. */
 #define WITHDRAWN CLEW_NONE
@@ -33,6 +35,9 @@ struct _ClewBuilder
   ClewLog **logs; /* made on demand, as a sparse trace may declare millions of ranks */
   guint32 n_logs;
   ClewTable *site_table;
+  ClewTable *line_table;
+  GArray *lines;  /* the first site of each in .line_table */
+  GArray *chosen; /* for each site, the user's frame in its stack plus one; 0 until known */
   ClewTable *list_table;
   ClewTable *note_table;
 };
@@ -86,6 +91,9 @@ clew_builder_new (guint32 n_ranks, const char *format)
   builder->logs = g_new0 (ClewLog *, n_ranks);
   builder->n_logs = n_ranks;
   builder->site_table = clew_table_new ();
+  builder->line_table = clew_table_new ();
+  builder->lines = clew_indices_new ();
+  builder->chosen = g_array_new (FALSE, TRUE, sizeof (guint32));
   builder->list_table = clew_table_new ();
   builder->note_table = clew_table_new ();
 
@@ -106,6 +114,9 @@ clew_builder_free (ClewBuilder *builder)
     g_clear_pointer (&builder->logs[rank], free_log);
   g_free (builder->logs);
   clew_table_free (builder->site_table);
+  clew_table_free (builder->line_table);
+  g_array_unref (builder->lines);
+  g_array_unref (builder->chosen);
   clew_table_free (builder->list_table);
   clew_table_free (builder->note_table);
   clew_trace_unref (builder->trace);
@@ -113,12 +124,58 @@ clew_builder_free (ClewBuilder *builder)
   g_free (builder);
 }
 
+static guint32
+add_site (ClewBuilder *builder, ClewSite site)
+{
+  ClewSite line = { site.file, site.function, site.module, site.line, .entry = site.entry };
+  guint32 index = clew_table_add (builder->line_table, &line, sizeof line);
+
+  if (index == builder->lines->len)
+    clew_indices_add (builder->lines, builder->trace->sites->len);
+  site.alike = CLEW_INDEX (builder->lines, index);
+  return clew_table_add_item (builder->site_table, builder->trace->sites, &site);
+}
+
 guint32
 clew_builder_add_site (ClewBuilder *builder, const ClewSite *site)
 {
   LOCK_UNTIL_RETURN (builder);
 
-  return clew_table_add_item (builder->site_table, builder->trace->sites, site);
+  return add_site (builder, (ClewSite){ site->file, clew_demangle_cython (site->function),
+                                        site->module, site->line, site->caller, site->entry });
+}
+
+/* Returns: the user's frame in @stack, or 0. */
+static guint32
+add_user_site (ClewBuilder *builder, guint32 stack)
+{
+  const char *entry;
+  guint32 frame;
+
+  if (stack >= builder->chosen->len)
+    g_array_set_size (builder->chosen, builder->trace->sites->len);
+  if (CLEW_INDEX (builder->chosen, stack) != 0)
+    return CLEW_INDEX (builder->chosen, stack) - 1;
+  frame = clew_trace_choose_frame (builder->trace, stack, &entry, NULL);
+  if (frame != 0 && frame != stack)
+    {
+      ClewSite copy = *clew_trace_site (builder->trace, frame);
+
+      copy.entry = entry;
+      copy.innermost = stack;
+      frame = add_site (builder, copy);
+    }
+  CLEW_INDEX (builder->chosen, stack) = frame + 1;
+  return frame;
+}
+
+guint32
+clew_builder_choose_site (ClewBuilder *builder, guint32 stack)
+{
+  LOCK_UNTIL_RETURN (builder);
+  guint32 site = add_user_site (builder, stack);
+
+  return site != 0 ? site : stack;
 }
 
 void
@@ -487,6 +544,35 @@ join_logs (ClewBuilder *builder, GError **error)
   return TRUE;
 }
 
+static void
+choose_sites (ClewBuilder *builder)
+{
+  for (guint32 rank = 0; rank < builder->n_logs; rank++)
+    {
+      const ClewLog *log = builder->logs[rank];
+      GArray *ends = builder->trace->ranks[rank].ends;
+
+      for (guint i = 0; log != NULL && i < log->signatures->len; i++)
+        {
+          ClewSignature *signature = &g_array_index (log->signatures, ClewSignature, i);
+
+          signature->site = clew_builder_choose_site (builder, signature->site);
+        }
+      for (guint i = 0; ends != NULL && i < ends->len; i++)
+        {
+          ClewEnd *end = &g_array_index (ends, ClewEnd, i);
+
+          end->user_site = add_user_site (builder, end->site);
+        }
+    }
+  for (guint i = 0; i < builder->trace->comms->len; i++)
+    {
+      ClewComm *comm = &g_array_index (builder->trace->comms, ClewComm, i);
+
+      comm->site = clew_builder_choose_site (builder, comm->site);
+    }
+}
+
 #define N_FINISHING_STEPS 4
 
 static gboolean
@@ -503,6 +589,7 @@ clew_builder_finish (ClewBuilder *builder, ClewImpossibleEvent *culprit, GError 
   guint32 event = CLEW_NONE;
 
   clew_meter_begin (builder->cancellable, _ ("Pairing the messages"), N_FINISHING_STEPS);
+  choose_sites (builder);
   if (may_go_on (builder, 0, error) && join_logs (builder, error) && may_go_on (builder, 1, error)
       && clew_trace_pair (trace, &event, error) && may_go_on (builder, 2, error)
       && clew_trace_gather_collectives (trace, error) && may_go_on (builder, 3, error)

@@ -17,6 +17,10 @@ void clew_builder_free (ClewBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewBuilder, clew_builder_free)
 
 guint32 clew_builder_add_site (ClewBuilder *builder, const ClewSite *site);
+
+/* Returns: the site that a call with @stack is shown at. Finishing does this for all calls. */
+guint32 clew_builder_choose_site (ClewBuilder *builder, guint32 stack);
+
 guint32 clew_builder_add_list (ClewBuilder *builder, const guint32 *ranks, guint32 n_ranks);
 guint32 clew_builder_add_fields (ClewBuilder *builder, const ClewField *fields, guint32 n_fields);
 

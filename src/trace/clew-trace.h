@@ -23,7 +23,11 @@
 #define CLEW_NO_PEER (-1)
 #define CLEW_NO_TAG (-1)
 
-/* A place in the program. Site 0 is the unknown one. */
+/* A frame of a stack. Site 0 is the unknown one.
+ *
+ * Readers give a call or a communicator the innermost frame of its stack, and the builder puts the
+ * user's frame in its place (clew-user-site.h). Where that lies further out, it is a copy with an
+ * .entry and an .innermost, so that two stacks never have the same site. */
 typedef struct
 {
   const char *file;     /* nullable; as the compiler saw it, so usually absolute */
@@ -31,6 +35,11 @@ typedef struct
   const char *module;   /* nullable; the program or library */
   guint32 line;         /* 0 if unknown */
   guint32 caller;       /* the site one frame up, always a lower one; 0 if none was kept */
+
+  /* The builder sets these. */
+  const char *entry; /* nullable; the library's function that this line called */
+  guint32 innermost; /* of the whole stack; 0 if that is this site */
+  guint32 alike;     /* see clew_trace_line_of */
 } ClewSite;
 
 /* A source file as it was at the end of the run. Ask clew-source-files.h about it. */
@@ -206,6 +215,7 @@ typedef struct
   guint64 detail;
   const char *name;      /* nullable; "SIGSEGV", "MPI_ERR_TAG" */
   const char *arguments; /* nullable; of the call that raised an error */
+  guint32 user_site;     /* the user's frame in its stack, or 0; the builder sets it */
 } ClewEnd;
 
 typedef enum
@@ -474,6 +484,14 @@ static inline const ClewSite *
 clew_trace_site (const ClewTrace *trace, guint32 site)
 {
   return &g_array_index (trace->sites, ClewSite, site);
+}
+
+/* One line is many sites: one for each stack that leads through it.
+ * Returns: the first site that reads as @site does, by which to group them. */
+static inline guint32
+clew_trace_line_of (const ClewTrace *trace, guint32 site)
+{
+  return clew_trace_site (trace, site)->alike;
 }
 
 /* Returns: (transfer none): the site of the call that made @event. */

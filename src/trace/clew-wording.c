@@ -73,7 +73,16 @@ clew_site_append (GString *out, const ClewSite *own)
     g_string_append (out, base_name (own->file != NULL ? own->file : own->module));
   else
     return FALSE;
+  clew_site_append_entry (out, own);
   return TRUE;
+}
+
+void
+clew_site_append_entry (GString *out, const ClewSite *site)
+{
+  if (site->entry != NULL)
+    /* Translators: it follows a source line, and names the library's function that it called. */
+    g_string_append_printf (out, _ (", in %s"), site->entry);
 }
 
 void

@@ -12,10 +12,13 @@ void clew_append_event (GString *out, const ClewTrace *trace, guint32 event);
 /* Appends "tag 7", "tag halo" or "any tag". */
 void clew_append_tag (GString *out, const ClewShape *shape);
 
-/* Appends "gauss.c:41", or else the function, or else the module.
+/* Appends "gauss.c:41", or else the function, or else the module; and then the entry.
  * Returns: whether the site has any of them. */
 gboolean clew_append_site (GString *out, const ClewTrace *trace, guint32 site);
 gboolean clew_site_append (GString *out, const ClewSite *own);
+
+/* Appends ", in VecNorm" if @site called MPI through a library. */
+void clew_site_append_entry (GString *out, const ClewSite *site);
 
 /* Appends " at gauss.c:41", or nothing for an unknown site. */
 void clew_append_at_site (GString *out, const ClewTrace *trace, guint32 site);

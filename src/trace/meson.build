@@ -1,4 +1,4 @@
-trace_include = include_directories('.', 'ending', 'order', 'time')
+trace_include = include_directories('.', 'ending', 'order', 'stacks', 'time')
 
 trace_deps = [base_dep, format_dep]
 trace_lib = static_library(
@@ -17,7 +17,6 @@ trace_lib = static_library(
   'ending/clew-end-wording.c',
   'ending/clew-standing-deaths.c',
   'ending/clew-standing.c',
-  'ending/clew-user-site.c',
   'order/clew-collective-match.c',
   'order/clew-collective.c',
   'order/clew-cut.c',
@@ -28,6 +27,10 @@ trace_lib = static_library(
   'order/clew-path.c',
   'order/clew-relation.c',
   'order/clew-wildcards.c',
+  'stacks/clew-call-paths.c',
+  'stacks/clew-code-owner.c',
+  'stacks/clew-cython.c',
+  'stacks/clew-user-site.c',
   'time/clew-call-times.c',
   'time/clew-idle.c',
   'time/clew-period.c',

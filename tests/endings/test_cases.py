@@ -2,7 +2,7 @@
 
 A case's second line has its settings: how many ranks, the kinds that it `finds`, and whether the
 `first` line must name the fault. The lines to name are marked FAULT, and the argument `fixed`
-selects the twin.
+selects the twin. With `library`, the file is also built as a library with no debug information.
 """
 
 import re
@@ -21,7 +21,10 @@ def test_case(tmp_path, mpi, source):
     lines = source.read_text().splitlines()
     case = dict(re.findall(r"(\w+)=(\S+)", lines[1]))
     wanted = case["finds"].split(",")
-    run(f"mpicc.{mpi}", "-g", "-pthread", source, "-o", tmp_path / "app")
+    libraries = [tmp_path / "libcase.so"] if "library" in case else []
+    for library in libraries:
+        run(f"mpicc.{mpi}", "-O2", "-DLIBRARY", "-shared", "-fPIC", source, "-o", library)
+    run(f"mpicc.{mpi}", "-g", "-pthread", source, *libraries, "-o", tmp_path / "app")
 
     def start(name):
         return Job(tmp_path / name, launch(mpi, case["ranks"], tmp_path / "app", name))

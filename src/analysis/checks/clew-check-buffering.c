@@ -205,12 +205,15 @@ report_cycle (const Simulation *simulation, const GArray *cycle, ClewNeedKind le
       if (clew_bits_get (simulation->strict.has_choice, need_of (simulation, place.rank)->call)
           || clew_call_takes_any (clew_trace_call (trace, place.rank, place.call).signature))
         return;
-      clew_indices_add (sites, clew_place_site (trace, place));
+      clew_indices_add (sites, clew_place_line (trace, place));
     }
   clew_indices_sort_unique (sites);
   finding = clew_checker_count (simulation->checker, CLEW_FINDING_NEEDS_BUFFERING,
                                 CLEW_INDICES (sites), sites->len, CLEW_INDEX (cycle, 0));
   g_array_append_vals (finding->ranks, cycle->data, cycle->len);
+  for (guint i = 0; i < cycle->len; i++)
+    clew_finding_note_site (finding, CLEW_INDEX (cycle, i),
+                            clew_place_site (trace, place_of (simulation, CLEW_INDEX (cycle, i))));
   if (finding->ranks->len > 2 * trace->n_ranks)
     clew_indices_sort_unique (finding->ranks);
   if (finding->count == 1)

@@ -1,9 +1,12 @@
 /* Collectives whose members disagree, or stay away. Only a communicator's first is reported, as
- * it puts the later ones out of step. */
+ * it puts the later ones out of step. Where the callers show that the ranks had parted before, the
+ * report starts there. */
 
 #include "clew-check-private.h"
 #include "clew-collective.h"
+#include "clew-parting.h"
 #include "clew-size-mismatch.h"
+#include "clew-wait-for-graph.h"
 
 #define MOST_GROUPS 4
 
@@ -20,13 +23,14 @@ typedef struct
   guint64 checksum;
 } Arguments;
 
-/* Members that made the same call at the same line. */
+/* Members that made the same call by the same call path. */
 typedef struct
 {
   ClewPlace place;
   const ClewParticipant *participant; /* NULL for ranks that finished without the collective */
   GArray *ranks;
   guint32 arguments;
+  guint32 path;
   guint32 n_agreeing; /* how many members have the same arguments, at whichever line */
 } Group;
 
@@ -37,6 +41,7 @@ typedef struct
   const ClewCollectiveInstance *instance;
   const ClewSizeChecker *sizes;
   ClewSizeMismatch mismatch;
+  ClewCallPaths *paths;
   GArray *groups; /* the odd ones first */
   char *comm;
   ClewFinding *finding;
@@ -122,9 +127,10 @@ is_neutral (const Report *report, const ClewParticipant *participant)
 static void
 add_to_group (Report *report, ClewTable *table, Group group)
 {
-  guint32 key[] = { group.arguments, clew_place_site (report->trace, group.place) };
-  guint32 index = clew_table_add (table, key, sizeof key);
+  guint32 index;
 
+  group.path = clew_call_paths_add (report->paths, clew_place_site (report->trace, group.place));
+  index = clew_table_add (table, (guint32[]){ group.arguments, group.path }, 2 * sizeof (guint32));
   if (index == report->groups->len)
     {
       group.ranks = clew_indices_new ();
@@ -223,12 +229,26 @@ phrase_arguments (const Report *report, const ClewParticipant *participant)
   return g_strdup_printf (_ (" with %s"), sent);
 }
 
+/* " at halo.c:10, from main.c:16", where another group came to that line from elsewhere. */
+static char *
+cite_group (const Report *report, const Group *group)
+{
+  g_autofree char *at = clew_finding_cite (report->finding, report->trace, group->place);
+  g_autoptr (GArray) others = clew_indices_new ();
+  GString *text = g_string_new (at);
+
+  for (guint i = 0; i < report->groups->len; i++)
+    clew_indices_add (others, get_group (report, i)->path);
+  clew_call_paths_append_fork (text, report->paths, group->path, others);
+  return g_string_free (text, FALSE);
+}
+
 /* "ranks 0..2 called MPI_Bcast with root 1 at gauss.c:41". It cites the group's call. */
 static char *
 phrase_group (const Report *report, const Group *group)
 {
   g_autofree char *ranks = clew_phrase_ranks (group->ranks);
-  g_autofree char *at = clew_finding_cite (report->finding, report->trace, group->place);
+  g_autofree char *at = cite_group (report, group);
   g_autofree char *arguments =
       group->participant != NULL ? phrase_arguments (report, group->participant) : g_strdup ("");
   const char *call =
@@ -378,14 +398,12 @@ describe (const Report *report, const GArray *absent)
                       report->comm);
 }
 
-/* @absent (nullable) are the members that finished without it. */
-static void
-report_instance (ClewChecker *checker, const ClewSizeChecker *sizes,
-                 const ClewCollectiveInstance *instance, ClewSizeMismatch mismatch,
-                 const GArray *absent)
+static Report
+start_report (const ClewChecker *checker, const ClewSizeChecker *sizes,
+              const ClewCollectiveInstance *instance, ClewSizeMismatch mismatch,
+              const GArray *absent)
 {
-  g_auto (Report) report = { checker->trace, checker->instances, instance, sizes, mismatch };
-  g_autoptr (GArray) sites = clew_indices_new ();
+  Report report = { checker->trace, checker->instances, instance, sizes, mismatch, checker->paths };
   GString *comm = g_string_new (NULL);
 
   clew_append_comm (comm, checker->trace, instance->comm);
@@ -393,17 +411,110 @@ report_instance (ClewChecker *checker, const ClewSizeChecker *sizes,
   report.groups = g_array_new (FALSE, FALSE, sizeof (Group));
   g_array_set_clear_func (report.groups, clear_group);
   find_groups (&report, checker->standings, absent);
+  return report;
+}
 
-  for (guint i = 0; i < report.groups->len; i++)
-    clew_indices_add (sites, clew_place_site (report.trace, get_group (&report, i)->place));
-  clew_indices_sort_unique (sites);
-  report.finding =
-      clew_checker_count (checker, CLEW_FINDING_COLLECTIVE_MISMATCH, CLEW_INDICES (sites),
-                          sites->len, get_group (&report, 0)->place.rank);
+static void
+count_finding (ClewChecker *checker, Report *report)
+{
+  const ClewCollectiveInstance *instance = report->instance;
+  g_autoptr (GArray) paths = clew_indices_new ();
+
+  for (guint i = 0; i < report->groups->len; i++)
+    clew_indices_add (paths, get_group (report, i)->path);
+  clew_indices_sort_unique (paths);
+  report->finding =
+      clew_checker_count (checker, CLEW_FINDING_COLLECTIVE_MISMATCH, CLEW_INDICES (paths),
+                          paths->len, get_group (report, 0)->place.rank);
   for (guint32 i = 0; i < instance->n_participants; i++)
     clew_indices_add (
-        report.finding->ranks,
+        report->finding->ranks,
         clew_collective_instance_participant (checker->instances, instance, i)->shape->rank);
+}
+
+/* Sets the two @ranks that parted against each other, by their callers alone. The odd one out is
+ * the one that fewer ranks went along with, or else the first. */
+static void
+oppose_groups (Report *report, const guint32 ranks[2])
+{
+  for (guint i = 0; i < report->groups->len; i++)
+    {
+      Group *group = get_group (report, i);
+
+      group->arguments = i;
+      group->n_agreeing = NEUTRAL;
+      for (guint side = 0; side < 2; side++)
+        if (bsearch (&ranks[side], group->ranks->data, group->ranks->len, sizeof (guint32),
+                     clew_compare_indices)
+            != NULL)
+          group->n_agreeing = 2 * group->ranks->len + side;
+    }
+  g_array_sort (report->groups, compare_groups);
+}
+
+/* Reports where @ranks parted before @instance, if their callers show that.
+ * Returns: (transfer none) (nullable): the finding. */
+static ClewFinding *
+report_parting (ClewChecker *checker, const ClewCollectiveInstance *instance,
+                const guint32 ranks[2])
+{
+  ClewParting parting;
+
+  if (clew_find_parting (checker->trace, checker->instances, instance, checker->paths, ranks,
+                         &parting))
+    {
+      g_auto (Report) report =
+          start_report (checker, NULL, instance - (instance->number - parting.number),
+                        (ClewSizeMismatch){ CLEW_SIZES_AGREE }, NULL);
+
+      oppose_groups (&report, (guint32[]){ parting.rank, ranks[ranks[0] == parting.rank] });
+      count_finding (checker, &report);
+      report.finding->is_parting = TRUE;
+      if (report.finding->count > 1)
+        return report.finding;
+      list_groups (&report, 1, describe_disagreement (&report));
+      clew_finding_say (report.finding,
+                        _ ("MPI took these calls for one, collective %u of %s, and the ranks were "
+                           "out of step from then on"),
+                        parting.number, report.comm);
+      clew_finding_say (report.finding, _ ("that came to light at collective %u:"),
+                        instance->number);
+      return report.finding;
+    }
+  return NULL;
+}
+
+/* Finds two ranks that are at odds. Returns: whether there are any. */
+static gboolean
+find_opponents (const Report *report, guint32 ranks[2])
+{
+  const ClewSizeMismatch *mismatch = &report->mismatch;
+  guint counterpart = find_counterpart (report);
+
+  ranks[0] = get_group (report, 0)->place.rank;
+  ranks[1] =
+      get_group (report, counterpart > 0 ? counterpart : report->groups->len - 1)->place.rank;
+  if (counterpart == 0 && mismatch->sender != NULL && mismatch->receiver != NULL)
+    {
+      ranks[0] = mismatch->sender->shape->rank;
+      ranks[1] = mismatch->receiver->shape->rank;
+    }
+  return ranks[0] != ranks[1];
+}
+
+/* @absent (nullable) are the members that finished without it. */
+static void
+report_instance (ClewChecker *checker, const ClewSizeChecker *sizes,
+                 const ClewCollectiveInstance *instance, ClewSizeMismatch mismatch,
+                 const GArray *absent)
+{
+  g_auto (Report) report = start_report (checker, sizes, instance, mismatch, absent);
+  guint32 ranks[2];
+
+  if (find_opponents (&report, ranks))
+    report.finding = report_parting (checker, instance, ranks);
+  if (report.finding == NULL)
+    count_finding (checker, &report);
   if (absent != NULL)
     g_array_append_vals (report.finding->ranks, absent->data, absent->len);
   if (report.finding->count == 1)
@@ -455,6 +566,39 @@ find_missing (const ClewChecker *checker, const ClewCollectiveInstance *instance
   return kept > 0 ? g_array_set_size (g_steal_pointer (&absent), kept) : NULL;
 }
 
+static gboolean
+is_stuck (const ClewChecker *checker, guint32 rank)
+{
+  return clew_wait_node_is_stuck (CLEW_WAIT_NODE (checker->graph, rank));
+}
+
+/* A collective that hangs while other members hang elsewhere is a deadlock, and left to that check.
+ * But it may be the end of a parting. Returns: whether it reported one. */
+static gboolean
+report_parting_before_hang (ClewChecker *checker, const ClewCollectiveInstance *instance)
+{
+  g_autoptr (GArray) absent = NULL;
+  guint32 ranks[2] = { CLEW_NONE, CLEW_NONE };
+
+  if (checker->graph == NULL || !has_new_absentees (checker, instance))
+    return FALSE;
+  absent = clew_collective_instance_absentees (checker->instances, checker->trace, instance);
+  for (guint32 i = 0; i < instance->n_participants && ranks[0] == CLEW_NONE; i++)
+    {
+      const ClewParticipant *own =
+          clew_collective_instance_participant (checker->instances, instance, i);
+
+      if (own->event == CLEW_NONE && own->last_call != CLEW_NONE
+          && is_stuck (checker, own->shape->rank))
+        ranks[0] = own->shape->rank;
+    }
+  for (guint i = 0; i < absent->len && ranks[1] == CLEW_NONE; i++)
+    if (is_stuck (checker, CLEW_INDEX (absent, i)))
+      ranks[1] = CLEW_INDEX (absent, i);
+  return ranks[0] != CLEW_NONE && ranks[1] != CLEW_NONE
+         && report_parting (checker, instance, ranks) != NULL;
+}
+
 void
 clew_check_collectives (ClewChecker *checker)
 {
@@ -472,10 +616,11 @@ clew_check_collectives (ClewChecker *checker)
         continue;
       if (instance->agreed)
         mismatch = clew_size_checker_check (sizes, instance);
-      if (instance->agreed && mismatch.verdict == CLEW_SIZES_AGREE
-          && (missing = find_missing (checker, instance)) == NULL)
+      if (!instance->agreed || mismatch.verdict != CLEW_SIZES_AGREE
+          || (missing = find_missing (checker, instance)) != NULL)
+        report_instance (checker, sizes, instance, mismatch, missing);
+      else if (!report_parting_before_hang (checker, instance))
         continue;
-      report_instance (checker, sizes, instance, mismatch, missing);
       reported_comm = instance->comm;
     }
 }

@@ -39,12 +39,16 @@ find_callee (const ClewChecker *checker, guint32 rank, const ClewThreadStanding 
   const ClewTrace *trace = checker->trace;
   const ClewEnd *death = checker->standings->ranks[rank].death;
   const char *function;
+  const char *entry;
   guint32 callee;
 
-  clew_trace_find_user_site (trace, death->site, &callee);
+  clew_trace_choose_frame (trace, death->site, &entry, &callee);
   if (thread != NULL && thread->thread == death->thread && callee != 0 && thread->call != CLEW_NONE
       && (clew_trace_call (trace, rank, thread->call).signature->flags & CLEW_CALL_OPEN))
     return clew_call_name (trace, rank, thread->call);
+  /* The line is already named with its entry. */
+  if (entry != NULL)
+    return NULL;
   function = clew_trace_site (trace, callee)->function;
   return function != NULL && g_str_has_prefix (function, "PMPI_") ? function + 1 : function;
 }
@@ -232,7 +236,7 @@ add_victims (ClewFinding *finding, const ClewChecker *checker)
       if (!group.is_exact || thread->waits)
         group.call = clew_call_name (checker->trace, rank, place.call);
       key[0] = (gintptr) group.call;
-      key[1] = group.site;
+      key[1] = clew_trace_line_of (checker->trace, group.site);
       key[2] = group.is_exact;
       index = clew_table_add (table, key, sizeof key);
       if (index == groups->len)
@@ -242,6 +246,7 @@ add_victims (ClewFinding *finding, const ClewChecker *checker)
         }
       clew_indices_add (g_array_index (groups, Group, index).ranks, rank);
       clew_indices_add (finding->victims, rank);
+      clew_finding_note_site (finding, rank, group.site);
     }
 
   /* A job that is still there has not been ended yet. */

@@ -155,7 +155,7 @@ clew_describe_error (ClewFinding *finding, const ClewChecker *checker, ClewPlace
 static void
 report_handled (ClewChecker *checker, ClewPlace place, const ClewSignature *signature)
 {
-  guint32 key[] = { signature->site, signature->detail };
+  guint32 key[] = { clew_trace_line_of (checker->trace, signature->site), signature->detail };
   ClewFinding *finding;
 
   /* A collective whose members disagree has its finding. */
@@ -164,6 +164,7 @@ report_handled (ClewChecker *checker, ClewPlace place, const ClewSignature *sign
     return;
   finding = clew_checker_count (checker, clew_classify_error (checker, place, signature->error),
                                 key, G_N_ELEMENTS (key), place.rank);
+  clew_finding_note_site (finding, place.rank, signature->site);
   if (finding->count > 1)
     return;
   finding->is_error = FALSE;

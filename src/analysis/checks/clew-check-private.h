@@ -1,6 +1,7 @@
 /* What the checks share. */
 #pragma once
 
+#include "clew-call-paths.h"
 #include "clew-causal-pass.h"
 #include "clew-check-table.h"
 #include "clew-check.h"
@@ -20,6 +21,7 @@ typedef struct
   GArray *graph; /* the wait-for graph; only with a true end */
   ClewCollectiveInstances *instances;
   ClewUnreceivedSends *unreceived;
+  ClewCallPaths *paths;
   GPtrArray *findings;
 
   /*< private >*/
@@ -70,6 +72,10 @@ void clew_checker_follow_calls (ClewChecker *checker, ClewVisitor visitor, ClewR
 ClewFinding *clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *key,
                                  guint key_length, guint32 rank);
 
+/* The same for faults that are one finding if they are at the same line, whatever its callers. */
+ClewFinding *clew_checker_count_at (ClewChecker *checker, ClewFindingKind kind, guint32 site,
+                                    guint32 rank);
+
 /* Returns: the call that @thread (nullable) of @rank is in or made last, or the rank's last. */
 ClewPlace clew_checker_place_of (const ClewChecker *checker, guint32 rank,
                                  const ClewThreadStanding *thread);
@@ -79,6 +85,12 @@ ClewPlace clew_checker_place_of (const ClewChecker *checker, guint32 rank,
 ClewFinding *clew_checker_find_mismatch (const ClewChecker *checker, ClewPlace place);
 
 void clew_finding_add_place (ClewFinding *finding, ClewPlace place, guint32 site);
+
+/* Notes that the finding also concerns @rank at @site, without making that one of its places. */
+void clew_finding_note_site (ClewFinding *finding, guint32 rank, guint32 site);
+
+/* Where ranks came to one of the finding's lines by different callers, adds a line for each way. */
+void clew_finding_say_forks (ClewFinding *finding, const ClewChecker *checker);
 
 /* Adds a line for each of the user's nearest frames above @site. */
 void clew_finding_say_callers (ClewFinding *finding, const ClewTrace *trace, guint32 site);

@@ -50,7 +50,7 @@ clew_check_races (ClewChecker *checker)
           const ClewRace *race = &g_array_index (races, ClewRace, i);
           ClewPlace place = { rank, race->call, race->receive };
           guint32 site = clew_place_site (checker->trace, place);
-          ClewFinding *finding = clew_checker_count (checker, CLEW_FINDING_RACE, &site, 1, rank);
+          ClewFinding *finding = clew_checker_count_at (checker, CLEW_FINDING_RACE, site, rank);
 
           if (finding->count == 1)
             describe_race (checker, finding, place, race);

@@ -59,8 +59,8 @@ report_request (ClewChecker *checker, const Request *request)
   /* Until then, it may yet be completed. */
   if (!clew_trace_rank (checker->trace, place.rank)->finalized)
     return;
-  finding = clew_checker_count (checker, CLEW_FINDING_UNFINISHED_REQUEST, &signature->site, 1,
-                                place.rank);
+  finding =
+      clew_checker_count_at (checker, CLEW_FINDING_UNFINISHED_REQUEST, signature->site, place.rank);
   if (finding->count > 1)
     return;
   at = clew_phrase_site (checker->trace, signature->site);

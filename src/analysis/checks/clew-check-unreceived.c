@@ -16,7 +16,7 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
   /* Until then, its receive may yet come. */
   if (!clew_trace_rank (trace, receiver)->finalized)
     return;
-  finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, &site, 1, shape->rank);
+  finding = clew_checker_count_at (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, site, shape->rank);
   if (finding->count > 1)
     return;
   tag = clew_phrase_tag (shape);

@@ -21,6 +21,7 @@ free_finding (gpointer data)
   g_array_unref (finding->places);
   g_array_unref (finding->sites);
   g_clear_pointer (&finding->groups, g_array_unref);
+  g_clear_pointer (&finding->ranks_at, g_hash_table_unref);
   g_free (finding);
 }
 
@@ -34,13 +35,16 @@ has_note (const ClewTrace *trace, ClewNoteKind kind)
 }
 
 static void
-finish_finding (gpointer data, gpointer unused)
+finish_finding (gpointer data, gpointer checker)
 {
   ClewFinding *finding = data;
   g_autofree char *ranks = NULL;
 
   clew_indices_sort_unique (finding->ranks);
   clew_indices_sort_unique (finding->victims);
+  /* A mismatch names the callers as it goes. */
+  if (finding->kind != CLEW_FINDING_COLLECTIVE_MISMATCH)
+    clew_finding_say_forks (finding, checker);
   if (finding->count == 1)
     return;
   ranks = clew_phrase_ranks (finding->ranks);
@@ -137,6 +141,7 @@ run_checks (ClewChecks *checks, ClewCheckNeeds unmet, GCancellable *cancellable)
   const ClewTrace *plain = checks->trace->plain;
   g_autoptr (ClewCollectiveInstances) instances = clew_collective_instances_new (plain);
   g_autoptr (ClewUnreceivedSends) unreceived = clew_unreceived_sends_new (plain);
+  g_autoptr (ClewCallPaths) paths = clew_call_paths_new (plain);
   g_autoptr (ClewTable) keys = clew_table_new ();
   g_autoptr (GArray) graph = NULL;
   g_autoptr (GArray) followers = g_array_new (FALSE, FALSE, sizeof (ClewCallFollower));
@@ -149,6 +154,7 @@ run_checks (ClewChecks *checks, ClewCheckNeeds unmet, GCancellable *cancellable)
     .standings = checks->standings,
     .instances = instances,
     .unreceived = unreceived,
+    .paths = paths,
     .findings = checks->findings,
     .keys = keys,
     .followers = followers,
@@ -163,7 +169,7 @@ run_checks (ClewChecks *checks, ClewCheckNeeds unmet, GCancellable *cancellable)
   for (guint i = checks->findings->len; i-- > 0;)
     if (((const ClewFinding *) checks->findings->pdata[i])->count == 0)
       g_ptr_array_remove_index (checks->findings, i);
-  g_ptr_array_foreach (checks->findings, finish_finding, NULL);
+  g_ptr_array_foreach (checks->findings, finish_finding, &checker);
   g_ptr_array_sort (checks->findings, compare_findings);
 }
 

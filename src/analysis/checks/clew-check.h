@@ -53,7 +53,9 @@ typedef struct
   GArray *groups;     /* ClewHangGroup, causes first; only of a hang */
 
   /*< private >*/
-  guint row; /* of the check that reported it */
+  guint row;            /* of the check that reported it */
+  GHashTable *ranks_at; /* nullable; from a site to a GArray of ranks */
+  gboolean is_parting;  /* collectives went out of step before the fault showed */
 } ClewFinding;
 
 typedef enum
@@ -95,4 +97,11 @@ clew_place_site (const ClewTrace *trace, ClewPlace place)
 {
   return place.call != CLEW_NONE ? clew_trace_call (trace, place.rank, place.call).signature->site
                                  : 0;
+}
+
+/* Returns: what places at one line have in common, whatever their callers. */
+static inline guint32
+clew_place_line (const ClewTrace *trace, ClewPlace place)
+{
+  return clew_trace_line_of (trace, clew_place_site (trace, place));
 }

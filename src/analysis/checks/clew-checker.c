@@ -40,6 +40,16 @@ clew_checker_count (ClewChecker *checker, ClewFindingKind kind, const guint32 *k
   return finding;
 }
 
+ClewFinding *
+clew_checker_count_at (ClewChecker *checker, ClewFindingKind kind, guint32 site, guint32 rank)
+{
+  guint32 line = clew_trace_line_of (checker->trace, site);
+  ClewFinding *finding = clew_checker_count (checker, kind, &line, 1, rank);
+
+  clew_finding_note_site (finding, rank, site);
+  return finding;
+}
+
 void
 clew_checker_follow_calls (ClewChecker *checker, ClewVisitor visitor, ClewReportFunc report,
                            GDestroyNotify free_data)
@@ -112,6 +122,7 @@ clew_finding_add_place (ClewFinding *finding, ClewPlace place, guint32 site)
     return;
   g_array_append_val (finding->places, place);
   clew_indices_add (finding->sites, site);
+  clew_finding_note_site (finding, place.rank, site);
 }
 
 void

@@ -1,6 +1,7 @@
 #include "clew-encoding.h"
 
 #include "clew-lexer.h"
+#include "clew-user-site.h"
 
 /* The most names of a symbol that can be shuffled: one for each bit of a word. */
 #define MOST_SHUFFLED 63
@@ -128,7 +129,13 @@ find_origin (Encoder *encoder, const ClewShape *shape, const ClewSignature *sign
     .timing = find_timing (encoder, shape, signature),
     .function = clew_trace_site (encoding->trace, signature->site)->function,
   };
-  gconstpointer key[] = { signature,
+  /* A call is known by the user's line and by the library's, whatever called those. */
+  guint32 stack = clew_trace_whole_stack (encoding->trace, signature->site);
+  gconstpointer key[] = { GUINT_TO_POINTER (shape->rank),
+                          GUINT_TO_POINTER (signature->thread),
+                          signature->name,
+                          GUINT_TO_POINTER (clew_trace_line_of (encoding->trace, signature->site)),
+                          GUINT_TO_POINTER (clew_trace_line_of (encoding->trace, stack)),
                           origin.timing == CLEW_TIMING_EFFECT_DECIDES_TAG ? NULL : shape->name,
                           GUINT_TO_POINTER (origin.timing) };
   guint32 number = clew_table_add (encoder->table, key, sizeof key);

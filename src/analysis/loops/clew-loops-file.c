@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define MAGIC "CLEWLOOP"
-#define VERSION 1
+#define VERSION 2
 
 /* The items stand in pre-order. A loop says how many it holds; a call has the last part. */
 #define SPREAD "(tdddddu)"
@@ -14,6 +14,9 @@
 #define CALL "(ssssuuua" EVENT "t" SPREAD SPREAD SPREAD ")"
 #define ITEM "(uua(uuu)m" CALL ")"
 #define SUMMARY "(ua" ITEM ")"
+
+/* Version 1 is the summary alone. Version 2 adds the library's entry of each of its calls. */
+#define FILE_2 "(" SUMMARY "as)"
 
 /* Each loop at least doubles the calls of a rank. */
 #define DEEPEST 32
@@ -90,6 +93,34 @@ encode_items (GVariantBuilder *builder, const GPtrArray *items)
     }
 }
 
+/* Adds the calls among @items to @calls, in pre-order. */
+static GPtrArray *
+list_calls (GPtrArray *calls, const GPtrArray *items)
+{
+  for (guint i = 0; i < items->len; i++)
+    {
+      ClewLoopItem *item = items->pdata[i];
+
+      if (item->repeat > 0)
+        list_calls (calls, item->items);
+      else
+        g_ptr_array_add (calls, item);
+    }
+  return calls;
+}
+
+static GVariant *
+encode_entries (const ClewLoops *loops)
+{
+  g_autoptr (GPtrArray) calls = list_calls (g_ptr_array_new (), loops->items);
+  GVariantBuilder entries = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_STRING_ARRAY);
+
+  for (guint i = 0; i < calls->len; i++)
+    g_variant_builder_add (&entries, "s",
+                           or_empty (((ClewLoopItem *) calls->pdata[i])->site.entry));
+  return g_variant_builder_end (&entries);
+}
+
 GBytes *
 clew_loops_encode (const ClewLoops *loops)
 {
@@ -101,7 +132,8 @@ clew_loops_encode (const ClewLoops *loops)
   guint8 *bytes;
 
   encode_items (&items, loops->items);
-  native = g_variant_ref_sink (g_variant_new (SUMMARY, loops->n_ranks, &items));
+  native = g_variant_ref_sink (
+      g_variant_new ("(" SUMMARY "@as)", loops->n_ranks, &items, encode_entries (loops)));
   stored = swap_if_big_endian (native);
   size = g_variant_get_size (stored);
   bytes = g_malloc (sizeof header + size);
@@ -197,11 +229,24 @@ decode_item (GVariantIter *stored, gsize *n_left, guint32 n_ranks, guint depth, 
   return TRUE;
 }
 
-static ClewLoops *
-decode_summary (GBytes *payload)
+static gboolean
+decode_entries (const char *const *entries, ClewLoops *loops)
 {
-  g_autoptr (GVariant) stored =
-      g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (SUMMARY), payload, FALSE));
+  g_autoptr (GPtrArray) calls = list_calls (g_ptr_array_new (), loops->items);
+
+  if (g_strv_length ((char **) entries) != calls->len)
+    return FALSE;
+  for (guint i = 0; i < calls->len; i++)
+    ((ClewLoopItem *) calls->pdata[i])->site.entry = or_null (entries[i]);
+  return TRUE;
+}
+
+static ClewLoops *
+decode_summary (GBytes *payload, guint32 version)
+{
+  g_autofree const char **entries = NULL;
+  g_autoptr (GVariant) stored = g_variant_ref_sink (
+      g_variant_new_from_bytes (G_VARIANT_TYPE (version == 1 ? SUMMARY : FILE_2), payload, FALSE));
   g_autoptr (GVariant) native = NULL;
   g_autoptr (GVariantIter) items = NULL;
   g_autoptr (ClewLoops) loops = clew_loops_new_empty (0);
@@ -209,13 +254,16 @@ decode_summary (GBytes *payload)
   if (!g_variant_is_normal_form (stored))
     return NULL;
   native = swap_if_big_endian (stored);
-  g_variant_get (native, SUMMARY, &loops->n_ranks, &items);
+  if (version == 1)
+    g_variant_get (native, SUMMARY, &loops->n_ranks, &items);
+  else
+    g_variant_get (native, "(" SUMMARY "^a&s)", &loops->n_ranks, &items, &entries);
   if (loops->n_ranks > CLEW_MAX_RANKS)
     return NULL;
   for (gsize n_left = g_variant_iter_n_children (items); n_left > 0;)
     if (!decode_item (items, &n_left, loops->n_ranks, 0, loops->items))
       return NULL;
-  return g_steal_pointer (&loops);
+  return entries == NULL || decode_entries (entries, loops) ? g_steal_pointer (&loops) : NULL;
 }
 
 ClewLoops *
@@ -244,7 +292,7 @@ clew_loops_decode (GBytes *bytes, const char *name, GError **error)
 
       digest_of (data + sizeof header, size - sizeof header, digest);
       if (memcmp (digest, header.digest, sizeof digest) == 0)
-        loops = decode_summary (payload);
+        loops = decode_summary (payload, GUINT32_FROM_LE (header.version));
     }
   if (loops == NULL)
     g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("%s: the summary is damaged or cut short"),

@@ -103,6 +103,7 @@ find_symbol (ClewRankFolder *folder, const ClewWholeCall *whole)
   if (size > folder->latest_capacity)
     folder->latest = g_realloc (folder->latest, folder->latest_capacity = size);
   folder->latest->signature = *whole->call.signature;
+  folder->latest->signature.site = clew_trace_line_of (folder->trace, whole->call.signature->site);
   for (guint i = 0; i < whole->n_events; i++)
     fill_event (folder, &folder->latest->events[i], &whole->events[i]);
   symbol = clew_table_add (folder->symbol_table, folder->latest, size);
@@ -191,7 +192,7 @@ fill_call (const ClewRankFolder *folder, ClewLoopItem *item, GBytes *bytes,
   if (item->call == NULL)
     item->call = guess_call (item->events->len > 0 ? symbol->events : NULL);
   item->site = *clew_trace_site (folder->trace, signature->site);
-  item->site.caller = 0;
+  item->site.caller = item->site.innermost = item->site.alike = 0;
   item->thread = signature->thread;
   item->flags = signature->flags;
   item->totals = *totals;

@@ -2,6 +2,7 @@
 
 #include "clew-amount.h"
 #include "clew-ranks.h"
+#include "clew-wording.h"
 
 #define MOST_EVENTS 4
 #define MOST_RANK_PARTS 6
@@ -68,12 +69,7 @@ clew_loop_item_append_ranks (GString *out, const ClewLoopItem *item)
 void
 clew_loop_item_append_place (GString *out, const ClewLoopItem *item)
 {
-  g_autofree char *file = item->site.file != NULL ? g_path_get_basename (item->site.file) : NULL;
-
-  if (file != NULL && item->site.line != 0)
-    g_string_append_printf (out, "%s:%u", file, item->site.line);
-  else if (item->site.function != NULL)
-    g_string_append (out, item->site.function);
+  clew_site_append (out, &item->site);
 }
 
 void

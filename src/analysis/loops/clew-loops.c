@@ -124,7 +124,8 @@ are_alike (guint32 left, guint32 right, gconstpointer data)
     return a->repeat == b->repeat;
   return a->call == b->call && a->site.line == b->site.line && a->site.file == b->site.file
          && a->site.function == b->site.function && a->site.module == b->site.module
-         && a->thread == b->thread && a->flags == b->flags && have_alike_events (a, b);
+         && a->site.entry == b->site.entry && a->thread == b->thread && a->flags == b->flags
+         && have_alike_events (a, b);
 }
 
 static void merge_items (GPtrArray **items, GPtrArray *higher);

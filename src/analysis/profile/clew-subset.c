@@ -1,6 +1,7 @@
 #include "clew-subset.h"
 
 #include "clew-meter.h"
+#include "clew-user-site.h"
 
 ClewSubset *
 clew_subset_new (ClewTrace *trace)
@@ -126,7 +127,8 @@ clew_subset_add_messages (ClewSubset *subset, ClewRankRange senders, ClewRankRan
 gboolean
 clew_site_passes_line (const ClewTrace *trace, guint32 site, const char *file, guint32 line)
 {
-  for (; site != 0; site = clew_trace_site (trace, site)->caller)
+  for (site = clew_trace_whole_stack (trace, site); site != 0;
+       site = clew_trace_site (trace, site)->caller)
     if (clew_trace_site (trace, site)->file == file && clew_trace_site (trace, site)->line == line)
       return TRUE;
   return FALSE;

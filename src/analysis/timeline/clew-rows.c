@@ -45,7 +45,8 @@ key_calls (const ClewTrace *trace, guint64 *keys)
           const ClewSignature *signature = clew_trace_call (trace, rank, call).signature;
 
           if (!(signature->flags & CLEW_CALL_FAILED_POLL))
-            mix (&keys[rank], (guintptr) signature->name + signature->site);
+            mix (&keys[rank],
+                 (guintptr) signature->name + clew_trace_line_of (trace, signature->site));
         }
       for (guint32 event = clew_trace_first_event (trace, rank);
            event < clew_trace_events_end (trace, rank); event++)

@@ -28,6 +28,7 @@ write_place (ClewJson *json, const ClewChecks *checks, ClewPlace place, guint32 
   clew_json_begin_object (json, NULL);
   clew_json_integer (json, "rank", place.rank);
   write_frame (json, clew_trace_site (trace, site));
+  clew_json_string (json, "entry", clew_trace_site (trace, site)->entry);
   if (place.event != CLEW_NONE)
     clew_json_integer (
         json, "index",

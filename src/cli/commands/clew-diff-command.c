@@ -21,6 +21,8 @@ write_rank (ClewJson *json, const ClewTrace *trace, const ClewDifference *differ
     clew_json_string (json, "file", site->file);
   if (site->line != 0)
     clew_json_unsigned (json, "line", site->line);
+  if (site->entry != NULL)
+    clew_json_string (json, "entry", site->entry);
   clew_json_end_object (json);
 }
 

@@ -17,6 +17,7 @@ typedef struct
 {
   Key key;
   const ClewShape *example;
+  guint32 site; /* of all its events, or CLEW_NONE if their stacks differ */
   guint64 count;
   guint64 n_wildcards;
   guint64 n_unpaired;
@@ -158,7 +159,10 @@ add_site_members (ClewJson *json, const ClewTrace *trace, const Group *group)
 {
   clew_json_string (json, "name", group->key.name);
   clew_json_string (json, "call", group->key.call);
-  clew_json_site (json, trace, group->key.site);
+  if (group->site != CLEW_NONE)
+    clew_json_site (json, trace, group->site);
+  else
+    clew_json_line (json, clew_trace_site (trace, group->key.site));
 }
 
 static const Section sections[] = {
@@ -198,16 +202,24 @@ static Group *
 get_group (Summary *summary, const ClewShape *shape, const ClewSignature *signature)
 {
   Key key = summary->section->get_key (shape, signature);
-  Group *group = g_hash_table_lookup (summary->known, &key);
+  Group *group;
 
+  key.site = clew_trace_line_of (summary->trace, key.site);
+  group = g_hash_table_lookup (summary->known, &key);
   if (group == NULL)
     {
       group = g_new (Group, 1);
-      *group = (Group){ key, shape, .min_size = G_MAXUINT64, .ranks = clew_indices_new (),
+      *group = (Group){ key,
+                        shape,
+                        signature->site,
+                        .min_size = G_MAXUINT64,
+                        .ranks = clew_indices_new (),
                         .fields = g_ptr_array_new () };
       g_hash_table_add (summary->known, group);
       g_ptr_array_add (summary->groups, group);
     }
+  if (group->site != signature->site)
+    group->site = CLEW_NONE;
   return group;
 }
 

@@ -86,6 +86,8 @@ write_call (ClewJson *json, const ClewLoopItem *item)
     clew_json_unsigned (json, "line", item->site.line);
   if (item->site.function != NULL)
     clew_json_string (json, "function", item->site.function);
+  if (item->site.entry != NULL)
+    clew_json_string (json, "entry", item->site.entry);
 }
 
 static void

@@ -87,5 +87,6 @@ const ClewCommand clew_ps_command = {
   .summary = N_ ("List your running jobs"),
   .example = "clew ps --host node7",
   .options = options,
+  .shows_no_source = TRUE,
   .run = run,
 };

@@ -30,5 +30,6 @@ const ClewCommand clew_relay_command = {
   .summary = N_ ("Link this host's ranks to a client elsewhere; Clew starts it by itself"),
   .example = "ssh node7 clew relay",
   .options = options,
+  .shows_no_source = TRUE,
   .run = run,
 };

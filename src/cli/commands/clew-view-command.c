@@ -1,3 +1,4 @@
+#include "clew-code-owner.h"
 #include "clew-commands.h"
 
 #include <errno.h>
@@ -10,7 +11,9 @@ run (char **operands)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) arguments = NULL;
 
-  g_strv_builder_add_many (builder, program, "--", NULL);
+  g_strv_builder_add (builder, program);
+  clew_library_options_pass_on (builder);
+  g_strv_builder_add (builder, "--");
   g_strv_builder_addv (builder, (const char **) operands);
   arguments = g_strv_builder_end (builder);
   execv (program, arguments);

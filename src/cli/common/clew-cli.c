@@ -1,5 +1,6 @@
 #include "clew-cli.h"
 
+#include "clew-code-owner.h"
 #include "clew-source-copies.h"
 #include "clew-source-files.h"
 #include "clew-trace-io.h"
@@ -100,7 +101,16 @@ clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
 {
   g_autofree char *folder = clew_trace_locate (path);
   g_autofree char *other_jobs = clew_recording_describe_jobs (folder);
+  g_autoptr (GPtrArray) unused = clew_library_options_list_unused (trace);
 
+  for (guint i = 0; i < unused->len; i++)
+    {
+      g_autofree char *text =
+          g_strdup_printf (_ ("no file, function or shared library matches \"%s\""),
+                           (const char *) unused->pdata[i]);
+
+      clew_cli_warn (path, text);
+    }
   /* An answer for one job must not pass for that of the whole command. */
   if (other_jobs != NULL)
     clew_cli_warn (path, other_jobs);

@@ -22,8 +22,9 @@ typedef struct
   const char *example;
   const GOptionEntry *options;
   int min_operands;
-  int max_operands;       /* or -1 for a command line, whose own options are left alone */
-  gboolean takes_command; /* what follows "--" comes after .max_operands, the missing ones NULL */
+  int max_operands;         /* or -1 for a command line, whose own options are left alone */
+  gboolean takes_command;   /* what follows "--" comes after .max_operands, the missing ones NULL */
+  gboolean shows_no_source; /* so it takes no --library */
   /* @operands is what the options left, ended by NULL. Returns: the exit status. */
   int (*run) (char **operands);
 } ClewCommand;

@@ -1,6 +1,8 @@
 #include "clew-describe.h"
 
 #include "clew-ranks.h"
+#include "clew-user-site.h"
+#include "clew-wording.h"
 
 void
 clew_grid_site (ClewGrid *grid, const ClewSite *site)
@@ -12,6 +14,7 @@ clew_grid_site (ClewGrid *grid, const ClewSite *site)
     g_string_append (cell, strrchr (path, '/') != NULL ? strrchr (path, '/') + 1 : path);
   if (site->line != 0)
     g_string_append_printf (cell, ":%u", site->line);
+  clew_site_append_entry (cell, site);
   clew_grid_text (grid, site->function);
 }
 
@@ -53,8 +56,8 @@ clew_append_peers (GString *out, const ClewTrace *trace, const ClewShape *shape)
         shape->peer);
 }
 
-static void
-json_frame (ClewJson *json, const ClewSite *site)
+void
+clew_json_line (ClewJson *json, const ClewSite *site)
 {
   if (site->file != NULL)
     clew_json_string (json, "file", site->file);
@@ -64,6 +67,21 @@ json_frame (ClewJson *json, const ClewSite *site)
     clew_json_string (json, "function", site->function);
   if (site->module != NULL)
     clew_json_string (json, "module", site->module);
+  if (site->entry != NULL)
+    clew_json_string (json, "entry", site->entry);
+}
+
+void
+clew_json_frames (ClewJson *json, const char *key, const ClewTrace *trace, guint32 site)
+{
+  clew_json_begin_array (json, key);
+  for (; site != 0; site = clew_trace_site (trace, site)->caller)
+    {
+      clew_json_begin_object (json, NULL);
+      clew_json_line (json, clew_trace_site (trace, site));
+      clew_json_end_object (json);
+    }
+  clew_json_end_array (json);
 }
 
 void
@@ -71,18 +89,11 @@ clew_json_site (ClewJson *json, const ClewTrace *trace, guint32 site)
 {
   const ClewSite *frame = clew_trace_site (trace, site);
 
-  json_frame (json, frame);
-  if (frame->caller == 0)
-    return;
-  clew_json_begin_array (json, "callers");
-  while (frame->caller != 0)
-    {
-      frame = clew_trace_site (trace, frame->caller);
-      clew_json_begin_object (json, NULL);
-      json_frame (json, frame);
-      clew_json_end_object (json);
-    }
-  clew_json_end_array (json);
+  clew_json_line (json, frame);
+  if (frame->caller != 0)
+    clew_json_frames (json, "callers", trace, frame->caller);
+  if (frame->caller != 0 || frame->innermost != 0)
+    clew_json_frames (json, "stack", trace, clew_trace_whole_stack (trace, site));
 }
 
 void

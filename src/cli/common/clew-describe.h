@@ -16,6 +16,12 @@ void clew_append_peers (GString *out, const ClewTrace *trace, const ClewShape *s
 
 /* Add members to the open object. What the trace lacks is left out. */
 void clew_json_site (ClewJson *json, const ClewTrace *trace, guint32 site);
+
+/* The same without the callers and the stack. */
+void clew_json_line (ClewJson *json, const ClewSite *site);
+
+/* Writes @site and its callers as an array. */
+void clew_json_frames (ClewJson *json, const char *key, const ClewTrace *trace, guint32 site);
 void clew_json_shape (ClewJson *json, const ClewTrace *trace, const ClewShape *shape);
 
 /* Adds "tag": the number, or the name where there is no number. */

@@ -145,7 +145,7 @@ group_calls (const ClewTrace *trace, const GArray *calls, gboolean tell_awaited)
           tell_awaited ? describe_awaited (trace, last->awaited) : g_strdup ("");
       g_autofree char *key =
           g_strdup_printf ("%d %p %u %s %s", last->thread->where, last->signature->name,
-                           last->signature->site, awaited, last->then);
+                           clew_trace_line_of (trace, last->signature->site), awaited, last->then);
       Row *row = g_hash_table_lookup (known, key);
 
       if (row == NULL)

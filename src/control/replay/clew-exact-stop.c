@@ -12,6 +12,7 @@
 #include "clew-exact-stop.h"
 
 #include "clew-order.h"
+#include "clew-wording.h"
 
 typedef struct
 {
@@ -251,13 +252,10 @@ name_call (const ClewTrace *trace, guint32 event)
   const ClewSignature *signature = clew_trace_call (trace, clew_trace_rank_of (trace, event),
                                                     clew_trace_posting_call (trace, event))
                                        .signature;
-  const ClewSite *site = clew_trace_site (trace, signature->site);
-  const char *name = signature->name != NULL ? signature->name : "MPI";
-  g_autofree char *file = site->file != NULL ? g_path_get_basename (site->file) : NULL;
+  GString *text = g_string_new (signature->name != NULL ? signature->name : "MPI");
 
-  if (file == NULL)
-    return g_strdup (name);
-  return g_strdup_printf (_ ("%s at %s:%u"), name, file, site->line);
+  clew_append_at_site (text, trace, signature->site);
+  return g_string_free (text, FALSE);
 }
 
 /* Returns: (transfer full) */

@@ -146,11 +146,12 @@ report_selection (GString *out, const ClewResult *result)
 static void
 append_sites (GString *out, const ClewStopReport *stop)
 {
+  g_autoptr (GArray) lines = clew_sites_merge_lines (stop->trace, stop->sites);
   guint n_known = 0;
 
-  for (guint i = 0; i < stop->sites->len; i++)
+  for (guint i = 0; i < lines->len; i++)
     {
-      const ClewSiteRanks *site = &g_array_index (stop->sites, ClewSiteRanks, i);
+      const ClewSiteRanks *site = &g_array_index (lines, ClewSiteRanks, i);
       g_autoptr (GString) place = g_string_new (NULL);
       g_autofree char *ranks = NULL;
 

@@ -55,6 +55,25 @@ add_to_site (GArray *sites, ClewTable *table, guint32 site, guint32 rank)
   clew_sites_add_rank (sites, index, rank);
 }
 
+GArray *
+clew_sites_merge_lines (const ClewTrace *trace, const GArray *sites)
+{
+  g_autoptr (ClewTable) table = clew_table_new ();
+  GArray *lines = clew_sites_new ();
+
+  for (guint i = 0; i < sites->len; i++)
+    {
+      const ClewSiteRanks *site = &g_array_index (sites, ClewSiteRanks, i);
+
+      for (guint at = 0; at < site->ranks->len; at++)
+        add_to_site (lines, table, clew_trace_line_of (trace, site->site),
+                     CLEW_INDEX (site->ranks, at));
+    }
+  for (guint i = 0; i < lines->len; i++)
+    clew_indices_sort_unique (g_array_index (lines, ClewSiteRanks, i).ranks);
+  return lines;
+}
+
 ClewStopReportBuilder
 clew_stop_report_builder (ClewTrace *trace, ClewCutRank *cut)
 {

@@ -19,6 +19,9 @@ guint clew_sites_append (GArray *sites, guint32 site);
 /* An entry's ranks must come in ascending order, and may repeat. */
 void clew_sites_add_rank (GArray *sites, guint index, guint32 rank);
 
+/* Returns: (transfer full): @sites with one entry for each line, whatever its callers. */
+GArray *clew_sites_merge_lines (const ClewTrace *trace, const GArray *sites);
+
 /* Ranks with one sentence of the report. */
 typedef struct
 {

@@ -3,6 +3,7 @@
  * One death brings others: the launcher ends the remaining ranks, and MPI fails in those that were
  * talking to the dead one. Neither is a fault of theirs. */
 #include "clew-standing-private.h"
+#include "clew-user-site.h"
 
 /* A program that is told to end may do so by exit or MPI_Abort, within this many nanoseconds. */
 #define SHUTDOWN_TIME G_GINT64_CONSTANT (60000000000)
@@ -113,8 +114,13 @@ imply_abort (const ClewStandings *standings, guint32 rank)
   CLEW_FOREACH_THREAD (thread, &standings->ranks[rank])
     {
       ClewCall call = clew_trace_call (standings->trace, rank, thread->call);
-      ClewEnd end = { CLEW_END_ABORT,       0,          thread->thread,
-                      call.signature->site, call.begin, call.signature->detail };
+      ClewEnd end = { CLEW_END_ABORT,
+                      0,
+                      thread->thread,
+                      clew_trace_whole_stack (standings->trace, call.signature->site),
+                      call.begin,
+                      call.signature->detail,
+                      .user_site = call.signature->site };
 
       if (call.signature->info->number == CLEW_MPI_ABORT)
         return g_memdup2 (&end, sizeof end);

@@ -155,6 +155,7 @@ add_stacks (GArray *placed, const ClewRank *own, Threads *threads, GHashTable *p
         }
       thread = &g_array_index (placed, ClewThreadStanding, place - 1);
       thread->stack = holds ? end->site : 0;
+      thread->user_site = holds ? end->user_site : 0;
       thread->is_blocked =
           holds && (end->flags & CLEW_END_BLOCKED) && thread->where == CLEW_WHERE_OUTSIDE;
       thread->may_call = end->thread != CLEW_NONE || (end->flags & CLEW_END_MAY_CALL);
@@ -406,8 +407,7 @@ clew_standings_find_site (const ClewStandings *standings, guint32 rank,
 {
   const ClewTrace *trace = standings->trace;
   const ClewEnd *death = standings->ranks[rank].death;
-  guint32 stack = death != NULL ? death->site : thread != NULL ? thread->stack : 0;
-  guint32 site = clew_trace_find_user_site (trace, stack, NULL);
+  guint32 site = death != NULL ? death->user_site : thread != NULL ? thread->user_site : 0;
   gboolean has_call = thread != NULL && thread->call != CLEW_NONE;
   guint32 called = has_call ? clew_trace_call (trace, rank, thread->call).signature->site : 0;
   gboolean is_in_call = has_call && thread->where != CLEW_WHERE_OUTSIDE && death == NULL;
@@ -428,9 +428,8 @@ clew_standings_find_stack (const ClewStandings *standings, guint32 rank, guint32
   const ClewStanding *standing = &standings->ranks[rank];
   const ClewSite *line = clew_trace_site (trace, site);
 
-  if (standing->death != NULL && site != 0
-      && clew_trace_find_user_site (trace, standing->death->site, NULL) == site)
-    return standing->death->site;
+  if (line->innermost != 0)
+    return line->innermost;
   CLEW_FOREACH_THREAD (thread, standing)
     for (guint32 frame = thread->stack; frame != 0; frame = clew_trace_site (trace, frame)->caller)
       {

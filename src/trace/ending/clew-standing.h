@@ -22,6 +22,7 @@ typedef struct
   guint32 first_call;  /* of a run of failed polls; else .call */
   gint64 since;        /* when it got there, or CLEW_NO_TIME */
   guint32 stack;       /* its innermost frame as the job was ended, or 0 */
+  guint32 user_site;   /* the user's frame in that stack, or 0 */
   gboolean waits;      /* for other ranks: it is inside a call, or does nothing but poll */
   gboolean may_call;   /* MPI, in future */
   gboolean is_blocked; /* outside MPI, where only another thread can wake it */

@@ -17,6 +17,11 @@ prepare (ClewReading loaded, GError **error)
   if (!clew_reading_check_files (reading, error))
     return NULL;
   clew_reading_merge (reading);
+  /* The builder is never finished, which would do this. */
+  CLEW_FOREACH_SOURCE (source, reading)
+    for (guint i = 0; i < source->sites->len; i++)
+      CLEW_INDEX (source->sites, i) =
+          clew_builder_choose_site (reading->builder, CLEW_INDEX (source->sites, i));
   clew_reading_begin_stage (reading, _ ("Reading the calls"));
   return g_steal_pointer (&reading);
 }

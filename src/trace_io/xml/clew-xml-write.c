@@ -4,6 +4,7 @@
 #include "clew-meter.h"
 #include "clew-polling.h"
 #include "clew-redact.h"
+#include "clew-user-site.h"
 #include "clew-xml-ends.h"
 
 #include <errno.h>
@@ -43,12 +44,14 @@ write_sites (Writer *writer)
   for (guint32 i = 0; i < sites->len; i++)
     is_cited[clew_trace_site (writer->trace, i)->caller] = TRUE;
   for (guint32 i = 0; i < clew_trace_n_comms (writer->trace); i++)
-    is_cited[clew_trace_comm (writer->trace, i)->site] = TRUE;
+    is_cited[clew_trace_whole_stack (writer->trace, clew_trace_comm (writer->trace, i)->site)] =
+        TRUE;
   for (guint32 i = 1; i < sites->len; i++)
     {
       const ClewSite *site = clew_trace_site (writer->trace, i);
 
-      if (!is_cited[i] && !needs_declaration (site))
+      /* Reading chooses the user's frames again. */
+      if (site->innermost != 0 || (!is_cited[i] && !needs_declaration (site)))
         continue;
       clew_xml_put_start (&writer->out, "site");
       clew_xml_put_count (&writer->out, "id", i, 0);
@@ -121,7 +124,7 @@ write_comms (ClewXmlOutput *out, const ClewTrace *trace)
       clew_xml_put_ranks (out, "members", clew_trace_list (trace, comm->members));
       clew_xml_put_count (out, "first-group", comm->first_group, 0);
       clew_xml_put_text (out, "name", comm->name);
-      clew_xml_put_count (out, "site", comm->site, 0);
+      clew_xml_put_count (out, "site", clew_trace_whole_stack (trace, comm->site), 0);
       clew_xml_put_end (out);
     }
 }
@@ -136,11 +139,11 @@ put_flags (ClewXmlOutput *out, const ClewXmlFlag *table, guint32 flags)
 static void
 put_site (Writer *writer, guint32 number)
 {
-  const ClewSite *site = clew_trace_site (writer->trace, number);
+  guint32 stack = clew_trace_whole_stack (writer->trace, number);
 
-  spell_site (&writer->out, site);
-  if (needs_declaration (site))
-    clew_xml_put_count (&writer->out, "site", number, 0);
+  spell_site (&writer->out, clew_trace_site (writer->trace, number));
+  if (needs_declaration (clew_trace_site (writer->trace, stack)))
+    clew_xml_put_count (&writer->out, "site", stack, 0);
 }
 
 static void

@@ -53,7 +53,9 @@ on_cursor_changed (ClewComparePage *self)
   chosen = &all[gtk_tree_path_get_indices (path)[0]];
   add_place (places, self->diff->trace, chosen);
   for (const ClewDifference *other = all; other < all + self->diff->departures->len; other++)
-    if (other != chosen && other->site == chosen->site)
+    if (other != chosen
+        && clew_trace_line_of (self->diff->trace, other->site)
+               == clew_trace_line_of (self->diff->trace, chosen->site))
       add_place (places, self->diff->trace, other);
   clew_document_select_places (clew_pane_get_document (self), (const void *) places->data,
                                places->len, NULL);

@@ -1,5 +1,6 @@
 #include "clew-application.h"
 
+#include "clew-code-owner.h"
 #include "clew-data.h"
 #include "clew-pages.h"
 #include "clew-window.h"
@@ -173,6 +174,7 @@ parse_arguments (char **argv, GError **error)
                                             "was saved in a .clew-state file."));
   g_option_context_set_description (context, _ ("Example:\n  clew-gui gauss.trace gauss.clew\n"));
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries (context, clew_library_options, GETTEXT_PACKAGE);
   g_option_context_add_group (context, gtk_get_option_group (FALSE));
   if (!g_option_context_parse_strv (context, &arguments, error))
     return NULL;

@@ -36,7 +36,7 @@ struct _ClewSourcePane
   ClewTrace *trace;
   GArray *sites;  /* ClewSiteRanks: the calls of MPI */
   GArray *places; /* ClewSiteRanks: the same, .height frames up */
-  guint height;
+  int height;
   const char *file; /* nullable: the trace's name for the file in the text, if its lines fit */
 };
 
@@ -122,7 +122,7 @@ show_place (ClewSourcePane *self, guint index)
   g_autoptr (GError) error = NULL;
 
   if (clew_append_site (title, self->trace, place_at (self, index)->site)
-      && clew_site_has_line (site) && site->function != NULL)
+      && clew_site_has_line (site) && site->function != NULL && site->entry == NULL)
     g_string_append_printf (title, _ (" in %s"), site->function);
   gtk_label_set_text (self->title, title->len > 0 ? title->str : _ ("Source"));
 
@@ -155,10 +155,14 @@ add_row (ClewSourcePane *self, const ClewSiteRanks *place)
   g_autoptr (GString) line = g_string_new (NULL);
   g_autofree char *ranks = clew_ranks_name (place->ranks, MAX_RANK_PARTS);
   g_autofree char *tooltip = NULL;
+  ClewSite frame = *clew_trace_site (self->trace, place->site);
 
-  if (!clew_append_site (line, self->trace, place->site))
-    g_string_append (line, _ ("unknown place"));
+  clew_site_append (line, &frame);
   tooltip = g_markup_printf_escaped ("<b>%s</b>\n%s", line->str, ranks);
+  /* The list is narrow, so the entry is left to the title and the tooltip. */
+  frame.entry = NULL;
+  if (!clew_site_append (g_string_truncate (line, 0), &frame))
+    g_string_append (line, _ ("unknown place"));
   if (g_utf8_strlen (line->str, -1) > MAX_PLACE_CHARACTERS)
     {
       g_string_erase (line, 0,
@@ -177,18 +181,20 @@ clear_places (ClewSourcePane *self)
 }
 
 static void
-show_frame_tools (ClewSourcePane *self, guint max_height)
+show_frame_tools (ClewSourcePane *self, ClewHeights heights)
 {
-  g_autofree char *frame = g_strdup_printf (_ ("Frame %u of %u"), self->height + 1, max_height + 1);
+  g_autofree char *frame =
+      g_strdup_printf (_ ("Frame %u of %u"), (guint) (self->height - heights.lowest + 1),
+                       (guint) (heights.highest - heights.lowest + 1));
 
   gtk_label_set_text (self->frame, frame);
-  gtk_widget_set_visible (self->frame_tools, max_height > 0);
-  clew_pane_enable (self, "up", self->height < max_height);
-  clew_pane_enable (self, "down", self->height > 0);
+  gtk_widget_set_visible (self->frame_tools, heights.highest > heights.lowest);
+  clew_pane_enable (self, "up", self->height < heights.highest);
+  clew_pane_enable (self, "down", self->height > heights.lowest);
 }
 
 static void
-set_height (ClewSourcePane *self, guint height)
+set_height (ClewSourcePane *self, int height)
 {
   g_autoptr (GtkTreePath) path = NULL;
   guint first_with_line = 0;
@@ -196,7 +202,7 @@ set_height (ClewSourcePane *self, guint height)
   clear_places (self);
   self->height = height;
   self->places = clew_places_new (self->trace, self->sites, height);
-  show_frame_tools (self, clew_places_max_height (self->trace, self->sites));
+  show_frame_tools (self, clew_places_find_heights (self->trace, self->sites));
   for (guint i = 0; i < self->places->len; i++)
     add_row (self, place_at (self, i));
   for (guint i = self->places->len; i-- > 0;)
@@ -218,23 +224,24 @@ forget_sites (ClewSourcePane *self)
 static void
 show_sites (ClewSourcePane *self, ClewTrace *trace, GArray *sites, const char *otherwise)
 {
-  /* Whoever has stepped up to their own code wants to stay there. */
-  guint height = self->height;
+  /* Whoever has stepped up or down wants to stay there. */
+  int height = self->height;
+  ClewHeights heights = { 0, 0 };
 
   forget_sites (self);
   if (sites == NULL || sites->len == 0)
     {
       clear_places (self);
       self->height = 0;
-      show_frame_tools (self, 0);
+      show_frame_tools (self, heights);
       gtk_label_set_text (self->title, _ ("Source"));
       show_message (self, otherwise, FALSE);
       return;
     }
   self->trace = clew_trace_ref (trace);
   self->sites = g_array_ref (sites);
-  set_height (self, CLAMP (height, clew_places_first_height (trace, sites),
-                           clew_places_max_height (trace, sites)));
+  heights = clew_places_find_heights (trace, sites);
+  set_height (self, CLAMP (height, heights.lowest, heights.highest));
 }
 
 static gboolean

@@ -183,14 +183,14 @@ join_group (ClewHang *hang, GArray *groups, ClewTable *table, guint32 rank, Clew
       group.needs_any = waiter->operations->len > 1
                             ? waiter->needs_any
                             : CLEW_WAIT_NODE (hang->graph, own->pending->node)->needs_any;
-      key[1] = group.site;
       key[2] = (gintptr) group.call;
       key[3] = own->pending->instance;
       key[4] = role == CLEW_HANG_CAUSE ? own->near_miss.kind : 0;
     }
   else
-    key[1] = group.site = clew_place_site (
+    group.site = clew_place_site (
         trace, (ClewPlace){ rank, hang->checker->standings->ranks[rank].finalize });
+  key[1] = clew_trace_line_of (trace, group.site);
   own->group = clew_table_add (table, key, sizeof key);
   if (own->group == groups->len)
     {
@@ -236,16 +236,16 @@ static GArray *
 put_odd_first (const ClewHang *hang, const GArray *stuck)
 {
   const ClewTrace *trace = hang->checker->trace;
-  g_autofree guint32 *n_at_site = g_new0 (guint32, clew_trace_n_sites (trace));
+  g_autofree guint32 *n_at_line = g_new0 (guint32, clew_trace_n_sites (trace));
   g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, 2 * sizeof (guint32));
   GArray *order = clew_indices_new ();
 
   for (guint i = 0; i < stuck->len; i++)
-    n_at_site[clew_place_site (trace, clew_hang_place_of (hang, CLEW_INDEX (stuck, i)))]++;
+    n_at_line[clew_place_line (trace, clew_hang_place_of (hang, CLEW_INDEX (stuck, i)))]++;
   for (guint i = 0; i < stuck->len; i++)
     {
       guint32 rank = CLEW_INDEX (stuck, i);
-      guint32 n_alike = n_at_site[clew_place_site (trace, clew_hang_place_of (hang, rank))];
+      guint32 n_alike = n_at_line[clew_place_line (trace, clew_hang_place_of (hang, rank))];
 
       g_array_append_vals (
           pairs,
@@ -289,12 +289,21 @@ group_ranks (ClewHang *hang, const GArray *stuck)
   return groups;
 }
 
-/* Returns: (transfer none) (nullable): the mismatch that all the causes are stuck in. */
+/* Returns: (transfer none) (nullable): the mismatch that all the causes are stuck in, or that put
+ * some of the stuck ranks out of step. */
 static ClewFinding *
 find_mismatch (const ClewHang *hang, const GArray *stuck)
 {
   ClewFinding *found = NULL;
 
+  for (guint i = 0; i < stuck->len; i++)
+    {
+      ClewFinding *mismatch = clew_checker_find_mismatch (
+          hang->checker, clew_hang_place_of (hang, CLEW_INDEX (stuck, i)));
+
+      if (mismatch != NULL && mismatch->is_parting)
+        return mismatch;
+    }
   for (guint i = 0; i < stuck->len; i++)
     if (hang->ranks[CLEW_INDEX (stuck, i)].role == CLEW_HANG_CAUSE)
       {

@@ -87,7 +87,7 @@ compare_sizes (gconstpointer a, gconstpointer b)
 
 /* Returns: (transfer full) (element-type Group): the smallest first. */
 static GArray *
-group_ranks (const ClewChecker *checker, const GArray *ranks)
+group_ranks (ClewFinding *finding, const ClewChecker *checker, const GArray *ranks)
 {
   GArray *groups = g_array_new (FALSE, FALSE, sizeof (Group));
   g_autoptr (ClewTable) table = clew_table_new ();
@@ -103,6 +103,7 @@ group_ranks (const ClewChecker *checker, const GArray *ranks)
       guint32 index;
 
       own.site = clew_standings_find_site (checker->standings, rank, thread, &own.is_exact);
+      clew_finding_note_site (finding, rank, own.site);
       line = clew_trace_site (checker->trace, own.site);
       index = clew_table_add (
           table,
@@ -154,7 +155,7 @@ static void
 describe (ClewFinding *finding, const ClewChecker *checker, const GArray *ranks,
           gboolean are_causes)
 {
-  g_autoptr (GArray) groups = group_ranks (checker, ranks);
+  g_autoptr (GArray) groups = group_ranks (finding, checker, ranks);
 
   for (guint i = 0; i < groups->len; i++)
     {

@@ -92,8 +92,8 @@ add_reasons (const ClewHang *hang, ClewFinding *finding, const ClewHungRank *own
   if (own->near_miss.kind != CLEW_NEAR_MISS_KIND_NONE && own->role == CLEW_HANG_CAUSE)
     add_near_miss (trace, finding, own);
   if (own->role == CLEW_HANG_CAUSE
-      && clew_place_site (trace, posting)
-             != clew_place_site (trace, clew_hang_place_of (hang, posting.rank)))
+      && clew_place_line (trace, posting)
+             != clew_place_line (trace, clew_hang_place_of (hang, posting.rank)))
     {
       g_autofree char *at = clew_finding_cite (finding, trace, posting);
 
@@ -198,7 +198,7 @@ clew_hang_describe (const ClewHang *hang, ClewFinding *finding, gboolean is_expl
         {
           ClewPlace place = clew_hang_place_of (hang, CLEW_INDEX (group->ranks, at));
 
-          clew_finding_add_place (finding, place, group->site);
+          clew_finding_add_place (finding, place, clew_place_site (hang->checker->trace, place));
         }
       if (i < MOST_GROUPS && is_explained)
         describe_result (hang, finding, group);
