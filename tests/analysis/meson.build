@@ -24,6 +24,7 @@ endforeach
 if mpis.keys() != []
   python_tests += ['analysis/profile/test_idle', 'analysis/test_requests']
 endif
+python_tests += ['analysis/checks/test_callers']
 python_tests += ['analysis/infer/test_diff', 'analysis/infer/test_infer', 'analysis/loops/test_loops', 'analysis/profile/test_matrix']
 c_tests += {'analysis/test-stacks': analysis_dep}
 c_tests += {'analysis/test-cancelling': [analysis_dep, synthetic_dep]}

@@ -75,6 +75,10 @@ def test_a_finding_selects_its_event(view, tmp_path):
     window.click(cell)
     window.text("Details", "W_5")
     window.expect(window.marks, {2: "Selected: 0"})
+
+    assert "while rank 1 computed between" in window.rows("What ranks waited for")[0][0]
+    window.click(window.find("What ranks waited for", "table").get_accessible_at(0, 0))
+    window.wait(lambda: set(window.marks().values()) == {"Selected: 1"})
     window.quit()
 
 
@@ -101,10 +105,10 @@ def test_waits_and_queues_of_a_real_run(view, tmp_path):
     assert queues[0] == "Unexpected messages: at most 3, on rank 0"
     assert queues[1] == "Posted receives: at most 2, on rank 0"
 
-    lines = [cells[0] for cells in window.rows("Lines that wait")]
-    row = lines.index(f"MPI_Recv at profiled.c:{late}")
-    number, unit = window.rows("Lines that wait")[row][1].split()
+    rows = window.rows("Time by call path", role="tree table")
+    row = [cells[0] for cells in rows].index(f"MPI_Recv at profiled.c:{late}")
+    number, unit = rows[row][1].split()
     assert float(number) * {"ms": 1e-3, "s": 1}[unit] > 0.3
-    window.click(window.find("Lines that wait", "table").get_accessible_at(row, 0))
+    window.click(window.find("Time by call path", "tree table").get_accessible_at(row, 0))
     window.expect(window.marks, {late: "Selected: 0"})
     window.quit()

@@ -20,14 +20,20 @@ line_at (const Profiler *profiler, guint32 index)
 }
 
 static guint32
+number_line (ClewTable *table, guint32 path, const char *call)
+{
+  return clew_table_add (table, (gintptr[]){ path, (gintptr) call }, 2 * sizeof (gintptr));
+}
+
+static guint32
 find_line (Profiler *profiler, const ClewSignature *signature)
 {
-  gintptr key[] = { signature->site, (gintptr) signature->name };
-  guint32 index = clew_table_add (profiler->line_table, key, sizeof key);
+  guint32 path = clew_call_paths_add (profiler->waits->paths, signature->site);
+  guint32 index = number_line (profiler->line_table, path, signature->name);
 
   if (index == profiler->waits->lines->len)
     g_array_append_vals (profiler->waits->lines,
-                         (&(ClewLineTimes){ signature->site, signature->name }), 1);
+                         (&(ClewLineTimes){ signature->site, path, signature->name }), 1);
   return index;
 }
 
@@ -166,6 +172,24 @@ compare_pairs (gconstpointer a, gconstpointer b)
   return longer_first (((const ClewWaitPair *) a)->idle, ((const ClewWaitPair *) b)->idle);
 }
 
+static guint32
+look_up_line (const ClewSignature *signature, gpointer profiler)
+{
+  return find_line (profiler, signature);
+}
+
+/* The lines must have their final order. */
+static void
+add_causes (ClewWaits *waits, const ClewIdleIndex *idle_index, GCancellable *cancellable)
+{
+  g_autoptr (ClewTable) line_table = clew_table_new ();
+  Profiler profiler = { idle_index, waits, line_table };
+
+  for (guint i = 0; i < waits->lines->len; i++)
+    number_line (line_table, line_at (&profiler, i)->path, line_at (&profiler, i)->call);
+  waits->causes = clew_find_wait_causes (idle_index, look_up_line, &profiler, cancellable);
+}
+
 ClewWaits *
 clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
 {
@@ -187,10 +211,12 @@ clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error)
     .lines = g_array_new (FALSE, FALSE, sizeof (ClewLineTimes)),
     .pairs = g_array_new (FALSE, FALSE, sizeof (ClewWaitPair)),
     .path = clew_find_critical_path (idle_index),
+    .paths = clew_call_paths_new (trace),
   };
   add_ranks (waits, idle_index, cancellable);
   g_array_sort (waits->lines, compare_lines);
   g_array_sort (waits->pairs, compare_pairs);
+  add_causes (waits, idle_index, cancellable);
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
                                                                    : g_steal_pointer (&waits);
 }
@@ -204,6 +230,8 @@ clew_waits_free (ClewWaits *waits)
   g_array_unref (waits->lines);
   g_array_unref (waits->pairs);
   g_array_unref (waits->path);
+  g_array_unref (waits->causes);
+  clew_call_paths_free (waits->paths);
   g_free (waits);
 }
 

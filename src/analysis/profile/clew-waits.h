@@ -2,7 +2,9 @@
  * Times are nanoseconds. */
 #pragma once
 
+#include "clew-call-paths.h"
 #include "clew-critical-path.h"
+#include "clew-wait-causes.h"
 
 typedef struct
 {
@@ -12,9 +14,11 @@ typedef struct
   gint64 delays[CLEW_N_DELAYS]; /* the idle time, by its reason */
 } ClewTimes;
 
+/* The calls with one name and one call path. */
 typedef struct
 {
   guint32 site;
+  guint32 path;
   const char *call; /* nullable */
   guint64 n_calls;
   ClewTimes times; /* .compute is the time before its calls */
@@ -37,7 +41,15 @@ typedef struct
   GArray *lines;    /* ClewLineTimes, the idlest first */
   GArray *pairs;    /* ClewWaitPair, the longest first */
   GArray *path;     /* ClewPathSegment: the critical path */
+  GArray *causes;   /* ClewWaitCause, the costliest first, with indices into .lines */
+  ClewCallPaths *paths;
 } ClewWaits;
+
+static inline const ClewLineTimes *
+clew_waits_line (const ClewWaits *waits, guint32 index)
+{
+  return &g_array_index (waits->lines, ClewLineTimes, index);
+}
 
 /* Returns: (transfer full) (nullable): NULL if the trace has no times, or if it was cancelled. */
 ClewWaits *clew_waits_new (ClewTrace *trace, GCancellable *cancellable, GError **error);

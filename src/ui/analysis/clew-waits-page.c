@@ -1,16 +1,30 @@
-/* Where each rank's time went, the lines that wait most, and the lengths of MPI's queues. */
+/* Where each rank's time went, by which call paths, what the ranks waited for, and the lengths
+ * of MPI's queues. */
 #include "clew-amount.h"
 #include "clew-background-task.h"
 #include "clew-busy.h"
+#include "clew-call-tree.h"
 #include "clew-figure-view.h"
 #include "clew-pane.h"
+#include "clew-waits-text.h"
 #include "clew-wording.h"
 
-#define MAX_LINES 100
+#define MAX_CAUSES 100
+
+/* The columns of the tree's rows. */
+enum
+{
+  COLUMN_CALL,
+  COLUMN_IDLE,
+  COLUMN_OVERHEAD,
+  COLUMN_COUNT,
+  COLUMN_NODE,
+};
 
 typedef struct
 {
   ClewWaits *waits;      /* NULL if .error says why not */
+  ClewCallNode *calls;   /* likewise */
   ClewQueuePlot *queues; /* nullable */
   GError *error;
 } Timing;
@@ -27,8 +41,10 @@ struct _ClewWaitsPage
   ClewFigureView *bars_view;
   ClewFigureView *queues_view;
   GtkWidget *queues_hint;
-  GtkTreeView *list;
-  GtkListStore *rows;
+  GtkTreeView *tree;
+  GtkTreeStore *rows;
+  GtkTreeView *causes;
+  GtkListStore *cause_rows;
 
   GCancellable *task; /* NULL until the page is first looked at */
   Timing *timing;     /* nullable */
@@ -43,6 +59,8 @@ time_trace (ClewTrace *trace, GCancellable *cancellable)
   Timing *timing = g_new0 (Timing, 1);
 
   timing->waits = clew_waits_new (trace, cancellable, &timing->error);
+  if (timing->waits != NULL)
+    timing->calls = clew_call_tree_new (timing->waits);
   timing->queues = clew_queue_plot_new (trace);
   return timing;
 }
@@ -53,6 +71,7 @@ free_timing (gpointer data)
   Timing *timing = data;
 
   g_clear_pointer (&timing->waits, clew_waits_free);
+  g_clear_pointer (&timing->calls, clew_call_node_free);
   g_clear_error (&timing->error);
   g_free (timing->queues);
   g_free (timing);
@@ -66,50 +85,115 @@ show_empty (ClewWaitsPage *self, const char *title, const char *text)
   gtk_stack_set_visible_child_name (self->stack, "empty");
 }
 
-static void
-add_line (ClewWaitsPage *self, const ClewTrace *trace, const ClewLineTimes *line)
+static const ClewCallNode *
+node_at (ClewWaitsPage *self, GtkTreeIter *row)
 {
-  g_autoptr (GString) place = g_string_new (line->call != NULL ? line->call : _ ("a call"));
-  ClewAmount idle = clew_amount (CLEW_UNIT_NANOSECONDS, (double) line->times.idle);
-  ClewAmount overhead = clew_amount (CLEW_UNIT_NANOSECONDS, (double) line->times.overhead);
-  g_autofree char *calls = g_strdup_printf ("%" G_GUINT64_FORMAT, line->n_calls);
+  const ClewCallNode *node;
 
-  clew_append_at_site (place, trace, line->site);
-  gtk_list_store_insert_with_values (self->rows, NULL, -1, 0, place->str, 1, idle.text, 2,
-                                     overhead.text, 3, calls, -1);
+  gtk_tree_model_get (GTK_TREE_MODEL (self->rows), row, COLUMN_NODE, &node, -1);
+  return node;
+}
+
+/* @parent_row is NULL for the root. */
+static void
+add_children (ClewWaitsPage *self, GtkTreeIter *parent_row, const ClewCallNode *parent)
+{
+  /* Prepending takes a tree store no search. */
+  for (guint i = parent->children->len; i-- > 0;)
+    {
+      const ClewCallNode *node = parent->children->pdata[i];
+      g_autoptr (GString) call = g_string_new (node->callee != NULL ? node->callee : _ ("a call"));
+      ClewAmount idle = clew_amount (CLEW_UNIT_NANOSECONDS, (double) node->times.idle);
+      ClewAmount overhead = clew_amount (CLEW_UNIT_NANOSECONDS, (double) node->times.overhead);
+      g_autofree char *count = g_strdup_printf ("%" G_GUINT64_FORMAT, node->n_calls);
+      GtkTreeIter row;
+
+      clew_append_at_site (call, self->timing->waits->trace, node->site);
+      gtk_tree_store_insert_with_values (self->rows, &row, parent_row, 0, COLUMN_CALL, call->str,
+                                         COLUMN_IDLE, idle.text, COLUMN_OVERHEAD, overhead.text,
+                                         COLUMN_COUNT, count, COLUMN_NODE, node, -1);
+      add_children (self, &row, node);
+    }
 }
 
 static gboolean
-has_site (const ClewSubset *subset, guint32 site)
+unfold_if_major (GtkTreeModel *rows, GtkTreePath *path, GtkTreeIter *row, gpointer page)
 {
-  for (guint i = 0; i < subset->sites->len; i++)
-    if (g_array_index (subset->sites, ClewSiteRanks, i).site == site)
-      return TRUE;
+  ClewWaitsPage *self = page;
+
+  if (clew_call_node_is_major (node_at (self, row), self->timing->calls))
+    gtk_tree_view_expand_row (self->tree, path, FALSE);
   return FALSE;
 }
 
-/* Marks the idlest line that has a selected call, unless the marked one has. */
+static void
+add_cause (ClewWaitsPage *self, const ClewWaits *waits, const ClewWaitCause *cause)
+{
+  ClewAmount idle = clew_amount (CLEW_UNIT_NANOSECONDS, (double) cause->idle);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *tooltip = NULL;
+
+  clew_waits_append_waiting (text, waits, cause);
+  clew_waits_append_cause (g_string_append_c (text, '\n'), waits, cause);
+  tooltip = g_markup_escape_text (text->str, -1);
+  gtk_list_store_insert_with_values (self->cause_rows, NULL, -1, 0, text->str, 1, idle.text, 2,
+                                     tooltip, -1);
+}
+
+/* Returns: whether a call in @subset was made at the line of @node, or by way of it. */
+static gboolean
+leads_to_subset (const ClewCallNode *node, const ClewSubset *subset)
+{
+  const ClewTrace *trace = subset->trace;
+
+  for (guint i = 0; i < subset->sites->len; i++)
+    for (guint32 site = g_array_index (subset->sites, ClewSiteRanks, i).site; site != 0;
+         site = clew_trace_site (trace, site)->caller)
+      if (clew_trace_line_of (trace, site) == clew_trace_line_of (trace, node->site))
+        return TRUE;
+  return FALSE;
+}
+
+/* Returns: (transfer full) (nullable): the deepest row in sight that leads to a call in @subset, of
+ * those that take longest. */
+static GtkTreePath *
+find_row (ClewWaitsPage *self, const ClewSubset *subset)
+{
+  const ClewCallNode *node = self->timing->calls;
+  GtkTreePath *path = gtk_tree_path_new ();
+
+  while (gtk_tree_path_get_depth (path) == 0 || gtk_tree_view_row_expanded (self->tree, path))
+    {
+      guint i = 0;
+
+      while (i < node->children->len && !leads_to_subset (node->children->pdata[i], subset))
+        i++;
+      if (i == node->children->len)
+        break;
+      gtk_tree_path_append_index (path, (int) i);
+      node = node->children->pdata[i];
+    }
+  if (gtk_tree_path_get_depth (path) == 0)
+    g_clear_pointer (&path, gtk_tree_path_free);
+  return path;
+}
+
+/* Marks a row that has a selected call, unless the marked one has. */
 static void
 follow_selection (ClewPane *pane)
 {
   ClewWaitsPage *self = CLEW_WAITS_PAGE (pane);
   const ClewSubset *subset = clew_document_get_subset (clew_pane_get_document (self));
-  const GArray *lines =
-      self->timing != NULL && self->timing->waits != NULL ? self->timing->waits->lines : NULL;
   g_autoptr (GtkTreePath) path = NULL;
+  GtkTreeIter row;
 
-  if (lines == NULL || subset == NULL)
+  if (self->timing == NULL || self->timing->waits == NULL || subset == NULL
+      || (gtk_tree_selection_get_selected (gtk_tree_view_get_selection (self->tree), NULL, &row)
+          && leads_to_subset (node_at (self, &row), subset)))
     return;
-  gtk_tree_view_get_cursor (self->list, &path, NULL);
-  if (path != NULL
-      && !has_site (subset,
-                    g_array_index (lines, ClewLineTimes, gtk_tree_path_get_indices (path)[0]).site))
-    g_clear_pointer (&path, gtk_tree_path_free);
-  for (guint i = 0; path == NULL && i < MIN (lines->len, MAX_LINES); i++)
-    if (has_site (subset, g_array_index (lines, ClewLineTimes, i).site))
-      path = gtk_tree_path_new_from_indices ((int) i, -1);
+  path = find_row (self, subset);
   self->is_following = TRUE;
-  clew_list_mark_row (self->list, path);
+  clew_list_mark_row (self->tree, path);
   self->is_following = FALSE;
 }
 
@@ -132,8 +216,10 @@ take_timing (gpointer page, gpointer result)
     clew_figure_view_show (self->queues_view, clew_queue_plot_figure, timing->queues,
                            clew_queue_plot_describe (timing->queues));
   gtk_widget_set_visible (self->queues_hint, timing->queues == NULL);
-  for (guint i = 0; i < MIN (waits->lines->len, MAX_LINES); i++)
-    add_line (self, waits->trace, &g_array_index (waits->lines, ClewLineTimes, i));
+  add_children (self, NULL, timing->calls);
+  gtk_tree_model_foreach (GTK_TREE_MODEL (self->rows), unfold_if_major, self);
+  for (guint i = 0; i < MIN (waits->causes->len, MAX_CAUSES); i++)
+    add_cause (self, waits, &g_array_index (waits->causes, ClewWaitCause, i));
   gtk_stack_set_visible_child_name (self->stack, "times");
   follow_selection (CLEW_PANE (self));
 }
@@ -142,13 +228,39 @@ static void
 on_cursor_changed (ClewWaitsPage *self)
 {
   g_autoptr (GtkTreePath) path = NULL;
+  GtkTreeIter row;
 
-  gtk_tree_view_get_cursor (self->list, &path, NULL);
-  if (path != NULL && self->timing != NULL && !self->is_following)
-    clew_document_select_site (clew_pane_get_document (self),
-                               g_array_index (self->timing->waits->lines, ClewLineTimes,
-                                              gtk_tree_path_get_indices (path)[0])
-                                   .site);
+  gtk_tree_view_get_cursor (self->tree, &path, NULL);
+  if (path != NULL && self->timing != NULL && !self->is_following
+      && gtk_tree_model_get_iter (GTK_TREE_MODEL (self->rows), &row, path))
+    clew_document_select_site (clew_pane_get_document (self), node_at (self, &row)->site);
+}
+
+/* Shows the late ranks at the lines between which they computed. */
+static void
+on_cause_chosen (ClewWaitsPage *self)
+{
+  g_autoptr (GArray) sites = clew_sites_new ();
+  g_autoptr (GtkTreePath) path = NULL;
+  const ClewWaitCause *cause;
+  const ClewWaits *waits;
+
+  gtk_tree_view_get_cursor (self->causes, &path, NULL);
+  if (path == NULL || self->timing == NULL)
+    return;
+  waits = self->timing->waits;
+  cause = &g_array_index (waits->causes, ClewWaitCause, gtk_tree_path_get_indices (path)[0]);
+  for (int end = 0; end < 2; end++)
+    {
+      guint32 line = end == 0 ? cause->after : cause->before;
+
+      if (line != CLEW_NONE)
+        g_array_append_vals (sites,
+                             (&(ClewSiteRanks){ clew_waits_line (waits, line)->site,
+                                                g_array_ref (cause->late_ranks) }),
+                             1);
+    }
+  clew_document_pick_sites (clew_pane_get_document (self), waits->trace, sites);
 }
 
 static void
@@ -173,7 +285,8 @@ forget_timing (ClewWaitsPage *self)
   clew_figure_view_clear (self->bars_view);
   clew_figure_view_clear (self->queues_view);
   g_clear_pointer (&self->timing, free_timing);
-  gtk_list_store_clear (self->rows);
+  gtk_tree_store_clear (self->rows);
+  gtk_list_store_clear (self->cause_rows);
 }
 
 static void
@@ -202,7 +315,8 @@ clew_waits_page_init (ClewWaitsPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_after (self, "map", G_CALLBACK (start_if_seen), NULL);
-  clew_set_accessible_name (self->list, _ ("Lines that wait"));
+  clew_set_accessible_name (self->tree, _ ("Time by call path"));
+  clew_set_accessible_name (self->causes, _ ("What ranks waited for"));
   clew_set_accessible_name (self->bars_view, _ ("Time of each rank"));
   clew_set_accessible_name (self->queues_view, _ ("Queue lengths"));
   show_empty (self, _ ("No Times"), _ ("Open a trace to see where its ranks wait."));
@@ -228,7 +342,10 @@ clew_waits_page_class_init (ClewWaitsPageClass *class)
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, bars_view);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, queues_view);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, queues_hint);
-  gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, list);
+  gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, tree);
+  gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, causes);
+  gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, cause_rows);
   gtk_widget_class_bind_template_child (widget_class, ClewWaitsPage, rows);
   gtk_widget_class_bind_template_callback (widget_class, on_cursor_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_cause_chosen);
 }
