@@ -421,6 +421,17 @@ clew_log_add_aside (ClewLog *log, const ClewAside *aside)
 }
 
 void
+clew_log_add_gap (ClewLog *log, guint32 call)
+{
+  GArray *gaps = log->rank->gaps != NULL ? log->rank->gaps : clew_indices_new ();
+  guint32 place = clew_count_below (CLEW_INDICES (gaps), gaps->len, call);
+
+  if (place == gaps->len || CLEW_INDEX (gaps, place) != call)
+    g_array_insert_val (gaps, place, call);
+  log->rank->gaps = gaps;
+}
+
+void
 clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample)
 {
   if (log->rank->queues == NULL)

@@ -85,6 +85,9 @@ void clew_log_set_other_call (ClewLog *log, guint32 index, guint32 other_call);
 /* Turns the send at @index into a CLEW_ASIDE_CANCELLED. Indices stay as they are until the end. */
 void clew_log_cancel_send (ClewLog *log, guint32 index, guint32 other_call);
 
+/* Says that calls may be missing before @call, or with CLEW_NONE after the last one. */
+void clew_log_add_gap (ClewLog *log, guint32 call);
+
 void clew_log_add_aside (ClewLog *log, const ClewAside *aside);
 void clew_log_add_queue_sample (ClewLog *log, ClewQueueSample sample);
 void clew_log_add_end (ClewLog *log, const ClewEnd *end);

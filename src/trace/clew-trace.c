@@ -33,6 +33,7 @@ clear_calls (ClewTrace *trace)
       g_clear_pointer (&trace->ranks[rank].queues, g_array_unref);
       g_clear_pointer (&trace->ranks[rank].ends, g_array_unref);
       g_clear_pointer (&trace->ranks[rank].work, g_array_unref);
+      g_clear_pointer (&trace->ranks[rank].gaps, g_array_unref);
     }
   g_free (trace->ranks);
   g_array_unref (trace->sites);

@@ -118,7 +118,8 @@ typedef enum
   CLEW_SHAPE_BUFFERED = 1 << 4,
   CLEW_SHAPE_READY = 1 << 5,
   CLEW_SHAPE_NONBLOCKING = 1 << 6,
-  CLEW_SHAPE_PLACED = 1 << 7, /* its order is its very place: see clew_log_add_event */
+  CLEW_SHAPE_PLACED = 1 << 7,         /* its order is its very place: see clew_log_add_event */
+  CLEW_SHAPE_MAYBE_WILDCARD = 1 << 8, /* the tracer did not say how the receive was posted */
   CLEW_SHAPE_WILDCARD = CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_ANY_TAG | CLEW_SHAPE_PROBED_WILDCARD,
 } ClewShapeFlags;
 
@@ -254,6 +255,9 @@ typedef struct
   ClewExtent *extents;
   GArray *queues; /* nullable; ClewQueueSample, one for each change */
   GArray *work;   /* ClewWork; NULL if the trace's maker did not measure it */
+  /* Nullable; where measurement has gaps: the call after each, ascending, or CLEW_NONE for a gap
+   * that no call follows. See clew-measurement-gaps.h. */
+  GArray *gaps;
 } ClewRank;
 
 typedef enum
@@ -263,6 +267,7 @@ typedef enum
   CLEW_NOTE_DAMAGED,       /* part of the trace was lost or cut short */
   CLEW_NOTE_LACKS_ORDER,   /* the run synchronizes in ways that add no ordering here */
   CLEW_NOTE_DISORDER,      /* a collective orders nothing */
+  CLEW_NOTE_GAP,           /* records are missing, but only at the ranks' gaps */
 } ClewNoteKind;
 
 /* A sentence for the user on what the trace lacks. */

@@ -22,6 +22,7 @@ trace_lib = static_library(
   'order/clew-cut.c',
   'order/clew-edges.c',
   'order/clew-flow-graph.c',
+  'order/clew-measurement-gaps.c',
   'order/clew-order.c',
   'order/clew-pairing.c',
   'order/clew-path.c',

@@ -6,6 +6,6 @@ c_tests += {
 python_tests += ['trace_io/test_xml']
 
 if otf2_dep.found()
-  c_tests += {'trace_io/test-otf2-import': [trace_io_dep]}
+  c_tests += {'trace_io/test-otf2-import': [trace_io_dep, analysis_dep]}
   python_tests += ['trace_io/test_otf2']
 endif

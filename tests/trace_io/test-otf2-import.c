@@ -1,4 +1,5 @@
 /* Archives as untidy as other tools' are written here through libotf2, and imported. */
+#include "clew-check.h"
 #include "clew-trace-io.h"
 #include "scratch.h"
 
@@ -24,12 +25,17 @@ enum
   SPLIT,
   INIT,
   FINALIZE,
+  PLAIN_SEND,
+  FREE,
+  BARRIER,
+  SEND_INIT,
   N_REGIONS
 };
 
 static const char *const region_names[] = {
-  "solve",    "mpi_halo",     "mpi_ssend_", "MPI_Recv",       "MPI_Isend", "MPI_Irecv",
-  "MPI_Wait", "MPI_Sendrecv", "MPI_Bcast",  "MPI_Comm_split", "MPI_Init",  "MPI_Finalize",
+  "solve",    "mpi_halo",         "mpi_ssend_",  "MPI_Recv",       "MPI_Isend", "MPI_Irecv",
+  "MPI_Wait", "MPI_Sendrecv",     "MPI_Bcast",   "MPI_Comm_split", "MPI_Init",  "MPI_Finalize",
+  "MPI_Send", "MPI_Request_free", "MPI_Barrier", "MPI_Send_init",
 };
 
 /* The world is not the first. ROW is ranks 2 and 0, and BRIDGE joins them to rank 1. */
@@ -39,6 +45,17 @@ enum
   WORLD,
   SELF,
   BRIDGE
+};
+
+/* Calling contexts. Each has the line 10 times its number plus 10, but for MPI's own. */
+enum
+{
+  IN_SOLVE,
+  IN_HALO,
+  IN_SEND,
+  IN_RECV,
+  IN_LOOP, /* it is its own parent */
+  N_CONTEXTS
 };
 
 typedef struct
@@ -54,6 +71,18 @@ typedef struct
   OTF2_EvtWriter_##record (f->writers[location], NULL, f->tick++, __VA_ARGS__)
 #define CALL(location, region, ...)                                                                \
   (PUT (location, Enter, region), PUT (location, __VA_ARGS__), PUT (location, Leave, region))
+
+#define SILENT(location, region) (PUT (location, Enter, region), PUT (location, Leave, region))
+#define PAUSE(location)                                                                            \
+  (PUT (location, MeasurementOnOff, OTF2_MEASUREMENT_OFF),                                         \
+   PUT (location, MeasurementOnOff, OTF2_MEASUREMENT_ON))
+#define SEND_TO(location, peer) CALL (location, PLAIN_SEND, MpiSend, peer, WORLD, 0, 4)
+#define RECEIVE_FROM(location, peer) CALL (location, RECV, MpiRecv, peer, WORLD, 0, 4)
+#define MEET(location, comm)                                                                       \
+  CALL (location, BARRIER, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_BARRIER, comm,                     \
+        OTF2_COLLECTIVE_ROOT_NONE, 0, 0)
+#define BROADCAST(location, comm, root)                                                            \
+  CALL (location, BCAST, MpiCollectiveEnd, OTF2_COLLECTIVE_OP_BCAST, comm, root, 4, 4)
 
 /* One for each test. */
 static const char *
@@ -98,6 +127,22 @@ define_group (OTF2_GlobalDefWriter *out, OTF2_GroupRef self, OTF2_GroupType type
                                    size, members);
 }
 
+static void
+define_contexts (OTF2_GlobalDefWriter *out)
+{
+  static const guint32 regions[] = { SOLVE, HALO, PLAIN_SEND, RECV, HALO };
+  static const guint32 parents[] = { OTF2_UNDEFINED_CALLING_CONTEXT, IN_SOLVE, IN_HALO, IN_SOLVE,
+                                     IN_LOOP };
+
+  OTF2_GlobalDefWriter_WriteString (out, N_REGIONS, "app.c");
+  for (guint i = 0; i < N_CONTEXTS; i++)
+    {
+      OTF2_GlobalDefWriter_WriteCallingContext (
+          out, i, regions[i], i <= IN_HALO ? i : OTF2_UNDEFINED_SOURCE_CODE_LOCATION, parents[i]);
+      OTF2_GlobalDefWriter_WriteSourceCodeLocation (out, i, N_REGIONS, 10 * i + 10);
+    }
+}
+
 /* Everything is used before it is defined, and group 0 is defined twice. */
 static void
 define (OTF2_GlobalDefWriter *out)
@@ -123,6 +168,7 @@ define (OTF2_GlobalDefWriter *out)
                                         OTF2_PARADIGM_USER, 0, i, 0, 0);
       OTF2_GlobalDefWriter_WriteString (out, i, region_names[i]);
     }
+  define_contexts (out);
   OTF2_GlobalDefWriter_WriteClockProperties (out, 1000000, START, 1, OTF2_UNDEFINED_TIMESTAMP);
 }
 
@@ -263,7 +309,7 @@ test_lacking_records (Fixture *f, gconstpointer data)
   assert_events (import (f), "");
   g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "completions of 2 "));
   g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "no events: MPI_Sendrecv."));
-  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_LACKS_RECORDS, "switched off"));
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_GAP, "switched off"));
   g_assert_nonnull (find_note (f->trace, CLEW_NOTE_DAMAGED, "3 records"));
 }
 
@@ -357,6 +403,259 @@ test_drift (Fixture *f, gconstpointer data)
     g_assert_cmpint (flight_of (f->trace, receive), >=, 0);
 }
 
+static void
+test_calling_contexts (Fixture *f, gconstpointer data)
+{
+  const ClewSite *site;
+
+  PUT (0, CallingContextEnter, IN_SEND, 3);
+  PUT (0, MpiSend, 1, WORLD, 0, 0);
+  PUT (0, CallingContextSample, IN_HALO, 1, 0);
+  PUT (0, CallingContextLeave, IN_SEND);
+  PUT (1, CallingContextEnter, IN_LOOP, 1);
+  PUT (1, CallingContextLeave, IN_LOOP);
+  PUT (1, CallingContextEnter, N_CONTEXTS, 1);
+  PUT (1, CallingContextEnter, IN_RECV, 2);
+  PUT (1, MpiRecv, 0, WORLD, 0, 0);
+  PUT (1, CallingContextLeave, IN_RECV);
+  assert_events (import (f), "0:W_0/1@0 1:R_0/0@0<0");
+
+  g_assert_cmpstr (clew_trace_call (f->trace, 0, 0).signature->name, ==, "MPI_Send");
+  g_assert_cmpint (clew_trace_call (f->trace, 0, 0).duration, ==, 3000);
+  site = site_of_call (f->trace, 0, 0);
+  g_assert_cmpstr (site->function, ==, "mpi_halo");
+  g_assert_cmpstr (site->file, ==, "app.c");
+  g_assert_cmpuint (site->line, ==, 20);
+  site = clew_trace_site (f->trace, site->caller);
+  g_assert_cmpstr (site->function, ==, "solve");
+  g_assert_cmpuint (site->line, ==, 10);
+  g_assert_cmpuint (site->caller, ==, 0);
+  g_assert_true (site_of_call (f->trace, 1, 0) == site);
+  g_assert_nonnull (find_note (f->trace, CLEW_NOTE_DAMAGED, "1 record"));
+}
+
+/* @expected is the verdict, and then the kind of each finding. */
+static void
+assert_verdict (ClewTrace *trace, const char *expected)
+{
+  g_autoptr (ClewChecks) checks = clew_checks_new (trace, NULL);
+  g_autoptr (GString) found = g_string_new (clew_verdict_name (checks->verdict));
+
+  for (guint i = 0; i < checks->findings->len; i++)
+    g_string_append_printf (
+        found, " %s", clew_finding_kind_name (((ClewFinding *) checks->findings->pdata[i])->kind));
+  g_assert_cmpstr (found->str, ==, expected);
+}
+
+typedef struct
+{
+  const char *name;
+  void (*write) (Fixture *f);
+  const char *verdict;
+} Case;
+
+/* Clew's own exports of the archive must come to the same verdict. */
+static void
+test_verdict (Fixture *f, gconstpointer data)
+{
+  static const char *const suffixes[] = { ".xml", ".otf2" };
+  const Case *own = data;
+
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    {
+      PAUSE (rank);
+      SILENT (rank, INIT);
+    }
+  own->write (f);
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    {
+      SILENT (rank, FINALIZE);
+      PAUSE (rank);
+    }
+  import (f);
+  assert_verdict (f->trace, own->verdict);
+  for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    {
+      g_autofree char *path = g_strconcat (get_folder (), "-copy", suffixes[i], NULL);
+      g_autoptr (ClewTrace) copy = NULL;
+
+      g_assert_true (clew_trace_save (f->trace, path, NULL, NULL));
+      copy = clew_trace_open (path, NULL, NULL);
+      g_assert_nonnull (copy);
+      assert_verdict (copy, own->verdict);
+    }
+}
+
+static void
+write_unsafe_exchange (Fixture *f)
+{
+  SEND_TO (0, 1);
+  SEND_TO (1, 0);
+  RECEIVE_FROM (0, 1);
+  RECEIVE_FROM (1, 0);
+}
+
+static void
+write_leaked_send (Fixture *f)
+{
+  CALL (0, ISEND, MpiIsend, 1, WORLD, 0, 4, 7);
+  RECEIVE_FROM (1, 0);
+}
+
+static void
+write_freed_send (Fixture *f)
+{
+  write_leaked_send (f);
+  SILENT (0, FREE);
+}
+
+static void
+write_one_free_for_two (Fixture *f)
+{
+  write_leaked_send (f);
+  write_freed_send (f);
+}
+
+static void
+write_free_before_send (Fixture *f)
+{
+  SILENT (0, FREE);
+  write_leaked_send (f);
+}
+
+static void
+write_free_of_either (Fixture *f)
+{
+  SILENT (0, SEND_INIT);
+  write_freed_send (f);
+}
+
+static void
+write_freed_receive (Fixture *f)
+{
+  CALL (1, IRECV, MpiIrecvRequest, 7);
+  SILENT (1, FREE);
+  SEND_TO (0, 1);
+}
+
+/* Rank 2 is the root, rank 0 stands by, and rank 1 is the other group. */
+static void
+write_bridge_broadcast (Fixture *f)
+{
+  BROADCAST (2, BRIDGE, OTF2_COLLECTIVE_ROOT_SELF);
+  BROADCAST (0, BRIDGE, OTF2_COLLECTIVE_ROOT_THIS_GROUP);
+  BROADCAST (1, BRIDGE, 0);
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    MEET (rank, BRIDGE);
+}
+
+static void
+write_silent_bystander (Fixture *f)
+{
+  BROADCAST (2, BRIDGE, OTF2_COLLECTIVE_ROOT_SELF);
+  SILENT (0, BCAST);
+  BROADCAST (1, BRIDGE, 0);
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    MEET (rank, BRIDGE);
+}
+
+static void
+write_absent_bystander (Fixture *f)
+{
+  BROADCAST (2, BRIDGE, OTF2_COLLECTIVE_ROOT_SELF);
+  BROADCAST (1, BRIDGE, 0);
+}
+
+/* If rank 0's first receive names rank 2, this needs buffering. */
+static void
+write_possible_wildcard (Fixture *f)
+{
+  SEND_TO (1, 0);
+  SEND_TO (1, 2);
+  RECEIVE_FROM (2, 1);
+  SEND_TO (2, 0);
+  RECEIVE_FROM (0, 2);
+  RECEIVE_FROM (0, 1);
+}
+
+static void
+write_faults_before_gap (Fixture *f)
+{
+  write_unsafe_exchange (f);
+  MEET (0, ROW);
+  BROADCAST (2, ROW, 0);
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    PAUSE (rank);
+}
+
+static void
+write_faults_after_gap (Fixture *f)
+{
+  for (guint rank = 0; rank < N_RANKS; rank++)
+    PAUSE (rank);
+  write_unsafe_exchange (f);
+  write_leaked_send (f);
+  MEET (0, ROW);
+  BROADCAST (2, ROW, 0);
+}
+
+static void
+write_fault_beside_gap (Fixture *f)
+{
+  PAUSE (2);
+  SEND_TO (0, 1);
+}
+
+/* Rank 0's gap hides a send, a receive, the end of a request and a broadcast. Counting alone would
+ * pair its second send with the first receive, and so close a cycle. */
+static void
+write_halves_in_gap (Fixture *f)
+{
+  CALL (0, ISEND, MpiIsend, 2, WORLD, 0, 4, 7);
+  RECEIVE_FROM (2, 0);
+  PUT (0, MeasurementOnOff, OTF2_MEASUREMENT_OFF);
+  SEND_TO (2, 0);
+  BROADCAST (2, ROW, 0);
+  RECEIVE_FROM (1, 0);
+  PUT (0, MeasurementOnOff, OTF2_MEASUREMENT_ON);
+  SEND_TO (1, 0);
+  RECEIVE_FROM (0, 1);
+  SEND_TO (0, 1);
+  RECEIVE_FROM (1, 0);
+  SEND_TO (2, 0);
+  RECEIVE_FROM (0, 2);
+  MEET (0, ROW);
+  MEET (2, ROW);
+}
+
+static void
+test_pairs_around_gap (Fixture *f, gconstpointer data)
+{
+  write_halves_in_gap (f);
+  assert_events (import (f), "0:W_0/2@0 0:R_0/1@0<6 0:W_0/1@0 0:R_0/2@0<11 0:C_barrier/-1@1 "
+                             "1:R_0/0@0 1:W_0/0@0 1:R_0/0@0<2 "
+                             "2:R_0/0@0<0 2:W_0/0@0 2:M_bcast/-1@1 2:W_0/0@0 2:C_barrier/-1@1");
+}
+
+static const Case cases[] = {
+  { "unsafe-exchange", write_unsafe_exchange, "fault needs-buffering" },
+  { "leaked-send", write_leaked_send, "fault unfinished-request" },
+  { "freed-send", write_freed_send, "clean" },
+  { "one-free-for-two", write_one_free_for_two, "fault unfinished-request" },
+  { "free-before-send", write_free_before_send, "fault unfinished-request" },
+  { "free-of-either", write_free_of_either, "unknown" },
+  { "freed-receive", write_freed_receive, "unknown" },
+  { "bridge-broadcast", write_bridge_broadcast, "clean" },
+  { "silent-bystander", write_silent_bystander, "unknown" },
+  { "absent-bystander", write_absent_bystander, "fault collective-mismatch" },
+  { "possible-wildcard", write_possible_wildcard, "clean" },
+  { "faults-before-gap", write_faults_before_gap, "fault collective-mismatch needs-buffering" },
+  { "faults-after-gap", write_faults_after_gap,
+    "fault collective-mismatch unfinished-request needs-buffering" },
+  { "fault-beside-gap", write_fault_beside_gap, "fault unreceived-message" },
+  { "halves-in-gap", write_halves_in_gap, "unknown" },
+};
+
 int
 main (int argc, char **argv)
 {
@@ -371,5 +670,13 @@ main (int argc, char **argv)
   g_test_add ("/otf2/threads", Fixture, NULL, set_up, test_threads, tear_down);
   g_test_add ("/otf2/clocks", Fixture, NULL, set_up, test_clocks, tear_down);
   g_test_add ("/otf2/drift", Fixture, NULL, set_up, test_drift, tear_down);
+  g_test_add ("/otf2/calling-contexts", Fixture, NULL, set_up, test_calling_contexts, tear_down);
+  g_test_add ("/otf2/pairs-around-gap", Fixture, NULL, set_up, test_pairs_around_gap, tear_down);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *path = g_strconcat ("/otf2/verdict/", cases[i].name, NULL);
+
+      g_test_add (path, Fixture, &cases[i], set_up, test_verdict, tear_down);
+    }
   return run_tests_in_scratch_folder ();
 }

@@ -561,7 +561,8 @@ find_missing (const ClewChecker *checker, const ClewCollectiveInstance *instance
     return NULL;
   absent = clew_collective_instance_absentees (checker->instances, trace, instance);
   for (guint i = 0; i < absent->len; i++)
-    if (clew_trace_rank (trace, CLEW_INDEX (absent, i))->finalized)
+    if (clew_trace_rank (trace, CLEW_INDEX (absent, i))->finalized
+        && !clew_rank_has_gaps (trace, CLEW_INDEX (absent, i)))
       CLEW_INDEX (absent, kept++) = CLEW_INDEX (absent, i);
   return kept > 0 ? g_array_set_size (g_steal_pointer (&absent), kept) : NULL;
 }
@@ -612,7 +613,7 @@ clew_check_collectives (ClewChecker *checker)
       ClewSizeMismatch mismatch = { CLEW_SIZES_AGREE };
       g_autoptr (GArray) missing = NULL;
 
-      if (instance->comm == reported_comm)
+      if (instance->comm == reported_comm || instance->is_guess)
         continue;
       if (instance->agreed)
         mismatch = clew_size_checker_check (sizes, instance);

@@ -6,6 +6,7 @@
 #include "clew-check-table.h"
 #include "clew-check.h"
 #include "clew-collective-instances.h"
+#include "clew-measurement-gaps.h"
 #include "clew-table.h"
 #include "clew-unreceived-sends.h"
 #include "clew-wording.h"

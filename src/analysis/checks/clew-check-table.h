@@ -20,6 +20,7 @@ typedef enum
   CLEW_NEEDS_PAIRING = 1 << 0, /* every message and collective, as far as the trace goes */
   CLEW_NEEDS_END = 1 << 1,     /* each rank's last calls */
   CLEW_NEEDS_ORDER = 1 << 2,   /* all of the run's synchronization */
+  CLEW_NEEDS_NO_GAPS = 1 << 3, /* checks without this leave out just what a gap affects */
 } ClewCheckNeeds;
 
 /* ROW (CLEW_FINDING_..., name, title, CLEW_SEVERITY_..., needs, function) */
@@ -34,15 +35,16 @@ typedef enum
   ROW (MPI_ERROR, "mpi-error", N_ ("MPI error"), ERROR, CLEW_NEEDS_NOTHING,                        \
        clew_check_handled_errors)                                                                  \
   ROW (TRUNCATION, "truncation", N_ ("Message too long"), ERROR,                                   \
-       CLEW_NEEDS_PAIRING | CLEW_NEEDS_END, clew_check_truncation)                                 \
-  ROW (DEADLOCK, "deadlock", N_ ("Deadlock"), ERROR, CLEW_NEEDS_PAIRING | CLEW_NEEDS_END,          \
-       clew_check_deadlock)                                                                        \
-  ROW (STALL, "stall", N_ ("Stall"), WARNING, CLEW_NEEDS_PAIRING | CLEW_NEEDS_END,                 \
-       clew_check_stall)                                                                           \
+       CLEW_NEEDS_PAIRING | CLEW_NEEDS_END | CLEW_NEEDS_NO_GAPS, clew_check_truncation)            \
+  ROW (DEADLOCK, "deadlock", N_ ("Deadlock"), ERROR,                                               \
+       CLEW_NEEDS_PAIRING | CLEW_NEEDS_END | CLEW_NEEDS_NO_GAPS, clew_check_deadlock)              \
+  ROW (STALL, "stall", N_ ("Stall"), WARNING,                                                      \
+       CLEW_NEEDS_PAIRING | CLEW_NEEDS_END | CLEW_NEEDS_NO_GAPS, clew_check_stall)                 \
   ROW (UNRECEIVED_MESSAGE, "unreceived-message", N_ ("Unreceived message"), ERROR,                 \
        CLEW_NEEDS_PAIRING | CLEW_NEEDS_END, clew_check_unreceived)                                 \
   ROW (UNFINISHED_REQUEST, "unfinished-request", N_ ("Unfinished request"), ERROR,                 \
        CLEW_NEEDS_PAIRING | CLEW_NEEDS_END, clew_check_unfinished)                                 \
   ROW (NEEDS_BUFFERING, "needs-buffering", N_ ("Unsafe send"), ERROR, CLEW_NEEDS_PAIRING,          \
        clew_check_buffering)                                                                       \
-  ROW (RACE, "race", N_ ("Race"), WARNING, CLEW_NEEDS_PAIRING | CLEW_NEEDS_ORDER, clew_check_races)
+  ROW (RACE, "race", N_ ("Race"), WARNING,                                                         \
+       CLEW_NEEDS_PAIRING | CLEW_NEEDS_ORDER | CLEW_NEEDS_NO_GAPS, clew_check_races)

@@ -56,8 +56,8 @@ report_request (ClewChecker *checker, const Request *request)
   g_autofree char *at = NULL;
   ClewFinding *finding;
 
-  /* Until then, it may yet be completed. */
-  if (!clew_trace_rank (checker->trace, place.rank)->finalized)
+  /* Until MPI_Finalize it may yet be completed, and so it may have been in a gap. */
+  if (!clew_call_follows_gaps (checker->trace, place.rank, place.call))
     return;
   finding =
       clew_checker_count_at (checker, CLEW_FINDING_UNFINISHED_REQUEST, signature->site, place.rank);

@@ -72,14 +72,43 @@ is_dropped_message (const ClewTrace *trace, const ClewAside *aside)
          && clew_call_takes_message (clew_trace_call (trace, shape->rank, aside->call).signature);
 }
 
+/* Returns: (transfer full): a bit for each rank that has a receive whose send is missing. */
+static guint64 *
+find_orphaned_receivers (const ClewTrace *trace)
+{
+  guint64 *ranks = clew_bits_new (trace->n_ranks);
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    if (clew_trace_shape (trace, id)->kind == CLEW_KIND_RECEIVE
+        && !clew_trace_is_paired (trace, id))
+      clew_bits_set (ranks, clew_trace_rank_of (trace, id));
+  return ranks;
+}
+
+/* Returns: whether the receive of @send may lie in a gap, or have been paired wrongly after one. */
+static gboolean
+is_excused_by_gap (const ClewTrace *trace, const guint64 *orphaned, guint32 send)
+{
+  const ClewShape *shape = clew_trace_shape (trace, send);
+
+  return clew_rank_has_gaps (trace, shape->peer)
+         || (clew_bits_get (orphaned, shape->peer)
+             && !clew_call_precedes_gaps (trace, shape->rank,
+                                          clew_trace_event (trace, send)->call));
+}
+
 void
 clew_check_unreceived (ClewChecker *checker)
 {
   const ClewTrace *trace = checker->trace;
   const GArray *sends = checker->unreceived->sends;
+  g_autofree guint64 *orphaned =
+      clew_trace_has_gaps (trace) ? find_orphaned_receivers (trace) : NULL;
 
   for (guint i = 0; i < sends->len; i++)
-    if (clew_bits_get (checker->unreceived->claimed, CLEW_INDEX (sends, i)))
+    if (orphaned != NULL && is_excused_by_gap (trace, orphaned, CLEW_INDEX (sends, i)))
+      continue;
+    else if (clew_bits_get (checker->unreceived->claimed, CLEW_INDEX (sends, i)))
       report_unnamed (checker, CLEW_INDEX (sends, i));
     else
       report_unreceived (checker, CLEW_INDEX (sends, i),
@@ -88,7 +117,7 @@ clew_check_unreceived (ClewChecker *checker)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
 
-      if (is_dropped_message (trace, aside))
+      if (orphaned == NULL && is_dropped_message (trace, aside))
         report_unreceived (checker, aside->send, clew_trace_nth_shape (trace, aside->shape)->rank);
     }
 }

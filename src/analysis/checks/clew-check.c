@@ -60,6 +60,8 @@ find_unmet_needs (ClewChecks *checks)
 {
   ClewCheckNeeds unmet = has_note (checks->trace, CLEW_NOTE_LACKS_ORDER) ? CLEW_NEEDS_ORDER : 0;
 
+  if (clew_trace_has_gaps (checks->trace))
+    unmet |= CLEW_NEEDS_NO_GAPS;
   if (has_note (checks->trace, CLEW_NOTE_LACKS_RECORDS))
     {
       checks->note =
@@ -73,7 +75,11 @@ find_unmet_needs (ClewChecks *checks)
                         "deadlock, unreceived messages or unfinished requests.");
       return unmet | CLEW_NEEDS_END;
     }
-  if (unmet != 0)
+  if ((unmet & CLEW_NEEDS_NO_GAPS) || has_note (checks->trace, CLEW_NOTE_GAP))
+    checks->note =
+        _ ("The trace has gaps. Messages, collectives and requests were checked only "
+           "where no gap affects them, and the run was not checked for deadlock or races.");
+  else if (unmet != 0)
     checks->note = _ ("The run synchronizes in ways that Clew does not follow, so it was not "
                       "checked for races, or for hangs in those calls.");
   /* A rank that finalizes because it is told to end leaves the others waiting, by no fault. */

@@ -1,6 +1,7 @@
 /* MPI keeps order within a channel, so the k-th send meets the k-th receive that was posted. */
 
 #include "clew-bits.h"
+#include "clew-measurement-gaps.h"
 #include "clew-trace-private.h"
 #include "clew-wildcards.h"
 
@@ -382,6 +383,45 @@ keep_places (const Pairing *pairing)
       trace->places[id] = trace->events[id].partner;
 }
 
+static int
+compare_places (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Pairing *pairing = data;
+  const ClewEvent *left = &pairing->trace->events[*(const guint32 *) a];
+  const ClewEvent *right = &pairing->trace->events[*(const guint32 *) b];
+  int by_channel = clew_compare_indices (&pairing->shape_channels[left->shape],
+                                         &pairing->shape_channels[right->shape]);
+
+  return by_channel != 0 ? by_channel : clew_compare_indices (&left->partner, &right->partner);
+}
+
+/* Gives new places to the receives of the channels whose sender or receiver has gaps. */
+static void
+allow_for_gaps (Pairing *pairing)
+{
+  ClewTrace *trace = pairing->trace;
+  g_autoptr (GArray) receives = clew_indices_new ();
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    {
+      const ClewShape *shape = clew_trace_shape (trace, id);
+
+      if (shape->kind == CLEW_KIND_RECEIVE && shape->peer != CLEW_NO_PEER
+          && (clew_rank_has_gaps (trace, shape->rank) || clew_rank_has_gaps (trace, shape->peer)))
+        clew_indices_add (receives, id);
+    }
+  g_array_sort_with_data (receives, compare_places, pairing);
+  for (guint32 first = 0; first < receives->len;)
+    {
+      const ClewEvent *event = &trace->events[CLEW_INDEX (receives, first)];
+      const Channel *channel = &pairing->channels[pairing->shape_channels[event->shape]];
+
+      clew_align_channel_at_gaps (trace, &pairing->sends[channel->first_send], channel->n_sends,
+                                  &CLEW_INDEX (receives, first), channel->n_completed);
+      first += channel->n_completed;
+    }
+}
+
 static guint32
 send_at (const Pairing *pairing, guint32 shape, guint32 place)
 {
@@ -499,6 +539,8 @@ clew_trace_pair (ClewTrace *trace, guint32 *culprit, GError **error)
     place_unseen_wildcards (&pairing, posts);
   if (posts->len > 0)
     keep_places (&pairing);
+  if (clew_trace_has_gaps (trace))
+    allow_for_gaps (&pairing);
   join_messages (&pairing);
   if (posts->len > 0)
     mark_probed_receives (trace, posts);

@@ -21,6 +21,9 @@ clew_otf2_rank_new (ClewOtf2Import *import, guint32 number, guint n_threads)
   rank->log = clew_builder_get_log (import->builder, number);
   rank->stacks = g_ptr_array_new_with_free_func (stack_free);
   rank->old_requests = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  rank->unended = g_array_new (FALSE, FALSE, sizeof (ClewOtf2Request));
+  rank->silent_frees = clew_indices_new ();
+  rank->pauses = clew_indices_new ();
   rank->own_comms = g_hash_table_new (NULL, NULL);
   for (guint32 thread = 0; thread < n_threads; thread++)
     {
@@ -86,6 +89,9 @@ enter (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
   if (region->function != NULL)
     {
       call = begin_call (rank, stack, region->function->name, record, &signature);
+      /* There is nothing to miss before MPI_Init. */
+      if (region->function->info->family == CLEW_FAMILY_INIT)
+        g_array_set_size (rank->pauses, 0);
       rank->initialized |= region->function->info->family == CLEW_FAMILY_INIT;
       rank->finalized |= region->function->info->family == CLEW_FAMILY_FINALIZE;
     }
@@ -99,8 +105,8 @@ enter (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
       call = begin_call (rank, stack, NULL, record, &signature);
       clew_log_add_event (rank->log, clew_log_add_shape (rank->log, &shape), call, call, 0);
     }
-  CLEW_PUSH (stack->frames, ((ClewOtf2Frame){ record->subject, region, CLEW_NONE, call, signature,
-                                              MAX (1, record->failed_polls) }));
+  CLEW_PUSH (stack->frames, ((ClewOtf2Frame){ record->subject, region, record->site - 1, call,
+                                              signature, MAX (1, record->failed_polls) }));
 }
 
 static void
@@ -124,6 +130,9 @@ leave (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
       if (stack->open_call == frame->call)
         stack->open_call = CLEW_NONE;
     }
+  if (frame->region->function != NULL && !frame->has_records)
+    clew_otf2_rank_end_silent_call (rank,
+                                    (ClewOtf2Context){ frame->call, frame->region->function });
   if (frame->region->function != NULL)
     raise_flag (&frame->region->function->was_called);
   stack->frames.length = depth - 1;
@@ -133,11 +142,12 @@ leave (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
 static ClewOtf2Context
 find_context (ClewOtf2Rank *rank, ClewOtf2Stack *stack, const ClewOtf2Record *record)
 {
-  const ClewOtf2Frame *top =
+  ClewOtf2Frame *top =
       stack->frames.length > 0 ? clew_otf2_frame (stack, stack->frames.length - 1) : NULL;
 
   if (top == NULL || top->region->function == NULL)
     return (ClewOtf2Context){ begin_call (rank, stack, NULL, record, &(guint32){ 0 }) };
+  top->has_records = TRUE;
   raise_flag (&top->region->function->has_records);
   return (ClewOtf2Context){ top->call, top->region->function };
 }
@@ -157,7 +167,8 @@ clew_otf2_rank_add (ClewOtf2Rank *rank, guint thread, const ClewOtf2Record *reco
     rank->has_exited = TRUE;
   else if (record->type == CLEW_OTF2_PAUSE)
     {
-      rank->flaws[CLEW_OTF2_PAUSES]++;
+      if (!rank->finalized)
+        clew_indices_add (rank->pauses, clew_log_get_rank (rank->log)->n_calls);
       stack->open_call = CLEW_NONE;
     }
   else
@@ -181,6 +192,18 @@ mark_open_calls (ClewOtf2Rank *rank)
     }
 }
 
+static void
+add_gaps (ClewOtf2Rank *rank)
+{
+  guint32 n_calls = clew_log_get_rank (rank->log)->n_calls;
+
+  for (guint i = 0; i < rank->pauses->len; i++)
+    clew_log_add_gap (rank->log, CLEW_INDEX (rank->pauses, i) < n_calls
+                                     ? CLEW_INDEX (rank->pauses, i)
+                                     : CLEW_NONE);
+  rank->flaws[CLEW_OTF2_PAUSES] = rank->pauses->len;
+}
+
 static gboolean
 has_finished (const ClewOtf2Rank *rank, gboolean is_damaged)
 {
@@ -202,6 +225,7 @@ clew_otf2_rank_finish (ClewOtf2Rank *rank, gboolean is_damaged)
   if (!is_damaged && (import->is_own || !rank->finalized))
     mark_open_calls (rank);
   clew_log_get_rank (rank->log)->finalized = has_finished (rank, is_damaged);
+  add_gaps (rank);
   clew_otf2_rank_end_requests (rank);
 
   g_mutex_lock (&import->mutex);
@@ -213,6 +237,9 @@ clew_otf2_rank_finish (ClewOtf2Rank *rank, gboolean is_damaged)
 
   g_ptr_array_unref (rank->stacks);
   g_hash_table_unref (rank->old_requests);
+  g_array_unref (rank->unended);
+  g_array_unref (rank->silent_frees);
+  g_array_unref (rank->pauses);
   g_hash_table_unref (rank->own_comms);
   g_free (rank);
 }

@@ -26,11 +26,12 @@ typedef enum
   CLEW_OTF2_ANY_TAG,
   CLEW_OTF2_OPERATION,
   CLEW_OTF2_SIZES,
+  CLEW_OTF2_MAYBE_WILDCARD,
   CLEW_OTF2_N_ATTRIBUTES,
 } ClewOtf2Attribute;
 
 /* The kinds of note, by the number that archives have for them. */
-#define CLEW_OTF2_N_NOTE_KINDS 5
+#define CLEW_OTF2_N_NOTE_KINDS 6
 extern const ClewNoteKind clew_otf2_note_kinds[CLEW_OTF2_N_NOTE_KINDS];
 
 extern const char *const clew_otf2_attribute_names[CLEW_OTF2_N_ATTRIBUTES];

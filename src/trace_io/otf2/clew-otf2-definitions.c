@@ -155,6 +155,16 @@ on_region (void *data, OTF2_RegionRef self, OTF2_StringRef name, OTF2_StringRef 
 }
 
 static OTF2_CallbackCode
+on_context (void *data, OTF2_CallingContextRef self, OTF2_RegionRef region,
+            OTF2_SourceCodeLocationRef source, OTF2_CallingContextRef parent)
+{
+  ClewOtf2CallingContext context = { region, source, parent };
+
+  return keep (((Definitions *) data)->import->contexts, self,
+               g_memdup2 (&context, sizeof context));
+}
+
+static OTF2_CallbackCode
 on_comm (void *data, OTF2_CommRef self, OTF2_StringRef name, OTF2_GroupRef group,
          OTF2_CommRef parent, OTF2_CommFlag flags)
 {
@@ -206,6 +216,7 @@ run_pass (Definitions *definitions, OTF2_Reader *reader, gboolean is_first)
       OTF2_GlobalDefReaderCallbacks_SetAttributeCallback (callbacks, on_attribute);
       OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback (callbacks, on_source);
       OTF2_GlobalDefReaderCallbacks_SetRegionCallback (callbacks, on_region);
+      OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback (callbacks, on_context);
       OTF2_GlobalDefReaderCallbacks_SetCommCallback (callbacks, on_comm);
       OTF2_GlobalDefReaderCallbacks_SetInterCommCallback (callbacks, on_intercomm);
     }
@@ -318,6 +329,7 @@ add_comms (const Definitions *definitions)
 
       if (own.members == NULL)
         continue;
+      import->has_intercomms |= own.first_group > 0;
       if (comm->groups[0]->type == OTF2_GROUP_TYPE_COMM_SELF)
         {
           own.index = CLEW_NONE;

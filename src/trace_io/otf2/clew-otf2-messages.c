@@ -32,19 +32,13 @@ close_request (ClewOtf2Rank *rank, const ClewOtf2Record *record, Request *closed
 }
 
 static void
-lose_request (ClewOtf2Rank *rank, const Request *request)
-{
-  rank->flaws[CLEW_OTF2_LOST_COMPLETIONS] += request->is_open && !request->is_send;
-}
-
-static void
 open_request (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
 {
   Request *place = place_of_request (rank, record->request);
   Request namesake;
 
   if (close_request (rank, record, &namesake))
-    lose_request (rank, &namesake);
+    g_array_append_val (rank->unended, namesake);
   if (place->is_open)
     g_hash_table_add (rank->old_requests, g_memdup2 (place, sizeof *place));
   *place = (Request){
@@ -54,16 +48,95 @@ open_request (ClewOtf2Rank *rank, guint32 call, const ClewOtf2Record *record)
 }
 
 void
-clew_otf2_rank_end_requests (ClewOtf2Rank *rank)
+clew_otf2_rank_end_silent_call (ClewOtf2Rank *rank, ClewOtf2Context context)
+{
+  const ClewMpiCallInfo *info = context.function->info;
+
+  if (info->number == CLEW_MPI_REQUEST_FREE)
+    clew_indices_add (rank->silent_frees, context.call);
+  else if (clew_mpi_call_is (info, CLEW_TRAIT_PERSISTENT))
+    rank->n_persistent++;
+  /* Some writers have no record for the rest of a root's group on an intercommunicator. */
+  else if (rank->import->has_intercomms && clew_mpi_call_is (info, CLEW_TRAIT_MULTICAST)
+           && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING))
+    {
+      clew_log_add_gap (rank->log, context.call);
+      rank->flaws[CLEW_OTF2_SILENT_BYSTANDERS]++;
+    }
+}
+
+static int
+compare_requests (gconstpointer a, gconstpointer b)
+{
+  return clew_compare_indices (&((const Request *) a)->order, &((const Request *) b)->order);
+}
+
+/* Adds the requests that are still open to the rank's unended ones, and sorts those. */
+static void
+list_unended (ClewOtf2Rank *rank)
 {
   GHashTableIter iter;
   gpointer request;
 
   for (guint i = 0; i < CLEW_OTF2_NEW_REQUESTS; i++)
-    lose_request (rank, &rank->new_requests[i]);
+    if (rank->new_requests[i].is_open)
+      g_array_append_val (rank->unended, rank->new_requests[i]);
   g_hash_table_iter_init (&iter, rank->old_requests);
   while (g_hash_table_iter_next (&iter, &request, NULL))
-    lose_request (rank, request);
+    g_array_append_vals (rank->unended, request, 1);
+  g_array_sort (rank->unended, compare_requests);
+}
+
+/* Score-P does not say which request MPI_Request_free frees. It is taken to be the latest one
+ * before it that never ends. Returns: how many were freed. */
+static guint
+close_freed (ClewOtf2Rank *rank)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
+  guint next = 0;
+
+  for (guint i = 0; i < rank->silent_frees->len; i++)
+    {
+      guint32 call = CLEW_INDEX (rank->silent_frees, i);
+      Request *request;
+
+      while (next < rank->unended->len && g_array_index (rank->unended, Request, next).call < call)
+        g_ptr_array_add (candidates, &g_array_index (rank->unended, Request, next++));
+      if (candidates->len == 0)
+        continue;
+      request = g_ptr_array_steal_index (candidates, candidates->len - 1);
+      request->is_open = FALSE;
+      if (request->is_send)
+        clew_log_set_other_call (rank->log, request->position, call);
+    }
+  return next - candidates->len;
+}
+
+void
+clew_otf2_rank_end_requests (ClewOtf2Rank *rank)
+{
+  guint32 last_pause = rank->pauses->len > 0 ? CLEW_INDEX (rank->pauses, rank->pauses->len - 1) : 0;
+  guint n_freed;
+
+  list_unended (rank);
+  n_freed = close_freed (rank);
+  /* Those calls may as well have freed persistent requests, and left these unfinished. */
+  if (n_freed > 0 && rank->silent_frees->len < n_freed + rank->n_persistent)
+    rank->flaws[CLEW_OTF2_UNSURE_FREES]++;
+
+  /* Nothing tells which message a receive took unseen, so the rank has a gap at its post. */
+  for (guint i = 0; i < rank->unended->len; i++)
+    {
+      const Request *request = &g_array_index (rank->unended, Request, i);
+
+      if (request->is_send)
+        continue;
+      if (request->is_open && request->call >= last_pause)
+        rank->flaws[CLEW_OTF2_LOST_COMPLETIONS]++;
+      else
+        clew_log_add_gap (rank->log, request->call);
+      rank->flaws[CLEW_OTF2_FREED_RECEIVES] += !request->is_open;
+    }
 }
 
 /* MPI_COMM_SELF is defined once, and is another communicator on each rank. */
@@ -173,6 +246,8 @@ add_message (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm *co
     shape.flags |= CLEW_SHAPE_NONBLOCKING;
   if (is_send && context.function != NULL)
     shape.flags |= send_mode_of (context.function->info);
+  if (!is_send && !rank->import->is_own)
+    shape.flags |= CLEW_SHAPE_MAYBE_WILDCARD;
   /* MPI_PROC_NULL is negative in every MPI. */
   if (record->peer > G_MAXINT32)
     add_aside (rank, CLEW_ASIDE_NULL_PEER, &shape, &post, context.call);
@@ -287,10 +362,16 @@ add_collective (ClewOtf2Rank *rank, ClewOtf2Context context, const ClewOtf2Comm 
     }
   if (record->word == NULL && shape.word[0] != 'i' && clew_otf2_is_multicast (record->tag))
     {
-      /* The root's own group takes no part on an intercommunicator. */
-      if (shape.peer == CLEW_NO_PEER)
-        return;
       make_multicast (rank, comm, record, &shape);
+      /* On an intercommunicator, the rest of the root's group make the call and get nothing. */
+      if (shape.kind == CLEW_KIND_RECEIVE && shape.peer == CLEW_NO_PEER)
+        {
+          if (comm->first_group > 0)
+            add_aside (rank, CLEW_ASIDE_NULL_PEER, &shape, &post, context.call);
+          else
+            rank->flaws[CLEW_OTF2_BAD_RECORDS]++;
+          return;
+        }
     }
   else if (shape.flags & CLEW_SHAPE_NONBLOCKING)
     add_aside (rank, CLEW_ASIDE_STARTED, &shape, &post, context.call);

@@ -34,6 +34,10 @@ struct _ClewOtf2Rank
   /* Most requests end soon. One moves to the table only when another needs its place. */
   ClewOtf2Request new_requests[CLEW_OTF2_NEW_REQUESTS];
   GHashTable *old_requests;
+  GArray *unended;      /* ClewOtf2Request, whose numbers were used again */
+  GArray *silent_frees; /* calls of MPI_Request_free that name no request */
+  guint32 n_persistent; /* requests that were made */
+  GArray *pauses;       /* for each, the number of calls before it */
   GHashTable *own_comms;
   guint32 n_posts;
 };
@@ -49,5 +53,8 @@ typedef struct
 void clew_otf2_rank_communicate (ClewOtf2Rank *rank, ClewOtf2Context context,
                                  const ClewOtf2Record *record);
 
-/* Counts the requests that were left open. */
+/* Deals with a call that returned and held no record. */
+void clew_otf2_rank_end_silent_call (ClewOtf2Rank *rank, ClewOtf2Context context);
+
+/* Deals with the requests that were left open, once the rank has its gaps. */
 void clew_otf2_rank_end_requests (ClewOtf2Rank *rank);

@@ -19,6 +19,7 @@ import_new (GCancellable *cancellable)
   import->cancellable = cancellable;
   import->strings = g_hash_table_new (NULL, NULL);
   import->regions = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  import->contexts = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   import->comms = g_hash_table_new_full (NULL, NULL, NULL, comm_free);
   import->attributes = g_hash_table_new (NULL, NULL);
   import->sources = g_hash_table_new_full (NULL, NULL, NULL, g_free);
@@ -36,6 +37,7 @@ import_free (ClewOtf2Import *import)
   g_clear_pointer (&import->builder, clew_builder_free);
   g_hash_table_unref (import->strings);
   g_hash_table_unref (import->regions);
+  g_hash_table_unref (import->contexts);
   g_hash_table_unref (import->comms);
   g_hash_table_unref (import->attributes);
   g_hash_table_unref (import->sources);
@@ -168,10 +170,6 @@ note_flaws (ClewOtf2Import *import)
   if (import->flaws[CLEW_OTF2_OPEN_CALLS] > 0)
     clew_builder_add_note (builder, CLEW_NOTE_LACKS_RECORDS,
                            _ ("The trace lacks the arguments of the calls that never returned."));
-  if (import->flaws[CLEW_OTF2_PAUSES] > 0)
-    clew_builder_add_note (
-        builder, CLEW_NOTE_LACKS_RECORDS,
-        _ ("The trace lacks whatever happened while measurement was switched off."));
   if (n_bad > 0)
     clew_builder_add_note (builder, CLEW_NOTE_DAMAGED,
                            ngettext ("%lu record is left out: it names a region, communicator, "
@@ -180,6 +178,28 @@ note_flaws (ClewOtf2Import *import)
                                      "ranks or tags that do not exist.",
                                      n_bad),
                            n_bad);
+}
+
+static void
+note_gaps (ClewOtf2Import *import)
+{
+  static const char *const texts[CLEW_OTF2_N_FLAWS] = {
+    [CLEW_OTF2_PAUSES] =
+        N_ ("The trace lacks whatever happened while measurement was switched off."),
+    [CLEW_OTF2_FREED_RECEIVES] =
+        N_ ("The trace lacks the messages of the receives that were freed."),
+    [CLEW_OTF2_UNSURE_FREES] = N_ (
+        "The trace does not say which requests were freed, so some may have been left unfinished."),
+    [CLEW_OTF2_SILENT_BYSTANDERS] =
+        N_ ("The trace lacks the communicators of some broadcasts or scatters."),
+  };
+
+  /* Clew writes every kind of gap as a pause, beside the note that explains it. */
+  if (import->is_own)
+    import->flaws[CLEW_OTF2_PAUSES] = 0;
+  for (ClewOtf2Flaw flaw = 0; flaw < CLEW_OTF2_N_FLAWS; flaw++)
+    if (import->flaws[flaw] > 0 && texts[flaw] != NULL)
+      clew_builder_add_note (import->builder, CLEW_NOTE_GAP, "%s", _ (texts[flaw]));
 }
 
 static void
@@ -197,6 +217,7 @@ add_notes (ClewOtf2Import *import)
                                      damaged->len),
                            ranks);
   note_flaws (import);
+  note_gaps (import);
   if (import->is_own)
     return;
   note_silent_functions (import);

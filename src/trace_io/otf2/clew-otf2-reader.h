@@ -22,6 +22,16 @@ typedef struct
   ClewSite site;
 } ClewOtf2Region;
 
+/* A node of the calling context tree: a frame of a stack, and through its parent the whole stack.
+ */
+typedef struct
+{
+  OTF2_RegionRef region;
+  OTF2_SourceCodeLocationRef source;
+  OTF2_CallingContextRef parent;
+  int site; /* atomic; one past that of the calls made there, or 0 until one needs it */
+} ClewOtf2CallingContext;
+
 typedef struct
 {
   guint32 index;       /* in the builder; CLEW_NONE if each rank has its own */
@@ -37,6 +47,9 @@ typedef enum
   CLEW_OTF2_LOST_COMPLETIONS,
   CLEW_OTF2_OPEN_CALLS,
   CLEW_OTF2_PAUSES,
+  CLEW_OTF2_FREED_RECEIVES,
+  CLEW_OTF2_UNSURE_FREES,
+  CLEW_OTF2_SILENT_BYSTANDERS,
   CLEW_OTF2_BAD_RECORDS,
   CLEW_OTF2_N_FLAWS,
 } ClewOtf2Flaw;
@@ -50,10 +63,12 @@ typedef struct
   guint32 n_ranks;
   gboolean is_own;     /* Clew wrote it */
   gboolean is_untimed; /* its times are made up */
+  gboolean has_intercomms;
   guint64 first_tick;
   guint64 ticks_per_second;
   GHashTable *strings;    /* interned */
   GHashTable *regions;    /* ClewOtf2Region */
+  GHashTable *contexts;   /* ClewOtf2CallingContext */
   GHashTable *comms;      /* ClewOtf2Comm */
   GHashTable *attributes; /* their names */
   GHashTable *sources;    /* ClewSite */
@@ -99,6 +114,9 @@ gboolean clew_otf2_read_definitions (ClewOtf2Import *import, OTF2_Reader *reader
 /* Returns: (transfer none) (nullable): the MPI function that a region named @name stands for. */
 ClewOtf2Function *clew_otf2_get_function (ClewOtf2Import *import, const char *name);
 
+/* Returns: the site of the calls that are made in @context, or of the call that it stands for. */
+guint32 clew_otf2_find_context_site (ClewOtf2Import *import, ClewOtf2CallingContext *context);
+
 typedef enum
 {
   CLEW_OTF2_NOTHING,
@@ -120,8 +138,12 @@ typedef struct
   guint8 type; /* ClewOtf2RecordType */
   guint8 has_request;
   guint32 subject; /* a region or a communicator */
-  guint32 peer;    /* or root */
-  guint32 tag;     /* or operation */
+  union
+  {
+    guint32 peer; /* or root */
+    guint32 site; /* of an entry: one past that of its calling context, or 0 */
+  };
+  guint32 tag; /* or operation */
   guint64 sent;
   guint64 received;
   guint64 request;

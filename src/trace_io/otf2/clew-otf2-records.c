@@ -19,6 +19,7 @@ typedef struct
   ClewOtf2Rank *sole_of;
   ClewOtf2Record held;
   ClewOtf2Memo regions;
+  ClewOtf2Memo contexts;
   ClewOtf2Memo sources;
   guint64 n_unreported; /* records */
   guint64 bytes_left;
@@ -77,6 +78,8 @@ read_attributes (Thread *thread, const OTF2_AttributeList *list, ClewOtf2Record 
         record->flags |= CLEW_SHAPE_ANY_SOURCE;
       else if (g_str_equal (name, names[CLEW_OTF2_ANY_TAG]))
         record->flags |= CLEW_SHAPE_ANY_TAG;
+      else if (g_str_equal (name, names[CLEW_OTF2_MAYBE_WILDCARD]))
+        record->flags |= CLEW_SHAPE_MAYBE_WILDCARD;
     }
   if (fields != NULL)
     record->fields =
@@ -110,6 +113,29 @@ CALLBACK (on_enter, OTF2_RegionRef region) { return DELIVER (CLEW_OTF2_ENTER, .s
 
 CALLBACK (on_leave, OTF2_RegionRef region) { return DELIVER (CLEW_OTF2_LEAVE, .subject = region); }
 
+/* With sampling or unwinding, Score-P writes these two in place of the two above. */
+CALLBACK (on_context_enter, OTF2_CallingContextRef reference, uint32_t unwind_distance)
+{
+  Thread *own = thread;
+  ClewOtf2CallingContext *context =
+      clew_otf2_recall (&own->contexts, own->import->contexts, reference);
+
+  if (context == NULL)
+    return DELIVER (CLEW_OTF2_ENTER, .subject = OTF2_UNDEFINED_REGION);
+  return DELIVER (CLEW_OTF2_ENTER, .subject = context->region,
+                  .site = clew_otf2_find_context_site (own->import, context) + 1);
+}
+
+CALLBACK (on_context_leave, OTF2_CallingContextRef reference)
+{
+  Thread *own = thread;
+  const ClewOtf2CallingContext *context =
+      clew_otf2_recall (&own->contexts, own->import->contexts, reference);
+
+  return DELIVER (CLEW_OTF2_LEAVE,
+                  .subject = context != NULL ? context->region : OTF2_UNDEFINED_REGION);
+}
+
 CALLBACK (on_send, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size)
 {
   return DELIVER (CLEW_OTF2_SEND, .subject = comm, .peer = peer, .tag = tag, .sent = size);
@@ -117,7 +143,8 @@ CALLBACK (on_send, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size
 
 CALLBACK (on_isend, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size, uint64_t request)
 {
-  return DELIVER (CLEW_OTF2_SEND, TRUE, comm, peer, tag, .sent = size, .request = request);
+  return DELIVER (CLEW_OTF2_SEND, TRUE, comm, .peer = peer, .tag = tag, .sent = size,
+                  .request = request);
 }
 
 CALLBACK (on_isend_complete, uint64_t request)
@@ -134,19 +161,22 @@ CALLBACK (on_receive, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t s
 
 CALLBACK (on_irecv, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t size, uint64_t request)
 {
-  return DELIVER (CLEW_OTF2_RECEIVE, TRUE, comm, peer, tag, .received = size, .request = request);
+  return DELIVER (CLEW_OTF2_RECEIVE, TRUE, comm, .peer = peer, .tag = tag, .received = size,
+                  .request = request);
 }
 
 CALLBACK (on_collective, OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root,
           uint64_t sent, uint64_t received)
 {
-  return DELIVER (CLEW_OTF2_COLLECTIVE, .subject = comm, root, operation, sent, received);
+  return DELIVER (CLEW_OTF2_COLLECTIVE, .subject = comm, .peer = root, .tag = operation, sent,
+                  received);
 }
 
 CALLBACK (on_icollective, OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root,
           uint64_t sent, uint64_t received, uint64_t request)
 {
-  return DELIVER (CLEW_OTF2_COLLECTIVE, TRUE, comm, root, operation, sent, received, request);
+  return DELIVER (CLEW_OTF2_COLLECTIVE, TRUE, comm, .peer = root, .tag = operation, sent, received,
+                  request);
 }
 
 CALLBACK (on_cancelled, uint64_t request)
@@ -168,6 +198,8 @@ register_callbacks (OTF2_Reader *reader, Thread *thread)
 
   OTF2_EvtReaderCallbacks_SetEnterCallback (callbacks, on_enter);
   OTF2_EvtReaderCallbacks_SetLeaveCallback (callbacks, on_leave);
+  OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback (callbacks, on_context_enter);
+  OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback (callbacks, on_context_leave);
   OTF2_EvtReaderCallbacks_SetMpiSendCallback (callbacks, on_send);
   OTF2_EvtReaderCallbacks_SetMpiIsendCallback (callbacks, on_isend);
   OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback (callbacks, on_isend_complete);

@@ -12,6 +12,7 @@ typedef struct
   guint32 call;
   guint32 signature_index;
   guint64 repeats;
+  gboolean has_records;
 } ClewOtf2Frame;
 
 /* All that a call's signature follows from, on one thread. */

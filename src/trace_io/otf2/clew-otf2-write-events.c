@@ -1,4 +1,5 @@
 /* Writes a rank's calls as regions, each inside one for its function. */
+#include "clew-collective.h"
 #include "clew-otf2-writer.h"
 
 /* How long a step of logical time is, in ticks. Its call takes the first half. */
@@ -109,6 +110,9 @@ find_root (Writer *writer, const ClewShape *shape)
   gboolean is_inter = clew_trace_comm (writer->export->trace, shape->comm)->first_group > 0;
   gint32 root = shape->kind == CLEW_KIND_MULTICAST ? (gint32) shape->rank : shape->peer;
 
+  if (root == CLEW_NO_PEER && is_inter
+      && clew_mpi_call_is (clew_collective_find_call (shape->word), CLEW_TRAIT_ROOTED))
+    return OTF2_COLLECTIVE_ROOT_THIS_GROUP;
   if (root == CLEW_NO_PEER)
     return OTF2_COLLECTIVE_ROOT_NONE;
   return is_inter && root == (gint32) shape->rank ? OTF2_COLLECTIVE_ROOT_SELF
@@ -158,6 +162,7 @@ write_message (Writer *writer, const ClewOtf2Item *item, const ClewShape *shape,
   add_count (writer, CLEW_OTF2_ANY_TAG, (shape->flags & CLEW_SHAPE_ANY_TAG) != 0);
   add_count (writer, CLEW_OTF2_ANY_SOURCE,
              (shape->flags & CLEW_SHAPE_WILDCARD & ~CLEW_SHAPE_ANY_TAG) != 0);
+  add_count (writer, CLEW_OTF2_MAYBE_WILDCARD, (shape->flags & CLEW_SHAPE_MAYBE_WILDCARD) != 0);
   if (item->has_request)
     (is_receive ? OTF2_EvtWriter_MpiIrecv : OTF2_EvtWriter_MpiIsend) (
         events, writer->attributes, tick, peer, shape->comm, tag, shape->size, item->event);
@@ -169,7 +174,11 @@ write_message (Writer *writer, const ClewOtf2Item *item, const ClewShape *shape,
 static void
 write_item (Writer *writer, const ClewOtf2Item *item)
 {
-  const ClewShape *shape = clew_trace_shape (writer->export->trace, item->event);
+  const ClewTrace *trace = writer->export->trace;
+  const ClewShape *shape =
+      item->kind == CLEW_OTF2_ITEM_BYSTANDER
+          ? clew_trace_nth_shape (trace, clew_trace_aside (trace, item->event)->shape)
+          : clew_trace_shape (trace, item->event);
   gboolean is_collective = clew_otf2_is_collective (writer->export, shape);
   OTF2_EvtWriter *events = writer->thread->writer;
 
@@ -182,7 +191,7 @@ write_item (Writer *writer, const ClewOtf2Item *item)
     write_collective (writer, item, shape);
   else if (shape->kind == CLEW_KIND_MULTICAST)
     {
-      const GArray *destinations = clew_trace_list (writer->export->trace, shape->list);
+      const GArray *destinations = clew_trace_list (trace, shape->list);
 
       for (guint i = 0; i < destinations->len; i++)
         write_message (writer, item, shape, CLEW_INDEX (destinations, i));
@@ -247,6 +256,21 @@ time_call (Writer *writer, const ClewCall *call, guint32 event)
     writer->begin = writer->end;
 }
 
+/* Writes the gap before @call, if there is one. With CLEW_NONE, it is the one that never ends. */
+static void
+write_gap (Writer *writer, guint32 call)
+{
+  GArray *gaps = clew_trace_rank (writer->export->trace, writer->rank)->gaps;
+  Thread *thread = writer->thread;
+
+  if (gaps == NULL || !g_array_binary_search (gaps, &call, clew_compare_indices, NULL))
+    return;
+  OTF2_EvtWriter_MeasurementOnOff (thread->writer, NULL, thread->tick, OTF2_MEASUREMENT_OFF);
+  if (call != CLEW_NONE)
+    OTF2_EvtWriter_MeasurementOnOff (thread->writer, NULL, advance (writer, writer->begin),
+                                     OTF2_MEASUREMENT_ON);
+}
+
 static void
 write_call (Writer *writer, guint32 index, const ClewOtf2Item *items, guint n_items)
 {
@@ -263,6 +287,7 @@ write_call (Writer *writer, guint32 index, const ClewOtf2Item *items, guint n_it
   region = find_region (writer->export, call.signature->name, shape);
   writer->thread = get_thread (writer, call.signature->thread);
   time_call (writer, &call, event);
+  write_gap (writer, index);
   move_to_function (writer, site->function);
 
   if (site->file != NULL || site->line != 0)
@@ -323,6 +348,9 @@ clew_otf2_write_rank (ClewOtf2Export *export, guint32 rank, GError **error)
         end++;
       write_call (&writer, call, end > first ? all + first : NULL, end - first);
     }
+  if (writer.thread == NULL)
+    writer.thread = get_thread (&writer, 0);
+  write_gap (&writer, CLEW_NONE);
   g_hash_table_foreach (threads, close_thread, &writer);
   OTF2_AttributeList_Delete (writer.attributes);
   if (failure != NULL)

@@ -1,4 +1,5 @@
 /* Decides which call of a rank holds each record of communication. */
+#include "clew-call-work.h"
 #include "clew-export.h"
 #include "clew-otf2-writer.h"
 
@@ -55,6 +56,25 @@ add_placed_posts (const ClewTrace *trace, GArray *posts, GArray *items)
     }
 }
 
+static void
+add_bystanders (const ClewOtf2Export *export, guint32 rank, GArray *items)
+{
+  const ClewTrace *trace = export->trace;
+  guint32 end = clew_trace_first_aside (trace, rank + 1);
+
+  for (guint32 i = clew_trace_first_aside (trace, rank); i < end; i++)
+    {
+      const ClewAside *aside = clew_trace_aside (trace, i);
+      const ClewShape *shape = clew_trace_nth_shape (trace, aside->shape);
+
+      if (aside->kind == CLEW_ASIDE_NULL_PEER && shape->word != NULL
+          && clew_word_names_multicast (shape->word) && clew_otf2_is_collective (export, shape)
+          && clew_trace_comm (trace, shape->comm)->first_group > 0)
+        g_array_append_vals (items, &(ClewOtf2Item){ aside->call, CLEW_OTF2_ITEM_BYSTANDER, i, i },
+                             1);
+    }
+}
+
 static gboolean
 has_request (const ClewEvent *event, const ClewShape *shape)
 {
@@ -91,6 +111,7 @@ clew_otf2_list_items (const ClewOtf2Export *export, guint32 rank)
         g_array_append_val (items, other);
     }
   add_placed_posts (trace, placed_posts, items);
+  add_bystanders (export, rank, items);
   g_array_sort (items, compare_items);
   return items;
 }

@@ -58,6 +58,7 @@ typedef enum
   CLEW_OTF2_ITEM_POST,
   CLEW_OTF2_ITEM_EVENT,
   CLEW_OTF2_ITEM_SEND_COMPLETE,
+  CLEW_OTF2_ITEM_BYSTANDER, /* of a broadcast on an intercommunicator; its .event is an aside */
 } ClewOtf2ItemKind;
 
 typedef struct

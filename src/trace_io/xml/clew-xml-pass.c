@@ -31,6 +31,7 @@ static const Element elements[] = {
   { "field", IN_USER, IN_LEAF, clew_xml_start_field },
   { "call", IN_RANK, IN_LEAF, clew_xml_start_call },
   { "aside", IN_RANK, IN_LEAF, clew_xml_start_aside },
+  { "gap", IN_RANK, IN_LEAF, clew_xml_start_gap },
   { "queues", IN_RANK, IN_LEAF, clew_xml_start_queues },
   { "end", IN_RANK, IN_LEAF, clew_xml_start_end },
   { "work", IN_RANK, IN_LEAF, clew_xml_start_work },

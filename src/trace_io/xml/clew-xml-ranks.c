@@ -236,6 +236,16 @@ require_call (ClewXmlReader *reader, guint32 id)
 }
 
 void
+clew_xml_start_gap (ClewXmlReader *reader)
+{
+  guint32 id = get_call_id (reader->xml, "before");
+  guint32 call = id != CLEW_NONE ? require_call (reader, id) : CLEW_NONE;
+
+  if (!clew_xml_failed (reader->xml))
+    clew_log_add_gap (reader->rank->log, call);
+}
+
+void
 clew_xml_start_queues (ClewXmlReader *reader)
 {
   ClewXmlParser *xml = reader->xml;

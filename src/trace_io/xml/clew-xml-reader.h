@@ -97,6 +97,7 @@ void clew_xml_start_event (ClewXmlReader *reader);
 void clew_xml_start_field (ClewXmlReader *reader);
 void clew_xml_end_event (ClewXmlReader *reader);
 void clew_xml_start_aside (ClewXmlReader *reader);
+void clew_xml_start_gap (ClewXmlReader *reader);
 void clew_xml_start_queues (ClewXmlReader *reader);
 void clew_xml_start_end (ClewXmlReader *reader);
 void clew_xml_start_work (ClewXmlReader *reader);

@@ -18,9 +18,13 @@ const char *const clew_xml_aside_kinds[] = {
 };
 
 const char *const clew_xml_note_kinds[] = {
-  [CLEW_NOTE_REMARK] = "remark",     [CLEW_NOTE_LACKS_RECORDS] = "lacks-records",
-  [CLEW_NOTE_DAMAGED] = "damaged",   [CLEW_NOTE_LACKS_ORDER] = "lacks-order",
-  [CLEW_NOTE_DISORDER] = "disorder", NULL,
+  [CLEW_NOTE_REMARK] = "remark",
+  [CLEW_NOTE_LACKS_RECORDS] = "lacks-records",
+  [CLEW_NOTE_DAMAGED] = "damaged",
+  [CLEW_NOTE_LACKS_ORDER] = "lacks-order",
+  [CLEW_NOTE_DISORDER] = "disorder",
+  [CLEW_NOTE_GAP] = "gap",
+  NULL,
 };
 
 const char *const clew_xml_scalar_types[] = {
@@ -41,6 +45,7 @@ const ClewXmlFlag clew_xml_shape_flags[] = {
   { "any-source", CLEW_SHAPE_ANY_SOURCE },
   { "any-tag", CLEW_SHAPE_ANY_TAG },
   { "probed-wildcard", CLEW_SHAPE_PROBED_WILDCARD },
+  { "maybe-wildcard", CLEW_SHAPE_MAYBE_WILDCARD },
   { "synchronous", CLEW_SHAPE_SYNCHRONOUS },
   { "buffered", CLEW_SHAPE_BUFFERED },
   { "ready", CLEW_SHAPE_READY },

@@ -304,6 +304,17 @@ write_aside (Writer *writer, const ClewAside *aside)
 }
 
 static void
+write_gaps (ClewXmlOutput *out, const GArray *gaps)
+{
+  for (guint i = 0; gaps != NULL && i < gaps->len; i++)
+    {
+      clew_xml_put_start (out, "gap");
+      clew_xml_put_count (out, "before", CLEW_INDEX (gaps, i), CLEW_NONE);
+      clew_xml_put_end (out);
+    }
+}
+
+static void
 write_queues (ClewXmlOutput *out, const GArray *samples)
 {
   for (guint i = 0; samples != NULL && i < samples->len; i++)
@@ -381,6 +392,9 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
     count_references (references, aside[i].call, aside[i].other_call);
   for (guint i = 0; own->queues != NULL && i < own->queues->len; i++)
     references[g_array_index (own->queues, ClewQueueSample, i).call] = 2;
+  for (guint i = 0; own->gaps != NULL && i < own->gaps->len; i++)
+    if (CLEW_INDEX (own->gaps, i) != CLEW_NONE)
+      references[CLEW_INDEX (own->gaps, i)] = 2;
   g_array_sort (asides, compare_positions);
 
   clew_xml_put_start (&writer->out, "rank");
@@ -397,6 +411,7 @@ write_rank (Writer *writer, guint32 rank, GArray *asides)
         write_event (writer, first + index);
     }
   write_calls_below (writer, own->n_calls);
+  write_gaps (&writer->out, own->gaps);
   write_queues (&writer->out, own->queues);
   write_ends (writer, own->ends);
   write_work (&writer->out, own);
@@ -415,7 +430,8 @@ write_ranks (Writer *writer, GCancellable *cancellable)
       g_autoptr (GArray) asides = clew_export_take_asides (trace, rank, &next_aside);
       const ClewRank *own = clew_trace_rank (trace, rank);
 
-      if (own->n_calls > 0 || own->host != NULL || !own->finalized || own->ends != NULL)
+      if (own->n_calls > 0 || own->host != NULL || !own->finalized || own->ends != NULL
+          || own->gaps != NULL)
         write_rank (writer, rank, asides);
     }
 }

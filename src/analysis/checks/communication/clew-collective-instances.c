@@ -2,6 +2,7 @@
 
 #include "clew-bits.h"
 #include "clew-collective-match.h"
+#include "clew-measurement-gaps.h"
 
 gboolean
 clew_shape_is_collective (const ClewShape *shape)
@@ -14,13 +15,12 @@ clew_shape_is_collective (const ClewShape *shape)
 
 /* Returns: (transfer full): a bit for each shape that MPI matches as a collective. An XML trace may
  * call any multicast "bcast"; where one leaves members out, that communicator's are plain messages.
- * So are an intercommunicator's in OTF2, which has no record for the rest of the root's group. */
+ */
 static guint64 *
 find_collective_shapes (const ClewTrace *trace)
 {
   g_autofree guint64 *has_partial = clew_bits_new (clew_trace_n_comms (trace));
   guint64 *is_collective = clew_bits_new (trace->n_shapes);
-  gboolean lacks_bystanders = g_str_equal (trace->format, "OTF2");
 
   for (guint32 i = 0; i < trace->n_shapes; i++)
     {
@@ -29,9 +29,9 @@ find_collective_shapes (const ClewTrace *trace)
 
       if (shape->kind != CLEW_KIND_MULTICAST)
         continue;
-      if (comm->first_group > 0 ? lacks_bystanders
-                                : clew_trace_list (trace, shape->list)->len + 1
-                                      < clew_trace_list (trace, comm->members)->len)
+      if (comm->first_group == 0
+          && clew_trace_list (trace, shape->list)->len + 1
+                 < clew_trace_list (trace, comm->members)->len)
         clew_bits_set (has_partial, shape->comm);
     }
   for (guint32 i = 0; i < trace->n_shapes; i++)
@@ -176,6 +176,25 @@ members_agree (const ClewCollectiveInstances *instances, const ClewCollectiveIns
   return TRUE;
 }
 
+/* @ends_evenly says that all members have made as many collectives on the communicator. */
+static gboolean
+is_guess (const ClewCollectiveInstances *instances, const ClewCollectiveInstance *instance,
+          const ClewTrace *trace, gboolean ends_evenly)
+{
+  gboolean precedes_gaps = TRUE;
+  gboolean follows_gaps = ends_evenly;
+
+  for (guint32 i = 0; i < instance->n_participants; i++)
+    {
+      const ClewParticipant *participant =
+          clew_collective_instance_participant (instances, instance, i);
+
+      precedes_gaps &= clew_call_precedes_gaps (trace, participant->shape->rank, participant->call);
+      follows_gaps &= clew_call_follows_gaps (trace, participant->shape->rank, participant->call);
+    }
+  return !precedes_gaps && !follows_gaps;
+}
+
 ClewCollectiveInstances *
 clew_collective_instances_new (const ClewTrace *trace)
 {
@@ -198,9 +217,11 @@ clew_collective_instances_new (const ClewTrace *trace)
   instances->all = g_array_new (FALSE, FALSE, sizeof (ClewCollectiveInstance));
   for (guint32 comm = 0; comm < clew_trace_n_comms (trace); comm++)
     {
+      guint32 n_members = clew_trace_list (trace, clew_trace_comm (trace, comm)->members)->len;
+      guint32 end = match->first_instance[comm + 1];
       gboolean is_out_of_step = FALSE;
 
-      for (guint32 i = match->first_instance[comm]; i < match->first_instance[comm + 1]; i++)
+      for (guint32 i = match->first_instance[comm]; i < end; i++)
         {
           ClewCollectiveInstance instance = {
             .comm = comm,
@@ -211,7 +232,10 @@ clew_collective_instances_new (const ClewTrace *trace)
           };
 
           instance.agreed = members_agree (instances, &instance);
-          is_out_of_step |= !instance.agreed;
+          instance.is_guess =
+              is_guess (instances, &instance, trace,
+                        match->first_part[end] - match->first_part[end - 1] == n_members);
+          is_out_of_step |= !instance.agreed && !instance.is_guess;
           g_array_append_val (instances->all, instance);
         }
     }

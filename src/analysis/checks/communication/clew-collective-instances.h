@@ -23,6 +23,7 @@ typedef struct
   guint32 n_participants;
   gboolean agreed;         /* on the operation and root */
   gboolean is_out_of_step; /* after a disagreement, these calls may not belong together */
+  gboolean is_guess;       /* nor may they after a gap in measurement */
 } ClewCollectiveInstance;
 
 typedef struct

@@ -27,15 +27,54 @@ waited_for_all (const ClewTrace *trace, guint32 rank, guint32 call)
          && !clew_call_takes_any (signature);
 }
 
+/* Returns: (transfer full): for each rank, the call from which on all its messages are paired. */
+static guint32 *
+find_paired_tails (const ClewTrace *trace)
+{
+  guint32 *tails = g_new0 (guint32, trace->n_ranks);
+
+  for (guint32 id = 0; id < trace->n_events; id++)
+    if (!clew_trace_is_paired (trace, id))
+      {
+        guint32 *tail = &tails[clew_trace_rank_of (trace, id)];
+
+        *tail = MAX (*tail, clew_trace_posting_call (trace, id) + 1);
+      }
+  return tails;
+}
+
+/* Returns: whether a message is paired by counting from the start, or as if from the end. */
+static gboolean
+is_clear_of_gaps (const ClewTrace *trace, const guint32 *paired_tails, guint32 send,
+                  guint32 receive)
+{
+  const guint32 ends[] = { send, receive };
+  gboolean precedes = TRUE;
+  gboolean follows = TRUE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ends); i++)
+    {
+      guint32 rank = clew_trace_rank_of (trace, ends[i]);
+      guint32 call = clew_trace_posting_call (trace, ends[i]);
+
+      precedes &= clew_call_precedes_gaps (trace, rank, call);
+      follows &= clew_call_follows_gaps (trace, rank, call) && call >= paired_tails[rank];
+    }
+  return precedes || follows;
+}
+
 static void
 add_messages (ClewStrictNeeds *strict, const ClewTrace *trace)
 {
+  g_autofree guint32 *paired_tails = clew_trace_has_gaps (trace) ? find_paired_tails (trace) : NULL;
+
   for (guint32 receive = 0; receive < trace->n_events; receive++)
     {
       guint32 send = clew_trace_event (trace, receive)->partner;
       const ClewShape *sent;
 
-      if (clew_trace_shape (trace, receive)->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE)
+      if (clew_trace_shape (trace, receive)->kind != CLEW_KIND_RECEIVE || send == CLEW_NONE
+          || (paired_tails != NULL && !is_clear_of_gaps (trace, paired_tails, send, receive)))
         continue;
       /* The member of an empty broadcast has only the needs of any collective. */
       if (!clew_trace_may_be_empty_part (trace, receive))
@@ -54,7 +93,7 @@ add_messages (ClewStrictNeeds *strict, const ClewTrace *trace)
     {
       const ClewAside *aside = clew_trace_aside (trace, i);
 
-      if (aside->kind == CLEW_ASIDE_PROBE && aside->send != CLEW_NONE)
+      if (aside->kind == CLEW_ASIDE_PROBE && aside->send != CLEW_NONE && paired_tails == NULL)
         add_need (strict, clew_trace_nth_shape (trace, aside->shape)->rank, aside->call,
                   (ClewNeed){ 0, posting_condition (strict, trace, aside->send), CLEW_NONE });
     }
@@ -72,7 +111,7 @@ add_instances (ClewStrictNeeds *strict, const ClewChecker *checker)
       const ClewCollectiveInstance *instance =
           clew_collective_instances_get (checker->instances, participant->instance);
 
-      if (instance->agreed && !instance->is_out_of_step
+      if (instance->agreed && !instance->is_out_of_step && !instance->is_guess
           && waited_for_all (trace, participant->shape->rank, participant->last_call))
         add_need (strict, participant->shape->rank, participant->last_call,
                   (ClewNeed){ 0, strict->first_call[trace->n_ranks] + participant->instance,
@@ -93,7 +132,8 @@ sender_slot (ClewTable *table, GArray *senders, guint32 receiver, guint32 comm, 
   return &g_array_index (senders, gint32, index);
 }
 
-/* Returns: (transfer full): a bit for each wildcard shape that more than one rank sends to. */
+/* Returns: (transfer full): a bit for each shape that is, or may be, a wildcard, and that more than
+ * one rank sends to. */
 static guint64 *
 find_contested (const ClewTrace *trace)
 {
@@ -115,10 +155,11 @@ find_contested (const ClewTrace *trace)
   for (guint32 i = 0; i < trace->n_shapes; i++)
     {
       const ClewShape *shape = clew_trace_nth_shape (trace, i);
+      gboolean takes_any_tag = shape->flags & (CLEW_SHAPE_ANY_TAG | CLEW_SHAPE_MAYBE_WILDCARD);
 
-      if ((shape->flags & CLEW_SHAPE_ANY_SOURCE)
+      if ((shape->flags & (CLEW_SHAPE_ANY_SOURCE | CLEW_SHAPE_MAYBE_WILDCARD))
           && *sender_slot (table, senders, shape->rank, shape->comm,
-                           shape->flags & CLEW_SHAPE_ANY_TAG ? CLEW_NO_TAG : shape->tag)
+                           takes_any_tag ? CLEW_NO_TAG : shape->tag)
                  == MANY_SENDERS)
         clew_bits_set (contested, i);
     }
