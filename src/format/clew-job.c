@@ -13,12 +13,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The names of the variables that a launcher sets. Those that it lacks are NULL. */
 typedef struct
 {
+  ClewLauncherKind kind;
   const char *sign; /* set only in this launcher's ranks */
   const char *rank;
+  const char *n_ranks;
+  const char *local_rank;
+  const char *n_local_ranks;
   const char *identity[2];
-  bool is_hydra; /* it keeps the identity out of the environment */
 } Launcher;
 
 static unsigned job_number = 1;
@@ -26,13 +30,19 @@ static char job_folder[PATH_MAX]; /* of a later job */
 
 /* Innermost first: an mpirun may itself run under Slurm. */
 static const Launcher launchers[] = {
-  { "OMPI_COMM_WORLD_RANK",
-    "OMPI_COMM_WORLD_RANK",
-    { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" } },
-  { "MPI_LOCALRANKID", "PMI_RANK", .is_hydra = true },
-  { "PMIX_RANK", "PMIX_RANK", { "PMIX_NAMESPACE" } },
-  { "SLURM_STEP_ID", "SLURM_PROCID", { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-  { "PMI_RANK", "PMI_RANK" },
+  { CLEW_LAUNCHER_OPEN_MPI, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+    "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
+    .identity = { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" } },
+  /* With -pmi-port. A PMI_RANK beside it is what srun gave Hydra's proxy. */
+  { CLEW_LAUNCHER_HYDRA, "MPI_LOCALRANKID", "PMI_ID", NULL, "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
+  { CLEW_LAUNCHER_HYDRA, "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID",
+    "MPI_LOCALNRANKS" },
+  { CLEW_LAUNCHER_SLURM, "SLURM_PMIX_MAPPING_SERV", "PMIX_RANK", "SLURM_STEP_NUM_TASKS",
+    "SLURM_LOCALID", .identity = { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
+  { CLEW_LAUNCHER_OTHER, "PMIX_RANK", "PMIX_RANK", .identity = { "PMIX_NAMESPACE" } },
+  { CLEW_LAUNCHER_SLURM, "SLURM_STEP_ID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
+    .identity = { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
+  { CLEW_LAUNCHER_OTHER, "PMI_RANK", "PMI_RANK", "PMI_SIZE" },
 };
 
 static const Launcher *
@@ -47,17 +57,33 @@ find_launcher (void)
 uint64_t
 clew_job_setting (const char *name)
 {
-  const char *value = getenv (name);
+  const char *value = name != NULL ? getenv (name) : NULL;
 
   return value != NULL ? strtoull (value, NULL, 10) : 0;
+}
+
+ClewPlacement
+clew_job_placement (void)
+{
+  const Launcher *launcher = find_launcher ();
+  ClewPlacement place = { CLEW_LAUNCHER_NONE, .rank = -1 };
+
+  if (launcher == NULL)
+    return place;
+  place.launcher = launcher->kind;
+  place.rank = (int) clew_job_setting (launcher->rank);
+  place.n_ranks = clew_job_setting (launcher->n_ranks);
+  place.local_rank = clew_job_setting (launcher->local_rank);
+  place.n_local_ranks = clew_job_setting (launcher->n_local_ranks);
+  if (place.launcher == CLEW_LAUNCHER_SLURM && clew_job_setting ("SLURM_STEP_NUM_NODES") == 1)
+    place.n_local_ranks = place.n_ranks;
+  return place;
 }
 
 int
 clew_job_rank (void)
 {
-  const Launcher *launcher = find_launcher ();
-
-  return launcher != NULL ? (int) clew_job_setting (launcher->rank) : -1;
+  return clew_job_placement ().rank;
 }
 
 /* Returns: the length of the text, which ends with a NUL. */
@@ -108,7 +134,7 @@ clew_job_identity (void)
   const Launcher *launcher = find_launcher ();
   uint64_t identity = 0;
 
-  if (launcher != NULL && launcher->is_hydra)
+  if (launcher != NULL && launcher->kind == CLEW_LAUNCHER_HYDRA)
     return find_hydra_identity ();
   for (size_t i = 0; launcher != NULL && i < 2 && launcher->identity[i] != NULL; i++)
     {

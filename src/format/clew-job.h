@@ -12,7 +12,7 @@
 #define CLEW_SETTING_RUN "OMPI_CLEW_RUN"
 #define CLEW_SETTING_FORCE "OMPI_CLEW_FORCE"
 #define CLEW_SETTING_OLD_RUN "OMPI_CLEW_OLD_RUN" /* the one that --force replaces */
-#define CLEW_SETTING_FRAMES "OMPI_CLEW_FRAMES" /* the most for each call; 0 for all */
+#define CLEW_SETTING_FRAMES "OMPI_CLEW_FRAMES"   /* the most for each call; 0 for all */
 #define CLEW_SETTING_MAX_SIZE "OMPI_CLEW_MAX_SIZE"
 #define CLEW_SETTING_PLANS "OMPI_CLEW_PLANS" /* the folder of a replay's plans */
 #define CLEW_SETTING_QUEUES "OMPI_CLEW_QUEUES"
@@ -37,6 +37,9 @@
 /* How the job ended, for those who may not read the manifest. A plain end leaves no such file. */
 #define CLEW_ENDING_FILE "ending.ini"
 
+/* It is in the scratch folder for as long as a `clew record` writes the recording. */
+#define CLEW_LOCK_FILE "lock"
+
 /* A scratch file, named by job and rank, that holds a ClewHeartbeat. */
 #define CLEW_HEARTBEAT_FILE "heartbeat-%u-%u"
 
@@ -47,9 +50,36 @@ typedef struct
   uint8_t is_stopped;   /* by a client of its agent */
   uint8_t has_gap;      /* it makes calls that are not counted */
   uint8_t has_finalized;
+
+  /* As of the latest flush of the rank's file. */
+  uint8_t is_moving; /* it had completed a call since the flush before */
+  uint32_t interval; /* in milliseconds, from one flush to the next */
+  uint64_t flushed;  /* the offset up to which other hosts see the file as it is */
+  int64_t wall;      /* CLOCK_REALTIME */
 } ClewHeartbeat;
 
-/* Returns: the number in the variable @name, or 0. */
+typedef enum
+{
+  CLEW_LAUNCHER_NONE,
+  CLEW_LAUNCHER_OPEN_MPI,
+  CLEW_LAUNCHER_HYDRA,
+  CLEW_LAUNCHER_SLURM, /* whose task may also be a shell, and start a launcher itself */
+  CLEW_LAUNCHER_OTHER,
+} ClewLauncherKind;
+
+/* What a launcher has told a process. A number that it does not give is 0. */
+typedef struct
+{
+  ClewLauncherKind launcher;
+  int rank; /* -1 with no launcher */
+  unsigned n_ranks;
+  unsigned local_rank; /* among those on its host */
+  unsigned n_local_ranks;
+} ClewPlacement;
+
+ClewPlacement clew_job_placement (void);
+
+/* Returns: the number in the variable @name (nullable), or 0. */
 uint64_t clew_job_setting (const char *name);
 
 /* Returns: the rank that a launcher gave this process, or -1 if none started it. */

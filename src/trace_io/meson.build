@@ -17,6 +17,7 @@ trace_io_sources = files(
   'recording/clew-recording-facts.c',
   'recording/clew-recording-file.c',
   'recording/clew-recording-frames.c',
+  'recording/clew-recording-heartbeat.c',
   'recording/clew-recording-jobs.c',
   'recording/clew-recording-keys.c',
   'recording/clew-recording-log-sink.c',

@@ -14,9 +14,10 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import BUILD, OPTIONAL, children_of, need_programs
+from support import BUILD, CURRENT_MPIS, OPTIONAL, children_of, need_programs, wait_for
 
 TMP = Path("/tmp")
+ADDRESSES = {"near": "192.0.2.1", "far": "192.0.2.2"}
 NAMESPACES = ["--net", "--mount", "--uts", "--time"]
 
 # Debian's libfaketime moves the wall clock, which a time namespace leaves alone.
@@ -48,19 +49,27 @@ class Login(socketserver.BaseRequestHandler):
 
 
 class Host:
-    def __init__(self, folder, name, address, uptime, own_processes):
+    def __init__(self, folder, name, uptime, own_processes):
         """`folder` becomes the host's /tmp, and `uptime` is added to its monotonic clocks.
         With `own_processes`, it sees none of the machine's."""
-        self.tmp, self.name, self.address = folder, name, address
+        self.tmp, self.name, self.address = folder, name, ADDRESSES[name]
         folder.mkdir()
+        (folder / "hosts").write_text("127.0.0.1 localhost\n" + "".join(
+            f"{address} {host}\n" for host, address in ADDRESSES.items()))
         need_programs("hostname", "ip", "mount", "nsenter", "unshare")
         namespaces = NAMESPACES + ["--pid"] * own_processes
         steps = [f"hostname {name}", "ip link set lo up", "mount -t tmpfs tmpfs /dev/shm"]
         steps += ["mount -t proc proc /proc"] * own_processes
-        if BUILD.is_relative_to(TMP):
-            inner = folder / BUILD.relative_to(TMP)
-            inner.mkdir(parents=True)
-            steps.append(shlex.join(["mount", "--bind", str(BUILD), str(inner)]))
+        steps.append(shlex.join(["mount", "--bind", str(folder / "hosts"), "/etc/hosts"]))
+        # What both hosts need must not be hidden by their /tmp.
+        needed = {Path(path) for path in (BUILD, CURRENT_MPIS or BUILD)}
+        mounts = {path: folder / path.relative_to(TMP) for path in needed
+                  if path.is_relative_to(TMP)}
+        mounts[folder.parent / "server"] = folder / "server"
+        for outer, inner in mounts.items():
+            outer.mkdir(exist_ok=True)
+            inner.mkdir(parents=True, exist_ok=True)
+            steps.append(shlex.join(["mount", "--bind", str(outer), str(inner)]))
         # The namespaces last while `cat` waits for the end of its input.
         steps += [shlex.join(["mount", "--rbind", str(folder), "/tmp"]), "echo up", "exec cat"]
         self.holder = subprocess.Popen(
@@ -83,6 +92,25 @@ class Host:
                               capture_output=True, text=True, timeout=180)
         if done.returncode != 0:
             pytest.skip(f"{OPTIONAL}a virtual network is not permitted here: {done.stderr}")
+
+    @contextlib.contextmanager
+    def mounting_server(self):
+        """Makes /tmp/shared a network file system, as far as FUSE can: the host has a page cache of
+        its own, which it writes back late, and its locks reach no other host."""
+        need_programs("bindfs")
+        (self.tmp / "shared").mkdir()
+        options = "kernel_cache" if self.name == "far" else "attr_timeout=0"
+        with subprocess.Popen([*self.enter, "bindfs", "-f", "--no-allow-other", "-o",
+                               f"entry_timeout=0,{options}", "/tmp/server", "/tmp/shared"],
+                              stderr=subprocess.PIPE, text=True) as client:
+            mounts = Path(f"/proc/{self.pid}/mounts")
+            wait_for(lambda: client.poll() is not None or "/tmp/shared" in mounts.read_text())
+            if client.poll() is not None:
+                pytest.skip(f"{OPTIONAL}FUSE is not permitted: {client.stderr.read()}")
+            try:
+                yield
+            finally:
+                self.run("umount", "--lazy", "/tmp/shared")
 
     def close(self):
         self.holder.communicate()
@@ -117,22 +145,31 @@ class Cluster:
     def mpirun(self, *command, placing=None):
         """The command line, for the near host, of a job with two ranks on each host, unless
         the options in `placing` say otherwise."""
-        settings = {"plm_rsh_agent": "/tmp/remote-shell", "btl": "self,vader,tcp",
-                    "btl_tcp_if_include": "cable", "oob_tcp_if_include": "cable",
-                    "mpi_yield_when_idle": "1"}
+        settings = [("--mca", "btl", "self,vader,tcp"), ("--mca", "btl_tcp_if_include", "cable"),
+                    ("--mca", "mpi_yield_when_idle", "1")]
+        if CURRENT_MPIS:
+            settings += [("--prtemca", "plm_ssh_agent", "/tmp/remote-shell")]
+        else:
+            settings += [("--mca", "plm_rsh_agent", "/tmp/remote-shell"),
+                         ("--mca", "oob_tcp_if_include", "cable")]
         return ["mpirun.openmpi", "--timeout", "150", "--bind-to", "none", "--wdir", "/tmp",
-                *(word for item in settings.items() for word in ("--mca", *item)),
+                *(word for setting in settings for word in setting),
                 *(placing or ["--host", f"{self.near.address}:2,{self.far.address}:2", "-n", "4"]),
                 *command]
+
+    def hydra(self, *command):
+        """The same under MPICH, with one rank on each host, which calls the launcher on a port."""
+        return ["env", "MPIEXEC_TIMEOUT=150", "mpirun.mpich", "-pmi-port", "-launcher", "rsh",
+                "-launcher-exec", "/tmp/remote-shell", "-wdir", "/tmp", "-hosts", "near,far",
+                "-n", "2", *command]
 
 
 @contextlib.contextmanager
 def two_hosts(folder, skew, own_processes=False):
     """Yields a Cluster whose far host's wall clock is `skew` seconds ahead. With `own_processes`,
     neither host sees those of the other, and there is no skew."""
-    with contextlib.closing(Host(folder / "near", "near", "192.0.2.1", 0, own_processes)) as near:
-        with contextlib.closing(Host(folder / "far", "far", "192.0.2.2", 86_400,
-                                     own_processes)) as far:
+    with contextlib.closing(Host(folder / "near", "near", 0, own_processes)) as near:
+        with contextlib.closing(Host(folder / "far", "far", 86_400, own_processes)) as far:
             cluster = Cluster(near, far, skew)
             with cluster.forwarding_logins() if own_processes else contextlib.nullcontext():
                 yield cluster

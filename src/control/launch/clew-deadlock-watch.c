@@ -119,7 +119,7 @@ is_rank_quiet (const ClewDeadlockWatch *watch, Job *job, guint32 rank, guint *n_
   if (!clew_rank_status_read (&status, job->path, rank) || status.header.run != watch->run)
     return FALSE;
   job->is_done |= clew_rank_status_is_cut_off (&status);
-  if (!status.is_in_use)
+  if (!status.is_in_use && !status.is_beating)
     return TRUE;
   ++*n_live;
   *count = status.n_completed;

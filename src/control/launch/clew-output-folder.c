@@ -13,9 +13,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define LOCK_FILE "lock"
 #define TURN_BYTE 0
 #define FIRST_RUN_BYTE 1
+
+/* How many runs may follow each other into one folder under the same launcher's identity. */
+#define MAX_REUSES (1 << 20)
+
+#define GLANCE (100 * G_TIME_SPAN_MILLISECOND)
 
 /* Less than this and the recorder could not even start a file. */
 #define MIN_FILE_SIZE CLEW_BLOCK_SIZE
@@ -62,7 +66,7 @@ fail_as_busy (GError **error)
 static gboolean
 lock_folder (ClewOutputFolder *folder, GError **error)
 {
-  g_autofree char *path = g_build_filename (folder->scratch, LOCK_FILE, NULL);
+  g_autofree char *path = g_build_filename (folder->scratch, CLEW_LOCK_FILE, NULL);
   off_t own = FIRST_RUN_BYTE + 1 + (folder->job != 0 ? folder->job : folder->run) % G_MAXINT32;
   struct stat status = { 0 };
 
@@ -89,6 +93,28 @@ lock_folder (ClewOutputFolder *folder, GError **error)
   return TRUE;
 }
 
+/* Where locks do not reach another host, only a further heartbeat tells a live rank from one that
+ * has just been killed. */
+static gboolean
+beats_again (const char *path, const ClewRankStatus *first)
+{
+  ClewRankStatus now = *first;
+
+  while (now.is_beating && now.beat.wall == first->beat.wall)
+    {
+      g_usleep (GLANCE);
+      clew_rank_status_read (&now, path, first->header.rank);
+    }
+  return now.is_beating;
+}
+
+/* Processes that MPI does not join do not wait for each other, so one may be over already. */
+static gboolean
+is_singleton_sibling (const ClewFileHeader *header)
+{
+  return header->is_singleton || (header->n_ranks == 1 && clew_job_rank () > 0);
+}
+
 /* Ranks may outlive the `clew record` that started them, so their own locks count too. */
 static gboolean
 survey_job (ClewOutputFolder *folder, guint number, GError **error)
@@ -101,13 +127,16 @@ survey_job (ClewOutputFolder *folder, guint number, GError **error)
       ClewRankStatus status;
       gboolean is_sound = clew_rank_status_read (&status, path, CLEW_INDEX (ranks, i));
       gboolean is_same_job = is_sound && folder->job != 0 && status.header.job == folder->job;
+      gboolean is_live = status.is_in_use || beats_again (path, &status)
+                         || (is_same_job && is_singleton_sibling (&status.header));
 
-      if (status.is_in_use && !is_same_job)
+      if (is_live && !is_same_job)
         return fail_as_busy (error);
-      folder->was_used |= !status.is_in_use;
-      /* A launcher may give a later job the same identity. All ranks still find the same number. */
-      if (is_same_job)
-        folder->run = status.header.run + !status.is_in_use;
+      folder->was_used |= !is_live;
+      /* A later run may have the same identity, as in one Slurm step. All its ranks still find the
+       * same number. */
+      if (is_sound && folder->job != 0 && status.header.run - folder->job < MAX_REUSES)
+        folder->run = status.header.run + !is_live;
     }
   return TRUE;
 }
@@ -229,9 +258,9 @@ remove_scratch (const ClewOutputFolder *folder)
   const char *name;
 
   while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
-    if (!g_str_equal (name, LOCK_FILE))
+    if (!g_str_equal (name, CLEW_LOCK_FILE))
       remove_file (folder->scratch, name);
-  remove_file (folder->scratch, LOCK_FILE);
+  remove_file (folder->scratch, CLEW_LOCK_FILE);
 }
 
 /* Returns: whether no other process has the folder open. None can then open it. */

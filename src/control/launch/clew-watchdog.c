@@ -3,7 +3,6 @@
  * be seen. */
 #include "clew-watchdog.h"
 
-#include "clew-job.h"
 #include "clew-recording-file.h"
 #include "clew-recording.h"
 
@@ -22,6 +21,8 @@ struct _ClewWatchdog
   guint64 run;
   double n_beats;   /* that must pass with no progress */
   GArray *baseline; /* Reading: from when progress was last seen */
+  gint64 period;
+  gint64 next_look;
 };
 
 guint
@@ -37,7 +38,8 @@ clew_watchdog_new (const char *path, guint64 run, double seconds)
 
   *watchdog = (ClewWatchdog){ g_strdup (path), run,
                               ceil (seconds * 1000 / clew_watchdog_get_period (seconds)),
-                              g_array_new (FALSE, FALSE, sizeof (Reading)) };
+                              g_array_new (FALSE, FALSE, sizeof (Reading)),
+                              clew_watchdog_get_period (seconds) * G_TIME_SPAN_MILLISECOND };
   return watchdog;
 }
 
@@ -67,13 +69,8 @@ static Reading
 read_heartbeat (const ClewWatchdog *watchdog, guint job, guint32 rank)
 {
   Reading reading = { job, rank };
-  g_autofree char *bytes = NULL;
-  char path[PATH_MAX];
-  gsize size;
 
-  clew_job_name_scratch (path, watchdog->path, watchdog->run, CLEW_HEARTBEAT_FILE, job, rank);
-  if (g_file_get_contents (path, &bytes, &size, NULL) && size == sizeof reading.beat)
-    memcpy (&reading.beat, bytes, size);
+  clew_heartbeat_load (&reading.beat, watchdog->path, watchdog->run, job, rank);
   return reading;
 }
 
@@ -127,11 +124,11 @@ has_exited (const ClewWatchdog *watchdog, const Reading *reading)
   ClewRankStatus status;
 
   return clew_rank_status_read (&status, path, reading->rank) && status.header.run == watchdog->run
-         && !status.is_in_use && !clew_rank_status_is_cut_off (&status);
+         && !status.is_in_use && !status.is_beating && !clew_rank_status_is_cut_off (&status);
 }
 
-ClewWatchdogState
-clew_watchdog_look (ClewWatchdog *watchdog)
+static ClewWatchdogState
+look (ClewWatchdog *watchdog)
 {
   g_autoptr (GArray) now = read_heartbeats (watchdog);
   g_autoptr (GHashTable) running = g_hash_table_new (NULL, NULL);
@@ -168,4 +165,15 @@ clew_watchdog_look (ClewWatchdog *watchdog)
         state = CLEW_WATCHDOG_WAITING;
     }
   return state;
+}
+
+ClewWatchdogState
+clew_watchdog_look (ClewWatchdog *watchdog)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (now < watchdog->next_look)
+    return CLEW_WATCHDOG_WAITING;
+  watchdog->next_look = now + watchdog->period / 2;
+  return look (watchdog);
 }

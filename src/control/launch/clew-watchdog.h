@@ -20,5 +20,5 @@ ClewWatchdog *clew_watchdog_new (const char *path, guint64 run, double seconds);
 void clew_watchdog_free (ClewWatchdog *watchdog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewWatchdog, clew_watchdog_free)
 
-/* Call it about once in each period. */
+/* Call it at least once in each period. */
 ClewWatchdogState clew_watchdog_look (ClewWatchdog *watchdog);

@@ -41,19 +41,11 @@ add_hosts (ClewBuffer *texts, bool has_others)
     dlclose (pmix);
 }
 
-/* Returns: how many of the job's ranks this host has, or 0 if the launcher does not say. */
-static uint64_t
-count_local_ranks (void)
-{
-  uint64_t count = clew_job_setting ("OMPI_COMM_WORLD_LOCAL_SIZE");
-
-  return count != 0 ? count : clew_job_setting ("MPI_LOCALNRANKS");
-}
-
 void
 clew_agent_prepare_welcome (const char *job, uint32_t n_ranks)
 {
   char host[HOST_NAME_MAX + 1] = "";
+  unsigned n_local_ranks = clew_job_placement ().n_local_ranks;
   ClewBuffer texts = { 0 };
 
   gethostname (host, sizeof host - 1);
@@ -61,10 +53,10 @@ clew_agent_prepare_welcome (const char *job, uint32_t n_ranks)
   add_command (&texts);
   clew_buffer_add_text (&texts, host);
   clew_buffer_add_text (&texts, clew_job_get_folder ());
-  add_hosts (&texts, n_ranks > 1 && count_local_ranks () != n_ranks);
-  welcome = (ClewMessage){ CLEW_KIND_WELCOME,
-                           .words = { n_ranks, count_local_ranks (), getpid (), time (NULL) },
-                           .data = texts.bytes, .size = texts.length };
+  add_hosts (&texts, n_ranks > 1 && n_local_ranks != n_ranks);
+  welcome =
+      (ClewMessage){ CLEW_KIND_WELCOME, .words = { n_ranks, n_local_ranks, getpid (), time (NULL) },
+                     .data = texts.bytes, .size = texts.length };
 }
 
 void

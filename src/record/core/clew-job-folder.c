@@ -154,6 +154,27 @@ start_recording (const ClewFileHeader *header, bool replaces)
     rename (manifest, path);
 }
 
+/* Of all the processes, the one that makes a scratch file speaks. */
+static void
+explain_singletons (const ClewFileHeader *header)
+{
+  bool is_slurm = clew_job_placement ().launcher == CLEW_LAUNCHER_SLURM;
+  char path[PATH_MAX];
+  int fd;
+
+  clew_job_name_scratch (path, getenv (CLEW_SETTING_FOLDER), header->run, "singletons-%" PRIx64,
+                         header->job);
+  fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (fd < 0)
+    return;
+  close (fd);
+  dprintf (STDERR_FILENO, "clew: every process is rank 0 of 1, and runs as a job of its own: %s\n",
+           is_slurm ? "srun probably lacks the --mpi option that this program's MPI needs "
+                      "(see srun --mpi=list)"
+                    : "the launcher probably belongs to another MPI than the program was built "
+                      "with; use that MPI's own mpirun");
+}
+
 void
 clew_job_folder_claim (const ClewFileHeader *header)
 {
@@ -162,6 +183,8 @@ clew_job_folder_claim (const ClewFileHeader *header)
   Claim outcome = CLAIM_LOST;
 
   make_job_file (job_file, header);
+  if (header->is_singleton)
+    explain_singletons (header);
   for (unsigned number = 1; outcome == CLAIM_LOST; number++)
     {
       clew_job_set_number (number);

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* Not an errno: the reason when --max-size stops the recording. */
@@ -35,7 +37,9 @@ static struct
   struct stat identity;
   bool is_waiting; /* for MPI_Init to give the rank */
   uint64_t limit;  /* this rank's share of --max-size */
-  uint64_t number; /* of the current block */
+  uint64_t number; /* of the current block; any thread may load it */
+  bool is_created;
+  bool is_local; /* on a file system of this host's own */
   uint8_t *mapping;
 } file = { .fd = -1 };
 
@@ -141,6 +145,20 @@ report (int error)
                      strerror (error));
 }
 
+static bool
+is_on_local_file_system (int fd)
+{
+  static const unsigned kinds[] = { EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                    F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC };
+  struct statfs system = { 0 };
+
+  fstatfs (fd, &system);
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    if ((unsigned) system.f_type == kinds[i])
+      return true;
+  return false;
+}
+
 /* Returns: 0, an errno or AT_LIMIT. */
 static int
 create_file (void)
@@ -162,6 +180,8 @@ create_file (void)
       return error;
     }
   file.mapping = mapping;
+  file.is_created = true;
+  file.is_local = is_on_local_file_system (file.fd);
   clew_output.block->instant = clew_clock_instant ();
   memcpy (mapping + sizeof file.header, spare, waiting);
   memcpy (mapping, &file.header, sizeof file.header);
@@ -180,24 +200,36 @@ clew_output_start (void)
   return file.header.start.ticks;
 }
 
+/* The first task of a Slurm step may be a shell, in which a program is run alone on purpose. */
+static bool
+is_one_of_several (const ClewPlacement *place)
+{
+  return place->rank > 0
+         || (place->launcher != CLEW_LAUNCHER_SLURM
+             && (place->n_ranks > 1 || place->n_local_ranks > 1));
+}
+
 void
 clew_output_open (uint32_t rank, uint32_t n_ranks)
 {
   uint64_t max_size = clew_job_setting (CLEW_SETTING_MAX_SIZE);
+  ClewPlacement place = clew_job_placement ();
   int error;
 
   memcpy (file.header.magic, CLEW_FORMAT_MAGIC, sizeof file.header.magic);
   file.header.version = CLEW_FORMAT_VERSION;
   file.header.rank = rank;
   file.header.pid = getpid ();
-  file.header.is_under_hydra = getenv ("MPI_LOCALRANKID") != NULL;
+  file.header.is_under_hydra = place.launcher == CLEW_LAUNCHER_HYDRA;
+  file.header.is_singleton = n_ranks == 1 && is_one_of_several (&place);
+  file.header.n_local_ranks = place.n_local_ranks;
   file.header.n_ranks = n_ranks;
   file.header.run = clew_job_setting (CLEW_SETTING_RUN);
   file.header.checksum = clew_header_checksum (&file.header);
   file.limit = max_size != 0 ? max_size / n_ranks : UINT64_MAX;
   clew_job_folder_claim (&file.header);
   snprintf (file.path, sizeof file.path, "%s/" CLEW_RANK_FILE, clew_job_get_folder (), rank);
-  clew_heartbeat_start (rank);
+  clew_heartbeat_create (rank, n_ranks);
 
   error = file.is_waiting ? create_file () : ENOBUFS;
   file.is_waiting = false;
@@ -206,6 +238,43 @@ clew_output_open (uint32_t rank, uint32_t n_ranks)
       report (error);
       clew_output_disown ();
     }
+  clew_heartbeat_start ();
+}
+
+/* The kernel writes only the pages that have changed. While the rank stands still, those are the
+ * counts of its polls, which are not worth waiting for. */
+static bool
+send_changes (int fd, bool has_grown)
+{
+  /* Hosts that mount this one's disk read its memory, once a new time tells them to. */
+  if (file.is_local)
+    futimens (fd, NULL);
+  else if (has_grown)
+    return fdatasync (fd) == 0;
+  else
+    sync_file_range (fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+  return true;
+}
+
+/* It has a descriptor of its own, since the rank may close the file at any time. */
+uint64_t
+clew_output_flush (uint64_t flushed)
+{
+  uint64_t start = clew_block_offset (__atomic_load_n (&file.number, __ATOMIC_ACQUIRE));
+  int fd = file.is_created ? open (file.path, O_RDONLY | O_CLOEXEC) : -1;
+  ClewBlock head;
+
+  if (fd < 0)
+    return flushed;
+  if (pread (fd, &head, sizeof head, start) == sizeof head)
+    {
+      uint64_t end = start + sizeof head + head.used;
+
+      if (send_changes (fd, end > flushed))
+        flushed = end;
+    }
+  close (fd);
+  return flushed;
 }
 
 void
@@ -260,7 +329,7 @@ clew_output_next_block (void)
   seal_block (CLEW_BLOCK_FULL, 0);
   munmap (file.mapping, CLEW_BLOCK_SIZE);
   file.mapping = next;
-  file.number++;
+  __atomic_store_n (&file.number, file.number + 1, __ATOMIC_RELEASE);
   write_to (next, next + allowed_size (file.number));
 }
 

@@ -26,6 +26,11 @@ uint64_t clew_output_start (void);
 
 void clew_output_open (uint32_t rank, uint32_t n_ranks);
 
+/* Sends other hosts what is new since the offset @flushed, and waits for that. It needs no lock,
+ * and is for a thread of Clew's own. Returns: the offset up to which they now see the file as it
+ * is. */
+uint64_t clew_output_flush (uint64_t flushed);
+
 /* Seals the file, and gives back the space that was allocated ahead. */
 void clew_output_close (void);
 

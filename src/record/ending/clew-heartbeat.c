@@ -1,8 +1,14 @@
-/* The rank's own file would not do: it ends at --max-size, and what another host writes through a
- * mapping may stay unseen for half a minute. */
+/* The rank's own file cannot tell other hosts how the rank stands. Its lock may not reach them, it
+ * ends at --max-size, and the kernel sends its pages late and in any order, so that a block's count
+ * may come before the bytes that it counts.
+ *
+ * So a thread notes where the frames end, flushes the file, and only then writes that offset into
+ * the heartbeat. A reader that takes the heartbeat first, and stops at its offset, sees no byte
+ * that is yet to come. */
 #include "clew-heartbeat.h"
 
 #include "clew-agent.h"
+#include "clew-clock.h"
 #include "clew-job.h"
 #include "clew-output.h"
 #include "clew-quiet-thread.h"
@@ -10,52 +16,93 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+/* In milliseconds. A large job flushes less often, to spare the file system that all ranks share.
+ */
+#define SHORTEST_INTERVAL 1000
+#define LONGEST_INTERVAL 60000
+#define INTERVAL_PER_RANK 5
+
 static char path[PATH_MAX];
-static int period;
+static int period; /* in milliseconds */
+static int beats_per_flush;
 static bool has_gap;
 static bool has_finalized;
 
+static int
+open_beat (void)
+{
+  return open (path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+}
+
 /* Closing makes a network file system send it. */
-static bool
+static void
 write_beat (const ClewHeartbeat *beat)
 {
-  int fd = open (path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  bool is_written = fd >= 0 && write (fd, beat, sizeof *beat) == sizeof *beat;
+  int fd = open_beat ();
 
-  if (fd >= 0)
-    close (fd);
-  return is_written;
+  if (fd < 0)
+    return;
+  (void) !write (fd, beat, sizeof *beat);
+  close (fd);
+}
+
+static void
+flush (ClewHeartbeat *beat)
+{
+  static uint64_t n_completed;
+  uint64_t before = n_completed;
+
+  beat->wall = clew_clock_nanoseconds (CLOCK_REALTIME);
+  beat->flushed = clew_output_flush (beat->flushed);
+  n_completed = __atomic_load_n (&clew_output_n_completed, __ATOMIC_RELAXED);
+  beat->is_moving = n_completed != before;
 }
 
 static void *
-beat_until_finalized (void *unused)
+keep_beating (void *unused)
 {
-  ClewHeartbeat beat = { 0 };
+  ClewHeartbeat beat = { .interval = period * beats_per_flush };
 
-  for (;;)
+  for (uint64_t turn = 0;; turn++)
     {
-      beat.n_beats++;
+      if (turn % beats_per_flush == 0)
+        flush (&beat);
+      /* The watchdog counts time in these, and none after MPI_Finalize. */
+      beat.n_beats += !beat.has_finalized;
       beat.n_completed = __atomic_load_n (&clew_output_n_completed, __ATOMIC_RELAXED);
       beat.is_stopped = clew_agent_has_stops ();
       beat.has_gap = __atomic_load_n (&has_gap, __ATOMIC_RELAXED);
       beat.has_finalized = __atomic_load_n (&has_finalized, __ATOMIC_RELAXED);
-      if (write_beat (&beat) && beat.has_finalized)
-        return NULL;
+      write_beat (&beat);
       poll (NULL, 0, period);
     }
+  return NULL;
 }
 
 void
-clew_heartbeat_start (unsigned rank)
+clew_heartbeat_create (unsigned rank, unsigned n_ranks)
 {
-  period = (int) clew_job_setting (CLEW_SETTING_HEARTBEAT);
-  if (period <= 0)
-    return;
+  uint64_t wanted = (uint64_t) n_ranks * INTERVAL_PER_RANK;
+  int interval = (int) MIN (MAX (wanted, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+  int watchdogs = (int) clew_job_setting (CLEW_SETTING_HEARTBEAT);
+  int fd;
+
+  period = watchdogs > 0 ? watchdogs : interval;
+  beats_per_flush = MAX (interval / period, 1);
   clew_job_name_scratch (path, getenv (CLEW_SETTING_FOLDER), clew_job_setting (CLEW_SETTING_RUN),
                          CLEW_HEARTBEAT_FILE, clew_job_get_number (), rank);
-  clew_start_quiet_thread (beat_until_finalized);
+  fd = open_beat ();
+  if (fd >= 0)
+    close (fd);
+}
+
+void
+clew_heartbeat_start (void)
+{
+  clew_start_quiet_thread (keep_beating);
 }
 
 void

@@ -484,8 +484,9 @@ read_frames (Reader *reader, GCancellable *cancellable)
     file->ending = reader->n_calls == MAX_CALLS ? CLEW_ENDING_CUT : CLEW_ENDING_DAMAGED;
   else if (decoder.n_left > 0)
     file->ending = CLEW_ENDING_CUT;
-  /* Where the rest of the run is lost, nothing says that an open call never returned. */
-  if (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_RUNNING)
+  /* Where the rest of the run is lost or yet to come, nothing says that an open call waits. */
+  if (file->ending == CLEW_ENDING_WHOLE
+      || (file->ending == CLEW_ENDING_RUNNING && !(file->lags && file->beat.is_moving)))
     clew_thread_stacks_leave_waiting (&reader->stacks, &reader->sink, reader->operations);
 }
 

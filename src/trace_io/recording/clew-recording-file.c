@@ -13,6 +13,7 @@ struct _ClewBlocks
   int fd;
   ClewRankFile seen; /* as far as this pass has come */
   gsize limit;       /* of .seen.length */
+  guint64 flushed;   /* the offset beyond which the file may not have come from its host */
   guint64 number;    /* of the next block */
   gboolean has_more;
   guint8 frames[CLEW_BLOCK_SIZE];
@@ -99,6 +100,16 @@ read_header (int fd, guint32 rank, ClewFileHeader *header)
   return CLEW_ENDING_WHOLE;
 }
 
+static gboolean
+is_blank (int fd)
+{
+  static const ClewFileHeader zeros;
+  ClewFileHeader header = { 0 };
+
+  read_at (fd, &header, sizeof header, 0);
+  return memcmp (&header, &zeros, sizeof header) == 0;
+}
+
 /* A rank holds its file locked for as long as it writes. */
 static gboolean
 is_in_use (int fd)
@@ -123,17 +134,22 @@ read_block (ClewBlocks *blocks)
   };
   ClewRankFile *file = &blocks->seen;
   guint64 number = blocks->number++;
+  guint64 start = clew_block_offset (number) + sizeof (ClewBlock);
   ClewBlock head;
   gsize size;
 
   blocks->has_more = FALSE;
   file->ending = CLEW_ENDING_CUT;
-  if (read_at (blocks->fd, &head, sizeof head, clew_block_offset (number)) < sizeof head)
+  if (blocks->flushed < start
+      || read_at (blocks->fd, &head, sizeof head, clew_block_offset (number)) < sizeof head)
     return 0;
+  /* This head may have come from its host ahead of the bytes that it counts. */
+  if (blocks->flushed - start <= block_capacity (number))
+    head = (ClewBlock){ .used = blocks->flushed - start, .instant = head.instant };
   file->ending = CLEW_ENDING_DAMAGED;
   if (head.state > CLEW_BLOCK_FAILED || head.used > block_capacity (number))
     return 0;
-  size = read_at (blocks->fd, blocks->frames, head.used, clew_block_offset (number) + sizeof head);
+  size = read_at (blocks->fd, blocks->frames, head.used, start);
   if (size == head.used && head.state != CLEW_BLOCK_OPEN
       && head.checksum != clew_block_checksum (&file->header, number, &head, blocks->frames))
     return 0;
@@ -151,12 +167,15 @@ read_block (ClewBlocks *blocks)
 
 /* Takes @fd. */
 static ClewBlocks *
-start_blocks (int fd, const ClewFileHeader *header, gsize limit)
+start_blocks (int fd, const ClewRankFile *file, gsize limit)
 {
   ClewBlocks *blocks = g_new (ClewBlocks, 1);
 
   blocks->fd = fd;
-  blocks->seen = (ClewRankFile){ .header = *header, .latest = header->start };
+  blocks->seen = (ClewRankFile){
+    .header = file->header, .latest = file->header.start, .lags = file->lags, .beat = file->beat
+  };
+  blocks->flushed = file->lags ? file->beat.flushed : G_MAXUINT64;
   blocks->limit = limit;
   blocks->number = 0;
   blocks->has_more = fd >= 0;
@@ -166,7 +185,7 @@ start_blocks (int fd, const ClewFileHeader *header, gsize limit)
 ClewBlocks *
 clew_blocks_new (const ClewRankFile *file)
 {
-  return start_blocks (file->length > 0 ? open_file (file->path, O_RDONLY) : -1, &file->header,
+  return start_blocks (file->length > 0 ? open_file (file->path, O_RDONLY) : -1, file,
                        file->length);
 }
 
@@ -194,8 +213,8 @@ clew_blocks_next (ClewBlocks *blocks, gsize *size)
 static void
 check_blocks (ClewRankFile *file, int fd)
 {
-  g_autoptr (ClewBlocks) blocks = start_blocks (fd, &file->header, G_MAXSIZE);
-  gboolean is_running = is_in_use (fd);
+  g_autoptr (ClewBlocks) blocks = start_blocks (fd, file, G_MAXSIZE);
+  gboolean is_running = file->lags || is_in_use (fd);
   ClewBlock head;
 
   while (clew_blocks_next (blocks, &(gsize){ 0 }) != NULL)
@@ -207,41 +226,6 @@ check_blocks (ClewRankFile *file, int fd)
     file->ending = CLEW_ENDING_DAMAGED;
   if (is_running && (file->ending == CLEW_ENDING_WHOLE || file->ending == CLEW_ENDING_CUT))
     file->ending = CLEW_ENDING_RUNNING;
-}
-
-void
-clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank)
-{
-  int fd = open_rank (path, rank, O_RDONLY);
-
-  *file = (ClewRankFile){ .ending = CLEW_ENDING_UNREADABLE, .error = fd < 0 ? errno : 0 };
-  if (fd < 0)
-    return;
-  file->ending = read_header (fd, rank, &file->header);
-  if (file->ending == CLEW_ENDING_WHOLE)
-    check_blocks (file, fd);
-  else
-    close (fd);
-  file->path = clew_recording_rank_path (path, rank);
-}
-
-void
-clew_rank_file_clear (ClewRankFile *file)
-{
-  g_clear_pointer (&file->path, g_free);
-  file->length = 0;
-}
-
-guint64
-clew_recording_rank_run (const char *path, guint32 rank)
-{
-  int fd = open_rank (path, rank, O_RDONLY);
-  ClewFileHeader header;
-  gboolean is_sound = fd >= 0 && read_header (fd, rank, &header) == CLEW_ENDING_WHOLE;
-
-  if (fd >= 0)
-    close (fd);
-  return is_sound ? header.run : 0;
 }
 
 static void
@@ -267,6 +251,64 @@ read_last_block (ClewRankStatus *status, int fd)
   status->n_completed = head.n_completed;
 }
 
+/* Takes @fd. The file is opened anew, for only then does a network file system drop what it has
+ * cached from before the heartbeat. */
+static void
+check_remote_blocks (ClewRankFile *file, int fd, const char *path)
+{
+  ClewRankStatus status = { 0 };
+
+  read_last_block (&status, fd);
+  close (fd);
+  /* The last block of a rank that is just ending may be sealed, and yet have come only in part. */
+  if (status.state > CLEW_BLOCK_FULL)
+    {
+      check_blocks (file, open_rank (path, file->header.rank, O_RDONLY));
+      if (file->ending != CLEW_ENDING_CUT && file->ending != CLEW_ENDING_DAMAGED)
+        return;
+    }
+  file->lags = TRUE;
+  check_blocks (file, open_rank (path, file->header.rank, O_RDONLY));
+}
+
+void
+clew_rank_file_load (ClewRankFile *file, const char *path, guint32 rank)
+{
+  int fd = open_rank (path, rank, O_RDONLY);
+
+  *file = (ClewRankFile){ .ending = CLEW_ENDING_UNREADABLE, .error = fd < 0 ? errno : 0 };
+  if (fd < 0)
+    return;
+  file->ending = read_header (fd, rank, &file->header);
+  file->is_blank = file->ending == CLEW_ENDING_UNREADABLE && is_blank (fd);
+  if (file->ending != CLEW_ENDING_WHOLE)
+    close (fd);
+  else if (clew_heartbeat_find_remote (&file->beat, path, &file->header, is_in_use (fd)))
+    check_remote_blocks (file, fd, path);
+  else
+    check_blocks (file, fd);
+  file->path = clew_recording_rank_path (path, rank);
+}
+
+void
+clew_rank_file_clear (ClewRankFile *file)
+{
+  g_clear_pointer (&file->path, g_free);
+  file->length = 0;
+}
+
+guint64
+clew_recording_rank_run (const char *path, guint32 rank)
+{
+  int fd = open_rank (path, rank, O_RDONLY);
+  ClewFileHeader header;
+  gboolean is_sound = fd >= 0 && read_header (fd, rank, &header) == CLEW_ENDING_WHOLE;
+
+  if (fd >= 0)
+    close (fd);
+  return is_sound ? header.run : 0;
+}
+
 gboolean
 clew_rank_status_read (ClewRankStatus *status, const char *path, guint32 rank)
 {
@@ -280,6 +322,11 @@ clew_rank_status_read (ClewRankStatus *status, const char *path, guint32 rank)
   if (is_sound)
     read_last_block (status, fd);
   close (fd);
+  status->is_beating =
+      is_sound && status->state <= CLEW_BLOCK_FULL
+      && clew_heartbeat_find_remote (&status->beat, path, &status->header, status->is_in_use);
+  if (status->is_beating)
+    status->n_completed = status->beat.n_completed;
   return is_sound;
 }
 

@@ -1,8 +1,7 @@
 /* One rank's file: its header, and the frames of its sound blocks, one block at a time. */
 #pragma once
 
-#include "clew-base.h"
-#include "clew-format.h"
+#include "clew-recording-heartbeat.h"
 
 typedef enum
 {
@@ -24,7 +23,10 @@ typedef struct
   int error;          /* an errno */
   ClewInstant latest; /* the last reading of both clocks */
   char *path;
-  gsize length; /* of the frames that were sound when it was loaded */
+  gsize length;      /* of the frames that were sound when it was loaded */
+  gboolean is_blank; /* it is unreadable, but may only have yet to be written */
+  gboolean lags;     /* its rank runs on another host, and was read as far as .beat vouches for */
+  ClewHeartbeat beat;
 } ClewRankFile;
 
 /* Fills @file from @rank's file in the recording at @path, and checks all its blocks. Its .ending
@@ -36,7 +38,9 @@ void clew_rank_file_clear (ClewRankFile *file);
 typedef struct
 {
   ClewFileHeader header;
-  gboolean is_in_use;
+  gboolean is_in_use;  /* by its lock, which another host's rank may hold unseen */
+  gboolean is_beating; /* on another host. That lasts for some seconds after a rank is killed */
+  ClewHeartbeat beat;  /* if so */
   guint64 size;
   ClewBlockState state; /* of its last block */
   guint64 n_completed;  /* if that is open */

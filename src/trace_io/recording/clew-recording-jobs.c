@@ -88,8 +88,31 @@ clew_recording_is_later_job (const char *path)
   return parse_job_number (name) > 1 && holds_run (parent, clew_recording_get_run (path));
 }
 
+static gboolean
+has_lock_file (const char *path)
+{
+  g_autofree char *lock = g_build_filename (path, CLEW_SCRATCH_FOLDER, CLEW_LOCK_FILE, NULL);
+
+  return g_file_test (lock, G_FILE_TEST_EXISTS);
+}
+
 char *
-clew_recording_describe_jobs (const char *path)
+clew_recording_find_in_progress (const char *path, guint *number)
+{
+  g_autofree char *whole = g_canonicalize_filename (path, NULL);
+  g_autofree char *name = g_path_get_basename (whole);
+  g_autofree char *parent = g_path_get_dirname (whole);
+
+  *number = 1;
+  if (has_lock_file (path))
+    return g_strdup (path);
+  *number = parse_job_number (name);
+  return *number > 1 && has_lock_file (parent) ? g_steal_pointer (&parent) : NULL;
+}
+
+/* Returns: (transfer full) (nullable) */
+static char *
+name_later_jobs (const char *path)
 {
   g_autoptr (GArray) jobs = clew_recording_list_jobs (path, clew_recording_get_run (path));
   g_autofree char *second = NULL;
@@ -106,4 +129,31 @@ clew_recording_describe_jobs (const char *path)
   return g_strdup_printf (_ ("The command ran %u MPI jobs, and this is only the first. To see "
                              "another, open one of the sub-folders %s to %s."),
                           jobs->len, second, last);
+}
+
+/* Slurm's first task cannot tell that it is one, but then the next job's rank can. */
+static gboolean
+is_singleton (const char *path)
+{
+  g_autofree char *second = clew_recording_job_path (path, 2);
+  ClewRankStatus own;
+  ClewRankStatus next;
+
+  return clew_rank_status_read (&own, path, 0) && own.header.n_ranks == 1
+         && (own.header.is_singleton
+             || (clew_rank_status_read (&next, second, 0) && next.header.is_singleton
+                 && next.header.job == own.header.job && next.header.run == own.header.run));
+}
+
+char *
+clew_recording_describe_jobs (const char *path)
+{
+  g_autofree char *later = name_later_jobs (path);
+
+  if (!is_singleton (path))
+    return g_steal_pointer (&later);
+  return g_strjoin (" ",
+                    _ ("The launcher started several processes, but each was rank 0 of 1. It "
+                       "probably belongs to another MPI than the program was built with."),
+                    later, NULL);
 }

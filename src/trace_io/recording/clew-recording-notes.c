@@ -7,6 +7,9 @@
 #define MAX_RANK_PARTS 8
 #define MAX_CALL_NAMES 12
 
+/* The nanoseconds within which all ranks of a job make their files. */
+#define STARTING_TIME 5e9
+
 static const struct
 {
   ClewEnding ending;
@@ -66,6 +69,16 @@ note_ending (ClewReading *reading, ClewEnding ending, ClewNoteKind kind, const c
     clew_builder_add_note (reading->builder, kind, "%s (%s).", text, names);
 }
 
+static gboolean
+is_starting (const ClewReading *reading)
+{
+  CLEW_FOREACH_SOURCE (source, reading)
+    if (source->file.ending != CLEW_ENDING_RUNNING
+        || clew_rank_source_age (source, reading) > STARTING_TIME)
+      return FALSE;
+  return TRUE;
+}
+
 static void
 note_missing (ClewReading *reading)
 {
@@ -81,11 +94,16 @@ note_missing (ClewReading *reading)
   if (ranks->len == 0)
     return;
   names = clew_ranks_name (ranks, MAX_RANK_PARTS);
-  clew_builder_add_note (
-      reading->builder, CLEW_NOTE_DAMAGED,
-      _ ("The recording is missing %s. If the job ran on hosts that share no file "
-         "system, copy their folders together."),
-      names);
+  if (is_starting (reading))
+    clew_builder_add_note (reading->builder, CLEW_NOTE_REMARK,
+                           _ ("The job has only just started, and nothing has come from %s yet."),
+                           names);
+  else
+    clew_builder_add_note (
+        reading->builder, CLEW_NOTE_DAMAGED,
+        _ ("The recording is missing %s. If the job ran on hosts that share no file "
+           "system, copy their folders together."),
+        names);
 }
 
 /* Adds to @calls the interned names that @source has for @gap, and sets *@site if that has no line.

@@ -96,6 +96,16 @@ clew_scale_time (const ClewScale *scale, guint64 ticks)
   return time < CLEW_LATEST_TIME ? (gint64) time : CLEW_LATEST_TIME;
 }
 
+/* Returns: for how many nanoseconds a running rank had been recorded when its file was read. */
+static inline double
+clew_rank_source_age (const ClewRankSource *source, const ClewReading *reading)
+{
+  double now =
+      source->file.lags ? (double) source->file.beat.wall : (double) reading->loaded * 1000;
+
+  return now - (double) source->file.header.wall;
+}
+
 /* Returns: (transfer none): the module that a MODULE @item names. */
 ClewModule *clew_lines_get_item_module (ClewLines *lines, const ClewItem *item);
 

@@ -63,6 +63,21 @@ load_file (ClewRankSource *source, ClewReading *reading)
   clew_meter_advance (reading->cancellable, 1);
 }
 
+/* A rank that has only just made its file is no more there than one that has yet to. */
+static void
+drop_blank_files (ClewReading *reading)
+{
+  g_autofree char *top = clew_recording_find_in_progress (reading->path, &(guint){ 0 });
+  guint32 n_kept = 0;
+
+  for (guint32 i = 0; i < reading->n_sources; i++)
+    if (top != NULL && reading->sources[i].file.is_blank)
+      clew_rank_file_clear (&reading->sources[i].file);
+    else
+      reading->sources[n_kept++] = reading->sources[i];
+  reading->n_sources = n_kept;
+}
+
 static void
 check_blocks (ClewReading *reading)
 {
@@ -75,6 +90,7 @@ check_blocks (ClewReading *reading)
     reading->sources[i].rank = CLEW_INDEX (ranks, i);
   clew_meter_begin (reading->cancellable, _ ("Checking the files"), ranks->len);
   clew_reading_in_parallel (reading, load_file);
+  drop_blank_files (reading);
 }
 
 void

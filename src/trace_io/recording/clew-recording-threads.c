@@ -134,7 +134,7 @@ add_other_threads (const Threads *threads, const ClewReading *reading, GHashTabl
   const ClewRankSource *source = threads->source;
   g_autofree gboolean *is_blocked = find_blocked (threads, reading);
   ClewEnd end = { CLEW_END_THREAD, .thread = source->file.header.pid, .time = CLEW_NO_TIME };
-  double age = (double) reading->loaded * 1000 - (double) source->file.header.wall;
+  double age = clew_rank_source_age (source, reading);
 
   if (source->file.ending == CLEW_ENDING_RUNNING)
     end.time = clew_scale_time (&source->scale, 0) + (gint64) CLAMP (age, 0, 1e17);

@@ -80,7 +80,12 @@ guint64 clew_recording_get_run (const char *path);
 /* Returns: whether @path is the sub-folder of a second or later job. */
 gboolean clew_recording_is_later_job (const char *path);
 
-/* Returns: (transfer full) (nullable): a note on the jobs in the sub-folders of @path. */
+/* Returns: (transfer full) (nullable): the recording of which @path is the job @number, if a
+ * `clew record` is writing it, or was killed while it did. */
+char *clew_recording_find_in_progress (const char *path, guint *number);
+
+/* Returns: (transfer full) (nullable): a note, if the job at @path is not all that the command ran.
+ */
 char *clew_recording_describe_jobs (const char *path);
 
 /* What ended a job. */

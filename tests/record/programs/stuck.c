@@ -26,6 +26,21 @@ poll_for_ever (int peer)
     }
 }
 
+/* At any moment one rank waits for the other. */
+static void
+pass_until_file (int rank, const char *path)
+{
+  for (int is_there = 0; !is_there; usleep (1000))
+    {
+      is_there = access (path, F_OK) == 0;
+      MPI_Bcast (&is_there, 1, MPI_INT, 0, MPI_COMM_WORLD);
+      if (rank == 1)
+        MPI_Ssend (&rank, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
+      else
+        MPI_Recv (&(int){ 0 }, 1, MPI_INT, 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -42,7 +57,10 @@ main (int argc, char **argv)
     while (access (argv[2], F_OK) != 0)
       MPI_Sendrecv_replace (&value, 1, MPI_INT, rank, 0, rank, 0, MPI_COMM_WORLD,
                             MPI_STATUS_IGNORE);
-  if (strcmp (mode, "deadlock") == 0 || (strcmp (mode, "busy") == 0 && argc > 3))
+  if (strcmp (mode, "steady") == 0)
+    pass_until_file (rank, argv[2]);
+  if (strcmp (mode, "deadlock") == 0 || strcmp (mode, "steady") == 0
+      || (strcmp (mode, "busy") == 0 && argc > 3))
     MPI_Recv (&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* wait */
   if (strcmp (mode, "poll") == 0)
     poll_for_ever (1 - rank);
