@@ -22,6 +22,8 @@ def test_two_hosts(tmp_path, form, skew):
         done = cluster.near.run(*(RECORD + cluster.mpirun(*PROGRAM) if form == "around mpirun"
                                   else cluster.mpirun(*RECORD, *PROGRAM)))
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    assert "is missing ranks 2,3: their hosts probably do not share" in done.stderr
+    assert done.stderr.count("clew:") == 1
 
     assert "2,3" in clew("events", cluster.near.tmp / "run.trace", "--summary").stderr
     for host in hosts:

@@ -52,9 +52,11 @@ python_tests += [
   'record/test_folders',
   'record/test_gaps',
   'record/test_languages',
+  'record/test_launchers',
   'record/test_profile',
   'record/test_secrets',
   'record/test_sources',
   'record/test_stacks',
+  'record/test_shared_folder',
   'record/test_survival',
 ]

@@ -50,7 +50,7 @@ def test_ranks_may_be_left_out(tmp_path):
     trace = tmp_path / "run.trace"
     program = [scenario(), "ring", 1]
     done = run(*mpirun(1, CLEW, "record", "-o", trace, "--", *program, ":", "-n", 1, *program))
-    assert done.stdout == "token 1\n"
+    assert done.stdout == "token 1\n" and "missing rank 1" in done.stderr
     assert "missing rank 1" in Recording(trace).notes
 
 

@@ -145,4 +145,4 @@ def test_the_watchdog_leaves_a_job_with_an_unseen_rank(tmp_path):
         outlast_watchdog(trace, process)
         program[-1].touch()
         assert process.wait(PATIENCE) == 0
-    assert log.read_text().count("clew:") == 1
+    assert log.read_text().count("the watchdog") == 1

@@ -41,11 +41,6 @@ def test_the_name_comes_from_the_program_and_never_overwrites(tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["app", "app-2.trace", "app.trace"]
 
 
-def test_under_the_launcher_the_name_is_required(tmp_path):
-    done = run(*recorded("under", "openmpi", 1, [], "true"), status=2, cwd=tmp_path)
-    assert "-o NAME.trace" in done.stderr and os.listdir(tmp_path) == []
-
-
 @each_mpi
 @each_form
 def test_force_spares_a_recording_until_the_new_job_starts(tmp_path, mpi, form):

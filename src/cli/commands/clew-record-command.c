@@ -4,6 +4,7 @@
 #include "clew-output-folder.h"
 #include "clew-record-report.h"
 #include "clew-recording-name.h"
+#include "clew-role.h"
 #include "clew-sockets.h"
 
 #include <math.h>
@@ -70,10 +71,8 @@ say (const char *message)
 
 /* Fills in the numbers of @options. */
 static int
-check_options (ClewLaunchOptions *options)
+check_options (ClewLaunchOptions *options, gboolean is_rank)
 {
-  gboolean is_rank = clew_launch_is_rank (options->command[0]);
-
   if (monitor_only && (output != NULL || max_size != NULL || stack != NULL || queues))
     return clew_cli_refuse (
         _ ("--monitor-only writes no trace, so it takes no -o, --stack, --queues or --max-size"));
@@ -83,9 +82,9 @@ check_options (ClewLaunchOptions *options)
     return clew_cli_refuse (_ ("--watchdog needs a recording, and --monitor-only writes none"));
   if (g_strcmp0 (output, "") == 0)
     return clew_cli_refuse (_ ("say where to record: -o NAME.trace"));
-  if (!monitor_only && output == NULL && is_rank)
+  if (!monitor_only && output == NULL && is_rank && clew_job_identity () == 0)
     return clew_cli_refuse (
-        _ ("under a launcher, all ranks must be told the same folder: -o NAME.trace"));
+        _ ("under this launcher, all ranks must be told the same folder: -o NAME.trace"));
   if (stack != NULL && !parse_stack (stack, &options->max_frames))
     return clew_cli_refuse (_ ("--stack takes a number from 0 to %d"), CLEW_MAX_CALLERS);
   if (timeout != NULL && !parse_seconds (timeout, &options->timeout))
@@ -160,13 +159,14 @@ run (char **operands)
     /* Launchers talk to their ranks through inherited descriptors. */
     .flags = G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS,
   };
+  gboolean is_rank = clew_role_find (operands[0]) != CLEW_ROLE_STARTER;
   g_autofree char *chosen = NULL;
   int status;
 
-  if (check_options (&launch_options) != CLEW_EXIT_OK)
+  if (check_options (&launch_options, is_rank) != CLEW_EXIT_OK)
     return CLEW_EXIT_BAD_INPUT;
   if (output == NULL && !monitor_only)
-    chosen = clew_make_recording_folder (operands);
+    chosen = is_rank ? clew_name_shared_recording_folder () : clew_make_recording_folder (operands);
   launch_options.folder = chosen != NULL ? chosen : output;
   status = record (&launch_options);
   if (chosen != NULL)

@@ -1,5 +1,9 @@
 #include "clew-recording-name.h"
 
+#include "clew-format.h"
+#include "clew-job.h"
+#include "clew-recording.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 
@@ -85,6 +89,23 @@ clew_make_recording_folder (char **command)
     {
       g_free (name);
       name = g_strdup_printf ("%s-%u.trace", stem, number);
+    }
+  return name;
+}
+
+/* No rank comes back from MPI_Init before all have chosen, so a folder with ranks is an older
+ * job's.
+ */
+char *
+clew_name_shared_recording_folder (void)
+{
+  guint mark = clew_hash (clew_job_identity (), 24);
+  char *name = g_strdup_printf ("run-%06x.trace", mark);
+
+  for (guint number = 2; clew_recording_get_run (name) != 0; number++)
+    {
+      g_free (name);
+      name = g_strdup_printf ("run-%06x-%u.trace", mark, number);
     }
   return name;
 }

@@ -2,6 +2,7 @@
 #include "clew-flip.h"
 #include "clew-recording.h"
 #include "clew-replay-prompt.h"
+#include "clew-role.h"
 #include "clew-script-options.h"
 #include "clew-trace-io.h"
 
@@ -159,7 +160,7 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
   };
   if (options.launch.command[0] == NULL)
     return CLEW_EXIT_BAD_INPUT;
-  if (clew_launch_is_rank (options.launch.command[0]))
+  if (clew_role_find (options.launch.command[0]) == CLEW_ROLE_RANK)
     return clew_cli_refuse (
         _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
   if (script == NULL && input == NULL && is_input_waiting ())

@@ -1,10 +1,10 @@
 /* Waits for a job or ends it, and then seals its recording. */
-#include "clew-debug-info.h"
 #include "clew-format.h"
 #include "clew-job-survey.h"
 #include "clew-job.h"
 #include "clew-launch-private.h"
 #include "clew-process-tree.h"
+#include "clew-recording-file.h"
 #include "clew-signal-queue.h"
 #include "clew-sockets.h"
 #include "clew-watchdog.h"
@@ -17,24 +17,18 @@
 /* Open MPI's launcher sometimes hangs as it ends its ranks. It may outlive them by this long. */
 #define LINGERING_TIME (5 * G_TIME_SPAN_SECOND)
 
-/* The flags by which a launcher's `clew record` processes agree. */
-#define FLAG_ENDING "ending"       /* one of them knows why the job ends */
-#define FLAG_WATCHDOG "watchdog"   /* all are to end their ranks */
-#define FLAG_BLIND "blind"         /* the user has been told that the watchdog cannot see */
-#define FLAG_EXPLAINED "explained" /* one of them has taken the failure */
+/* The seconds between two looks at what no descriptor tells of. */
+#define GLANCE 0.5
 
 /* Returns: (transfer full) */
 static char *
 guess_why_empty (const ClewLaunch *launch)
 {
-  for (char **word = launch->command; *word != NULL; word++)
-    {
-      g_autofree char *program = clew_launch_find_program (launch, *word);
+  const char *program = clew_launch_find_static_program (launch);
 
-      if (program != NULL && clew_program_is_static (program))
-        return g_strdup_printf (
-            _ ("%s is linked statically, so the recorder cannot be loaded into it"), *word);
-    }
+  if (program != NULL)
+    return g_strdup_printf (_ ("%s is linked statically, so the recorder cannot be loaded into it"),
+                            program);
   return g_strdup (_ ("the program never called MPI_Init, or never came back from it (or its ranks "
                       "ran on hosts that do not share this folder)"));
 }
@@ -116,6 +110,39 @@ note_ending (const ClewLaunch *launch, guint32 job)
   clew_manifest_save (&manifest, path, NULL);
 }
 
+/* A job that this process's launcher has not started must have come from one in the command. */
+static void
+settle_role (ClewLaunch *launch)
+{
+  ClewRankStatus status;
+
+  if (!launch->may_be_starter || launch->output == NULL
+      || !clew_rank_status_read (&status, launch->folder, 0) || status.header.run != launch->run)
+    return;
+  launch->may_be_starter = FALSE;
+  if (status.header.job == 0 || status.header.job == clew_job_identity ())
+    return;
+  launch->rank = -1;
+  clew_death_order_free (launch->deaths);
+  launch->deaths = clew_death_order_new (launch->folder, launch->run, launch->rank);
+  note_ending (launch, 1);
+}
+
+/* Rank 0 speaks for all. Where it was not started through Clew, the first other rank to come back
+ * from MPI_Init does. */
+static gboolean
+tells_of_missing_ranks (ClewLaunch *launch)
+{
+  if (launch->missing == NULL || launch->speaks_for_all)
+    return launch->missing != NULL;
+  if (clew_recording_rank_run (launch->folder, launch->rank) != launch->run)
+    return FALSE;
+  launch->speaks_for_all = clew_output_folder_set_flag (launch->output, FLAG_SPOKEN_FOR);
+  if (!launch->speaks_for_all)
+    g_clear_pointer (&launch->missing, clew_missing_ranks_free);
+  return launch->speaks_for_all;
+}
+
 static void
 finish_job (ClewLaunch *launch, guint32 job, gint64 deadline)
 {
@@ -159,6 +186,9 @@ finish_recording (ClewLaunch *launch)
     clew_output_folder_set_flag (launch->output, FLAG_ENDING);
   clew_death_order_conclude (launch->deaths, launch->process);
   g_clear_pointer (&launch->source_keeper, clew_source_keeper_stop);
+  /* When one rank fails early, its siblings may be just about to make their files. */
+  if (tells_of_missing_ranks (launch) && (launch->rank < 0 || get_status (launch) == 0))
+    clew_missing_ranks_conclude (launch->missing, get_status (launch) != 0);
   g_array_unref (launch->jobs);
   launch->jobs = clew_recording_list_jobs (launch->folder, launch->run);
   for (guint i = 0; i < launch->jobs->len; i++)
@@ -238,6 +268,7 @@ note_cause (ClewLaunch *launch, ClewEndedBy cause)
 static void
 end_job (ClewLaunch *launch, ClewEndedBy cause, const ClewSignal *received)
 {
+  settle_role (launch);
   if (launch->deaths != NULL)
     clew_death_order_prepare_end (launch->deaths);
   if (launch->ended_by == CLEW_ENDED_BY_ITSELF
@@ -316,8 +347,6 @@ wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
   g_autoptr (ClewWatchdog) watchdog = NULL;
   double timeout = launch->timeout > 0 ? launch->timeout : G_MAXDOUBLE;
   double period = 3600;
-  const int fds[] = { launch->signals,
-                      launch->deaths != NULL ? clew_death_order_get_fd (launch->deaths) : -1 };
 
   if (launch->watchdog > 0 && launch->output != NULL)
     {
@@ -327,9 +356,12 @@ wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
   while (is_running (launch))
     {
       double left = timeout - g_timer_elapsed (timer, NULL);
+      double pause = MIN (left, period);
+      const int fds[] = { launch->signals,
+                          launch->deaths != NULL ? clew_death_order_get_fd (launch->deaths) : -1 };
 
-      if (is_ending_ranks (launch))
-        period = MIN (period, 1);
+      if (is_ending_ranks (launch) || launch->missing != NULL || launch->may_be_starter)
+        pause = MIN (pause, GLANCE);
       if (g_cancellable_is_cancelled (cancellable))
         clew_launch_end (launch, CLEW_ENDED_BY_USER);
       else if (is_ending_ranks (launch) && has_lingered (launch))
@@ -339,9 +371,11 @@ wait_for_job (ClewLaunch *launch, GCancellable *cancellable)
       else if (watchdog != NULL && ask_watchdog (launch, watchdog))
         clew_launch_end (launch, CLEW_ENDED_BY_WATCHDOG);
       else
-        clew_process_wait_or_poll (launch->process, MIN (left, period), fds, G_N_ELEMENTS (fds),
-                                   cancellable);
+        clew_process_wait_or_poll (launch->process, pause, fds, G_N_ELEMENTS (fds), cancellable);
+      settle_role (launch);
       take_signals (launch);
+      if (is_running (launch) && tells_of_missing_ranks (launch))
+        clew_missing_ranks_look (launch->missing);
       if (launch->deaths != NULL)
         clew_death_order_read_events (launch->deaths);
     }
@@ -367,6 +401,7 @@ clew_launch_wait (ClewLaunch *launch, GCancellable *cancellable)
   ClewJobOutcome outcome = { 0 };
 
   wait_for_job (launch, cancellable);
+  settle_role (launch);
   outcome.status = is_at_limit (launch) ? CLEW_STATUS_TIMEOUT : get_status (launch);
   if (launch->rank < 0)
     clew_sockets_sweep (launch->job);

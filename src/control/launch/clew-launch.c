@@ -1,4 +1,5 @@
 /* Starts a job under the recorder. */
+#include "clew-debug-info.h"
 #include "clew-format.h"
 #include "clew-job.h"
 #include "clew-launch-private.h"
@@ -8,7 +9,10 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
-#define FORK_AGENT "OMPI_MCA_orte_fork_agent"
+/* Open MPI does not hand LD_PRELOAD on to other hosts, but starts each rank through the program
+ * that one of these names: the first up to version 4, and the second from 5 on. */
+static const char *const agent_settings[] = { "OMPI_MCA_orte_fork_agent",
+                                              "PRTE_MCA_odls_base_exec_agent" };
 
 void
 clew_launch_free (ClewLaunch *launch)
@@ -16,6 +20,7 @@ clew_launch_free (ClewLaunch *launch)
   g_clear_pointer (&launch->source_keeper, clew_source_keeper_stop);
   g_clear_object (&launch->process);
   g_clear_pointer (&launch->deaths, clew_death_order_free);
+  g_clear_pointer (&launch->missing, clew_missing_ranks_free);
   g_strfreev (launch->command);
   g_free (launch->directory);
   g_free (launch->folder);
@@ -29,29 +34,10 @@ clew_launch_free (ClewLaunch *launch)
   g_free (launch);
 }
 
-gboolean
-clew_is_launcher (const char *program)
+static gboolean
+may_start_launcher (const ClewLaunch *launch)
 {
-  static const char *const launchers[] = { "mpirun*", "mpiexec*", "orterun", "prterun", "srun" };
-  g_autofree char *name = g_path_get_basename (program);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (launchers); i++)
-    if (g_pattern_match_simple (launchers[i], name))
-      return TRUE;
-  return FALSE;
-}
-
-/* An interactive job step looks like a rank too, but nobody makes a rank run a launcher. */
-static int
-find_rank (const char *program)
-{
-  return clew_is_launcher (program) ? -1 : clew_job_rank ();
-}
-
-gboolean
-clew_launch_is_rank (const char *program)
-{
-  return find_rank (program) >= 0;
+  return launch->rank < 0 || launch->may_be_starter;
 }
 
 gboolean
@@ -60,12 +46,26 @@ clew_launch_is_first (const ClewLaunch *launch)
   return launch->rank <= 0;
 }
 
-char *
-clew_launch_find_program (const ClewLaunch *launch, const char *word)
+/* Returns: (transfer full) (nullable): the file that running @word would run. */
+static char *
+find_program (const ClewLaunch *launch, const char *word)
 {
   g_autofree char *path = g_canonicalize_filename (word, launch->directory);
 
   return g_find_program_in_path (strchr (word, '/') != NULL ? path : word);
+}
+
+const char *
+clew_launch_find_static_program (const ClewLaunch *launch)
+{
+  for (char **word = launch->command; *word != NULL; word++)
+    {
+      g_autofree char *program = find_program (launch, *word);
+
+      if (program != NULL && clew_program_is_static (program))
+        return *word;
+    }
+  return NULL;
 }
 
 /* Returns: (transfer full): the program that preloads the recorder, installed or just built. */
@@ -116,12 +116,29 @@ set_number (GSubprocessLauncher *launcher, const char *name, guint64 number)
   g_subprocess_launcher_setenv (launcher, name, text, TRUE);
 }
 
+/* Open MPI splits the setting at spaces. */
+static gboolean
+can_be_agent (const char *preloader)
+{
+  return strchr (preloader, ' ') == NULL;
+}
+
+/* The user's own agent runs after it. */
+static void
+set_agent (GSubprocessLauncher *launcher, const char *preloader)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (agent_settings); i++)
+    {
+      g_autofree char *agent = g_strjoin (" ", preloader, g_getenv (agent_settings[i]), NULL);
+
+      g_subprocess_launcher_setenv (launcher, agent_settings[i], agent, TRUE);
+    }
+}
+
 static void
 set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
                  const ClewLaunchOptions *options, const char *preloader)
 {
-  g_autofree char *agent = g_strjoin (" ", preloader, g_getenv (FORK_AGENT), NULL);
-
   g_subprocess_launcher_setenv (launcher, CLEW_SETTING_FOLDER, launch->folder, TRUE);
   set_number (launcher, CLEW_SETTING_RUN, launch->run);
   set_number (launcher, CLEW_SETTING_FORCE, options->force);
@@ -141,9 +158,8 @@ set_environment (GSubprocessLauncher *launcher, const ClewLaunch *launch,
                                   TRUE);
   if (options->plans != NULL)
     g_subprocess_launcher_setenv (launcher, CLEW_SETTING_PLANS, options->plans, TRUE);
-  /* Open MPI does not hand LD_PRELOAD on to other hosts. It splits this setting at spaces. */
-  if (launch->rank < 0 && strchr (preloader, ' ') == NULL)
-    g_subprocess_launcher_setenv (launcher, FORK_AGENT, agent, TRUE);
+  if (may_start_launcher (launch) && can_be_agent (preloader))
+    set_agent (launcher, preloader);
 }
 
 typedef struct
@@ -170,7 +186,7 @@ spawn (const ClewLaunch *launch, const ClewLaunchOptions *options, const char *p
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) command = NULL;
   /* A launcher needs the chance to end its ranks. */
-  ChildSetup setup = { launch->rank < 0 ? SIGTERM : SIGKILL, options->is_detached };
+  ChildSetup setup = { may_start_launcher (launch) ? SIGTERM : SIGKILL, options->is_detached };
 
   if (launch->output != NULL || options->plans != NULL || options->folder == NULL)
     {
@@ -210,6 +226,7 @@ static ClewLaunch *
 launch_new (const ClewLaunchOptions *options)
 {
   ClewLaunch *launch = g_new0 (ClewLaunch, 1);
+  ClewRole role = options->plans != NULL ? CLEW_ROLE_STARTER : clew_role_find (options->command[0]);
 
   launch->command = g_strdupv ((char **) options->command);
   launch->directory =
@@ -218,7 +235,8 @@ launch_new (const ClewLaunchOptions *options)
                    : g_path_is_absolute (options->folder)
                        ? g_strdup (options->folder)
                        : g_build_filename (launch->directory, options->folder, NULL);
-  launch->rank = find_rank (options->command[0]);
+  launch->rank = role != CLEW_ROLE_STARTER ? clew_job_rank () : -1;
+  launch->may_be_starter = role == CLEW_ROLE_UNSURE;
   launch->job = options->job != NULL ? g_strdup (options->job) : make_up_name (launch);
   launch->start = g_get_monotonic_time ();
   launch->real_start = g_get_real_time ();
@@ -233,11 +251,49 @@ launch_new (const ClewLaunchOptions *options)
   return launch;
 }
 
+/* Returns: (transfer full): why ranks might run without the recorder. */
+static char *
+guess_why_unrecorded (const ClewLaunch *launch, const char *preloader)
+{
+  const char *program = clew_launch_find_static_program (launch);
+
+  if (program != NULL)
+    return g_strdup_printf (_ ("%s is linked statically, so the recorder cannot be loaded into it"),
+                            program);
+  if (!may_start_launcher (launch))
+    return g_strdup (_ ("the launcher must start every rank through \"clew record\", with the same "
+                        "folder"));
+  if (!can_be_agent (preloader))
+    return g_strdup (_ ("Open MPI cannot load the recorder on other hosts from a path with a "
+                        "space; let the launcher start Clew: mpirun clew record ..."));
+  return g_strdup (_ ("the launcher, a script or a container may have dropped LD_PRELOAD or the "
+                      "OMPI_CLEW_ variables; try: mpirun clew record ..."));
+}
+
+static void
+watch_for_missing_ranks (ClewLaunch *launch, const char *preloader)
+{
+  ClewPlacement place = clew_job_placement ();
+  g_autofree char *cause = NULL;
+
+  if (launch->output == NULL || launch->warn == NULL)
+    return;
+  launch->speaks_for_all = clew_launch_is_first (launch);
+  if (launch->rank == 0)
+    clew_output_folder_set_flag (launch->output, FLAG_SPOKEN_FOR);
+  /* Only the host of the first ranks speaks, lest each one that has a folder of its own does. */
+  if (launch->rank > 0 && place.local_rank != (unsigned) place.rank)
+    return;
+  cause = guess_why_unrecorded (launch, preloader);
+  launch->missing = clew_missing_ranks_new (
+      &(ClewMissingRanksOptions){ launch->folder, launch->run, cause, launch->warn });
+}
+
 ClewLaunch *
 clew_launch_start (const ClewLaunchOptions *options, GError **error)
 {
   g_autoptr (ClewLaunch) launch = launch_new (options);
-  g_autofree char *program = clew_launch_find_program (launch, options->command[0]);
+  g_autofree char *program = find_program (launch, options->command[0]);
   g_autofree char *preloader = NULL;
 
   if (program == NULL)
@@ -254,6 +310,7 @@ clew_launch_start (const ClewLaunchOptions *options, GError **error)
     launch->deaths = clew_death_order_new (launch->folder, launch->run, launch->rank);
   if (launch->output != NULL && launch->copies_sources && clew_launch_is_first (launch))
     launch->source_keeper = clew_source_keeper_start (launch->folder, launch->run);
+  watch_for_missing_ranks (launch, preloader);
   launch->process = spawn (launch, options, preloader, error);
   return launch->process != NULL ? g_steal_pointer (&launch) : NULL;
 }

@@ -36,9 +36,6 @@ typedef struct
   char *message; /* nullable; what the user should be told, beyond what the ranks have said */
 } ClewJobOutcome;
 
-/* Returns: whether a launcher started this process, so that @program would be one of its ranks. */
-gboolean clew_launch_is_rank (const char *program);
-
 /* A folder that cannot be written does not stop the job: it runs unrecorded. The job is asked to
  * end if the calling thread does.
  * Returns: (transfer full): the running job, or NULL if its program is missing, or if the folder
