@@ -63,6 +63,7 @@ recorder_sources = files(
   'core/clew-comms.c',
   'core/clew-invocation.c',
   'core/clew-job-folder.c',
+  'core/clew-known-stacks.c',
   'core/clew-lock.c',
   'core/clew-output.c',
   'core/clew-quiet-thread.c',

@@ -9,9 +9,10 @@
  *
  * Every frame's end is worked out from the live registers, so neither a frame of varying size nor
  * a stale return address can mislead the walk. A stack with a frame that follows no simple rule
- * goes to libgcc's unwinder. */
+ * goes to libgcc's unwinder. A stack that comes again needs no walk: see clew-known-stacks.h. */
 #include "clew-backtrace.h"
 
+#include "clew-known-stacks.h"
 #include "clew-output.h"
 #include "clew-unwind-rule.h"
 #include "clew-unwind.h"
@@ -39,6 +40,7 @@
 #define MAX_STACK_SIZE ((size_t) 1 << 32)
 
 #define LEAST_PAGE 4096
+#define WORD sizeof (uintptr_t)
 
 typedef struct _Frame Frame;
 struct _Frame
@@ -56,7 +58,9 @@ struct _ClewBacktracer
   size_t stack_size;
   ClewUnloadWatch unloads;
   size_t n_frames;
+  ClewWalkInput input;
   const void *addresses[CLEW_MAX_CALLERS + 2];
+  ClewKnownStacks known;
   uint16_t buckets[N_BUCKETS]; /* indices into .frames; 0 is none */
   Frame frames[MAX_FRAMES];
 };
@@ -66,8 +70,9 @@ typedef struct
 {
   Frame *frame;
   uintptr_t sp;
-  uintptr_t fp;
+  uintptr_t fp_slot;  /* where the frame pointer was saved */
   uintptr_t readable; /* memory from .sp to here can be read */
+  size_t n_words;     /* that have been read */
 } Cursor;
 
 typedef enum
@@ -137,7 +142,8 @@ add_frame (ClewBacktracer *self, const void *address)
     forget_frames (self);
   *find_bucket (self, address) = ++self->n_frames;
   frame = &self->frames[self->n_frames];
-  *frame = (Frame){ address, frame, clew_unwind_rule_find (address), clew_sites_classify (address) };
+  *frame =
+      (Frame){ address, frame, clew_unwind_rule_find (address), clew_sites_classify (address) };
   /* The program's entry point, which calls libc. */
   if (frame->rule.kind == CLEW_CFA_OUTERMOST)
     frame->code = CLEW_CODE_LIBC;
@@ -163,60 +169,75 @@ static CLEW_COLD bool
 is_mapped (uintptr_t word)
 {
   int program_errno = errno;
-  bool can_read = syscall (SYS_rt_sigprocmask, -1, word, NULL, _NSIG / 8) != 0 && errno == EINVAL;
+  bool was_read = syscall (SYS_rt_sigprocmask, -1, word, NULL, _NSIG / 8) != 0 && errno == EINVAL;
 
   errno = program_errno;
-  return can_read;
+  return was_read;
 }
 
-/* A stack may have been overwritten, and nobody knows where that of a coroutine ends. */
-static inline bool
-read_word (const Cursor *cursor, uintptr_t word, uintptr_t *value)
+static inline uintptr_t
+read_word (ClewBacktracer *self, Cursor *cursor, uintptr_t word)
 {
-  if (__builtin_expect (word - cursor->sp > cursor->readable - cursor->sp - sizeof *value, false)
-      && (word < cursor->sp || !is_mapped (word)))
-    return false;
-  memcpy (value, (const void *) word, sizeof *value);
-  return true;
+  const uintptr_t *place = (const uintptr_t *) word;
+
+  if (cursor->n_words < CLEW_MAX_READ_WORDS)
+    self->input.words[cursor->n_words] = (ClewReadWord){ place, *place };
+  cursor->n_words++;
+  return *place;
 }
 
-/* Moves @cursor to the caller's frame. */
+static inline bool
+can_read (const Cursor *cursor, uintptr_t word)
+{
+  return word % WORD == 0 && word >= cursor->sp
+         && (word <= cursor->readable - WORD || is_mapped (word));
+}
+
+/* Moves @cursor to the caller's frame. A stack may have been overwritten, and nobody knows where
+ * that of a coroutine ends, so no word is read unchecked. */
 static inline __attribute__ ((always_inline)) Step
 step (ClewBacktracer *self, Cursor *cursor)
 {
   Frame *frame = cursor->frame;
   const ClewUnwindRule *rule = &frame->rule;
+  uintptr_t cfa = cursor->sp + rule->cfa_offset;
   uintptr_t address;
-  uintptr_t cfa;
 
-  if (__builtin_expect (rule->kind == CLEW_CFA_FROM_SP, true))
-    cfa = cursor->sp + rule->cfa_offset;
-  else if (rule->kind == CLEW_CFA_FROM_FP)
-    cfa = cursor->fp + rule->cfa_offset;
-  else if (rule->kind != CLEW_CFA_REALIGNED)
-    return rule->kind == CLEW_CFA_OTHER ? STEP_TOO_HARD : STEP_AT_END;
-  else if (!read_word (cursor, cursor->fp + rule->cfa_offset, &cfa)
-           || !read_word (cursor, cursor->fp, &cursor->fp))
-    return STEP_AT_END;
-
-  if (!read_word (cursor, cfa - sizeof address, &address)
-      || (rule->fp_offset != 0 && !read_word (cursor, cfa + rule->fp_offset, &cursor->fp)))
-    return STEP_AT_END;
-  cursor->sp = cfa;
-  if (__builtin_expect (cfa + sizeof address > cursor->readable, false))
+  if (__builtin_expect (rule->kind != CLEW_CFA_FROM_SP, false))
     {
-      if (!is_mapped (cfa))
+      uintptr_t fp;
+
+      if (rule->kind != CLEW_CFA_FROM_FP && rule->kind != CLEW_CFA_REALIGNED)
+        return rule->kind == CLEW_CFA_OTHER ? STEP_TOO_HARD : STEP_AT_END;
+      fp = read_word (self, cursor, cursor->fp_slot);
+      cfa = fp + rule->cfa_offset;
+      if (rule->kind == CLEW_CFA_REALIGNED)
+        {
+          if (!can_read (cursor, cfa) || !can_read (cursor, fp))
+            return STEP_AT_END;
+          cursor->fp_slot = fp;
+          cfa = read_word (self, cursor, cfa);
+        }
+      if (cfa % WORD != 0 || cfa < cursor->sp + WORD || cfa + rule->fp_offset < cursor->sp)
         return STEP_AT_END;
-      cursor->readable = end_of_page (cfa + sizeof address - 1);
     }
-  if ((uintptr_t) frame->guess->address == address)
+  cursor->fp_slot = rule->fp_offset != 0 ? cfa + rule->fp_offset : cursor->fp_slot;
+  if (__builtin_expect (cfa > cursor->readable, false))
+    {
+      if (!is_mapped (cfa - WORD) || (rule->fp_offset != 0 && !is_mapped (cursor->fp_slot)))
+        return STEP_AT_END;
+      cursor->readable = end_of_page (cfa - 1);
+    }
+  cursor->sp = cfa;
+  address = read_word (self, cursor, cfa - WORD);
+  if (__builtin_expect ((uintptr_t) frame->guess->address == address, true))
     cursor->frame = frame->guess;
   else
     cursor->frame = frame->guess = find_frame (self, (const void *) address);
   return STEP_TAKEN;
 }
 
-/* Collects the addresses of a stack, whose first is there already. */
+/* Collects the addresses of a stack. */
 typedef struct
 {
   const void **next;
@@ -237,10 +258,11 @@ collect (Collector *collector, const Frame *frame)
 }
 
 static inline Collector
-start_collecting (ClewBacktracer *self)
+start_collecting (ClewBacktracer *self, const void *caller)
 {
   size_t room = self->max_depth != 0 ? self->max_depth : CLEW_MAX_CALLERS + 2;
 
+  self->addresses[0] = caller;
   return (Collector){ self->addresses + 1, self->addresses + room, self->addresses + 1 };
 }
 
@@ -249,7 +271,7 @@ finish_collecting (const ClewBacktracer *self, const Collector *collector)
 {
   size_t depth = collector->kept - self->addresses;
 
-  if (self->max_depth == 0 && collector->next == collector->end && depth > CUT_DEPTH)
+  if (collector->next == collector->end && self->max_depth == 0 && depth > CUT_DEPTH)
     depth = CUT_DEPTH;
   return (ClewCallStack){ self->addresses, depth };
 }
@@ -263,45 +285,83 @@ typedef struct
 static bool
 collect_address (const void *address, void *data)
 {
-  SlowWalk *walk = data;
+  SlowWalk *slow = data;
 
-  return collect (&walk->collector, find_frame (walk->self, address));
+  return collect (&slow->collector, find_frame (slow->self, address));
 }
 
 static CLEW_COLD ClewCallStack
-take_slowly (ClewBacktracer *self, const void *caller)
+walk_slowly (ClewBacktracer *self, const void *caller)
 {
-  SlowWalk walk = { self, start_collecting (self) };
+  SlowWalk slow = { self, start_collecting (self, caller) };
 
-  clew_unwind_visit_callers (caller, collect_address, &walk);
-  return finish_collecting (self, &walk.collector);
+  clew_unwind_visit_callers (caller, collect_address, &slow);
+  return finish_collecting (self, &slow.collector);
+}
+
+/* Only the thread's own stack is sure to be there when the words are read again. */
+static bool
+can_confirm (const ClewBacktracer *self)
+{
+  if (self->input.n_words > CLEW_MAX_READ_WORDS)
+    return false;
+  for (size_t i = 0; i < self->input.n_words; i++)
+    if ((uintptr_t) self->input.words[i].place - self->stack_start >= self->stack_size)
+      return false;
+  return true;
+}
+
+/* Where a walk starts: in the frame that .address leads back into. */
+typedef struct
+{
+  const void *address;
+  uintptr_t sp;
+  uintptr_t fp_slot;
+} Start;
+
+static __attribute__ ((noinline)) ClewCallStack
+walk (ClewBacktracer *self, const Start *start, const void *caller)
+{
+  uintptr_t sp = start->sp;
+  Cursor cursor = { find_frame (self, start->address), sp, start->fp_slot, end_of_page (sp) };
+  Collector collector = start_collecting (self, caller);
+  Step result = self->max_depth != 1 ? STEP_TAKEN : STEP_AT_END;
+  ClewCallStack stack;
+
+  if (sp - self->stack_start < self->stack_size)
+    cursor.readable = self->stack_start + self->stack_size;
+  read_word (self, &cursor, sp - WORD); /* the start's address */
+  for (int n_inner = 0; result == STEP_TAKEN && cursor.frame->address != caller; n_inner++)
+    result = n_inner < MAX_INNER_FRAMES ? step (self, &cursor) : STEP_AT_END;
+  if (result == STEP_TAKEN)
+    while ((result = step (self, &cursor)) == STEP_TAKEN && collect (&collector, cursor.frame))
+      continue;
+  if (result == STEP_TOO_HARD)
+    return walk_slowly (self, caller);
+
+  stack = finish_collecting (self, &collector);
+  self->input.sp = sp;
+  self->input.caller = caller;
+  self->input.n_words = cursor.n_words;
+  return can_confirm (self) ? *clew_known_stacks_add (&self->known, &self->input, stack) : stack;
 }
 
 /* Not inlined, since it starts from its own frame pointer, which points to its caller's. */
 __attribute__ ((noinline)) ClewCallStack
 clew_backtracer_take (ClewBacktracer *self, const void *caller)
 {
-  const uintptr_t *own_frame = __builtin_frame_address (0);
-  Cursor cursor = { .sp = (uintptr_t) __builtin_dwarf_cfa (), .fp = own_frame[0] };
-  Collector collector = start_collecting (self);
-  Step result = STEP_TAKEN;
+  uintptr_t sp = (uintptr_t) __builtin_dwarf_cfa ();
+  const ClewCallStack *known;
 
-  self->addresses[0] = caller;
-  if (self->max_depth == 1)
-    return finish_collecting (self, &collector);
   if (clew_sites_have_unloaded (&self->unloads))
-    forget_frames (self);
-  if (cursor.sp - self->stack_start < self->stack_size)
-    cursor.readable = self->stack_start + self->stack_size;
-  else
-    cursor.readable = end_of_page (cursor.sp);
-
-  cursor.frame = find_frame (self, __builtin_return_address (0));
-  for (int n_inner = 0; result == STEP_TAKEN && cursor.frame->address != caller; n_inner++)
-    result = n_inner < MAX_INNER_FRAMES ? step (self, &cursor) : STEP_AT_END;
-  if (result == STEP_TAKEN)
-    while ((result = step (self, &cursor)) == STEP_TAKEN && collect (&collector, cursor.frame))
-      continue;
-  return result == STEP_TOO_HARD ? take_slowly (self, caller)
-                                 : finish_collecting (self, &collector);
+    {
+      forget_frames (self);
+      clew_known_stacks_forget (&self->known);
+    }
+  known = clew_known_stacks_guess (&self->known, sp, caller);
+  if (known != NULL)
+    return *known;
+  return walk (
+      self, &(Start){ __builtin_return_address (0), sp, (uintptr_t) __builtin_frame_address (0) },
+      caller);
 }

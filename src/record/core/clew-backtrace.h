@@ -1,4 +1,4 @@
-/* The stack of each recorded call, for about two nanoseconds a frame. */
+/* Takes the stack of each recorded call, in a few nanoseconds a frame at the most. */
 #pragma once
 
 #include "clew-sites.h"

@@ -12,9 +12,6 @@
 #define MOST_BUCKET_BITS 20
 #define MAX_MODULES 256
 
-#define RECENT_BITS 11
-#define RECENT_DEPTH 62
-
 /* The frames of the recorder and of a Fortran binding, which lie above the program's call. */
 #define OWN_FRAMES 32
 
@@ -24,15 +21,6 @@ typedef struct
   uint32_t caller;
   uint32_t number;
 } Site;
-
-/* A stack that was seen lately, which spares the search for each of its sites. */
-typedef struct
-{
-  uint64_t key; /* its root and its depth; 0 is none */
-  uint32_t epoch;
-  uint32_t site;
-  const void *addresses[RECENT_DEPTH];
-} RecentStack;
 
 /* What the loader knows of the module around .address. */
 typedef struct
@@ -46,7 +34,6 @@ typedef struct
 } Search;
 
 static Site first_sites[1 << LEAST_BUCKET_BITS];
-static RecentStack recent_stacks[1 << RECENT_BITS];
 
 /* The tables start afresh when they fill, or when a library is unloaded. Numbers go on. */
 static struct
@@ -55,7 +42,6 @@ static struct
   uint32_t last_module;
   uint32_t n_sites;
   uint32_t n_modules;
-  uint32_t epoch; /* changes with each fresh start */
   ClewUnloadWatch unloads;
   const void *modules[MAX_MODULES]; /* their segments; the last one is number .last_module */
   Site *sites;
@@ -169,7 +155,6 @@ forget_sites (void)
   known.sites = memset (first_sites, 0, sizeof first_sites);
   known.bucket_bits = LEAST_BUCKET_BITS;
   known.n_sites = known.n_modules = 0;
-  known.epoch++;
   latest.depth = 0;
 }
 
@@ -178,7 +163,8 @@ static bool
 grow_sites (void)
 {
   size_t n_buckets = (size_t) 1 << known.bucket_bits;
-  Site *larger = known.bucket_bits < MOST_BUCKET_BITS ? calloc (2 * n_buckets, sizeof (Site)) : NULL;
+  Site *larger =
+      known.bucket_bits < MOST_BUCKET_BITS ? calloc (2 * n_buckets, sizeof (Site)) : NULL;
   Site *old = known.sites;
 
   if (larger == NULL)
@@ -223,8 +209,11 @@ find_site (const void *address, uint32_t caller)
 static __attribute__ ((noinline)) uint32_t
 find_each_site (ClewCallStack stack, uint32_t site)
 {
-  size_t n_known = latest.depth;
+  size_t n_known;
 
+  if (clew_sites_have_unloaded (&known.unloads))
+    forget_sites ();
+  n_known = latest.depth;
   for (size_t level = 0; level < stack.depth; level++)
     {
       const void *address = stack.addresses[stack.depth - 1 - level];
@@ -262,30 +251,13 @@ clew_sites_find (const void *address, uint32_t caller)
 uint32_t
 clew_sites_find_stack (ClewCallStack stack, uint32_t root)
 {
-  size_t size = stack.depth * sizeof *stack.addresses;
-  uint64_t key = (uint64_t) root << 32 | stack.depth;
-  uint64_t hash = key;
-  RecentStack *recent;
+  ClewSiteMemo *memo = stack.memo;
 
-  if (clew_sites_have_unloaded (&known.unloads))
-    forget_sites ();
-  if (stack.depth == 1)
-    return find_site (stack.addresses[0], root);
-  if (stack.depth > RECENT_DEPTH)
+  if (memo == NULL)
     return find_each_site (stack, root);
-
-  for (size_t i = 0; i < stack.depth; i++)
-    hash = (hash << 7 | hash >> 57) + (uintptr_t) stack.addresses[i];
-  recent = &recent_stacks[clew_hash (hash, RECENT_BITS)];
-  if (recent->key != key || recent->epoch != known.epoch
-      || memcmp (recent->addresses, stack.addresses, size) != 0)
-    {
-      recent->site = find_each_site (stack, root);
-      recent->key = key;
-      recent->epoch = known.epoch;
-      memcpy (recent->addresses, stack.addresses, size);
-    }
-  return recent->site;
+  if (memo->site == 0 || memo->root != root || memo->depth != stack.depth)
+    *memo = (ClewSiteMemo){ find_each_site (stack, root), root, stack.depth };
+  return memo->site;
 }
 
 uint64_t

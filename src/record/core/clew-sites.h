@@ -15,11 +15,20 @@ typedef struct
   const void *frames[CLEW_MAX_STACK];
 } ClewStack;
 
+/* The site that was last found for a stack. */
+typedef struct
+{
+  uint32_t site; /* or 0 */
+  uint32_t root;
+  size_t depth;
+} ClewSiteMemo;
+
 /* The return addresses of a recorded call: its site's, and then its callers'. */
 typedef struct
 {
   const void *const *addresses;
   size_t depth;
+  ClewSiteMemo *memo; /* nullable; for these addresses */
 } ClewCallStack;
 
 typedef enum
@@ -63,8 +72,8 @@ bool clew_sites_count_unloads (ClewUnloadWatch *watch);
 static inline bool
 clew_sites_have_unloaded (ClewUnloadWatch *watch)
 {
-  return __builtin_expect (
-             watch->n_closes != __atomic_load_n (&clew_process.n_closes_begun, __ATOMIC_ACQUIRE),
-             false)
+  return __builtin_expect (watch->n_closes
+                               != __atomic_load_n (&clew_process.n_closes_begun, __ATOMIC_ACQUIRE),
+                           false)
          && clew_sites_count_unloads (watch);
 }

@@ -26,7 +26,7 @@ static struct
   ClewRecord fact;
   uint32_t n_known;
   uint32_t n_words;
-  ClewKnownRecord *latest;
+  ClewKnownRecord *entry; /* of the latest call */
   ClewKnownRecord *buckets[N_BUCKETS];
   ClewKnownRecord known_records[MAX_KNOWN_RECORDS];
   ClewWord words[MAX_WORDS];
@@ -108,48 +108,58 @@ define (const ClewRecord *record, uint64_t ticks)
     }
   put_record (CLEW_FRAME_DEFINE, record);
   put (advance (ticks));
-  return stream.latest = known;
+  return known;
 }
 
 void
 clew_stream_start (void)
 {
   stream.ticks = clew_output_start ();
-  stream.latest = stream.known_records;
+  stream.entry = stream.known_records;
+}
+
+static inline bool
+is_entry (const ClewRecord *record)
+{
+  return record->length > 0 && (uint64_t) record->words[0] % CLEW_ITEM_KINDS == CLEW_ITEM_ENTER;
 }
 
 static __attribute__ ((noinline)) ClewKnownRecord *
-find_unexpected (const ClewRecord *record)
+find_unexpected (const ClewRecord *record, ClewKnownRecord **expected)
 {
-  ClewKnownRecord **expected = stream.latest->successors;
-
   expected[1] = expected[0];
   return expected[0] = *find_bucket (record);
 }
 
-/* In a loop, a guess from the record before saves the hashing. */
+/* In a loop, a guess saves the hashing. It goes by the latest entry, since many calls have the same
+ * outcome. */
 ClewKnownRecord *
 clew_stream_find (const ClewRecord *record)
 {
-  ClewKnownRecord **expected = stream.latest->successors;
+  ClewKnownRecord **expected = is_entry (record) ? stream.entry->next : stream.entry->outcomes;
 
   if (says (expected[0], record))
     return expected[0];
-  return says (expected[1], record) ? expected[1] : find_unexpected (record);
+  return says (expected[1], record) ? expected[1] : find_unexpected (record, expected);
 }
 
 ClewKnownRecord *
 clew_stream_write (const ClewRecord *record, uint64_t ticks)
 {
   ClewKnownRecord *known = clew_stream_find (record);
-  uint8_t *out;
 
   if (known == NULL)
-    return define (record, ticks);
-  out = clew_output_reserve (2 * CLEW_VARINT_MAX);
-  out = clew_varint_put (out, CLEW_FRAME_RECORD + known->number);
-  clew_output_commit (clew_varint_put (out, advance (ticks)));
-  return stream.latest = known;
+    known = define (record, ticks);
+  else
+    {
+      uint8_t *out = clew_output_reserve (2 * CLEW_VARINT_MAX);
+
+      out = clew_varint_put (out, CLEW_FRAME_RECORD + known->number);
+      clew_output_commit (clew_varint_put (out, advance (ticks)));
+    }
+  if (is_entry (record))
+    stream.entry = known;
+  return known;
 }
 
 /* Returns: whether @known has a poll count that can take one more. */
@@ -175,7 +185,7 @@ clew_stream_count_poll (ClewKnownRecord *known, uint64_t ticks)
   const ClewPollCount first = { 1, 0 };
   uint8_t *out;
 
-  stream.latest = known;
+  stream.entry = known;
   if (raise_poll_count (known, ticks))
     return;
   out = clew_output_reserve (3 * CLEW_VARINT_MAX + sizeof first);

@@ -11,8 +11,11 @@ struct _ClewKnownRecord
   const ClewWord *words;
   uint32_t length;
   uint32_t number;
-  ClewKnownRecord *successors[2]; /* what came after it last time, and the time before */
-  uint64_t poll_run;              /* the caller's own mark; 0 at first */
+  uint64_t poll_run; /* the caller's own mark; 0 at first */
+
+  /* What came of an entry, and the entry after it: last time, and the time before. */
+  ClewKnownRecord *outcomes[2];
+  ClewKnownRecord *next[2];
 
   /* Where its latest failures as a poll are counted. */
   uint8_t *poll_count;

@@ -344,7 +344,8 @@ run_entry (Machine *machine, const uint8_t *start)
 static ClewCfaKind
 classify (const Row *row)
 {
-  bool is_fp_in_frame = row->fp.kind == AT_CFA && row->fp.offset < 0 && row->fp.offset >= INT16_MIN;
+  bool is_fp_in_frame =
+      row->fp.kind == AT_CFA && row->fp.offset < -8 && row->fp.offset >= INT16_MIN;
 
   if (row->return_address.kind == UNDEFINED)
     return CLEW_CFA_OUTERMOST;
@@ -355,7 +356,7 @@ classify (const Row *row)
     return row->fp.kind == AT_FP ? CLEW_CFA_REALIGNED : CLEW_CFA_OTHER;
   if (row->fp.kind != IN_PLACE && !is_fp_in_frame)
     return CLEW_CFA_OTHER;
-  if (row->cfa_register == SP_REGISTER)
+  if (row->cfa_register == SP_REGISTER && row->cfa_offset >= (is_fp_in_frame ? -row->fp.offset : 8))
     return CLEW_CFA_FROM_SP;
   return row->cfa_register == FP_REGISTER ? CLEW_CFA_FROM_FP : CLEW_CFA_OTHER;
 }
@@ -375,7 +376,8 @@ clew_unwind_rule_find (const void *return_address)
   if (!run_entry (&machine, fde))
     return (ClewUnwindRule){ .kind = CLEW_CFA_OTHER };
   return (ClewUnwindRule){ (int32_t) row->cfa_offset,
-                           (int16_t) (row->fp.kind == AT_CFA ? row->fp.offset : 0), classify (row) };
+                           (int16_t) (row->fp.kind == AT_CFA ? row->fp.offset : 0),
+                           classify (row) };
 }
 
 #else

@@ -15,7 +15,7 @@ typedef enum
   CLEW_CFA_UNKNOWN,   /* its code has no unwind tables */
 } ClewCfaKind;
 
-/* The return address is the word below the CFA. */
+/* The return address is the word below the CFA. A frame of fixed size holds all that is read. */
 typedef struct
 {
   int32_t cfa_offset;

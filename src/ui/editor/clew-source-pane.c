@@ -69,7 +69,8 @@ show_message (ClewSourcePane *self, const char *message, gboolean can_locate)
 static void
 show_notice (ClewSourcePane *self, ClewSourceFit fit, const char *path)
 {
-  g_autofree char *sentence = clew_source_fit_describe (fit, path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *sentence = clew_source_fit_describe (fit, name);
   g_autofree char *notice = g_strdup_printf (_ ("%s No line is marked."), sentence);
   g_autofree char *printable = clew_printable (notice);
 

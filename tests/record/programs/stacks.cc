@@ -230,6 +230,27 @@ recurse (int depth)
   KEEP (0);
 }
 
+// Both ways to call_mpi end with the same stack pointer, and the direct one leaves all the return
+// addresses of the other where they were. Only the frame pointer tells them apart.
+FRAME
+down_to (char *bottom)
+{
+  void *room = alloca ((char *) __builtin_frame_address (0) - bottom);
+
+  KEEP (room);
+  call_mpi ();
+  KEEP (room);
+}
+
+FRAME
+indirectly_down_to (char *bottom)
+{
+  char room[512];
+
+  down_to (bottom);
+  KEEP (room);
+}
+
 // As a buffer overflow would, but it mends the damage before it returns.
 FRAME
 overwrite_frame_pointer (long garbage)
@@ -255,6 +276,7 @@ overwritten (long garbage)
 int
 main (int argc, char **argv)
 {
+  unsigned order = atoi (argv[1]);
   struct sigaction action = {};
   int level;
 
@@ -262,10 +284,19 @@ main (int argc, char **argv)
   action.sa_handler = resume;
   action.sa_flags = SA_NODEFER;
   sigaction (SIGRTMIN, &action, NULL);
-  srandom (atoi (argv[1]));
   plugins = argv + 3;
   for (int round = atoi (argv[2]); round > 0; round--)
-    descend (choose (7));
+    {
+      // Paths come again in a changing order, so that Clew has right and wrong guesses.
+      srandom (atoi (argv[1]) * 1000 + (round % 4 == 0 ? round : rand_r (&order) % 9));
+      descend (choose (7));
+    }
+  for (int round = 0; round < 40; round++)
+    {
+      void (*volatile way) (char *) = choose (2) ? down_to : indirectly_down_to;
+
+      way ((char *) &level - 2048);
+    }
   for (int round = 0; round < 12; round++)
     recurse (round < 10 ? 50 + choose (900) : 2000);
   for (int shift = 0; shift < 64; shift += 9)
