@@ -47,6 +47,8 @@ os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_coll="basic,inter,libnbc,self,tun
 # Open MPI would let the ranks of a job that it ends spin for a second or two more.
 os.environ.update(OMPI_MCA_odls_base_sigkill_timeout="0")
 
+os.environ.update(CLEW_BUILD=str(BUILD))
+
 # No test may reach for a real host.
 os.environ.update(CLEW_REMOTE_SHELL="false")
 
@@ -127,6 +129,13 @@ def built_for(mpi, program):
 def python_for(mpi="openmpi"):
     """The interpreter whose mpi4py uses that MPI. Debian has one only for Open MPI."""
     return f"{CURRENT_MPIS}/{mpi}5/bin/python3" if CURRENT_MPIS else "/usr/bin/python3"
+
+
+def example(name, *arguments):
+    """The command of an example. A race, unless fixed, is in a build that is sure to lose it."""
+    if name in ("gauss", "probe") and "--fixed" not in arguments:
+        return [BUILD / "tests" / "examples" / f"{name}-stalled", *arguments]
+    return [BUILD / "examples" / name, *arguments]
 
 
 def need(mpi):

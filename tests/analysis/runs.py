@@ -3,11 +3,11 @@
 import random
 from xml.etree import ElementTree
 
-from support import BUILD, record
+from support import example, record
 
 
 def record_example(trace, ranks, name, *arguments):
-    record(trace, ranks, BUILD / "examples" / name, *arguments)
+    record(trace, ranks, *example(name, *arguments))
     return trace
 
 

@@ -3,12 +3,13 @@ if not examples_mpi_dep.found()
 endif
 
 # These examples provoke their race with a sleep, which a busy machine can outlast.
-foreach name : ['gauss', 'probe']
+races = {'gauss': ['-DRANKS="5 6 7"', '-DN_EVENTS=12'], 'probe': ['-DRANKS="0"', '-DN_EVENTS=6']}
+foreach name, race : races
   executable(
     name + '-stalled',
     meson.project_source_root() / 'examples' / name / name + '.c',
     'stall.c',
-    c_args: '-Dusleep=wait_for_input',
+    c_args: ['-Dusleep=wait_until_overtaken', race],
     dependencies: [examples_mpi_dep, math_dep],
     include_directories: public_include,
     override_options: ['optimization=0', 'debug=true'],

@@ -2,27 +2,11 @@
 
 import re
 import subprocess
-from collections import Counter
 
 import pytest
-from support import BUILD, SOURCE, clew, clew_json, mpirun, record, record_stalled
+from support import BUILD, SOURCE, clew, clew_json, example, record
 
 EXAMPLES = SOURCE / "examples"
-
-# The examples with a race: which rank is slow, and how many events others have before it goes on.
-RACES = {"gauss": (0, {5: 4, 6: 4, 7: 4}), "probe": (3, {0: 6})}
-
-
-def record_race(trace, name, ranks):
-    """Holds the slow rank back until it has lost the race, however the ranks are scheduled."""
-    slow_rank, expected = RACES[name]
-
-    def is_overtaken(listing):
-        counts = Counter(event["rank"] for event in listing["events"])
-        return all(counts[rank] == count for rank, count in expected.items())
-
-    job = mpirun(ranks, "--stdin", slow_rank, BUILD / "tests" / "examples" / f"{name}-stalled")
-    return record_stalled(trace, job, "events", is_overtaken)
 
 
 def check_gauss(match, stop):
@@ -63,16 +47,14 @@ def check_probe(match, wildcards, stop):
     ("farm", 5, check_farm), ("merge", 4, check_merge), ("probe", 4, check_probe),
 ])
 def test_bug_and_fix(tmp_path, name, ranks, check_bug):
-    program, model = BUILD / "examples" / name, EXAMPLES / name / f"{name}.clew"
+    model = EXAMPLES / name / f"{name}.clew"
 
-    if name in RACES:
-        printed = record_race(tmp_path / "bug", name, ranks)
-    else:
-        printed = record(tmp_path / "bug", ranks, program).stdout
+    printed = record(tmp_path / "bug", ranks, *example(name)).stdout
     assert "The result is WRONG." in printed
     check_bug(*clew_json("match", tmp_path / "bug", model, status=1)["results"])
 
-    assert "The result is right." in record(tmp_path / "fix", ranks, program, "--fixed").stdout
+    printed = record(tmp_path / "fix", ranks, *example(name, "--fixed")).stdout
+    assert "The result is right." in printed
     done = clew("match", tmp_path / "fix", model)
     assert done.stdout.startswith("Match succeeded.") and not done.stderr
 

@@ -8,8 +8,8 @@ import subprocess
 from contextlib import suppress
 
 from driver import State
-from support import (BUILD, CLEW, SOURCE, clew, descendants, find_line, mpirun, needs_mpi, record,
-                     wait_for)
+from support import (BUILD, CLEW, SOURCE, clew, descendants, example, find_line, mpirun, needs_mpi,
+                     record, wait_for)
 
 GAUSS = SOURCE / "examples" / "gauss"
 HANG = SOURCE / "tests" / "ui" / "hang.c"
@@ -30,7 +30,7 @@ def count_hung(trace):
 @needs_mpi
 def test_the_race_in_gauss(view, tmp_path):
     send, receive = (line_of(GAUSS / "gauss.c", call) for call in ("MPI_Send", "MPI_Recv"))
-    record(tmp_path / "gauss.trace", 8, BUILD / "examples" / "gauss", status=None)
+    record(tmp_path / "gauss.trace", 8, *example("gauss"), status=None)
     window = view()
     window.click("Open Trace…", "push button")
     window.choose(tmp_path / "gauss.trace")

@@ -5,11 +5,11 @@ import shlex
 import subprocess
 
 from driver import State
-from support import (BUILD, CLEW, built_for, clew, clew_json, descendants, is_running, mpirun,
-                     needs_mpi, ranks_in, record, wait_for)
+from support import (CLEW, built_for, clew, clew_json, descendants, example, is_running,
+                     mpirun, needs_mpi, ranks_in, record, wait_for)
 from test_debugging import GAUSS, HANG, HANG_PROGRAM, count_hung, line_of
 
-PROGRAM = BUILD / "examples" / "gauss"
+(PROGRAM,) = example("gauss")
 
 pytestmark = needs_mpi
 
