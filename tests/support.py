@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -141,6 +143,21 @@ def example(name, *arguments):
 def need(mpi):
     if not (BUILD / "src" / "record" / f"libclew-{mpi}.so").exists():
         pytest.skip(f"no recorder was built for {mpi}")
+
+
+@cache
+def read_mpi_header(mpi):
+    return output(f"mpicc.{mpi}", "-E", "-xc", "/dev/stdin", input="#include <mpi.h>")
+
+
+def mpi_has(mpi, call):
+    need(mpi)
+    return re.search(rf"\b{call} *\(", read_mpi_header(mpi)) is not None
+
+
+def need_call(mpi, call):
+    if not mpi_has(mpi, call):
+        pytest.skip(f"{OPTIONAL}this {mpi} lacks {call}")
 
 
 def need_programs(*names):

@@ -34,6 +34,7 @@ control_lib = static_library(
   'monitor/clew-monitor-log.c',
   'monitor/clew-monitor-thread.c',
   'monitor/clew-monitor.c',
+  'replay/clew-call-needs.c',
   'replay/clew-call-positions.c',
   'replay/clew-departure.c',
   'replay/clew-draft-plan.c',

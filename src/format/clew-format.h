@@ -166,6 +166,12 @@ typedef enum
   /* A fact that is numbered as a SITE; in a file of ends, a FRAME. */
   CLEW_ITEM_PYTHON_SITE = 38, /* line, calling site or 0, file, function */
   CLEW_ITEM_PYTHON_EXIT,      /* fact: thread ID, the clock's ticks, site, status, message */
+
+  CLEW_ITEM_PARTITIONS = 41, /* asked: how many a partitioned request has */
+  CLEW_ITEM_READY,           /* asked: slot, then the partitions as runs of (first, last) */
+  CLEW_ITEM_ARRIVED,         /* asked: the partition that MPI_Parrived tests */
+  CLEW_ITEM_PARTITIONED,     /* fact, numbered as a comm: comm, peer, tag, whether it sends */
+
   CLEW_ITEM_ENDLESS = 63, /* fact: thread: only a poll that succeeds can end its loop of polls */
   CLEW_N_ITEMS,
 } ClewItemKind;

@@ -12,6 +12,7 @@ typedef struct
   ClewMpiFamily family;
   unsigned traits; /* ClewMpiTraits */
   ClewMpiCall number;
+  ClewMpiCall operation; /* .number, or the call that each start of a persistent collective is */
 } ClewMpiCallInfo;
 
 extern const ClewMpiCallInfo clew_mpi_calls[CLEW_N_MPI_CALLS];
@@ -23,4 +24,11 @@ static inline bool
 clew_mpi_call_is (const ClewMpiCallInfo *info, unsigned traits)
 {
   return (info->traits & traits) != 0;
+}
+
+/* Returns: whether the call @number, which may be any, is MPI_Init or the like. */
+static inline bool
+clew_mpi_call_starts_mpi (unsigned long long number)
+{
+  return number < CLEW_N_MPI_CALLS && clew_mpi_calls[number].family == CLEW_FAMILY_INIT;
 }

@@ -92,10 +92,14 @@ put_key (ClewWord *out, const ClewWord *item, ClewMpiCall call, const ClewWord *
       return arguments[1] == CLEW_PEER_NULL ? put_item (out, CLEW_ITEM_DONE, arguments, 1)
                                             : put_item (out, kind, arguments, 4);
     case CLEW_ITEM_LEVEL:
+    case CLEW_ITEM_PARTITIONS:
+    case CLEW_ITEM_ARRIVED:
     case CLEW_ITEM_ERROR:
     case CLEW_ITEM_DONE:
     case CLEW_ITEM_CANCELLED:
       return put_item (out, kind, arguments, 1);
+    case CLEW_ITEM_READY:
+      return put_item (out, kind, arguments + 1, clew_item_after (item) - (arguments + 1));
     case CLEW_ITEM_EVENT:
     case CLEW_ITEM_COMM:
       return put_item (out, kind, arguments, clew_item_after (item) - arguments);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clew-format.h"
+#include "clew-mpi-calls.h"
 
 #include <limits.h>
 
@@ -125,6 +126,14 @@ bool clew_call_key_equal (const ClewWord *a, const ClewWord *b);
 
 /* Returns: the label of the request that the call with the key @entry makes. */
 ClewWord clew_call_key_label (const ClewWord *entry);
+
+/* Returns: whether the key of the outcome of a call that makes a communicator ends with its
+ * members, which only the outcome tells. */
+static inline bool
+clew_call_key_has_members (const ClewMpiCallInfo *info)
+{
+  return !clew_mpi_call_is (info, CLEW_TRAIT_BY_GROUP | CLEW_TRAIT_PERSISTENT);
+}
 
 /* Returns: the ClewMpiCall of the call key @entry, or CLEW_CALL_KEY_WTIME. */
 static inline ClewWord

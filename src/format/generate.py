@@ -3,6 +3,7 @@
 An output's file name chooses what goes into it.
 """
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,9 @@ from pathlib import Path
 # The least that a forwarder passes on: every register, in case a function of some other library
 # has the name of a Fortran binding.
 REGISTER_WORDS = 6
+
+FIRST_OF_MPI_4 = 195
+CHOICE_BUFFERS = {"sendbuf", "recvbuf", "base"}
 
 # Spellings that the rules would give, and that no MPI has.
 UNUSED_SPELLINGS = {"MPI_Buffer_detach_f08"}
@@ -23,7 +27,8 @@ PARAMETER_KINDS = {
     **dict.fromkeys(["dest", "source", "root", "rank"], "RANK"),
     **dict.fromkeys(["tag", "sendtag", "recvtag"], "TAG"),
     **dict.fromkeys(["sendbuf", "recvbuf", "request", "requests", "flag", "newcomm"], "POINTER"),
-    "int": "INTEGER", "MPI_Comm": "COMM", "MPI_Datatype": "TYPE", "MPI_Op": "OP",
+    "int": "INTEGER", "MPI_Count": "COUNT",
+    "MPI_Comm": "COMM", "MPI_Datatype": "TYPE", "MPI_Op": "OP",
 }
 
 
@@ -34,6 +39,7 @@ class Call:
     family: str
     parameters: list[str]
     traits: list[str]
+    starts: str  # the call that MPI_Start then stands for, if any
 
     @property
     def constant(self) -> str:
@@ -41,17 +47,66 @@ class Call:
 
 
 @dataclass
+class Form:
+    """A call's plain C function, or the one for large counts."""
+    call: Call
+    is_large: bool
+    types: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return self.call.name + "_c" * self.is_large
+
+    @property
+    def is_optional(self) -> bool:
+        return self.is_large or self.call.number >= FIRST_OF_MPI_4
+
+    @property
+    def function(self) -> str:
+        return f"clew_pmpi_{self.name}" if self.is_optional else f"PMPI_{self.name}"
+
+    @property
+    def declarations(self) -> list[str]:
+        return [declare(self.types[p], p) for p in self.call.parameters]
+
+    def guard(self, text: str) -> str:
+        """Leaves `text` out where mpi.h lacks the call's types."""
+        if "session" not in self.call.traits:
+            return text
+        return f"#ifdef MPI_SESSION_NULL\n{text}\n#endif"
+
+
+@dataclass
 class Table:
     traits: dict[str, str] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
+    large_types: dict[str, str] = field(default_factory=dict)
     families: dict[str, list[Call]] = field(default_factory=dict)
 
     @property
     def calls(self) -> list[Call]:
         return [call for calls in self.families.values() for call in calls]
 
-    def declare(self, parameter: str) -> str:
-        return f"{self.types[parameter]} {parameter}".replace("* ", "*")
+    @property
+    def forms(self) -> list[Form]:
+        large_types = self.types | self.large_types
+        return [Form(call, False, self.types) for call in self.calls] + [
+            Form(call, True, large_types) for call in self.calls if self.has_large_form(call)]
+
+    def has_large_form(self, call: Call) -> bool:
+        names = set(call.parameters)
+        return bool(names & self.large_types.keys() and names & {*CHOICE_BUFFERS, "baseptr"})
+
+    def field_type(self, family: str, parameter: str) -> str:
+        """The type that holds `parameter` in all forms of the family's calls."""
+        large = self.large_types.get(parameter)
+        if large is None or not any(map(self.has_large_form, self.families[family])):
+            return self.types[parameter]
+        return re.sub(r"MPI_\w+ \*", "void *", large)
+
+
+def declare(c_type: str, name: str) -> str:
+    return f"{c_type} {name}".replace("* ", "*")
 
 
 def read_table(path: Path) -> Table:
@@ -65,13 +120,15 @@ def read_table(path: Path) -> Table:
             section = line.strip("[]")
         elif section == "traits":
             table.traits[words[0]] = " ".join(words[1:])
-        elif section == "types":
+        elif section in ("types", "large"):
+            types = table.types if section == "types" else table.large_types
             length = (words[0] == "const") + 1 + ("*" in line)
-            table.types.update(dict.fromkeys(words[length:], " ".join(words[:length])))
+            types.update(dict.fromkeys(words[length:], " ".join(words[:length])))
         else:
+            line, _, starts = line.partition("=")
             row, _, traits = line.partition(":")
             number, name, *parameters = row.split()
-            call = Call(int(number), name, section, parameters, traits.split())
+            call = Call(int(number), name, section, parameters, traits.split(), starts.strip())
             table.families.setdefault(section, []).append(call)
     if len({call.number for call in table.calls}) != len(table.calls):
         sys.exit(f"{path}: two calls have the same number")
@@ -93,13 +150,15 @@ def numbers(table: Table) -> Iterator[str]:
 def descriptions(table: Table) -> Iterator[str]:
     yield '#include "clew-mpi-calls.h"\n'
     yield "const ClewMpiCallInfo clew_unlisted_call ="
-    yield "  { .family = CLEW_FAMILY_UNLISTED, .number = CLEW_UNLISTED_CALL };\n"
+    yield "  { .family = CLEW_FAMILY_UNLISTED, .number = CLEW_UNLISTED_CALL,"
+    yield "    .operation = CLEW_UNLISTED_CALL };\n"
     yield "const ClewMpiCallInfo clew_mpi_calls[CLEW_N_MPI_CALLS] = {"
     yield '  [CLEW_USER_EVENT] = { "clew_event", "event", CLEW_FAMILY_USER, 0 },'
     for call in table.calls:
         traits = " | ".join(f"CLEW_TRAIT_{trait.upper()}" for trait in call.traits) or "0"
+        operation = f"CLEW_MPI_{(call.starts or call.name).upper()}"
         yield (f'  [{call.constant}] = {{ "MPI_{call.name}", "{call.name.lower()}", '
-               f"CLEW_FAMILY_{call.family.upper()}, {traits}, {call.constant} }},")
+               f"CLEW_FAMILY_{call.family.upper()}, {traits}, {call.constant}, {operation} }},")
     yield "};"
 
 
@@ -112,6 +171,12 @@ def fortran_spellings(name: str, has_buffer: bool, has_cptr: bool) -> Iterator[s
         yield f"mpi_{name.lower()}_f08ts_"
 
 
+def large_fortran_spellings(name: str, has_buffer: bool) -> Iterator[str]:
+    """Only mpi_f08 has these forms. The standard names them in one way, and MPICH in another."""
+    for binding in ["f08", "f08ts"] if has_buffer else ["f08"]:
+        yield from (f"mpi_{name.lower()}_c_{binding}_", f"mpi_{name.lower()}_{binding}_large_")
+
+
 def word_lists(count: int) -> str:
     words = [f"a{i}" for i in range(max(count, 1))]
     return f"({', '.join(f'ClewArgument {word}' for word in words)}), {', '.join(words)}"
@@ -119,14 +184,16 @@ def word_lists(count: int) -> str:
 
 def entries(table: Table) -> Iterator[str]:
     yield '#include "clew-shim.h"\n'
-    for call in table.calls:
+    for form in table.forms:
+        call = form.call
         words = word_lists(len(call.parameters))
-        yield f"CLEW_C_ENTRIES (MPI_{call.name}, {call.constant}, {words})"
+        yield f"CLEW_C_ENTRIES (MPI_{form.name}, {call.constant}, {words})"
         # Fortran adds the error code, and the length of each string.
         count = len(call.parameters) + 1 + sum("char" in table.types[p] for p in call.parameters)
         words = word_lists(max(count, REGISTER_WORDS))
-        has_buffer = bool({"sendbuf", "recvbuf", "base"} & set(call.parameters))
-        for symbol in fortran_spellings(call.name, has_buffer, "cptr" in call.traits):
+        has_buffer = bool(CHOICE_BUFFERS & set(call.parameters))
+        for symbol in (large_fortran_spellings(call.name, has_buffer) if form.is_large
+                       else fortran_spellings(call.name, has_buffer, "cptr" in call.traits)):
             if symbol not in UNUSED_SPELLINGS:
                 yield f"CLEW_FORTRAN_ENTRY ({symbol}, {call.constant}, {words})"
     for symbol in fortran_spellings("Wtime", False, False):
@@ -138,36 +205,45 @@ def arguments_type(family: str) -> str:
 
 
 def cores(table: Table) -> Iterator[str]:
-    yield '#pragma once\n\n#include "clew-invocation.h"\n\n#include <mpi.h>'
+    yield '#pragma once\n\n#include "clew-invocation.h"\n#include "clew-mpi4.h"'
     for family, calls in table.families.items():
         parameters = dict.fromkeys(p for call in calls for p in call.parameters)
         yield "\ntypedef struct\n{"
-        yield from [f"  {table.declare(p)};" for p in parameters] or ["  char none;"]
+        yield from (f"  {declare(table.field_type(family, p), p)};" for p in parameters)
+        if any(map(table.has_large_form, calls)):
+            yield "  bool is_large; /* so the arrays of counts and displacements are too */"
         yield f"}} {arguments_type(family)};\n"
         yield f"int clew_wrap_{family} (ClewInvocation *call, {arguments_type(family)} *a);"
+    yield ""
+    for form in table.forms:
+        if form.is_optional:
+            declarations = ", ".join(form.declarations) or "void"
+            yield form.guard(f"CLEW_OPTIONAL_CALL ({form.name}, {declarations});")
 
 
-def binding(table: Table, call: Call) -> str:
+def binding(form: Form) -> str:
+    call = form.call
     struct = arguments_type(call.family)
-    declarations = "".join(f"{table.declare(p)}, " for p in call.parameters)
+    declarations = "".join(f"{declaration}, " for declaration in form.declarations)
+    fields = [f".{p} = {p}" for p in call.parameters] + [".is_large = true"] * form.is_large
     return f"""
 static int
-invoke_{call.name} (const void *arguments)
+invoke_{form.name} (const void *arguments)
 {{
   __attribute__ ((unused)) const {struct} *a = arguments;
 
-  return PMPI_{call.name} ({", ".join(f"a->{p}" for p in call.parameters)});
+  return {form.function} ({", ".join(f"a->{p}" for p in call.parameters)});
 }}
 
 static int
-bind_{call.name} ({declarations or "int none, "}const void *caller)
+bind_{form.name} ({declarations or "int none, "}const void *caller)
 {{
-  {struct} a = {{ {", ".join(f".{p} = {p}" for p in call.parameters) or "0"} }};
+  {struct} a = {{ {", ".join(fields) or "0"} }};
   ClewInvocation call;
   int result;
 
-  if (!clew_invocation_init (&call, {call.constant}, caller, invoke_{call.name}, &a))
-    return invoke_{call.name} (&a);
+  if (!clew_invocation_init (&call, {call.constant}, caller, invoke_{form.name}, &a))
+    return invoke_{form.name} (&a);
   clew_agent_pass (&call, CLEW_TRIGGER_BEGIN);
   result = clew_wrap_{call.family} (&call, &a);
   clew_agent_pass (&call, CLEW_TRIGGER_END);
@@ -177,7 +253,8 @@ bind_{call.name} ({declarations or "int none, "}const void *caller)
 
 def parameters(table: Table, call: Call) -> Iterator[str]:
     for name in call.parameters:
-        if kind := PARAMETER_KINDS.get(name) or PARAMETER_KINDS.get(table.types[name]):
+        c_type = table.field_type(call.family, name)
+        if kind := PARAMETER_KINDS.get(name) or PARAMETER_KINDS.get(c_type):
             offset = f"offsetof ({arguments_type(call.family)}, {name})"
             yield f'{{ "{name}", CLEW_PARAMETER_{kind}, {offset} }}, '
 
@@ -190,9 +267,11 @@ def bindings(table: Table) -> Iterator[str]:
         rows = "".join(parameters(table, call))
         yield f"  [{call.constant}] = (const ClewParameter[]) {{ {rows}{{ NULL }} }},"
     yield "};"
-    yield from (binding(table, call) for call in table.calls)
-    yield "\nconst ClewFunction clew_bindings[CLEW_N_MPI_CALLS] = {"
-    yield from (f"  [{call.constant}] = (ClewFunction) bind_{call.name}," for call in table.calls)
+    yield from (form.guard(binding(form)) for form in table.forms)
+    yield "\nconst ClewFunction clew_bindings[CLEW_N_MPI_CALLS][2] = {"
+    for form in table.forms:
+        yield form.guard(f"  [{form.call.constant}][{form.is_large:d}] = "
+                         f"(ClewFunction) bind_{form.name},")
     yield "};"
 
 

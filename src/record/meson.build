@@ -20,6 +20,7 @@ executable(
 
 shared_library(
   'clew-shim',
+  'shim/clew-absent-calls.c',
   'shim/clew-callers.c',
   'shim/clew-elf.c',
   'shim/clew-forwarders.c',
@@ -48,6 +49,7 @@ recorder_sources = files(
   'agent/clew-agent-welcome.c',
   'agent/clew-agent.c',
   'calls/clew-gaps.c',
+  'calls/clew-isendrecv.c',
   'calls/clew-operators.c',
   'calls/clew-poll-loop.c',
   'calls/clew-polls.c',
@@ -56,6 +58,7 @@ recorder_sources = files(
   'calls/clew-workers.c',
   'calls/clew-wrap-collective.c',
   'calls/clew-wrap-handle.c',
+  'calls/clew-wrap-partitioned.c',
   'calls/clew-wrap-request.c',
   'calls/clew-wrap-transfer.c',
   'core/clew-backtrace.c',
@@ -74,6 +77,7 @@ recorder_sources = files(
   'core/clew-stream.c',
   'core/clew-types.c',
   'core/clew-unwind-rule.c',
+  'core/clew-world.c',
   'ending/clew-arguments.c',
   'ending/clew-ending.c',
   'ending/clew-errors.c',

@@ -1,5 +1,6 @@
 #include "clew-wording.h"
 
+#include "clew-builder.h"
 #include "clew-ranks.h"
 
 #define MOST_PARTS 6
@@ -106,9 +107,15 @@ clew_append_comm (GString *out, const ClewTrace *trace, guint32 comm)
 {
   const ClewComm *own = clew_trace_comm (trace, comm);
   const char *name = own->name == NULL && comm == 0 ? "MPI_COMM_WORLD" : own->name;
+  const ClewMpiCallInfo *maker = clew_find_call_info (own->name);
   g_autoptr (GString) place = g_string_new (NULL);
 
-  if (name != NULL && g_str_has_prefix (name, "MPI_COMM_"))
+  /* A persistent request that is matched by itself is named after the call that made it. */
+  if (clew_mpi_call_is (maker, CLEW_TRAIT_PARTITIONED))
+    g_string_append (out, _ ("a partitioned request"));
+  else if (clew_mpi_call_is (maker, CLEW_TRAIT_PERSISTENT))
+    g_string_append_printf (out, _ ("the request of %s"), name);
+  else if (name != NULL && g_str_has_prefix (name, "MPI_COMM_"))
     g_string_append (out, name);
   else if (name != NULL && name[0] != '\0')
     g_string_append_printf (out, _ ("communicator \"%s\""), name);
@@ -116,4 +123,6 @@ clew_append_comm (GString *out, const ClewTrace *trace, guint32 comm)
     g_string_append_printf (out, _ ("the communicator made at %s"), place->str);
   else
     g_string_append_printf (out, _ ("communicator %u"), own->id);
+  if (maker->operation != maker->number)
+    clew_append_at_site (out, trace, own->site);
 }

@@ -8,6 +8,7 @@ trace_lib = static_library(
   'clew-causal-pass.c',
   'clew-cursor.c',
   'clew-multicast.c',
+  'clew-partitioned.c',
   'clew-sizes.c',
   'clew-source-files.c',
   'clew-strides.c',

@@ -1,17 +1,25 @@
 """Every pairing that Clew reports is the one that the payloads show."""
 
+import random
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 import random_program
-from support import clew, clew_json, count_seeds, mpirun, record
+from stops import MODEL, Replay, random_tour
+from support import (built_for, clew, clew_json, count_seeds, each_mpi, launch, mpi_has, mpirun,
+                     need_call, record)
 
 N_SEEDS = count_seeds(6)
 CALLS = """Send Bsend Ssend Rsend Isend Ibsend Issend Irsend Send_init Bsend_init Ssend_init
     Rsend_init Recv Irecv Recv_init Start Startall Probe Iprobe Mprobe Improbe Mrecv Imrecv Wait
     Waitany Waitall Waitsome Test Testany Testall Testsome Cancel Request_free Sendrecv
     Sendrecv_replace Bcast Ibarrier Comm_split Comm_dup Intercomm_create Intercomm_merge""".split()
+
+MPI_4_CALLS = """Isendrecv Isendrecv_replace Psend_init Precv_init Pready Pready_range Pready_list
+    Parrived Allreduce_init Reduce_init Bcast_init Comm_idup_with_info Comm_create_from_group
+    Intercomm_create_from_groups Buffer_flush Buffer_iflush Request_get_status_all
+    Request_get_status_any Request_get_status_some""".split()
 
 
 def record_program(folder, seed, ranks):
@@ -32,6 +40,44 @@ def test_pairing(tmp_path, seed):
          *mpirun(info["ranks"], *random_program.command(seed, 120, tmp_path / "again")))
     random_program.check_pairing(trace, tmp_path / "again")
     assert {finding["kind"] for finding in clew_json("check", trace)["findings"]} <= {"race"}
+
+
+@each_mpi
+@pytest.mark.parametrize("seed", range(count_seeds(3)))
+def test_mpi_4(tmp_path, mpi, seed):
+    """By its seed, the program uses a session, MPI_Init, or both."""
+    need_call(mpi, "MPI_Session_init")
+    trace, copy, truth = tmp_path / "run.trace", tmp_path / "copy.xml", tmp_path / "truth"
+    ranks, rounds = (3, 12) if seed % 3 == 1 else (2, 40)
+    job = launch(mpi, ranks, built_for(mpi, "acceptance/random-program-mpi4"), seed, rounds, truth)
+    truth.mkdir()
+    clew("record", "-o", trace, "--", *job)
+    events = random_program.check_pairing(trace, truth)
+    report = clew_json("check", trace)
+    assert report["verdict"] == "clean" and {each["kind"] for each in report["findings"]} <= {"race"}
+    clew("convert", trace, "-o", copy)
+    assert (clew_json("events", copy)["events"], clew_json("check", copy)) == (events, report)
+    if seed == 0:
+        elements = ElementTree.parse(copy).iterfind("rank/*")
+        assert {each.get("call") or each.get("name") for each in elements} >= {
+            "MPI_" + name for name in MPI_4_CALLS if mpi_has(mpi, "MPI_" + name)}
+
+    for path in truth.iterdir():
+        path.unlink()
+    stops = random_tour(trace, random.Random(seed), 12)
+    with Replay(ranks, trace, "-e", MODEL + "".join(stop["text"] for stop in stops), "--",
+                *job) as replay:
+        for stop in stops:
+            # The program counts a send just before it makes it.
+            n_sends = replay.read("n_sends")
+            is_exact = not any("that is exact" in line for line in replay.lines)
+            assert is_exact == (replay.report() == stop["report"])
+            for rank, done in enumerate(stop["done"] if is_exact else []):
+                assert n_sends[rank] - sum(each["kind"] in "WM" for each in events
+                                           if each["rank"] == rank and each["index"] < done) in (0, 1)
+            replay.say("continue")
+        replay.finish("")
+    random_program.check_pairing(trace, truth)
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,13 @@
 A case's second line has its settings: how many ranks, the kinds that it `finds`, and whether the
 `first` line must name the fault. The lines to name are marked FAULT, and the argument `fixed`
 selects the twin. With `library`, the file is also built as a library with no debug information.
+With `needs`, the MPI must have that call.
 """
 
 import re
 
 import pytest
-from support import each_mpi, launch, need, run
+from support import each_mpi, launch, need, need_call, run
 from verdicts import HERE, Job, check, kinds
 
 CASES = sorted((HERE / "cases").glob("*.c"))
@@ -21,6 +22,8 @@ def test_case(tmp_path, mpi, source):
     lines = source.read_text().splitlines()
     case = dict(re.findall(r"(\w+)=(\S+)", lines[1]))
     wanted = case["finds"].split(",")
+    if "needs" in case:
+        need_call(mpi, case["needs"])
     libraries = [tmp_path / "libcase.so"] if "library" in case else []
     for library in libraries:
         run(f"mpicc.{mpi}", "-O2", "-DLIBRARY", "-shared", "-fPIC", source, "-o", library)

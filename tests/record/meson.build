@@ -39,8 +39,18 @@ foreach name, mpi : mpis
     dependencies: mpi,
     override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
   )
+  if cc.has_header_symbol('mpi.h', 'MPI_SESSION_NULL', dependencies: mpi)
+    executable(
+      'mpi4-' + name,
+      'programs/mpi4.c',
+      c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+      dependencies: [mpi, dependency('threads')],
+      override_options: ['optimization=0', 'debug=true', 'b_sanitize=none'],
+    )
+  endif
 endforeach
 
+shared_library('extension', 'programs/extension.c', override_options: ['optimization=0', 'b_sanitize=none'])
 executable('print-wtimes', 'print-wtimes.c', dependencies: trace_io_dep)
 
 python_tests += [
@@ -53,6 +63,7 @@ python_tests += [
   'record/test_gaps',
   'record/test_languages',
   'record/test_launchers',
+  'record/test_mpi4',
   'record/test_profile',
   'record/test_secrets',
   'record/test_sources',

@@ -4,14 +4,16 @@ import subprocess
 
 import pytest
 from jobs import PROGRAMS, Recording, line_of, record_job
-from support import CLEW, clew, clew_json, each_mpi, launch, mpirun, need, run, wait_for
+from support import BUILD, CLEW, clew, clew_json, each_mpi, launch, mpirun, need, run, wait_for
 
-BCAST_INIT = {"openmpi": "MPIX_Bcast_init", "mpich": "MPI_Bcast_init"}
+# A library with calls that Clew does not record.
+EXTENSION = BUILD / "tests" / "record" / "libextension.so"
+WITH_EXTENSION = [f"-L{EXTENSION.parent}", f"-Wl,-rpath,{EXTENSION.parent}", "-lextension"]
 
 
 def build(mpi, program, *arguments, **options):
     need(mpi)
-    run(f"mpicc.{mpi}", "-g", "-D_GNU_SOURCE", *arguments, "-o", program, **options)
+    run(f"mpicc.{mpi}", "-g", "-D_GNU_SOURCE", *arguments, *WITH_EXTENSION, "-o", program, **options)
     return program
 
 
@@ -66,15 +68,15 @@ def test_importing_a_call_is_not_using_it(tmp_path, gaps, mpi):
 ])
 def test_a_call_that_is_not_recorded(tmp_path, mpi, flags):
     program = build(mpi, tmp_path / "app", PROGRAMS / "gaps.c", *flags.split())
-    recording = record_job(tmp_path, launch(mpi, 2, program, "persistent"))
-    assert_one_gap(recording, BCAST_INIT[mpi], "ranks 0,1", place("gaps.c", "/* persistent */"))
+    recording = record_job(tmp_path, launch(mpi, 2, program, "unknown"))
+    assert_one_gap(recording, "MPIX_Share", "ranks 0,1", place("gaps.c", "/* unknown */"))
     assert findings_of(recording) == []
 
 
 def test_every_command_tells_of_the_gap(tmp_path, gaps):
-    job = launch("mpich", 2, gaps("mpich"), "large")
+    job = launch("mpich", 2, gaps("mpich"), "several")
     recording = record_job(tmp_path, job)
-    assert_one_gap(recording, "MPI_Sendrecv_c", "MPI_Sendrecv_c, MPI_Recv_c, which")
+    assert_one_gap(recording, "MPIX_Sum", "MPIX_Sum, MPIX_Share, which")
     assert findings_of(recording) == []
     (note,) = notes_of(recording)
     assert note in clew("info", recording.path).stdout
@@ -86,7 +88,7 @@ def test_every_command_tells_of_the_gap(tmp_path, gaps):
     assert replay.stdout == "7\n"
     assert replay.stderr.count("the replay may differ from the recorded run") == 1
     # A new run into the same folder is told again.
-    assert "MPI_Sendrecv_c" in record_job(tmp_path, job, "--force").done.stderr
+    assert "MPIX_Sum" in record_job(tmp_path, job, "--force").done.stderr
 
 
 def test_the_note_is_written_before_a_call_that_hangs(tmp_path, gaps):
@@ -98,28 +100,29 @@ def test_the_note_is_written_before_a_call_that_hangs(tmp_path, gaps):
         finally:
             process.terminate()
     (note,) = notes_of(Recording(path))
-    assert "MPI_Recv_c" in note and place("gaps.c", "/* hang */") in note
+    assert "MPIX_Hang" in note and place("gaps.c", "/* hang */") in note
 
 
 @each_mpi
 def test_a_library_that_is_loaded_after_mpi_init(tmp_path, gaps, mpi):
     library = build(mpi, tmp_path / "late.so", "-shared", "-fPIC", PROGRAMS / "gaps.c")
-    recording = record_job(tmp_path, launch(mpi, 2, gaps(mpi), library, "persistent"))
-    assert_one_gap(recording, BCAST_INIT[mpi], place("gaps.c", "/* persistent */"))
+    recording = record_job(tmp_path, launch(mpi, 2, gaps(mpi), library, "unknown"))
+    assert_one_gap(recording, "MPIX_Share", place("gaps.c", "/* unknown */"))
 
 
 def test_python_loads_mpi_late(tmp_path):
     library = build("openmpi", tmp_path / "late.so", "-shared", "-fPIC", PROGRAMS / "gaps.c")
     script = f"""if True:
         import ctypes
+        ctypes.CDLL("{EXTENSION}")
         from mpi4py import MPI
         rank = MPI.COMM_WORLD.rank
-        value = ctypes.CDLL("{library}").persistent(rank, 7 - 7 * rank)
+        value = ctypes.CDLL("{library}").unknown(rank, 7 - 7 * rank)
         if rank == 1:
             print(value)
     """
     assert_one_gap(record_job(tmp_path, mpirun(2, "/usr/bin/python3", "-c", script)),
-                   "MPIX_Bcast_init")
+                   "MPIX_Share")
 
 
 def test_a_name_that_no_mpi_has_yet(tmp_path):
@@ -146,8 +149,8 @@ def test_a_name_that_no_mpi_has_yet(tmp_path):
 
 def record_fortran(folder, mpi, macro, way):
     need(mpi)
-    run(f"mpif90.{mpi}", "-g", f"-D{macro}", *["-DOPEN_MPI"] * (mpi == "openmpi"),
-        "-fallow-argument-mismatch", PROGRAMS / "gaps.F90", cwd=folder)
+    run(f"mpif90.{mpi}", "-g", f"-D{macro}", "-fallow-argument-mismatch", PROGRAMS / "gaps.F90",
+        *WITH_EXTENSION, cwd=folder)
     return record_job(folder, launch(mpi, 2, folder / "a.out", way))
 
 
@@ -162,7 +165,7 @@ def test_fortran(tmp_path, mpi, binding):
     recording = record_fortran(tmp_path, mpi, binding, "gaps")
     assert recording.done.stdout == "7\n"
     unknown, *bypassed = notes_of(recording)
-    assert BCAST_INIT[mpi] in unknown and place("gaps.F90", "! new") in unknown
+    assert "MPIX_Share" in unknown and place("gaps.F90", "! new") in unknown
     # Some of MPICH's PMPI_ bindings call the MPI_ function, and are recorded.
     if "C_barrier" in recording.on(0, "name"):
         assert bypassed == []
@@ -224,13 +227,6 @@ def test_romio_inside_open_mpi_is_no_layer(tmp_path):
     job = mpirun(2, "--mca", "io", "romio321", program, tmp_path / "data")
     assert_no_gap(record_job(tmp_path, job))
     assert (tmp_path / "data").read_text() == "abab"
-
-
-def test_a_program_with_only_a_session(tmp_path, gaps):
-    recording = record_job(tmp_path, launch("mpich", 2, gaps("mpich"), "session"))
-    cause = "calls MPI_Session_init without MPI_Init"
-    assert recording.done.stderr.count("clew:") == recording.done.stderr.count(cause) == 1
-    assert cause in clew("info", recording.path, status=2).stderr
 
 
 def test_fences_alone_lack_no_order(tmp_path):

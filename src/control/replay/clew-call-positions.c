@@ -78,6 +78,43 @@ find_last_position (const ClewTrace *plain, guint32 rank)
                                      & CLEW_CALL_OPEN) };
 }
 
+/* Returns: whether a replayed rank is sure to make @call on the recorded thread, and just once. */
+static gboolean
+is_fixed_call (const ClewTrace *plain, guint32 rank, guint32 call, guint32 thread)
+{
+  const ClewSignature *signature = clew_trace_call (plain, rank, call).signature;
+
+  return signature->thread == thread && signature->info->family != CLEW_FAMILY_PREADY
+         && !(signature->flags & CLEW_CALL_FAILED_POLL);
+}
+
+/* Threads share out partitions anew in a replay, so none can stop in the MPI_Pready at @position.
+ * Returns: the nearest place on the same side, on the thread that last started a request. */
+static ClewCallPosition
+avoid_pready (const ClewTrace *plain, guint32 rank, ClewCallPosition position, guint32 done)
+{
+  guint32 call = position.call;
+  guint32 thread;
+
+  while (call > 0
+         && clew_trace_call (plain, rank, call).signature->info->family != CLEW_FAMILY_START)
+    call--;
+  thread = thread_of (plain, rank, call);
+  /* That thread may have been in a call all along. */
+  for (guint32 event = clew_trace_first_event (plain, rank) + done;
+       event < clew_trace_events_end (plain, rank); event++)
+    if ((call = clew_trace_event (plain, event)->call) < position.call
+        && is_fixed_call (plain, rank, call, thread))
+      return position_in_call (plain, rank, call, done);
+
+  for (call = position.call; position.events > 0 && call < clew_trace_n_calls (plain, rank); call++)
+    if (is_fixed_call (plain, rank, call, thread))
+      return (ClewCallPosition){ call, 0 };
+  for (call = position.call; call > 0 && !is_fixed_call (plain, rank, call, thread);)
+    call--;
+  return (ClewCallPosition){ call, MAX (position_in_call (plain, rank, call, done).events, 1) };
+}
+
 static ClewCallPosition
 find_position (const ClewTrace *plain, guint32 rank, const ClewCallPositionsRank *own)
 {
@@ -89,6 +126,9 @@ find_position (const ClewTrace *plain, guint32 rank, const ClewCallPositionsRank
           ? position_in_call (plain, rank, clew_trace_event (plain, event)->call, own->done)
           : last;
 
+  if (clew_trace_call (plain, rank, position.call).signature->info->family == CLEW_FAMILY_PREADY
+      && clew_trace_has_threads (plain, rank))
+    position = avoid_pready (plain, rank, position, own->done);
   if (clew_trace_rank (plain, rank)->finalized && clew_call_position_is_before (last, position))
     return last;
   return clew_call_position_is_before (position, first) ? first : position;
@@ -129,6 +169,53 @@ lower_to_probes (ClewCallPositions *positions)
               || clew_trace_receive_on (plain, probe->send, rank) == next))
         positions->ranks[rank].position = (ClewCallPosition){ probe->call, 0 };
     }
+}
+
+/* Returns: whether the ranks' positions leave @need waiting. */
+static gboolean
+is_unmet (const ClewCallPositions *positions, const ClewCallNeed *need)
+{
+  return clew_call_positions_has_passed (positions, need->waiting.rank, need->waiting.call)
+         && !clew_call_positions_has_done (positions, need->awaited.event)
+         && !clew_call_positions_has_passed (positions, need->awaited.rank, need->awaited.call);
+}
+
+/* A rank stops before a call that would wait in vain. In an exact stop, no done event follows that.
+ */
+static void
+lower_to_call_needs (ClewCallPositions *positions, const GArray *needs)
+{
+  for (gboolean has_changed = TRUE; has_changed;)
+    {
+      has_changed = FALSE;
+      for (guint i = 0; i < needs->len; i++)
+        {
+          const ClewCallNeed *need = &g_array_index (needs, ClewCallNeed, i);
+
+          if (!is_unmet (positions, need))
+            continue;
+          positions->ranks[need->waiting.rank].position = (ClewCallPosition){ need->waiting.call };
+          has_changed = TRUE;
+        }
+    }
+}
+
+static gboolean
+check_call_needs (const ClewCallPositions *positions, const GArray *needs, GError **error)
+{
+  for (guint i = 0; i < needs->len; i++)
+    {
+      const ClewCallNeed *need = &g_array_index (needs, ClewCallNeed, i);
+
+      if (!is_unmet (positions, need))
+        continue;
+      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+                   _ ("no run can stop there: on its way, rank %u waits for a call that rank %u "
+                      "makes only after the breakpoint"),
+                   need->waiting.rank, need->awaited.rank);
+      return FALSE;
+    }
+  return TRUE;
 }
 
 static void
@@ -243,7 +330,12 @@ clew_call_positions_new (const ClewStopReport *stop, const ClewCallPositions *pr
   lower_to_probes (positions);
   if (previous != NULL)
     keep_places (positions, previous);
+  if (splitting != NULL)
+    lower_to_call_needs (positions, clew_splitting_get_call_needs (splitting));
   raise_to_starts (positions);
+  if (splitting != NULL
+      && !check_call_needs (positions, clew_splitting_get_call_needs (splitting), error))
+    return NULL;
   return check_probes (positions, error) ? g_steal_pointer (&positions) : NULL;
 }
 

@@ -109,6 +109,14 @@ append_item (GString *out, const ClewItem *item)
     case CLEW_ITEM_LEVEL:
       g_string_append_printf (out, " (%d)", (int) arguments[0]);
       break;
+    case CLEW_ITEM_PARTITIONS:
+      g_string_append_printf (out,
+                              ngettext (", in %d partition", ", in %d partitions", arguments[0]),
+                              (int) arguments[0]);
+      break;
+    case CLEW_ITEM_ARRIVED:
+      g_string_append_printf (out, _ (", for partition %d"), (int) arguments[0]);
+      break;
     case CLEW_ITEM_EVENT:
       g_string_append_printf (out, " \"%s\"", clew_item_text (item, &(gsize){ 0 }));
       break;

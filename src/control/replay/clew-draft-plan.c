@@ -26,6 +26,7 @@ typedef struct
   guint64 n_labellings; /* one more than the times that the labels have changed */
   GArray *members;      /* ClewWord: the latest fact about a communicator */
   GArray *events;       /* ClewWord: room for a step's; NULL if the replay cannot stop */
+  int n_open;           /* initializations that have not been finalized */
 } Reader;
 
 #define WORDS(array) (&g_array_index (array, ClewWord, 0))
@@ -186,6 +187,14 @@ read_entry (Reader *reader, ClewFrame *frame)
 
   if ((guint64) enter[1] >= CLEW_N_MPI_CALLS || clew_mpi_calls[enter[1]].name == NULL)
     return FALSE;
+  /* Any thread may mark a partition in the replay, so only the first one has steps for that. */
+  if (clew_mpi_calls[enter[1]].family == CLEW_FAMILY_PREADY
+      && thread != reader->draft->threads->pdata[0])
+    {
+      CLEW_PUSH (thread->open, CLEW_NONE);
+      reader->draft->n_calls++;
+      return TRUE;
+    }
   if (posts_one (&clew_mpi_calls[enter[1]]))
     step.match = post (reader, step.entry);
   while (clew_items_next (&frame->items, &item))
@@ -218,6 +227,9 @@ completes_event (const Reader *reader, const ClewDraftThread *thread, const Clew
     return FALSE;
   if (item->kind == CLEW_ITEM_RECEIVED)
     return item->arguments[1] != CLEW_PEER_NULL;
+  /* A partitioned receive has no status. */
+  if (clew_item_find (key + 1, CLEW_CALL_KEY_END (key), CLEW_ITEM_PARTITIONS) != NULL)
+    return clew_call_key_label (key) != 0;
   return clew_item_find (key + 1, CLEW_CALL_KEY_END (key), CLEW_ITEM_COLLECTIVE) != NULL;
 }
 
@@ -290,28 +302,32 @@ read_return (Reader *reader, ClewFrame *frame)
   ClewDraftThread *thread = find_thread (reader, frame->items.next[1]);
   ClewItems items = frame->items;
   ClewPlanStep *step;
-  ClewWord number;
+  const ClewMpiCallInfo *info;
   ClewItem item;
 
   if (thread->open.length == 0)
     return FALSE;
-  step = &thread->steps.items[thread->open.items[--thread->open.length]];
-  number = clew_call_key_call (WORDS (reader->draft->words) + step->entry);
+  if (thread->open.items[--thread->open.length] == CLEW_NONE)
+    return TRUE;
+  step = &thread->steps.items[thread->open.items[thread->open.length]];
+  info = &clew_mpi_calls[clew_call_key_call (WORDS (reader->draft->words) + step->entry)];
   if (clew_item_find (items.next, items.end, CLEW_ITEM_NOTHING) != NULL)
     {
       step->outcome = CLEW_OUTCOME_POLL_RUN;
       step->repeats = 1;
-      return clew_mpi_call_is (&clew_mpi_calls[number], CLEW_TRAIT_POLL);
+      return clew_mpi_call_is (info, CLEW_TRAIT_POLL);
     }
   thread->wtime_step = CLEW_NONE;
-  reader->draft->has_finalized |= number == CLEW_MPI_FINALIZE;
+  if ((info->family == CLEW_FAMILY_INIT || info->family == CLEW_FAMILY_FINALIZE)
+      && clew_item_find (items.next, items.end, CLEW_ITEM_ERROR) == NULL)
+    reader->n_open += info->family == CLEW_FAMILY_INIT ? 1 : -1;
   step->outcome = recall_key (reader, frame);
-  if (reader->events != NULL && clew_mpi_calls[number].family == CLEW_FAMILY_COMPLETE)
+  if (reader->events != NULL && info->family == CLEW_FAMILY_COMPLETE)
     step->events = intern_events (reader, thread, items);
   while (clew_items_next (&items, &item))
     if (clew_item_kind_completes (item.kind))
       settle (reader, thread, step, &item);
-    else if (item.kind == CLEW_ITEM_MADE && number != CLEW_MPI_COMM_CREATE_GROUP)
+    else if (item.kind == CLEW_ITEM_MADE && clew_call_key_has_members (info))
       step->outcome = intern_record (reader, frame->items, TRUE);
     else if (item.kind == CLEW_ITEM_SLOT && !fill_slot (reader, step, item.arguments[0]))
       return FALSE;
@@ -373,7 +389,8 @@ read_frame (Reader *reader, ClewFrame *frame)
   return TRUE;
 }
 
-/* A rank learns which plan is its own only from MPI_Init. Returns: the thread that called it. */
+/* A rank learns which plan is its own only once MPI has started. Returns: the thread that
+ * started it. */
 static guint32
 skip_init (Reader *reader, ClewDecoder *decoder)
 {
@@ -384,7 +401,7 @@ skip_init (Reader *reader, ClewDecoder *decoder)
     if (frame.kind == CLEW_FRAME_RECORD && starts_with (&frame, CLEW_ITEM_ENTER))
       {
         reader->draft->n_calls++;
-        if (frame.items.next[2] == CLEW_MPI_INIT || frame.items.next[2] == CLEW_MPI_INIT_THREAD)
+        if (clew_mpi_call_starts_mpi (frame.items.next[2]))
           thread = frame.items.next[1];
       }
     else if (starts_with (&frame, CLEW_ITEM_RETURN) && frame.items.next[1] == thread)
@@ -410,7 +427,8 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file,
                     keys,    places,
                     key,     slots,
                     labels,  1,
-                    members, events };
+                    members, events,
+                    1 };
   g_auto (ClewDecoder) decoder;
   ClewFrame frame;
 
@@ -427,6 +445,7 @@ clew_draft_plan_read (ClewDraftPlan *draft, const ClewRankFile *file,
   draft->first_call = draft->n_calls;
   while (clew_decoder_next (&decoder, &frame) && read_frame (&reader, &frame))
     continue;
+  draft->has_finalized = reader.n_open <= 0;
 }
 
 void

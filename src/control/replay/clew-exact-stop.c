@@ -5,6 +5,7 @@
  *   have started it if it is nonblocking.
  * - The same goes for the neighbours that a member could hear from, even if they send it nothing.
  * - Once a rank has freed a communicator, what it sent on that has been received.
+ * - Once a rank is past a call of clew-call-needs.h, the other is past the call that it needs.
  *
  * A broken rule is mended by moving the second rank on, with all that it depends on, or the first
  * one back, with all that depends on it. That may break other rules, so the search repeats. It only
@@ -72,10 +73,15 @@ has_come (const Search *search, const ClewCollective *collective, const ClewPart
     return TRUE;
   if (collective->nonblocking && part->aside != CLEW_NONE)
     {
-      guint32 position = clew_trace_aside (search->trace, part->aside)->position;
+      const ClewAside *start = clew_trace_aside (search->trace, part->aside);
+      guint32 next = clew_trace_first_event (search->trace, rank) + start->position;
 
-      *lacking = clew_trace_first_event (search->trace, rank) + position - 1;
-      return position <= search->cut[rank].done;
+      /* Within MPI_Startall, a rank can stand only after a send. */
+      if (next < clew_trace_events_end (search->trace, rank)
+          && clew_trace_event (search->trace, next)->call == start->call)
+        next++;
+      *lacking = next - 1;
+      return next - clew_trace_first_event (search->trace, rank) <= search->cut[rank].done;
     }
   /* A job that is killed leaves some members inside a call that others have left. */
   return is_done (search, part->event)
@@ -166,7 +172,8 @@ check_collective (Search *search, const ClewCollective *collective)
       ahead = part->event;
   if (is_whole || ahead == CLEW_NONE || collective->flow == CLEW_FLOW_MISMATCH)
     return;
-  if (collective->flow == CLEW_FLOW_NEIGHBOURS)
+  if (collective->flow == CLEW_FLOW_NEIGHBOURS
+      && !clew_collective_is_persistent (search->trace, collective))
     {
       search->collective = collective;
       clew_collective_foreach_pair (search->trace, collective, search->scratch, check_neighbour,
@@ -191,6 +198,22 @@ check_collective (Search *search, const ClewCollective *collective)
       else if (search->direction == CLEW_FUTURE && !has_come (search, collective, part, &lacking))
         add_seed (search, lacking);
     }
+}
+
+static void
+check_call_need (Search *search, const ClewCallNeed *need)
+{
+  guint32 ahead = need->waiting.event;
+  guint32 lacking = need->awaited.event;
+
+  if (ahead == CLEW_NONE)
+    return;
+  ahead = clew_trace_event_from_plain (search->trace, ahead);
+  lacking = clew_trace_event_from_plain (search->trace, lacking);
+  if (!is_done (search, ahead) || is_done (search, lacking))
+    return;
+  note_obstacle (search, CLEW_OBSTACLE_CALL_NEED, ahead);
+  add_seed (search, search->direction == CLEW_FUTURE ? lacking : ahead);
 }
 
 /* Takes the seeds across the cut, and with them all that keeps it consistent. */
@@ -223,6 +246,7 @@ find_cut (Search *search, const ClewCutRank *start)
 {
   g_autofree ClewCutRank *cut = g_memdup2 (start, search->trace->n_ranks * sizeof *start);
   g_autoptr (GArray) seeds = clew_indices_new ();
+  const GArray *needs = clew_splitting_get_call_needs (search->splitting);
 
   search->cut = cut;
   search->seeds = seeds;
@@ -238,6 +262,8 @@ find_cut (Search *search, const ClewCutRank *start)
         }
       for (guint32 rank = 0; rank < search->trace->n_ranks; rank++)
         check_sends (search, rank);
+      for (guint i = 0; i < needs->len; i++)
+        check_call_need (search, &g_array_index (needs, ClewCallNeed, i));
       if (seeds->len > 0)
         move_cut (search);
     }
@@ -272,6 +298,8 @@ explain (const Search *search)
                                            "does not tell, and that could change its result"),
     [CLEW_OBSTACLE_FREEING] = N_ ("at the breakpoint, a communicator could be freed while %s is "
                                   "still under way"),
+    [CLEW_OBSTACLE_CALL_NEED] = N_ ("on its way to %s, a rank waits for a partitioned transfer or "
+                                    "the end of a session that lies beyond the breakpoint"),
   };
   g_autoptr (GString) reason = g_string_new (_ (reasons[search->obstacle]));
 

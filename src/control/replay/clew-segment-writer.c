@@ -188,6 +188,9 @@ mark_threads (ClewSegmentWriter *writer, const ClewCallPositions *positions, gui
       guint32 call = clew_trace_event (plain, event)->call;
       ThreadState *state;
 
+      /* In a replay, any thread may make that call. */
+      if (clew_trace_event_call (plain, event).signature->info->family == CLEW_FAMILY_PREADY)
+        continue;
       while (states->len <= thread)
         g_array_append_vals (states, (&(ThreadState){ CLEW_NONE, CLEW_NONE }), 1);
       state = &g_array_index (states, ThreadState, thread);

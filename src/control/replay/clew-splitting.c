@@ -18,6 +18,7 @@ struct _ClewSplitting
   ClewTrace *trace;
   char *path;
   Rank *ranks;
+  GArray *call_needs; /* NULL until they are needed */
 };
 
 ClewSplitting *
@@ -38,6 +39,7 @@ clew_splitting_free (ClewSplitting *splitting)
       g_clear_pointer (&splitting->ranks[rank].operators, g_byte_array_unref);
       g_clear_pointer (&splitting->ranks[rank].freeings, g_array_unref);
     }
+  g_clear_pointer (&splitting->call_needs, g_array_unref);
   clew_trace_unref (splitting->trace);
   g_free (splitting->ranks);
   g_free (splitting->path);
@@ -121,6 +123,23 @@ clew_splitting_find_freeing (ClewSplitting *splitting, guint32 rank, guint32 cal
   return low < freeings->len ? CLEW_INDEX (freeings, low) : CLEW_NONE;
 }
 
+const GArray *
+clew_splitting_get_call_needs (ClewSplitting *splitting)
+{
+  if (splitting->call_needs == NULL)
+    splitting->call_needs = clew_call_needs_list (splitting->trace->plain);
+  return splitting->call_needs;
+}
+
+gboolean
+clew_collective_is_persistent (const ClewTrace *trace, const ClewCollective *collective)
+{
+  ClewCall call = clew_trace_call (trace, clew_part_shape (trace, collective->parts)->rank,
+                                   clew_part_call (trace, collective->parts));
+
+  return call.signature->info->family == CLEW_FAMILY_START;
+}
+
 gboolean
 clew_collective_is_reduction (const ClewCollective *collective)
 {
@@ -179,7 +198,8 @@ clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *trace,
 {
   gboolean is_reduction = clew_collective_is_reduction (collective);
 
-  if (collective->flow == CLEW_FLOW_ALL || collective->flow == CLEW_FLOW_MISMATCH)
+  if (collective->flow == CLEW_FLOW_ALL || collective->flow == CLEW_FLOW_MISMATCH
+      || clew_collective_is_persistent (trace, collective))
     return CLEW_OBSTACLE_WAITING;
   if (!is_reduction && collective->flow != CLEW_FLOW_UPWARD)
     return CLEW_OBSTACLE_NONE;

@@ -1,6 +1,7 @@
 /* Which collectives a breakpoint can split, so that the program still gets the recorded results. */
 #pragma once
 
+#include "clew-call-needs.h"
 #include "clew-collective.h"
 
 /* What it takes to tell, read from a recording as it is needed. */
@@ -19,6 +20,7 @@ typedef enum
   CLEW_OBSTACLE_ROUNDING,     /* of a scan, whose order of adding only MPI knows */
   CLEW_OBSTACLE_UNKNOWN_OPERATOR,
   CLEW_OBSTACLE_FREEING, /* of its communicator, whose attributes' callbacks would run late */
+  CLEW_OBSTACLE_CALL_NEED,
 } ClewObstacle;
 
 /* @trace is the splitting's own, under any tags. */
@@ -29,6 +31,13 @@ ClewObstacle clew_splitting_judge (ClewSplitting *splitting, const ClewTrace *tr
  * A recording does not say which communicator is freed, so any but the world may be. */
 guint32 clew_splitting_find_freeing (ClewSplitting *splitting, guint32 rank, guint32 call,
                                      guint32 comm);
+
+/* Returns: (transfer none) (element-type ClewCallNeed) */
+const GArray *clew_splitting_get_call_needs (ClewSplitting *splitting);
+
+/* Returns: whether MPI_Start began @collective. Its arguments are gone by then, so nothing can take
+ * its place. */
+gboolean clew_collective_is_persistent (const ClewTrace *trace, const ClewCollective *collective);
 
 /* On an intercommunicator, the root's own group takes no part in a blocking collective. */
 static inline gboolean

@@ -48,10 +48,22 @@ describe_exchange (ClewOccurrence *what, const void *arguments)
 
   if (what->trigger.kind == CLEW_TRIGGER_END)
     set_transfer (what, a->source, a->recvtag, a->recvbuf, clew_bytes (a->count, a->type));
-  else if (what->call->number == CLEW_MPI_SENDRECV)
+  else if (!clew_invocation_is (what->call, CLEW_TRAIT_REPLACES))
     set_transfer (what, a->dest, a->sendtag, a->sendbuf, clew_bytes (a->sendcount, a->sendtype));
   else
     set_transfer (what, a->dest, a->sendtag, a->recvbuf, clew_bytes (a->count, a->type));
+}
+
+static void
+describe_partitioned (ClewOccurrence *what, const void *arguments)
+{
+  const ClewPartitionedArguments *a = arguments;
+  ClewWord length = clew_bytes ((MPI_Count) ((uint64_t) a->length * a->partitions), a->type);
+
+  if (what->call->number == CLEW_MPI_PSEND_INIT)
+    set_transfer (what, a->dest, a->tag, a->sendbuf, length);
+  else
+    set_transfer (what, a->source, a->tag, a->recvbuf, length);
 }
 
 static void
@@ -80,11 +92,9 @@ describe_collective (ClewOccurrence *what, const void *arguments)
 }
 
 static void (*const describers[]) (ClewOccurrence *what, const void *arguments) = {
-  [CLEW_FAMILY_SEND] = describe_send,
-  [CLEW_FAMILY_RECEIVE] = describe_receive,
-  [CLEW_FAMILY_EXCHANGE] = describe_exchange,
-  [CLEW_FAMILY_PROBE] = describe_probe,
-  [CLEW_FAMILY_COLLECTIVE] = describe_collective,
+  [CLEW_FAMILY_SEND] = describe_send,         [CLEW_FAMILY_RECEIVE] = describe_receive,
+  [CLEW_FAMILY_EXCHANGE] = describe_exchange, [CLEW_FAMILY_PARTITIONED] = describe_partitioned,
+  [CLEW_FAMILY_PROBE] = describe_probe,       [CLEW_FAMILY_COLLECTIVE] = describe_collective,
 };
 
 /* The first message that the call received or found takes the place of what was asked for. */

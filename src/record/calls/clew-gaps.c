@@ -1,11 +1,11 @@
 #include "clew-gaps.h"
 
+#include "clew-comms.h"
 #include "clew-heartbeat.h"
 #include "clew-invocation.h"
 #include "clew-job.h"
 #include "clew-sites.h"
 
-#include <mpi.h>
 #include <stdlib.h>
 
 /* The three texts join into one clause, around the name of a call. */
@@ -24,27 +24,25 @@ warn (const char *before, const char *name, const char *after)
                      : "the run cannot be checked in full; \"clew info\" says what is missing");
 }
 
-/* Only MPI_Init opens a rank's file, and it may never come. */
+/* Only MPI_Init or MPI_Session_init opens a rank's file, and it may never come. */
 static void
 explain_no_init (const char *name)
 {
   if (!clew_job_has_folder ())
     return;
   clew_job_make_folder ();
-  clew_job_notify ("the program calls %s without MPI_Init; Clew records no MPI sessions, and "
-                   "nothing at all unless MPI_Init follows",
+  clew_job_notify ("the program calls %s before MPI_Init or MPI_Session_init, and nothing is "
+                   "recorded unless one of those follows",
                    name);
 }
 
 bool
 clew_gaps_note (ClewGap gap, const char *name, const void *caller)
 {
-  int is_initialized = false;
   ClewRecord *fact;
   uint32_t site;
 
   clew_heartbeat_note_gap ();
-  PMPI_Initialized (&is_initialized);
   if (!clew_invocation_lock ())
     return false;
   site = caller != NULL ? clew_sites_find (caller, 0) : 0;
@@ -57,7 +55,7 @@ clew_gaps_note (ClewGap gap, const char *name, const void *caller)
     warn ("Clew cannot watch for calls that it does not record", "", "");
   else if (gap == CLEW_GAP_BYPASSED)
     warn ("", name, " goes past the recorder, through a profiling layer or by its PMPI_ name");
-  else if (is_initialized)
+  else if (clew_comms_are_live)
     warn ("the program calls ", name, ", which Clew does not record");
   else
     explain_no_init (name);

@@ -12,6 +12,6 @@ ClewOperatorKind clew_operator_classify (MPI_Op op, MPI_Datatype type);
 static inline bool
 clew_call_is_scan (const ClewMpiCallInfo *info)
 {
-  return info->number == CLEW_MPI_SCAN || info->number == CLEW_MPI_ISCAN
-         || info->number == CLEW_MPI_EXSCAN || info->number == CLEW_MPI_IEXSCAN;
+  return info->operation == CLEW_MPI_SCAN || info->operation == CLEW_MPI_ISCAN
+         || info->operation == CLEW_MPI_EXSCAN || info->operation == CLEW_MPI_IEXSCAN;
 }

@@ -26,12 +26,9 @@ write_list (void)
 }
 
 void
-clew_threads_start (void)
+clew_threads_start (int level)
 {
-  int level;
-
   clew_workers_start ();
-  PMPI_Query_thread (&level);
   if (level < MPI_THREAD_SERIALIZED)
     return;
   __atomic_store_n (&may_any_call, true, __ATOMIC_SEQ_CST);

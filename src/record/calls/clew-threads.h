@@ -2,8 +2,8 @@
  * another of its threads could still call MPI, even one that never has. */
 #pragma once
 
-/* For the end of MPI_Init. Needs the recorder's lock. */
-void clew_threads_start (void);
+/* For each initialization of MPI, with its thread @level. Needs the recorder's lock. */
+void clew_threads_start (int level);
 
 /* Writes the list again, if the thread level makes it matter. Takes the lock. */
 void clew_threads_note_change (void);

@@ -1,9 +1,10 @@
-/* The core of collectives: blocking, nonblocking and over neighbourhoods.
+/* The core of collectives: blocking, nonblocking, persistent and over neighbourhoods.
  *
  * It touches only arguments that count on this rank: the others may be anything. */
 #include "clew-wrap-collective.h"
 
 #include "clew-collective-pattern.h"
+#include "clew-counters.h"
 #include "clew-operators.h"
 #include "clew-slots.h"
 #include "clew-types.h"
@@ -11,12 +12,13 @@
 /* One side of a collective's data: one count and type for all peers, or one for each. */
 typedef struct
 {
-  int count;
-  const int *counts;
+  MPI_Count count;
+  const void *counts;
   MPI_Datatype type;
   const MPI_Datatype *types;
   int n_blocks;     /* 0 if this side does not count on this rank */
   const int *peers; /* of each block, in a topology; else block i is for peer i */
+  bool is_large;
 } Blocks;
 
 typedef struct
@@ -27,10 +29,11 @@ typedef struct
   Blocks received;
 } Transfer;
 
-static int
+static MPI_Count
 block_count (const Blocks *blocks, int block)
 {
-  return blocks->counts != NULL ? blocks->counts[block] : blocks->count;
+  return blocks->counts != NULL ? clew_count_at (blocks->counts, block, blocks->is_large)
+                                : blocks->count;
 }
 
 static MPI_Datatype
@@ -98,12 +101,14 @@ apply_root (Blocks *of_root, Blocks *of_member, const void *member_buffer,
 static Transfer
 describe (const ClewInvocation *call, const ClewCollectiveArguments *a, const ClewGroup *group)
 {
-  const Blocks whole = { a->count, a->recvcounts, a->type, .n_blocks = 1 };
+  const Blocks whole = { a->count, a->recvcounts, a->type, .n_blocks = 1, .is_large = a->is_large };
   Transfer transfer = {
-    .pattern = clew_collective_pattern (call->number),
+    .pattern = clew_collective_pattern (call->info->operation),
     .rank = group->rank,
-    .sent = { a->sendcount, a->sendcounts, a->sendtype, a->sendtypes, group->n_peers },
-    .received = { a->recvcount, a->recvcounts, a->recvtype, a->recvtypes, group->n_peers },
+    .sent = { a->sendcount, a->sendcounts, a->sendtype, a->sendtypes, group->n_peers, NULL,
+              a->is_large },
+    .received = { a->recvcount, a->recvcounts, a->recvtype, a->recvtypes, group->n_peers, NULL,
+                  a->is_large },
   };
   Blocks *sent = &transfer.sent;
   Blocks *received = &transfer.received;
@@ -186,7 +191,7 @@ is_valid (const Blocks *blocks)
   for (int block = 0; block < n_distinct; block++)
     {
       MPI_Datatype type = block_type (blocks, block);
-      int count = block_count (blocks, block);
+      MPI_Count count = block_count (blocks, block);
 
       if (block_peer (blocks, block) >= 0 && count != 0
           && (count < 0 || CLEW_HANDLE (type) == 0 || type == MPI_DATATYPE_NULL))
@@ -331,12 +336,26 @@ append_sizes (ClewRecord *record, const Transfer *transfer, const ClewGroup *gro
     }
 }
 
+/* Members match persistent collectives by the order of their creation, and may then start them in
+ * any order. So each counts as a communicator, on which only its own starts are matched. */
+static void
+add_persistent (ClewInvocation *call, ClewRecord *record, const ClewGroup *group, ClewWord bytes,
+                MPI_Request *request)
+{
+  if (group != NULL)
+    CLEW_RECORD_ADD (record, CLEW_ITEM_MADE,
+                     clew_comms_announce_collective (group, call->info->name));
+  clew_slots_add_request (record, request, 0);
+  clew_counters_note_persistent (record, CLEW_COUNTERS_COLLECTIVES, bytes);
+}
+
 int
 clew_wrap_collective (ClewInvocation *call, ClewCollectiveArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);
   ClewGroup *group = clew_comms_get (a->comm);
   bool is_rooted = clew_invocation_is (call, CLEW_TRAIT_ROOTED);
+  ClewWord bytes = 0;
 
   if (group != NULL)
     {
@@ -345,15 +364,17 @@ clew_wrap_collective (ClewInvocation *call, ClewCollectiveArguments *a)
       if (clew_invocation_is (call, CLEW_TRAIT_NEIGHBOURS))
         clew_comms_note_neighbours (group, a->comm);
       transfer = describe (call, a, group);
+      bytes = measure (call, &transfer, group);
       CLEW_RECORD_ADD (record, CLEW_ITEM_COLLECTIVE, group->number,
-                       is_rooted ? clew_peer_word (a->root) : CLEW_PEER_NONE, 0,
-                       measure (call, &transfer, group));
+                       is_rooted ? clew_peer_word (a->root) : CLEW_PEER_NONE, 0, bytes);
       append_sizes (record, &transfer, group);
       if (clew_call_is_scan (call->info) || (is_rooted && CLEW_HANDLE (a->op) != 0))
         CLEW_RECORD_ADD (record, CLEW_ITEM_OPERATOR, clew_operator_classify (a->op, a->type));
     }
   record = clew_invocation_resume (call, clew_invocation_run (call));
-  if (a->request != NULL && call->result == MPI_SUCCESS)
+  if (call->result == MPI_SUCCESS && clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
+    add_persistent (call, record, group, bytes, a->request);
+  else if (call->result == MPI_SUCCESS && a->request != NULL)
     clew_slots_add_request (record, a->request, CLEW_SLOT_ACTIVE);
   return clew_invocation_end (call);
 }

@@ -6,6 +6,8 @@
 #include "clew-slots.h"
 #include "clew-types.h"
 
+#include <string.h>
+
 static void
 add_collective (ClewRecord *record, ClewWord comm, ClewWord bytes)
 {
@@ -22,18 +24,29 @@ add_outcome (ClewRecord *record, const ClewGroup *made, MPI_Request *request)
     clew_slots_add_request (record, request, CLEW_SLOT_ACTIVE);
 }
 
+/* Returns: what tells the new communicator from others that its members make at the same time. */
+static int
+get_tag (const ClewCreateArguments *a)
+{
+  if (a->stringtag == NULL)
+    return a->tag;
+  return (int) (clew_checksum (0, a->stringtag, strlen (a->stringtag)) & INT_MAX);
+}
+
 static ClewGroup *
 add_comm (const ClewInvocation *call, const ClewCreateArguments *a, const ClewGroup *parent,
           ClewWord announced)
 {
   if (*a->newcomm == MPI_COMM_NULL)
     return NULL;
+  if (a->stringtag != NULL)
+    clew_errors_watch_comm (*a->newcomm);
   if (announced != CLEW_NO_COMM)
     return clew_comms_adopt (*a->newcomm, announced);
   if (clew_invocation_is (call, CLEW_TRAIT_COPY))
     return clew_comms_add_copy (CLEW_HANDLE_COMM, CLEW_HANDLE (*a->newcomm), parent);
-  return clew_comms_add (*a->newcomm,
-                         clew_invocation_is (call, CLEW_TRAIT_PARENTLESS) ? NULL : parent, a->tag);
+  return clew_comms_add (
+      *a->newcomm, clew_invocation_is (call, CLEW_TRAIT_PARENTLESS) ? NULL : parent, get_tag (a));
 }
 
 /* Only the leader's peer communicator counts: the others' may be anything. */
@@ -46,6 +59,29 @@ add_leaders (ClewRecord *record, const ClewCreateArguments *a, const ClewGroup *
                    a->remote_leader, clew_tag_word (a->tag));
 }
 
+/* For MPI_Intercomm_create_from_groups, which has no communicator: its local group gets a number of
+ * its own, and the leaders meet in the world. Only a leader's remote group counts. */
+static void
+add_groups (ClewRecord *record, const ClewCreateArguments *a)
+{
+  ClewWord local = clew_comms_announce (a->group, NULL, get_tag (a));
+  int rank;
+
+  if (local == CLEW_NO_COMM)
+    return;
+  PMPI_Group_rank (a->group, &rank);
+  add_collective (record, local, 0);
+  if (rank != a->leader)
+    CLEW_RECORD_ADD (record, CLEW_ITEM_LEADERS, a->leader, CLEW_NO_COMM, 0, 0);
+  else
+    {
+      int other = clew_comms_find_world_rank (a->remote_group, a->remote_leader);
+
+      CLEW_RECORD_ADD (record, CLEW_ITEM_LEADERS, a->leader, 0,
+                       other != CLEW_OUTSIDER ? other : CLEW_PEER_NONE, get_tag (a));
+    }
+}
+
 int
 clew_wrap_create (ClewInvocation *call, ClewCreateArguments *a)
 {
@@ -53,16 +89,18 @@ clew_wrap_create (ClewInvocation *call, ClewCreateArguments *a)
   const ClewGroup *parent = clew_comms_get (a->comm);
   ClewWord announced = CLEW_NO_COMM;
 
-  /* This one is collective only over the communicator that it makes. */
-  if (call->number == CLEW_MPI_COMM_CREATE_GROUP)
+  if (clew_invocation_is (call, CLEW_TRAIT_BY_GROUP))
     {
-      announced = clew_comms_announce (a->group, parent, a->tag);
+      announced = clew_comms_announce (a->group, parent, get_tag (a));
       add_collective (record, announced, 0);
     }
+  else if (call->number == CLEW_MPI_INTERCOMM_CREATE_FROM_GROUPS)
+    add_groups (record, a);
   else
     add_collective (record, clew_group_number (parent), 0);
   if (call->number == CLEW_MPI_INTERCOMM_CREATE && parent != NULL)
     add_leaders (record, a, parent);
+  a->handler = clew_errors_replace_handler (a->handler);
 
   record = clew_invocation_resume (call, clew_invocation_run (call));
   if (call->result == MPI_SUCCESS)
@@ -92,8 +130,8 @@ clew_wrap_comm (ClewInvocation *call, ClewCommArguments *a)
 /* A window or file orders its collectives by itself, so it counts as a communicator.
  * Returns: the one that the call works on: @handle, or @comm for the call that makes it. */
 static ClewGroup *
-begin_access (ClewInvocation *call, ClewHandleKind kind, uintptr_t handle, MPI_Comm comm, int count,
-              MPI_Datatype type)
+begin_access (ClewInvocation *call, ClewHandleKind kind, uintptr_t handle, MPI_Comm comm,
+              MPI_Count count, MPI_Datatype type)
 {
   ClewRecord *record = clew_invocation_begin (call);
   ClewGroup *group = clew_invocation_is (call, CLEW_TRAIT_COPY) ? clew_comms_get (comm)

@@ -157,12 +157,23 @@ add_completion (ClewRecord *record, const Batch *batch, int position, const MPI_
     CLEW_RECORD_ADD (record, CLEW_ITEM_DONE, position);
 }
 
+static inline bool
+is_any_pending (const Batch *batch, const int *positions, int count)
+{
+  for (int i = 0; i < count; i++)
+    if (batch->claims[positions[i]].is_pending)
+      return true;
+  return false;
+}
+
 /* In the order in which MPI gave them, which a replay must repeat. */
 static inline void
-add_completions (ClewRecord *record, const Batch *batch, const ClewCompleteArguments *a,
-                 const MPI_Status *statuses, int result)
+add_completions (ClewRecord *record, const Batch *batch, const ClewInvocation *call,
+                 const MPI_Status *statuses)
 {
-  int error = clew_error_class (result);
+  const ClewCompleteArguments *a = call->arguments;
+  int error = clew_error_class (call->result);
+  bool lists_seen;
   int count;
   const int *positions = a->outcount != NULL ? a->indices : a->index;
 
@@ -170,9 +181,17 @@ add_completions (ClewRecord *record, const Batch *batch, const ClewCompleteArgum
   if (error != MPI_SUCCESS && error != MPI_ERR_TRUNCATE && error != MPI_ERR_IN_STATUS)
     return;
   count = a->outcount != NULL ? *a->outcount : a->index != NULL ? 1 : batch->count;
+  /* A call may choose a request that an earlier one has peeked at. A replay needs that too, unless
+   * it can leave the choice among only such requests to MPI. */
+  lists_seen = positions != NULL
+               && (clew_invocation_is (call, CLEW_TRAIT_PEEK)
+                   || (count > 1 && is_any_pending (batch, positions, count)));
   for (int i = 0; i < count; i++)
+    if (lists_seen && positions[i] >= 0 && !batch->claims[positions[i]].is_pending)
+      CLEW_RECORD_ADD (record, CLEW_ITEM_DONE, positions[i]);
     /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): MPI has filled the statuses */
-    if (error != MPI_ERR_IN_STATUS || clew_error_class (statuses[i].MPI_ERROR) != MPI_ERR_PENDING)
+    else if (error != MPI_ERR_IN_STATUS
+             || clew_error_class (statuses[i].MPI_ERROR) != MPI_ERR_PENDING)
       add_completion (record, batch, positions != NULL ? positions[i] : i, &statuses[i]);
 }
 
@@ -199,7 +218,7 @@ clew_wrap_complete (ClewInvocation *call, ClewCompleteArguments *a)
   Batch batch;
   int result;
 
-  batch_init (&batch, clew_invocation_is (call, CLEW_TRAIT_PEEK) ? &a->peeked : a->request,
+  batch_init (&batch, call->number == CLEW_MPI_REQUEST_GET_STATUS ? &a->peeked : a->request,
               a->count, a->requests);
   if (!batch_allocate (&batch))
     return call->invoke (a);
@@ -214,7 +233,7 @@ clew_wrap_complete (ClewInvocation *call, ClewCompleteArguments *a)
   if (result == MPI_SUCCESS && clew_invocation_is (call, CLEW_TRAIT_POLL) && found_nothing (a))
     clew_invocation_resume_failed (call);
   else
-    add_completions (clew_invocation_resume (call, result), &batch, a, statuses, result);
+    add_completions (clew_invocation_resume (call, result), &batch, call, statuses);
   batch_settle (&batch);
   batch_clear (&batch);
   return clew_invocation_end (call);

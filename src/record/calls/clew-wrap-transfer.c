@@ -2,6 +2,7 @@
 #include "clew-comms.h"
 #include "clew-cores.h"
 #include "clew-counters.h"
+#include "clew-isendrecv.h"
 #include "clew-slots.h"
 #include "clew-types.h"
 
@@ -50,7 +51,9 @@ clew_wrap_send (ClewInvocation *call, ClewSendArguments *a)
   if (a->request != NULL)
     add_request (call, record, a->request, 0);
   if (clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
-    clew_counters_note_persistent (record, a->dest, clew_bytes (a->count, a->type));
+    clew_counters_note_persistent (record, CLEW_COUNTERS_SENT,
+                                   a->dest != MPI_PROC_NULL ? clew_bytes (a->count, a->type)
+                                                            : CLEW_NOT_COUNTED);
   return clew_invocation_end (call);
 }
 
@@ -84,15 +87,23 @@ clew_wrap_exchange (ClewInvocation *call, ClewExchangeArguments *a)
 {
   ClewRecord *record = clew_invocation_begin (call);
   ClewWord room = clew_bytes (a->count, a->type);
-  ClewWord sent = call->number == CLEW_MPI_SENDRECV ? clew_bytes (a->sendcount, a->sendtype) : room;
+  ClewWord sent = clew_invocation_is (call, CLEW_TRAIT_REPLACES)
+                      ? room
+                      : clew_bytes (a->sendcount, a->sendtype);
   MPI_Status status = { 0 };
 
   add_transfer (record, CLEW_ITEM_SEND, a->comm, a->dest, a->sendtag, sent);
   add_transfer (record, CLEW_ITEM_RECEIVE, a->comm, a->source, a->recvtag, room);
   keep_status (&a->status, &status);
+  if (a->request != NULL)
+    clew_isendrecv_keep_status (call);
 
   record = clew_invocation_resume (call, clew_invocation_run (call));
-  add_received (call, record, a->status);
+  if (a->request != NULL)
+    add_request (call, record, a->request,
+                 a->source != MPI_PROC_NULL ? CLEW_SLOT_RECEIVES | CLEW_SLOT_HAS_SOURCE : 0);
+  else
+    add_received (call, record, a->status);
   return clew_invocation_end (call);
 }
 

@@ -2,6 +2,7 @@
 
 #include "clew-gaps.h"
 #include "clew-stream.h"
+#include "clew-world.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -74,7 +75,7 @@ append_members (ClewRecord *fact, MPI_Group group, int size)
     return;
   for (int i = 0; i < size; i++)
     ranks[size + i] = i;
-  PMPI_Comm_group (MPI_COMM_WORLD, &world);
+  world = clew_world_make_group ();
   PMPI_Group_translate_ranks (group, size, ranks + size, world, ranks);
   PMPI_Group_free (&world);
   for (int i = 0; i < size; i++)
@@ -108,11 +109,20 @@ announce (const ClewGroup *parent, int tag, MPI_Group local, MPI_Group remote)
   return ++last_number;
 }
 
-void
-clew_comms_start (void)
+static void
+write_name (ClewWord number, const char *name)
 {
-  clew_comms_are_live = true;
-  clew_comms_adopt (MPI_COMM_WORLD, 0);
+  ClewRecord *fact = clew_stream_begin_fact ();
+
+  CLEW_RECORD_ADD (fact, CLEW_ITEM_COMM_NAME, number);
+  clew_record_append_text (fact, name);
+  clew_stream_end_fact ();
+}
+
+static bool
+is_group (MPI_Group group)
+{
+  return clew_comms_are_live && group != MPI_GROUP_NULL && CLEW_HANDLE (group) != 0;
 }
 
 ClewGroup *
@@ -171,9 +181,44 @@ clew_comms_announce (MPI_Group members, const ClewGroup *parent, int tag)
 {
   int rank = MPI_UNDEFINED;
 
-  if (parent != NULL && members != MPI_GROUP_NULL && CLEW_HANDLE (members) != 0)
+  if (is_group (members))
     PMPI_Group_rank (members, &rank);
   return rank != MPI_UNDEFINED ? announce (parent, tag, members, MPI_GROUP_NULL) : CLEW_NO_COMM;
+}
+
+ClewWord
+clew_comms_announce_collective (const ClewGroup *parent, const char *name)
+{
+  ClewWord number = announce (parent, 0, MPI_GROUP_NULL, MPI_GROUP_NULL);
+
+  write_name (number, name);
+  return number;
+}
+
+ClewWord
+clew_comms_announce_partitioned (const ClewGroup *parent, int peer, int tag, bool sends)
+{
+  CLEW_RECORD_ADD (clew_stream_begin_fact (), CLEW_ITEM_PARTITIONED, parent->number,
+                   clew_peer_word (peer), clew_tag_word (tag), sends);
+  clew_stream_end_fact ();
+  return ++last_number;
+}
+
+int
+clew_comms_find_world_rank (MPI_Group group, int rank)
+{
+  MPI_Group world;
+  int found;
+  int size = 0;
+
+  if (is_group (group))
+    PMPI_Group_size (group, &size);
+  if (rank < 0 || rank >= size)
+    return CLEW_OUTSIDER;
+  world = clew_world_make_group ();
+  PMPI_Group_translate_ranks (group, 1, &rank, world, &found);
+  PMPI_Group_free (&world);
+  return found != MPI_UNDEFINED ? found : CLEW_OUTSIDER;
 }
 
 ClewGroup *
@@ -207,14 +252,9 @@ void
 clew_comms_note_name (MPI_Comm comm, const char *name)
 {
   const ClewGroup *group = clew_comms_get (comm);
-  ClewRecord *fact;
 
-  if (group == NULL)
-    return;
-  fact = clew_stream_begin_fact ();
-  CLEW_RECORD_ADD (fact, CLEW_ITEM_COMM_NAME, group->number);
-  clew_record_append_text (fact, name);
-  clew_stream_end_fact ();
+  if (group != NULL)
+    write_name (group->number, name);
 }
 
 /* Each returns: (transfer full) (nullable): the sources, and sets how many there are. */

@@ -38,11 +38,8 @@ struct _ClewGroup
   ClewGroup *next;
 };
 
-/* Between MPI_Init and MPI_Finalize. Outside, no handle is known or looked into. */
+/* While MPI runs: see clew-world.h. Outside, no handle is known or looked into. */
 extern bool clew_comms_are_live;
-
-/* Adds the world, as number 0. */
-void clew_comms_start (void);
 
 /* All return: (transfer none) (nullable). */
 ClewGroup *clew_comms_find (ClewHandleKind kind, uintptr_t handle);
@@ -57,9 +54,17 @@ ClewGroup *clew_comms_add (MPI_Comm comm, const ClewGroup *parent, int tag);
 ClewGroup *clew_comms_add_copy (ClewHandleKind kind, uintptr_t handle, const ClewGroup *parent);
 
 /* Numbers a communicator of @members before it exists. Give it to clew_comms_adopt once it does.
- * Returns: CLEW_NO_COMM if this rank is not among them. */
+ * @parent is nullable. Returns: CLEW_NO_COMM if this rank is not among them. */
 ClewWord clew_comms_announce (MPI_Group members, const ClewGroup *parent, int tag);
 ClewGroup *clew_comms_adopt (MPI_Comm comm, ClewWord number);
+
+/* Both return: a number for a persistent request whose operations MPI matches apart from all
+ * others: a collective that the call @name has made on @parent, and a partitioned transfer. */
+ClewWord clew_comms_announce_collective (const ClewGroup *parent, const char *name);
+ClewWord clew_comms_announce_partitioned (const ClewGroup *parent, int peer, int tag, bool sends);
+
+/* Returns: the world rank of @group's member @rank, or CLEW_OUTSIDER. */
+int clew_comms_find_world_rank (MPI_Group group, int rank);
 
 /* Frees @group (nullable). */
 void clew_comms_remove (ClewGroup *group);

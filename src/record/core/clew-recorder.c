@@ -9,15 +9,18 @@
 #include "clew-errors.h"
 #include "clew-gaps.h"
 #include "clew-heartbeat.h"
+#include "clew-isendrecv.h"
 #include "clew-job.h"
 #include "clew-process.h"
 #include "clew-profile.h"
 #include "clew-quiet-thread.h"
 #include "clew-replayer.h"
 #include "clew-signals.h"
+#include "clew-slots.h"
 #include "clew-threads.h"
 #include "clew-types.h"
 #include "clew-user.h"
+#include "clew-world.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -27,15 +30,16 @@ static bool has_finalized;
 static void
 open_recording (void)
 {
-  MPI_Comm parent;
+  MPI_Group world = clew_world_make_group ();
+  MPI_Comm parent = MPI_COMM_NULL;
   int rank;
   int size;
 
-  clew_comms_start ();
-  clew_types_start ();
-  PMPI_Comm_rank (MPI_COMM_WORLD, &rank);
-  PMPI_Comm_size (MPI_COMM_WORLD, &size);
-  PMPI_Comm_get_parent (&parent);
+  PMPI_Group_rank (world, &rank);
+  PMPI_Group_size (world, &size);
+  PMPI_Group_free (&world);
+  if (clew_world_is_initialized)
+    PMPI_Comm_get_parent (&parent);
   /* Spawned processes have a world of their own, whose ranks would clash with the job's. */
   if (parent == MPI_COMM_NULL && clew_job_has_folder ())
     clew_output_open (rank, size);
@@ -45,6 +49,7 @@ open_recording (void)
     clew_replayer_start (rank, size);
   if (parent == MPI_COMM_NULL)
     clew_agent_start (rank, size);
+  clew_profile_start (rank);
 }
 
 /* Another library's destructor may yet call MPI_Finalize; `clew record` then seals the file. */
@@ -120,45 +125,104 @@ watch_for_end (void)
     tell_sanitizer (on_sanitizer_error);
   clew_ending_start ();
   clew_signals_start ();
-  clew_errors_start ();
-  clew_threads_start ();
-  await_last_callback ();
   on_exit (on_exit_called, NULL);
+}
+
+static bool
+is_end_watched (void)
+{
+  return clew_job_has_folder () || clew_replayer_is_on;
+}
+
+/* With sessions, MPI may start several times. Nothing that was made in it before is left. */
+static void
+start_mpi (bool is_first)
+{
+  clew_comms_are_live = true;
+  has_finalized = false;
+  clew_heartbeat_set_finalized (false);
+  clew_slots_clear ();
+  clew_isendrecv_start ();
+  clew_types_start ();
+  if (is_first)
+    open_recording ();
+  if (clew_replayer_is_on)
+    clew_replayer_make_comms ();
+  if (is_first && is_end_watched ())
+    watch_for_end ();
+  if (is_end_watched ())
+    clew_errors_start ();
+}
+
+/* @session is NULL for MPI_Init. Returns: whether this is the process's first initialization. */
+static bool
+note_initialization (const MPI_Session *session)
+{
+  bool is_first = !clew_comms_are_live && !has_finalized;
+  int level = MPI_THREAD_MULTIPLE;
+
+  clew_world_open (session);
+  if (session == NULL)
+    {
+      clew_comms_adopt (MPI_COMM_WORLD, 0);
+      PMPI_Query_thread (&level);
+    }
+  if (!clew_comms_are_live)
+    start_mpi (is_first);
+  if (is_end_watched ())
+    clew_threads_start (level);
+  if (is_end_watched () && session == NULL)
+    {
+      clew_errors_watch_world ();
+      await_last_callback ();
+    }
+  return is_first;
 }
 
 int
 clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
 {
+  bool is_first = false;
+
   clew_invocation_begin (call);
   clew_invocation_resume (call, clew_invocation_run (call));
   clew_invocation_end (call);
   /* After the return is noted: it is when the ranks leave MPI_Init that relates their clocks. */
   if (call->result == MPI_SUCCESS && clew_invocation_lock ())
     {
-      open_recording ();
-      if (clew_job_has_folder () || clew_replayer_is_on)
-        watch_for_end ();
-      clew_profile_start ();
+      is_first = note_initialization (a->newsession);
       clew_invocation_unlock ();
-      clew_agent_hold (call->caller);
-      if (clew_breakpoints_are_on)
-        clew_breakpoints_leave_init (call->caller);
     }
+  if (is_first)
+    clew_agent_hold (call->caller);
+  if (is_first && clew_breakpoints_are_on)
+    clew_breakpoints_leave_init (call->caller);
   return call->result;
 }
 
 int
 clew_wrap_finalize (ClewInvocation *call, ClewFinalizeArguments *a)
 {
+  MPI_Session session = a->oldsession != NULL ? *a->oldsession : (MPI_Session) 0;
+
   if (!clew_ending_is_in_handler ())
     clew_ending_revive ();
   clew_invocation_begin (call);
   clew_invocation_resume (call, clew_invocation_run (call));
-  clew_comms_are_live = false;
-  /* A later call is an error, and no message. */
-  clew_comms_remove (clew_comms_find (CLEW_HANDLE_COMM, CLEW_HANDLE (MPI_COMM_WORLD)));
-  has_finalized = true;
-  clew_heartbeat_finalize ();
+  if (!clew_invocation_is (call, CLEW_TRAIT_SESSION))
+    {
+      clew_world_close (NULL);
+      /* A later call is an error, and no message. */
+      clew_comms_remove (clew_comms_find (CLEW_HANDLE_COMM, CLEW_HANDLE (MPI_COMM_WORLD)));
+    }
+  else if (call->result == MPI_SUCCESS)
+    clew_world_close (&session);
+  if (clew_world_count_open () == 0)
+    {
+      clew_comms_are_live = false;
+      has_finalized = true;
+      clew_heartbeat_set_finalized (true);
+    }
   return clew_invocation_end (call);
 }
 
@@ -172,10 +236,15 @@ clew_wrap_mark (ClewInvocation *call, ClewMarkArguments *a)
 }
 
 int
-clew_wrap_timed (ClewInvocation *call, ClewTimedArguments *a)
+clew_wrap_buffer (ClewInvocation *call, ClewBufferArguments *a)
 {
+  ClewRecord *record;
+
   clew_invocation_begin (call);
-  return clew_invocation_finish (call);
+  record = clew_invocation_resume (call, clew_invocation_run (call));
+  if (a->request != NULL && call->result == MPI_SUCCESS)
+    clew_slots_add_request (record, a->request, CLEW_SLOT_ACTIVE);
+  return clew_invocation_end (call);
 }
 
 /* These are not recorded, but clients may stop at them. */

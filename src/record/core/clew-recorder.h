@@ -14,14 +14,15 @@ typedef void (*ClewFunction) (void);
 
 typedef struct
 {
-  /* For each ClewMpiCall: takes the call's arguments, and then its return address. */
-  const ClewFunction *bindings;
+  /* For each ClewMpiCall, its plain form and the one for large counts. Each takes the call's
+   * arguments, and then its return address. It is NULL if the recorder's mpi.h lacks a type. */
+  const ClewFunction (*bindings)[2];
   double (*wtime) (const void *caller);
   clew_private_hook hook;
   bool (*note_gap) (ClewGap gap, const char *name, const void *caller); /* see clew-gaps.h */
 } ClewRecorder;
 
-extern const ClewFunction clew_bindings[CLEW_N_MPI_CALLS];
+extern const ClewFunction clew_bindings[CLEW_N_MPI_CALLS][2];
 
 /* A recorder's only exported symbol. The shim calls it once. */
 CLEW_EXPORT const ClewRecorder *clew_recorder_start (void);

@@ -261,6 +261,27 @@ clew_slots_claim_message (const MPI_Message *message)
                          : CLEW_NO_SLOT;
 }
 
+int
+clew_slots_find_request (MPI_Request request)
+{
+  const Slot *holder = table.n_buckets != 0 ? find_holder (request) : NULL;
+
+  for (size_t i = 0; holder == NULL && i < table.capacity; i++)
+    if (table.slots[i].is_used && table.slots[i].handle == CLEW_HANDLE (request))
+      holder = &table.slots[i];
+  return holder != NULL ? (int) (holder - table.slots) : CLEW_NO_SLOT;
+}
+
+void
+clew_slots_clear (void)
+{
+  for (size_t i = 0; i < table.capacity; i++)
+    table.slots[i] = (Slot){ 0 };
+  for (size_t i = 0; i < table.n_buckets; i++)
+    table.buckets[i] = (Bucket){ 0 };
+  table.lowest_free = table.n_aliases = 0;
+}
+
 void
 clew_slots_release (int slot)
 {

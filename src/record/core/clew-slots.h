@@ -29,6 +29,12 @@ void clew_slots_add_message (ClewRecord *record, const MPI_Message *message);
 int clew_slots_claim_request (MPI_Request *request);
 int clew_slots_claim_message (const MPI_Message *message);
 
+/* Returns: the slot of the persistent @request or CLEW_NO_SLOT, even while it is claimed. */
+int clew_slots_find_request (MPI_Request request);
+
+/* Frees all slots, whose handles mean nothing once MPI has been started again. */
+void clew_slots_clear (void);
+
 /* Both ignore CLEW_NO_SLOT. Restoring in the reverse order of the claims undoes them. */
 void clew_slots_release (int slot);
 void clew_slots_restore (int slot, MPI_Request *request);

@@ -41,11 +41,12 @@ clew_types_start (void)
 }
 
 ClewWord
-clew_bytes (int count, MPI_Datatype type)
+clew_bytes (MPI_Count count, MPI_Datatype type)
 {
   const Known *known = cache_entry (type);
 
   if (count <= 0)
     return 0;
-  return count * (known->type == type ? known->size : size_of (type));
+  /* A wild count must not overflow. */
+  return (ClewWord) ((uint64_t) count * (known->type == type ? known->size : size_of (type)));
 }

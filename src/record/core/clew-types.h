@@ -7,4 +7,4 @@
 void clew_types_start (void);
 
 /* Returns: the bytes of @count items. A bad type is left for the program's own call to report. */
-ClewWord clew_bytes (int count, MPI_Datatype type);
+ClewWord clew_bytes (MPI_Count count, MPI_Datatype type);

@@ -71,6 +71,12 @@ static const struct
   CLASS (UNSUPPORTED_DATAREP),
   CLASS (UNSUPPORTED_OPERATION),
   CLASS (WIN),
+#ifdef MPI_ERR_SESSION
+  CLASS (SESSION),
+#endif
+#ifdef MPI_ERR_VALUE_TOO_LARGE
+  CLASS (VALUE_TOO_LARGE),
+#endif
 };
 
 const char *
@@ -125,6 +131,9 @@ clew_arguments_describe (char *text, ClewMpiCall call, const void *arguments)
       else if (constant != NULL)
         snprintf (end, room, "%s%s=%d (%s)", comma, parameter->name, *(const int *) value,
                   constant);
+      else if (parameter->kind == CLEW_PARAMETER_COUNT)
+        snprintf (end, room, "%s%s=%lld", comma, parameter->name,
+                  (long long) *(const MPI_Count *) value);
       else if (parameter->kind < CLEW_PARAMETER_POINTER)
         snprintf (end, room, "%s%s=%d", comma, parameter->name, *(const int *) value);
     }

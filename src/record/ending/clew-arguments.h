@@ -10,6 +10,7 @@
 typedef enum
 {
   CLEW_PARAMETER_INTEGER,
+  CLEW_PARAMETER_COUNT, /* an MPI_Count */
   CLEW_PARAMETER_RANK,
   CLEW_PARAMETER_TAG,
   /* The rest are shown only where they are null. */

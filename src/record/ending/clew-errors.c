@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <stdarg.h>
+#include <string.h>
 
 /* Programs have one or two handlers. Any beyond these go to MPI as they are. */
 #define N_FORWARDERS 8
@@ -19,6 +20,7 @@ static MPI_Errhandler unset; /* for a communicator whose handler the program nev
 static Handler *programs[N_FORWARDERS];
 static int thread_level;
 static bool is_started;
+static bool has_world;
 
 static int
 set_handler (ClewHandleKind kind, const void *handle, MPI_Errhandler handler)
@@ -86,7 +88,7 @@ run_own_handler (ClewHandleKind kind, void *handle, int *code, const char *messa
 {
   if (thread_level == MPI_THREAD_MULTIPLE && kind != CLEW_HANDLE_FILE)
     *code |= MPICH_FATAL_BIT;
-  else
+  else if (has_world)
     PMPI_Comm_set_errhandler (MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
   raise_on_world (*code);
 }
@@ -177,15 +179,21 @@ find_forwarder (void *handler)
 void
 clew_errors_start (void)
 {
-  MPI_Errhandler worlds;
-
   PMPI_Comm_create_errhandler ((void *) on_unset_error, &unset);
   PMPI_Comm_create_errhandler ((void *) on_comm_error, &fatal[CLEW_HANDLE_COMM]);
   PMPI_Win_create_errhandler ((void *) on_window_error, &fatal[CLEW_HANDLE_WINDOW]);
   PMPI_File_create_errhandler ((void *) on_file_error, &fatal[CLEW_HANDLE_FILE]);
   PMPI_Query_thread (&thread_level);
   is_started = true;
+  has_world = false;
+}
 
+void
+clew_errors_watch_world (void)
+{
+  MPI_Errhandler worlds;
+
+  has_world = true;
   /* A launcher can choose another initial handler. */
   PMPI_Comm_get_errhandler (MPI_COMM_WORLD, &worlds);
   if (worlds == MPI_ERRORS_ARE_FATAL)
@@ -196,6 +204,29 @@ clew_errors_start (void)
 #endif
     }
   PMPI_Errhandler_free (&worlds);
+}
+
+/* MPICH 4.0 raises the errors of requests on MPI_COMM_WORLD. Without MPI_Init, it sets that up
+ * together with the first communicator of several ranks. */
+void
+clew_errors_watch_comm (MPI_Comm comm)
+{
+  char version[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  int size;
+
+  if (!is_started || has_world)
+    return;
+  PMPI_Comm_size (comm, &size);
+  PMPI_Get_library_version (version, &length);
+  if (size > 1 && strstr (version, "MPICH Version:\t4.0") != NULL)
+    clew_errors_watch_world ();
+}
+
+MPI_Errhandler
+clew_errors_replace_handler (MPI_Errhandler handler)
+{
+  return is_started && handler == MPI_ERRORS_ARE_FATAL ? fatal[CLEW_HANDLE_COMM] : handler;
 }
 
 void

@@ -7,8 +7,15 @@
 
 #include <mpi.h>
 
-/* For the end of MPI_Init. */
+/* Once MPI has started; and for the end of MPI_Init. */
 void clew_errors_start (void);
+void clew_errors_watch_world (void);
+
+/* Returns: what to give a new communicator in place of the program's @handler. */
+MPI_Errhandler clew_errors_replace_handler (MPI_Errhandler handler);
+
+/* For a communicator that has just been made from a group. */
+void clew_errors_watch_comm (MPI_Comm comm);
 
 /* For a window that has just been made: it inherits no handler. */
 void clew_errors_watch_window (MPI_Win window);

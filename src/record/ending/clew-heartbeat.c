@@ -112,7 +112,7 @@ clew_heartbeat_note_gap (void)
 }
 
 void
-clew_heartbeat_finalize (void)
+clew_heartbeat_set_finalized (bool is_finalized)
 {
-  __atomic_store_n (&has_finalized, true, __ATOMIC_RELAXED);
+  __atomic_store_n (&has_finalized, is_finalized, __ATOMIC_RELAXED);
 }

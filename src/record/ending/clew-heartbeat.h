@@ -2,6 +2,8 @@
  * it lives and how much of its file they can trust. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Call it once the job has its folder, and before the rank has a file: no reader must find that
  * without a heartbeat. */
 void clew_heartbeat_create (unsigned rank, unsigned n_ranks);
@@ -12,5 +14,5 @@ void clew_heartbeat_start (void);
 /* Says that the rank makes MPI calls which the recorder does not see. */
 void clew_heartbeat_note_gap (void);
 
-/* Says that MPI_Finalize has returned, so that no further call is to be expected. */
-void clew_heartbeat_finalize (void);
+/* Says whether MPI has been finalized, so that no further call is to be expected. */
+void clew_heartbeat_set_finalized (bool is_finalized);

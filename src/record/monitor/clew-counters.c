@@ -17,8 +17,12 @@ bool clew_counters_is_on;
 static uint64_t counters[CLEW_N_COUNTERS];
 static CLEW_THREAD_LOCAL uint64_t last_failure;
 
-/* For each slot, the bytes of its persistent send, or -1 if that goes nowhere. */
-static ClewWord *persistent;
+/* For each slot, what a start of its persistent request counts. */
+static struct
+{
+  ClewCounters counter;
+  ClewWord bytes;
+} * persistent;
 static size_t n_persistent;
 
 static void
@@ -49,9 +53,9 @@ communicating_part (uint64_t ticks)
 static void
 count_started (ClewWord slot)
 {
-  if (slot != CLEW_NO_SLOT && (size_t) slot < n_persistent && persistent[slot] >= 0
+  if (slot != CLEW_NO_SLOT && (size_t) slot < n_persistent && persistent[slot].bytes >= 0
       && !(*clew_slots_flags ((int) slot) & CLEW_SLOT_RECEIVES))
-    add_message (CLEW_COUNTERS_SENT, persistent[slot]);
+    add_message (persistent[slot].counter, persistent[slot].bytes);
 }
 
 /* In the items that matter here, the second argument is a peer and the fourth a size. */
@@ -70,7 +74,8 @@ count_items (const ClewInvocation *call, const ClewWord *item, size_t length)
           add_message (CLEW_COUNTERS_RECEIVED, item[4]);
         break;
       case CLEW_ITEM_COLLECTIVE:
-        add_message (CLEW_COUNTERS_COLLECTIVES, item[4]);
+        if (!clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
+          add_message (CLEW_COUNTERS_COLLECTIVES, item[4]);
         break;
       case CLEW_ITEM_START:
         for (const ClewWord *slot = item + 1; slot < clew_item_after (item); slot++)
@@ -115,13 +120,16 @@ clew_counters_count (const ClewInvocation *call, const ClewRecord *outcome)
 }
 
 void
-clew_counters_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes)
+clew_counters_note_persistent (const ClewRecord *outcome, ClewCounters counter, ClewWord bytes)
 {
   const ClewWord *item = outcome->words + outcome->head;
 
   if (outcome->length > 0 && clew_item_kind (item) == CLEW_ITEM_SLOT
       && clew_grow (&persistent, &n_persistent, item[1] + 1, sizeof *persistent))
-    persistent[item[1]] = dest != MPI_PROC_NULL ? bytes : -1;
+    {
+      persistent[item[1]].counter = counter;
+      persistent[item[1]].bytes = bytes;
+    }
 }
 
 static void

@@ -31,8 +31,12 @@ extern bool clew_counters_is_on;
  * poll that has failed. */
 CLEW_COLD void clew_counters_count (const ClewInvocation *call, const ClewRecord *outcome);
 
-/* Remembers the size of a persistent send, which may be started long after the counters are. */
-CLEW_COLD void clew_counters_note_persistent (const ClewRecord *outcome, int dest, ClewWord bytes);
+#define CLEW_NOT_COUNTED (-1)
+
+/* Remembers that each start of the new persistent request adds a message of @bytes to @counter, or
+ * with CLEW_NOT_COUNTED none. It may be started long after the counters are. */
+CLEW_COLD void clew_counters_note_persistent (const ClewRecord *outcome, ClewCounters counter,
+                                              ClewWord bytes);
 
 /* Any thread may ask. Calls that are still going count for the time that they have taken so far.
  * Only differences between readings, while the counters are on, mean anything. */

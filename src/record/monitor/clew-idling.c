@@ -2,6 +2,7 @@
 
 #include "clew-comms.h"
 #include "clew-cores.h"
+#include "clew-world.h"
 
 /* MPI may make progress only after a poll has looked, and only a little each time. So a message
  * that has arrived may take a few polls to show. */
@@ -65,7 +66,8 @@ is_address (MPI_Comm comm, int peer, int tag)
       int *highest;
       int found;
 
-      PMPI_Comm_get_attr (MPI_COMM_WORLD, MPI_TAG_UB, &highest, &found);
+      PMPI_Comm_get_attr (clew_world_is_initialized ? MPI_COMM_WORLD : comm, MPI_TAG_UB, &highest,
+                          &found);
       is_sound = found && tag <= *highest;
     }
   return is_sound;
@@ -78,7 +80,7 @@ can_probe (MPI_Comm comm, int source, int tag)
 }
 
 static bool
-is_buffer (int count, MPI_Datatype type)
+is_buffer (MPI_Count count, MPI_Datatype type)
 {
   return count >= 0 && type != MPI_DATATYPE_NULL && CLEW_HANDLE (type) != 0;
 }
@@ -149,7 +151,8 @@ idle_in_sendrecv (const Idler *idler, ClewExchangeArguments *a)
       || !can_probe (a->comm, a->source, a->recvtag)
       || !is_address (a->comm, dest == MPI_PROC_NULL ? 0 : dest, a->sendtag))
     return invoke (idler);
-  result = PMPI_Isend (a->sendbuf, a->sendcount, a->sendtype, dest, a->sendtag, a->comm, &request);
+  result = CLEW_COUNTED_CALL (a->sendcount, Isend, a->sendbuf, a->sendcount, a->sendtype, dest,
+                              a->sendtag, a->comm, &request);
   if (result != MPI_SUCCESS)
     return result;
   await_message (idler, a->comm, a->source, a->recvtag);
@@ -246,8 +249,9 @@ clew_idling_invoke (ClewInvocation *call, ClewIdleListener listener, void *data)
     case CLEW_FAMILY_RECEIVE:
       return idle_in_receive (&idler, call->arguments);
     case CLEW_FAMILY_EXCHANGE:
-      return call->number == CLEW_MPI_SENDRECV ? idle_in_sendrecv (&idler, call->arguments)
-                                               : invoke (&idler);
+      return call->number == CLEW_MPI_SENDRECV
+                 ? idle_in_sendrecv (&idler, call->arguments)
+                 : post (&idler, ((ClewExchangeArguments *) call->arguments)->request, false);
     case CLEW_FAMILY_PROBE:
       return idle_in_probe (&idler, call->arguments);
     case CLEW_FAMILY_COMPLETE:

@@ -6,6 +6,7 @@
 #include "clew-job.h"
 #include "clew-queues.h"
 #include "clew-recorder.h"
+#include "clew-world.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -140,7 +141,8 @@ release_queues (const ClewInvocation *call)
 
   if (call->info->family == CLEW_FAMILY_COMM && a->oldcomm != NULL)
     clew_queues_forget (*a->oldcomm);
-  if (call->number == CLEW_MPI_FINALIZE)
+  if (call->number == CLEW_MPI_FINALIZE
+      || (call->info->family == CLEW_FAMILY_FINALIZE && clew_world_count_open () == 1))
     {
       clew_queues_close ();
       profile = (Profile){ 0 };
@@ -179,10 +181,8 @@ clew_profile_invoke (ClewInvocation *call)
 }
 
 void
-clew_profile_start (void)
+clew_profile_start (int rank)
 {
-  int rank;
-
   if (clew_job_setting (CLEW_SETTING_QUEUES) == 0)
     return;
   profile.keeps_queues = clew_queues_open ();
@@ -193,7 +193,6 @@ clew_profile_start (void)
       return;
     }
   write_lengths (CLEW_NO_LENGTH, CLEW_NO_LENGTH);
-  PMPI_Comm_rank (MPI_COMM_WORLD, &rank);
   if (rank == 0)
     dprintf (STDERR_FILENO, "clew: --queues is unsupported: this MPI does not tell the lengths of "
                             "its queues. All else is recorded\n");

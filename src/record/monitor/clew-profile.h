@@ -8,7 +8,7 @@
 extern bool clew_profile_is_on;
 
 /* Once the recording is open: starts keeping the queues' lengths, if that was asked for. */
-void clew_profile_start (void);
+void clew_profile_start (int rank);
 
 /* Takes the place of @call's own invoke while profiling is on. Returns: MPI's result. */
 CLEW_COLD int clew_profile_invoke (ClewInvocation *call);

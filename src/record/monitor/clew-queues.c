@@ -1,5 +1,7 @@
 #include "clew-queues.h"
 
+#include "clew-world.h"
+
 #include <stdlib.h>
 
 /* A component of Open MPI has its name within so many bytes of its start. */
@@ -66,6 +68,8 @@ clew_queues_open (void)
       return false;
     }
   queues.is_open = true;
+  if (!clew_world_is_initialized)
+    return true;
   clew_queues_watch (MPI_COMM_WORLD);
   if (queues.watches == NULL)
     clew_queues_close ();

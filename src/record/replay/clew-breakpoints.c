@@ -71,7 +71,6 @@ clew_breakpoints_start (const ClewPlan *plan, uint32_t rank)
       if (has_returned == NULL)
         clew_progress_give_up ("go on", ENOMEM);
     }
-  clew_buffered_copies_start ();
   read_segment ();
   clew_breakpoints_are_on = true;
 }

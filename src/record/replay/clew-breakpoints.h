@@ -8,7 +8,7 @@
 /* Whether this replay can stop. Nothing below may be called otherwise. */
 extern bool clew_breakpoints_are_on;
 
-/* Turns them on, and reads the first segment. All ranks call it, just after MPI_Init. */
+/* Turns them on, and reads the first segment. All ranks call it, once MPI has started. */
 void clew_breakpoints_start (const ClewPlan *plan, uint32_t rank);
 
 /* Each stops the rank for as long as segments end there. @caller is where the call returns to. */

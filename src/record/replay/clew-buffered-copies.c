@@ -1,6 +1,7 @@
 #include "clew-buffered-copies.h"
 
 #include "clew-replay-progress.h"
+#include "clew-world.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -38,8 +39,9 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 void
 clew_buffered_copies_start (void)
 {
-  PMPI_Comm_dup (MPI_COMM_WORLD, &clew_buffered_copy_post);
-  PMPI_Comm_split (MPI_COMM_SELF, 0, 0, &self);
+  deliveries = NULL;
+  clew_buffered_copy_post = clew_world_make_comm ();
+  self = clew_world_make_self ();
 }
 
 /* A buffered copy that nobody ever receives must not hold the rank up, so none is waited for. */
@@ -91,11 +93,12 @@ clew_buffered_copies_deliver (MPI_Comm comm)
 }
 
 static void
-copy_data (const void *from, int count, MPI_Datatype type, void *to, int to_count,
+copy_data (const void *from, MPI_Count count, MPI_Datatype type, void *to, MPI_Count to_count,
            MPI_Datatype to_type)
 {
   pthread_mutex_lock (&self_mutex);
-  PMPI_Sendrecv (from, count, type, 0, 0, to, to_count, to_type, 0, 0, self, MPI_STATUS_IGNORE);
+  CLEW_COUNTED_CALL (count, Sendrecv, from, count, type, 0, 0, to, to_count, to_type, 0, 0, self,
+                     MPI_STATUS_IGNORE);
   pthread_mutex_unlock (&self_mutex);
 }
 
@@ -116,7 +119,7 @@ make_large_type (MPI_Count size)
 }
 
 ClewBufferedCopy *
-clew_buffered_copy_new (const void *buffer, int count, MPI_Datatype type)
+clew_buffered_copy_new (const void *buffer, MPI_Count count, MPI_Datatype type)
 {
   ClewBufferedCopy *copy;
   MPI_Count size;
@@ -158,8 +161,8 @@ clew_buffered_copy_send (ClewBufferedCopy *copy, int dest, int tag, MPI_Comm com
 }
 
 void
-clew_buffered_copies_send_copy (const void *buffer, int count, MPI_Datatype type, int dest, int tag,
-                                MPI_Comm comm)
+clew_buffered_copies_send_copy (const void *buffer, MPI_Count count, MPI_Datatype type, int dest,
+                                int tag, MPI_Comm comm)
 {
   ClewBufferedCopy *copy = clew_buffered_copy_new (buffer, count, type);
 
@@ -168,7 +171,7 @@ clew_buffered_copies_send_copy (const void *buffer, int count, MPI_Datatype type
 }
 
 ClewScratch
-clew_scratch_new (int count, MPI_Datatype type)
+clew_scratch_new (MPI_Count count, MPI_Datatype type)
 {
   MPI_Aint lower_bound;
   MPI_Aint extent;
@@ -183,7 +186,7 @@ clew_scratch_new (int count, MPI_Datatype type)
 }
 
 void
-clew_copy_data (const void *from, void *to, int count, MPI_Datatype type)
+clew_copy_data (const void *from, void *to, MPI_Count count, MPI_Datatype type)
 {
   copy_data (from, count, type, to, count, type);
 }

@@ -30,17 +30,18 @@ void
 clew_cut_call_exchange (const ClewInvocation *call, uint32_t number)
 {
   ClewExchangeArguments *a = call->arguments;
-  bool is_split = a->dest != MPI_PROC_NULL && clew_breakpoints_get_split (number) == 1;
+  bool is_split =
+      a->request == NULL && a->dest != MPI_PROC_NULL && clew_breakpoints_get_split (number) == 1;
 
   if (!is_split && !is_buffered (number, 0))
     return;
-  if (call->number == CLEW_MPI_SENDRECV)
+  if (!clew_invocation_is (call, CLEW_TRAIT_REPLACES))
     clew_buffered_copies_send_copy (a->sendbuf, a->sendcount, a->sendtype, a->dest, a->sendtag,
                                     a->comm);
   else
     clew_buffered_copies_send_copy (a->recvbuf, a->count, a->type, a->dest, a->sendtag, a->comm);
   a->dest = MPI_PROC_NULL;
-  while (clew_breakpoints_get_split (number) == 1)
+  while (a->request == NULL && clew_breakpoints_get_split (number) == 1)
     clew_breakpoints_stop (call->caller);
 }
 

@@ -31,8 +31,8 @@ clew_deferred_reduce (const ClewCollectiveArguments *a, uint32_t number)
   clew_copy_data (a->sendbuf, reduction->copy.buffer, a->count, a->type);
   if (a->request != NULL)
     {
-      PMPI_Ireduce (reduction->copy.buffer, NULL, a->count, a->type, a->op, a->root, a->comm,
-                    &reduction->request);
+      CLEW_COUNTED_CALL (a->count, Ireduce, reduction->copy.buffer, NULL, a->count, a->type, a->op,
+                         a->root, a->comm, &reduction->request);
       clew_substitutes_post_finished (a->request);
     }
   pthread_mutex_lock (&mutex);
@@ -54,7 +54,8 @@ resume (Reduction *reduction)
                &(ClewCallAction){ reduction->call, CLEW_CALL_ACTION_DEFER }))
     is_over = false;
   else
-    PMPI_Reduce (reduction->copy.buffer, NULL, a->count, a->type, a->op, a->root, a->comm);
+    CLEW_COUNTED_CALL (a->count, Reduce, reduction->copy.buffer, NULL, a->count, a->type, a->op,
+                       a->root, a->comm);
   return is_over;
 }
 

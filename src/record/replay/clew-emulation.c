@@ -6,22 +6,26 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+CLEW_OPTIONAL_CALL (Reduce_local_c, const void *in, void *out, MPI_Count count, MPI_Datatype type,
+                    MPI_Op op);
+
 /* One side of a collective's data, which has a block for each peer. */
 typedef struct
 {
   char *base;
-  int count;
-  const int *counts;
-  const int *displacements;
+  MPI_Count count;
+  const void *counts;
+  const void *displacements;
   const MPI_Aint *offsets;
   MPI_Datatype type;
   const MPI_Datatype *types;
+  bool is_large;
 } Blocks;
 
 typedef struct
 {
   void *buffer;
-  int count;
+  MPI_Count count;
   MPI_Datatype type;
 } Block;
 
@@ -50,7 +54,7 @@ blocks_sent (const ClewCollectiveArguments *a)
   return (Blocks){ (char *) a->sendbuf, a->sendcount,
                    a->sendcounts,       a->sdispls != NULL ? a->sdispls : a->displs,
                    a->send_offsets,     a->sendtype,
-                   a->sendtypes };
+                   a->sendtypes,        a->is_large };
 }
 
 static Blocks
@@ -59,13 +63,15 @@ blocks_received (const ClewCollectiveArguments *a)
   return (Blocks){ a->recvbuf,      a->recvcount,
                    a->recvcounts,   a->rdispls != NULL ? a->rdispls : a->displs,
                    a->recv_offsets, a->recvtype,
-                   a->recvtypes };
+                   a->recvtypes,    a->is_large };
 }
 
 static Block
 block_of (Blocks blocks, int i)
 {
-  Block block = { blocks.base, blocks.counts != NULL ? blocks.counts[i] : blocks.count,
+  Block block = { blocks.base,
+                  blocks.counts != NULL ? clew_count_at (blocks.counts, i, blocks.is_large)
+                                        : blocks.count,
                   blocks.types != NULL ? blocks.types[i] : blocks.type };
   MPI_Aint lower_bound;
   MPI_Aint extent;
@@ -74,7 +80,7 @@ block_of (Blocks blocks, int i)
   if (blocks.offsets != NULL)
     block.buffer = blocks.base + blocks.offsets[i];
   else if (blocks.counts != NULL)
-    block.buffer = blocks.base + extent * blocks.displacements[i];
+    block.buffer = blocks.base + extent * clew_count_at (blocks.displacements, i, blocks.is_large);
   else
     block.buffer = blocks.base + extent * i * blocks.count;
   return block;
@@ -123,8 +129,9 @@ receive_block (Emulation *emulation, Block block, int peer)
     return;
   emulation->receives =
       clew_progress_resize (emulation->receives, emulation->n_receives + 1, sizeof (MPI_Request));
-  PMPI_Irecv (block.buffer, block.count, block.type, emulation->world_ranks[peer], emulation->tag,
-              clew_buffered_copy_post, &emulation->receives[emulation->n_receives++]);
+  CLEW_COUNTED_CALL (block.count, Irecv, block.buffer, block.count, block.type,
+                     emulation->world_ranks[peer], emulation->tag, clew_buffered_copy_post,
+                     &emulation->receives[emulation->n_receives++]);
 }
 
 static bool
@@ -208,10 +215,12 @@ combine_terms (const Emulation *emulation)
 
   for (int peer = 0; peer < emulation->n_terms; peer++)
     {
-      PMPI_Recv (term.buffer, a->count, a->type, emulation->world_ranks[peer], emulation->tag,
-                 clew_buffered_copy_post, MPI_STATUS_IGNORE);
+      CLEW_COUNTED_CALL (a->count, Recv, term.buffer, a->count, a->type,
+                         emulation->world_ranks[peer], emulation->tag, clew_buffered_copy_post,
+                         MPI_STATUS_IGNORE);
       if (peer > 0)
-        PMPI_Reduce_local (a->recvbuf, term.buffer, a->count, a->type, a->op);
+        CLEW_COUNTED_CALL (a->count, Reduce_local, a->recvbuf, term.buffer, a->count, a->type,
+                           a->op);
       clew_copy_data (term.buffer, a->recvbuf, a->count, a->type);
     }
   free (term.memory);

@@ -7,6 +7,7 @@
 #include "clew-recorder.h"
 #include "clew-replay-progress.h"
 #include "clew-substitutes.h"
+#include "clew-world.h"
 
 #include <stdlib.h>
 
@@ -238,15 +239,40 @@ wait_for_chosen (const ClewCompleteArguments *a, const int *positions, int n, bo
   return result;
 }
 
+/* The same for a call that leaves the requests in place. */
+static int
+peek_at_chosen (const ClewCompleteArguments *a, const int *positions, int n)
+{
+  int result = MPI_SUCCESS;
+
+  for (int i = 0; i < n && result == MPI_SUCCESS; i++)
+    {
+      (a->outcount != NULL ? a->indices : a->index)[i] = positions[i];
+      for (int is_complete = false; !is_complete && result == MPI_SUCCESS;)
+        result = PMPI_Request_get_status (a->requests[positions[i]], &is_complete,
+                                          a->outcount != NULL ? &a->statuses[i] : a->status);
+    }
+  if (a->outcount != NULL)
+    *a->outcount = n;
+  if (a->flag != NULL)
+    *a->flag = true;
+  return result;
+}
+
 /* For the calls that choose among their requests. */
 static int
-force_choice (const ClewCompleteArguments *a, const Orders *orders)
+force_choice (ClewInvocation *call, const Orders *orders)
 {
+  const ClewCompleteArguments *a = call->arguments;
   int *positions = clew_progress_resize (NULL, a->count, sizeof *positions);
   int n_completed = list_completed (orders->outcome, a->count, positions);
   int n = n_completed > 0 ? n_completed : list_not_pending (orders->entry, a->count, positions);
-  int result = wait_for_chosen (a, positions, n, n_completed > 0);
+  int result;
 
+  if (!clew_invocation_is (call, CLEW_TRAIT_PEEK))
+    result = wait_for_chosen (a, positions, n, n_completed > 0);
+  else
+    result = n_completed > 0 ? peek_at_chosen (a, positions, n) : invoke (call);
   free (positions);
   return result;
 }
@@ -256,7 +282,7 @@ force_complete (ClewInvocation *call, const Orders *orders)
 {
   ClewCompleteArguments *a = call->arguments;
   bool has_array = a->requests != NULL;
-  bool peeks = clew_invocation_is (call, CLEW_TRAIT_PEEK);
+  bool peeks = call->number == CLEW_MPI_REQUEST_GET_STATUS;
   int count = has_array && a->count > 0 ? a->count : peeks || a->request != NULL;
   MPI_Request *requests = has_array ? a->requests : peeks ? &a->peeked : a->request;
   MPI_Request *own = clew_substitutes_swap_in (requests, count);
@@ -268,11 +294,19 @@ force_complete (ClewInvocation *call, const Orders *orders)
     result = invoke (call);
   else if (has_array && count > 0
            && (a->index != NULL || (a->outcount != NULL && a->indices != NULL)))
-    result = force_choice (a, orders);
+    result = force_choice (call, orders);
   else
     result = insist (call, a->flag);
   clew_substitutes_swap_out (requests, count, own);
   return result;
+}
+
+static int
+force_parrived (ClewInvocation *call, const Orders *orders)
+{
+  const ClewParrivedArguments *a = call->arguments;
+
+  return insist (call, orders->outcome != NULL ? a->flag : NULL);
 }
 
 static int
@@ -304,7 +338,7 @@ force_comm (ClewInvocation *call, const Orders *orders)
 static int
 force_finalize (ClewInvocation *call, const Orders *orders)
 {
-  if (clew_breakpoints_are_on)
+  if (clew_breakpoints_are_on && clew_world_count_open () == 1)
     clew_buffered_copies_finish ();
   return invoke (call);
 }
@@ -313,17 +347,12 @@ int
 clew_force (ClewInvocation *call, const ClewPlan *plan, const ClewPlanStep *step)
 {
   static int (*const forcers[]) (ClewInvocation *, const Orders *) = {
-    [CLEW_FAMILY_SEND] = force_send,
-    [CLEW_FAMILY_RECEIVE] = force_receive,
-    [CLEW_FAMILY_EXCHANGE] = force_exchange,
-    [CLEW_FAMILY_PROBE] = force_probe,
-    [CLEW_FAMILY_START] = force_start,
-    [CLEW_FAMILY_ABANDON] = force_abandon,
-    [CLEW_FAMILY_COMPLETE] = force_complete,
-    [CLEW_FAMILY_WINDOW] = force_window,
-    [CLEW_FAMILY_COLLECTIVE] = force_collective,
-    [CLEW_FAMILY_COMM] = force_comm,
-    [CLEW_FAMILY_FINALIZE] = force_finalize,
+    [CLEW_FAMILY_SEND] = force_send,         [CLEW_FAMILY_RECEIVE] = force_receive,
+    [CLEW_FAMILY_EXCHANGE] = force_exchange, [CLEW_FAMILY_PARRIVED] = force_parrived,
+    [CLEW_FAMILY_PROBE] = force_probe,       [CLEW_FAMILY_START] = force_start,
+    [CLEW_FAMILY_ABANDON] = force_abandon,   [CLEW_FAMILY_COMPLETE] = force_complete,
+    [CLEW_FAMILY_WINDOW] = force_window,     [CLEW_FAMILY_COLLECTIVE] = force_collective,
+    [CLEW_FAMILY_COMM] = force_comm,         [CLEW_FAMILY_FINALIZE] = force_finalize,
   };
   ClewMpiFamily family = call->info->family;
   Orders orders = { .match = plan->matches, .plan = plan, .number = CLEW_NO_CALL };
@@ -352,6 +381,7 @@ clew_force_failure (ClewInvocation *call)
 {
   const ClewCompleteArguments *complete = call->arguments;
   const ClewProbeArguments *probe = call->arguments;
+  const ClewParrivedArguments *parrived = call->arguments;
   const ClewWindowArguments *window = call->arguments;
 
   switch (call->info->family)
@@ -365,6 +395,9 @@ clew_force_failure (ClewInvocation *call)
       set (complete->flag, false);
       set (complete->index, MPI_UNDEFINED);
       set (complete->outcount, 0);
+      break;
+    case CLEW_FAMILY_PARRIVED:
+      set (parrived->flag, false);
       break;
     default:
       set (window->flag, false);

@@ -2,6 +2,7 @@
 
 #include "clew-agent.h"
 #include "clew-breakpoints.h"
+#include "clew-buffered-copies.h"
 #include "clew-comms.h"
 #include "clew-force.h"
 #include "clew-job.h"
@@ -79,11 +80,26 @@ clew_replayer_start (uint32_t rank, uint32_t n_ranks)
       .is_taken = i == 0,
     };
   this_cursor = cursors;
-  clew_substitutes_start ();
   if (plan.header->can_stop)
     clew_breakpoints_start (&plan, rank);
   pthread_atfork (NULL, NULL, turn_off);
   clew_replayer_is_on = true;
+}
+
+void
+clew_replayer_make_comms (void)
+{
+  clew_substitutes_start ();
+  if (clew_breakpoints_are_on)
+    clew_buffered_copies_start ();
+}
+
+static bool
+is_of_family (const ClewWord *key, ClewMpiFamily family)
+{
+  ClewWord call = clew_call_key_call (key);
+
+  return call != CLEW_CALL_KEY_WTIME && clew_mpi_calls[call].family == family;
 }
 
 static bool
@@ -168,14 +184,36 @@ hold (const Cursor *cursor, bool has_mpi)
   clew_progress_hold (has_mpi);
 }
 
+/* Threads share out partitions anew in each run, and MPI_Pready has no outcome to force. So only
+ * the first thread has steps for it, to stop at, and it passes over those that others have taken.
+ */
+static void
+pass_preadys (Cursor *cursor, const void *caller)
+{
+  while (cursor->next != cursor->end
+         && is_of_family (plan.words + cursor->next->entry, CLEW_FAMILY_PREADY))
+    {
+      uint32_t call = cursor->next++->call;
+
+      if (clew_breakpoints_are_on)
+        {
+          clew_breakpoints_enter (call, caller);
+          clew_breakpoints_leave (call, caller);
+        }
+    }
+}
+
 /* Returns: the step that a call with @key takes, or NULL if the thread runs free. */
 static const ClewPlanStep *
 take_step (const ClewWord *key, const void *caller)
 {
   Cursor *cursor = this_cursor != NULL ? this_cursor : (this_cursor = choose_cursor (key));
-  const ClewPlanStep *due = cursor->next != cursor->end ? cursor->next : NULL;
   const ClewPlanStep *step = NULL;
+  const ClewPlanStep *due;
 
+  if (!is_of_family (key, CLEW_FAMILY_PREADY))
+    pass_preadys (cursor, caller);
+  due = cursor->next != cursor->end ? cursor->next : NULL;
   if (due == NULL && (plan.header->ending == CLEW_PLAN_FREE || !clew_comms_are_live))
     return NULL;
   if (due == NULL && plan.header->ending == CLEW_PLAN_HELD)
@@ -194,7 +232,7 @@ state_inside (const ClewInvocation *call, const ClewPlanStep *step)
 {
   if (call->number == CLEW_MPI_ABORT)
     return CLEW_THREAD_ABORTING;
-  if (step == NULL || call->number == CLEW_MPI_FINALIZE)
+  if (step == NULL || call->info->family == CLEW_FAMILY_FINALIZE)
     return CLEW_THREAD_OPEN;
   if (step->outcome != CLEW_OUTCOME_OPEN || plan.matches[step->match].fate == CLEW_FATE_COMPLETED)
     return CLEW_THREAD_FORCED;
@@ -227,12 +265,18 @@ clew_replayer_make_key (const ClewRecord *entry)
 int
 clew_replayer_invoke (ClewInvocation *call, const ClewWord *key)
 {
-  const ClewPlanStep *step = take_step (key, call->caller);
-  Cursor *cursor = this_cursor;
-  ClewThreadProgress outer = *cursor->progress;
+  const ClewPlanStep *step;
+  ClewThreadProgress outer;
+  Cursor *cursor;
   int result;
 
-  call->step = step;
+  call->step = NULL;
+  if (call->info->family == CLEW_FAMILY_PREADY
+      && (this_cursor != cursors || cursors->next == cursors->end || !is_step (cursors->next, key)))
+    return clew_force (call, &plan, NULL);
+  call->step = step = take_step (key, call->caller);
+  cursor = this_cursor;
+  outer = *cursor->progress;
   show (cursor, state_inside (call, step), step);
   if (clew_breakpoints_are_on && step != NULL)
     clew_breakpoints_enter (step->call, call->caller);
@@ -244,7 +288,7 @@ clew_replayer_invoke (ClewInvocation *call, const ClewWord *key)
   if (step != NULL && step->outcome == CLEW_OUTCOME_OPEN && plan.header->ending == CLEW_PLAN_HELD)
     {
       clew_replayer_leave (call);
-      hold (cursor, plan.header->n_threads == 1 && call->number != CLEW_MPI_FINALIZE);
+      hold (cursor, plan.header->n_threads == 1 && call->info->family != CLEW_FAMILY_FINALIZE);
     }
   if (depth == 0)
     show (cursor, CLEW_THREAD_COMPUTING, cursor->next);
@@ -297,7 +341,7 @@ clew_replayer_check (const ClewInvocation *call, ClewRecord *outcome)
   if (slot != NULL)
     label_slot (slot[1], clew_call_key_label (plan.words + step->entry));
   if (clew_item_find (outcome->words, end, CLEW_ITEM_MADE) != NULL
-      && call->number != CLEW_MPI_COMM_CREATE_GROUP)
+      && clew_call_key_has_members (call->info))
     append_members (outcome);
   key = make_key (this_cursor, outcome);
   outcome->length = length;
@@ -315,7 +359,7 @@ bool
 clew_replayer_is_at_finalize (void)
 {
   return this_cursor != NULL && this_cursor->next != this_cursor->end
-         && clew_call_key_call (plan.words + this_cursor->next->entry) == CLEW_MPI_FINALIZE;
+         && is_of_family (plan.words + this_cursor->next->entry, CLEW_FAMILY_FINALIZE);
 }
 
 double

@@ -10,6 +10,10 @@ extern bool clew_replayer_is_on;
  * with the recorder's lock. */
 void clew_replayer_start (uint32_t rank, uint32_t n_ranks);
 
+/* Makes the communicators that a replay needs. All ranks call it, each time that MPI has started.
+ */
+void clew_replayer_make_comms (void);
+
 /* Needs the recorder's lock. Returns: (transfer none): the call key of @entry, until the thread's
  * next record. */
 CLEW_COLD const ClewWord *clew_replayer_make_key (const ClewRecord *entry);

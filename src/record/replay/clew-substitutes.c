@@ -3,6 +3,7 @@
 #include "clew-buffered-copies.h"
 #include "clew-comms.h"
 #include "clew-replay-progress.h"
+#include "clew-world.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -18,7 +19,7 @@ typedef struct
 
   /* Of either of those. */
   void *buffer;
-  int count;
+  MPI_Count count;
   MPI_Datatype type; /* owned */
   int peer;
   int tag;
@@ -92,7 +93,9 @@ add (Persistent model)
 void
 clew_substitutes_start (void)
 {
-  PMPI_Comm_split (MPI_COMM_SELF, 0, 0, &silence);
+  tdestroy (persistents, free);
+  persistents = NULL;
+  silence = clew_world_make_self ();
 }
 
 /* A probe would not do: MPICH's moves neither large messages nor nonblocking collectives. */
@@ -182,8 +185,8 @@ clew_substitutes_start_request (MPI_Request *request, const ClewPlanMatch *match
     return start_own (request, persistent);
   narrow = *persistent;
   clew_match_narrow (match, &narrow.peer, &narrow.tag);
-  return PMPI_Irecv (narrow.buffer, narrow.count, narrow.type, narrow.peer, narrow.tag, narrow.comm,
-                     &persistent->substitute);
+  return CLEW_COUNTED_CALL (narrow.count, Irecv, narrow.buffer, narrow.count, narrow.type,
+                            narrow.peer, narrow.tag, narrow.comm, &persistent->substitute);
 }
 
 void

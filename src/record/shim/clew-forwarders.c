@@ -44,8 +44,11 @@ static bool is_complete = true;
 static ClewMpiCall
 find_call (const char *name)
 {
+  size_t length = strlen (name) - (clew_call_is_large (name) ? strlen ("_c") : 0);
+
   for (ClewMpiCall call = 0; call < CLEW_N_MPI_CALLS; call++)
-    if (clew_mpi_calls[call].name != NULL && strcmp (clew_mpi_calls[call].name, name) == 0)
+    if (clew_mpi_calls[call].name != NULL && strncmp (clew_mpi_calls[call].name, name, length) == 0
+        && clew_mpi_calls[call].name[length] == '\0')
       return call;
   return CLEW_UNLISTED_CALL;
 }

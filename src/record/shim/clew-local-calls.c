@@ -26,7 +26,6 @@ static const char *const local_calls[] = {
   /* Memory and data. */
   "Address", "Aint_*", "Alloc_mem", "Free_mem", "Get_address", "Get_count", "Get_elements*",
   "Pack*", "Unpack*", "Reduce_local", "Register_datarep", "Test_cancelled", "Buffer_attach",
-  "*_attach_buffer",
 
   /* Questions about communicators. */
   "Comm_compare", "Comm_get_parent", "Comm_group", "Comm_rank", "Comm_remote_*", "Comm_size",
@@ -41,16 +40,20 @@ static const char *const local_calls[] = {
 /* clang-format on */
 
 bool
+clew_call_is_large (const char *name)
+{
+  return strcmp (strrchr (name, '_'), "_c") == 0;
+}
+
+bool
 clew_call_is_local (const char *name)
 {
   char word[128];
-  size_t length;
 
   snprintf (word, sizeof word, "%s", strchr (name, '_') + 1);
   /* The form for large counts does what the plain one does. */
-  length = strlen (word);
-  if (length > 2 && strcmp (word + length - 2, "_c") == 0)
-    word[length - 2] = '\0';
+  if (strlen (word) > 2 && clew_call_is_large (name))
+    word[strlen (word) - 2] = '\0';
   /* Each rank asks about a thousand names as it starts, so the first letter is tried first. */
   for (size_t i = 0; i < sizeof local_calls / sizeof *local_calls; i++)
     if ((local_calls[i][0] == word[0] || local_calls[i][0] == '*')

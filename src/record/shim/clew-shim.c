@@ -1,9 +1,11 @@
 /* Finds out which MPI the program has loaded, and loads the recorder that was built for it. */
 #include "clew-shim.h"
 
+#include "clew-absent-calls.h"
 #include "clew-callers.h"
 #include "clew-forwarders.h"
 #include "clew-job.h"
+#include "clew-local-calls.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -114,6 +116,7 @@ install_forwarders (void)
     return;
   clew_callers_add_own (&shim);
   clew_callers_add_own (&mpi_library);
+  clew_absent_calls_hide (&shim, &mpi_library);
   sees_all_calls = clew_forwarders_install (&mpi_library);
 }
 
@@ -125,7 +128,7 @@ install_forwarders_once (void)
   pthread_once (&once, install_forwarders);
 }
 
-/* A program's first call may be one that the shim has no entry for, such as MPI_Session_init. */
+/* A program's first call may be one that the shim has no entry for, or one that is absent. */
 static __attribute__ ((constructor)) void
 look_for_linked_mpi (void)
 {
@@ -238,10 +241,18 @@ clew_shim_find_next (ClewFunction *cache, const char *symbol)
 ClewFunction
 clew_shim_find_binding (ClewFunction *cache, const char *symbol, ClewMpiCall call)
 {
+  ClewFunction binding;
+
   if (get_recorder () == NULL)
     return clew_shim_find_next (cache, symbol);
-  __atomic_store_n (cache, recorder->bindings[call], __ATOMIC_RELEASE);
-  return recorder->bindings[call];
+  binding = recorder->bindings[call][clew_call_is_large (symbol)];
+  if (binding == NULL)
+    {
+      recorder->note_gap (CLEW_GAP_UNKNOWN, symbol, NULL);
+      return clew_shim_find_next (cache, symbol);
+    }
+  __atomic_store_n (cache, binding, __ATOMIC_RELEASE);
+  return binding;
 }
 
 void
@@ -262,6 +273,9 @@ communicates (const ClewMpiCallInfo *info)
     case CLEW_FAMILY_SEND:
     case CLEW_FAMILY_RECEIVE:
     case CLEW_FAMILY_EXCHANGE:
+    case CLEW_FAMILY_PARTITIONED:
+    case CLEW_FAMILY_PREADY:
+    case CLEW_FAMILY_PARRIVED:
     case CLEW_FAMILY_PROBE:
     case CLEW_FAMILY_START:
     case CLEW_FAMILY_ABANDON:
@@ -270,7 +284,7 @@ communicates (const ClewMpiCallInfo *info)
     case CLEW_FAMILY_CREATE:
     case CLEW_FAMILY_WINDOW:
     case CLEW_FAMILY_FILE:
-    case CLEW_FAMILY_TIMED:
+    case CLEW_FAMILY_BUFFER:
       return true;
     default:
       return info->number == CLEW_MPI_COMM_DISCONNECT;

@@ -82,7 +82,7 @@ follow_calls (Threads *threads, const ClewTrace *trace, guint32 rank, ClewStandi
       if (track == NULL || track->thread != signature->thread)
         track = get_track (threads, signature->thread);
       track->last = call;
-      if (signature->info->number == CLEW_MPI_FINALIZE)
+      if (signature->info->family == CLEW_FAMILY_FINALIZE)
         standing->finalize = call;
       if ((signature->flags & CLEW_CALL_FAILED_POLL)
           || (is_open && clew_mpi_call_is (signature->info, CLEW_TRAIT_POLL)))

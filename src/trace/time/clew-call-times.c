@@ -25,6 +25,7 @@ clew_trace_find_lifetime (const ClewTrace *trace, guint32 rank, ClewPeriod *life
 {
   guint32 first = clew_trace_first_timed_call (trace, rank);
   gint64 finalized = CLEW_NEVER;
+  gboolean has_started = FALSE;
 
   *lifetime = (ClewPeriod){ 0 };
   if (first == clew_trace_n_calls (trace, rank))
@@ -39,8 +40,9 @@ clew_trace_find_lifetime (const ClewTrace *trace, guint32 rank, ClewPeriod *life
       /* Other tracers also record inquiries such as MPI_Finalized, which may come much later. */
       if (call.begin == CLEW_NO_TIME || (family == CLEW_FAMILY_UNLISTED && call.begin >= finalized))
         continue;
-      if (family == CLEW_FAMILY_INIT)
+      if (family == CLEW_FAMILY_INIT && !has_started)
         lifetime->begin = end;
+      has_started |= family == CLEW_FAMILY_INIT;
       if (family == CLEW_FAMILY_FINALIZE)
         finalized = end;
       lifetime->end = MAX (lifetime->end, family == CLEW_FAMILY_FINALIZE ? call.begin : end);

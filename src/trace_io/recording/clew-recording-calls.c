@@ -29,6 +29,8 @@ typedef struct
   GArray *outcomes;
   guint32 n_calls;
   gboolean is_past_callbacks; /* of MPI_Finalize */
+  int n_open;                 /* initializations that have not been finalized */
+  gboolean has_left_session;  /* the latest finalization was a session's, and has returned */
 } Reader;
 
 /* Returns: (transfer none) (nullable) */
@@ -96,6 +98,31 @@ post (Reader *reader, const ClewOpenCall *active, ClewRecordedOperation *operati
 }
 
 static void
+read_collective (Reader *reader, ClewOpenCall *active, const ClewItem *item)
+{
+  const ClewMpiCallInfo *info = active->info;
+
+  if (!clew_mpi_call_is (info, CLEW_TRAIT_PERSISTENT))
+    {
+      post (reader, active, &active->own, item);
+      return;
+    }
+  clew_operation_init (&active->send, &reader->sink, item, &clew_mpi_calls[info->operation]);
+  clew_operation_init_creation (&active->own, &reader->sink, item, info);
+  clew_operation_post (&active->own, &reader->sink, active->call);
+}
+
+static void
+mark_ready (Reader *reader, const ClewItem *item, guint32 call)
+{
+  ClewRecordedOperation *operation = find_operation (reader, item->arguments[0]);
+
+  for (gsize i = 1; operation != NULL && i + 1 < item->length; i += 2)
+    clew_operation_mark_ready (operation, &reader->sink, call, item->arguments[i],
+                               item->arguments[i + 1]);
+}
+
+static void
 init_wait (Reader *reader, ClewOpenCall *active, ClewItemKind kind, ClewWord comm, ClewWord peer,
            ClewWord tag)
 {
@@ -130,8 +157,17 @@ read_intent (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
       break;
     case CLEW_ITEM_RECEIVE:
     case CLEW_ITEM_PROBE:
-    case CLEW_ITEM_COLLECTIVE:
       post (reader, active, &active->own, item);
+      break;
+    case CLEW_ITEM_COLLECTIVE:
+      read_collective (reader, active, item);
+      break;
+    case CLEW_ITEM_PARTITIONS:
+      if (active->send.role == CLEW_OPERATION_KIND_SEND && !active->send.is_pending)
+        active->send.n_partitions = CLAMP (item->arguments[0], 0, G_MAXINT32);
+      break;
+    case CLEW_ITEM_READY:
+      mark_ready (reader, item, active->call);
       break;
     case CLEW_ITEM_AWAIT:
       await_slots (reader, thread, active, item);
@@ -184,8 +220,14 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
     {
       entry->signature = clew_log_sink_add_signature (sink, enter, frame->items) + 1;
       sink->source->traits |= clew_mpi_calls[number].traits;
-      clew_log_get_rank (sink->log)->finalized |= number == CLEW_MPI_FINALIZE;
     }
+  if (clew_mpi_calls[number].family == CLEW_FAMILY_FINALIZE)
+    {
+      clew_log_get_rank (sink->log)->finalized = --reader->n_open <= 0;
+      reader->has_left_session = FALSE;
+    }
+  else if (number == CLEW_MPI_SESSION_INIT)
+    clew_log_get_rank (sink->log)->finalized = FALSE;
   active = clew_thread_stack_push (thread);
   active->info = &clew_mpi_calls[number];
   active->signature = entry->signature - 1;
@@ -198,11 +240,20 @@ read_entry (Reader *reader, ClewFrame *frame, const ClewItem *enter)
   return TRUE;
 }
 
+/* Returns: (transfer none): the operation that goes into the request which @active returns. */
+static inline ClewRecordedOperation *
+find_requested (ClewOpenCall *active)
+{
+  if (active->info->family == CLEW_FAMILY_EXCHANGE
+      && active->own.role == CLEW_OPERATION_KIND_RECEIVE)
+    return &active->own;
+  return active->send.role != CLEW_OPERATION_KIND_NONE ? &active->send : &active->own;
+}
+
 static gboolean
 fill_slot (Reader *reader, ClewOpenCall *active, guint64 slot)
 {
-  ClewRecordedOperation *operation =
-      active->send.role != CLEW_OPERATION_KIND_NONE ? &active->send : &active->own;
+  ClewRecordedOperation *operation = find_requested (active);
 
   /* A new slot is the lowest free one. */
   if (slot > reader->operations->len)
@@ -212,22 +263,32 @@ fill_slot (Reader *reader, ClewOpenCall *active, guint64 slot)
   /* A matched probe's message is as good as posted: no other receive can take it. */
   if (active->info->family == CLEW_FAMILY_PROBE)
     operation->is_pending = operation->role == CLEW_OPERATION_KIND_RECEIVE;
+  if (operation == &active->own && active->send.role == CLEW_OPERATION_KIND_SEND)
+    {
+      operation->send = active->send.position;
+      active->send.is_pending = FALSE;
+    }
   clew_operation_abandon (find_operation (reader, slot), &reader->sink, CLEW_NONE);
   *find_operation (reader, slot) = *operation;
   operation->is_pending = FALSE;
   return TRUE;
 }
 
-/* Joining two groups is a collective of both, though each entered it by its own communicator. */
+/* A persistent request may have a communicator to itself. And joining two groups is a collective of
+ * both, though each entered it by its own communicator. */
 static void
-widen_collective (const Reader *reader, ClewOpenCall *active, guint64 made)
+move_to_made (const Reader *reader, ClewOpenCall *active, guint64 made)
 {
   const GArray *comms = reader->sink.source->comms;
   const ClewLocalComm *comm;
 
-  if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PARENTLESS) || made >= comms->len)
+  if (made >= comms->len)
     return;
   comm = &g_array_index (comms, ClewLocalComm, made);
+  if (clew_mpi_call_is (active->info, CLEW_TRAIT_PERSISTENT) && comm->index != CLEW_NONE)
+    find_requested (active)->shape.comm = comm->index;
+  if (!clew_mpi_call_is (active->info, CLEW_TRAIT_PARENTLESS))
+    return;
   if (comm->has_outsiders)
     reader->sink.source->traits |= CLEW_TRAIT_OUTSIDE;
   else if (comm->index != CLEW_NONE && active->own.role == CLEW_OPERATION_KIND_COLLECTIVE)
@@ -292,7 +353,7 @@ read_result (Reader *reader, ClewThreadStack *thread, ClewOpenCall *active, cons
       return fill_slot (reader, active, item->arguments[0]);
     case CLEW_ITEM_MADE:
       clew_log_sink_place_comm (&reader->sink, item->arguments[0], active->signature);
-      widen_collective (reader, active, item->arguments[0]);
+      move_to_made (reader, active, item->arguments[0]);
       return TRUE;
     case CLEW_ITEM_DONE:
     case CLEW_ITEM_RECEIVED:
@@ -372,6 +433,21 @@ leave (Reader *reader, const ClewThreadStack *thread, ClewOpenCall *active)
     }
 }
 
+/* A rank has finished once it has finalized all that it initialized, and it may then start again.
+ */
+static void
+count_initializations (Reader *reader, const ClewMpiCallInfo *info, gboolean has_failed)
+{
+  gboolean is_session = clew_mpi_call_is (info, CLEW_TRAIT_SESSION);
+
+  reader->has_left_session = info->family == CLEW_FAMILY_FINALIZE && is_session;
+  if (info->family == CLEW_FAMILY_INIT ? !has_failed : has_failed && is_session)
+    {
+      reader->n_open = MAX (reader->n_open, 0) + 1;
+      clew_log_get_rank (reader->sink.log)->finalized = FALSE;
+    }
+}
+
 static inline gboolean
 read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
 {
@@ -396,6 +472,8 @@ read_return (Reader *reader, ClewFrame *frame, const ClewItem *first)
       && active->wait.shape.kind == CLEW_KIND_COLLECTIVE)
     clew_open_call_add_wait (active, sink);
   settle (reader, thread, active, ending.flags);
+  if (active->info->family == CLEW_FAMILY_INIT || active->info->family == CLEW_FAMILY_FINALIZE)
+    count_initializations (reader, active->info, ending.flags != 0);
   if (ending.flags != 0)
     active->signature =
         clew_log_sink_mark_signature (sink, active->signature, ending.flags, &ending.error);
@@ -500,10 +578,22 @@ is_in_finalize_callback (const Reader *reader)
     {
       const ClewThreadStack *thread = g_ptr_array_index (reader->stacks.all, i);
 
-      if (thread->depth > 0 && thread->stack[0].info->family == CLEW_FAMILY_FINALIZE)
+      if (thread->depth > 0 && thread->stack[0].info->number == CLEW_MPI_FINALIZE)
         return thread->depth > 1 || (would_tell && !reader->is_past_callbacks);
     }
   return FALSE;
+}
+
+/* Returns: whether the rank is between two sessions, for all that can be known. */
+static gboolean
+may_start_again (const Reader *reader)
+{
+  const ClewRankSource *source = reader->sink.source;
+  gboolean was_running = source->file.ending == CLEW_ENDING_RUNNING;
+
+  for (guint i = 0; source->ends != NULL && i < source->ends->len; i++)
+    was_running |= g_array_index (source->ends, ClewEnd, i).kind == CLEW_END_TERMINATED;
+  return was_running && reader->has_left_session;
 }
 
 void
@@ -516,7 +606,7 @@ clew_rank_source_read_calls (ClewRankSource *source, ClewReading *reading, ClewC
   clew_log_sink_init (&reader.sink, source, reading, stream);
   clew_thread_stacks_init (&reader.stacks);
   read_frames (&reader, reading->cancellable);
-  if (is_in_finalize_callback (&reader))
+  if (is_in_finalize_callback (&reader) || may_start_again (&reader))
     clew_log_get_rank (reader.sink.log)->finalized = FALSE;
   source->has_threads = reader.stacks.all->len > 1;
   clew_thread_stacks_clear (&reader.stacks);

@@ -1,7 +1,11 @@
 /* Finds which of the ranks' communicators are the same.
  *
  * Members make the communicators of one parent in the same order. So the k-th with a given parent,
- * tag and members on one rank is the k-th on every other. */
+ * tag and members on one rank is the k-th on every other.
+ *
+ * Partitioned requests meet only each other: of those between two ranks with one tag, the k-th send
+ * and the k-th receive. So all the k-th ones on a parent count as a communicator, within which peer
+ * and tag pair the messages as usual. */
 #include "clew-recording-private.h"
 #include "clew-table.h"
 
@@ -26,7 +30,7 @@ typedef struct
   ClewReading *reading;
   GArray *shared;     /* Shared, by the trace's index */
   ClewTable *kinds;   /* of parent, tag and members */
-  ClewTable *makers;  /* of a kind and a rank */
+  ClewTable *makers;  /* of a kind and a rank, and a partitioned request's channel */
   GArray *counts;     /* guint32, for each of those */
   ClewTable *numbers; /* of a kind and a count */
   GArray *indices;    /* guint32, for each of those: the trace's index, or CLEW_NONE */
@@ -125,27 +129,40 @@ add_shared (Merger *merger, guint32 parent, const Runs groups[2])
   return clew_builder_add_comm (merger->reading->builder, &shared.comm);
 }
 
+/* Returns: how often the @length words at @key have been counted before. */
+static guint32
+count (Merger *merger, const guint32 *key, gsize length)
+{
+  guint32 maker = clew_table_add (merger->makers, key, length * sizeof *key);
+
+  if (maker == merger->counts->len)
+    clew_indices_add (merger->counts, 0);
+  return CLEW_INDEX (merger->counts, maker)++;
+}
+
+/* Returns: the trace's index of the communicator @ordinal of a @kind, or CLEW_NONE. */
+static guint32
+find_nth (Merger *merger, guint32 kind, guint32 ordinal, guint32 parent, const Runs groups[2])
+{
+  const guint32 key[] = { kind, ordinal };
+  guint32 number = clew_table_add (merger->numbers, key, sizeof key);
+
+  if (number == merger->indices->len)
+    clew_indices_add (merger->indices, add_shared (merger, parent, groups));
+  return CLEW_INDEX (merger->indices, number);
+}
+
 static guint32
 find_shared (Merger *merger, guint32 rank, guint32 parent, ClewWord tag, const Runs groups[2])
 {
   g_autoptr (GArray) key = g_array_new (FALSE, FALSE, sizeof (ClewWord));
-  guint32 pair[2];
-  guint32 maker;
-  guint32 number;
+  guint32 kind;
 
   g_array_append_vals (key, (ClewWord[]){ parent, tag, groups[0].size }, 3);
   for (int i = 0; i < 2; i++)
     g_array_append_vals (key, groups[i].words, groups[i].length);
-  pair[0] = clew_table_add (merger->kinds, key->data, key->len * sizeof (ClewWord));
-  pair[1] = rank;
-  maker = clew_table_add (merger->makers, pair, sizeof pair);
-  if (maker == merger->counts->len)
-    clew_indices_add (merger->counts, 0);
-  pair[1] = CLEW_INDEX (merger->counts, maker)++;
-  number = clew_table_add (merger->numbers, pair, sizeof pair);
-  if (number == merger->indices->len)
-    clew_indices_add (merger->indices, add_shared (merger, parent, groups));
-  return CLEW_INDEX (merger->indices, number);
+  kind = clew_table_add (merger->kinds, key->data, key->len * sizeof (ClewWord));
+  return find_nth (merger, kind, count (merger, (guint32[]){ kind, rank }, 2), parent, groups);
 }
 
 static ClewLocalComm
@@ -197,6 +214,23 @@ read_comm (Merger *merger, const ClewRankSource *source, const ClewItem *item)
   return copy;
 }
 
+static ClewLocalComm
+read_partitioned (Merger *merger, const ClewRankSource *source, const ClewItem *item)
+{
+  ClewLocalComm copy = *find_local (source, item->arguments[0]);
+  guint32 kind = clew_table_add (merger->kinds, &copy.index, sizeof copy.index);
+  const guint32 key[] = { kind, source->rank, item->arguments[1], item->arguments[2],
+                          item->arguments[3] };
+
+  if (copy.index == CLEW_NONE)
+    return copy;
+  copy.index = find_nth (merger, kind, count (merger, key, G_N_ELEMENTS (key)), copy.index,
+                         (Runs[]){ { NULL }, { NULL } });
+  clew_builder_name_comm (merger->reading->builder, copy.index,
+                          clew_mpi_calls[CLEW_MPI_PSEND_INIT].name);
+  return copy;
+}
+
 /* Reads the facts up to @source's next communicator. Returns: whether it had one. */
 static gboolean
 take_next_comm (Merger *merger, ClewRankSource *source, ClewItems *facts)
@@ -204,9 +238,10 @@ take_next_comm (Merger *merger, ClewRankSource *source, ClewItems *facts)
   ClewItem item;
 
   while (clew_items_next (facts, &item))
-    if (item.kind == CLEW_ITEM_COMM)
+    if (item.kind == CLEW_ITEM_COMM || item.kind == CLEW_ITEM_PARTITIONED)
       {
-        ClewLocalComm comm = read_comm (merger, source, &item);
+        ClewLocalComm comm =
+            (item.kind == CLEW_ITEM_COMM ? read_comm : read_partitioned) (merger, source, &item);
 
         g_array_append_val (source->comms, comm);
         return TRUE;

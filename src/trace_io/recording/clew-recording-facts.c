@@ -9,7 +9,7 @@ look_for_init (ClewRankSource *source, ClewItems items, gboolean *found)
 
   if (!clew_items_next (&items, &item) || item.kind != CLEW_ITEM_ENTER)
     return;
-  *found = item.arguments[1] == CLEW_MPI_INIT || item.arguments[1] == CLEW_MPI_INIT_THREAD;
+  *found = clew_mpi_call_starts_mpi (item.arguments[1]);
   if (*found)
     source->main_thread = item.arguments[0];
 }

@@ -1,5 +1,6 @@
 /* Tells the user what a recording lacks. */
 #include "clew-mpi-calls.h"
+#include "clew-partitioned.h"
 #include "clew-ranks.h"
 #include "clew-recording-private.h"
 #include "clew-table.h"
@@ -267,4 +268,45 @@ clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace)
                              "tag and communicator: first on rank %u, with peer %d and tag %d."),
                           names, first->rank, first->peer, first->tag);
   clew_trace_add_note (trace, CLEW_NOTE_REMARK, text);
+}
+
+/* Returns: whether the rank could pass on what it saw of @receive before that completed. */
+static gboolean
+acts_on_partitions (const ClewTrace *trace, guint32 receive)
+{
+  for (guint32 call = clew_trace_find_first_arrival (trace, receive);
+       call < clew_trace_ending_call (trace, receive); call++)
+    switch (
+        clew_trace_call (trace, clew_trace_rank_of (trace, receive), call).signature->info->family)
+      {
+      case CLEW_FAMILY_USER:
+      case CLEW_FAMILY_RECEIVE:
+      case CLEW_FAMILY_PROBE:
+      case CLEW_FAMILY_PARRIVED:
+      case CLEW_FAMILY_COMPLETE:
+        break;
+      default:
+        return TRUE;
+      }
+  return FALSE;
+}
+
+/* The order that is missing could only make a race seem possible, and that takes a wildcard. */
+void
+clew_recording_note_partitions (ClewTrace *trace)
+{
+  const ClewTrace *plain = trace->plain;
+  g_autoptr (GArray) receives = clew_trace_list_partitioned_receives (plain);
+  gboolean has_wildcard = FALSE;
+
+  for (guint32 i = 0; receives->len > 0 && i < plain->n_shapes; i++)
+    has_wildcard |= (clew_trace_nth_shape (plain, i)->flags & CLEW_SHAPE_ANY_SOURCE) != 0;
+  for (guint i = 0; has_wildcard && i < receives->len; i++)
+    if (acts_on_partitions (plain, CLEW_INDEX (receives, i)))
+      {
+        clew_trace_add_note (trace, CLEW_NOTE_LACKS_ORDER,
+                             _ ("The run communicates between an MPI_Parrived and the end of its "
+                                "receive. Clew does not know how that orders the ranks."));
+        return;
+      }
 }

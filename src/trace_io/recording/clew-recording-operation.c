@@ -177,7 +177,8 @@ clew_operation_init (ClewRecordedOperation *operation, ClewLogSink *sink, const 
 
   operation->role = CLEW_OPERATION_KIND_NONE;
   operation->is_pending = operation->is_recalled = FALSE;
-  operation->order = CLEW_NONE;
+  operation->order = operation->send = CLEW_NONE;
+  operation->n_partitions = operation->n_unready = 0;
   if ((guint64) arguments[0] >= comms->len)
     return;
   operation->comm = comm = &g_array_index (comms, ClewLocalComm, arguments[0]);
@@ -193,6 +194,20 @@ clew_operation_init (ClewRecordedOperation *operation, ClewLogSink *sink, const 
   operation->role = item->kind == CLEW_ITEM_COLLECTIVE
                         ? init_collective (shape, sink, comm, item, info)
                         : init_transfer (shape, comm, item->kind, arguments[1], arguments[2]);
+}
+
+/* MPI may wait there for the other members, but as a rule does not. So it has the sizes of an empty
+ * collective, which orders nothing. */
+void
+clew_operation_init_creation (ClewRecordedOperation *operation, ClewLogSink *sink,
+                              const ClewItem *item, const ClewMpiCallInfo *info)
+{
+  clew_operation_init (operation, sink, item, &clew_mpi_calls[info->operation]);
+  operation->shape.word = clew_log_sink_word (sink, info);
+  operation->shape.flags = operation->shape.list = operation->shape.size = 0;
+  if (sink->stream == NULL)
+    operation->shape.sizes =
+        clew_sizes_pool_add (clew_builder_peek (sink->builder)->sizes, &(ClewSizes){ 0 });
 }
 
 static inline guint32
@@ -226,7 +241,8 @@ clew_operation_post (ClewRecordedOperation *operation, ClewLogSink *sink, guint3
   operation->is_recalled = FALSE;
   operation->call = call;
   operation->awaited = CLEW_NONE;
-  if (operation->role == CLEW_OPERATION_KIND_SEND)
+  operation->n_unready = operation->n_partitions;
+  if (operation->role == CLEW_OPERATION_KIND_SEND && operation->n_unready == 0)
     {
       operation->position =
           clew_log_sink_add_event (sink, &operation->shape, call, blocks ? call : CLEW_NONE, 0);
@@ -237,6 +253,29 @@ clew_operation_post (ClewRecordedOperation *operation, ClewLogSink *sink, guint3
    * threads it is the better guess, and can never pair a receive with a later send. */
   if (!blocks && !(sink->by_completion && operation->role == CLEW_OPERATION_KIND_RECEIVE))
     take_order (operation, sink);
+}
+
+void
+clew_operation_mark_ready (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
+                           ClewWord first, ClewWord last)
+{
+  /* MPI refuses these. */
+  if (!operation->is_pending || operation->n_unready == 0 || first < 0 || last < first
+      || last >= operation->n_partitions)
+    return;
+  operation->n_unready -= MIN (last - first + 1, operation->n_unready);
+  if (operation->n_unready > 0)
+    return;
+  operation->call = call;
+  operation->position = clew_log_sink_add_event (sink, &operation->shape, call, CLEW_NONE, 0);
+}
+
+/* The request of MPI_Isendrecv ends its send together with its receive. */
+static inline void
+end_shared_send (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call)
+{
+  if (operation->is_pending && operation->send != CLEW_NONE)
+    clew_log_sink_complete_send (sink, operation->send, call);
 }
 
 /* Returns: whether the message is from this world. */
@@ -273,6 +312,10 @@ clew_operation_complete (ClewRecordedOperation *operation, ClewLogSink *sink, gu
 
   if (!operation->is_pending)
     return;
+  end_shared_send (operation, sink, call);
+  /* Partitions were marked in calls that the recording lacks. */
+  if (operation->n_unready > 0)
+    clew_operation_mark_ready (operation, sink, call, 0, operation->n_partitions - 1);
   operation->is_pending = FALSE;
   switch (operation->role)
     {
@@ -308,10 +351,11 @@ clew_operation_fail (ClewRecordedOperation *operation, ClewLogSink *sink, guint3
   gboolean moves_data = info->family == CLEW_FAMILY_COLLECTIVE
                         || (info->family == CLEW_FAMILY_FILE
                             && !clew_mpi_call_is (info, CLEW_TRAIT_COPY | CLEW_TRAIT_FREES));
-  gboolean ends_it = info->family == CLEW_FAMILY_COMPLETE
-                         ? operation->role == CLEW_OPERATION_KIND_COLLECTIVE
-                               && !clew_mpi_call_is (info, CLEW_TRAIT_MANY)
-                         : moves_data && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING);
+  gboolean ends_it =
+      info->family == CLEW_FAMILY_COMPLETE
+          ? operation->role == CLEW_OPERATION_KIND_COLLECTIVE
+                && !clew_mpi_call_is (info, CLEW_TRAIT_MANY)
+          : moves_data && !clew_mpi_call_is (info, CLEW_TRAIT_NONBLOCKING | CLEW_TRAIT_PERSISTENT);
 
   if (ends_it && error > LAST_ARGUMENT_ERROR)
     clew_operation_complete (operation, sink, call, NULL);
@@ -320,7 +364,9 @@ clew_operation_fail (ClewRecordedOperation *operation, ClewLogSink *sink, guint3
 void
 clew_operation_cancel (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call)
 {
-  if (operation->is_pending && operation->role == CLEW_OPERATION_KIND_SEND)
+  end_shared_send (operation, sink, call);
+  if (operation->is_pending && operation->role == CLEW_OPERATION_KIND_SEND
+      && operation->n_unready == 0)
     clew_log_sink_cancel_send (sink, operation->position, operation->call, call);
   else if (operation->is_pending)
     add_aside (operation, sink, CLEW_ASIDE_CANCELLED, call);
@@ -333,7 +379,9 @@ clew_operation_abandon (ClewRecordedOperation *operation, ClewLogSink *sink, gui
   /* Nothing tells whether the cancel worked, so the receive gets only a message that is left. */
   if (operation->is_recalled && operation->role == CLEW_OPERATION_KIND_RECEIVE)
     operation->order = CLEW_NONE - 1;
-  if (operation->role == CLEW_OPERATION_KIND_SEND || operation->role == CLEW_OPERATION_KIND_NULL)
+  end_shared_send (operation, sink, call);
+  if ((operation->role == CLEW_OPERATION_KIND_SEND && operation->n_unready == 0)
+      || operation->role == CLEW_OPERATION_KIND_NULL)
     clew_operation_complete (operation, sink, call, NULL);
   else if (operation->is_pending)
     add_aside (operation, sink, CLEW_ASIDE_UNFINISHED, call);

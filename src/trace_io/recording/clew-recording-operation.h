@@ -26,13 +26,24 @@ typedef struct
   guint32 order;        /* CLEW_NONE to take one when it ends */
   guint32 awaited;      /* the last call that waited for it or polled it, or CLEW_NONE */
   guint32 awaiting_thread;
+  guint32 send;         /* the index of the send that shares its request, or CLEW_NONE */
+  guint32 n_partitions; /* of a partitioned send, which is an event only once all are ready */
+  guint32 n_unready;
 } ClewRecordedOperation;
 
 /* Makes @operation what @item, of a call of the kind @info, asks for. */
 void clew_operation_init (ClewRecordedOperation *operation, ClewLogSink *sink, const ClewItem *item,
                           const ClewMpiCallInfo *info);
 
+/* Makes @operation the creation of the persistent collective that @item asks for. */
+void clew_operation_init_creation (ClewRecordedOperation *operation, ClewLogSink *sink,
+                                   const ClewItem *item, const ClewMpiCallInfo *info);
+
 void clew_operation_post (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call);
+
+/* Says that @call marks the partitions from @first to @last as ready. */
+void clew_operation_mark_ready (ClewRecordedOperation *operation, ClewLogSink *sink, guint32 call,
+                                ClewWord first, ClewWord last);
 
 /* Each ends a pending operation in @call, and leaves any other alone. @status (nullable) is the
  * source, tag and size of what was received. A probe that completes becomes the receive of its

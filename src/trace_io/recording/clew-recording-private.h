@@ -142,4 +142,5 @@ void clew_rank_source_add_ends (const ClewRankSource *source, const ClewReading 
 /* Step 4. */
 void clew_reading_place_comms (ClewReading *reading);
 void clew_reading_note_threads (const ClewReading *reading, ClewTrace *trace);
+void clew_recording_note_partitions (ClewTrace *trace);
 void clew_reading_align_clocks (const ClewReading *reading, ClewTrace *trace);

@@ -10,7 +10,7 @@ typedef struct
   guint32 call;
   gint64 begin;
   guint32 signature;
-  ClewRecordedOperation send;
+  ClewRecordedOperation send; /* or the collective that it makes a persistent request for */
   ClewRecordedOperation own;  /* what its own result is about: a receive, probe or collective */
   ClewRecordedOperation wait; /* for a CLEW_ASIDE_WAIT */
   guint32 first_slot;         /* of those that it awaits, in its thread's .slots */

@@ -54,6 +54,7 @@ read_loaded (ClewReading *reading, GError **error)
       return NULL;
     }
   clew_reading_note_threads (reading, trace);
+  clew_recording_note_partitions (trace);
   clew_reading_align_clocks (reading, trace->plain);
   return g_steal_pointer (&trace);
 }

@@ -83,14 +83,15 @@ shift (void)
   if (right != MPI_PROC_NULL)
     stamp (form == 0 ? incoming : outgoing, 0, HEADER);
   if (form == 0)
-    MPI_Sendrecv_replace (incoming, HEADER, MPI_INT, right, 0, left, 0, comm, any_status ());
+    EITHER_FORM (MPI_Sendrecv_replace, incoming, HEADER, MPI_INT, right, 0, left, 0, comm,
+                 any_status ());
   else if (form == 1)
-    MPI_Sendrecv (outgoing, HEADER, MPI_INT, right, 0, incoming, HEADER, MPI_INT, left, 0, comm,
-                  any_status ());
+    EITHER_FORM (MPI_Sendrecv, outgoing, HEADER, MPI_INT, right, 0, incoming, HEADER, MPI_INT, left,
+                 0, comm, any_status ());
   else
     {
       MPI_Recv_init (incoming, HEADER, MPI_INT, left, 0, comm, &pair[0]);
-      MPI_Send_init (outgoing, HEADER, MPI_INT, right, 0, comm, &pair[1]);
+      EITHER_FORM (MPI_Send_init, outgoing, HEADER, MPI_INT, right, 0, comm, &pair[1]);
       MPI_Startall (2, pair);
       MPI_Waitall (2, pair, any_statuses ());
       MPI_Request_free (&pair[0]);
@@ -112,7 +113,7 @@ broadcast (void)
 
   if (is_root)
     stamp (payload, -1, HEADER);
-  MPI_Bcast (payload, HEADER, MPI_INT, root, comm->handle);
+  EITHER_FORM (MPI_Bcast, payload, HEADER, MPI_INT, root, comm->handle);
   if (!is_root && root != MPI_PROC_NULL)
     log_receive (payload, false);
 }
@@ -139,20 +140,39 @@ renew_comms (void)
 int
 main (int argc, char **argv)
 {
-  static void (*const steps[]) (
-      void) = { scatter_messages, scatter_messages, scatter_messages, scatter_messages, shift,
-                broadcast,        cancel,           renew_comms };
+  static void (*const steps[]) (void) = {
+    scatter_messages,
+    scatter_messages,
+    scatter_messages,
+    scatter_messages,
+    shift,
+    broadcast,
+    cancel,
+    renew_comms,
+#ifdef WITH_MPI_4
+    shift_without_blocking,
+    shift_without_blocking,
+    transfer_partitions,
+    transfer_partitions,
+    repeat_collectives,
+    repeat_collectives,
+#endif
+  };
   static char buffer[4 * MAX_MESSAGES * (LARGE * sizeof (int) + MPI_BSEND_OVERHEAD)];
   char path[4096];
 
+#ifdef WITH_MPI_4
+  start_mpi (argc > 1 ? (int) strtol (argv[1], NULL, 10) : 0);
+#else
   MPI_Init (&argc, &argv);
-  MPI_Comm_rank (MPI_COMM_WORLD, &me);
-  MPI_Comm_size (MPI_COMM_WORLD, &n_ranks);
+#endif
+  MPI_Comm_rank (world, &me);
+  MPI_Comm_size (world, &n_ranks);
   snprintf (path, sizeof path, "%s/%d", argc >= 4 ? argv[3] : "", me);
   if (argc < 4 || n_ranks < 2 || n_ranks > MAX_RANKS || (truth = fopen (path, "w")) == NULL)
     {
       fprintf (stderr, "usage: random-program SEED ROUNDS FOLDER, on 2 to %d ranks\n", MAX_RANKS);
-      return MPI_Abort (MPI_COMM_WORLD, 2);
+      return MPI_Abort (world, 2);
     }
   shared_state = strtoull (argv[1], NULL, 10);
   own_state = shared_state * MAX_RANKS + me + 1;
@@ -167,5 +187,10 @@ main (int argc, char **argv)
     }
   free_comms ();
   fclose (truth);
+#ifdef WITH_MPI_4
+  end_mpi ();
+  return 0;
+#else
   return MPI_Finalize ();
+#endif
 }

@@ -150,20 +150,20 @@ post_receive (Message *m)
     MPI_Mprobe (source, tag, comm, &m->matched, any_status ());
   else if (m->receive_style == NONBLOCKING)
     {
-      MPI_Irecv (m->incoming, LARGE, MPI_INT, source, tag, comm, &request);
+      EITHER_FORM (MPI_Irecv, m->incoming, LARGE, MPI_INT, source, tag, comm, &request);
       add_pending (request, m->incoming, m->wildcards != 0);
     }
   else if (m->receive_style == PERSISTENT)
     {
       if (m->receive == MPI_REQUEST_NULL)
-        MPI_Recv_init (m->incoming, LARGE, MPI_INT, source, tag, comm, &m->receive);
+        EITHER_FORM (MPI_Recv_init, m->incoming, LARGE, MPI_INT, source, tag, comm, &m->receive);
       MPI_Start (&m->receive);
       add_pending (m->receive, m->incoming, m->wildcards != 0);
     }
   else if (m->receive_style != MATCH_POLLED)
     {
-      MPI_Recv (m->incoming, LARGE, MPI_INT, status.MPI_SOURCE, status.MPI_TAG, comm,
-                any_status ());
+      EITHER_FORM (MPI_Recv, m->incoming, LARGE, MPI_INT, status.MPI_SOURCE, status.MPI_TAG, comm,
+                   any_status ());
       log_receive (m->incoming, m->wildcards != 0);
     }
 }
@@ -188,12 +188,12 @@ receive_matched (void)
 
       if (m->matched != MPI_MESSAGE_NULL && choose (2))
         {
-          MPI_Mrecv (m->incoming, LARGE, MPI_INT, &m->matched, any_status ());
+          EITHER_FORM (MPI_Mrecv, m->incoming, LARGE, MPI_INT, &m->matched, any_status ());
           log_receive (m->incoming, m->wildcards != 0);
         }
       else if (m->matched != MPI_MESSAGE_NULL)
         {
-          MPI_Imrecv (m->incoming, LARGE, MPI_INT, &m->matched, &request);
+          EITHER_FORM (MPI_Imrecv, m->incoming, LARGE, MPI_INT, &m->matched, &request);
           add_pending (request, m->incoming, m->wildcards != 0);
         }
     }
@@ -206,7 +206,7 @@ exchange (void)
   MPI_Request request;
 
   post_receives (true);
-  MPI_Barrier (MPI_COMM_WORLD);
+  MPI_Barrier (world);
   MPI_Ibarrier (comms[agree (BRIDGE)].handle, &request);
   add_pending (request, NULL, false);
   for (Message *m = messages; m < messages + n_messages; m++)
@@ -215,7 +215,16 @@ exchange (void)
   post_receives (false);
   receive_matched ();
   complete_all ();
-  MPI_Barrier (MPI_COMM_WORLD);
+#ifdef WITH_MPI_4_1
+  if (choose (2))
+    MPI_Buffer_flush ();
+  else
+    {
+      MPI_Buffer_iflush (&request);
+      MPI_Wait (&request, any_status ());
+    }
+#endif
+  MPI_Barrier (world);
 }
 
 void

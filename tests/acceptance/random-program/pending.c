@@ -12,6 +12,8 @@ typedef struct
   bool is_wildcard;
 } Receive;
 
+bool avoids_testall;
+
 static MPI_Request requests[MAX_PENDING];
 static Receive receive_of[MAX_PENDING];
 static int n_pending;
@@ -39,7 +41,8 @@ add_pending (MPI_Request request, const int *payload, bool is_wildcard)
 static int
 complete_some (int n, int *done)
 {
-  int form = choose (8);
+  int drawn = choose (8);
+  int form = drawn == 5 && avoids_testall ? 4 : drawn;
   int n_done = form == 4 || form == 5 ? n : 1;
   int flag = form % 2 == 0;
 
@@ -77,6 +80,32 @@ complete_some (int n, int *done)
   return n_done;
 }
 
+#ifdef WITH_MPI_4_1
+/* The same by looking at the requests, which are then waited for. */
+static int
+peek_at_some (int n, int *done)
+{
+  int form = choose (3);
+  int n_done = form == 0 ? n : 1;
+
+  for (int i = 0; i < n; i++)
+    done[i] = i;
+  for (int flag = 0; !flag;)
+    if (form == 0)
+      MPI_Request_get_status_all (n, requests, &flag, any_statuses ());
+    else if (form == 1)
+      MPI_Request_get_status_any (n, requests, done, &flag, any_status ());
+    else
+      {
+        MPI_Request_get_status_some (n, requests, &n_done, done, any_statuses ());
+        flag = n_done > 0;
+      }
+  for (int i = 0; i < n_done; i++)
+    MPI_Wait (&requests[done[i]], any_status ());
+  return n_done;
+}
+#endif
+
 void
 complete_all (void)
 {
@@ -84,9 +113,13 @@ complete_all (void)
     {
       bool is_done[MAX_PENDING] = { false };
       int done[MAX_PENDING] = { 0 };
+      int (*complete) (int, int *) = complete_some;
       int n_left = 0;
 
-      for (int i = complete_some (1 + choose (n_pending), done); i-- > 0;)
+#ifdef WITH_MPI_4_1
+      complete = choose (3) == 0 ? peek_at_some : complete_some;
+#endif
+      for (int i = complete (1 + choose (n_pending), done); i-- > 0;)
         is_done[done[i]] = true;
       for (int i = 0; i < n_pending; i++)
         if (!is_done[i])

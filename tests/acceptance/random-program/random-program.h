@@ -4,6 +4,17 @@
 #include <mpi.h>
 #include <stdbool.h>
 
+/* With WITH_MPI_4, it also uses those calls of MPI 4.0 and 4.1 that its MPI has. */
+#if defined WITH_MPI_4 && MPI_VERSION >= 4
+#define WITH_LARGE_COUNTS
+#define EITHER_FORM(call, ...) (choose (2) ? call##_c (__VA_ARGS__) : call (__VA_ARGS__))
+#else
+#define EITHER_FORM(call, ...) call (__VA_ARGS__)
+#endif
+#if defined WITH_MPI_4 && 10 * MPI_VERSION + MPI_SUBVERSION >= 41
+#define WITH_MPI_4_1
+#endif
+
 #define MAX_RANKS 16
 #define MAX_MESSAGES 32
 #define UNUSED_TAG 99
@@ -42,6 +53,7 @@ typedef enum
 } CommKind;
 
 extern int me, n_ranks;
+extern MPI_Comm world; /* MPI_COMM_WORLD, or the like of it from a session */
 extern Comm comms[N_COMMS];
 
 /* Both return a number below @limit. All ranks agree on the same ones, and each chooses its own. */
@@ -59,6 +71,9 @@ void make_comms (void);
 void free_comms (void);
 bool can_reach (const Comm *comm, int from, int to);
 
+/* MPICH 4.0's fails on partitioned requests and persistent collectives. */
+extern bool avoids_testall;
+
 /* Returns: room for the statuses of all pending requests or none, by chance. */
 MPI_Status *any_statuses (void);
 
@@ -68,3 +83,16 @@ void complete_all (void);
 
 /* Plays one plan of messages up to three times, on the same persistent requests. */
 void scatter_messages (void);
+
+#ifdef WITH_MPI_4
+/* Start and end MPI by MPI_Init, by sessions, or by both, as @seed chooses. */
+void start_mpi (int seed);
+void end_mpi (void);
+
+/* Makes some of the communicators again, in the ways of MPI 4. */
+void remake_comms (void);
+
+void shift_without_blocking (void);
+void transfer_partitions (void);
+void repeat_collectives (void);
+#endif

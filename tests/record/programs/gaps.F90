@@ -2,22 +2,13 @@
 program gaps
 #if defined(USE_MPI_F08)
   use mpi_f08
-#ifdef OPEN_MPI
-  use mpi_f08_ext
-#endif
   implicit none
-  type(MPI_Request) :: request
 #elif defined(USE_MPI)
   use mpi
   implicit none
-  integer :: request
 #else
   implicit none
   include 'mpif.h'
-  integer :: request
-#endif
-#ifdef OPEN_MPI
-#define MPI_Bcast_init MPIX_Bcast_init
 #endif
   character(len=16) :: way
   integer :: rank, error, value
@@ -27,10 +18,7 @@ program gaps
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
   value = 7 * (1 - rank)
   if (way == 'gaps') then
-    call MPI_Bcast_init(value, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, MPI_INFO_NULL, request, error) ! new
-    call MPI_Start(request, error)
-    call MPI_Wait(request, MPI_STATUS_IGNORE, error)
-    call MPI_Request_free(request, error)
+    call MPI_Share(value) ! new
     call PMPI_Barrier(MPI_COMM_WORLD, error) ! direct
   else
     call MPI_Bcast(value, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, error)

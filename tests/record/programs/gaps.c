@@ -4,26 +4,21 @@
 #include <stdio.h>
 #include <string.h>
 
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#define MPI_Bcast_init MPIX_Bcast_init
-#endif
-
 #define WORLD MPI_COMM_WORLD
 
 typedef int (*Broadcast) (void *, int, MPI_Datatype, int, MPI_Comm);
 
-int persistent (int rank, int value);
+/* From extension.c. */
+int MPIX_Share (int *value);
+int MPIX_Sum (int a, int b, int c, int d, int e, int f, int g, int h, int i, int j);
+int MPIX_Hang (void);
+
+int unknown (int rank, int value);
 
 int
-persistent (int rank, int value)
+unknown (int rank, int value)
 {
-  MPI_Request request;
-
-  MPI_Bcast_init (&value, 1, MPI_INT, 0, WORLD, MPI_INFO_NULL, &request); /* persistent */
-  MPI_Start (&request);
-  MPI_Wait (&request, MPI_STATUS_IGNORE);
-  MPI_Request_free (&request);
+  MPIX_Share (&value); /* unknown */
   return value;
 }
 
@@ -57,56 +52,32 @@ looked_up (int rank, int value)
   return value;
 }
 
-#if MPI_VERSION >= 4
 static int
-large (int rank, int value)
+several (int rank, int value)
 {
-  int got = 0;
+  /* Some of the arguments lie on the stack. */
+  int zero = MPIX_Sum (1, 2, 3, 4, 5, 6, 7, 8, 9, -45);
 
-  /* Twelve arguments, so half of them lie on the stack. */
-  MPI_Sendrecv_c (&value, 1, MPI_INT, 1 - rank, 3, &got, 1, MPI_INT, 1 - rank, 3, WORLD,
-                  MPI_STATUS_IGNORE);
   if (rank == 0)
     MPI_Send (&value, 1, MPI_INT, 1, 0, WORLD);
   else
-    MPI_Recv_c (&value, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
-  return (got + value) / 2;
+    MPIX_Share (&value);
+  return zero + value;
 }
 
 static int
 hang (int rank, int value)
 {
-  MPI_Recv_c (&value, 1, MPI_INT, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE); /* hang */
-  return value;
+  return MPIX_Hang (); /* hang */
 }
-
-static int
-use_only_a_session (void)
-{
-  MPI_Session session;
-  MPI_Group group;
-  MPI_Comm comm;
-
-  MPI_Session_init (MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-  MPI_Group_from_session_pset (session, "mpi://WORLD", &group);
-  MPI_Comm_create_from_group (group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-  MPI_Barrier (comm);
-  MPI_Comm_free (&comm);
-  MPI_Group_free (&group);
-  return MPI_Session_finalize (&session);
-}
-#endif
 
 static const struct
 {
   const char *name;
   int (*run) (int rank, int value);
 } cases[] = {
-  { "plain", plain },   { "persistent", persistent },
-  { "direct", direct }, { "looked-up", looked_up },
-#if MPI_VERSION >= 4
-  { "large", large },   { "hang", hang },
-#endif
+  { "plain", plain },         { "unknown", unknown }, { "direct", direct },
+  { "looked-up", looked_up }, { "several", several }, { "hang", hang },
 };
 
 /* Takes the name of a case, or a library and the function in it to call. */
@@ -117,10 +88,6 @@ main (int argc, char **argv)
   int rank;
   int value;
 
-#if MPI_VERSION >= 4
-  if (strcmp (argv[1], "session") == 0)
-    return use_only_a_session ();
-#endif
   MPI_Init (&argc, &argv);
   PMPI_Comm_rank (WORLD, &rank);
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

@@ -27,8 +27,12 @@ phrase_pending (const ClewHang *hang, const ClewPending *pending)
       clew_pending_is_collective (pending) ? clew_phrase_ranks (absent) : clew_phrase_tag (shape);
 
   if (pending->kind == CLEW_PENDING_MEMBERS)
-    /* Translators: this and the next eight end a sentence such as "rank 3 waits". */
+    /* Translators: this and the next nine end a sentence such as "rank 3 waits". */
     return g_strdup_printf (_ (" for %s to disconnect %s"), what, comm);
+  if (pending->kind == CLEW_PENDING_PARTITIONS)
+    return g_strdup_printf (
+        _ (" for its send of %s to rank %d, but has not marked all its partitions ready"), what,
+        shape->peer);
   if (pending->kind == CLEW_PENDING_LEADER && shape->tag == CLEW_NO_TAG)
     return g_strdup_printf (_ (" for the leader, rank %d"), shape->peer);
   if (pending->kind == CLEW_PENDING_LEADER)

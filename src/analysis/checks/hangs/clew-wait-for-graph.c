@@ -137,9 +137,13 @@ add_receives (Builder *builder)
       if (aside->kind != CLEW_ASIDE_UNFINISHED || clew_shape_is_collective (shape)
           || !is_awaited (builder, shape->rank, aside->other_call))
         continue;
+      if (shape->kind == CLEW_KIND_SEND)
+        add_pending (builder, aside->other_call,
+                     (ClewPending){ shape, aside->call, CLEW_NONE, CLEW_NONE, shape->rank,
+                                    CLEW_PENDING_PARTITIONS });
       /* A rank of another world may send to a wildcard. */
-      if (clew_bits_get (builder->checker->unreceived->served, i)
-          || (shape->peer == CLEW_NO_PEER && shape->comm != 0 && !builder->checker->has_order))
+      else if (clew_bits_get (builder->checker->unreceived->served, i)
+               || (shape->peer == CLEW_NO_PEER && shape->comm != 0 && !builder->checker->has_order))
         clew_bits_set (builder->has_progress, shape->rank);
       else
         add_pending (builder, aside->other_call,
@@ -279,13 +283,12 @@ needs_any (const Builder *builder, guint32 rank, guint32 call)
 
   CLEW_FOREACH_THREAD (thread, &builder->checker->standings->ranks[rank])
     n_waiting += !thread->waits ? 0 : thread->first_call == thread->call ? 1 : 2;
-  return n_waiting > 1 || info->number == CLEW_MPI_BUFFER_DETACH
-         || (clew_mpi_call_is (info, CLEW_TRAIT_POLL | CLEW_TRAIT_ANY)
-             && info->number != CLEW_MPI_TESTALL);
+  return n_waiting > 1 || clew_mpi_call_is (info, CLEW_TRAIT_DRAINS | CLEW_TRAIT_ANY)
+         || (clew_mpi_call_is (info, CLEW_TRAIT_POLL) && !clew_mpi_call_is (info, CLEW_TRAIT_MANY));
 }
 
-/* MPI_Buffer_detach waits for buffered messages to be received. MPI may have sent any of them on
- * already, so the rank is stuck only if none can be. */
+/* Detaching or flushing a buffer waits for its messages to be received. MPI may have sent any of
+ * them on already, so the rank is stuck only if none can be. */
 static void
 add_detach (Builder *builder, guint32 rank, guint32 call)
 {
@@ -461,8 +464,8 @@ clew_wait_for_graph_new (const ClewChecker *checker)
     {
       CLEW_FOREACH_THREAD (thread, &checker->standings->ranks[rank])
         if (is_awaited (&builder, rank, thread->call)
-            && clew_trace_call (trace, rank, thread->call).signature->info->number
-                   == CLEW_MPI_BUFFER_DETACH)
+            && clew_mpi_call_is (clew_trace_call (trace, rank, thread->call).signature->info,
+                                 CLEW_TRAIT_DRAINS))
           add_detach (&builder, rank, thread->call);
       if (!clew_trace_rank (trace, rank)->finalized)
         add_sends (&builder, rank);

@@ -5,9 +5,10 @@
 
 typedef enum
 {
-  CLEW_PENDING_OPERATION, /* a message, or the members of a collective */
-  CLEW_PENDING_LEADER,    /* in MPI_Intercomm_create */
-  CLEW_PENDING_MEMBERS,   /* in MPI_Comm_disconnect */
+  CLEW_PENDING_OPERATION,  /* a message, or the members of a collective */
+  CLEW_PENDING_LEADER,     /* in MPI_Intercomm_create */
+  CLEW_PENDING_MEMBERS,    /* in MPI_Comm_disconnect */
+  CLEW_PENDING_PARTITIONS, /* of its own send, which it has not all marked ready */
 } ClewPendingKind;
 
 /* An operation that a rank waits for. */
