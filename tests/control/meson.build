@@ -14,13 +14,17 @@ foreach name, mpi : mpis
       override_options: ['optimization=0', 'debug=true'],
     )
   endforeach
-  # Optimised, as a job that hangs usually is.
+  # Only unoptimised code needs its frame pointer to be unwound, so there is one of each.
   executable(
     'stuck-' + name,
     'stuck.c',
     c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
     dependencies: [mpi, dependency('threads')],
-    override_options: ['optimization=2', 'debug=true', 'b_sanitize=none'],
+    override_options: [
+      'optimization=' + (name == 'mpich' ? '0' : '2'),
+      'debug=true',
+      'b_sanitize=none',
+    ],
   )
 endforeach
 

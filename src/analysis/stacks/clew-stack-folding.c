@@ -12,8 +12,8 @@
 #define SOME_CALL "MPI"
 
 static const char *const mpi_libraries[] = {
-  "libmpi.so*",   "libmpi_*",     "libmpich*",    "libmpifort*", "libmpicxx*", "libopen-pal*",
-  "libopen-rte*", "libpmix*",     "libpmi.so*",   "libpmi2.so*", "mca_*.so",   "libmca_common*",
+  "libmpi.so*",   "libmpi_*",      "libmpich*",   "libmpifort*", "libmpicxx*", "libopen-pal*",
+  "libopen-rte*", "libpmix*",      "libpmi.so*",  "libpmi2.so*", "mca_*.so",   "libmca_common*",
   "libuc?.so*",   "libfabric.so*", "libpsm*.so*", "libhcoll*",   "libclew-*",  NULL,
 };
 
@@ -92,8 +92,8 @@ name_call (const char *function)
 }
 
 /* Where MPI is linked into the program, only the prefixes that the standard reserves tell. */
-static gboolean
-is_mpis (const ClewSite *site)
+gboolean
+clew_site_is_in_mpi (const ClewSite *site)
 {
   if (is_in (site, mpi_libraries))
     return TRUE;
@@ -132,7 +132,7 @@ fold_call (GArray *frames, guint entry)
     {
       const ClewSite *callee = site_at (frames, first - 1);
 
-      if (!is_mpis (callee) && clew_site_is_users (callee)
+      if (!clew_site_is_in_mpi (callee) && clew_site_is_users (callee)
           && !(is_linked_in && callee->module == module))
         break;
       if (call == NULL)
@@ -152,7 +152,7 @@ clew_frames_fold (GArray *frames, gboolean is_main_thread)
     return is_main_thread || frames->len == 0;
   g_array_set_size (frames, n_started);
   for (guint i = frames->len; i-- > 0;)
-    if (is_mpis (site_at (frames, i)))
+    if (clew_site_is_in_mpi (site_at (frames, i)))
       i = fold_call (frames, i);
   return is_main_thread || frames->len > 1
          || g_strcmp0 (site_at (frames, 0)->function, SOME_CALL) != 0;

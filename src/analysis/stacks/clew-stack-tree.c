@@ -21,7 +21,7 @@
 #include "clew-user-site.h"
 #include "clew-wording.h"
 
-#define MAX_RANK_PARTS 6
+#define MAX_RANK_PARTS 8
 #define BRANCHES_AT_A_TIME 10
 
 typedef struct
@@ -53,7 +53,7 @@ struct _ClewStackTree
   guint n_kept;         /* frames of each chain, beyond those that must be seen */
 };
 
-#define FOREACH_CALLEE(each, tree, node)                                                            \
+#define FOREACH_CALLEE(each, tree, node)                                                           \
   for (guint32 each = (tree)->nodes[node].child; (each) != CLEW_NONE;                              \
        (each) = (tree)->nodes[each].sibling)
 
@@ -82,13 +82,15 @@ count_threads (ClewStackTree *tree)
     {
       guint32 site = node % tree->n_sites;
 
-      tree->nodes[node] = (Node){ site == 0 ? tree->root : node - site + site_of (tree, node)->caller,
-                                  CLEW_NONE, CLEW_NONE, CLEW_NONE, .lowest_rank = CLEW_NONE };
+      tree->nodes[node] =
+          (Node){ site == 0 ? tree->root : node - site + site_of (tree, node)->caller, CLEW_NONE,
+                  CLEW_NONE, CLEW_NONE, .lowest_rank = CLEW_NONE };
     }
   for (guint i = tree->set->groups->len; i-- > 0;)
     {
       const ClewStackGroup *group = clew_stack_set_group (tree->set, i);
-      Node *end = &tree->nodes[group->threads->site + (group->threads->thread != 0) * tree->n_sites];
+      Node *end =
+          &tree->nodes[group->threads->site + (group->threads->thread != 0) * tree->n_sites];
 
       if (end->group == CLEW_NONE)
         clew_indices_add (tree->ends, end - tree->nodes);
@@ -177,8 +179,8 @@ weigh_nodes (ClewStackTree *tree)
         {
           Node *child = &tree->nodes[each];
 
-          child->share =
-              MIN (parent->share, (float) child->n_threads / (float) tree->nodes[largest].n_threads);
+          child->share = MIN (parent->share,
+                              (float) child->n_threads / (float) tree->nodes[largest].n_threads);
           child->is_under_user = parent->is_under_user || clew_site_is_users (site_of (tree, node));
         }
     }
@@ -531,7 +533,9 @@ describe_frames (const ClewStackTree *tree, ClewStackRow *row)
   row->label = g_strdup_printf (ngettext ("... %u frame", "... %u frames", n_frames), n_frames);
   row->place = describe_place ((ClewSite){ .module = module });
   n_gone = tree->nodes[row->node].n_threads - tree->nodes[node].n_threads;
-  row->state = n_gone > 0 ? g_strdup_printf (ngettext ("%u branches off", "%u branch off", n_gone), n_gone) : g_strdup ("");
+  row->state = n_gone > 0
+                   ? g_strdup_printf (ngettext ("%u branches off", "%u branch off", n_gone), n_gone)
+                   : g_strdup ("");
 }
 
 static void
@@ -539,8 +543,8 @@ describe_branches (const ClewStackTree *tree, ClewStackRow *row)
 {
   guint n_hidden = tree->nodes[row->node].n_children - tree->nodes[row->node].n_shown;
 
-  row->label = g_strdup_printf (
-      ngettext ("... %u more branch", "... %u more branches", n_hidden), n_hidden);
+  row->label =
+      g_strdup_printf (ngettext ("... %u more branch", "... %u more branches", n_hidden), n_hidden);
   row->place = g_strdup ("");
   row->state = g_strdup ("");
 }
@@ -570,9 +574,9 @@ clew_stack_tree_list_rows (ClewStackTree *tree)
   for (guint i = 0; i < rows->len; i++)
     {
       ClewStackRow *row = &g_array_index (rows, ClewStackRow, i);
-      gboolean has_own_ranks = row->starts_branch
-                               || tree->nodes[row->node].n_threads
-                                      != tree->nodes[row[-1].node].n_threads;
+      gboolean has_own_ranks =
+          row->starts_branch
+          || tree->nodes[row->node].n_threads != tree->nodes[row[-1].node].n_threads;
 
       describe[row->kind](tree, row);
       row->ranks = has_own_ranks ? describe_ranks (tree, row) : g_strdup ("");

@@ -1,15 +1,17 @@
 /* A thread is disturbed as little as will do:
  *
  * 1. Of one that sleeps, /proc tells the stack pointer and the program counter, which is enough for
- *    most optimised code. That needs no stop, so it also serves in uninterruptible sleep.
+ *    most code. That needs no stop, so it also serves in uninterruptible sleep.
  * 2. Otherwise it is stopped only while the top of its stack is copied.
  * 3. If its frames turn out to reach beyond that copy, as Python's do, it is unwound while it
  *    stands. */
 #include "clew-process-stacks.h"
 
 #include "clew-format.h"
+#include "clew-frame-pointer.h"
 #include "clew-interpreter.h"
 #include "clew-proc.h"
+#include "clew-stack-folding.h"
 #include "clew-thread-stop.h"
 
 #include <elfutils/libdwfl.h>
@@ -40,7 +42,7 @@ struct _ClewProcessStacks
   pid_t pid;
   int memory;
   Dwfl *dwfl;
-  GPtrArray *modules; /* Module */
+  GPtrArray *modules;           /* Module */
   ClewInterpreter *interpreter; /* nullable */
 
   /* The thread that is being unwound. */
@@ -50,6 +52,8 @@ struct _ClewProcessStacks
   guint64 copy_start;
   gsize copy_size;
   gboolean has_left_copy;
+  guint64 last_pc; /* of the outermost frame so far */
+  guint64 last_sp;
   guint8 copy[COPY_SIZE];
 };
 
@@ -239,6 +243,10 @@ give_registers (Dwfl_Thread *thread, void *data)
   const ClewRegisters *registers = &((ClewProcessStacks *) data)->registers;
 
   dwfl_thread_state_register_pc (thread, registers->pc);
+#ifdef CLEW_DWARF_FP
+  if (registers->fp != 0)
+    dwfl_thread_state_registers (thread, CLEW_DWARF_FP, 1, &registers->fp);
+#endif
   if (registers->n_general == 0)
     return dwfl_thread_state_registers (thread, CLEW_DWARF_SP, 1, &registers->sp);
 #ifdef CLEW_DWARF_LINK
@@ -268,16 +276,21 @@ is_outermost (Dwfl *dwfl, guint64 address)
 }
 
 static int
-add_frame (Dwfl_Frame *frame, void *addresses)
+add_frame (Dwfl_Frame *frame, void *data)
 {
+  ClewProcessStacks *process = data;
+  GArray *frames = process->sample->frames;
+  ClewCodeAddress code;
   Dwarf_Addr address;
   bool is_exact;
 
   if (!dwfl_frame_pc (frame, &address, &is_exact))
     return DWARF_CB_ABORT;
-  address -= !is_exact;
-  g_array_append_val (addresses, address);
-  return ((GArray *) addresses)->len < MAX_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
+  process->last_pc = address - !is_exact;
+  dwfl_frame_reg (frame, CLEW_DWARF_SP, &process->last_sp);
+  code = locate (process, process->last_pc);
+  g_array_append_val (frames, code);
+  return frames->len < MAX_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
 static void
@@ -302,18 +315,12 @@ read_script (ClewProcessStacks *process)
 static void
 unwind (ClewProcessStacks *process)
 {
-  g_autoptr (GArray) addresses = g_array_new (FALSE, FALSE, sizeof (guint64));
   ClewThreadSample *sample = process->sample;
 
   process->has_left_copy = FALSE;
-  dwfl_getthread_frames (process->dwfl, process->thread, add_frame, addresses);
-  sample->is_whole =
-      addresses->len > 0
-      && is_outermost (process->dwfl, g_array_index (addresses, guint64, addresses->len - 1));
-  g_array_set_size (sample->frames, addresses->len);
-  for (guint i = 0; i < addresses->len; i++)
-    g_array_index (sample->frames, ClewCodeAddress, i) =
-        locate (process, g_array_index (addresses, guint64, i));
+  g_array_set_size (sample->frames, 0);
+  dwfl_getthread_frames (process->dwfl, process->thread, add_frame, process);
+  sample->is_whole = sample->frames->len > 0 && is_outermost (process->dwfl, process->last_pc);
   if (process->interpreter != NULL)
     read_script (process);
 }
@@ -336,6 +343,27 @@ copy_and_unwind (const ClewRegisters *registers, gpointer process)
   unwind (process);
 }
 
+/* The frames that were found have left the frame pointer alone, or it would be known. A guess at it
+ * counts only if it leads all the way to the start of the thread. */
+static void
+unwind_with_frame_pointer (ClewProcessStacks *process)
+{
+#ifdef CLEW_DWARF_FP
+  Dwfl_Module *module = dwfl_addrmodule (process->dwfl, process->last_pc);
+  GElf_Off offset;
+
+  if (dwfl_module_addrinfo (module, process->last_pc, &offset, &(GElf_Sym){ 0 }, NULL, NULL, NULL)
+      == NULL)
+    return;
+  process->registers.fp =
+      clew_frame_pointer_derive (process->memory, process->last_pc - offset, process->last_sp);
+  unwind (process);
+  process->registers.fp = 0;
+  if (!process->sample->is_whole)
+    unwind (process);
+#endif
+}
+
 /* Returns: FALSE if the thread woke too soon. */
 static gboolean
 sample_asleep (ClewProcessStacks *process, const ClewThreadPeek *peek)
@@ -344,6 +372,8 @@ sample_asleep (ClewProcessStacks *process, const ClewThreadPeek *peek)
   if (!clew_thread_has_slept_on (process->thread, peek))
     return FALSE;
   unwind (process);
+  if (!process->sample->is_whole && !clew_thread_may_be_stopped (peek))
+    unwind_with_frame_pointer (process);
   return !process->has_left_copy || clew_thread_has_slept_on (process->thread, peek);
 }
 
@@ -357,6 +387,17 @@ sample_stopped (ClewProcessStacks *process)
     return code;
   unwind (process);
   return process->has_left_copy ? clew_thread_stop (process->thread, copy_and_unwind, process) : 0;
+}
+
+/* MPI expects its own system calls to be interrupted. */
+static gboolean
+is_cut_in_mpi (const ClewThreadSample *sample)
+{
+  const GArray *frames = sample->frames;
+  const ClewMappedFile *file =
+      frames->len > 0 ? g_array_index (frames, ClewCodeAddress, frames->len - 1).file : NULL;
+
+  return file != NULL && clew_site_is_in_mpi (&(ClewSite){ .module = file->path });
 }
 
 /* Returns: 0, or an errno, which is EAGAIN or ETIMEDOUT if it is worth another try. */
@@ -374,7 +415,8 @@ try_sample (ClewProcessStacks *process)
   has_sample = peek.is_asleep && sample_asleep (process, &peek);
   if (has_sample && process->sample->is_whole)
     return 0;
-  if (clew_thread_may_be_stopped (&peek))
+  if (clew_thread_may_be_stopped (&peek)
+      || (has_sample && peek.state == 'S' && is_cut_in_mpi (process->sample)))
     return sample_stopped (process);
   return has_sample ? 0 : EAGAIN;
 }

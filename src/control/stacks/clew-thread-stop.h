@@ -7,6 +7,7 @@
 
 #if defined(__x86_64__)
 #define CLEW_DWARF_SP 7
+#define CLEW_DWARF_FP 6
 #elif defined(__aarch64__)
 #define CLEW_DWARF_SP 31
 #elif defined(__powerpc64__)
@@ -22,7 +23,8 @@ typedef struct
 {
   guint64 pc;
   guint64 sp;
-  guint n_general; /* 0 if only those two are known */
+  guint64 fp;          /* 0, unless it was worked out in place of the general ones */
+  guint n_general;     /* 0 if only those are known */
   guint64 general[32]; /* by their numbers in DWARF */
   guint64 link;        /* where that is no general register */
 } ClewRegisters;
@@ -30,8 +32,8 @@ typedef struct
 /* What /proc says of a thread, which takes no stop. */
 typedef struct
 {
-  char state;     /* as in ps */
-  pid_t tracer;   /* or 0 */
+  char state;   /* as in ps */
+  pid_t tracer; /* or 0 */
   gint64 n_switches;
   gboolean is_asleep; /* and so the next two are known */
   long call;          /* the system call that it is in, or -1 */

@@ -239,6 +239,7 @@ take_stacks (gpointer owner, gpointer data)
   Work *work = data;
   g_autofree char *summary = NULL;
   g_autofree char *missing = NULL;
+  g_autoptr (GtkTreePath) top = gtk_tree_path_new_first ();
 
   gtk_spinner_stop (self->spinner);
   if (work->set == NULL)
@@ -255,6 +256,11 @@ take_stacks (gpointer owner, gpointer data)
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->summary), summary);
   show_footer (self, missing);
   fill_rows (self, 0);
+  if (self->rows->len == 0)
+    return;
+  gtk_tree_view_scroll_to_cell (self->list, top, NULL, TRUE, 0, 0);
+  if (gtk_container_get_focus_child (GTK_CONTAINER (self)) != NULL)
+    gtk_widget_grab_focus (GTK_WIDGET (self->list));
 }
 
 static void

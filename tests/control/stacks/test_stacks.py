@@ -76,9 +76,13 @@ def test_mpich_and_a_program_that_was_built_anew(tmp_path):
     with running(command, 2, tmp_path / "release") as job:
         os.remove(program)
         shutil.copy(CLEW.parent / "src" / "record" / "clew-preload", program)
+        wait_for(lambda: kernel_stat(job.pids[0])[0] == "S")
         stacks = settled({1: "MPI_Recv"}, "--pid", job.pid)
         assert [found["job"] for found in listed(job.pids[0], "--all")] == [stacks["job"]]
     assert own_frames(group_of(stacks, 1)) == RECEIVE
+    assert [function for function, _ in own_frames(group_of(stacks, 0))] == [
+        "wait_for_event", "main"]
+    assert {(group["thread"], group["cut"]) for group in stacks["groups"]} == {(0, False), (1, False)}
 
 
 def test_the_job_survives_clew_being_killed(tmp_path):
