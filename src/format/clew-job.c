@@ -1,6 +1,7 @@
 #include "clew-job.h"
 
 #include "clew-format.h"
+#include "clew-launchers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,46 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The names of the variables that a launcher sets. Those that it lacks are NULL. */
-typedef struct
-{
-  ClewLauncherKind kind;
-  const char *sign; /* set only in this launcher's ranks */
-  const char *rank;
-  const char *n_ranks;
-  const char *local_rank;
-  const char *n_local_ranks;
-  const char *identity[2];
-} Launcher;
-
 static unsigned job_number = 1;
 static char job_folder[PATH_MAX]; /* of a later job */
-
-/* Innermost first: an mpirun may itself run under Slurm. */
-static const Launcher launchers[] = {
-  { CLEW_LAUNCHER_OPEN_MPI, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-    "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
-    .identity = { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" } },
-  /* With -pmi-port. A PMI_RANK beside it is what srun gave Hydra's proxy. */
-  { CLEW_LAUNCHER_HYDRA, "MPI_LOCALRANKID", "PMI_ID", NULL, "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
-  { CLEW_LAUNCHER_HYDRA, "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID",
-    "MPI_LOCALNRANKS" },
-  { CLEW_LAUNCHER_SLURM, "SLURM_PMIX_MAPPING_SERV", "PMIX_RANK", "SLURM_STEP_NUM_TASKS",
-    "SLURM_LOCALID", .identity = { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-  { CLEW_LAUNCHER_OTHER, "PMIX_RANK", "PMIX_RANK", .identity = { "PMIX_NAMESPACE" } },
-  { CLEW_LAUNCHER_SLURM, "SLURM_STEP_ID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
-    .identity = { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-  { CLEW_LAUNCHER_OTHER, "PMI_RANK", "PMI_RANK", "PMI_SIZE" },
-};
-
-static const Launcher *
-find_launcher (void)
-{
-  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++)
-    if (getenv (launchers[i].sign) != NULL && getenv (launchers[i].rank) != NULL)
-      return &launchers[i];
-  return NULL;
-}
 
 uint64_t
 clew_job_setting (const char *name)
@@ -65,7 +28,7 @@ clew_job_setting (const char *name)
 ClewPlacement
 clew_job_placement (void)
 {
-  const Launcher *launcher = find_launcher ();
+  const ClewLauncher *launcher = clew_launcher_find (environ);
   ClewPlacement place = { CLEW_LAUNCHER_NONE, .rank = -1 };
 
   if (launcher == NULL)
@@ -131,7 +94,7 @@ find_hydra_identity (void)
 uint64_t
 clew_job_identity (void)
 {
-  const Launcher *launcher = find_launcher ();
+  const ClewLauncher *launcher = clew_launcher_find (environ);
   uint64_t identity = 0;
 
   if (launcher != NULL && launcher->kind == CLEW_LAUNCHER_HYDRA)

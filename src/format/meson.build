@@ -11,6 +11,7 @@ format_sources = files(
   'clew-ends.c',
   'clew-format.c',
   'clew-job.c',
+  'clew-launchers.c',
   'clew-plan.c',
   'clew-protocol.c',
   'clew-sockets.c',

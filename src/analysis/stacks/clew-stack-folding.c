@@ -6,20 +6,10 @@
  * All that MPI calls is MPI's business, until it calls the user's code back. */
 #include "clew-stack-folding.h"
 
-#include "clew-user-site.h"
+#include "clew-code-owner.h"
 
 #define CUT "(callers unknown)"
 #define SOME_CALL "MPI"
-
-static const char *const mpi_libraries[] = {
-  "libmpi.so*",   "libmpi_*",      "libmpich*",   "libmpifort*", "libmpicxx*", "libopen-pal*",
-  "libopen-rte*", "libpmix*",      "libpmi.so*",  "libpmi2.so*", "mca_*.so",   "libmca_common*",
-  "libuc?.so*",   "libfabric.so*", "libpsm*.so*", "libhcoll*",   "libclew-*",  NULL,
-};
-
-static const char *const startup_libraries[] = {
-  "libc.so*", "libc-*.so", "libpthread*", "ld-*.so*", "libclew-*", NULL,
-};
 
 GArray *
 clew_frames_new (void)
@@ -61,12 +51,14 @@ site_at (const GArray *frames, guint index)
 }
 
 static gboolean
-is_in (const ClewSite *site, const char *const *libraries)
+starts_threads (const ClewSite *site)
 {
-  const char *slash = site->module != NULL ? strrchr (site->module, '/') : NULL;
+  static const char *const libraries[] = {
+    "*/libc.so*", "*/libc-2*.so", "*/libpthread*", "*/ld-*.so*", "*/libclew-*",
+  };
 
-  for (; site->module != NULL && *libraries != NULL; libraries++)
-    if (g_pattern_match_simple (*libraries, slash != NULL ? slash + 1 : site->module))
+  for (gsize i = 0; site->module != NULL && i < G_N_ELEMENTS (libraries); i++)
+    if (g_pattern_match_simple (libraries[i], site->module))
       return TRUE;
   return FALSE;
 }
@@ -92,10 +84,10 @@ name_call (const char *function)
 }
 
 /* Where MPI is linked into the program, only the prefixes that the standard reserves tell. */
-gboolean
-clew_site_is_in_mpi (const ClewSite *site)
+static gboolean
+is_in_mpi (const ClewSite *site)
 {
-  if (is_in (site, mpi_libraries))
+  if (clew_site_owner (site) == CLEW_OWNER_MPI)
     return TRUE;
   return site->function != NULL
          && (g_str_has_prefix (site->function, "PMPI_")
@@ -107,13 +99,13 @@ static guint
 count_started (const GArray *frames)
 {
   guint n_frames = frames->len;
+  const char *second = n_frames > 1 ? site_at (frames, n_frames - 2)->function : NULL;
 
   /* A stripped program has no name for _start. */
-  if (n_frames > 1
-      && (g_strcmp0 (site_at (frames, n_frames - 1)->function, "_start") == 0
-          || g_strcmp0 (site_at (frames, n_frames - 2)->function, "__libc_start_main") == 0))
+  if ((n_frames > 1 && g_strcmp0 (site_at (frames, n_frames - 1)->function, "_start") == 0)
+      || (second != NULL && g_str_has_prefix (second, "__libc_start_main")))
     n_frames--;
-  while (n_frames > 0 && is_in (site_at (frames, n_frames - 1), startup_libraries)
+  while (n_frames > 0 && starts_threads (site_at (frames, n_frames - 1))
          && name_call (site_at (frames, n_frames - 1)->function) == NULL)
     n_frames--;
   return n_frames;
@@ -124,7 +116,7 @@ static guint
 fold_call (GArray *frames, guint entry)
 {
   const char *call = name_call (site_at (frames, entry)->function);
-  gboolean is_linked_in = !is_in (site_at (frames, entry), mpi_libraries);
+  gboolean is_linked_in = clew_site_owner (site_at (frames, entry)) != CLEW_OWNER_MPI;
   const char *module = site_at (frames, entry)->module;
   guint first = entry;
 
@@ -132,7 +124,7 @@ fold_call (GArray *frames, guint entry)
     {
       const ClewSite *callee = site_at (frames, first - 1);
 
-      if (!clew_site_is_in_mpi (callee) && clew_site_is_users (callee)
+      if (!is_in_mpi (callee) && clew_site_is_users (callee)
           && !(is_linked_in && callee->module == module))
         break;
       if (call == NULL)
@@ -152,7 +144,7 @@ clew_frames_fold (GArray *frames, gboolean is_main_thread)
     return is_main_thread || frames->len == 0;
   g_array_set_size (frames, n_started);
   for (guint i = frames->len; i-- > 0;)
-    if (clew_site_is_in_mpi (site_at (frames, i)))
+    if (is_in_mpi (site_at (frames, i)))
       i = fold_call (frames, i);
   return is_main_thread || frames->len > 1
          || g_strcmp0 (site_at (frames, 0)->function, SOME_CALL) != 0;

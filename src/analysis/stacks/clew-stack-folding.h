@@ -18,9 +18,6 @@ GArray *clew_frames_new (void);
 void clew_frames_add_cut (GArray *frames);
 gboolean clew_site_is_cut (const ClewSite *site);
 
-/* Returns: whether @site is in MPI's code, or in Clew's that stands in front of that. */
-gboolean clew_site_is_in_mpi (const ClewSite *site);
-
 /* Drops the frames that started the thread, and makes those inside MPI one, named after the call.
  * Returns: FALSE if the thread is one that MPI or Clew started for itself. */
 gboolean clew_frames_fold (GArray *frames, gboolean is_main_thread);

@@ -105,7 +105,8 @@ clew_stack_set_add_missing (ClewStackSet *set, guint32 rank, const char *reason)
       added.ranks = clew_indices_new ();
       g_array_append_val (set->missing, added);
     }
-  clew_indices_add (g_array_index (set->missing, ClewMissingRanks, i).ranks, rank);
+  if (rank != CLEW_NONE)
+    clew_indices_add (g_array_index (set->missing, ClewMissingRanks, i).ranks, rank);
 }
 
 static int

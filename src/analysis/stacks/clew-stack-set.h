@@ -74,6 +74,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewStackSet, clew_stack_set_free)
 /* Returns: the site of the innermost of the folded @frames (element-type ClewStackFrame). */
 guint32 clew_stack_set_add_frames (ClewStackSet *set, const GArray *frames);
 void clew_stack_set_add_thread (ClewStackSet *set, ClewSeenThread thread);
+
+/* @rank is CLEW_NONE for any that the job may have beyond those that are known. */
 void clew_stack_set_add_missing (ClewStackSet *set, guint32 rank, const char *reason);
 void clew_stack_set_finish (ClewStackSet *set);
 

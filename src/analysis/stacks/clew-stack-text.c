@@ -37,7 +37,9 @@ clew_stack_set_describe_missing (const ClewStackSet *set)
       const ClewMissingRanks *missing = &g_array_index (set->missing, ClewMissingRanks, i);
       g_autofree char *ranks = clew_ranks_name (missing->ranks, MAX_RANK_PARTS);
 
-      if (i >= MAX_REASONS)
+      if (missing->ranks->len == 0)
+        g_string_append_printf (text, _ ("the job may have more ranks: %s\n"), missing->reason);
+      else if (i >= MAX_REASONS)
         g_array_append_vals (others, missing->ranks->data, missing->ranks->len);
       else
         g_string_append_printf (text, _ ("no stack of %s: %s\n"), ranks, missing->reason);

@@ -18,7 +18,7 @@
 #include "clew-stack-tree.h"
 
 #include "clew-ranks.h"
-#include "clew-user-site.h"
+#include "clew-code-owner.h"
 #include "clew-wording.h"
 
 #define MAX_RANK_PARTS 8

@@ -2,6 +2,7 @@
  * and else those of the threads' last calls. */
 #include "clew-stack-set.h"
 #include "clew-standing.h"
+#include "clew-user-site.h"
 
 /* @call is the one that was made at @site, or NULL if that is the innermost frame. */
 static void
@@ -28,7 +29,7 @@ add_call (ClewStackSet *set, ClewSeenThread thread, guint32 call)
 {
   const ClewSignature *signature = clew_trace_call (set->source, thread.rank, call).signature;
 
-  add_stack (set, thread, signature, signature->site);
+  add_stack (set, thread, signature, clew_trace_whole_stack (set->source, signature->site));
 }
 
 static void

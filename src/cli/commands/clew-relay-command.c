@@ -11,8 +11,10 @@ run (char **operands)
 {
   if (folder != NULL)
     g_setenv (CLEW_RUNTIME_VARIABLE, folder, TRUE);
-  /* It ends with its input. The terminal's interrupt is for the client. */
+  /* It ends with its input. The terminal's keys are for the client, and must not catch the relay
+   * while it holds a rank's thread. */
   signal (SIGINT, SIG_IGN);
+  signal (SIGTSTP, SIG_IGN);
   signal (SIGPIPE, SIG_IGN);
   clew_relay_run ();
   return CLEW_EXIT_OK;

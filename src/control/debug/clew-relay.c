@@ -135,7 +135,7 @@ answer_question (Relay *relay, const ClewMessage *request, ClewMessage *reply, G
   g_clear_pointer (&relay->answer, g_variant_unref);
   relay->answer = g_variant_ref_sink (request->kind == CLEW_KIND_JOBS
                                           ? clew_job_scan_serve (question)
-                                          : clew_host_stacks_serve (question));
+                                          : clew_host_stacks_serve (question, relay->requests.fd));
   return send_more (relay, request, reply, data);
 }
 

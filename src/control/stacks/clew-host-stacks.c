@@ -85,11 +85,26 @@ open_rank (Rank *rank)
     rank->refusal = refusal;
 }
 
+typedef struct
+{
+  ClewSampling sampling;
+  int client;
+} Order;
+
+/* Returns: FALSE once the client has gone, and so wants no more samples. */
+static gboolean
+await_next_round (const Order *order)
+{
+  struct pollfd client = { order->client, POLLRDHUP };
+
+  return poll (&client, 1, (int) (order->sampling.interval * 1000)) <= 0;
+}
+
 static void
-sample_rank (gpointer data, gpointer sampling_data)
+sample_rank (gpointer data, gpointer order_data)
 {
   Rank *rank = data;
-  const ClewSampling *sampling = sampling_data;
+  const Order *order = order_data;
   g_autoptr (GArray) ids = clew_proc_list_threads (rank->id.pid);
 
   open_rank (rank);
@@ -100,10 +115,10 @@ sample_rank (gpointer data, gpointer sampling_data)
     }
   if (ids->len == 0)
     rank->refusal = (ClewRefusal){ CLEW_REFUSAL_ENDED };
-  for (guint round = 0; round < sampling->n_samples && !rank->refusal.kind; round++)
+  for (guint round = 0; round < order->sampling.n_samples && !rank->refusal.kind; round++)
     {
-      if (round > 0)
-        g_usleep ((gulong) (sampling->interval * G_USEC_PER_SEC));
+      if (round > 0 && !await_next_round (order))
+        break;
       for (guint i = 0; i < ids->len && !rank->refusal.kind; i++)
         {
           ClewThreadSample sample;
@@ -121,10 +136,10 @@ sample_rank (gpointer data, gpointer sampling_data)
 }
 
 static void
-sample_ranks (GArray *ranks, ClewSampling *sampling)
+sample_ranks (GArray *ranks, Order *order)
 {
   int n_samplers = CLAMP ((int) ranks->len, 1, MAX_SAMPLERS);
-  GThreadPool *samplers = g_thread_pool_new (sample_rank, sampling, n_samplers, FALSE, NULL);
+  GThreadPool *samplers = g_thread_pool_new (sample_rank, order, n_samplers, FALSE, NULL);
 
   for (guint i = 0; i < ranks->len; i++)
     g_thread_pool_push (samplers, &g_array_index (ranks, Rank, i), NULL);
@@ -396,7 +411,7 @@ clear_rank (gpointer data)
 }
 
 GVariant *
-clew_host_stacks_serve (GBytes *request)
+clew_host_stacks_serve (GBytes *request, int client)
 {
   g_autoptr (GVariant) asked =
       g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (REQUEST_TYPE), request, FALSE));
@@ -418,7 +433,7 @@ clew_host_stacks_serve (GBytes *request)
       rank.threads = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
       g_array_append_val (ranks, rank);
     }
-  sample_ranks (ranks, &sampling);
+  sample_ranks (ranks, &(Order){ sampling, client });
 
   g_variant_builder_init (&answer.stacks, G_VARIANT_TYPE ("aa" FRAME_TYPE));
   g_variant_builder_init (&answer.threads, G_VARIANT_TYPE ("a(uuuu)"));

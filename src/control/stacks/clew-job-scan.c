@@ -8,7 +8,7 @@
 
 #include "clew-format.h"
 #include "clew-job-hosts.h"
-#include "clew-job.h"
+#include "clew-launchers.h"
 #include "clew-proc.h"
 #include "clew-protocol.h"
 #include "clew-sockets.h"
@@ -20,28 +20,6 @@
 
 #define MAX_NAME_START 32
 
-typedef struct
-{
-  const char *sign; /* set only in this launcher's ranks */
-  const char *rank;
-  const char *size;
-  const char *local_size;
-  const char *identity[2];
-  gboolean runs_anything; /* shells too, so its processes are ranks only if they have MPI */
-} Launcher;
-
-/* Innermost first: an mpirun may itself run under Slurm. */
-static const Launcher launchers[] = {
-  { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-    "OMPI_COMM_WORLD_LOCAL_SIZE", { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" } },
-  { "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", { "I_MPI_HYDRA_UUID" } },
-  { "MPI_LOCALRANKID", "PMI_ID", "PMI_SIZE", "MPI_LOCALNRANKS" },
-  { "SLURM_STEP_ID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", NULL,
-    { "SLURM_JOB_ID", "SLURM_STEP_ID" }, .runs_anything = TRUE },
-  { "PMIX_RANK", "PMIX_RANK", .identity = { "PMIX_NAMESPACE" } },
-  { "PMI_RANK", "PMI_RANK", "PMI_SIZE", .identity = { "PMI_JOBID" } },
-};
-
 typedef struct _Process Process;
 struct _Process
 {
@@ -50,7 +28,7 @@ struct _Process
   gboolean is_wanted;
   char **command;           /* read when it is first needed */
   char **environment;       /* nullable */
-  const Launcher *launcher; /* nullable; the one that it has a rank from */
+  const ClewLauncher *launcher; /* nullable; the one that it has a rank from */
   guint32 rank;
   ClewFoundJob *job; /* nullable */
   guint claim;       /* to be the rank, among those with its variables */
@@ -205,7 +183,13 @@ get_number (const Process *process, const char *name)
 {
   const char *value = get_variable (process, name);
 
-  return value != NULL ? MIN (g_ascii_strtoull (value, NULL, 10), CLEW_MAX_JOB_SIZE) : 0;
+  return value != NULL ? MIN (g_ascii_strtoull (value, NULL, 10), CLEW_MAX_JOB_SIZE - 1) : 0;
+}
+
+static gboolean
+is_slurm_task (const Process *process)
+{
+  return process->launcher->kind == CLEW_LAUNCHER_SLURM;
 }
 
 static gboolean
@@ -251,7 +235,8 @@ identify (const Process *process)
   const char *const parts[] = {
     get_variable (process, process->launcher->identity[0]),
     get_variable (process, process->launcher->identity[1]),
-    /* Hydra keeps these out of the environment. */
+    process->launcher->kind == CLEW_LAUNCHER_HYDRA ? get_variable (process, "I_MPI_HYDRA_UUID") : NULL,
+    /* MPICH's Hydra keeps these out of the environment. */
     find_daemon_option (process, "--control-port"),
     find_daemon_option (process, "--pgid"),
   };
@@ -272,14 +257,9 @@ static void
 read_rank (Process *process)
 {
   process->environment = clew_proc_read_words (process->stat.pid, "environ");
-  for (gsize i = 0; i < G_N_ELEMENTS (launchers) && process->launcher == NULL; i++)
-    if (get_variable (process, launchers[i].sign) != NULL
-        && get_variable (process, launchers[i].rank) != NULL
-        && get_number (process, launchers[i].rank) < CLEW_MAX_JOB_SIZE)
-      {
-        process->launcher = &launchers[i];
-        process->rank = get_number (process, launchers[i].rank);
-      }
+  process->launcher = clew_launcher_find (process->environment);
+  if (process->launcher != NULL)
+    process->rank = get_number (process, process->launcher->rank);
 }
 
 static ClewFoundJob *
@@ -358,7 +338,7 @@ read_contact (ClewFoundJob *job, const Process *rank)
     find_daemon_option (rank, "--control-port"),
   };
 
-  if (rank->launcher->runs_anything && get_number (rank, "SLURM_SRUN_COMM_PORT") != 0)
+  if (is_slurm_task (rank) && get_number (rank, "SLURM_SRUN_COMM_PORT") != 0)
     clew_indices_add (job->ports, get_number (rank, "SLURM_SRUN_COMM_PORT"));
   for (gsize i = 0; i < G_N_ELEMENTS (contacts); i++)
     {
@@ -397,10 +377,10 @@ describe_job (const Host *host, ClewFoundJob *job, gboolean wants_hosts)
   name_job (job, rank);
   if (rank->launcher == NULL)
     return;
-  job->n_ranks = get_number (rank, rank->launcher->size);
+  job->n_ranks = get_number (rank, rank->launcher->n_ranks);
   launcher_host = read_contact (job, rank);
   if (!wants_hosts || job->n_ranks == job->ranks->len
-      || (job->n_ranks > 0 && job->n_ranks == get_number (rank, rank->launcher->local_size)))
+      || (job->n_ranks > 0 && job->n_ranks == get_number (rank, rank->launcher->n_local_ranks)))
     return;
   for (launcher = rank->parent; launcher != NULL && !is_launcher (launcher);)
     launcher = launcher->parent;
@@ -408,7 +388,7 @@ describe_job (const Host *host, ClewFoundJob *job, gboolean wants_hosts)
     add_launcher_hosts (job, launcher);
   if (launcher != NULL && job->ports->len == 0)
     clew_list_listening_ports (launcher->stat.pid, job->ports);
-  if (rank->launcher->runs_anything && get_variable (rank, "SLURM_STEP_NODELIST") != NULL)
+  if (is_slurm_task (rank) && get_variable (rank, "SLURM_STEP_NODELIST") != NULL)
     clew_hosts_from_slurm (get_variable (rank, "SLURM_STEP_NODELIST"), job->hosts);
   if (!clew_hosts_from_connections (job->ports, job->addresses) && launcher == NULL
       && launcher_host != NULL)
@@ -436,7 +416,8 @@ find_jobs (Host *host, Process *chosen)
       if (process->launcher == NULL && process != chosen)
         continue;
       process->claim = weigh_claim (process);
-      if (process->launcher != NULL && (process->claim || !process->launcher->runs_anything))
+      /* Slurm also runs shells, and the daemons of other launchers. */
+      if (process->launcher != NULL && (process->claim || !is_slurm_task (process)))
         join_job (host, process, identify (process));
     }
 }

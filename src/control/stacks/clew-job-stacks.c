@@ -246,6 +246,8 @@ start_set (const Search *search, ClewSampling sampling)
                                       ? search->failed
                                       : _ ("the process has ended, is closed to you, or is on a "
                                            "host that --host must name"));
+  if (search->n_ranks == 0 && search->failed != NULL)
+    clew_stack_set_add_missing (set, CLEW_NONE, search->failed);
   return set;
 }
 

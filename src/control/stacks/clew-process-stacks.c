@@ -7,11 +7,11 @@
  *    stands. */
 #include "clew-process-stacks.h"
 
+#include "clew-code-owner.h"
 #include "clew-format.h"
 #include "clew-frame-pointer.h"
 #include "clew-interpreter.h"
 #include "clew-proc.h"
-#include "clew-stack-folding.h"
 #include "clew-thread-stop.h"
 
 #include <elfutils/libdwfl.h>
@@ -397,7 +397,7 @@ is_cut_in_mpi (const ClewThreadSample *sample)
   const ClewMappedFile *file =
       frames->len > 0 ? g_array_index (frames, ClewCodeAddress, frames->len - 1).file : NULL;
 
-  return file != NULL && clew_site_is_in_mpi (&(ClewSite){ .module = file->path });
+  return file != NULL && clew_site_owner (&(ClewSite){ .module = file->path }) == CLEW_OWNER_MPI;
 }
 
 /* Returns: 0, or an errno, which is EAGAIN or ETIMEDOUT if it is worth another try. */

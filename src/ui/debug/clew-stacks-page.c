@@ -65,9 +65,9 @@ row_at (ClewStacksPage *self, GtkTreePath *path)
 static guint32
 find_line (const ClewStackSet *set, guint32 site)
 {
-  while (site != 0 && !clew_site_is_users (clew_trace_site (set->sites, site)))
-    site = clew_trace_site (set->sites, site)->caller;
-  return site;
+  const char *entry;
+
+  return clew_trace_choose_frame (set->sites, site, &entry, NULL);
 }
 
 /* A trace knows whether its sources have changed, so the lines are given as its own sites. */

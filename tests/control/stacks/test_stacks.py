@@ -13,7 +13,7 @@ import pytest
 from cluster import two_hosts
 from stuck import calls, group_of, line_of, own_frames, running, stuck
 from support import (CLEW, OPTIONAL, built_for, children_of, clew, clew_json, find_line,
-                     kernel_stat, mpirun, need_programs, run, wait_for, write_trace)
+                     is_running, kernel_stat, mpirun, need_programs, run, wait_for, write_trace)
 
 QUICK = "--samples", 2, "--interval", 0.01
 RECEIVE = [("receive_inline", line_of("the receive")), ("receive", line_of("the inlined call")),
@@ -100,6 +100,14 @@ def test_the_job_survives_clew_being_killed(tmp_path):
                 if sampler.poll() is None:
                     os.killpg(sampler.pid, signal.SIGKILL)
             wait_for(lambda: not has_been_traced(), "the kernel letting go")
+
+        # Nor does its relay go on sampling.
+        with subprocess.Popen([CLEW, "stacks", "--pid", str(job.pid), "--samples", "1000",
+                               "--interval", "60"]) as sampler:
+            (relay,) = wait_for(lambda: children_of(sampler.pid))
+            wait_for(lambda: len(os.listdir(f"/proc/{relay}/task")) > 1, "the sampling")
+            sampler.kill()
+        wait_for(lambda: not is_running(relay), "the end of the relay")
 
 
 def test_it_says_why_it_cannot_look(tmp_path):
