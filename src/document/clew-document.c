@@ -339,7 +339,7 @@ char *
 clew_document_find_source (ClewDocument *self, const ClewTrace *trace, const ClewSite *site,
                            ClewSourceFit *fit)
 {
-  const ClewSourceFile *source = clew_trace_find_source_file (trace, site->file);
+  const ClewSourceFile *source = clew_source_files_find (trace->source_files, site->file);
   g_autoptr (GPtrArray) paths = list_candidates (self, site->file, source);
   const char *changed = NULL;
 

@@ -268,15 +268,19 @@ clew_document_select_steps (ClewDocument *self, ClewTimeline *timeline, guint32 
 
 /* A summary file comes with no trace, so the site gets one of its own. */
 void
-clew_document_pick_line (ClewDocument *self, const ClewSite *site, GArray *ranks)
+clew_document_pick_line (ClewDocument *self, const ClewSite *site, const ClewSourceFile *source,
+                         GArray *ranks)
 {
   g_autoptr (ClewBuilder) builder = clew_builder_new (1, "summary");
   g_autoptr (GArray) sites = clew_sites_new ();
   ClewSite innermost = { site->file, site->function, site->module, site->line,
                          .entry = site->entry };
   ClewSiteRanks place = { clew_builder_add_site (builder, &innermost), g_array_ref (ranks) };
-  g_autoptr (ClewTrace) trace = clew_builder_finish (builder, NULL, NULL);
+  g_autoptr (ClewTrace) trace = NULL;
 
+  if (source != NULL)
+    clew_builder_add_source_file (builder, source);
+  trace = clew_builder_finish (builder, NULL, NULL);
   g_array_append_val (sites, place);
   clew_document_pick_sites (self, trace, sites);
 }

@@ -10,7 +10,7 @@
 typedef struct
 {
   ClewTrace *trace;
-  GArray *sites; /* ClewSiteRanks */
+  GArray *sites;        /* ClewSiteRanks */
   gboolean are_waiting; /* the ranks are at those very frames now, or were at the end */
 } ClewPickedLine;
 
@@ -40,8 +40,9 @@ void clew_document_select_steps (ClewDocument *self, ClewTimeline *timeline, gui
 
 /* These leave the selection alone, and have the source show other lines until it changes. */
 
-/* Shows @ranks (element-type guint32) at the line of @site. */
-void clew_document_pick_line (ClewDocument *self, const ClewSite *site, GArray *ranks);
+/* Shows @ranks (element-type guint32) at the line of @site. @source (nullable) is its file. */
+void clew_document_pick_line (ClewDocument *self, const ClewSite *site,
+                              const ClewSourceFile *source, GArray *ranks);
 
 /* Shows the @sites (element-type ClewSiteRanks) of @trace. */
 void clew_document_pick_sites (ClewDocument *self, ClewTrace *trace, GArray *sites);

@@ -24,7 +24,7 @@
 
 /* The most callers that are kept of a recorded call, and the most frames of a rank's end. */
 #define CLEW_MAX_CALLERS 1024
-#define CLEW_MAX_STACK 256
+#define CLEW_MAX_STACK 128
 
 /* In a recording's folder: where its second and later jobs are, and what is there only for as long
  * as it is being written. */

@@ -43,11 +43,11 @@ clew_source_is_newer (const char *path, const char *module)
 }
 
 const ClewSourceFile *
-clew_trace_find_source_file (const ClewTrace *trace, const char *file)
+clew_source_files_find (const GArray *source_files, const char *file)
 {
-  for (guint i = 0; i < trace->source_files->len; i++)
-    if (g_array_index (trace->source_files, ClewSourceFile, i).file == file)
-      return &g_array_index (trace->source_files, ClewSourceFile, i);
+  for (guint i = 0; i < source_files->len; i++)
+    if (g_array_index (source_files, ClewSourceFile, i).file == file)
+      return &g_array_index (source_files, ClewSourceFile, i);
   return NULL;
 }
 

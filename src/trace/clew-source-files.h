@@ -19,8 +19,8 @@ const char *clew_source_checksum (GBytes *contents);
 /* Returns: whether the file at @path was modified after @module, the binary that has its code. */
 gboolean clew_source_is_newer (const char *path, const char *module);
 
-/* Returns: (transfer none) (nullable): what @trace knows of the interned @file. */
-const ClewSourceFile *clew_trace_find_source_file (const ClewTrace *trace, const char *file);
+/* Returns: (transfer none) (nullable): the one of @source_files for the interned @file. */
+const ClewSourceFile *clew_source_files_find (const GArray *source_files, const char *file);
 
 /* Compares the file at @path with @source. One that cannot be read is not said to differ. */
 ClewSourceFit clew_source_file_compare (const ClewSourceFile *source, const char *path);

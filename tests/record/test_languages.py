@@ -27,6 +27,8 @@ def test_fortran(tmp_path, mpi, binding):
         for name, size, mark in [("C_comm_split", 0, "split"), ("W_3", 8, "send"),
                                  ("R_3", 8, "wait"), ("C_allreduce", 4, "sum")]]
     assert set(fortran.on(0, "file", "function")) == {(str(PROGRAMS / "bindings.F90"), "exchange")}
+    assert {callers[0]["line"] for callers in fortran.on(0, "callers")} == {
+        line_of("bindings.F90", "call exchange")}
     assert fortran.on(0, "source")[2] == 1
     assert fortran.xml.find("comm").get("name") == "reversed"
     assert fortran.info["calls"] == 2 * 9

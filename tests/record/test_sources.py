@@ -53,7 +53,10 @@ def test_an_edit_after_the_run_is_told_and_nothing_is_copied_unasked(source):
     source.touch()
     assert clew("check", recording.path).stderr == ""
 
+    summary = source.with_name("run.loops")
+    clew("loops", recording.path, "-o", summary)
     edit(source)
+    assert f"{source} {CHANGED}" in clew("loops", summary).stderr
     picture = source.with_name("timeline.svg")
     for path in recording.path, recording.path.with_suffix(".xml"):
         for command in ["info"], ["check"], ["render", "--view", "timeline", "-o", picture]:

@@ -15,8 +15,11 @@
 #define ITEM "(uua(uuu)m" CALL ")"
 #define SUMMARY "(ua" ITEM ")"
 
-/* Version 1 is the summary alone. Version 2 adds the library's entry of each of its calls. */
-#define FILE_2 "(" SUMMARY "as)"
+/* Version 1 is the summary alone. Version 2 adds the library's entry of each of its calls, and the
+ * checksums of the source files. */
+#define SOURCE "(^&ay&sb)"
+#define SOURCES "a(aysb)"
+#define FILE_2 "(" SUMMARY "as" SOURCES ")"
 
 /* Each loop at least doubles the calls of a rank. */
 #define DEEPEST 32
@@ -121,6 +124,20 @@ encode_entries (const ClewLoops *loops)
   return g_variant_builder_end (&entries);
 }
 
+static GVariant *
+encode_source_files (const GArray *source_files)
+{
+  GVariantBuilder sources = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (SOURCES));
+
+  for (guint i = 0; i < source_files->len; i++)
+    {
+      const ClewSourceFile *source = &g_array_index (source_files, ClewSourceFile, i);
+
+      g_variant_builder_add (&sources, SOURCE, source->file, source->checksum, source->is_newer);
+    }
+  return g_variant_builder_end (&sources);
+}
+
 GBytes *
 clew_loops_encode (const ClewLoops *loops)
 {
@@ -132,8 +149,9 @@ clew_loops_encode (const ClewLoops *loops)
   guint8 *bytes;
 
   encode_items (&items, loops->items);
-  native = g_variant_ref_sink (
-      g_variant_new ("(" SUMMARY "@as)", loops->n_ranks, &items, encode_entries (loops)));
+  native = g_variant_ref_sink (g_variant_new ("(" SUMMARY "@as@" SOURCES ")", loops->n_ranks,
+                                              &items, encode_entries (loops),
+                                              encode_source_files (loops->source_files)));
   stored = swap_if_big_endian (native);
   size = g_variant_get_size (stored);
   bytes = g_malloc (sizeof header + size);
@@ -241,6 +259,19 @@ decode_entries (const char *const *entries, ClewLoops *loops)
   return TRUE;
 }
 
+static void
+decode_source_files (GVariantIter *sources, GArray *source_files)
+{
+  ClewSourceFile source;
+
+  while (g_variant_iter_next (sources, SOURCE, &source.file, &source.checksum, &source.is_newer))
+    {
+      source.file = clew_intern (source.file);
+      source.checksum = clew_intern (source.checksum);
+      g_array_append_val (source_files, source);
+    }
+}
+
 static ClewLoops *
 decode_summary (GBytes *payload, guint32 version)
 {
@@ -249,6 +280,7 @@ decode_summary (GBytes *payload, guint32 version)
       g_variant_new_from_bytes (G_VARIANT_TYPE (version == 1 ? SUMMARY : FILE_2), payload, FALSE));
   g_autoptr (GVariant) native = NULL;
   g_autoptr (GVariantIter) items = NULL;
+  g_autoptr (GVariantIter) sources = NULL;
   g_autoptr (ClewLoops) loops = clew_loops_new_empty (0);
 
   if (!g_variant_is_normal_form (stored))
@@ -257,7 +289,10 @@ decode_summary (GBytes *payload, guint32 version)
   if (version == 1)
     g_variant_get (native, SUMMARY, &loops->n_ranks, &items);
   else
-    g_variant_get (native, "(" SUMMARY "^a&s)", &loops->n_ranks, &items, &entries);
+    g_variant_get (native, "(" SUMMARY "^a&s" SOURCES ")", &loops->n_ranks, &items, &entries,
+                   &sources);
+  if (sources != NULL)
+    decode_source_files (sources, loops->source_files);
   if (loops->n_ranks > CLEW_MAX_RANKS)
     return NULL;
   for (gsize n_left = g_variant_iter_n_children (items); n_left > 0;)

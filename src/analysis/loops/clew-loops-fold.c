@@ -106,6 +106,7 @@ fold_ranks (Job job, guint32 n_ranks, GError **error)
   job.folded = folded;
   clew_parallel_for (n_ranks, fold_rank, &job);
   loops = n_ranks > 0 ? merge_all (folded, n_ranks) : clew_loops_new_empty (job.trace->n_ranks);
+  clew_loops_add_source_files (loops, job.trace->source_files);
   return g_cancellable_set_error_if_cancelled (job.cancellable, error) ? NULL
                                                                        : g_steal_pointer (&loops);
 }

@@ -2,6 +2,7 @@
 #include "clew-loops.h"
 
 #include "clew-align.h"
+#include "clew-source-files.h"
 
 static void
 free_item (gpointer data)
@@ -36,7 +37,8 @@ clew_loops_new_empty (guint32 n_ranks)
 {
   ClewLoops *loops = g_new (ClewLoops, 1);
 
-  *loops = (ClewLoops){ n_ranks, g_ptr_array_new_with_free_func (free_item) };
+  *loops = (ClewLoops){ n_ranks, g_ptr_array_new_with_free_func (free_item),
+                        g_array_new (FALSE, FALSE, sizeof (ClewSourceFile)) };
   return loops;
 }
 
@@ -44,7 +46,27 @@ void
 clew_loops_free (ClewLoops *loops)
 {
   g_ptr_array_unref (loops->items);
+  g_array_unref (loops->source_files);
   g_free (loops);
+}
+
+static int
+compare_source_files (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const ClewSourceFile *) a)->file, ((const ClewSourceFile *) b)->file);
+}
+
+void
+clew_loops_add_source_files (ClewLoops *loops, const GArray *source_files)
+{
+  for (guint i = 0; i < source_files->len; i++)
+    {
+      const ClewSourceFile *source = &g_array_index (source_files, ClewSourceFile, i);
+
+      if (clew_source_files_find (loops->source_files, source->file) == NULL)
+        g_array_append_vals (loops->source_files, source, 1);
+    }
+  g_array_sort (loops->source_files, compare_source_files);
 }
 
 guint64
@@ -173,5 +195,6 @@ void
 clew_loops_merge (ClewLoops *loops, ClewLoops *higher)
 {
   merge_items (&loops->items, higher->items);
+  clew_loops_add_source_files (loops, higher->source_files);
   clew_loops_free (higher);
 }

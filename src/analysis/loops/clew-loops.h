@@ -65,7 +65,8 @@ typedef struct
 typedef struct
 {
   guint32 n_ranks;
-  GPtrArray *items; /* ClewLoopItem */
+  GPtrArray *items;     /* ClewLoopItem */
+  GArray *source_files; /* ClewSourceFile, by name */
 } ClewLoops;
 
 /* Folds the ranks on all processors.
@@ -79,6 +80,9 @@ ClewLoops *clew_loops_new_from_stream (ClewReading *reading, guint32 first, guin
 
 void clew_loops_free (ClewLoops *loops);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewLoops, clew_loops_free)
+
+/* Adds those of @source_files (element-type ClewSourceFile) that @loops lacks. */
+void clew_loops_add_source_files (ClewLoops *loops, const GArray *source_files);
 
 /* Takes in and frees @higher, whose ranks are all above those of @loops. The outcome depends on the
  * order of merges, so there is one: a range of ranks is its clew_loops_lower_half and the rest. */

@@ -142,6 +142,9 @@ clew_stack_set_finish (ClewStackSet *set)
 {
   ClewStackGroup *group = NULL;
 
+  for (guint i = 0; set->source != NULL && i < set->source->source_files->len; i++)
+    clew_builder_add_source_file (set->builder,
+                                  &g_array_index (set->source->source_files, ClewSourceFile, i));
   set->sites = clew_builder_finish (set->builder, NULL, NULL);
   g_clear_pointer (&set->builder, clew_builder_free);
   for (guint i = 0; i < set->missing->len; i++)

@@ -239,7 +239,7 @@ run (char **operands)
   if (trace == NULL)
     return clew_cli_fail (error);
   if (!as_json)
-    clew_cli_warn_of_sources (operands[0], trace);
+    clew_cli_warn_of_sources (operands[0], trace->source_files);
   report (trace);
   return CLEW_EXIT_OK;
 }

@@ -149,10 +149,20 @@ fold_trace (const char *path, GError **error)
 }
 
 static ClewLoops *
+load_summary (const char *path, GError **error)
+{
+  ClewLoops *loops = clew_loops_load (path, error);
+
+  if (loops != NULL)
+    clew_cli_warn_of_sources (path, loops->source_files);
+  return loops;
+}
+
+static ClewLoops *
 open_loops (const char *path, GError **error)
 {
   if (clew_loops_sniff (path))
-    return clew_loops_load (path, error);
+    return load_summary (path, error);
   return clew_recording_sniff (path) ? fold_recording (path, error) : fold_trace (path, error);
 }
 

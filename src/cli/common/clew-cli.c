@@ -63,14 +63,14 @@ clew_cli_warn (const char *path, const char *text)
 }
 
 void
-clew_cli_warn_of_sources (const char *path, const ClewTrace *trace)
+clew_cli_warn_of_sources (const char *path, const GArray *source_files)
 {
   g_autofree char *folder = clew_trace_locate (path);
   guint n_unfit = 0;
 
-  for (guint i = 0; i < trace->source_files->len; i++)
+  for (guint i = 0; i < source_files->len; i++)
     {
-      const ClewSourceFile *source = &g_array_index (trace->source_files, ClewSourceFile, i);
+      const ClewSourceFile *source = &g_array_index (source_files, ClewSourceFile, i);
       ClewSourceFit fit = clew_source_file_compare (source, source->file);
       g_autofree char *copy = NULL;
       g_autoptr (GString) text = NULL;
@@ -121,7 +121,7 @@ clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
       if (note->kind != CLEW_NOTE_REMARK)
         clew_cli_warn (path, note->text);
     }
-  clew_cli_warn_of_sources (path, trace);
+  clew_cli_warn_of_sources (path, trace->source_files);
 }
 
 ClewTrace *

@@ -44,10 +44,10 @@ void clew_cli_write (FILE *stream, const char *text);
 /* Prints "PATH: warning: TEXT" on standard error, made safe for a terminal. */
 void clew_cli_warn (const char *path, const char *text);
 
-/* Warns of the source files that the line numbers of @trace may not fit. */
-void clew_cli_warn_of_sources (const char *path, const ClewTrace *trace);
+/* Warns of the @source_files (element-type ClewSourceFile) that line numbers may not fit. */
+void clew_cli_warn_of_sources (const char *path, const GArray *source_files);
 
-/* The same, after the notes of @trace, remarks aside. */
+/* The same for @trace, after its notes, remarks aside. */
 void clew_cli_warn_of_notes (const char *path, const ClewTrace *trace);
 
 /* Opens the trace at @path, shows how far that has come, and warns of its notes.

@@ -1,7 +1,7 @@
 /* The command loop of a thread that has signalled an event. */
 #include "clew-agent-private.h"
 #include "clew-recorder.h"
-#include "clew-sites.h"
+#include "clew-unwind.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -247,8 +247,9 @@ find_frames (Stop *stop)
   ClewStack stack;
 
   pthread_mutex_unlock (&clew_agent_mutex);
-  clew_sites_unwind (stop->occurrence->caller, CLEW_MAX_FRAMES - 1, &stack);
-  clew_buffer_add (&stop->frames, &stop->occurrence->caller, sizeof (uint64_t));
+  clew_unwind_from (stop->occurrence->caller, &stack);
+  if (stack.depth > CLEW_MAX_FRAMES)
+    stack.depth = CLEW_MAX_FRAMES;
   clew_buffer_add (&stop->frames, stack.frames, stack.depth * sizeof (uint64_t));
   pthread_mutex_lock (&clew_agent_mutex);
 }

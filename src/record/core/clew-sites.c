@@ -2,7 +2,6 @@
 
 #include "clew-stream.h"
 
-#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
@@ -11,9 +10,6 @@
 #define LEAST_BUCKET_BITS 10
 #define MOST_BUCKET_BITS 20
 #define MAX_MODULES 256
-
-/* The frames of the recorder and of a Fortran binding, which lie above the program's call. */
-#define OWN_FRAMES 32
 
 typedef struct
 {
@@ -137,7 +133,7 @@ find_module (const Search *module)
 static inline Site *
 find_bucket (const void *address, uint32_t caller)
 {
-  uint64_t key = (uintptr_t) address ^ (uint64_t) caller << 32;
+  uint64_t key = (uintptr_t) address * CLEW_GOLDEN_RATIO + caller;
   size_t mask = ((size_t) 1 << known.bucket_bits) - 1;
   size_t i = clew_hash (key, known.bucket_bits);
 
@@ -225,19 +221,6 @@ find_each_site (ClewCallStack stack, uint32_t site)
     }
   latest.depth = stack.depth;
   return site;
-}
-
-void
-clew_sites_unwind (const void *caller, size_t depth, ClewStack *stack)
-{
-  void *frames[OWN_FRAMES + CLEW_MAX_STACK];
-  int n_frames = backtrace (frames, OWN_FRAMES + depth);
-  int next = 0;
-
-  while (next < n_frames && frames[next++] != caller)
-    continue;
-  for (stack->depth = 0; stack->depth < depth && next < n_frames; next++)
-    stack->frames[stack->depth++] = frames[next];
 }
 
 uint32_t

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The callers of a call site, innermost first. */
+/* The frames of a thread that stops or ends, innermost first. */
 typedef struct
 {
   size_t depth;
@@ -44,9 +44,6 @@ typedef struct
   unsigned n_closes;
   unsigned long long n_unloads;
 } ClewUnloadWatch;
-
-/* Fills @stack with up to @depth callers of the frame that returns to @caller. Needs no lock. */
-void clew_sites_unwind (const void *caller, size_t depth, ClewStack *stack);
 
 /* Returns: the site of the return address @address, when reached from the site @caller (or 0).
  * Needs the recorder's lock. */

@@ -168,7 +168,9 @@ on_cursor_changed (ClewLoopsPage *self)
   ranks = clew_strides_expand (item->ranks);
   while (item->repeat > 0 && item->items->len > 0)
     item = item->items->pdata[0];
-  clew_document_pick_line (document, &item->site, ranks);
+  clew_document_pick_line (document, &item->site,
+                           clew_source_files_find (self->loops->source_files, item->site.file),
+                           ranks);
 }
 
 static void

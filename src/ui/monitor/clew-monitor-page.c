@@ -49,7 +49,7 @@ show_source (ClewMonitorPage *self, guint32 selected, gboolean always)
     if (is_same_line (site, &self->sample->ranks[rank].site))
       clew_indices_add (ranks, rank);
   self->shown_site = *site;
-  clew_document_pick_line (clew_pane_get_document (self), site, ranks);
+  clew_document_pick_line (clew_pane_get_document (self), site, NULL, ranks);
 }
 
 static void
