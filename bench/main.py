@@ -8,6 +8,7 @@ from pathlib import Path
 import analysing
 import frames
 import opening
+import python_calls
 import recording
 import stacks
 from measure import Figure
@@ -15,6 +16,7 @@ from measure import Figure
 ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "call": recording.call,
     "stacks": recording.stacks,
+    "python": python_calls.call,
     "melt": recording.melt,
     "replay": recording.replay,
     "match": analysing.match,

@@ -13,6 +13,7 @@ analysis_lib = static_library(
   'checks/clew-check.c',
   'checks/clew-checker.c',
   'checks/clew-finding-callers.c',
+  'checks/clew-script-ends.c',
   'checks/hangs/clew-check-deadlock.c',
   'checks/hangs/clew-check-stall.c',
   'checks/hangs/clew-hang-text.c',

@@ -29,21 +29,40 @@ ask_with (clew_client *client, ClewLink *link, ClewMessage *request, ClewBuffer 
   return status;
 }
 
+typedef struct
+{
+  const char *file;
+  size_t file_length;
+  uint64_t number;
+  bool is_python;
+} SourceLine;
+
+/* Returns: whether @text is like "gauss.c:41". */
+static bool
+parse_line (const char *text, SourceLine *line)
+{
+  static const char suffix[] = ".py";
+  const char *colon = strrchr (text, ':');
+  char *end;
+
+  if (colon == NULL)
+    return false;
+  *line = (SourceLine){ text, colon - text, strtoul (colon + 1, &end, 10) };
+  line->is_python = line->file_length >= strlen (suffix)
+                    && memcmp (colon - strlen (suffix), suffix, strlen (suffix)) == 0;
+  return line->number != 0 && *end == '\0';
+}
+
 /* The relay on the rank's host has its files, and the means to read them. */
 static clew_client_status
-locate (clew_client *client, int rank, const char *line, ClewMessage *ranges)
+locate (clew_client *client, int rank, const SourceLine *line, ClewMessage *ranges)
 {
-  const char *colon = strrchr (line, ':');
-  ClewMessage request = { CLEW_KIND_LOCATE, CLEW_RELAY_RANK };
+  ClewMessage request = { CLEW_KIND_LOCATE, CLEW_RELAY_RANK, .words = { line->number } };
   ClewBuffer data = { 0 };
   clew_client_status status;
   ClewMessage modules;
   ClewLink *relay;
-  char *end = NULL;
 
-  request.words[0] = colon != NULL ? strtoul (colon + 1, &end, 10) : 0;
-  if (request.words[0] == 0 || *end != '\0')
-    return CLEW_CLIENT_INVALID;
   status = clew_client_ask (client, &(ClewMessage){ CLEW_KIND_MODULES, rank }, &modules);
   if (status != CLEW_CLIENT_OK)
     return status;
@@ -52,7 +71,7 @@ locate (clew_client *client, int rank, const char *line, ClewMessage *ranges)
     return CLEW_CLIENT_NO_RELAY;
   request.words[1] = modules.size;
   clew_buffer_add (&data, modules.data, modules.size);
-  clew_buffer_add (&data, line, colon - line);
+  clew_buffer_add (&data, line->file, line->file_length);
   clew_buffer_add_text (&data, "");
   status = ask_with (client, relay, &request, &data, -1, ranges);
   return status == CLEW_CLIENT_ENDED ? CLEW_CLIENT_NO_RELAY : status;
@@ -65,13 +84,25 @@ clew_client_install (clew_client *client, int rank, int thread, const char *even
   ClewMessage request = { CLEW_KIND_INSTALL, rank, .words = { id, thread, flags } };
   ClewMessage ranges = { 0 };
   ClewBuffer data = { 0 };
-  clew_client_status status = line != NULL ? locate (client, rank, line, &ranges) : CLEW_CLIENT_OK;
+  clew_client_status status = CLEW_CLIENT_OK;
+  SourceLine place = { 0 };
 
+  if (line != NULL && !parse_line (line, &place))
+    return CLEW_CLIENT_INVALID;
+  if (line != NULL && !place.is_python)
+    status = locate (client, rank, &place, &ranges);
   if (status != CLEW_CLIENT_OK)
     return status;
   request.words[3] = ranges.size / (2 * sizeof (uint64_t));
   clew_buffer_add (&data, ranges.data, request.words[3] * 2 * sizeof (uint64_t));
   clew_buffer_add_text (&data, event);
+  /* A script has no addresses, so the agent compares its frames' names. */
+  if (place.is_python)
+    {
+      request.words[4] = place.number;
+      clew_buffer_add (&data, place.file, place.file_length);
+      clew_buffer_add_text (&data, "");
+    }
   return ask_with (client, NULL, &request, &data, CLEW_REPLY_TIMEOUT, NULL);
 }
 

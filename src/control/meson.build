@@ -11,6 +11,7 @@ control_lib = static_library(
   'debug/clew-jobs.c',
   'debug/clew-mi.c',
   'debug/clew-position-text.c',
+  'debug/clew-python-frames.c',
   'debug/clew-relay-question.c',
   'debug/clew-relay.c',
   'debug/clew-session-values.c',

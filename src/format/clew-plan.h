@@ -216,6 +216,7 @@ typedef struct
   uint64_t address;               /* that the call returns to, within .module */
   char module[PATH_MAX];
   char identity[CLEW_IDENTITY_SIZE];
+  char python_frames[PATH_MAX]; /* a line "LINE FILE" for each that fits, the innermost first */
 } ClewDeparture;
 
 /* The rank writes it through a shared mapping, and holds an exclusive flock while it lives. */

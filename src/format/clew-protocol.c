@@ -238,11 +238,12 @@ clew_installation_decode (const ClewMessage *message, ClewInstallation *installa
 {
   const uint64_t *words = message->words;
 
-  *installation = (ClewInstallation){ words[0], words[1], words[2], words[3] };
+  *installation = (ClewInstallation){ words[0], words[1], words[2], words[3], words[4] };
   if (words[3] > message->size / (2 * WORD) || installation->thread < CLEW_ANY_THREAD)
     return CLEW_CLIENT_INVALID;
   if ((installation->flags & ~(uint64_t) CLEW_IGNORE_NESTED) != 0)
     return CLEW_CLIENT_UNSUPPORTED;
+  installation->python_file = clew_message_text (message, 2 * WORD * words[3], 1);
   if (!clew_trigger_parse (clew_message_text (message, 2 * WORD * words[3], 0),
                            &installation->trigger))
     return CLEW_CLIENT_NO_EVENT;

@@ -46,7 +46,8 @@ typedef enum
   CLEW_KIND_GONE,  /* from a relay: the rank has ended */
 
   /* To an agent. */
-  CLEW_KIND_INSTALL = 32, /* id, thread, flags, ranges; each range's start and end, event */
+  CLEW_KIND_INSTALL = 32, /* id, thread, flags, ranges, Python line; each range's start and end,
+                             event, Python file */
   CLEW_KIND_UNINSTALL,    /* id */
   CLEW_KIND_READ,         /* address, size -> ; bytes */
   CLEW_KIND_WRITE,        /* address; bytes */
@@ -58,11 +59,18 @@ typedef enum
   CLEW_KIND_MODULES,   /* -> ; items: bias, start, end; path, identity */
   CLEW_KIND_ADMIT,     /* a ClewAdmission */
   CLEW_KIND_PAUSE, /* stops every thread where it is, until one is continued; only in a replay */
+  CLEW_KIND_PYTHON_FRAMES, /* thread -> the start and end of the interpreter's code; items, the
+                              innermost first: line; file, function, Cython's module */
+  CLEW_KIND_PYTHON,        /* thread, a ClewPythonOperation, milliseconds within which to start; the
+                              frame's        file and function, expression, value -> whether it went well;
+                              the        answer or        else the exception, or nothing if the thread has
+                              no such        frame */
 
   /* To an agent, from a monitor. */
   CLEW_KIND_FIGURES = 256, /* -> bytes, whether the window is full, niceness, whether it is inside
-                              its latest call, that call's age in nanoseconds, its offset; that many
-                              bytes of clew_figures, the call, its module's path and identity */
+                              its latest call, that call's age in nanoseconds, its offset, where its
+                              Python frames start; that many bytes of clew_figures, the call, its
+                              module's path and identity, and items as for PYTHON_FRAMES */
   CLEW_KIND_LOWER,         /* niceness */
 
   /* To a relay. */
@@ -86,6 +94,13 @@ typedef enum
   CLEW_ADMIT_CLIENT, /* and its descendants */
   CLEW_ADMIT_USER,
 } ClewAdmission;
+
+typedef enum
+{
+  CLEW_PYTHON_READ,
+  CLEW_PYTHON_WRITE,  /* answers with the new value */
+  CLEW_PYTHON_LOCALS, /* answers with each name and its value */
+} ClewPythonOperation;
 
 typedef struct
 {
@@ -170,7 +185,9 @@ typedef struct
   uint64_t id;
   int64_t thread;
   uint64_t flags;
-  size_t n_ranges; /* at the start of the message's data */
+  size_t n_ranges;      /* at the start of the message's data */
+  uint64_t python_line; /* or 0 */
+  const char *python_file;
   ClewTrigger trigger;
 } ClewInstallation;
 

@@ -1,5 +1,5 @@
 # What is loaded into ranks.
-record_include = include_directories('agent', 'calls', 'core', 'ending', 'monitor', 'replay', 'shim')
+record_include = include_directories('agent', 'calls', 'core', 'ending', 'monitor', 'python', 'replay', 'shim')
 rank_deps = [rank_format_dep, cc.find_library('dl', required: false), dependency('threads')]
 # For the constants of DWARF alone.
 rank_deps += dependency('libdw', include_type: 'system').partial_dependency(compile_args: true)
@@ -44,6 +44,7 @@ recorder_sources = files(
   'agent/clew-agent-handlers.c',
   'agent/clew-agent-monitor.c',
   'agent/clew-agent-pause.c',
+  'agent/clew-agent-python.c',
   'agent/clew-agent-requests.c',
   'agent/clew-agent-stops.c',
   'agent/clew-agent-welcome.c',
@@ -90,6 +91,11 @@ recorder_sources = files(
   'monitor/clew-profile.c',
   'monitor/clew-queues.c',
   'monitor/clew-sampler.c',
+  'python/clew-python-api.c',
+  'python/clew-python-eval.c',
+  'python/clew-python-exits.c',
+  'python/clew-python-sites.c',
+  'python/clew-python-stack.c',
   'replay/clew-breakpoints.c',
   'replay/clew-buffered-copies.c',
   'replay/clew-cut-calls.c',
@@ -99,6 +105,11 @@ recorder_sources = files(
   'replay/clew-replay-progress.c',
   'replay/clew-replayer.c',
   'replay/clew-substitutes.c',
+)
+recorder_sources += custom_target(
+  input: 'python/clew-inspect.py',
+  output: 'clew-inspect.h',
+  command: [python, files('python/embed.py'), '@INPUT@', '@OUTPUT@'],
 )
 
 abi_dep = declare_dependency(

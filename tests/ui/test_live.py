@@ -117,6 +117,19 @@ def replay_to_the_end(view, trace, status):
     return window
 
 
+def test_a_replay_stops_at_a_python_exception(view, tmp_path):
+    script = tmp_path / "solver"
+    script.write_text("#!/usr/bin/python3\nfrom mpi4py import MPI\n"
+                      "local = 41 + MPI.COMM_WORLD.rank\nassert local < 42\n")
+    record(tmp_path / "run.trace", 2, "/usr/bin/python3", script, status=None)
+    window = replay_to_the_end(view, tmp_path / "run.trace",
+                               r"Stopped at a crash of rank 1: .*AssertionError, solver:4")
+    source, keyword = window.find("Source", "text"), script.read_text().index("assert")
+    window.wait(lambda: source.get_attribute_run(keyword, False)[1:] == (keyword, keyword + 6),
+                "the keyword's highlighting")
+    window.quit()
+
+
 def test_a_replay_stops_at_the_crash(view, tmp_path):
     trace = tmp_path / "run.trace"
     record(trace, 2, built_for("openmpi", "control/dying"), "abort", status=7)

@@ -561,7 +561,7 @@ find_missing (const ClewChecker *checker, const ClewCollectiveInstance *instance
     return NULL;
   absent = clew_collective_instance_absentees (checker->instances, trace, instance);
   for (guint i = 0; i < absent->len; i++)
-    if (clew_trace_rank (trace, CLEW_INDEX (absent, i))->finalized
+    if (clew_standings_has_finished (checker->standings, CLEW_INDEX (absent, i))
         && !clew_rank_has_gaps (trace, CLEW_INDEX (absent, i)))
       CLEW_INDEX (absent, kept++) = CLEW_INDEX (absent, i);
   return kept > 0 ? g_array_set_size (g_steal_pointer (&absent), kept) : NULL;

@@ -1,5 +1,6 @@
 /* Ranks that died: of a signal, by MPI_Abort, by an early exit, or of an error that MPI raised. */
 #include "clew-check-errors.h"
+#include "clew-script-ends.h"
 #include "clew-user-site.h"
 
 #define MOST_GROUPS 6
@@ -23,6 +24,8 @@ kind_of (const ClewChecker *checker, guint32 rank, ClewPlace place)
     case CLEW_END_ABORT:
       return CLEW_FINDING_ABORT;
     case CLEW_END_EXIT:
+    case CLEW_END_EXCEPTION:
+    case CLEW_END_SCRIPT_EXIT:
       return CLEW_FINDING_EARLY_EXIT;
     case CLEW_END_ERROR:
       return clew_classify_error (checker, place, death->name);
@@ -96,6 +99,22 @@ describe_vanishing (ClewFinding *finding, const ClewChecker *checker, ClewPlace 
 }
 
 static void
+describe_script_end (ClewFinding *finding, const ClewEnd *death, guint32 rank, const char *at)
+{
+  g_autofree char *message = clew_printable (death->arguments != NULL ? death->arguments : "");
+
+  if (death->kind == CLEW_END_EXCEPTION)
+    /* Translators: the strings are like "KeyError" and " at FILE:LINE". */
+    clew_finding_say (finding, _ ("rank %u died of an uncaught %s%s"), rank,
+                      death->name != NULL ? death->name : _ ("exception"), at);
+  else
+    clew_finding_say (finding, _ ("rank %u left its script with status %d%s"), rank, death->number,
+                      at);
+  if (message[0] != '\0')
+    g_string_append_printf (finding->text, ": %s", message);
+}
+
+static void
 describe (ClewFinding *finding, const ClewChecker *checker, ClewPlace place, guint32 site,
           gboolean is_exact)
 {
@@ -107,7 +126,9 @@ describe (ClewFinding *finding, const ClewChecker *checker, ClewPlace place, gui
   g_autofree char *last = clew_phrase_site (checker->trace, site);
   const char *at = is_exact ? last : "";
 
-  if (death->kind == CLEW_END_ABORT)
+  if (clew_end_is_scripts (death))
+    describe_script_end (finding, death, place.rank, at);
+  else if (death->kind == CLEW_END_ABORT)
     clew_finding_say (finding, _ ("rank %u called MPI_Abort with code %d%s"), place.rank,
                       death->number, last);
   else if (death->kind == CLEW_END_EXIT && is_exact)
@@ -153,15 +174,17 @@ report_death (ClewChecker *checker, guint32 rank)
   guint32 site = clew_standings_find_site (checker->standings, rank, thread, &is_exact);
   const ClewSite *line = clew_trace_site (checker->trace, site);
   gboolean is_unsure = (standing->death->flags & CLEW_END_UNSURE) != 0;
-  guint32 key[] = { standing->death->kind, is_unsure ? 0 : g_direct_hash (line->file),
-                    is_unsure ? 0 : line->line };
+  guint32 key[] = {
+    standing->death->kind, is_unsure ? 0 : g_direct_hash (line->file), is_unsure ? 0 : line->line,
+    standing->death->kind == CLEW_END_EXCEPTION ? g_direct_hash (standing->death->name) : 0
+  };
   ClewFinding *finding;
 
   /* Inside a collective whose members disagree, MPI may fail in any way. An argument that it
    * refuses is the reason for the disagreement. */
   if (mismatch != NULL
       && (thread == NULL || thread->where != CLEW_WHERE_INSIDE
-          || standing->death->kind == CLEW_END_VANISHED))
+          || standing->death->kind == CLEW_END_VANISHED || clew_end_is_scripts (standing->death)))
     mismatch = NULL;
   if (mismatch != NULL && kind != CLEW_FINDING_INVALID_ARGUMENT)
     {
@@ -263,6 +286,13 @@ clew_check_deaths (ClewChecker *checker)
   const GArray *dead = checker->standings->dead;
   ClewFinding *first = NULL;
 
+  for (guint i = 0; i < checker->findings->len; i++)
+    {
+      ClewFinding *mismatch = g_ptr_array_index (checker->findings, i);
+
+      if (clew_finding_follows_script (mismatch, checker->standings))
+        mismatch->count = 0;
+    }
   for (guint i = 0; i < dead->len; i++)
     {
       ClewFinding *finding = report_death (checker, CLEW_INDEX (dead, i));

@@ -57,7 +57,8 @@ report_request (ClewChecker *checker, const Request *request)
   ClewFinding *finding;
 
   /* Until MPI_Finalize it may yet be completed, and so it may have been in a gap. */
-  if (!clew_call_follows_gaps (checker->trace, place.rank, place.call))
+  if (!clew_standings_has_finished (checker->standings, place.rank)
+      || !clew_call_follows_gaps (checker->trace, place.rank, place.call))
     return;
   finding =
       clew_checker_count_at (checker, CLEW_FINDING_UNFINISHED_REQUEST, signature->site, place.rank);

@@ -14,7 +14,7 @@ report_unreceived (ClewChecker *checker, guint32 send, guint32 receiver)
   ClewFinding *finding;
 
   /* Until then, its receive may yet come. */
-  if (!clew_trace_rank (trace, receiver)->finalized)
+  if (!clew_standings_has_finished (checker->standings, receiver))
     return;
   finding = clew_checker_count_at (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, site, shape->rank);
   if (finding->count > 1)
@@ -37,7 +37,7 @@ report_unnamed (ClewChecker *checker, guint32 send)
   g_autofree char *at = NULL;
   ClewFinding *finding;
 
-  if (!clew_trace_rank (trace, shape->peer)->finalized)
+  if (!clew_standings_has_finished (checker->standings, shape->peer))
     return;
   finding = clew_checker_count (checker, CLEW_FINDING_UNRECEIVED_MESSAGE, key, 2, shape->peer);
   if (finding->count > 1)

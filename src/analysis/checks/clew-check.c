@@ -1,5 +1,6 @@
 /* Runs the checks that a trace is good for, and draws the verdict. */
 #include "clew-meter.h"
+#include "clew-script-ends.h"
 #include "clew-wait-for-graph.h"
 
 /* Ranks that have all been inside MPI for this many nanoseconds may be stuck, whatever is known. */
@@ -244,6 +245,11 @@ clew_checks_new (ClewTrace *trace, GCancellable *cancellable)
   checks->standings = clew_standings_new (trace->plain);
   checks->findings = g_ptr_array_new_with_free_func (free_finding);
   run_checks (checks, find_unmet_needs (checks), cancellable);
+  if (clew_checks_find_early_exits (checks))
+    {
+      g_ptr_array_set_size (checks->findings, 0);
+      run_checks (checks, find_unmet_needs (checks), cancellable);
+    }
   draw_verdict (checks);
   return checks;
 }

@@ -190,6 +190,8 @@ clew_inspection_call (ClewInspection *inspection, const char *call, GError **err
   clew_value result;
   guint64 bytes;
 
+  if (inspection->python->own != NULL && inspection->is_stopped)
+    return clew_inspection_read (inspection, call, error);
   if (!find_function (inspection, pieces, &function, error) || pieces == NULL
       || !make_arguments (inspection, &function, pieces, arguments, error))
     return NULL;

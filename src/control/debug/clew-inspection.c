@@ -1,5 +1,7 @@
 #include "clew-inspection.h"
 
+#include "clew-cython.h"
+
 /* The most frames to show, since a runaway recursion has a great many. */
 #define MAX_LEVEL 255
 
@@ -42,6 +44,8 @@ clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32
     }
   own = clew_program_choose_frame (inspection->memory.program, frames, n_frames);
   inspection->memory.frame = own < n_frames ? frames[own] : 0;
+  inspection->python = clew_python_frames_new (session->client, rank, inspection->thread.thread,
+                                               inspection->memory.program, frames, n_frames);
   return TRUE;
 }
 
@@ -178,14 +182,31 @@ attach_gdb (ClewInspection *inspection, GError **error)
   return inspection->stack != NULL;
 }
 
-void
-clew_inspection_detach (ClewInspection *inspection)
+static void
+detach_gdb (ClewInspection *inspection)
 {
   if (inspection->gdb == NULL)
     return;
   clew_gdb_detach (g_steal_pointer (&inspection->gdb));
   g_clear_pointer (&inspection->stack, clew_mi_free);
   admit (inspection, FALSE);
+}
+
+void
+clew_inspection_clear (ClewInspection *inspection)
+{
+  detach_gdb (inspection);
+  g_clear_pointer (&inspection->python, clew_python_frames_free);
+}
+
+static char *
+evaluate_python (const ClewInspection *inspection, ClewPythonOperation operation,
+                 const char *subject, const char *value, GError **error)
+{
+  g_auto (GStrv) texts =
+      clew_python_frames_ask (inspection->python, operation, subject, value, error);
+
+  return texts != NULL ? g_strjoinv ("", texts) : NULL;
 }
 
 static char *
@@ -199,7 +220,7 @@ evaluate (ClewInspection *inspection, const char *expression, GError **error)
     results = clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
                             "-data-evaluate-expression " IN_OWN_FRAME " %s", inspection->gdb_thread,
                             inspection->own_level, quoted);
-  clew_inspection_detach (inspection);
+  detach_gdb (inspection);
   value = clew_mi_get_text (results, "value");
   return results != NULL ? g_strdup (value != NULL ? value : "") : NULL;
 }
@@ -211,6 +232,8 @@ clew_inspection_read (ClewInspection *inspection, const char *expression, GError
   char *text = NULL;
   ClewDatum datum;
 
+  if (inspection->python->own != NULL)
+    return evaluate_python (inspection, CLEW_PYTHON_READ, expression, "", error);
   if (clew_datum_find (&inspection->memory, expression, &datum, &refusal))
     text = clew_datum_read (&inspection->memory, &datum, &refusal);
   if (refusal == NULL)
@@ -227,6 +250,8 @@ clew_inspection_write (ClewInspection *inspection, const char *variable, const c
   GError *refusal = NULL;
   ClewDatum datum;
 
+  if (inspection->python->own != NULL)
+    return evaluate_python (inspection, CLEW_PYTHON_WRITE, variable, value, error);
   if (clew_datum_find (&inspection->memory, variable, &datum, &refusal)
       && clew_datum_write (&inspection->memory, &datum, value, &refusal))
     return clew_inspection_read (inspection, variable, error);
@@ -238,44 +263,97 @@ clew_inspection_write (ClewInspection *inspection, const char *variable, const c
 
 /* Without addresses, which differ from rank to rank. */
 static void
-append_frame (GString *text, const ClewProgram *program, const ClewMi *frame, guint number)
+append_frame (GString *text, const ClewSite *frame, guint number)
 {
-  const clew_module_info *module = clew_program_find_module (program, get_number (frame, "addr"));
-  const char *function = clew_mi_get_text (frame, "func");
-  const char *file = clew_mi_get_text (frame, "file");
-  const char *path = file != NULL ? file : module != NULL ? module->path : NULL;
+  const char *path = frame->file != NULL ? frame->file : frame->module;
   g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
 
-  g_string_append_printf (text, "  #%-2u %s", number, function != NULL ? function : "??");
+  g_string_append_printf (text, "  #%-2u %s", number,
+                          frame->function != NULL ? frame->function : "??");
   if (name != NULL)
     g_string_append_printf (text, ", %s", name);
-  if (file != NULL)
-    g_string_append_printf (text, ":%" G_GUINT64_FORMAT, get_number (frame, "line"));
+  if (frame->file != NULL)
+    g_string_append_printf (text, ":%u", frame->line);
   g_string_append_c (text, '\n');
+}
+
+/* Adds those of gdb's frames to @sites that come before any of Python's. */
+static gboolean
+list_native_frames (ClewInspection *inspection, GArray *sites, GError **error)
+{
+  const ClewMi *frame;
+
+  if (!attach_gdb (inspection, error))
+    return FALSE;
+  for (guint level = inspection->first_level;
+       (frame = get_frame (inspection, level)) != NULL
+       && !clew_python_frames_replace (inspection->python, get_number (frame, "addr"));
+       level++)
+    {
+      const clew_module_info *module =
+          clew_program_find_module (inspection->memory.program, get_number (frame, "addr"));
+      ClewSite site = { clew_intern (clew_mi_get_text (frame, "file")),
+                        clew_demangle_cython (clew_intern (clew_mi_get_text (frame, "func"))),
+                        module != NULL ? module->path : NULL, get_number (frame, "line") };
+
+      g_array_append_val (sites, site);
+    }
+  return TRUE;
+}
+
+/* The Python frames are the ones that matter, so they are shown even if gdb cannot be had. */
+static void
+list_mixed_frames (ClewInspection *inspection, GArray *sites)
+{
+  g_autoptr (ClewPythonFrames) before = NULL;
+
+  /* A rank that is dying of an exception has left the frames that are shown. */
+  if (!inspection->is_stopped || inspection->thread.caller != 0)
+    list_native_frames (inspection, sites, NULL);
+  detach_gdb (inspection);
+  before = inspection->python;
+  inspection->python = clew_python_frames_new (before->client, before->rank, before->thread,
+                                               inspection->memory.program, NULL, 0);
+  /* If the script has moved on, gdb may have seen it at neither line. */
+  if (!clew_python_frames_equal (before, inspection->python))
+    g_array_set_size (sites, 0);
+  g_array_append_vals (sites, inspection->python->frames->data, inspection->python->frames->len);
 }
 
 char *
 clew_inspection_backtrace (ClewInspection *inspection, GError **error)
 {
-  const ClewMi *frame;
+  g_autoptr (GArray) sites = g_array_new (FALSE, FALSE, sizeof (ClewSite));
   GString *text;
 
-  if (!attach_gdb (inspection, error))
+  if (inspection->python->frames->len > 0)
+    list_mixed_frames (inspection, sites);
+  if (sites->len == 0 && !list_native_frames (inspection, sites, error))
     return NULL;
   text = g_string_new (NULL);
-  for (guint i = 0; (frame = get_frame (inspection, inspection->first_level + i)) != NULL; i++)
-    append_frame (text, inspection->memory.program, frame, i);
+  for (guint i = 0; i < sites->len; i++)
+    append_frame (text, &g_array_index (sites, ClewSite, i), i);
   return g_string_free (text, FALSE);
 }
 
-ClewMi *
+GStrv
 clew_inspection_list_locals (ClewInspection *inspection, GError **error)
 {
-  if (!attach_gdb (inspection, error))
-    return NULL;
-  return clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
-                       "-stack-list-variables " IN_OWN_FRAME " --all-values",
-                       inspection->gdb_thread, inspection->own_level);
+  g_autoptr (GStrvBuilder) texts = g_strv_builder_new ();
+  g_autoptr (ClewMi) results = NULL;
+  const ClewMi *item;
+
+  if (inspection->python->own != NULL)
+    return clew_python_frames_ask (inspection->python, CLEW_PYTHON_LOCALS, "", "", error);
+  if (attach_gdb (inspection, error))
+    results = clew_gdb_ask (inspection->gdb, inspection->cancellable, error,
+                            "-stack-list-variables " IN_OWN_FRAME " --all-values",
+                            inspection->gdb_thread, inspection->own_level);
+  for (guint i = 0; (item = clew_mi_get_item (clew_mi_get (results, "variables"), i)) != NULL; i++)
+    if (clew_mi_get_text (item, "name") != NULL && clew_mi_get_text (item, "value") != NULL)
+      g_strv_builder_add_many (texts, clew_mi_get_text (item, "name"),
+                               clew_mi_get_text (item, "value"), NULL);
+  return results != NULL ? g_strv_builder_end (texts) : NULL;
 }
 
 gboolean
@@ -291,7 +369,7 @@ clew_inspection_run_gdb (ClewInspection *inspection, GError **error)
     return FALSE;
   thread = g_strdup_printf ("--eval-command=thread %u", inspection->thread_position);
   frame = g_strdup_printf ("--eval-command=frame %u", inspection->own_level);
-  clew_inspection_detach (inspection);
+  detach_gdb (inspection);
   has_run =
       clew_status_check (admit (inspection, TRUE), error)
       && clew_gdb_run_for_user (get_gdb (inspection),

@@ -3,6 +3,7 @@
 
 #include "clew-datum.h"
 #include "clew-gdb.h"
+#include "clew-python-frames.h"
 #include "clew-session-private.h"
 
 typedef struct
@@ -10,7 +11,8 @@ typedef struct
   ClewSession *session;
   GCancellable *cancellable;
   ClewMemory memory;
-  clew_thread_info thread; /* its .caller is that of its stop, if it has one */
+  clew_thread_info thread;  /* its .caller is that of its stop, if it has one */
+  ClewPythonFrames *python; /* if its .own is there, expressions are Python's */
   gboolean is_stopped;
   gboolean needs_all_frames; /* libc's inlined ones too, to count as the user's own gdb will */
 
@@ -23,13 +25,12 @@ typedef struct
   guint own_level;
 } ClewInspection;
 
-/* Chooses the thread and the frame. Call clew_inspection_detach afterwards. */
+/* Chooses the thread and the frame. Call clew_inspection_clear afterwards. */
 gboolean clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32 rank,
                                 GCancellable *cancellable, GError **error);
 
-/* Does nothing unless gdb is attached. */
-void clew_inspection_detach (ClewInspection *inspection);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewInspection, clew_inspection_detach)
+void clew_inspection_clear (ClewInspection *inspection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewInspection, clew_inspection_clear)
 
 /* All return: (transfer full) (nullable): a value as text. */
 char *clew_inspection_read (ClewInspection *inspection, const char *expression, GError **error);
@@ -38,7 +39,8 @@ char *clew_inspection_write (ClewInspection *inspection, const char *variable, c
 char *clew_inspection_call (ClewInspection *inspection, const char *call, GError **error);
 char *clew_inspection_backtrace (ClewInspection *inspection, GError **error);
 
-/* Returns: (transfer full) (nullable): results whose "variables" each have a name and a value. */
-ClewMi *clew_inspection_list_locals (ClewInspection *inspection, GError **error);
+/* Returns: (transfer full) (nullable): each variable's name and then its value, the innermost
+ * first. */
+GStrv clew_inspection_list_locals (ClewInspection *inspection, GError **error);
 
 gboolean clew_inspection_run_gdb (ClewInspection *inspection, GError **error);

@@ -54,6 +54,8 @@ append_death (GString *text, const ClewPosition *death)
     g_string_append_printf (text, _ ("about to end the job with MPI_Abort and code %d"), number);
   else if (g_str_equal (death->name, "DEATH:EXIT"))
     g_string_append_printf (text, _ ("about to exit with status %d, without MPI_Finalize"), number);
+  else if (g_str_equal (death->name, "DEATH:EXCEPTION"))
+    g_string_append_printf (text, _ ("about to die of an uncaught %s"), cause);
   else
     g_string_append_printf (text, _ ("about to die of the error %s"), cause);
   append_site (text, &death->site);
@@ -93,7 +95,10 @@ clew_position_describe (const ClewPosition *position)
       append_site (text, &position->site);
     }
   else
-    g_string_append (text, _ (states[position->kind]));
+    {
+      g_string_append (text, _ (states[position->kind]));
+      append_site (text, &position->site);
+    }
   return g_string_free (text, FALSE);
 }
 

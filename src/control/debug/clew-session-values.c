@@ -90,19 +90,13 @@ clew_session_backtrace (ClewSession *session, const GArray *ranks, GCancellable 
 static char *
 ask_locals (ClewInspection *inspection, const Question *question, GError **error)
 {
-  g_autoptr (ClewMi) results = clew_inspection_list_locals (inspection, error);
+  g_auto (GStrv) texts = clew_inspection_list_locals (inspection, error);
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
-  const ClewMi *item;
 
-  for (guint i = 0; (item = clew_mi_get_item (clew_mi_get (results, "variables"), i)) != NULL; i++)
-    {
-      const char *name = clew_mi_get_text (item, "name");
-      const char *value = clew_mi_get_text (item, "value");
-
-      /* The innermost of one name comes first, and hides the others. */
-      if (name != NULL && value != NULL && g_hash_table_add (seen, (gpointer) name))
-        clew_value_groups_add (question->groups, inspection->memory.rank, name, value, FALSE);
-    }
+  /* The innermost of one name hides the others. */
+  for (char **pair = texts; texts != NULL && pair[0] != NULL && pair[1] != NULL; pair += 2)
+    if (g_hash_table_add (seen, pair[0]))
+      clew_value_groups_add (question->groups, inspection->memory.rank, pair[0], pair[1], FALSE);
   return NULL;
 }
 

@@ -1,4 +1,5 @@
 /* Where a session's ranks are. */
+#include "clew-python-frames.h"
 #include "clew-session-private.h"
 
 const ClewProgram *
@@ -48,12 +49,19 @@ clew_session_list_threads (ClewSession *session, guint32 rank, GError **error)
 }
 
 static ClewSite
-find_site (ClewSession *session, guint32 rank, const guint64 *frames, guint n_frames)
+find_site (ClewSession *session, const ClewPosition *position, const guint64 *frames,
+           guint n_frames)
 {
-  const ClewProgram *program = clew_session_get_program (session, rank, NULL);
+  const ClewProgram *program =
+      n_frames > 0 ? clew_session_get_program (session, position->rank, NULL) : NULL;
+  g_autoptr (ClewPythonFrames) python =
+      clew_python_frames_new (session->client, position->rank, position->thread, program, frames,
+                              program != NULL ? n_frames : 0);
   guint own;
 
-  if (program == NULL || n_frames == 0)
+  if (python->own != NULL)
+    return *python->own;
+  if (program == NULL)
     return (ClewSite){ 0 };
   own = clew_program_choose_frame (program, frames, n_frames);
   return clew_program_locate (program, frames[own < n_frames ? own : 0]);
@@ -63,7 +71,7 @@ find_site (ClewSession *session, guint32 rank, const guint64 *frames, guint n_fr
 static const char *
 read_cause (ClewSession *session, const ClewPosition *death)
 {
-  char text[64] = "";
+  char text[256] = "";
 
   if (death->buffer == 0
       || clew_client_read (session->client, death->rank, death->buffer, text,
@@ -79,7 +87,7 @@ add_stop (GArray *positions, ClewSession *session, const ClewSessionStop *stop)
   ClewPosition position = stop->position;
 
   position.site =
-      find_site (session, position.rank, (const void *) stop->frames->data, stop->frames->len);
+      find_site (session, &position, (const void *) stop->frames->data, stop->frames->len);
   if (position.kind == CLEW_POSITION_DYING)
     position.cause = read_cause (session, &position);
   if (position.kind == CLEW_POSITION_PAUSED)
@@ -113,8 +121,8 @@ add_position (GArray *positions, ClewSession *session, guint32 rank, const clew_
       return;
     }
   if (thread->call[0] != '\0')
-    position = (ClewPosition){ CLEW_POSITION_INSIDE, rank, thread->thread, thread->call,
-                               find_site (session, rank, &thread->caller, 1) };
+    position = (ClewPosition){ CLEW_POSITION_INSIDE, rank, thread->thread, thread->call };
+  position.site = find_site (session, &position, &thread->caller, position.name != NULL);
   g_array_append_val (positions, position);
 }
 

@@ -1,7 +1,9 @@
 #include "clew-monitor.h"
 
+#include "clew-code-owner.h"
 #include "clew-jobs.h"
 #include "clew-monitor-hosts.h"
+#include "clew-python-frames.h"
 
 #include <math.h>
 
@@ -68,6 +70,24 @@ decode_figures (const ClewMessage *reply)
   return figures;
 }
 
+/* A call from Python has the script's line, unless the user's own compiled code made it. */
+static void
+decode_python_site (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
+{
+  gsize start = reply->words[7];
+  g_autoptr (GArray) frames = NULL;
+
+  if (start == 0 || start >= reply->size
+      || clew_site_owner (&(ClewSite){ .module = place->path }) == CLEW_OWNER_USER)
+    return;
+  frames = clew_python_frames_decode (
+      (ClewMessage){ .data = (const guint8 *) reply->data + start, .size = reply->size - start });
+  if (frames->len == 0)
+    return;
+  rank->site = *clew_python_frames_choose (frames);
+  *place = (ClewCodePlace){ 0 };
+}
+
 static void
 decode (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
 {
@@ -86,6 +106,7 @@ decode (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
   *place = (ClewCodePlace){ g_intern_string (clew_message_text (reply, reply->words[1], 1)),
                             g_intern_string (clew_message_text (reply, reply->words[1], 2)),
                             reply->words[6] };
+  decode_python_site (reply, rank, place);
 }
 
 /* Returns: FALSE if the rank's window has yet to fill. */

@@ -1,5 +1,6 @@
 #include "clew-departure.h"
 
+#include "clew-code-owner.h"
 #include "clew-debug-info.h"
 #include "clew-mpi-calls.h"
 #include "clew-recording-frames.h"
@@ -161,6 +162,25 @@ append_place (GString *out, const ClewSite *site)
                             site->function != NULL ? site->function : site->module);
 }
 
+/* Returns: the user's innermost Python frame if there is one, and else @native. */
+static ClewSite
+find_python_site (const ClewDeparture *departure, ClewSite native)
+{
+  g_autofree char *text = g_strndup (departure->python_frames, sizeof departure->python_frames);
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+
+  for (char **line = lines; *line != NULL; line++)
+    {
+      char *file;
+      ClewSite site = { .line = g_ascii_strtoull (*line, &file, 10) };
+
+      site.file = clew_intern (g_strchug (file));
+      if (clew_site_is_users (&site))
+        return site;
+    }
+  return native;
+}
+
 static void
 append_found_place (GString *out, const ClewDeparture *departure)
 {
@@ -176,6 +196,8 @@ append_found_place (GString *out, const ClewDeparture *departure)
       clew_debug_info_free (info);
     }
   site.module = departure->module[0] != '\0' ? departure->module : NULL;
+  if (!clew_site_is_users (&site))
+    site = find_python_site (departure, site);
   append_place (out, &site);
 }
 

@@ -1,6 +1,7 @@
 #include "clew-recorded-times.h"
 
 #include "clew-recording.h"
+#include "clew-standing.h"
 
 void
 clew_recorded_times_init (ClewRecordedTimes *timing, const char *path, guint32 n_ranks,
@@ -40,8 +41,8 @@ has_death (const ClewTrace *trace)
     {
       const ClewRank *rank = clew_trace_rank (trace, number);
 
-      for (guint i = 0; rank->ends != NULL && !rank->finalized && i < rank->ends->len; i++)
-        if (g_array_index (rank->ends, ClewEnd, i).kind <= CLEW_END_ERROR)
+      CLEW_FOREACH_END (end, rank)
+        if (end->kind == CLEW_END_EXCEPTION || (end->kind <= CLEW_END_ERROR && !rank->finalized))
           return TRUE;
     }
   return FALSE;

@@ -3,6 +3,7 @@
 #include "clew-departure.h"
 #include "clew-planner.h"
 #include "clew-recorded-times.h"
+#include "clew-standing.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -335,12 +336,28 @@ clew_replay_watchdog_saw_death (const ClewReplayWatchdog *watchdog)
   return watchdog->has_told_dying && watchdog->has_end;
 }
 
+/* A rank outlives a Python exception, so its plan goes on with the calls of its exit. */
+static gboolean
+is_at_exception (ClewReplayWatchdog *watchdog, guint32 number)
+{
+  const ClewThreadProgress *thread = find_unfinished (&watchdog->ranks[number]);
+
+  clew_recorded_times_load (&watchdog->timing);
+  if (watchdog->timing.trace == NULL)
+    return FALSE;
+  CLEW_FOREACH_END (end, clew_trace_rank (watchdog->timing.trace, number))
+    if (end->kind == CLEW_END_EXCEPTION)
+      return thread == NULL || recorded_call (watchdog, number, thread->step).begin >= end->time;
+  return FALSE;
+}
+
 gboolean
-clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watchdog)
+clew_replay_watchdog_ends_as_recorded (ClewReplayWatchdog *watchdog)
 {
   for (const Rank *rank = watchdog->ranks; rank < watchdog->ranks + watchdog->n_ranks; rank++)
     if (rank->progress->n_dying > 0
-        && (find_unfinished (rank) != NULL || rank->plan.header->ending != CLEW_PLAN_HELD))
+        && (find_unfinished (rank) != NULL || rank->plan.header->ending != CLEW_PLAN_HELD)
+        && !is_at_exception (watchdog, rank - watchdog->ranks))
       return FALSE;
   return TRUE;
 }

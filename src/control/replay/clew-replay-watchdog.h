@@ -35,7 +35,7 @@ ClewReplayOutcome clew_replay_watchdog_look (ClewReplayWatchdog *watchdog);
 GStrv clew_replay_watchdog_list_hosts (const ClewReplayWatchdog *watchdog);
 
 /* Returns: whether no rank is dying that has recorded calls left to make, or that finalized. */
-gboolean clew_replay_watchdog_ends_as_recorded (const ClewReplayWatchdog *watchdog);
+gboolean clew_replay_watchdog_ends_as_recorded (ClewReplayWatchdog *watchdog);
 
 /* For a job that has ended by itself. Returns: whether it departed. */
 gboolean clew_replay_watchdog_look_back (ClewReplayWatchdog *watchdog);

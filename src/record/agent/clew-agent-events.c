@@ -4,13 +4,18 @@
 #include "clew-cores.h"
 #include "clew-job.h"
 #include "clew-plan.h"
+#include "clew-python-stack.h"
 #include "clew-types.h"
 #include "clew-wrap-collective.h"
 
 static ClewOccurrence
 occurrence_of (ClewTriggerKind kind, const void *caller)
 {
-  return (ClewOccurrence){ { kind }, caller, .peer = CLEW_STOP_NONE, .tag = CLEW_STOP_NONE };
+  return (ClewOccurrence){ { kind },
+                           caller,
+                           .peer = CLEW_STOP_NONE,
+                           .tag = CLEW_STOP_NONE,
+                           .python = clew_python_this_thread () };
 }
 
 static void

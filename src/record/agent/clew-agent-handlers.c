@@ -154,10 +154,13 @@ is_wanted (const ClewInstallation *installation, const ClewTrigger *trigger, uin
 
 /* A return address is just past its call, which may be the last thing on its line. */
 static bool
-is_at_line (const Handler *handler, const ClewBuffer *frames)
+is_at_line (const Handler *handler, const ClewOccurrence *occurrence, const ClewBuffer *frames)
 {
   const uint64_t *addresses = (const void *) frames->bytes;
 
+  if (handler->installation.python_line != 0)
+    return clew_agent_is_at_python_line (occurrence->python, handler->installation.python_file,
+                                         handler->installation.python_line);
   for (size_t i = 0; i < frames->length / sizeof *addresses; i++)
     for (size_t j = 0; j < handler->installation.n_ranges; j++)
       if (addresses[i] > handler->ranges[2 * j] && addresses[i] <= handler->ranges[2 * j + 1])
@@ -197,7 +200,7 @@ clew_agent_announce (const ClewOccurrence *occurrence, uint32_t thread, const Cl
     {
       if ((handler->client->bit & muted) != 0
           || !is_wanted (&handler->installation, &occurrence->trigger, thread)
-          || (frames != NULL && !is_at_line (handler, frames)))
+          || (frames != NULL && !is_at_line (handler, occurrence, frames)))
         continue;
       told |= handler->client->bit;
       if (frames != NULL)

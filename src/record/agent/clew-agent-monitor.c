@@ -44,6 +44,8 @@ clew_agent_tell_figures (ClewAgentClient *client, const ClewMessage *request, Cl
   clew_buffer_add_text (&answer->data, thread.latest != NULL ? thread.latest->name : "");
   clew_buffer_add_text (&answer->data, path);
   clew_buffer_add_text (&answer->data, identity);
+  answer->words[6] = answer->data.length;
+  clew_agent_add_python_site (&answer->data, thread.python_site);
   return CLEW_CLIENT_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "clew-agent-private.h"
 #include "clew-breakpoints.h"
 #include "clew-comms.h"
+#include "clew-python-stack.h"
 #include "clew-registers.h"
 #include "clew-replay-progress.h"
 #include "clew-replayer.h"
@@ -32,6 +33,7 @@ stop_at (ClewOccurrence occurrence, const ClewStack *stack)
   size_t depth = stack->depth < CLEW_MAX_FRAMES ? stack->depth : CLEW_MAX_FRAMES;
 
   occurrence.peer = occurrence.tag = CLEW_STOP_NONE;
+  occurrence.python = clew_python_this_thread ();
   clew_agent_interrupt (&occurrence,
                         &(ClewBuffer){ (uint8_t *) stack->frames, depth * sizeof *stack->frames });
 }
@@ -89,10 +91,8 @@ static void
 hold (const ClewDeath *death, const ClewStack *stack)
 {
   static const char *const ways[] = {
-    [CLEW_END_SIGNAL] = "SIGNAL",
-    [CLEW_END_ABORT] = "ABORT",
-    [CLEW_END_EXIT] = "EXIT",
-    [CLEW_END_ERROR] = "ERROR",
+    [CLEW_END_SIGNAL] = "SIGNAL", [CLEW_END_ABORT] = "ABORT",         [CLEW_END_EXIT] = "EXIT",
+    [CLEW_END_ERROR] = "ERROR",   [CLEW_END_EXCEPTION] = "EXCEPTION",
   };
 
   clew_progress_count_dying (1);
@@ -118,7 +118,7 @@ void
 clew_agent_hold_dying (const ClewDeath *death, const ClewStack *stack)
 {
   /* A rank that another process kills must not be held. */
-  if (!clew_breakpoints_are_on || death->kind > CLEW_END_ERROR)
+  if (!clew_breakpoints_are_on || death->kind == CLEW_END_TERMINATED)
     return;
   if (death->kind == CLEW_END_EXIT && clew_replayer_is_to_finalize () && is_inside_exit (stack))
     {

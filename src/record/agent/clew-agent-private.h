@@ -26,6 +26,7 @@ typedef struct
   const void *buffer;
   uint64_t length;
   uint64_t number;
+  PyThreadState *python; /* nullable */
 } ClewOccurrence;
 
 /* The reply to a request, beyond its status. */
@@ -39,6 +40,17 @@ typedef struct
 /* Carries out a request on the agent's thread. It must not wait for the rank, or call MPI. */
 typedef clew_client_status ClewAgentService (ClewAgentClient *client, const ClewMessage *request,
                                              ClewAnswer *answer);
+
+/* A request that another thread carries out, since it may take long. */
+typedef clew_client_status ClewAgentWork (const ClewMessage *request, ClewAnswer *answer);
+
+typedef struct
+{
+  ClewAgentClient *client; /* NULL once it has gone */
+  ClewAgentWork *work;
+  ClewMessage request;
+  uint8_t data[]; /* the request's */
+} ClewAgentTask;
 
 extern pthread_mutex_t clew_agent_mutex;
 
@@ -63,6 +75,25 @@ void clew_agent_welcome (ClewAgentClient *client);
 /* clew-agent-requests.c */
 void clew_agent_serve (ClewAgentClient *client, const ClewMessage *request);
 void clew_agent_forget_admission (const ClewAgentClient *client);
+
+/* Puts a new task in @place, unless that has one. */
+clew_client_status clew_agent_put_task (ClewAgentTask **place, ClewAgentClient *client,
+                                        const ClewMessage *request, ClewAgentWork *work);
+
+/* Does the work of the task in @place, without the mutex; then replies, and empties @place. */
+void clew_agent_run_task (ClewAgentTask **place);
+
+/* clew-agent-python.c */
+ClewAgentService clew_agent_list_python_frames;
+ClewAgentService clew_agent_evaluate_python;
+
+/* Adds @site (nullable) and its callers to @list, as items. */
+void clew_agent_add_python_site (ClewBuffer *list, const ClewPythonSite *site);
+
+/* Returns: whether a frame of @thread (nullable) is at @line of a file whose path ends in @file. */
+bool clew_agent_is_at_python_line (PyThreadState *thread, const char *file, uint64_t line);
+
+void clew_agent_forget_python (const ClewAgentClient *client);
 
 /* clew-agent-monitor.c */
 ClewAgentService clew_agent_tell_figures;
@@ -98,6 +129,10 @@ ClewAgentService clew_agent_call;
 ClewAgentService clew_agent_continue;
 void clew_agent_forget_stops (const ClewAgentClient *client);
 
+/* Returns: (nullable): where to put a task for @thread, if @client has stopped that. The thread
+ * looks there as soon as the mutex is free. */
+ClewAgentTask **clew_agent_find_task_place (const ClewAgentClient *client, int64_t thread);
+
 /* Signals the threads that wait at events of @kind to @client, which has just installed a handler
  * for that. */
 void clew_agent_offer_stops (const ClewAgentClient *client, ClewTriggerKind kind);
@@ -105,7 +140,10 @@ void clew_agent_offer_stops (const ClewAgentClient *client, ClewTriggerKind kind
 /* Signals the threads that have been interrupted since the last time. For the agent's thread. */
 void clew_agent_announce_interruptions (void);
 
-/* Shows the stopped threads that have never called MPI, like clew_invocation_visit_threads. */
+/* Like clew_invocation_visit_threads, these show the stopped threads, or those of them that have
+ * never called MPI. */
+void clew_agent_visit_stopped_threads (void (*visit) (const ClewThreadView *view, void *data),
+                                       void *data);
 void clew_agent_visit_non_mpi_threads (void (*visit) (const ClewThreadView *view, void *data),
                                        void *data);
 

@@ -139,26 +139,73 @@ static ClewAgentService *const services[] = {
   [CLEW_KIND_MODULES] = list_modules,
   [CLEW_KIND_ADMIT] = admit,
   [CLEW_KIND_PAUSE] = clew_agent_pause,
+  [CLEW_KIND_PYTHON_FRAMES] = clew_agent_list_python_frames,
+  [CLEW_KIND_PYTHON] = clew_agent_evaluate_python,
   [CLEW_KIND_FIGURES] = clew_agent_tell_figures,
   [CLEW_KIND_LOWER] = clew_agent_lower,
 };
 
+/* @client is nullable. It frees the data of @answer. */
+static void
+send_reply (ClewAgentClient *client, const ClewMessage *request, clew_client_status status,
+            ClewAnswer *answer)
+{
+  ClewMessage reply = { CLEW_KIND_REPLY, .serial = request->serial };
+
+  if (answer->data.has_failed || answer->data.length > CLEW_MAX_DATA)
+    status = CLEW_CLIENT_NO_MEMORY;
+  reply.words[0] = status;
+  memcpy (reply.words + 1, answer->words, sizeof answer->words);
+  reply.data = answer->data.bytes;
+  reply.size = status == CLEW_CLIENT_OK ? answer->data.length : 0;
+  if (client != NULL && !answer->is_deferred)
+    clew_agent_send (client, &reply);
+  free (answer->data.bytes);
+}
+
 void
 clew_agent_serve (ClewAgentClient *client, const ClewMessage *request)
 {
-  ClewMessage reply = { CLEW_KIND_REPLY, .serial = request->serial };
   clew_client_status status = CLEW_CLIENT_UNSUPPORTED;
   ClewAnswer answer = { 0 };
 
   if (request->kind < sizeof services / sizeof *services && services[request->kind] != NULL)
     status = services[request->kind](client, request, &answer);
-  if (answer.data.has_failed || answer.data.length > CLEW_MAX_DATA)
-    status = CLEW_CLIENT_NO_MEMORY;
-  reply.words[0] = status;
-  memcpy (reply.words + 1, answer.words, sizeof answer.words);
-  reply.data = answer.data.bytes;
-  reply.size = status == CLEW_CLIENT_OK ? answer.data.length : 0;
-  if (!answer.is_deferred)
-    clew_agent_send (client, &reply);
-  free (answer.data.bytes);
+  send_reply (client, request, status, &answer);
+}
+
+clew_client_status
+clew_agent_put_task (ClewAgentTask **place, ClewAgentClient *client, const ClewMessage *request,
+                     ClewAgentWork *work)
+{
+  ClewAgentTask *task;
+
+  if (*place != NULL)
+    return CLEW_CLIENT_BUSY;
+  task = malloc (sizeof *task + request->size);
+  if (task == NULL)
+    return CLEW_CLIENT_NO_MEMORY;
+  *task = (ClewAgentTask){ client, work, *request };
+  task->request.data = memcpy (task->data, request->data, request->size);
+  *place = task;
+  return CLEW_CLIENT_OK;
+}
+
+void
+clew_agent_run_task (ClewAgentTask **place)
+{
+  ClewAgentTask *task = *place;
+  ClewAnswer answer = { 0 };
+  pid_t process = getpid ();
+  clew_client_status status;
+
+  pthread_mutex_unlock (&clew_agent_mutex);
+  status = task->work (&task->request, &answer);
+  /* The work has forked, and its child has no program to go back to. */
+  if (getpid () != process)
+    _exit (0);
+  pthread_mutex_lock (&clew_agent_mutex);
+  send_reply (task->client, &task->request, status, &answer);
+  *place = NULL;
+  free (task);
 }

@@ -14,15 +14,6 @@
 #define CAN_CALL false
 #endif
 
-/* A CALL on its way to a stopped thread. */
-typedef struct
-{
-  ClewAgentClient *client; /* NULL once it has gone */
-  uint32_t serial;
-  ClewFunctionCall call;
-  uint8_t data[]; /* of the request, which holds the strings */
-} CallRequest;
-
 /* It lies on the stopped thread's stack. */
 typedef struct _Stop Stop;
 struct _Stop
@@ -31,9 +22,9 @@ struct _Stop
   const ClewOccurrence *occurrence;
   uint32_t thread;
   ClewBuffer frames;
-  uint64_t holders;          /* the clients that have yet to continue it */
-  bool is_unclaimed;         /* held, for the first client that comes */
-  CallRequest *call_request; /* nullable */
+  uint64_t holders;    /* the clients that have yet to continue it */
+  bool is_unclaimed;   /* held, for the first client that comes */
+  ClewAgentTask *task; /* nullable */
 
   /* Of a thread that was interrupted. */
   int id;                 /* the system's */
@@ -102,8 +93,8 @@ clew_agent_forget_stops (const ClewAgentClient *client)
 {
   for (Stop *stop = stops; stop != NULL; stop = stop->next)
     {
-      if (stop->call_request != NULL && stop->call_request->client == client)
-        stop->call_request->client = NULL;
+      if (stop->task != NULL && stop->task->client == client)
+        stop->task->client = NULL;
       if ((stop->holders & client->bit) != 0)
         release (stop, client);
     }
@@ -137,6 +128,15 @@ clew_agent_announce_interruptions (void)
 }
 
 void
+clew_agent_visit_stopped_threads (void (*visit) (const ClewThreadView *view, void *data),
+                                  void *data)
+{
+  for (const Stop *stop = stops; stop != NULL; stop = stop->next)
+    if (!stop->is_non_mpi_thread || is_at (stop, CLEW_TRIGGER_DEATH))
+      visit (&(ClewThreadView){ .number = stop->thread, .python = stop->occurrence->python }, data);
+}
+
+void
 clew_agent_visit_non_mpi_threads (void (*visit) (const ClewThreadView *view, void *data),
                                   void *data)
 {
@@ -145,32 +145,15 @@ clew_agent_visit_non_mpi_threads (void (*visit) (const ClewThreadView *view, voi
       visit (&(ClewThreadView){ .number = stop->thread, .id = stop->id }, data);
 }
 
-clew_client_status
-clew_agent_call (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *answer)
+ClewAgentTask **
+clew_agent_find_task_place (const ClewAgentClient *client, int64_t thread)
 {
-  ClewMessage copy = *request;
-  ClewFunctionCall call;
   Stop *stop = stops;
 
-  if (!CAN_CALL)
-    return CLEW_CLIENT_UNSUPPORTED;
-  if (!clew_function_call_decode (request, &call))
-    return CLEW_CLIENT_INVALID;
-  while (stop != NULL && !is_for (stop, client, request->words[0]))
+  while (stop != NULL && !is_for (stop, client, thread))
     stop = stop->next;
-  if (stop == NULL || stop->call_request != NULL)
-    return stop == NULL ? CLEW_CLIENT_NOT_STOPPED : CLEW_CLIENT_BUSY;
-  if (!clew_sites_is_code ((const void *) (uintptr_t) call.function))
-    return CLEW_CLIENT_BAD_ADDRESS;
-  stop->call_request = malloc (sizeof (CallRequest) + request->size);
-  if (stop->call_request == NULL)
-    return CLEW_CLIENT_NO_MEMORY;
-  *stop->call_request = (CallRequest){ client, request->serial };
-  copy.data = memcpy (stop->call_request->data, request->data, request->size);
-  clew_function_call_decode (&copy, &stop->call_request->call);
   pthread_cond_broadcast (&news);
-  answer->is_deferred = true;
-  return CLEW_CLIENT_OK;
+  return stop != NULL ? &stop->task : NULL;
 }
 
 /* As if it were variadic, so that printf works too. Returns: the result's bits. */
@@ -193,23 +176,34 @@ call_function (const ClewFunctionCall *call)
   return bits;
 }
 
-static void
-run_call_request (Stop *stop)
+static clew_client_status
+run_call (const ClewMessage *request, ClewAnswer *answer)
 {
-  CallRequest *call_request = stop->call_request;
-  ClewMessage reply = { CLEW_KIND_REPLY, .serial = call_request->serial };
-  pid_t process = getpid ();
+  ClewFunctionCall call;
 
-  pthread_mutex_unlock (&clew_agent_mutex);
-  reply.words[1] = call_function (&call_request->call);
-  /* The function has forked, and its child has no program to go back to. */
-  if (getpid () != process)
-    _exit (0);
-  pthread_mutex_lock (&clew_agent_mutex);
-  if (call_request->client != NULL)
-    clew_agent_send (call_request->client, &reply);
-  stop->call_request = NULL;
-  free (call_request);
+  clew_function_call_decode (request, &call);
+  answer->words[0] = call_function (&call);
+  return CLEW_CLIENT_OK;
+}
+
+clew_client_status
+clew_agent_call (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *answer)
+{
+  ClewAgentTask **place = clew_agent_find_task_place (client, request->words[0]);
+  clew_client_status status;
+  ClewFunctionCall call;
+
+  if (!CAN_CALL)
+    return CLEW_CLIENT_UNSUPPORTED;
+  if (!clew_function_call_decode (request, &call))
+    return CLEW_CLIENT_INVALID;
+  if (place == NULL)
+    return CLEW_CLIENT_NOT_STOPPED;
+  if (!clew_sites_is_code ((const void *) (uintptr_t) call.function))
+    return CLEW_CLIENT_BAD_ADDRESS;
+  status = clew_agent_put_task (place, client, request, run_call);
+  answer->is_deferred = status == CLEW_CLIENT_OK;
+  return status;
 }
 
 static bool
@@ -230,9 +224,9 @@ run_command_loop (Stop *stop)
   clew_agent_note_stop ();
   stop->next = stops;
   stops = stop;
-  while (stop->call_request != NULL || must_stay (stop))
-    if (stop->call_request != NULL)
-      run_call_request (stop);
+  while (stop->task != NULL || must_stay (stop))
+    if (stop->task != NULL)
+      clew_agent_run_task (&stop->task);
     else
       pthread_cond_wait (&news, &clew_agent_mutex);
   while (*link != stop)

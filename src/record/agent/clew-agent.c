@@ -95,6 +95,7 @@ forget_client (const ClewAgentClient *client)
   clew_agent_forget_handlers (client);
   clew_agent_forget_stops (client);
   clew_agent_forget_admission (client);
+  clew_agent_forget_python (client);
 }
 
 static void

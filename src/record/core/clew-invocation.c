@@ -8,6 +8,7 @@
 #include "clew-counters.h"
 #include "clew-lock.h"
 #include "clew-profile.h"
+#include "clew-python-stack.h"
 #include "clew-recorder.h"
 #include "clew-replayer.h"
 #include "clew-unwind.h"
@@ -165,13 +166,19 @@ static inline uint32_t
 lock_and_find_site (const ClewInvocation *call)
 {
   ClewThread *thread = call->thread;
+  const ClewPythonSite *script;
   ClewCallStack stack;
 
   if (thread->polls.is_polling)
     thread->polls.arrival = clew_clock_ticks ();
   thread->has_lock = true;
   stack = clew_backtracer_take (thread->backtracer, call->caller);
+  thread->view.python = clew_python_this_thread ();
   lock (thread);
+  script = thread->view.python != NULL ? clew_python_sites_find (thread->view.python) : NULL;
+  __atomic_store_n (&thread->view.python_site, script, __ATOMIC_RELEASE);
+  if (script != NULL)
+    return clew_sites_find_stack (clew_python_sites_cut (stack), script->number);
   return clew_sites_find_stack (stack, 0);
 }
 

@@ -11,6 +11,7 @@
 #include "clew-mpi-calls.h"
 #include "clew-plan.h"
 #include "clew-polls.h"
+#include "clew-python-sites.h"
 #include "clew-stream.h"
 
 #include <time.h>
@@ -32,6 +33,8 @@ typedef struct
   clockid_t clock;               /* of its processor time */
   bool is_in_team;               /* its latest call was in a parallel region of OpenMP */
   const ClewPolls *polls;
+  PyThreadState *python;             /* nullable; as of its latest call, */
+  const ClewPythonSite *python_site; /* nullable; and that call's */
 } ClewThreadView;
 
 typedef struct

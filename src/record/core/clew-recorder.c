@@ -13,6 +13,9 @@
 #include "clew-job.h"
 #include "clew-process.h"
 #include "clew-profile.h"
+#include "clew-python-exits.h"
+#include "clew-python-sites.h"
+#include "clew-python-stack.h"
 #include "clew-quiet-thread.h"
 #include "clew-replayer.h"
 #include "clew-signals.h"
@@ -193,9 +196,11 @@ clew_wrap_init (ClewInvocation *call, ClewInitArguments *a)
       is_first = note_initialization (a->newsession);
       clew_invocation_unlock ();
     }
-  if (is_first)
-    clew_agent_hold (call->caller);
-  if (is_first && clew_breakpoints_are_on)
+  if (!is_first)
+    return call->result;
+  clew_python_exits_start ();
+  clew_agent_hold (call->caller);
+  if (clew_breakpoints_are_on)
     clew_breakpoints_leave_init (call->caller);
   return call->result;
 }
@@ -272,6 +277,8 @@ clew_recorder_start (void)
                                           clew_threads_note_change };
 
   clew_invocation_start ();
+  if (clew_python_stack_start ())
+    clew_python_sites_start ();
   __atomic_store_n (&clew_process.hooks, &hooks, __ATOMIC_RELEASE);
   return &recorder;
 }

@@ -243,6 +243,12 @@ clew_sites_find_stack (ClewCallStack stack, uint32_t root)
   return memo->site;
 }
 
+uint32_t
+clew_sites_take_number (void)
+{
+  return ++known.last_site;
+}
+
 uint64_t
 clew_sites_locate (const void *address, char *path, char *identity)
 {

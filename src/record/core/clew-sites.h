@@ -52,6 +52,9 @@ uint32_t clew_sites_find (const void *address, uint32_t caller);
 /* The same for a whole @stack, whose outermost frame was reached from the site @root (or 0). */
 uint32_t clew_sites_find_stack (ClewCallStack stack, uint32_t root);
 
+/* Returns: the number of a site that the caller has just written. Needs the recorder's lock. */
+uint32_t clew_sites_take_number (void);
+
 /* Fills @path (PATH_MAX bytes) and @identity with those of the module around @address, if there is
  * one. Needs no lock. Returns: @address within that module. */
 uint64_t clew_sites_locate (const void *address, char *path, char *identity);

@@ -3,6 +3,7 @@
 #include "clew-agent.h"
 #include "clew-clock.h"
 #include "clew-process.h"
+#include "clew-python-stack.h"
 #include "clew-record.h"
 #include "clew-unwind.h"
 
@@ -65,7 +66,7 @@ clew_ending_stacks_request (void)
 
 /* The buffers are static, since a signal's stack may be small and the heap broken. */
 static void
-add_frames (ClewRecord *record, const ClewStack *stack)
+add_native_frames (ClewRecord *record, const ClewStack *stack, bool has_python)
 {
   static char path[PATH_MAX];
   static char identity[CLEW_IDENTITY_SIZE];
@@ -75,6 +76,10 @@ add_frames (ClewRecord *record, const ClewStack *stack)
     {
       uint64_t offset;
 
+      if (has_python && clew_python_is_evaluator (stack->frames[i]))
+        break;
+      if (has_python && clew_python_is_interpreter (stack->frames[i]))
+        continue;
       path[0] = '\0';
       offset = clew_sites_locate (stack->frames[i], path, identity);
       if (path[0] == '\0' || strstr (path, "/libclew-") != NULL)
@@ -88,6 +93,36 @@ add_frames (ClewRecord *record, const ClewStack *stack)
         }
       CLEW_RECORD_ADD (record, CLEW_ITEM_FRAME, offset);
     }
+}
+
+static bool
+note_python_frame (const ClewPythonPlace *place, void *has_python)
+{
+  *(bool *) has_python = true;
+  return false;
+}
+
+static bool
+add_python_frame (const ClewPythonPlace *place, void *data)
+{
+  ClewRecord *record = data;
+
+  if (record->length + CLEW_PYTHON_PLACE_WORDS > CLEW_MAX_END_WORDS)
+    return false;
+  clew_python_place_add (place, 0, record);
+  return true;
+}
+
+/* @stack is the calling thread's. Its Python frames take the place of the interpreter's. */
+static void
+add_frames (ClewRecord *record, const ClewStack *stack)
+{
+  static ClewPythonPlace place;
+  bool has_python = false;
+
+  clew_python_visit_stack (clew_python_this_thread (), &place, note_python_frame, &has_python);
+  add_native_frames (record, stack, has_python);
+  clew_python_visit_stack (clew_python_this_thread (), &place, add_python_frame, record);
 }
 
 /* A thread that was interrupted while it had the buffers takes them again. */

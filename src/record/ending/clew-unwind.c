@@ -38,9 +38,8 @@ get_address (struct _Unwind_Context *frame)
   return (const void *) (address + (was_interrupted != 0));
 }
 
-/* Returns: false if the walk ran into memory that it could not read. */
-static bool
-walk (_Unwind_Trace_Fn visit, void *data)
+bool
+clew_unwind_guard (void (*run) (void *data), void *data)
 {
   sigjmp_buf *outer = escape;
   sigjmp_buf here;
@@ -57,10 +56,31 @@ walk (_Unwind_Trace_Fn visit, void *data)
     }
   escape = &here;
   pthread_sigmask (SIG_UNBLOCK, &faults, &old);
-  _Unwind_Backtrace (visit, data);
+  run (data);
   pthread_sigmask (SIG_SETMASK, &old, NULL);
   escape = outer;
   return true;
+}
+
+typedef struct
+{
+  _Unwind_Trace_Fn visit;
+  void *data;
+} Walk;
+
+static void
+run_walk (void *data)
+{
+  const Walk *walk = data;
+
+  _Unwind_Backtrace (walk->visit, walk->data);
+}
+
+/* Returns: false if the walk ran into memory that it could not read. */
+static bool
+walk (_Unwind_Trace_Fn visit, void *data)
+{
+  return clew_unwind_guard (run_walk, &(Walk){ visit, data });
 }
 
 void

@@ -19,5 +19,8 @@ void clew_unwind_visit_callers (const void *from, bool (*visit) (const void *add
  * was to return to @outer. The thread is now in a call that returns to @inner. */
 bool clew_unwind_has_left (const void *outer, const void *variable, const void *inner);
 
+/* Calls @run, which walks something that may be broken. Returns: false if a fault cut it short. */
+bool clew_unwind_guard (void (*run) (void *data), void *data);
+
 /* For the handler of a fault. If the walk itself faulted, this does not return. */
 void clew_unwind_recover (void);

@@ -1,5 +1,6 @@
 #include "clew-replay-progress.h"
 
+#include "clew-python-stack.h"
 #include "clew-sites.h"
 #include "clew-substitutes.h"
 
@@ -161,11 +162,25 @@ clew_progress_hold (bool has_mpi)
       clew_substitutes_drive_progress ();
 }
 
+static bool
+add_python_frame (const ClewPythonPlace *place, void *data)
+{
+  ClewDeparture *departure = data;
+  char *end = strchr (departure->python_frames, '\0');
+  int room = departure->python_frames + sizeof departure->python_frames - end;
+
+  if (snprintf (end, room, "%d %s\n", place->line, place->file) < room)
+    return true;
+  *end = '\0';
+  return false;
+}
+
 void
 clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPlanStep *step,
                       const ClewWord *found, const void *caller)
 {
   static pthread_mutex_t first_thread = PTHREAD_MUTEX_INITIALIZER;
+  static ClewPythonPlace place;
   ClewDeparture *departure = &progress->departure;
   ClewWord length = found[0] < CLEW_MAX_FOUND ? found[0] : CLEW_MAX_FOUND - 1;
 
@@ -176,6 +191,7 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPl
   departure->found[0] = length;
   memcpy (departure->found + 1, found + 1, length * sizeof *found);
   departure->address = clew_sites_locate (caller, departure->module, departure->identity);
+  clew_python_visit_stack (clew_python_this_thread (), &place, add_python_frame, departure);
   __atomic_store_n (&departure->kind, kind, __ATOMIC_RELEASE);
   clew_progress_hold (false);
 }

@@ -8,7 +8,7 @@ append_death (GString *out, const ClewEnd *death)
   /* Translators: each of these tells what became of a rank, and " at FILE:LINE" may follow. */
   if (death->kind == CLEW_END_ABORT)
     g_string_append_printf (out, _ ("aborted with code %d"), death->number);
-  else if (death->kind == CLEW_END_EXIT)
+  else if (death->kind == CLEW_END_EXIT || death->kind == CLEW_END_SCRIPT_EXIT)
     g_string_append_printf (out, _ ("exited with status %d"), death->number);
   else if (death->kind == CLEW_END_VANISHED)
     g_string_append (out, death->flags & CLEW_END_UNSURE ? _ ("may have vanished first")

@@ -62,17 +62,34 @@ find_unsurvived_fault (const ClewTrace *trace, guint32 rank)
   return last;
 }
 
+static gboolean
+obeys (const ClewEnd *end, const ClewEnd *told)
+{
+  return told != NULL && (double) end->time - (double) told->time < SHUTDOWN_TIME;
+}
+
+/* Returns: (transfer none) (nullable): the script's exit, unless it was told to end. */
+static const ClewEnd *
+find_script_exit (const ClewRank *rank)
+{
+  const ClewEnd *told = clew_rank_find_termination (rank);
+
+  CLEW_FOREACH_END (end, rank)
+    if (end->kind == CLEW_END_SCRIPT_EXIT)
+      return told != NULL && told->time <= end->time && obeys (end, told) ? NULL : end;
+  return NULL;
+}
+
 static const ClewEnd *
 find_death (const ClewStandings *standings, guint32 rank, GHashTable *senders)
 {
   const ClewTrace *trace = standings->trace;
   guint32 finalize = standings->ranks[rank].finalize;
+  const ClewEnd *script_exit = standings->ranks[rank].script_exit;
   const ClewEnd *told = NULL;
 
   CLEW_FOREACH_END (end, &trace->ranks[rank])
     {
-      gboolean obeys = told != NULL && (double) end->time - (double) told->time < SHUTDOWN_TIME;
-
       switch (end->kind)
         {
         case CLEW_END_TERMINATED:
@@ -82,13 +99,18 @@ find_death (const ClewStandings *standings, guint32 rank, GHashTable *senders)
           break;
         case CLEW_END_EXIT:
           /* An exit handler may still have called MPI_Finalize. */
-          if (!obeys
+          if (!obeys (end, told)
               && (finalize == CLEW_NONE
                   || clew_trace_call (trace, rank, finalize).begin < end->time))
-            return end;
+            return script_exit != NULL ? script_exit : end;
           break;
         case CLEW_END_ABORT:
-          if (!obeys)
+          /* Under `python -m mpi4py`, that is how a script's exit ends. */
+          if (!obeys (end, told))
+            return script_exit != NULL ? script_exit : end;
+          break;
+        case CLEW_END_EXCEPTION:
+          if (!obeys (end, told))
             return end;
           break;
         case CLEW_END_SIGNAL:
@@ -165,6 +187,7 @@ clew_standings_find_deaths (ClewStandings *standings)
     {
       const ClewEnd *termination = clew_rank_find_termination (&trace->ranks[rank]);
 
+      standings->ranks[rank].script_exit = find_script_exit (&trace->ranks[rank]);
       standings->ranks[rank].death = find_death (standings, rank, senders);
       if (trace->ranks[rank].ends == NULL)
         standings->ranks[rank].death = standings->ranks[rank].implied =
@@ -194,4 +217,28 @@ clew_standings_find_deaths (ClewStandings *standings)
       clew_indices_add (standings->dead, CLEW_INDEX (dead, i));
       first = first != NULL ? first : death;
     }
+}
+
+void
+clew_standings_blame_script_exit (ClewStandings *standings, guint32 rank)
+{
+  ClewStanding *standing = &standings->ranks[rank];
+
+  standing->death = standing->script_exit;
+  standing->state = CLEW_STANDING_DIED;
+  standings->is_complete = standings->was_stopped = FALSE;
+  clew_indices_add (standings->dead, rank);
+  g_array_sort_with_data (standings->dead, compare_deaths, standings->ranks);
+}
+
+gboolean
+clew_standings_has_finished (const ClewStandings *standings, guint32 rank)
+{
+  const ClewStanding *standing = &standings->ranks[rank];
+
+  if (!standings->trace->ranks[rank].finalized)
+    return FALSE;
+  return !clew_end_is_scripts (standing->death) || standing->finalize == CLEW_NONE
+         || clew_trace_call (standings->trace, rank, standing->finalize).begin
+                < standing->death->time;
 }

@@ -61,7 +61,7 @@ has_failed (const ClewRank *own)
 {
   CLEW_FOREACH_END (end, own)
     if ((end->kind == CLEW_END_SIGNAL && !(end->flags & CLEW_END_HANDLED))
-        || end->kind == CLEW_END_ERROR)
+        || end->kind == CLEW_END_ERROR || end->kind == CLEW_END_EXCEPTION)
       return TRUE;
   return FALSE;
 }

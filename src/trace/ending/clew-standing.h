@@ -40,9 +40,10 @@ typedef enum
 typedef struct
 {
   ClewStandingKind state;
-  const ClewEnd *death; /* only if it died */
-  gboolean is_victim;   /* it died inside MPI after another rank had, and so because of that */
-  guint32 finalize;     /* its call of MPI_Finalize, or CLEW_NONE */
+  const ClewEnd *death;       /* only if it died */
+  const ClewEnd *script_exit; /* nullable; Python's sys.exit, which need be no death */
+  gboolean is_victim; /* it died inside MPI after another rank had, and so because of that */
+  guint32 finalize;   /* its call of MPI_Finalize, or CLEW_NONE */
 
   /* Its living threads, if it did not finish, and else those inside a call. */
   ClewThreadStanding *threads;
@@ -71,6 +72,19 @@ void clew_standings_free (ClewStandings *standings);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewStandings, clew_standings_free)
 
+/* Returns: whether @rank has finalized at the end of its work, and not as its script died. */
+gboolean clew_standings_has_finished (const ClewStandings *standings, guint32 rank);
+
+/* Makes the .script_exit of @rank its death. */
+void clew_standings_blame_script_exit (ClewStandings *standings, guint32 rank);
+
+/* Returns: whether @end (nullable) is that of a Python script, which its process outlives. */
+static inline gboolean
+clew_end_is_scripts (const ClewEnd *end)
+{
+  return end != NULL && (end->kind == CLEW_END_EXCEPTION || end->kind == CLEW_END_SCRIPT_EXIT);
+}
+
 /* Returns: (transfer none) (nullable): the thread with @number, if @standing has it. */
 const ClewThreadStanding *clew_standing_find_thread (const ClewStanding *standing, guint32 number);
 
@@ -87,8 +101,12 @@ guint32 clew_standings_find_site (const ClewStandings *standings, guint32 rank,
 guint32 clew_standings_find_stack (const ClewStandings *standings, guint32 rank, guint32 call,
                                    guint32 site);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): @thread is a name to declare */
+/* NOLINTBEGIN(bugprone-macro-parentheses): @thread and @end are names to declare */
 #define CLEW_FOREACH_THREAD(thread, standing)                                                      \
   for (const ClewThreadStanding *thread = (standing)->threads;                                     \
        thread != NULL && thread < (standing)->threads + (standing)->n_threads; thread++)
+#define CLEW_FOREACH_END(end, rank)                                                                \
+  for (const ClewEnd *end = (rank)->ends != NULL ? &g_array_index ((rank)->ends, ClewEnd, 0)       \
+                                                 : NULL;                                           \
+       end != NULL && end < &g_array_index ((rank)->ends, ClewEnd, (rank)->ends->len); end++)
 /* NOLINTEND(bugprone-macro-parentheses) */

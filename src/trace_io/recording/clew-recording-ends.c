@@ -56,6 +56,8 @@ clew_recording_summarize_end (const char *path, guint32 rank, ClewFileHeader *he
   words = clew_recording_load_ends (path, header);
   for (items = clew_items_of_words (words); clew_items_next (&items, &item);)
     {
+      if (item.kind == CLEW_ITEM_END && item.arguments[0] == CLEW_END_EXCEPTION)
+        return CLEW_END_SUMMARY_DIED;
       if (item.kind != CLEW_ITEM_END || item.arguments[0] >= CLEW_END_THREAD
           || (item.arguments[0] == CLEW_END_SIGNAL && (item.arguments[1] & CLEW_END_HANDLED)))
         continue;

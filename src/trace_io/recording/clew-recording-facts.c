@@ -75,6 +75,31 @@ add_site (ClewReading *reading, const ClewRankSource *source, GPtrArray *modules
   return site;
 }
 
+ClewSite
+clew_item_get_python_site (const ClewItem *item)
+{
+  ClewSite site = { .line = CLAMP (item->arguments[0], 0, G_MAXINT32) };
+  gsize index = 2;
+  g_autofree char *file = clew_item_dup_text (item, &index);
+  g_auto (GStrv) parts = g_strsplit (file, "/./", -1); /* as in `python ./app.py` */
+  g_autofree char *plain = g_strjoinv ("/", parts);
+
+  site.file = plain[0] != '\0' ? clew_intern (plain) : NULL;
+  site.function = clew_item_optional_text (item, &index);
+  site.module = clew_item_optional_text (item, &index);
+  return site;
+}
+
+static guint32
+add_python_site (ClewReading *reading, const ClewRankSource *source, const ClewItem *item)
+{
+  ClewSite site = clew_item_get_python_site (item);
+  guint64 caller = item->arguments[1];
+
+  site.caller = caller < source->sites->len ? CLEW_INDEX (source->sites, caller) : 0;
+  return clew_builder_add_site (reading->builder, &site);
+}
+
 static void
 merge_sites (ClewReading *reading, ClewRankSource *source, ClewLines *lines)
 {
@@ -90,6 +115,8 @@ merge_sites (ClewReading *reading, ClewRankSource *source, ClewLines *lines)
       g_ptr_array_add (modules, clew_lines_get_item_module (lines, &item));
     else if (item.kind == CLEW_ITEM_SITE)
       clew_indices_add (source->sites, add_site (reading, source, modules, &item));
+    else if (item.kind == CLEW_ITEM_PYTHON_SITE)
+      clew_indices_add (source->sites, add_python_site (reading, source, &item));
 }
 
 void

@@ -109,6 +109,9 @@ clew_rank_source_age (const ClewRankSource *source, const ClewReading *reading)
 /* Returns: (transfer none): the module that a MODULE @item names. */
 ClewModule *clew_lines_get_item_module (ClewLines *lines, const ClewItem *item);
 
+/* Returns: the frame that a PYTHON_SITE @item names, without its caller. */
+ClewSite clew_item_get_python_site (const ClewItem *item);
+
 void clew_reading_clear (ClewReading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClewReading, clew_reading_clear)
 

@@ -12,6 +12,30 @@ typedef struct
   ClewItem living;     /* the latest THREADS, or no arguments */
 } Threads;
 
+/* It comes among the facts, and stands before the ends that it may have led to. */
+static void
+add_script_exit (ClewRankSource *source)
+{
+  ClewItems facts = clew_rank_source_facts (source);
+  ClewItem item;
+
+  while (clew_items_next (&facts, &item))
+    if (item.kind == CLEW_ITEM_PYTHON_EXIT)
+      {
+        guint64 site = item.arguments[2];
+        ClewEnd end = {
+          CLEW_END_SCRIPT_EXIT,
+          .thread = item.arguments[0],
+          .site = site < source->sites->len ? CLEW_INDEX (source->sites, site) : 0,
+          .time = item.arguments[1] - source->file.header.start.ticks,
+          .number = item.arguments[3],
+          .arguments = clew_item_optional_text (&item, &(gsize){ 4 }),
+        };
+
+        g_array_append_val (source->ends, end);
+      }
+}
+
 void
 clew_rank_source_merge_ends (ClewRankSource *source, ClewReading *reading, ClewLines *lines)
 {
@@ -23,6 +47,7 @@ clew_rank_source_merge_ends (ClewRankSource *source, ClewReading *reading, ClewL
 
   g_clear_pointer (&source->ends, g_array_unref);
   source->ends = g_array_new (FALSE, FALSE, sizeof (ClewEnd));
+  add_script_exit (source);
   while (clew_items_next (&items, &item))
     {
       gsize index = 6;
@@ -45,6 +70,8 @@ clew_rank_source_merge_ends (ClewRankSource *source, ClewReading *reading, ClewL
 
             g_array_append_vals (frames, inlined->data, inlined->len);
           }
+        else if (item.kind == CLEW_ITEM_PYTHON_SITE)
+          g_array_append_vals (frames, (ClewSite[]){ clew_item_get_python_site (&item) }, 1);
       for (guint i = frames->len; i > 0; i--)
         {
           g_array_index (frames, ClewSite, i - 1).caller = end.site;

@@ -87,6 +87,23 @@ read_file (GtkSourceBuffer *buffer, const char *path, GError **error)
   return gtk_source_file_loader_load_finish (loader, result, error);
 }
 
+/* GtkSourceView takes *.py for Python 2, and a script need have no suffix at all. */
+static GtkSourceLanguage *
+guess_language (const char *path, GtkTextBuffer *buffer)
+{
+  GtkSourceLanguageManager *languages = gtk_source_language_manager_get_default ();
+  g_autofree char *first_line = NULL;
+  GtkTextIter start;
+  GtkTextIter end;
+
+  gtk_text_buffer_get_start_iter (buffer, &start);
+  gtk_text_buffer_get_iter_at_line (buffer, &end, 1);
+  first_line = gtk_text_iter_get_text (&start, &end);
+  if (g_str_has_suffix (path, ".py") || g_pattern_match_simple ("#!*python*", first_line))
+    return gtk_source_language_manager_get_language (languages, "python3");
+  return gtk_source_language_manager_guess_language (languages, path, NULL);
+}
+
 gboolean
 clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
 {
@@ -115,8 +132,7 @@ clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
   self->path = g_strdup (path);
   self->status = status;
   gtk_source_buffer_set_language (GTK_SOURCE_BUFFER (self->buffer),
-                                  gtk_source_language_manager_guess_language (
-                                      gtk_source_language_manager_get_default (), path, NULL));
+                                  guess_language (path, GTK_TEXT_BUFFER (self->buffer)));
   return TRUE;
 }
 

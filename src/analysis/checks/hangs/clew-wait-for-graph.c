@@ -369,7 +369,7 @@ add_edges (Builder *builder, guint32 rank)
   if (waiter->operations == NULL
       || (waiter->needs_any && clew_bits_get (builder->has_progress, rank)))
     {
-      waiter->is_free = !clew_trace_rank (builder->checker->trace, rank)->finalized;
+      waiter->is_free = !clew_standings_has_finished (builder->checker->standings, rank);
       return;
     }
   waiter->is_free = standing->state != CLEW_STANDING_WAITING;

@@ -1,0 +1,3 @@
+if 'openmpi' in mpis
+  python_tests += ['python/test_python']
+endif
