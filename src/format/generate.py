@@ -277,9 +277,9 @@ def bindings(table: Table) -> Iterator[str]:
 
 def abi_prototypes(table: Table) -> Iterator[str]:
     yield "#pragma once\n"
-    for call in table.calls:
-        declarations = [table.types[p] for p in call.parameters] + ["..."] * (call.name in VARIADIC)
-        yield f"int PMPI_{call.name} ({', '.join(declarations) or 'void'});"
+    for form in table.forms:
+        declarations = form.declarations + ["..."] * (form.name in VARIADIC)
+        yield f"int PMPI_{form.name} ({', '.join(declarations) or 'void'});"
 
 
 WRITERS: dict[str, Callable[[Table], Iterator[str]]] = {

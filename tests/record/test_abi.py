@@ -64,5 +64,5 @@ def test_declarations_are_those_of_mpich(tmp_path, ours, right, wrong, named):
 def test_the_recorder_imports_only_what_is_declared(ours):
     recorder = BUILD / "src" / "record" / "libclew-abi.so"
     symbols = output("nm", "-D", "--undefined-only", "--format=just-symbols", recorder).split()
-    imported = {symbol for symbol in symbols if "MPI" in symbol}
+    imported = {symbol for symbol in symbols if symbol.startswith(("MPI_", "PMPI_"))}
     assert {"PMPI_Send", "PMPI_Comm_rank"} <= imported <= set(re.findall(r"PMPI_\w+", ours))

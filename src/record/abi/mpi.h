@@ -157,6 +157,7 @@ typedef int MPI_Grequest_query_function (void *data, MPI_Status *status);
 #define MPI_CART 211
 #define MPI_GRAPH 212
 #define MPI_DIST_GRAPH 213
+#define MPI_MAX_LIBRARY_VERSION_STRING 8192
 #define MPI_TAG_UB 501
 #define MPI_T_PVAR_CLASS_SIZE 3
 
@@ -246,19 +247,26 @@ int PMPI_Errhandler_free (MPI_Errhandler *handler);
 int PMPI_Error_class (int code, int *class);
 int PMPI_Get_count (const MPI_Status *status, MPI_Datatype type, int *count);
 int PMPI_Get_elements_x (const MPI_Status *status, MPI_Datatype type, MPI_Count *count);
+int PMPI_Get_library_version (char *text, int *length);
 int PMPI_Graph_neighbors (MPI_Comm comm, int rank, int n_neighbours, int *neighbours);
 int PMPI_Graph_neighbors_count (MPI_Comm comm, int rank, int *n_neighbours);
 int PMPI_Grequest_complete (MPI_Request request);
 int PMPI_Grequest_start (MPI_Grequest_query_function *query, MPI_Grequest_free_function *release,
                          MPI_Grequest_cancel_function *cancel, void *data, MPI_Request *request);
 int PMPI_Group_free (MPI_Group *group);
+int PMPI_Group_from_session_pset (MPI_Session session, const char *set, MPI_Group *group);
 int PMPI_Group_rank (MPI_Group group, int *rank);
 int PMPI_Group_size (MPI_Group group, int *size);
 int PMPI_Group_translate_ranks (MPI_Group from, int n_ranks, const int *ranks, MPI_Group to,
                                 int *translated);
 int PMPI_Initialized (int *is_initialized);
+int PMPI_Pack_c (const void *buffer, MPI_Count count, MPI_Datatype type, void *packed,
+                 MPI_Count size, MPI_Count *position, MPI_Comm comm);
+int PMPI_Pack_size_c (MPI_Count count, MPI_Datatype type, MPI_Comm comm, MPI_Count *size);
 int PMPI_Query_thread (int *level);
 int PMPI_Reduce_local (const void *operand, void *result, int count, MPI_Datatype type, MPI_Op op);
+int PMPI_Reduce_local_c (const void *operand, void *result, MPI_Count count, MPI_Datatype type,
+                         MPI_Op op);
 int PMPI_Status_set_cancelled (MPI_Status *status, int is_cancelled);
 int PMPI_Status_set_elements (MPI_Status *status, MPI_Datatype type, int count);
 int PMPI_T_finalize (void);
