@@ -27,7 +27,12 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+/* A launcher that has not killed an aborted rank by then is not going to. */
+#define SECONDS_TO_KILL 10
+
+static CLEW_THREAD_LOCAL int (*invoke_abort) (const void *arguments);
 static bool has_finalized;
 
 static void
@@ -231,11 +236,27 @@ clew_wrap_finalize (ClewInvocation *call, ClewFinalizeArguments *a)
   return clew_invocation_end (call);
 }
 
+/* MPICH 5's MPI_Abort asks the launcher to kill the job, and returns. The rank would race with that
+ * signal, and whatever it did meanwhile would be taken for its end. */
+static int
+abort_and_await_kill (const void *arguments)
+{
+  int result = invoke_abort (arguments);
+
+  for (int waited = 0; result == MPI_SUCCESS && waited < SECONDS_TO_KILL; waited++)
+    sleep (1);
+  return result;
+}
+
 int
 clew_wrap_mark (ClewInvocation *call, ClewMarkArguments *a)
 {
   if (call->number == CLEW_MPI_ABORT)
-    clew_ending_die (&(ClewDeath){ CLEW_END_ABORT, a->level, call->caller });
+    {
+      clew_ending_die (&(ClewDeath){ CLEW_END_ABORT, a->level, call->caller });
+      invoke_abort = call->invoke;
+      call->invoke = abort_and_await_kill;
+    }
   CLEW_RECORD_ADD (clew_invocation_begin (call), CLEW_ITEM_LEVEL, a->level);
   return clew_invocation_finish (call);
 }
