@@ -128,6 +128,20 @@ def test_a_crash_that_left_no_end_is_never_an_all_clear(tmp_path):
     assert check(trace)["verdict"] == "unknown"
 
 
+@pytest.mark.parametrize("frame, named", [('function="PMPI_Type_commit"', "MPI_Type_commit"),
+                                          ('function="MPIR_Err_return_comm"', "MPI"), ("", "MPI")])
+def test_only_a_call_of_mpi_is_said_to_raise_an_error(tmp_path, frame, named):
+    (tmp_path / "run.xml").write_text(f"""<trace version="1" ranks="1" job="ended" status="3">
+        <site id="1" file="{HERE / 'ways.c'}" line="9" function="main" module="/home/app"/>
+        <site id="2" {frame} module="/opt/mvapich/lib/libmpi.so.0" caller="1"/>
+        <rank id="0" finalized="no">
+          <coll op="barrier" call="MPI_Barrier"/>
+          <end kind="error" thread="0" number="3" name="MPI_ERR_TYPE" site="2"/>
+        </rank></trace>""")
+    (finding,) = check(tmp_path / "run.xml")["findings"]
+    assert finding["text"].startswith(f"{named} raised MPI_ERR_TYPE on rank 0 at ways.c:9")
+
+
 def test_a_trace_with_no_ends(tmp_path):
     def verdict(last):
         waiting = '<aside kind="unfinished" of="recv" from="1" call="MPI_Recv" open="yes"/>'

@@ -34,6 +34,13 @@ kind_of (const ClewChecker *checker, guint32 rank, ClewPlace place)
     }
 }
 
+/* Returns: whether @function (nullable) is spelt as a call of MPI is, in C or Fortran. */
+static gboolean
+is_mpi_call (const char *function)
+{
+  return function != NULL && g_regex_match_simple ("^p?mpix?_", function, G_REGEX_CASELESS, 0);
+}
+
 /* Returns: (transfer none) (nullable): the function of a library that the user's line had called.
  */
 static const char *
@@ -53,6 +60,9 @@ find_callee (const ClewChecker *checker, guint32 rank, const ClewThreadStanding 
   if (entry != NULL)
     return NULL;
   function = clew_trace_site (trace, callee)->function;
+  /* After a tail call, the stack has only MPI's inner functions, which the program never called. */
+  if (death->kind == CLEW_END_ERROR && callee != 0 && !is_mpi_call (function))
+    return "MPI";
   return function != NULL && g_str_has_prefix (function, "PMPI_") ? function + 1 : function;
 }
 
