@@ -60,6 +60,10 @@ unsanitized_dep = declare_dependency(
 # As system headers, so that the strict warnings judge only this project's code.
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio_dep = dependency('gio-2.0', include_type: 'system')
+# A later GLib deprecates calls whose successors 2.74 lacks.
+if glib_dep.version().version_compare('>= 2.76')
+  add_project_arguments('-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74', language: 'c')
+endif
 math_dep = cc.find_library('m', required: false)
 
 public_include = include_directories('include')

@@ -6,8 +6,11 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <libiberty/demangle.h>
 #include <unistd.h>
+
+/* From libiberty, which GCC may install without this header. With no options, the name that it
+ * returns has no parameters. */
+char *cplus_demangle_v3 (const char *symbol, int options);
 
 typedef struct
 {
@@ -142,7 +145,7 @@ static const char *
 name_of_symbol (const char *symbol)
 {
   g_autofree char *plain = g_strndup (symbol, strcspn (symbol, ".@"));
-  g_autofree char *demangled = cplus_demangle_v3 (plain, DMGL_NO_OPTS);
+  g_autofree char *demangled = cplus_demangle_v3 (plain, 0);
 
   return plain[0] != '\0' ? clew_intern (demangled != NULL ? demangled : plain) : NULL;
 }

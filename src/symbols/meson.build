@@ -1,5 +1,5 @@
 symbols_deps = [
-  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  cc.find_library('iberty'),
   dependency('libdw', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
   client_dep,

@@ -3,6 +3,7 @@
 #include "clew-clock.h"
 #include "clew-sampler.h"
 #include "clew-sites.h"
+#include "clew-thread-id.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -64,7 +65,7 @@ clew_agent_lower (ClewAgentClient *client, const ClewMessage *request, ClewAnswe
     {
       int id = atoi (entry->d_name);
 
-      if (id > 0 && id != gettid () && id != sampler
+      if (id > 0 && id != clew_thread_id () && id != sampler
           && getpriority (PRIO_PROCESS, id) < (int) request->words[0])
         setpriority (PRIO_PROCESS, id, (int) request->words[0]);
     }

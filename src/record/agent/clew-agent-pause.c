@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -65,7 +66,7 @@ clew_agent_pause_threads (void)
   /* Clew's own threads block every signal. */
   while (tasks != NULL && (task = readdir (tasks)) != NULL)
     if (task->d_name[0] != '.')
-      tgkill (getpid (), (pid_t) strtol (task->d_name, NULL, 10), PAUSE_SIGNAL);
+      syscall (SYS_tgkill, getpid (), (pid_t) strtol (task->d_name, NULL, 10), PAUSE_SIGNAL);
   if (tasks != NULL)
     closedir (tasks);
 }

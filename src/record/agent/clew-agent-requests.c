@@ -1,6 +1,7 @@
 /* The table of requests, and those that need no stopped thread. */
 #include "clew-agent-private.h"
 #include "clew-sites.h"
+#include "clew-thread-id.h"
 
 #include <limits.h>
 #include <link.h>
@@ -23,7 +24,7 @@ read_data (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *answ
   if (to.iov_len > CLEW_MAX_DATA)
     return CLEW_CLIENT_INVALID;
   to.iov_base = clew_buffer_reserve (&answer->data, to.iov_len);
-  if (process_vm_readv (gettid (), &to, 1, &from, 1, 0) != (ssize_t) to.iov_len)
+  if (process_vm_readv (clew_thread_id (), &to, 1, &from, 1, 0) != (ssize_t) to.iov_len)
     return CLEW_CLIENT_BAD_ADDRESS;
   answer->data.length = to.iov_len;
   return CLEW_CLIENT_OK;
@@ -35,7 +36,7 @@ write_data (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *ans
   struct iovec from = { (void *) request->data, request->size };
   struct iovec to = { (void *) (uintptr_t) request->words[0], request->size };
 
-  return process_vm_writev (gettid (), &from, 1, &to, 1, 0) == (ssize_t) request->size
+  return process_vm_writev (clew_thread_id (), &from, 1, &to, 1, 0) == (ssize_t) request->size
              ? CLEW_CLIENT_OK
              : CLEW_CLIENT_BAD_ADDRESS;
 }

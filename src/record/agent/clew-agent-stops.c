@@ -1,6 +1,7 @@
 /* The command loop of a thread that has signalled an event. */
 #include "clew-agent-private.h"
 #include "clew-recorder.h"
+#include "clew-thread-id.h"
 #include "clew-unwind.h"
 
 #include <errno.h>
@@ -297,7 +298,7 @@ void
 clew_agent_interrupt (const ClewOccurrence *occurrence, const ClewBuffer *frames)
 {
   Stop stop = {
-    .occurrence = occurrence, .frames = *frames, .id = gettid (), .is_non_mpi_thread = true
+    .occurrence = occurrence, .frames = *frames, .id = clew_thread_id (), .is_non_mpi_thread = true
   };
   int cancellability;
 

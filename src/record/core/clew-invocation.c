@@ -11,6 +11,7 @@
 #include "clew-python-stack.h"
 #include "clew-recorder.h"
 #include "clew-replayer.h"
+#include "clew-thread-id.h"
 #include "clew-unwind.h"
 #include "clew-workers.h"
 
@@ -116,7 +117,7 @@ add_thread (void)
   this_thread->view.polls = &this_thread->polls;
   if (this_thread->view.number > 0)
     clew_lock_share ();
-  this_thread->view.id = gettid ();
+  this_thread->view.id = clew_thread_id ();
   pthread_getcpuclockid (pthread_self (), &this_thread->view.clock);
   pthread_mutex_lock (&threads_mutex);
   this_thread->next = threads;

@@ -5,6 +5,7 @@
 #include "clew-process.h"
 #include "clew-python-stack.h"
 #include "clew-record.h"
+#include "clew-thread-id.h"
 #include "clew-unwind.h"
 
 #include <dlfcn.h>
@@ -133,9 +134,9 @@ take_buffers (void)
     {
       pid_t writer = 0;
 
-      if (__atomic_compare_exchange_n (&ending.writer, &writer, gettid (), false, __ATOMIC_ACQUIRE,
-                                       __ATOMIC_RELAXED)
-          || writer == gettid ())
+      if (__atomic_compare_exchange_n (&ending.writer, &writer, clew_thread_id (), false,
+                                       __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)
+          || writer == clew_thread_id ())
         return true;
       usleep (1000);
     }
@@ -178,7 +179,7 @@ clew_ending_enter_handler (const ClewDeath *fault)
       handled.flags |= CLEW_END_HANDLED;
       handled.number = handling.is_written ? fault->number : 0;
       clew_unwind_from (fault->address, &stack);
-      clew_ending_write (&handled, gettid (), &stack);
+      clew_ending_write (&handled, clew_thread_id (), &stack);
     }
 }
 
@@ -187,7 +188,8 @@ clew_ending_leave_handler (void)
 {
   handling.entered = 0;
   if (handling.is_written)
-    clew_ending_write (&(ClewDeath){ CLEW_END_SIGNAL, .flags = CLEW_END_HANDLED }, gettid (), NULL);
+    clew_ending_write (&(ClewDeath){ CLEW_END_SIGNAL, .flags = CLEW_END_HANDLED },
+                       clew_thread_id (), NULL);
 }
 
 /* Returns: what is really ending the process, and fills @stack with where that happened. */
@@ -223,7 +225,7 @@ clew_ending_die (const ClewDeath *death)
     }
   is_dying_here = true;
   death = find_cause (death, &stack);
-  clew_ending_write (death, gettid (), &stack);
+  clew_ending_write (death, clew_thread_id (), &stack);
   clew_agent_hold_dying (death, &stack);
   __atomic_store_n (&ending.has_died, true, __ATOMIC_RELEASE);
 }
@@ -236,7 +238,7 @@ clew_ending_check_handler (void)
   if (handling.entered != 0
       && clew_clock_nanoseconds (CLOCK_MONOTONIC) - handling.entered > LONGEST_HANDLER
       && clew_unwind_from (handling.fault.address, &stack))
-    clew_ending_write (&handling.fault, gettid (), &stack);
+    clew_ending_write (&handling.fault, clew_thread_id (), &stack);
 }
 
 bool
@@ -270,7 +272,7 @@ clew_ending_exit (int status, const void *caller, bool has_finalized)
   if (!clew_ending_is_rank ())
     return false;
   /* A thread of MPI's own ends the rank when it has lost its launcher. */
-  if (!clew_process_has_thread (gettid ()))
+  if (!clew_process_has_thread (clew_thread_id ()))
     death = (ClewDeath){ CLEW_END_TERMINATED, 0, caller, CLEW_END_BY_LAUNCHER };
   else if (status != 0 && is_exit_by_mpi (caller))
     death.kind = CLEW_END_ERROR;

@@ -4,6 +4,7 @@
 #include "clew-poll-loop.h"
 #include "clew-registers.h"
 #include "clew-snapshot.h"
+#include "clew-thread-id.h"
 #include "clew-unwind.h"
 
 #include <errno.h>
@@ -177,7 +178,7 @@ die (const ClewDeath *death, siginfo_t *info, ucontext_t *context)
     }
   __sigaction (death->number, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
   sigdelset (&context->uc_sigmask, death->number);
-  syscall (SYS_rt_tgsigqueueinfo, getpid (), gettid (), death->number, info);
+  syscall (SYS_rt_tgsigqueueinfo, getpid (), clew_thread_id (), death->number, info);
 }
 
 /* `abort` ends the process even if a handler returns, and then libc goes past Clew. */

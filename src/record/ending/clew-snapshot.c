@@ -2,6 +2,7 @@
 
 #include "clew-process.h"
 #include "clew-registers.h"
+#include "clew-thread-id.h"
 #include "clew-unwind.h"
 
 #include <sys/syscall.h>
@@ -43,7 +44,7 @@ write_this_thread (bool is_blocked, const ucontext_t *context)
 
   clew_ending_check_handler ();
   clew_unwind_from (clew_registers_frame (context), &stack);
-  write_thread (gettid (), is_blocked, &stack);
+  write_thread (clew_thread_id (), is_blocked, &stack);
 }
 
 static void
@@ -63,7 +64,7 @@ find_blocked_threads (void)
     {
       pid_t thread = clew_process_thread (place);
 
-      snapshot.asked[place] = thread > 0 && thread != gettid () ? thread : 0;
+      snapshot.asked[place] = thread > 0 && thread != clew_thread_id () ? thread : 0;
       snapshot.is_blocked[place] = snapshot.asked[place] != 0;
     }
   for (int pass = 0; pass < 2; pass++)
@@ -110,11 +111,11 @@ clew_snapshot_take (const ClewDeath *termination, const ucontext_t *context)
   if (!__atomic_exchange_n (&snapshot.is_on, true, __ATOMIC_ACQ_REL))
     {
       find_blocked_threads ();
-      if (clew_process_has_thread (gettid ()))
+      if (clew_process_has_thread (clew_thread_id ()))
         write_this_thread (clew_registers_is_blocked (context), context);
       ask_other_threads ();
     }
-  clew_ending_write (termination, gettid (), NULL);
+  clew_ending_write (termination, clew_thread_id (), NULL);
 }
 
 void
@@ -125,7 +126,7 @@ clew_snapshot_note_handled (const ClewDeath *termination)
 
   handled.flags |= CLEW_END_HANDLED;
   if (clew_ending_is_rank () && __atomic_fetch_add (&n_handled, 1, __ATOMIC_RELAXED) < MOST_HANDLED)
-    clew_ending_write (&handled, gettid (), NULL);
+    clew_ending_write (&handled, clew_thread_id (), NULL);
   __atomic_store_n (&snapshot.is_on, false, __ATOMIC_RELEASE);
 }
 
@@ -140,7 +141,7 @@ clew_snapshot_answer (const siginfo_t *info, const ucontext_t *context)
                         context);
   else
     for (int place = 0; place < snapshot.n_places; place++)
-      if (snapshot.asked[place] == gettid ())
+      if (snapshot.asked[place] == clew_thread_id ())
         {
           write_this_thread (snapshot.is_blocked[place], context);
           __atomic_store_n (&snapshot.asked[place], 0, __ATOMIC_RELEASE);

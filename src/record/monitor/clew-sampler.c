@@ -3,6 +3,7 @@
 #include "clew-clock.h"
 #include "clew-counters.h"
 #include "clew-quiet-thread.h"
+#include "clew-thread-id.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -87,7 +88,7 @@ keep (Reading reading)
   if (sampler.n_readings > N_STEPS)
     memmove (sampler.readings, sampler.readings + 1, --sampler.n_readings * sizeof reading);
   sampler.readings[sampler.n_readings++] = reading;
-  sampler.thread_id = gettid ();
+  sampler.thread_id = clew_thread_id ();
   /* A process whose main ends by pthread_exit lasts as long as its last thread. */
   goes_on = (sampler.is_for_good && reading.counter.n_threads > 0) || sampler.steps_left-- > 0;
   if (!goes_on)

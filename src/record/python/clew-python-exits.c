@@ -9,6 +9,7 @@
 #include "clew-invocation.h"
 #include "clew-python-sites.h"
 #include "clew-python-stack.h"
+#include "clew-thread-id.h"
 #include "clew-unwind.h"
 
 #include <dlfcn.h>
@@ -247,7 +248,7 @@ note_exit (const PyObject *exception, PyObject *code)
   if ((status == 0 && made.is_at_last_line) || !clew_invocation_lock ())
     return;
   fact = clew_stream_begin_fact ();
-  CLEW_RECORD_ADD (fact, CLEW_ITEM_PYTHON_EXIT, gettid (), clew_clock_ticks (),
+  CLEW_RECORD_ADD (fact, CLEW_ITEM_PYTHON_EXIT, clew_thread_id (), clew_clock_ticks (),
                    made.site != NULL ? made.site->number : 0, status);
   clew_record_append_text (fact, message);
   clew_stream_end_fact ();

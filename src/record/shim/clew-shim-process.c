@@ -2,6 +2,8 @@
  * and end a process. */
 #include "clew-process.h"
 
+#include "clew-thread-id.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -119,7 +121,7 @@ start_thread (void *data)
 
   thread->signal_stack = add_signal_stack ();
   pthread_setspecific (thread_key, thread);
-  fill_place (thread->place, gettid ());
+  fill_place (thread->place, clew_thread_id ());
   return thread->run (thread->argument);
 }
 
@@ -153,7 +155,7 @@ pthread_create (pthread_t *handle, const pthread_attr_t *attributes, void *(*run
   int error;
 
   start ();
-  if (hooks != NULL && (hooks->is_in_library () || !clew_process_has_thread (gettid ())))
+  if (hooks != NULL && (hooks->is_in_library () || !clew_process_has_thread (clew_thread_id ())))
     return create (handle, attributes, run, argument);
   thread = malloc (sizeof *thread);
   if (thread == NULL)
@@ -161,7 +163,7 @@ pthread_create (pthread_t *handle, const pthread_attr_t *attributes, void *(*run
   *thread = (Thread){ run, argument, take_place () };
   if (thread->place != NULL)
     clew_process.origins[thread->place - clew_process.threads] =
-        (ClewThreadOrigin){ run, gettid () };
+        (ClewThreadOrigin){ run, clew_thread_id () };
   fill_place (thread->place, CLEW_THREAD_STARTING);
   error = create (handle, attributes, start_thread, thread);
   if (error != 0)
