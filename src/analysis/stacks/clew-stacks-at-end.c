@@ -33,14 +33,17 @@ add_call (ClewStackSet *set, ClewSeenThread thread, guint32 call)
 }
 
 static void
-add_thread (ClewStackSet *set, guint32 rank, const ClewThreadStanding *standing)
+add_thread (ClewStackSet *set, guint32 rank, const ClewThreadStanding *standing, guint32 finalize)
 {
   ClewSeenThread thread = { rank, standing->thread,
                             .state = standing->waits ? CLEW_STACK_WAITS : CLEW_STACK_OUTSIDE };
   /* It is chance whether a thread that only polls was caught in its poll or between two. */
   gboolean only_polls = standing->waits && standing->where == CLEW_WHERE_POLLING;
 
-  if (standing->call == CLEW_NONE || (standing->stack != 0 && !only_polls))
+  if (finalize != CLEW_NONE && standing->call == finalize
+      && (standing->stack == 0 || standing->where == CLEW_WHERE_INSIDE))
+    add_call (set, (ClewSeenThread){ rank, thread.thread, .state = CLEW_STACK_FINISHED }, finalize);
+  else if (standing->call == CLEW_NONE || (standing->stack != 0 && !only_polls))
     add_stack (set, thread, NULL, standing->stack);
   else
     {
@@ -73,7 +76,7 @@ add_rank (ClewStackSet *set, guint32 rank, const ClewStanding *standing)
     }
   CLEW_FOREACH_THREAD (thread, standing)
     if (!has_stack || thread->thread != death->thread)
-      add_thread (set, rank, thread);
+      add_thread (set, rank, thread, standing->state == CLEW_STANDING_FINISHED ? standing->finalize : CLEW_NONE);
   if (has_stack || standing->n_threads > 0)
     return;
   if (standing->state != CLEW_STANDING_FINISHED)

@@ -13,7 +13,8 @@ import pytest
 from cluster import two_hosts
 from stuck import calls, group_of, line_of, own_frames, running, stuck
 from support import (CLEW, OPTIONAL, built_for, children_of, clew, clew_json, find_line,
-                     is_running, kernel_stat, mpirun, need_programs, run, wait_for, write_trace)
+                     is_running, kernel_stat, mpirun, need_programs, record, run, wait_for,
+                     write_trace)
 
 QUICK = "--samples", 2, "--interval", 0.01
 RECEIVE = [("receive_inline", line_of("the receive")), ("receive", line_of("the inlined call")),
@@ -249,6 +250,15 @@ def test_two_hosts(tmp_path, n_near):
     assert (found["job"], found["ranks"]) == (stacks["job"], 2 + n_near)
     assert group_of(stacks, 1)["ranks"] == [1, 2][:1 + n_near]
     assert own_frames(group_of(stacks, 1)) == RECEIVE
+
+
+def test_a_run_that_finished(tmp_path):
+    (tmp_path / "release").touch()
+    record(tmp_path / "run.trace", 1, built_for("openmpi", "control/stuck"), tmp_path / "release",
+           "barrier")
+    (group,) = clew_json("stacks", tmp_path / "run.trace")["groups"]
+    assert [frame["function"] for frame in group["frames"]] == ["MPI_Finalize", "main"]
+    assert group["states"] == {"finished": [0]}
 
 
 def test_a_trace_with_no_stacks(tmp_path):
