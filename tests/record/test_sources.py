@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from jobs import PROGRAMS, Recording, record_job
-from support import CLEW, clew, mpirun, need, need_programs, run, wait_for
+from support import CLEW, clew, mpirun, need, need_programs, python_for, run, wait_for
 
 CHANGED = "has changed since the run"
 NEWER = "was changed after the program was built or started"
@@ -92,3 +92,13 @@ def test_an_edit_while_the_job_runs(source, options):
         assert copy.read_bytes() == text and f"They fit its copy, {copy}" in warning
     else:
         assert NEWER in warning or CHANGED in warning
+
+
+def test_a_script_is_a_source_file_too(tmp_path):
+    script = tmp_path / "app.py"
+    script.write_text(text := "from mpi4py import MPI\nMPI.COMM_WORLD.Barrier()\n")
+    recording = record_job(tmp_path, mpirun(1, python_for("openmpi"), script), "--sources")
+    assert text in [copy.read_text() for copy in copies(recording)]
+    assert clew("check", recording.path).stderr == ""
+    edit(script)
+    assert f"{script} {CHANGED}" in clew("check", recording.path).stderr

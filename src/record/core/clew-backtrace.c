@@ -53,7 +53,7 @@ struct _Frame
 
 struct _ClewBacktracer
 {
-  size_t max_depth;
+  size_t max_depth; /* 0 for no limit */
   uintptr_t stack_start;
   size_t stack_size;
   ClewUnloadWatch unloads;
@@ -65,7 +65,7 @@ struct _ClewBacktracer
   Frame frames[MAX_FRAMES];
 };
 
-/* The registers of one frame. */
+/* How far a walk has come. */
 typedef struct
 {
   Frame *frame;

@@ -166,7 +166,7 @@ def test_a_summary_of_version_1_opens():
 
 def test_bad_summaries_are_refused(tmp_path):
     good, path = SUMMARY.read_bytes(), tmp_path / "bad.loops"
-    for content, cause in [(good[:8] + b"\2" + good[9:], "version 2"), (good[:-1], "damaged"),
+    for content, cause in [(good[:8] + b"\3" + good[9:], "version 3"), (good[:-1], "damaged"),
                            (good[:8], "damaged"), (good[:99] + b"\xff" + good[100:], "damaged")]:
         path.write_bytes(content)
         assert cause in clew("loops", path, status=2).stderr
