@@ -153,7 +153,8 @@ name_of_symbol (const char *symbol)
 static const char *
 function_at (const ClewDebugInfo *info, guint64 address)
 {
-  const char *symbol = clew_function_index_find_symbol (info->functions, info->program->elf, address);
+  const char *symbol =
+      clew_function_index_find_symbol (info->functions, info->program->elf, address);
 
   if (symbol == NULL && info->separate != NULL)
     symbol = clew_function_index_find_symbol (info->functions, info->separate->elf, address);

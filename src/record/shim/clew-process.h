@@ -1,5 +1,6 @@
 /* What the shim sees of the process besides MPI: its threads, its signal handlers, its unloading of
- * libraries and its exit. Threads may start before there is a recorder, so the shim keeps their list. */
+ * libraries and its exit. Threads may start before there is a recorder, so the shim keeps their
+ * list. */
 #pragma once
 
 #include "clew-recorder.h"

@@ -1,4 +1,8 @@
 /* Built with two values of SIZE, which change the frame and move no instruction. */
+#ifndef SIZE
+#define SIZE 200
+#endif
+
 void call_back (void (*function) (int), int argument);
 
 void
