@@ -48,6 +48,7 @@ control_lib = static_library(
   'replay/clew-replay.c',
   'replay/clew-segment-writer.c',
   'replay/clew-splitting.c',
+  'replay/clew-suspects-text.c',
   'stacks/clew-frame-pointer.c',
   'stacks/clew-host-stacks.c',
   'stacks/clew-interpreter.c',

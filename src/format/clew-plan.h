@@ -203,6 +203,33 @@ typedef enum
   CLEW_DEPARTURE_STALL,
 } ClewDepartureKind;
 
+/* What a rank has read that its replay did not force. */
+typedef enum
+{
+  CLEW_SUSPECT_NONE,
+
+  /* Seen as it happened. */
+  CLEW_SUSPECT_LOOP,
+  CLEW_SUSPECT_NEW_READING,
+  CLEW_SUSPECT_THREAD,
+
+  /* Found in its modules. Only the first of these has a line. */
+  CLEW_SUSPECT_COUNTER,
+  CLEW_SUSPECT_DEVICE,
+  CLEW_SUSPECT_PROCESS_ID,
+  CLEW_SUSPECT_LIBRARY,
+} ClewSuspectKind;
+
+typedef struct
+{
+  uint32_t kind; /* ClewSuspectKind */
+  char name[44]; /* of a function, an instruction or a file */
+  uint64_t address;
+  char module[PATH_MAX];
+  char identity[CLEW_IDENTITY_SIZE];
+} ClewSuspect;
+
+#define CLEW_MAX_SUSPECTS 3
 #define CLEW_NO_STEP UINT64_MAX
 #define CLEW_MAX_FOUND 1024
 
@@ -217,6 +244,7 @@ typedef struct
   char module[PATH_MAX];
   char identity[CLEW_IDENTITY_SIZE];
   char python_frames[PATH_MAX]; /* a line "LINE FILE" for each that fits, the innermost first */
+  ClewSuspect suspects[CLEW_MAX_SUSPECTS];
 } ClewDeparture;
 
 /* The rank writes it through a shared mapping, and holds an exclusive flock while it lives. */

@@ -1,5 +1,5 @@
 # What is loaded into ranks.
-record_include = include_directories('agent', 'calls', 'core', 'ending', 'monitor', 'python', 'replay', 'shim')
+record_include = include_directories('agent', 'calls', 'core', 'ending', 'monitor', 'python', 'readings', 'replay', 'shim')
 rank_deps = [rank_format_dep, cc.find_library('dl', required: false), dependency('threads')]
 # For the constants of DWARF alone.
 rank_deps += dependency('libdw', include_type: 'system').partial_dependency(compile_args: true)
@@ -21,16 +21,25 @@ executable(
 shared_library(
   'clew-shim',
   'shim/clew-absent-calls.c',
+  'readings/clew-own-code.c',
+  'readings/clew-readings-reader.c',
+  'readings/clew-readings-writer.c',
+  'readings/clew-readings.c',
+  'readings/clew-stand-ins.c',
+  'readings/clew-suspects.c',
+  'readings/clew-timed-waits.c',
   'shim/clew-callers.c',
   'shim/clew-elf.c',
   'shim/clew-forwarders.c',
+  'shim/clew-layers.c',
   'shim/clew-local-calls.c',
   'shim/clew-shim.c',
+  'shim/clew-shim-exec.c',
   'shim/clew-shim-process.c',
   record_generated[0],
   # Thousands of one-line forwarders: their debug information would outweigh all the rest.
   c_args: '-g0',
-  link_args: '-Wl,-Bsymbolic-functions',
+  link_args: ['-Wl,-Bsymbolic-functions', '-static-libgcc'],
   dependencies: rank_deps,
   include_directories: [record_include, public_include],
   gnu_symbol_visibility: 'hidden',

@@ -3,6 +3,7 @@
 #include "clew-format.h"
 #include "clew-job.h"
 #include "clew-otf2.h"
+#include "clew-readings-file.h"
 #include "clew-recording.h"
 #include "clew-xml.h"
 
@@ -42,6 +43,7 @@ clew_trace_locate (const char *path)
     CLEW_WARNING_FILE,
     (CLEW_RANK_FILE_PREFIX "*" CLEW_RANK_FILE_SUFFIX),
     (CLEW_RANK_FILE_PREFIX "*" CLEW_END_FILE_SUFFIX),
+    (CLEW_RANK_FILE_PREFIX "*" CLEW_READINGS_FILE_SUFFIX),
   };
   g_autofree char *name = g_path_get_basename (path);
   g_autofree char *folder = g_path_get_dirname (path);

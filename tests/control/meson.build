@@ -41,6 +41,7 @@ python_tests += [
   'control/replay/test_exact_stops',
   'control/replay/test_flip',
   'control/monitor/test_monitor',
+  'control/replay/test_readings',
   'control/replay/test_replay',
   'control/replay/test_stop_at_end',
   'control/monitor/test_top',

@@ -63,6 +63,7 @@ python_tests += [
   'record/test_gaps',
   'record/test_languages',
   'record/test_launchers',
+  'record/test_layers',
   'record/test_mpi4',
   'record/test_profile',
   'record/test_secrets',

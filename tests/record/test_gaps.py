@@ -74,7 +74,8 @@ def test_a_call_that_is_not_recorded(tmp_path, mpi, flags):
 
 
 def test_every_command_tells_of_the_gap(tmp_path, gaps):
-    job = launch("mpich", 2, gaps("mpich"), "several")
+    # Under MPICH, UCX may print a warning about the message that is never received.
+    job = mpirun(2, gaps("openmpi"), "several")
     recording = record_job(tmp_path, job)
     assert_one_gap(recording, "MPIX_Sum", "MPIX_Sum, MPIX_Share, which")
     assert findings_of(recording) == []
@@ -154,61 +155,31 @@ def record_fortran(folder, mpi, macro, way):
     return record_job(folder, launch(mpi, 2, folder / "a.out", way))
 
 
-def test_wrappers_in_fortran(tmp_path):
-    assert_one_gap(record_fortran(tmp_path, "openmpi", "LAYER", "plain"),
-                   "MPI_Bcast", place("gaps.F90", "! passed on"))
+@each_mpi
+def test_wrappers_in_fortran(tmp_path, mpi):
+    recording = record_fortran(tmp_path, mpi, "LAYER", "plain")
+    assert_no_gap(recording)
+    assert recording.on(1, "name", "line") == [("R_bcast", line_of("gaps.F90", "! plain"))]
+    assert recording.done.stderr.count("the layer saw") == 2
 
 
 @each_mpi
 @pytest.mark.parametrize("binding", ["MPIF_H", "USE_MPI", "USE_MPI_F08"])
 def test_fortran(tmp_path, mpi, binding):
     recording = record_fortran(tmp_path, mpi, binding, "gaps")
-    assert recording.done.stdout == "7\n"
-    unknown, *bypassed = notes_of(recording)
-    assert "MPIX_Share" in unknown and place("gaps.F90", "! new") in unknown
-    # Some of MPICH's PMPI_ bindings call the MPI_ function, and are recorded.
-    if "C_barrier" in recording.on(0, "name"):
-        assert bypassed == []
-    else:
-        assert "MPI_Barrier" in bypassed[0] and place("gaps.F90", "! direct") in bypassed[0]
+    assert_one_gap(recording, "MPIX_Share", place("gaps.F90", "! new"))
+    assert recording.on(0, "name", "line")[-1] == ("C_barrier", line_of("gaps.F90", "! direct"))
 
 
 @each_mpi
-@pytest.mark.parametrize("case, call, ranks, mark", [
-    ("direct", "MPI_Send", "rank 0,", "/* direct */"),
-    ("looked-up", "MPI_Bcast", "ranks 0,1,", "/* looked up */"),
+@pytest.mark.parametrize("case, call, mark", [
+    ("direct", "MPI_Send", "/* direct */"),
+    ("looked-up", "MPI_Bcast", "/* looked up */"),
 ])
-def test_a_call_that_goes_past_the_recorder(tmp_path, gaps, mpi, case, call, ranks, mark):
+def test_a_call_that_avoids_the_mpi_name_is_recorded(tmp_path, gaps, mpi, case, call, mark):
     recording = record_job(tmp_path, launch(mpi, 2, gaps(mpi), case))
-    assert_one_gap(recording, call, "past the recorder", ranks, place("gaps.c", mark))
-    assert findings_of(recording) == []
-
-
-@each_mpi
-def test_wrappers_in_the_program(tmp_path, mpi):
-    program = build(mpi, tmp_path / "app", PROGRAMS / "gaps.c", PROGRAMS / "layer.c")
-    recording = record_job(tmp_path, launch(mpi, 2, program, "plain"))
-    assert_one_gap(recording, "MPI_Bcast", place("layer.c", "/* passed on */"))
-    assert recording.done.stderr.count("the layer saw 1") == 2
-
-
-def record_under_layer(folder, mpi, program, *flags):
-    layer = build(mpi, folder / "layer.so", "-O2", "-shared", "-fPIC", PROGRAMS / "layer.c", *flags)
-    script = f'LD_PRELOAD={layer}:$LD_PRELOAD exec "$0" plain'
-    return record_job(folder, launch(mpi, 2, "sh", "-c", script, program))
-
-
-@each_mpi
-def test_a_preloaded_layer(tmp_path, gaps, mpi):
-    recording = record_under_layer(tmp_path, mpi, gaps(mpi))
-    assert_one_gap(recording, "MPI_Bcast", "profiling layer")
-    assert recording.done.stderr.count("the layer saw 1") == 2
-
-
-def test_a_layer_that_takes_no_message_leaves_no_gap(tmp_path, gaps):
-    recording = record_under_layer(tmp_path, "openmpi", gaps("openmpi"), "-DONLY_ENDS")
     assert_no_gap(recording)
-    assert recording.info["calls"] == 2 * 3
+    assert recording.on(0, "call", "line") == [(call, line_of("gaps.c", mark))]
 
 
 def test_romio_inside_open_mpi_is_no_layer(tmp_path):

@@ -158,7 +158,9 @@ def call_of(symbol):
 
 def test_the_shim_exports_every_spelling_of_its_calls_and_nothing_else():
     ours = exported(SHIM) - {"clew_hook", "clew_process", "pthread_create", "sigaction", "signal",
-                             "__sysv_signal", "_exit", "_Exit", "dlclose"}
+                             "__sysv_signal", "_exit", "_Exit", "dlclose", "execv", "execve",
+                             "execvp", "execvpe", "clew_readings_continue",
+                             "clew_readings_list_suspects"}
     calls = set(map(call_of, ours))
     theirs = mpi_symbols("openmpi") | mpi_symbols("mpich")
     assert None not in calls and {"send", "wtime", "file_read_all"} <= calls

@@ -228,7 +228,9 @@ remove_older_job (const ClewOutputFolder *folder, guint number)
       {
         g_autofree char *calls = clew_recording_rank_path (path, CLEW_INDEX (ranks, i));
         g_autofree char *end = clew_recording_end_path (path, CLEW_INDEX (ranks, i));
+        g_autofree char *readings = clew_recording_readings_path (path, CLEW_INDEX (ranks, i));
 
+        g_unlink (readings);
         g_unlink (end);
         g_unlink (calls);
         n_removed++;

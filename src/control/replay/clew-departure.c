@@ -4,6 +4,7 @@
 #include "clew-debug-info.h"
 #include "clew-mpi-calls.h"
 #include "clew-recording-frames.h"
+#include "clew-suspects-text.h"
 
 /* A list shows this many of its requests or members. */
 #define MOST_LISTED 6
@@ -268,6 +269,7 @@ clew_departure_describe (const ClewDeparture *departure, const ClewTrace *trace,
 
   append_expected (expected, departure, trace, rank, plan);
   append_found (found, departure, plan);
+  clew_suspects_append (found, departure);
   return g_strdup_printf (_ ("the replay departs from the recording on rank %u\n"
                              "  expected: %s\n"
                              "  found:    %s"),

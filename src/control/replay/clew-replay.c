@@ -3,6 +3,7 @@
 #include "clew-flip.h"
 #include "clew-parallel.h"
 #include "clew-process-tree.h"
+#include "clew-readings-file.h"
 #include "clew-recording.h"
 #include "clew-replay-watchdog.h"
 #include "clew-segment-writer.h"
@@ -103,6 +104,19 @@ is_partial (const ClewReplayOptions *options)
   return !is_whole;
 }
 
+/* Most ranks have none, and other users may not read them. A departure then tells of their lack. */
+static void
+copy_readings (const ClewReplay *replay, const ClewReplayOptions *options, guint32 rank)
+{
+  g_autofree char *recorded = clew_recording_readings_path (options->path, rank);
+  g_autofree char *planned = clew_plan_name_file (replay->folder, CLEW_READINGS_PLAN_FILE, rank);
+  g_autoptr (GFile) source = g_file_new_for_path (recorded);
+  g_autoptr (GFile) copy = g_file_new_for_path (planned);
+
+  if (g_file_test (recorded, G_FILE_TEST_IS_REGULAR))
+    g_file_copy (source, copy, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL);
+}
+
 static gboolean
 write_plan (const ClewReplay *replay, const ClewReplayOptions *options, guint32 rank,
             GError **error)
@@ -119,6 +133,7 @@ write_plan (const ClewReplay *replay, const ClewReplayOptions *options, guint32 
   ClewRankFile file = { 0 };
   gboolean is_written;
 
+  copy_readings (replay, options, rank);
   clew_rank_file_load (&file, options->path, rank);
   is_written = clew_plan_write (&file, &plan, path, error);
   clew_rank_file_clear (&file);

@@ -53,8 +53,6 @@ clew_gaps_note (ClewGap gap, const char *name, const void *caller)
 
   if (gap == CLEW_GAP_UNWATCHED)
     warn ("Clew cannot watch for calls that it does not record", "", "");
-  else if (gap == CLEW_GAP_BYPASSED)
-    warn ("", name, " goes past the recorder, through a profiling layer or by its PMPI_ name");
   else if (clew_comms_are_live)
     warn ("the program calls ", name, ", which Clew does not record");
   else

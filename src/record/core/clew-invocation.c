@@ -40,6 +40,7 @@ struct _ClewThread
   bool has_lock;
   bool has_failed;           /* the call that is ending is a failed poll */
   ClewInvocation *unwritten; /* a poll that has failed before, and is likely to again */
+  const ClewMpiCallInfo *entered_early;
   uint64_t poll_run;
   ClewRecord record;
   ClewPolls polls;
@@ -279,6 +280,26 @@ clew_invocation_begin (ClewInvocation *call)
   return record;
 }
 
+bool
+clew_invocation_enter_early (ClewMpiCall number, const void *caller)
+{
+  const ClewWord *key;
+  ClewInvocation call;
+
+  if (!clew_invocation_init (&call, number, caller, NULL, NULL)
+      || call.thread->entered_early != NULL)
+    return false;
+  clew_invocation_begin (&call);
+  key = clew_replayer_is_on ? clew_replayer_make_key (&call.thread->record) : NULL;
+  call.ticks = clew_clock_ticks ();
+  write_entry (&call);
+  call.thread->entered_early = call.info;
+  unlock (call.thread);
+  if (key != NULL)
+    clew_replayer_enter_early (&call, key);
+  return true;
+}
+
 int
 clew_invocation_run (ClewInvocation *call)
 {
@@ -294,7 +315,7 @@ clew_invocation_run (ClewInvocation *call)
                     thread->record.length, call->ticks);
   if (clew_invocation_is (call, CLEW_TRAIT_POLL) && has_failed_in_poll_run (call))
     thread->unwritten = call;
-  else
+  else if (__builtin_expect (thread->entered_early != call->info, true))
     write_entry (call);
   unlock (thread);
 
@@ -498,6 +519,12 @@ uint32_t
 clew_invocation_thread_number (void)
 {
   return this_thread != NULL ? this_thread->view.number : 0;
+}
+
+uint64_t
+clew_invocation_count_completed (void)
+{
+  return this_thread != NULL ? this_thread->poll_run : 0;
 }
 
 void

@@ -70,6 +70,10 @@ ClewRecord *clew_invocation_resume (ClewInvocation *call, int result);
 int clew_invocation_run (ClewInvocation *call);
 int clew_invocation_end (ClewInvocation *call);
 
+/* Writes the entry of a call that takes no arguments, and has yet to come down through another
+ * profiling layer. Returns: false if it has done so before. */
+bool clew_invocation_enter_early (ClewMpiCall number, const void *caller);
+
 /* Takes the place of clew_invocation_resume for a poll that found nothing. */
 void clew_invocation_resume_failed (ClewInvocation *call);
 
@@ -97,6 +101,9 @@ const ClewRecord *clew_invocation_get_record (const ClewInvocation *call);
 
 /* Returns: the calling thread's number, or 0 if it has never called MPI. */
 uint32_t clew_invocation_thread_number (void);
+
+/* Returns: a number that rises with each call that this thread completes, but for failed polls. */
+uint64_t clew_invocation_count_completed (void);
 
 /* Shows each living thread that has called MPI. Any thread may ask, without the lock. */
 void clew_invocation_visit_threads (void (*visit) (const ClewThreadView *view, void *data),

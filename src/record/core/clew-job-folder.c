@@ -7,6 +7,7 @@
 #include "clew-job-folder.h"
 
 #include "clew-job.h"
+#include "clew-readings-file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -104,6 +105,7 @@ remove_rank (uint32_t rank)
 {
   char path[PATH_MAX];
 
+  unlink (name_rank_file (path, rank, CLEW_READINGS_FILE_SUFFIX));
   unlink (name_rank_file (path, rank, CLEW_END_FILE_SUFFIX));
   unlink (name_rank_file (path, rank, CLEW_RANK_FILE_SUFFIX));
 }

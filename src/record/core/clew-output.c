@@ -5,6 +5,7 @@
 #include "clew-heartbeat.h"
 #include "clew-job-folder.h"
 #include "clew-job.h"
+#include "clew-readings-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +27,9 @@
 /* A smaller block is not worth starting. */
 #define MIN_BLOCK_SIZE 256
 
+/* The readings of clocks get one part in so many of --max-size. */
+#define READINGS_SHARE 16
+
 ClewOutput clew_output;
 uint64_t clew_output_n_completed;
 
@@ -35,9 +39,10 @@ static struct
   char path[PATH_MAX];
   int fd;
   struct stat identity;
-  bool is_waiting; /* for MPI_Init to give the rank */
-  uint64_t limit;  /* this rank's share of --max-size */
-  uint64_t number; /* of the current block; any thread may load it */
+  bool is_waiting;         /* for MPI_Init to give the rank */
+  uint64_t limit;          /* this rank's share of --max-size */
+  uint64_t readings_limit; /* which was taken from that */
+  uint64_t number;         /* of the current block; any thread may load it */
   bool is_created;
   bool is_local; /* on a file system of this host's own */
   uint8_t *mapping;
@@ -227,6 +232,9 @@ clew_output_open (uint32_t rank, uint32_t n_ranks)
   file.header.run = clew_job_setting (CLEW_SETTING_RUN);
   file.header.checksum = clew_header_checksum (&file.header);
   file.limit = max_size != 0 ? max_size / n_ranks : UINT64_MAX;
+  file.readings_limit =
+      file.limit / READINGS_SHARE >= CLEW_READINGS_LEAST_ROOM ? file.limit / READINGS_SHARE : 0;
+  file.limit -= file.readings_limit;
   clew_job_folder_claim (&file.header);
   snprintf (file.path, sizeof file.path, "%s/" CLEW_RANK_FILE, clew_job_get_folder (), rank);
   clew_heartbeat_create (rank, n_ranks);
@@ -305,6 +313,12 @@ clew_output_disown (void)
   file.fd = -1;
   file.is_waiting = false;
   write_to_spare ();
+}
+
+uint64_t
+clew_output_get_readings_limit (void)
+{
+  return file.mapping != NULL ? file.readings_limit : 0;
 }
 
 bool

@@ -40,6 +40,9 @@ void clew_output_fail (int error);
 /* Drops all frames from now on, and leaves the file to its owner: for a forked child. */
 void clew_output_disown (void);
 
+/* Returns: the bytes that the rank's readings may take; 0 if it is not being recorded. */
+uint64_t clew_output_get_readings_limit (void);
+
 /* Returns: whether the file has yet to open, and little room is left in memory. */
 bool clew_output_is_crowded (void);
 

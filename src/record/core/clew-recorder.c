@@ -17,6 +17,7 @@
 #include "clew-python-sites.h"
 #include "clew-python-stack.h"
 #include "clew-quiet-thread.h"
+#include "clew-readings.h"
 #include "clew-replayer.h"
 #include "clew-signals.h"
 #include "clew-slots.h"
@@ -26,6 +27,7 @@
 #include "clew-world.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -34,6 +36,24 @@
 
 static CLEW_THREAD_LOCAL int (*invoke_abort) (const void *arguments);
 static bool has_finalized;
+
+static void
+continue_readings (uint32_t rank)
+{
+  uint64_t limit = clew_output_get_readings_limit ();
+  char path[PATH_MAX];
+
+  snprintf (path, sizeof path, "%s/" CLEW_RANK_FILE_PREFIX "%u" CLEW_READINGS_FILE_SUFFIX,
+            clew_job_get_folder (), rank);
+  clew_readings_continue (&(ClewReadingsRank){
+      .rank = rank,
+      .path = limit > 0 ? path : NULL,
+      .limit = limit,
+      .is_replayed = clew_replayer_is_on,
+      .count_calls = clew_invocation_count_completed,
+      .runs_free = clew_replayer_runs_free,
+  });
+}
 
 static void
 open_recording (void)
@@ -55,6 +75,7 @@ open_recording (void)
     clew_output_disown ();
   if (parent == MPI_COMM_NULL)
     clew_replayer_start (rank, size);
+  continue_readings (rank);
   if (parent == MPI_COMM_NULL)
     clew_agent_start (rank, size);
   clew_profile_start (rank);
@@ -280,6 +301,13 @@ clew_wrap_release (ClewInvocation *call, ClewReleaseArguments *a)
   return call->invoke (a);
 }
 
+static void
+enter_finalize (const void *caller)
+{
+  if (clew_world_is_initialized && clew_invocation_enter_early (CLEW_MPI_FINALIZE, caller))
+    note_last_callback (MPI_COMM_SELF, 0, NULL, NULL);
+}
+
 static double
 wrap_wtime (const void *caller)
 {
@@ -292,8 +320,8 @@ wrap_wtime (const void *caller)
 const ClewRecorder *
 clew_recorder_start (void)
 {
-  static const ClewRecorder recorder = { clew_bindings, wrap_wtime, clew_user_hook,
-                                         clew_gaps_note };
+  static const ClewRecorder recorder = { clew_bindings, wrap_wtime, clew_user_hook, clew_gaps_note,
+                                         enter_finalize };
   static const ClewProcessHooks hooks = { clew_signals_set_action, on_exit_now, is_in_library,
                                           clew_threads_note_change };
 

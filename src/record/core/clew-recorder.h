@@ -20,6 +20,8 @@ typedef struct
   double (*wtime) (const void *caller);
   clew_private_hook hook;
   bool (*note_gap) (ClewGap gap, const char *name, const void *caller); /* see clew-gaps.h */
+  /* The program has called a layer's MPI_Finalize at @caller, and MPI's own is yet to come. */
+  void (*enter_finalize) (const void *caller);
 } ClewRecorder;
 
 extern const ClewFunction clew_bindings[CLEW_N_MPI_CALLS][2];

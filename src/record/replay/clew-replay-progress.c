@@ -1,6 +1,7 @@
 #include "clew-replay-progress.h"
 
 #include "clew-python-stack.h"
+#include "clew-readings.h"
 #include "clew-sites.h"
 #include "clew-substitutes.h"
 
@@ -175,6 +176,14 @@ add_python_frame (const ClewPythonPlace *place, void *data)
   return false;
 }
 
+static void
+find_suspects (ClewSuspect *suspects, const void *caller)
+{
+  clew_readings_list_suspects (caller, suspects);
+  for (ClewSuspect *each = suspects; each < suspects + CLEW_MAX_SUSPECTS; each++)
+    each->address = clew_sites_locate ((const void *) each->address, each->module, each->identity);
+}
+
 void
 clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPlanStep *step,
                       const ClewWord *found, const void *caller)
@@ -192,6 +201,8 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPl
   memcpy (departure->found + 1, found + 1, length * sizeof *found);
   departure->address = clew_sites_locate (caller, departure->module, departure->identity);
   clew_python_visit_stack (clew_python_this_thread (), &place, add_python_frame, departure);
+  if (kind != CLEW_DEPARTURE_SIZE)
+    find_suspects (departure->suspects, caller);
   __atomic_store_n (&departure->kind, kind, __ATOMIC_RELEASE);
   clew_progress_hold (false);
 }

@@ -45,6 +45,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static double clock_offset;
 
 static CLEW_THREAD_LOCAL Cursor *this_cursor;
+static CLEW_THREAD_LOCAL const ClewPlanStep *early_step;
 static CLEW_THREAD_LOCAL unsigned depth; /* of calls within calls */
 
 /* For the threads that the plan has no steps for. */
@@ -274,7 +275,9 @@ clew_replayer_invoke (ClewInvocation *call, const ClewWord *key)
   if (call->info->family == CLEW_FAMILY_PREADY
       && (this_cursor != cursors || cursors->next == cursors->end || !is_step (cursors->next, key)))
     return clew_force (call, &plan, NULL);
-  call->step = step = take_step (key, call->caller);
+  step =
+      early_step != NULL && is_step (early_step, key) ? early_step : take_step (key, call->caller);
+  call->step = step;
   cursor = this_cursor;
   outer = *cursor->progress;
   show (cursor, state_inside (call, step), step);
@@ -295,6 +298,23 @@ clew_replayer_invoke (ClewInvocation *call, const ClewWord *key)
   else
     show (cursor, outer.state, outer.step != CLEW_NO_STEP ? plan.steps + outer.step : NULL);
   return result;
+}
+
+void
+clew_replayer_enter_early (const ClewInvocation *call, const ClewWord *key)
+{
+  early_step = take_step (key, call->caller);
+  show (this_cursor, state_inside (call, early_step), early_step);
+  if (clew_breakpoints_are_on && early_step != NULL)
+    clew_breakpoints_enter (early_step->call, call->caller);
+}
+
+bool
+clew_replayer_runs_free (void)
+{
+  return !clew_replayer_is_on
+         || (this_cursor != NULL && this_cursor->next == this_cursor->end
+             && plan.header->ending == CLEW_PLAN_FREE);
 }
 
 void

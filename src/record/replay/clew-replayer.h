@@ -21,6 +21,12 @@ CLEW_COLD const ClewWord *clew_replayer_make_key (const ClewRecord *entry);
 /* Takes the place of @call's own .invoke. Returns: MPI's result, unless the rank departs. */
 CLEW_COLD int clew_replayer_invoke (ClewInvocation *call, const ClewWord *key);
 
+/* Takes the step of a @call that a profiling layer has yet to pass on. */
+void clew_replayer_enter_early (const ClewInvocation *call, const ClewWord *key);
+
+/* Returns: whether this thread has come to the end of a plan that leaves the rest to it. */
+bool clew_replayer_runs_free (void);
+
 /* The thread has jumped out of its innermost such call. */
 void clew_replayer_abandon (void);
 

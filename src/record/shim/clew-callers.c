@@ -1,21 +1,62 @@
+/* A call comes down to the shim through frames like these:
+ *
+ *   solve            the program's call site
+ *   mpi_send_        a layer's wrapper for Fortran
+ *   pmpi_send_       MPI's binding
+ *   MPI_Send         a layer's wrapper for C
+ *   count_and_send   its helper, which looks like any of the program's code
+ *
+ * So a walk goes up to the outermost wrapper, and takes the frame above. That return address is
+ * then known to be the program's. Later walks end there, and calls that come straight from it need
+ * none. */
 #include "clew-callers.h"
 
 #include "clew-format.h"
+#include "clew-layers.h"
 
-#include <execinfo.h>
 #include <string.h>
+#include <unwind.h>
 
 #define MAX_OWN_MODULES 3
-#define PLUGIN_CALLER_BITS 8
+#define KNOWN_BITS 12
 
-/* Enough for the shim's frames, and those of one binding on top of another. */
-#define MAX_FRAMES 16
+/* Enough for the shim's frames, and those of several layers and bindings. */
+#define MAX_FRAMES 32
+
+typedef enum
+{
+  CODE_MPI, /* or the recorder */
+  CODE_SHIM,
+  CODE_BINDING,
+  CODE_WRAPPER,
+  CODE_OTHER,
+  CODE_PROGRAM,
+} CodeKind;
+
+/* What is known of a return address. It is one word, so that threads share it with no lock. */
+typedef union
+{
+  uint64_t word;
+  struct
+  {
+    uint64_t address : 48;
+    uint64_t kind : 4;
+    int64_t call : 12; /* that a wrapper stands for, or that other code has made to one */
+  };
+} Frame;
+
+typedef struct
+{
+  const void *caller; /* NULL once the walk has come to it */
+  int n_frames;
+  Frame site;
+  int wrapped;
+} Walk;
 
 static ClewElf own_modules[MAX_OWN_MODULES];
 static size_t n_own_modules;
 
-/* Plugins come and go, and call often: this spares them the search through all modules. */
-static const void *plugin_callers[1 << PLUGIN_CALLER_BITS];
+static uint64_t known_frames[1 << KNOWN_BITS];
 
 void
 clew_callers_add_own (const ClewElf *module)
@@ -25,10 +66,10 @@ clew_callers_add_own (const ClewElf *module)
 }
 
 static bool
-is_own (const void *address)
+is_own (const ClewElf *module)
 {
   for (size_t i = __atomic_load_n (&n_own_modules, __ATOMIC_ACQUIRE); i > 0; i--)
-    if (clew_elf_contains (&own_modules[i - 1], address))
+    if (own_modules[i - 1].segments == module->segments)
       return true;
   return false;
 }
@@ -54,40 +95,102 @@ is_fortran_entry (const char *name)
   return has_prefix (name, "pmpi_");
 }
 
-static bool
-is_in_binding (const void *address)
+static CodeKind
+classify_module (const ClewElf *module)
 {
-  ClewElf module;
-
-  return clew_elf_find (address, &module) && clew_elf_exports (&module, is_fortran_entry);
+  if (clew_elf_contains (module, known_frames))
+    return CODE_SHIM;
+  if (is_own (module) || is_plugin (module))
+    return CODE_MPI;
+  return module->path[0] != '\0' && clew_elf_exports (module, is_fortran_entry) ? CODE_BINDING
+                                                                                : CODE_OTHER;
 }
 
-static const void *
-leave_bindings (const void *caller)
+bool
+clew_callers_may_be_programs (const ClewElf *module)
 {
-  void *frames[MAX_FRAMES];
-  int n_frames = backtrace (frames, MAX_FRAMES);
-  int next = 0;
-
-  while (next < n_frames && frames[next] != caller)
-    next++;
-  while (next < n_frames && (is_own (frames[next]) || is_in_binding (frames[next])))
-    next++;
-  return next < n_frames ? frames[next] : caller;
+  return classify_module (module) == CODE_OTHER;
 }
 
-const void *
-clew_callers_find_program (const void *caller)
+static uint64_t *
+find_place (uintptr_t address)
 {
-  const void **known = &plugin_callers[clew_hash ((uintptr_t) caller, PLUGIN_CALLER_BITS)];
+  return &known_frames[clew_hash (address, KNOWN_BITS)];
+}
+
+static Frame
+remember (Frame frame)
+{
+  __atomic_store_n (find_place (frame.address), frame.word, __ATOMIC_RELAXED);
+  return frame;
+}
+
+static Frame
+classify (const void *address)
+{
+  Frame frame = { __atomic_load_n (find_place ((uintptr_t) address), __ATOMIC_RELAXED) };
   ClewElf module;
 
-  if (is_own (caller) || __atomic_load_n (known, __ATOMIC_RELAXED) == caller)
-    return NULL;
-  if (clew_elf_find (caller, &module) && is_plugin (&module))
+  if (frame.address == (uintptr_t) address)
+    return frame;
+  frame = (Frame){ .address = (uintptr_t) address, .kind = CODE_OTHER };
+  if (clew_elf_find (address, &module))
+    frame.kind = classify_module (&module);
+  if (frame.kind == CODE_BINDING)
+    frame.call = clew_layers_find_called (address);
+  if (frame.kind != CODE_OTHER)
+    return remember (frame);
+  frame.call = clew_layers_find_enclosing (address);
+  if (frame.call != CLEW_NO_MPI_CALL)
+    frame.kind = CODE_WRAPPER;
+  else if (clew_layers_exist ())
+    frame.call = clew_layers_find_called (address);
+  else
+    frame.kind = CODE_PROGRAM;
+  return remember (frame);
+}
+
+static _Unwind_Reason_Code
+visit_frame (struct _Unwind_Context *context, void *data)
+{
+  const void *address = (const void *) _Unwind_GetIP (context);
+  Walk *walk = data;
+  Frame frame;
+
+  if (address == NULL || ++walk->n_frames > MAX_FRAMES)
+    return _URC_END_OF_STACK;
+  if (walk->caller != NULL && address != walk->caller)
+    return _URC_NO_REASON;
+  walk->caller = NULL;
+  frame = classify (address);
+  if (frame.call != CLEW_NO_MPI_CALL)
     {
-      __atomic_store_n (known, caller, __ATOMIC_RELAXED);
-      return NULL;
+      walk->wrapped = frame.call;
+      walk->site.word = 0;
     }
-  return is_in_binding (caller) ? leave_bindings (caller) : caller;
+  if (walk->site.word == 0 && (frame.kind >= CODE_OTHER || frame.kind == CODE_MPI))
+    walk->site = frame;
+  /* Above MPI's frames is another call, which has run a callback. */
+  return frame.kind == CODE_PROGRAM || frame.kind == CODE_MPI ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+ClewOrigin
+clew_callers_find_origin (const void *caller)
+{
+  Frame frame = classify (caller);
+  Walk walk = { caller, .wrapped = frame.call };
+
+  if (frame.kind == CODE_MPI || frame.kind == CODE_SHIM)
+    return (ClewOrigin){ NULL };
+  if (frame.kind == CODE_PROGRAM)
+    return (ClewOrigin){ caller, frame.call };
+  _Unwind_Backtrace (visit_frame, &walk);
+  if (walk.site.word == 0)
+    return (ClewOrigin){ caller, walk.wrapped };
+  if (walk.site.kind == CODE_OTHER)
+    {
+      walk.site.kind = CODE_PROGRAM;
+      remember (walk.site);
+    }
+  return (ClewOrigin){ (const void *) (uintptr_t) walk.site.address, walk.wrapped };
 }

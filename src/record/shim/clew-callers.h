@@ -1,4 +1,4 @@
-/* Tells the program's calls to MPI from those that MPI and Clew make themselves. */
+/* Tells the program's calls to MPI from those that MPI, Clew and other profiling layers make. */
 #pragma once
 
 #include "clew-elf.h"
@@ -7,6 +7,14 @@
  * thread at a time may add. */
 void clew_callers_add_own (const ClewElf *module);
 
-/* Returns: (nullable): the program's call site for a call that returns to @caller, which is further
- * up the stack if a Fortran binding made the call. NULL if MPI or Clew made it. */
-const void *clew_callers_find_program (const void *caller);
+/* Returns: whether @module is none of those, nor a plugin or a Fortran binding of MPI's. */
+bool clew_callers_may_be_programs (const ClewElf *module);
+
+typedef struct
+{
+  const void *site; /* the program's, above any bindings and layers; NULL if MPI or Clew called */
+  int wrapped;      /* the call that the program made there to a layer, as in clew-layers.h */
+} ClewOrigin;
+
+/* Returns: the origin of the call that this thread is in, and that returns to @caller. */
+ClewOrigin clew_callers_find_origin (const void *caller);

@@ -1,5 +1,6 @@
 #include "clew-elf.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -133,6 +134,63 @@ clew_elf_exports (const ClewElf *module, bool (*test) (const char *name))
   return false;
 }
 
+/* A GNU hash table may be empty, and then does not tell how many symbols are imported. */
+static bool
+relocates_import (const ClewElf *module, int64_t table_tag, int64_t size_tag,
+                  bool (*test) (const char *name))
+{
+  const ElfW (Rela) *table = get_table (module, table_tag);
+  const ElfW (Sym) *symbols = get_table (module, DT_SYMTAB);
+  const char *names = get_table (module, DT_STRTAB);
+  size_t length = get_value (module, size_tag) / sizeof *table;
+
+  for (size_t i = 0; i < length; i++)
+    {
+      const ElfW (Sym) *symbol = &symbols[ELF64_R_SYM (table[i].r_info)];
+
+      if (symbol != symbols && symbol->st_shndx == SHN_UNDEF && test (names + symbol->st_name))
+        return true;
+    }
+  return false;
+}
+
+bool
+clew_elf_imports (const ClewElf *module, bool (*test) (const char *name))
+{
+  return relocates_import (module, DT_JMPREL, DT_PLTRELSZ, test)
+         || relocates_import (module, DT_RELA, DT_RELASZ, test);
+}
+
+bool
+clew_elf_needs (const ClewElf *module, const char *path)
+{
+  const ElfW (Phdr) *segment = find_segment (module, PT_DYNAMIC, NULL);
+  const char *names = get_table (module, DT_STRTAB);
+
+  if (segment == NULL)
+    return false;
+  for (const ElfW (Dyn) *entry = (const void *) (module->base + segment->p_vaddr);
+       entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_NEEDED
+        && strcmp (basename (names + entry->d_un.d_val), basename (path)) == 0)
+      return true;
+  return false;
+}
+
+void
+clew_elf_foreach_function (const ClewElf *module, void (*visit) (ClewElfFunction function))
+{
+  const ElfW (Sym) *symbols = get_table (module, DT_SYMTAB);
+  const char *names = get_table (module, DT_STRTAB);
+  size_t n_symbols = count_symbols (module);
+
+  for (size_t i = 0; i < n_symbols; i++)
+    if (is_function (&symbols[i]) && symbols[i].st_value != 0)
+      visit ((ClewElfFunction){ names + symbols[i].st_name,
+                                (void *) (module->base + symbols[i].st_value),
+                                symbols[i].st_size });
+}
+
 static uintptr_t
 page_of (uintptr_t address)
 {
@@ -204,7 +262,8 @@ store (const ClewElf *module, void **slot, void *value)
 /* Relocations differ from one processor to the next, but those that matter leave a whole address
  * in an aligned word, and @rebind knows that address. */
 static bool
-rebind_table (const ClewElf *module, int64_t table_tag, int64_t size_tag, ClewElfRebind rebind)
+rebind_table (const ClewElf *module, int64_t table_tag, int64_t size_tag, ClewElfRebind rebind,
+              bool only_functions)
 {
   const ElfW (Rela) *table = get_table (module, table_tag);
   const ElfW (Sym) *symbols = get_table (module, DT_SYMTAB);
@@ -218,7 +277,9 @@ rebind_table (const ClewElf *module, int64_t table_tag, int64_t size_tag, ClewEl
       void *old;
       void *new;
 
-      if (symbol == symbols || (uintptr_t) slot % sizeof *slot != 0)
+      if (symbol == symbols || (uintptr_t) slot % sizeof *slot != 0
+          || (only_functions
+              && (symbol->st_shndx != SHN_UNDEF || ELF64_ST_TYPE (symbol->st_info) != STT_FUNC)))
         continue;
       old = __atomic_load_n (slot, __ATOMIC_RELAXED);
       new = rebind (names + symbol->st_name, old);
@@ -231,6 +292,36 @@ rebind_table (const ClewElf *module, int64_t table_tag, int64_t size_tag, ClewEl
 bool
 clew_elf_rebind_imports (const ClewElf *module, ClewElfRebind rebind)
 {
-  return rebind_table (module, DT_RELA, DT_RELASZ, rebind)
-         && rebind_table (module, DT_JMPREL, DT_PLTRELSZ, rebind);
+  return rebind_table (module, DT_RELA, DT_RELASZ, rebind, false)
+         && rebind_table (module, DT_JMPREL, DT_PLTRELSZ, rebind, false);
+}
+
+bool
+clew_elf_rebind_function_imports (const ClewElf *module, ClewElfRebind rebind)
+{
+  return rebind_table (module, DT_RELA, DT_RELASZ, rebind, true)
+         && rebind_table (module, DT_JMPREL, DT_PLTRELSZ, rebind, true);
+}
+
+bool
+clew_elf_rebind_variables (const ClewElf *module, const ClewElf *target, ClewElfRebind rebind)
+{
+  for (const ElfW (Phdr) *segment = module->segments;
+       segment < module->segments + module->n_segments; segment++)
+    {
+      uintptr_t start = (module->base + segment->p_vaddr + sizeof (void *) - 1) & -sizeof (void *);
+      uintptr_t end = module->base + segment->p_vaddr + segment->p_memsz;
+
+      if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+        continue;
+      for (void **slot = (void **) start; (uintptr_t) (slot + 1) <= end; slot++)
+        {
+          void *old = *slot;
+          void *new = clew_elf_contains (target, old) ? rebind (NULL, old) : old;
+
+          if (new != old && !store (module, slot, new))
+            return false;
+        }
+    }
+  return true;
 }

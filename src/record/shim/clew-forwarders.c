@@ -5,13 +5,14 @@
  * Whatever is looked up afterwards gets the forwarder: a lazy import, a library that is loaded
  * later, or dlsym. Imports that the loader has already bound are changed where they lie. A
  * forwarder reports the program's first call, so importing a name without calling it leaves no
- * trace. Recorded calls get forwarders too, which only a lookup that avoids the shim can find. */
+ * trace. A recorded call gets the shim's PMPI_ entry instead, for lookups that avoid the shim: that
+ * is how many profiling layers find the function to pass a call on to. */
 #include "clew-forwarders.h"
 
-#include "clew-callers.h"
 #include "clew-local-calls.h"
 #include "clew-shim.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* More than any call of today takes. Words beyond a call's own are read, and ignored. */
@@ -37,33 +38,26 @@ typedef struct
 static Target targets[N_FORWARDERS];
 static size_t n_targets;
 
+/* A recorded call, in one of its two forms. */
+typedef struct
+{
+  const char *name;
+  void *entry;        /* the shim's PMPI_ one */
+  void *originals[2]; /* MPI's, by the MPI_ and the PMPI_ name */
+} Redirection;
+
+static Redirection redirections[2 * CLEW_N_MPI_CALLS];
+static size_t n_redirections;
+
 static ClewElf mpi_library;
 static bool is_complete = true;
-
-/* Returns: the call of the table that has @name, or CLEW_UNLISTED_CALL. */
-static ClewMpiCall
-find_call (const char *name)
-{
-  size_t length = strlen (name) - (clew_call_is_large (name) ? strlen ("_c") : 0);
-
-  for (ClewMpiCall call = 0; call < CLEW_N_MPI_CALLS; call++)
-    if (clew_mpi_calls[call].name != NULL && strncmp (clew_mpi_calls[call].name, name, length) == 0
-        && clew_mpi_calls[call].name[length] == '\0')
-      return call;
-  return CLEW_UNLISTED_CALL;
-}
 
 static __attribute__ ((noinline)) ClewArgument
 forward (PARAMETERS, Target *target, const void *caller)
 {
   if (!__atomic_load_n (&target->is_noted, __ATOMIC_RELAXED)
-      && (caller = clew_callers_find_program (caller)) != NULL)
-    {
-      bool is_listed = find_call (target->name) != CLEW_UNLISTED_CALL;
-
-      clew_shim_note_gap (is_listed ? CLEW_GAP_BYPASSED : CLEW_GAP_UNKNOWN, target->name, caller,
-                          &target->is_noted);
-    }
+      && (caller = clew_shim_find_site (CLEW_UNLISTED_CALL, caller)) != NULL)
+    clew_shim_note_gap (CLEW_GAP_UNKNOWN, target->name, caller, &target->is_noted);
   return ((Function) target->function) (ARGUMENTS);
 }
 
@@ -112,11 +106,38 @@ is_profiling_entry (const char *symbol)
   return symbol[0] == 'P' && get_c_name (symbol) != NULL;
 }
 
+static void
+add_redirection (ClewElfFunction function)
+{
+  if (is_profiling_entry (function.name) && n_redirections < 2 * CLEW_N_MPI_CALLS)
+    redirections[n_redirections++] = (Redirection){ get_c_name (function.name), function.address };
+}
+
+static int
+compare_redirections (const void *a, const void *b)
+{
+  return strcmp (((const Redirection *) a)->name, ((const Redirection *) b)->name);
+}
+
+/* Returns: (nullable) */
+static Redirection *
+find_redirection (const char *name)
+{
+  return name != NULL ? bsearch (&(Redirection){ name }, redirections, n_redirections,
+                                 sizeof *redirections, compare_redirections)
+                      : NULL;
+}
+
 static void *
 find_forwarder (const char *symbol, void *function)
 {
   const char *name = get_c_name (symbol);
+  const Redirection *redirection = find_redirection (name);
 
+  if (redirection != NULL)
+    return function != NULL && function == redirection->originals[name != symbol]
+               ? redirection->entry
+               : function;
   for (size_t i = 0; name != NULL && i < n_targets; i++)
     if (targets[i].function == function && strcmp (targets[i].name, name) == 0)
       return (void *) forwarders[i];
@@ -127,13 +148,15 @@ static void *
 add_forwarder (const char *symbol, void *function)
 {
   const char *name = get_c_name (symbol);
-  void *forwarder = find_forwarder (symbol, function);
+  Redirection *redirection = find_redirection (name);
+  void *forwarder;
 
-  if (name == NULL || forwarder != function || clew_call_is_local (name))
+  /* Outside MPI, a recorded call's name belongs to a layer that leads to the shim. */
+  if (redirection != NULL && clew_elf_contains (&mpi_library, function))
+    redirection->originals[name != symbol] = function;
+  forwarder = find_forwarder (symbol, function);
+  if (name == NULL || redirection != NULL || forwarder != function || clew_call_is_local (name))
     return forwarder;
-  /* Outside MPI, a recorded call's name belongs to the shim, or to a layer that leads to it. */
-  if (!clew_elf_contains (&mpi_library, function) && find_call (name) != CLEW_UNLISTED_CALL)
-    return function;
   if (n_targets == N_FORWARDERS)
     {
       is_complete = false;
@@ -162,17 +185,52 @@ rebind_imports (const ClewElf *module)
 }
 
 bool
-clew_forwarders_install (const ClewElf *mpi)
+clew_forwarders_install (const ClewElf *shim, const ClewElf *mpi)
 {
   mpi_library = *mpi;
+  clew_elf_foreach_function (shim, add_redirection);
+  qsort (redirections, n_redirections, sizeof *redirections, compare_redirections);
   clew_elf_foreach (rebind_exports);
   clew_elf_foreach (rebind_imports);
   return is_complete;
 }
 
-void *
-clew_forwarders_skip (void *address)
+static void *
+find_by_address (const char *no_name, void *function)
 {
+  for (size_t i = 0; i < n_redirections; i++)
+    if (function == redirections[i].originals[0] || function == redirections[i].originals[1])
+      return redirections[i].entry;
+  for (size_t i = 0; i < n_targets; i++)
+    if (function == targets[i].function)
+      return (void *) forwarders[i];
+  return function;
+}
+
+/* The constructor of a library that is loaded after the shim runs before the shim's. */
+static void
+rebind_variables (const ClewElf *module)
+{
+  if (module->path[0] != '\0' && clew_layers_include (module)
+      && !clew_elf_rebind_variables (module, &mpi_library, find_by_address))
+    is_complete = false;
+}
+
+bool
+clew_forwarders_catch_up (void)
+{
+  clew_elf_foreach (rebind_variables);
+  return is_complete;
+}
+
+void *
+clew_forwarders_skip (const char *symbol, void *address)
+{
+  const char *name = get_c_name (symbol);
+  const Redirection *redirection = find_redirection (name);
+
+  if (redirection != NULL && address == redirection->entry)
+    return redirection->originals[name != symbol];
   for (size_t i = __atomic_load_n (&n_targets, __ATOMIC_ACQUIRE); i > 0; i--)
     if ((void *) forwarders[i - 1] == address)
       return targets[i - 1].function;

@@ -25,6 +25,24 @@ append_to (const char *variable, const char *item)
     setenv (variable, value, 1);
 }
 
+/* Hydra's "-genv LD_PRELOAD VALUE" or "-genv LD_PRELOAD=VALUE" replaces the variable on all hosts.
+ */
+static void
+append_to_options (char **command, const char *item)
+{
+  for (char **word = command; word[0] != NULL && word[1] != NULL; word++)
+    {
+      const char *option = word[0] + strspn (word[0], "-");
+      char **value = strcmp (word[1], "LD_PRELOAD") == 0 ? &word[2] : &word[1];
+      char *longer;
+
+      if (option != word[0] && (strcmp (option, "genv") == 0 || strcmp (option, "env") == 0)
+          && (value == &word[2] || strncmp (*value, "LD_PRELOAD=", strlen ("LD_PRELOAD=")) == 0)
+          && *value != NULL && asprintf (&longer, "%s:%s", *value, item) >= 0)
+        *value = longer;
+    }
+}
+
 /* AddressSanitizer refuses to start when anything is preloaded before its runtime. */
 static void
 allow_sanitizer (void)
@@ -76,6 +94,7 @@ main (int argc, char **argv)
   if (strchr (folder, ' ') != NULL)
     append_to ("LD_LIBRARY_PATH", folder);
   append_to ("LD_PRELOAD", strchr (folder, ' ') != NULL ? SHIM : shim);
+  append_to_options (argv + 1, strchr (folder, ' ') != NULL ? SHIM : shim);
   allow_sanitizer ();
 
   run (argv + 1);

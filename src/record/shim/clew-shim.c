@@ -6,6 +6,7 @@
 #include "clew-forwarders.h"
 #include "clew-job.h"
 #include "clew-local-calls.h"
+#include "clew-readings.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -60,7 +61,7 @@ static void *
 find_in_library (const char *library, const char *symbol)
 {
   void *handle = library[0] != '\0' ? dlopen (library, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-  void *address = handle != NULL ? clew_forwarders_skip (dlsym (handle, symbol)) : NULL;
+  void *address = handle != NULL ? clew_forwarders_skip (symbol, dlsym (handle, symbol)) : NULL;
 
   if (address != NULL && strcmp (library_of (address), library_of (&recorder)) != 0)
     return address;
@@ -73,12 +74,21 @@ find_in_library (const char *library, const char *symbol)
 static void *
 find_symbol (const char *symbol)
 {
-  void *address = clew_forwarders_skip (dlsym (RTLD_NEXT, symbol));
+  void *address = clew_forwarders_skip (symbol, dlsym (RTLD_NEXT, symbol));
 
   for (const struct link_map *map = _r_debug.r_map; address == NULL && map != NULL;
        map = map->l_next)
     address = find_in_library (map->l_name, symbol);
   return address;
+}
+
+/* A layer may define PMPI_ names too, as Darshan does. */
+static void *
+find_original (const char *symbol)
+{
+  void *address = mpi_library.path != NULL ? find_in_library (mpi_library.path, symbol) : NULL;
+
+  return address != NULL ? address : find_symbol (symbol);
 }
 
 static bool
@@ -117,7 +127,9 @@ install_forwarders (void)
   clew_callers_add_own (&shim);
   clew_callers_add_own (&mpi_library);
   clew_absent_calls_hide (&shim, &mpi_library);
-  sees_all_calls = clew_forwarders_install (&mpi_library);
+  sees_all_calls = clew_forwarders_install (&shim, &mpi_library);
+  sees_all_calls = clew_layers_install (&shim, find_symbol) && sees_all_calls;
+  sees_all_calls = clew_forwarders_catch_up () && sees_all_calls;
 }
 
 static void
@@ -132,8 +144,13 @@ install_forwarders_once (void)
 static __attribute__ ((constructor)) void
 look_for_linked_mpi (void)
 {
-  if (getenv (CLEW_SETTING_FOLDER) != NULL && dlsym (RTLD_NEXT, HANDLE_TAKER) != NULL)
+  if (getenv (CLEW_SETTING_FOLDER) == NULL)
+    return;
+  if (dlsym (RTLD_NEXT, HANDLE_TAKER) != NULL)
     install_forwarders_once ();
+  /* Python takes its seeds long before it loads MPI. */
+  if (sees_all_calls || (clew_job_rank () >= 0 && dlsym (RTLD_DEFAULT, "Py_Initialize") != NULL))
+    clew_readings_start ();
   /* A lookup that failed is not the program's error. */
   dlerror ();
 }
@@ -155,7 +172,7 @@ choose_recorder (const char *version)
 static void *
 skip_shim (const char *symbol, void *address)
 {
-  void *function = strncmp (symbol, "PMPI_", 5) == 0 ? find_symbol (symbol) : NULL;
+  void *function = strncmp (symbol, "PMPI_", 5) == 0 ? find_original (symbol) : NULL;
 
   return function != NULL ? function : address;
 }
@@ -206,7 +223,7 @@ load_recorder (void)
     get_version (version, &length);
   install_forwarders_once ();
   name = choose_recorder (version);
-  recorder = name != NULL ? start_recorder (name) : NULL;
+  __atomic_store_n (&recorder, name != NULL ? start_recorder (name) : NULL, __ATOMIC_RELEASE);
   if (recorder == NULL)
     explain_no_recorder (version, name == NULL ? " with its binary interface" : "");
   else if (!sees_all_calls)
@@ -219,16 +236,19 @@ get_recorder (void)
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-  if (getenv (CLEW_SETTING_FOLDER) != NULL)
+  if (__atomic_load_n (&recorder, __ATOMIC_ACQUIRE) == NULL && getenv (CLEW_SETTING_FOLDER) != NULL)
     pthread_once (&once, load_recorder);
   return recorder;
 }
 
-ClewFunction
-clew_shim_find_next (ClewFunction *cache, const char *symbol)
+static ClewFunction
+find_function (ClewFunction *cache, void *(*find) (const char *symbol), const char *symbol)
 {
-  ClewFunction function = (ClewFunction) find_symbol (symbol);
+  ClewFunction function = __atomic_load_n (cache, __ATOMIC_ACQUIRE);
 
+  if (function != NULL)
+    return function;
+  function = (ClewFunction) find (symbol);
   if (function == NULL)
     {
       dprintf (STDERR_FILENO, "clew: the program calls %s, which no library of its has\n", symbol);
@@ -239,20 +259,78 @@ clew_shim_find_next (ClewFunction *cache, const char *symbol)
 }
 
 ClewFunction
-clew_shim_find_binding (ClewFunction *cache, const char *symbol, ClewMpiCall call)
+clew_shim_find_next (ClewFunction *cache, const char *symbol)
 {
-  ClewFunction binding;
+  return find_function (cache, find_symbol, symbol);
+}
 
-  if (get_recorder () == NULL)
-    return clew_shim_find_next (cache, symbol);
-  binding = recorder->bindings[call][clew_call_is_large (symbol)];
+/* Returns: where a call goes that is not recorded. Any layers have had it already. */
+static ClewFunction
+find_below (ClewEntries *entries, bool is_profiling)
+{
+  if (clew_layers_exist ())
+    return find_function (&entries->original, find_original, entries->symbol);
+  return clew_shim_next (&entries->next[is_profiling], entries->symbol + !is_profiling);
+}
+
+static bool
+starts_or_ends_mpi (int call)
+{
+  return call > 0
+         && (clew_mpi_calls[call].family == CLEW_FAMILY_INIT
+             || clew_mpi_calls[call].family == CLEW_FAMILY_FINALIZE);
+}
+
+/* Layers set themselves up in MPI_Init, and gather their results in MPI_Finalize. That is no part
+ * of the program, and differs from run to run. In other wrappers, one call may stand for another.
+ */
+static bool
+is_layers_own (ClewMpiCall call, int wrapped)
+{
+  return starts_or_ends_mpi (wrapped) && !starts_or_ends_mpi (call) && call != CLEW_MPI_ABORT
+         && (call == CLEW_UNLISTED_CALL
+             || !clew_mpi_call_is (&clew_mpi_calls[call], CLEW_TRAIT_UNRECORDED));
+}
+
+const void *
+clew_shim_find_site (ClewMpiCall call, const void *caller)
+{
+  ClewOrigin origin = clew_callers_find_origin (caller);
+
+  return is_layers_own (call, origin.wrapped) ? NULL : origin.site;
+}
+
+ClewRoute
+clew_shim_find_route (ClewEntries *entries, const void *caller, bool is_profiling)
+{
+  const char *symbol = entries->symbol + !is_profiling;
+  ClewFunction binding = get_recorder () != NULL
+                             ? recorder->bindings[entries->call][clew_call_is_large (symbol)]
+                             : NULL;
+  ClewFunction hidden = !is_profiling ? (ClewFunction) clew_layers_find_hidden (symbol) : NULL;
+  ClewOrigin origin = { caller };
+
+  if (binding == NULL && recorder != NULL && clew_shim_find_site (entries->call, caller) != NULL)
+    recorder->note_gap (CLEW_GAP_UNKNOWN, entries->symbol + 1, NULL);
+  /* The program had this entry's address before the layers were found. */
+  if (hidden != NULL)
+    return (ClewRoute){ hidden };
   if (binding == NULL)
-    {
-      recorder->note_gap (CLEW_GAP_UNKNOWN, symbol, NULL);
-      return clew_shim_find_next (cache, symbol);
-    }
-  __atomic_store_n (cache, binding, __ATOMIC_RELEASE);
-  return binding;
+    return (ClewRoute){ find_below (entries, is_profiling) };
+
+  if (!clew_layers_exist ())
+    __atomic_store_n (&entries->shortcut, binding, __ATOMIC_RELEASE);
+  if (is_profiling || clew_layers_exist ())
+    origin = clew_callers_find_origin (caller);
+  /* MPI calls itself by PMPI_ names. Here, a callback has made its last call with a jump. */
+  if (origin.site == NULL && !is_profiling)
+    origin.site = caller;
+  if (origin.site != NULL && !is_layers_own (entries->call, origin.wrapped))
+    return (ClewRoute){ binding, origin.site };
+  /* The layer may wait for other ranks, and to them this one has finished. */
+  if (origin.wrapped == CLEW_MPI_FINALIZE)
+    recorder->enter_finalize (origin.site);
+  return (ClewRoute){ find_below (entries, is_profiling) };
 }
 
 void
@@ -265,72 +343,40 @@ clew_shim_note_gap (ClewGap gap, const char *name, const void *caller, bool *is_
   errno = program_errno;
 }
 
-static bool
-communicates (const ClewMpiCallInfo *info)
+/* A layer's own readings of the time stay true. One that wraps MPI_Wtime passes on the program's.
+ */
+static double
+read_wtime (const void *caller, bool is_profiling)
 {
-  switch (info->family)
-    {
-    case CLEW_FAMILY_SEND:
-    case CLEW_FAMILY_RECEIVE:
-    case CLEW_FAMILY_EXCHANGE:
-    case CLEW_FAMILY_PARTITIONED:
-    case CLEW_FAMILY_PREADY:
-    case CLEW_FAMILY_PARRIVED:
-    case CLEW_FAMILY_PROBE:
-    case CLEW_FAMILY_START:
-    case CLEW_FAMILY_ABANDON:
-    case CLEW_FAMILY_COMPLETE:
-    case CLEW_FAMILY_COLLECTIVE:
-    case CLEW_FAMILY_CREATE:
-    case CLEW_FAMILY_WINDOW:
-    case CLEW_FAMILY_FILE:
-    case CLEW_FAMILY_BUFFER:
-      return true;
-    default:
-      return info->number == CLEW_MPI_COMM_DISCONNECT;
-    }
-}
+  static ClewEntries entries = { .symbol = "PMPI_Wtime" };
+  bool is_programs = !is_profiling;
 
-bool
-clew_shim_take_back (ClewMpiCall call, const void *caller)
-{
-  static bool is_noted[CLEW_N_MPI_CALLS];
-  const ClewMpiCallInfo *info = &clew_mpi_calls[call];
-
-  if (__atomic_load_n (&is_noted[call], __ATOMIC_RELAXED) || info->family == CLEW_FAMILY_RELEASE
-      || get_recorder () == NULL || (caller = clew_callers_find_program (caller)) == NULL)
-    return false;
-  if (communicates (info))
+  if (clew_layers_exist ())
     {
-      clew_shim_note_gap (CLEW_GAP_BYPASSED, info->name, caller, &is_noted[call]);
-      return false;
+      ClewOrigin origin = clew_callers_find_origin (caller);
+
+      is_programs =
+          origin.wrapped == CLEW_WTIME_CALL || (is_programs && origin.wrapped == CLEW_NO_MPI_CALL);
+      caller = origin.site != NULL ? origin.site : caller;
     }
-  /* A Fortran call that is on its way still needs its note. */
-  if (clew_shim_note.call != CLEW_NOTE_NO_CALL)
-    return false;
-  clew_shim_note = (ClewFortranNote){ call, caller };
-  return true;
+  if (is_programs && recorder != NULL)
+    return recorder->wtime (caller);
+  return ((double (*) (void)) find_below (&entries, is_profiling)) ();
 }
 
 double
 MPI_Wtime (void)
 {
-  static ClewFunction cache;
-  const void *caller = clew_shim_take_caller (CLEW_NOTE_WTIME, __builtin_return_address (0));
-
-  if (recorder != NULL)
-    return recorder->wtime (caller);
-  return ((double (*) (void)) clew_shim_next (&cache, "MPI_Wtime")) ();
+  return read_wtime (clew_shim_take_caller (CLEW_WTIME_CALL, __builtin_return_address (0)), false);
 }
 
 double
 PMPI_Wtime (void)
 {
-  static ClewFunction cache;
+  bool is_from_fortran = clew_shim_note.call == CLEW_WTIME_CALL;
 
-  if (clew_shim_note.call == CLEW_NOTE_WTIME)
-    return MPI_Wtime ();
-  return ((double (*) (void)) clew_shim_next (&cache, "PMPI_Wtime")) ();
+  return read_wtime (clew_shim_take_caller (CLEW_WTIME_CALL, __builtin_return_address (0)),
+                     !is_from_fortran);
 }
 
 int

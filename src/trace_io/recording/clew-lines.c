@@ -1,5 +1,6 @@
 #include "clew-lines.h"
 
+#include "clew-builder.h"
 #include "clew-debug-info.h"
 #include "clew-format.h"
 #include "clew-recording-keys.h"
@@ -193,6 +194,19 @@ find_frames (ClewModule *module, guint64 address, GArray *frames)
   store_frames (module, key, frames);
 }
 
+/* A profiling layer in the program may have had its MPI_Send inlined into the caller. */
+static void
+drop_wrappers (GArray *frames)
+{
+  for (guint n_inlined = frames->len; n_inlined-- > 1;)
+    if (clew_find_call_info (g_array_index (frames, ClewSite, n_inlined - 1).function)
+        != &clew_unlisted_call)
+      {
+        g_array_remove_range (frames, 0, n_inlined);
+        return;
+      }
+}
+
 const GArray *
 clew_module_look_up (ClewModule *module, guint64 address)
 {
@@ -202,6 +216,7 @@ clew_module_look_up (ClewModule *module, guint64 address)
     return frames;
   frames = g_array_new (FALSE, TRUE, sizeof (ClewSite));
   find_frames (module, address, frames);
+  drop_wrappers (frames);
   for (guint i = 0; i < frames->len; i++)
     g_array_index (frames, ClewSite, i).module = intern_unless_empty (module->path);
   g_hash_table_insert (module->frames, g_memdup2 (&address, sizeof address), frames);

@@ -1,5 +1,6 @@
 #include "clew-recording-file.h"
 
+#include "clew-readings-file.h"
 #include "clew-recording.h"
 
 #include <errno.h>
@@ -23,6 +24,12 @@ char *
 clew_recording_rank_path (const char *path, guint32 rank)
 {
   return g_strdup_printf ("%s/" CLEW_RANK_FILE, path, rank);
+}
+
+char *
+clew_recording_readings_path (const char *path, guint32 rank)
+{
+  return g_strdup_printf ("%s/" CLEW_RANK_FILE_PREFIX "%u" CLEW_READINGS_FILE_SUFFIX, path, rank);
 }
 
 char *

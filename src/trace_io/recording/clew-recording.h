@@ -53,6 +53,7 @@ char *clew_recording_rank_path (const char *path, guint32 rank);
 
 /* Returns: (transfer full): the path of @rank's file of ends. */
 char *clew_recording_end_path (const char *path, guint32 rank);
+char *clew_recording_readings_path (const char *path, guint32 rank);
 
 /* Returns: the run that wrote @rank's file, or 0 if that cannot be told. */
 guint64 clew_recording_rank_run (const char *path, guint32 rank);

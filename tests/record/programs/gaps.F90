@@ -21,7 +21,7 @@ program gaps
     call MPI_Share(value) ! new
     call PMPI_Barrier(MPI_COMM_WORLD, error) ! direct
   else
-    call MPI_Bcast(value, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, error)
+    call MPI_Bcast(value, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, error) ! plain
   end if
   if (rank == 1) print '(i0)', value
   call MPI_Finalize(error)
@@ -35,7 +35,8 @@ end subroutine
 
 subroutine MPI_Bcast(buffer, count, type, root, comm, error)
   integer :: buffer, count, type, root, comm, error
-  call PMPI_Bcast(buffer, count, type, root, comm, error) ! passed on
+  call PMPI_Bcast(buffer, count, type, root, comm, error)
+  write (0, *) 'the layer saw a broadcast'
 end subroutine
 
 subroutine MPI_Finalize(error)

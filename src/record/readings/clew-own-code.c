@@ -1,0 +1,98 @@
+#include "clew-own-code.h"
+
+#include "clew-callers.h"
+#include "clew-layers.h"
+#include "clew-stand-ins.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MAX_MODULES 4096
+
+static ClewModule *listed;
+static size_t n_listed;
+
+static bool
+is_mpi_call (const char *symbol)
+{
+  return strncasecmp (symbol, "mpi_", 4) == 0;
+}
+
+static bool
+is_runtime (const ClewElf *module)
+{
+  static const char *const prefixes[] = { "libgfortran", "libgomp" };
+  const char *name = basename (module->path);
+
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    if (strncmp (name, prefixes[i], strlen (prefixes[i])) == 0)
+      return true;
+  return false;
+}
+
+static void
+add_module (const ClewElf *module)
+{
+  bool is_executable = module->path[0] == '\0';
+  ClewModuleKind kind = CLEW_MODULE_FOREIGN;
+
+  if (n_listed == MAX_MODULES || !clew_callers_may_be_programs (module)
+      || (!is_executable && clew_layers_include (module)))
+    return;
+  if (is_runtime (module))
+    kind = CLEW_MODULE_RUNTIME;
+  else if (is_executable || clew_elf_imports (module, is_mpi_call))
+    kind = CLEW_MODULE_PROGRAM;
+  listed[n_listed++] = (ClewModule){ *module, kind };
+}
+
+ClewModule *
+clew_own_code_list_modules (size_t *n_modules)
+{
+  const void *python = dlsym (RTLD_DEFAULT, "Py_Initialize");
+
+  dlerror ();
+  listed = calloc (MAX_MODULES, sizeof *listed);
+  n_listed = 0;
+  if (listed != NULL)
+    clew_elf_foreach (add_module);
+  for (size_t i = 0; i < n_listed; i++)
+    if (clew_elf_contains (&listed[i].elf, python))
+      listed[i].kind = CLEW_MODULE_RUNTIME;
+  *n_modules = n_listed;
+  return listed;
+}
+
+static void *
+choose (void *stand_in, void *address)
+{
+  return stand_in != NULL ? stand_in : address;
+}
+
+static void *
+rebind_source (const char *symbol, void *address)
+{
+  return choose (clew_stand_ins_find_source (symbol), address);
+}
+
+static void *
+rebind_wait (const char *symbol, void *address)
+{
+  return choose (clew_stand_ins_find_wait (symbol), address);
+}
+
+/* The stand-ins ask the loader for their originals, which a walk over its list would not allow. */
+void
+clew_own_code_rebind (bool with_waits)
+{
+  size_t n_modules;
+  ClewModule *modules = clew_own_code_list_modules (&n_modules);
+
+  for (size_t i = 0; i < n_modules; i++)
+    if (modules[i].kind != CLEW_MODULE_FOREIGN
+        && (!with_waits || clew_elf_rebind_function_imports (&modules[i].elf, rebind_wait)))
+      clew_elf_rebind_function_imports (&modules[i].elf, rebind_source);
+  free (modules);
+}
