@@ -39,8 +39,8 @@ with socket.socket(socket.AF_UNIX) as link:
 class Login(socketserver.BaseRequestHandler):
     def handle(self):
         command, (stdin, stdout, stderr), _, _ = socket.recv_fds(self.request, 1 << 16, 3)
-        shell = subprocess.Popen([*self.server.host.enter, "env", "-i", f"PATH={os.environ['PATH']}",
-                                  "HOME=/tmp", "sh", "-c", command],
+        environment = ["env", "-i", "PATH=" + os.environ["PATH"], "HOME=/tmp"]
+        shell = subprocess.Popen([*self.server.host.enter, *environment, "sh", "-c", command],
                                  stdin=stdin, stdout=stdout, stderr=stderr)
         for descriptor in stdin, stdout, stderr:
             os.close(descriptor)

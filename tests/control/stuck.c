@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <mpi.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,21 +86,20 @@ wander (void)
     }
 }
 
-static int
-hold_parent (void *unused)
-{
-  await_release ();
-  return 0;
-}
-
 /* Until its child ends, the parent of a vfork is in uninterruptible sleep. */
 static OUT_OF_LINE void
 block (void)
 {
-  static char stack[1 << 16] __attribute__ ((aligned (16)));
+  /* NOLINTBEGIN(clang-analyzer-*): the child only looks at a file and sleeps */
+  pid_t child = vfork (); /* the block */
 
-  waitpid (clone (hold_parent, stack + sizeof stack, CLONE_VFORK | SIGCHLD, NULL), /* the block */
-           NULL, 0);
+  if (child == 0)
+    {
+      await_release ();
+      _exit (0);
+    }
+  /* NOLINTEND(clang-analyzer-*) */
+  waitpid (child, NULL, 0);
   sink = 0;
 }
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
-from support import PATIENCE, built_for, find_line, launch
+from support import PATIENCE, built_for, find_line, kernel_stat, launch, wait_for
 
 PROGRAM = Path(__file__).with_suffix(".c")
 
@@ -31,6 +31,10 @@ def running(command, n_ranks, release, status=0):
 def stuck(folder, mpi, n_ranks, *ways, around=(), wrapper=(), status=0):
     program = [*wrapper, built_for(mpi, "control/stuck"), folder / "release", *ways]
     return running([*around, *launch(mpi, n_ranks, *program)], n_ranks, folder / "release", status)
+
+
+def await_state(pid, state):
+    wait_for(lambda: kernel_stat(pid)[0] == state, f"the state {state}")
 
 
 def own_frames(group):

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 
-from stuck import calls, line_of, stuck
+from stuck import await_state, calls, line_of, stuck
 from support import CLEW, children_of, clew_json, needs_mpi, wait_for
 
 WAYS = "event", "receive", "barrier"
@@ -13,6 +13,7 @@ WAITING = {line_of("the event"): "Waiting: 0", line_of("the receive"): "Waiting:
 
 
 def await_calls(job):
+    await_state(job.pids[0], "S")
     wait_for(lambda: len(calls(clew_json("stacks", "--pid", job.pid, "--samples", 1))) == 3)
 
 

@@ -246,6 +246,8 @@ give_registers (Dwfl_Thread *thread, void *data)
 #ifdef CLEW_DWARF_FP
   if (registers->fp != 0)
     dwfl_thread_state_registers (thread, CLEW_DWARF_FP, 1, &registers->fp);
+  if (registers->argument != 0)
+    dwfl_thread_state_registers (thread, CLEW_DWARF_ARGUMENT, 1, &registers->argument);
 #endif
   if (registers->n_general == 0)
     return dwfl_thread_state_registers (thread, CLEW_DWARF_SP, 1, &registers->sp);

@@ -61,6 +61,7 @@ clew_thread_peek (pid_t thread, ClewThreadPeek *peek)
     {
       peek->is_asleep = TRUE;
       peek->call = g_ascii_strtoll (words[0], NULL, 10);
+      peek->registers.argument = n_words > 3 ? g_ascii_strtoull (words[1], NULL, 16) : 0;
       peek->registers.sp = g_ascii_strtoull (words[n_words - 2], NULL, 16);
       peek->registers.pc = g_ascii_strtoull (words[n_words - 1], NULL, 16);
     }

@@ -8,6 +8,7 @@
 #if defined(__x86_64__)
 #define CLEW_DWARF_SP 7
 #define CLEW_DWARF_FP 6
+#define CLEW_DWARF_ARGUMENT 5
 #elif defined(__aarch64__)
 #define CLEW_DWARF_SP 31
 #elif defined(__powerpc64__)
@@ -24,6 +25,7 @@ typedef struct
   guint64 pc;
   guint64 sp;
   guint64 fp;          /* 0, unless it was worked out in place of the general ones */
+  guint64 argument;    /* a system call's first, in whose register vfork keeps its return address */
   guint n_general;     /* 0 if only those are known */
   guint64 general[32]; /* by their numbers in DWARF */
   guint64 link;        /* where that is no general register */

@@ -11,10 +11,9 @@ from pathlib import Path
 
 import pytest
 from cluster import two_hosts
-from stuck import calls, group_of, line_of, own_frames, running, stuck
+from stuck import await_state, calls, group_of, line_of, own_frames, running, stuck
 from support import (CLEW, OPTIONAL, built_for, children_of, clew, clew_json, find_line,
-                     is_running, kernel_stat, mpirun, need_programs, record, run, wait_for,
-                     write_trace)
+                     is_running, mpirun, need_programs, record, run, wait_for, write_trace)
 
 QUICK = "--samples", 2, "--interval", 0.01
 RECEIVE = [("receive_inline", line_of("the receive")), ("receive", line_of("the inlined call")),
@@ -40,7 +39,8 @@ def test_a_job_that_clew_did_not_start(tmp_path):
                wrapper=["sh", "-c", '"$@"; exit', "sh"]) as job:
         waiting = {1: "MPI_Recv", 4: "MPI_Barrier", 5: "MPI_Barrier"}
         settled(waiting, "--pid", job.pid)
-        wait_for(lambda: kernel_stat(job.pids[3])[0] == "D" and kernel_stat(job.pids[0])[0] == "S")
+        await_state(job.pids[0], "S")
+        await_state(job.pids[3], "D")
         (found,) = listed(job.pids[0], "--all")
         assert (found["ranks"], found["agent"]) == (6, False) and not listed(job.pids[0])
         assert re.fullmatch("stuck-openmpi-[0-9a-f]{6}", found["job"])
@@ -57,7 +57,7 @@ def test_a_job_that_clew_did_not_start(tmp_path):
     assert own_frames(wander)[0][0] == "wander"
     assert [group["states"] for group in (event, receive, wander, block, barrier)] == [
         {"stands": [0]}, {"stands": [1]}, {"moves": [2]}, {"blocked": [3]}, {"stands": [4, 5]}]
-    assert "clone" in block["frames"][0]["function"]
+    assert own_frames(block)[0] == ("block", line_of("the block")) and not block["cut"]
 
     # Each rank has one more thread of its own, and some of MPI's.
     assert {group["thread"] for group in stacks["groups"]} == {0, 1}
@@ -77,13 +77,14 @@ def test_mpich_and_a_program_that_was_built_anew(tmp_path):
     with running(command, 2, tmp_path / "release") as job:
         os.remove(program)
         shutil.copy(CLEW.parent / "src" / "record" / "clew-preload", program)
-        wait_for(lambda: kernel_stat(job.pids[0])[0] == "S")
+        await_state(job.pids[0], "S")
         stacks = settled({1: "MPI_Recv"}, "--pid", job.pid)
         assert [found["job"] for found in listed(job.pids[0], "--all")] == [stacks["job"]]
     assert own_frames(group_of(stacks, 1)) == RECEIVE
     assert [function for function, _ in own_frames(group_of(stacks, 0))] == [
         "wait_for_event", "main"]
-    assert {(group["thread"], group["cut"]) for group in stacks["groups"]} == {(0, False), (1, False)}
+    assert {group["thread"] for group in stacks["groups"]} == {0, 1}
+    assert not any(group["cut"] for group in stacks["groups"])
 
 
 def test_the_job_survives_clew_being_killed(tmp_path):
@@ -146,6 +147,7 @@ def test_a_recorded_job_and_its_end(tmp_path, monkeypatch):
                around=[CLEW, "record", "-o", trace, "--"]) as job:
         (found,) = listed(job.pids[0], "--all")
         assert found["agent"] and listed(job.pids[0]) == [found]
+        await_state(job.pids[0], "S")
         live = settled(waiting, found["job"])
         os.kill(job.pid, signal.SIGTERM)
         wait_for(lambda: not children_of(job.pid), "the end of the job")
@@ -191,7 +193,7 @@ def test_python(tmp_path):
 
     def ask():
         stacks = settled({1: "MPI_Barrier"}, "--pid", job.pid)
-        return len(lines(group_of(stacks, 0))) == 3 and stacks
+        return len(lines(group_of(stacks, 0))) == 3 and lines(group_of(stacks, 1, 1)) and stacks
 
     release = tmp_path / "release"
     with running(mpirun(2, sys.executable, script, release), 2, release) as job:
@@ -230,7 +232,8 @@ def test_two_hosts(tmp_path, n_near):
         start = ["sh", "-c", 'echo $$ >/tmp/pid; exec "$@"', "sh"]
 
         def ask(*arguments):
-            done = near.run("env", "CLEW_REMOTE_SHELL=/tmp/remote-shell", CLEW, *arguments, "--json")
+            done = near.run("env", "CLEW_REMOTE_SHELL=/tmp/remote-shell", CLEW, *arguments,
+                            "--json")
             assert (done.returncode, done.stderr) == (0, "")
             return json.loads(done.stdout)
 
@@ -244,9 +247,10 @@ def test_two_hosts(tmp_path, n_near):
                 stacks = wait_for(ask_until_settled)
                 assert len(ask("ps", "--all")["jobs"]) == n_near
                 (found,) = ask("ps", "--all", "--host", far.address)["jobs"]
-                assert calls(ask("stacks", found["job"], "--host", far.address, *QUICK)) == calls(stacks)
+                by_name = ask("stacks", found["job"], "--host", far.address, *QUICK)
             finally:
                 (near.tmp / "release").touch()
+    assert calls(by_name) == calls(stacks)
     assert (found["job"], found["ranks"]) == (stacks["job"], 2 + n_near)
     assert group_of(stacks, 1)["ranks"] == [1, 2][:1 + n_near]
     assert own_frames(group_of(stacks, 1)) == RECEIVE
