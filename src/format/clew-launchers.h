@@ -15,5 +15,6 @@ typedef struct
   const char *identity[2];
 } ClewLauncher;
 
-/* Returns: (nullable): the launcher that gave a rank to the process with @environment (nullable). */
+/* Returns: (nullable): the launcher that gave a rank to the process with @environment (nullable).
+ */
 const ClewLauncher *clew_launcher_find (char *const *environment);

@@ -137,9 +137,10 @@ assert_folds (const char *stack, gboolean is_main, const char *wanted)
 static void
 test_folding (void)
 {
-  assert_folds ("@stripped __libc_start_main_impl@libc.so.6 @libc.so.6 main@app PMPI_Recv@libmpi.so.40 "
-                "opal_progress@libopen-pal.so.40 sched_yield@libc.so.6",
-                TRUE, "main MPI_Recv");
+  assert_folds (
+      "@stripped __libc_start_main_impl@libc.so.6 @libc.so.6 main@app PMPI_Recv@libmpi.so.40 "
+      "opal_progress@libopen-pal.so.40 sched_yield@libc.so.6",
+      TRUE, "main MPI_Recv");
   assert_folds ("mpi_setup@app mpi_comm_split_f08_@libmpi_usempif08.so ompi_comm_split_f@"
                 "libmpi_mpifh.so PMPI_Comm_split@libmpi.so",
                 TRUE, "mpi_setup MPI_Comm_split");

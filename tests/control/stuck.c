@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define OUT_OF_LINE __attribute__ ((noipa))
+#define OUT_OF_LINE __attribute__ ((noinline))
 
 static const char *release;
 static volatile int is_released;
@@ -125,7 +125,7 @@ int
 main (int argc, char **argv)
 {
   const char *way;
-  pthread_t watcher;
+  pthread_t watcher = 0;
   int level;
   int size;
 

@@ -34,7 +34,7 @@ clew_stack_state_get_title (ClewStackState state)
 static void
 clear_missing (gpointer missing)
 {
-  g_array_unref (((ClewMissingRanks *) missing)->ranks);
+  g_array_unref (((ClewUnseenRanks *) missing)->ranks);
 }
 
 ClewStackSet *
@@ -45,7 +45,7 @@ clew_stack_set_new (guint32 n_ranks)
   *set = (ClewStackSet){
     .n_ranks = n_ranks,
     .groups = g_array_new (FALSE, FALSE, sizeof (ClewStackGroup)),
-    .missing = g_array_new (FALSE, FALSE, sizeof (ClewMissingRanks)),
+    .missing = g_array_new (FALSE, FALSE, sizeof (ClewUnseenRanks)),
     .source_sites = g_array_new (FALSE, TRUE, sizeof (guint32)),
     .builder = clew_builder_new (1, "stacks"),
     .threads = g_array_new (FALSE, FALSE, sizeof (ClewSeenThread)),
@@ -94,11 +94,11 @@ clew_stack_set_add_thread (ClewStackSet *set, ClewSeenThread thread)
 void
 clew_stack_set_add_missing (ClewStackSet *set, guint32 rank, const char *reason)
 {
-  ClewMissingRanks added = { clew_intern (reason) };
+  ClewUnseenRanks added = { clew_intern (reason) };
   guint i = 0;
 
   while (i < set->missing->len
-         && g_array_index (set->missing, ClewMissingRanks, i).reason != added.reason)
+         && g_array_index (set->missing, ClewUnseenRanks, i).reason != added.reason)
     i++;
   if (i == set->missing->len)
     {
@@ -106,7 +106,7 @@ clew_stack_set_add_missing (ClewStackSet *set, guint32 rank, const char *reason)
       g_array_append_val (set->missing, added);
     }
   if (rank != CLEW_NONE)
-    clew_indices_add (g_array_index (set->missing, ClewMissingRanks, i).ranks, rank);
+    clew_indices_add (g_array_index (set->missing, ClewUnseenRanks, i).ranks, rank);
 }
 
 static int
@@ -148,7 +148,7 @@ clew_stack_set_finish (ClewStackSet *set)
   set->sites = clew_builder_finish (set->builder, NULL, NULL);
   g_clear_pointer (&set->builder, clew_builder_free);
   for (guint i = 0; i < set->missing->len; i++)
-    clew_indices_sort_unique (g_array_index (set->missing, ClewMissingRanks, i).ranks);
+    clew_indices_sort_unique (g_array_index (set->missing, ClewUnseenRanks, i).ranks);
   g_array_sort (set->threads, compare_threads);
   for (guint i = 0; i < set->threads->len; i++)
     {

@@ -46,20 +46,20 @@ typedef struct
 {
   const char *reason; /* interned; a clause with no capital and no full stop */
   GArray *ranks;      /* guint32, ascending */
-} ClewMissingRanks;
+} ClewUnseenRanks;
 
 typedef struct
 {
   guint32 n_ranks;
-  const char *job;       /* interned; NULL for a trace */
-  guint n_samples;       /* 0 for a trace */
-  double seconds;        /* that were asked for between the first sample and the last */
-  guint n_folded;        /* threads of MPI's and Clew's own, which are in no group */
-  GArray *groups;        /* ClewStackGroup: main threads first, and of those the fewest first */
-  GArray *missing;       /* ClewMissingRanks: those with no stack */
-  ClewTrace *sites;      /* a trace with nothing but the frames */
-  ClewTrace *source;     /* nullable; the trace that the stacks are from */
-  GArray *source_sites;  /* guint32: for each of .sites, the same in .source, or 0 */
+  const char *job;      /* interned; NULL for a trace */
+  guint n_samples;      /* 0 for a trace */
+  double seconds;       /* that were asked for between the first sample and the last */
+  guint n_folded;       /* threads of MPI's and Clew's own, which are in no group */
+  GArray *groups;       /* ClewStackGroup: main threads first, and of those the fewest first */
+  GArray *missing;      /* ClewUnseenRanks: those with no stack */
+  ClewTrace *sites;     /* a trace with nothing but the frames */
+  ClewTrace *source;    /* nullable; the trace that the stacks are from */
+  GArray *source_sites; /* guint32: for each of .sites, the same in .source, or 0 */
 
   /*< private >*/
   ClewBuilder *builder;

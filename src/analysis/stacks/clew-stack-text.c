@@ -34,7 +34,7 @@ clew_stack_set_describe_missing (const ClewStackSet *set)
 
   for (guint i = 0; i < set->missing->len; i++)
     {
-      const ClewMissingRanks *missing = &g_array_index (set->missing, ClewMissingRanks, i);
+      const ClewUnseenRanks *missing = &g_array_index (set->missing, ClewUnseenRanks, i);
       g_autofree char *ranks = clew_ranks_name (missing->ranks, MAX_RANK_PARTS);
 
       if (missing->ranks->len == 0)
@@ -81,7 +81,8 @@ append_lines (GString *out, const ClewStackRow *row, const gboolean *goes_on)
   gboolean is_utf8 = g_get_charset (NULL) != FALSE;
 
   for (guint depth = 1; depth <= row->depth; depth++)
-    g_string_append (out, lines[is_utf8][depth == row->depth && row->starts_branch][goes_on[depth]]);
+    g_string_append (out,
+                     lines[is_utf8][depth == row->depth && row->starts_branch][goes_on[depth]]);
 }
 
 /* A name in C++ is told by its end. */

@@ -17,8 +17,8 @@
  */
 #include "clew-stack-tree.h"
 
-#include "clew-ranks.h"
 #include "clew-code-owner.h"
+#include "clew-ranks.h"
 #include "clew-wording.h"
 
 #define MAX_RANK_PARTS 8

@@ -68,15 +68,16 @@ add_rank (ClewStackSet *set, guint32 rank, const ClewStanding *standing)
       const ClewThreadStanding *main = clew_standing_get_main (standing);
       gboolean was_inside = main != NULL && main->where == CLEW_WHERE_INSIDE;
 
-      add_call (set,
-                (ClewSeenThread){ rank, .state = was_inside ? CLEW_STACK_DIED
-                                                            : CLEW_STACK_DIED_LATER },
-                was_inside ? main->call : n_calls - 1);
+      add_call (
+          set,
+          (ClewSeenThread){ rank, .state = was_inside ? CLEW_STACK_DIED : CLEW_STACK_DIED_LATER },
+          was_inside ? main->call : n_calls - 1);
       return;
     }
   CLEW_FOREACH_THREAD (thread, standing)
     if (!has_stack || thread->thread != death->thread)
-      add_thread (set, rank, thread, standing->state == CLEW_STANDING_FINISHED ? standing->finalize : CLEW_NONE);
+      add_thread (set, rank, thread,
+                  standing->state == CLEW_STANDING_FINISHED ? standing->finalize : CLEW_NONE);
   if (has_stack || standing->n_threads > 0)
     return;
   if (standing->state != CLEW_STANDING_FINISHED)

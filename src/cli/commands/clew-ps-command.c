@@ -65,7 +65,8 @@ run (char **operands)
   if (as_json)
     print_json (jobs);
   else if (jobs->len == 0 && lists_all)
-    clew_cli_say (_ ("no MPI job of yours has a rank on %s"), host != NULL ? host : g_get_host_name ());
+    clew_cli_say (_ ("no MPI job of yours has a rank on %s"),
+                  host != NULL ? host : g_get_host_name ());
   else if (jobs->len == 0)
     clew_cli_say (_ ("no job of yours runs under \"clew record\" or \"clew replay\" on %s"),
                   host != NULL ? host : g_get_host_name ());
@@ -75,7 +76,8 @@ run (char **operands)
 }
 
 static const GOptionEntry options[] = {
-  { "all", 0, 0, G_OPTION_ARG_NONE, &lists_all, N_ ("Also list MPI jobs that were started without Clew") },
+  { "all", 0, 0, G_OPTION_ARG_NONE, &lists_all,
+    N_ ("Also list MPI jobs that were started without Clew") },
   { "host", 0, 0, G_OPTION_ARG_STRING, &host, N_ ("List the jobs on that host"), N_ ("NAME") },
   { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print JSON") },
   G_OPTION_ENTRY_NULL,

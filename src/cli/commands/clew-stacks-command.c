@@ -90,7 +90,7 @@ print_json (const ClewStackSet *set)
   clew_json_begin_array (&json, "missing");
   for (guint i = 0; i < set->missing->len; i++)
     {
-      const ClewMissingRanks *missing = &g_array_index (set->missing, ClewMissingRanks, i);
+      const ClewUnseenRanks *missing = &g_array_index (set->missing, ClewUnseenRanks, i);
 
       clew_json_begin_object (&json, NULL);
       clew_json_indices (&json, "ranks", CLEW_INDICES (missing->ranks), missing->ranks->len);

@@ -5,8 +5,8 @@
 #include "clew-job-hosts.h"
 #include "clew-job-scan.h"
 #include "clew-ranks.h"
-#include "clew-relay-question.h"
 #include "clew-recording.h"
+#include "clew-relay-question.h"
 #include "clew-sockets.h"
 
 #include <fcntl.h>
@@ -82,8 +82,13 @@ clew_jobs_refuse_host (const char *host, GError **error)
 static void
 add_job (const clew_rank_info *rank, void *jobs)
 {
-  ClewJob job = { clew_intern (rank->job), clew_intern (rank->command), clew_intern (rank->host),
-                  rank->n_ranks, rank->start, rank->pid, TRUE };
+  ClewJob job = { clew_intern (rank->job),
+                  clew_intern (rank->command),
+                  clew_intern (rank->host),
+                  rank->n_ranks,
+                  rank->start,
+                  rank->pid,
+                  TRUE };
 
   g_array_append_val (jobs, job);
 }

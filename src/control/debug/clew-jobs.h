@@ -12,8 +12,8 @@ typedef struct
   const char *command;
   const char *host;
   guint32 n_ranks;
-  gint64 start; /* seconds since 1970 */
-  guint32 pid; /* of its lowest rank on that host */
+  gint64 start;       /* seconds since 1970 */
+  guint32 pid;        /* of its lowest rank on that host */
   gboolean has_agent; /* Clew started it, so it can be attached to and watched */
 } ClewJob;
 

@@ -212,8 +212,8 @@ insert_script (GArray *frames, const GArray *script)
     return;
   g_array_remove_range (frames, first, last - first + 1);
   for (guint i = 0; i < script->len; i++)
-    g_array_insert_vals (frames, first + i, &(ClewStackFrame){ g_array_index (script, ClewSite, i) },
-                         1);
+    g_array_insert_vals (frames, first + i,
+                         &(ClewStackFrame){ g_array_index (script, ClewSite, i) }, 1);
   for (guint i = frames->len; i-- > 0;)
     {
       const char *module = g_array_index (frames, ClewStackFrame, i).site.module;
@@ -490,8 +490,8 @@ clew_host_stacks_add_to_set (GBytes *answer, ClewStackSet *set)
     clew_indices_add (sites, read_stack (stack, set));
   while (g_variant_iter_next (threads, "(uuuu)", &rank, &number, &index, &state))
     if (rank < set->n_ranks && index < sites->len && state < CLEW_N_STACK_STATES)
-      clew_stack_set_add_thread (set,
-                                 (ClewSeenThread){ rank, number, CLEW_INDEX (sites, index), state });
+      clew_stack_set_add_thread (
+          set, (ClewSeenThread){ rank, number, CLEW_INDEX (sites, index), state });
   while (g_variant_iter_next (refusals, "(uuum&s)", &rank, &refusal.kind, &refusal.number,
                               &refusal.name))
     {

@@ -17,8 +17,8 @@ typedef struct
 /* Returns: (transfer floating): the request to sample @ranks (element-type ClewRankProcess). */
 GVariant *clew_host_stacks_request (const GArray *ranks, ClewSampling sampling);
 
-/* Does what @request says, in the relay, for as long as the descriptor @client is open at its far end.
- * Returns: (transfer floating) */
+/* Does what @request says, in the relay, for as long as the descriptor @client is open at its far
+ * end. Returns: (transfer floating) */
 GVariant *clew_host_stacks_serve (GBytes *request, int client);
 
 /* Adds the relay's @answer, which need not be sound, to @set. */

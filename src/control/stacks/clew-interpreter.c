@@ -46,10 +46,10 @@ typedef enum
 } Field;
 
 static const guint16 layouts[][N_FIELDS] = {
-  { 32, 8, 8, 176, 24, 24, 32, 104, 0, 104, 112, 40, 120, 0, 48 },            /* 3.9 */
-  { 32, 8, 8, 176, 24, 24, 32, 96, 0, 104, 112, 40, 120, 0, 48 },             /* 3.10 */
-  { 40, 16, 8, 152, 56, 48, 32, 56, 69, 112, 120, 72, 136, 184, 48 },         /* 3.11 */
-  { 40, 72, 8, 136, 56, 8, 0, 56, 70, 112, 120, 68, 136, 192, 40 },           /* 3.12 */
+  { 32, 8, 8, 176, 24, 24, 32, 104, 0, 104, 112, 40, 120, 0, 48 },             /* 3.9 */
+  { 32, 8, 8, 176, 24, 24, 32, 96, 0, 104, 112, 40, 120, 0, 48 },              /* 3.10 */
+  { 40, 16, 8, 152, 56, 48, 32, 56, 69, 112, 120, 72, 136, 184, 48 },          /* 3.11 */
+  { 40, 72, 8, 136, 56, 8, 0, 56, 70, 112, 120, 68, 136, 192, 40 },            /* 3.12 */
   { 40, 72, 168, 192, 184, 232, 240, 248, 264, 280, 288, 312, 304, 344, 560 }, /* 3.13 */
   { 40, 72, 192, 216, 208, 256, 264, 272, 288, 320, 328, 352, 344, 384, 640 }, /* 3.14 */
   { 40, 72, 192, 240, 208, 320, 328, 336, 352, 384, 392, 416, 408, 448, 736 }, /* 3.15 */
@@ -260,7 +260,8 @@ clew_interpreter_read_frames (const ClewInterpreter *self, gboolean is_main_thre
   /* These two point at a record on the C stack, which points at the frame. */
   if (self->version == 11 || self->version == 12)
     frame = read_word (self, frame + (self->version == 11 ? sizeof (guint64) : 0));
-  for (guint i = 0; frame != 0 && i < MAX_LINKS; i++, frame = read_field (self, frame, FRAME_CALLER))
+  for (guint i = 0; frame != 0 && i < MAX_LINKS;
+       i++, frame = read_field (self, frame, FRAME_CALLER))
     {
       guint64 code = read_field (self, frame, FRAME_CODE) & ~(guint64) POINTER_TAG;
       ClewSite site = { 0 };

@@ -115,7 +115,8 @@ list_sockets (pid_t pid)
       g_auto (GStrv) lines = g_strsplit (text != NULL ? text : "", "\n", -1);
 
       for (char **line = lines; *line != NULL; line++)
-        if (sscanf (*line, "%*s %32[0-9A-F]:%x %32[0-9A-F]:%*x %x %*s %*s %*s %u %*s %" G_GUINT64_FORMAT,
+        if (sscanf (*line,
+                    "%*s %32[0-9A-F]:%x %32[0-9A-F]:%*x %x %*s %*s %*s %u %*s %" G_GUINT64_FORMAT,
                     each.own, &each.port, each.peer, &each.state, &each.user, &each.inode)
             == 6)
           g_array_append_val (sockets, each);

@@ -26,8 +26,8 @@ struct _Process
   ClewProcStat stat;
   Process *parent; /* nullable */
   gboolean is_wanted;
-  char **command;           /* read when it is first needed */
-  char **environment;       /* nullable */
+  char **command;               /* read when it is first needed */
+  char **environment;           /* nullable */
   const ClewLauncher *launcher; /* nullable; the one that it has a rank from */
   guint32 rank;
   ClewFoundJob *job; /* nullable */
@@ -175,7 +175,9 @@ get_command (Process *process)
 static const char *
 get_variable (const Process *process, const char *name)
 {
-  return name != NULL && process->environment != NULL ? g_environ_getenv (process->environment, name) : NULL;
+  return name != NULL && process->environment != NULL
+             ? g_environ_getenv (process->environment, name)
+             : NULL;
 }
 
 static guint32
@@ -223,7 +225,8 @@ find_daemon_option (const Process *rank, const char *option)
 
   while (daemon != NULL && daemon->launcher == rank->launcher && daemon->rank == rank->rank)
     daemon = daemon->parent;
-  for (const char *const *word = daemon != NULL ? get_command (daemon) : NULL; word && *word; word++)
+  for (const char *const *word = daemon != NULL ? get_command (daemon) : NULL; word && *word;
+       word++)
     if (g_str_equal (*word, option))
       return word[1];
   return NULL;
@@ -235,7 +238,8 @@ identify (const Process *process)
   const char *const parts[] = {
     get_variable (process, process->launcher->identity[0]),
     get_variable (process, process->launcher->identity[1]),
-    process->launcher->kind == CLEW_LAUNCHER_HYDRA ? get_variable (process, "I_MPI_HYDRA_UUID") : NULL,
+    process->launcher->kind == CLEW_LAUNCHER_HYDRA ? get_variable (process, "I_MPI_HYDRA_UUID")
+                                                   : NULL,
     /* MPICH's Hydra keeps these out of the environment. */
     find_daemon_option (process, "--control-port"),
     find_daemon_option (process, "--pgid"),

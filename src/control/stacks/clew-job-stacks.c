@@ -12,8 +12,8 @@
 
 typedef struct
 {
-  const char *name; /* interned; NULL for this one */
-  GArray *ranks;    /* ClewRankProcess: those that it is to sample */
+  const char *name;            /* interned; NULL for this one */
+  GArray *ranks;               /* ClewRankProcess: those that it is to sample */
   ClewRelayQuestion *question; /* nullable */
 } Host;
 
@@ -233,7 +233,8 @@ start_set (const Search *search, ClewSampling sampling)
   GHashTableIter found;
   gpointer rank;
 
-  for (g_hash_table_iter_init (&found, search->found); g_hash_table_iter_next (&found, &rank, NULL);)
+  for (g_hash_table_iter_init (&found, search->found);
+       g_hash_table_iter_next (&found, &rank, NULL);)
     n_ranks = MAX (n_ranks, GPOINTER_TO_UINT (rank) + 1);
   set = clew_stack_set_new (n_ranks);
   set->job = search->name;

@@ -23,7 +23,7 @@ typedef struct
   char state;        /* as in ps */
   gboolean is_whole; /* the frames reach the start of the thread */
   GArray *frames;    /* ClewCodeAddress, the innermost first */
-  GArray *script; /* nullable; ClewSite: its frames in Python, if it runs that */
+  GArray *script;    /* nullable; ClewSite: its frames in Python, if it runs that */
 } ClewThreadSample;
 
 void clew_thread_sample_clear (gpointer sample);

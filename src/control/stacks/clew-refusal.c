@@ -92,8 +92,9 @@ clew_refusal_to_text (ClewRefusal refusal)
       if (refusal.number == 2)
         return g_strdup (_ ("Yama allows ptrace only to root (kernel.yama.ptrace_scope is 2); run "
                             "Clew as root, or \"sudo sysctl kernel.yama.ptrace_scope=0\""));
-      return g_strdup (_ ("Yama forbids all ptrace until the next boot (kernel.yama.ptrace_scope "
-                          "is 3); \"clew record --watchdog\" keeps the stacks of a job that hangs"));
+      return g_strdup (
+          _ ("Yama forbids all ptrace until the next boot (kernel.yama.ptrace_scope "
+             "is 3); \"clew record --watchdog\" keeps the stacks of a job that hangs"));
     default:
       return g_strdup_printf (_ ("ptrace failed (%s); a container needs the capability "
                                  "SYS_PTRACE, and SELinux needs deny_ptrace off"),
