@@ -26,7 +26,7 @@ typedef enum
   CLEW_SOURCE_SYSTEM_TIME,
   CLEW_SOURCE_RANDOM,
   CLEW_N_SOURCES,
-} ClewSource;
+} ClewReadingSource;
 
 typedef struct
 {
@@ -42,7 +42,7 @@ typedef enum
   CLEW_ENTRY_CALLS,  /* a varint: so many more MPI calls have completed */
   CLEW_ENTRY_CUT,    /* readings were left out here, for lack of room */
   CLEW_ENTRY_REPEAT, /* eight bytes: how many more times the reading before it came */
-  /* Plus a ClewSource. For a clock, a signed varint: the change in its value, in its own unit.
-   * For CLEW_SOURCE_RANDOM, a varint and so many bytes. */
+  /* Plus a ClewReadingSource. For a clock, a signed varint: the change in its value, in its own
+   * unit. For CLEW_SOURCE_RANDOM, a varint and so many bytes. */
   CLEW_ENTRY_READING = 8,
 } ClewReadingsEntry;

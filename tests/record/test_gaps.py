@@ -13,7 +13,8 @@ WITH_EXTENSION = [f"-L{EXTENSION.parent}", f"-Wl,-rpath,{EXTENSION.parent}", "-l
 
 def build(mpi, program, *arguments, **options):
     need(mpi)
-    run(f"mpicc.{mpi}", "-g", "-D_GNU_SOURCE", *arguments, *WITH_EXTENSION, "-o", program, **options)
+    run(f"mpicc.{mpi}", "-g", "-D_GNU_SOURCE", *arguments, *WITH_EXTENSION, "-o", program,
+        **options)
     return program
 
 

@@ -266,12 +266,13 @@ clew_departure_describe (const ClewDeparture *departure, const ClewTrace *trace,
 {
   g_autoptr (GString) expected = g_string_new (NULL);
   g_autoptr (GString) found = g_string_new (NULL);
+  g_autoptr (GString) causes = g_string_new (NULL);
 
   append_expected (expected, departure, trace, rank, plan);
   append_found (found, departure, plan);
-  clew_suspects_append (found, departure);
-  return g_strdup_printf (_ ("the replay departs from the recording on rank %u\n"
+  clew_suspects_append (causes, departure);
+  return g_strdup_printf (_ ("the replay departs from the recording on rank %u%s\n"
                              "  expected: %s\n"
                              "  found:    %s"),
-                          rank, expected->str, found->str);
+                          rank, causes->str, expected->str, found->str);
 }

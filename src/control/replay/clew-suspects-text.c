@@ -3,7 +3,7 @@
 #include "clew-debug-info.h"
 #include "clew-user-site.h"
 
-/* Returns: (transfer full): a sentence on what the code at @place does with @name. */
+/* Returns: (transfer full): a clause on what the code at @place does with @name. */
 static char *
 describe (ClewSuspectKind kind, const char *place, const char *name)
 {
@@ -79,14 +79,10 @@ clew_suspects_append (GString *out, const ClewDeparture *departure)
 
       if (suspect->kind == CLEW_SUSPECT_NONE || suspect->kind > CLEW_SUSPECT_LIBRARY)
         return;
-      if (i == 0)
-        g_string_append_printf (
-            out, "\n  %s",
-            _ ("if the program and its input are as recorded, the likely cause is:"));
       place = name_place (suspect, module);
       text = describe (suspect->kind, place, name);
-      g_string_append (out, "\n    ");
-      /* Translators: the string is a sentence that gives another likely cause. */
-      g_string_append_printf (out, i == 0 ? "%s" : _ ("or %s"), text);
+      /* Translators: these follow "the replay departs from the recording on rank 1". */
+      g_string_append_printf (out, i == 0 ? _ (", perhaps because %s") : _ ("; or because %s"),
+                              text);
     }
 }

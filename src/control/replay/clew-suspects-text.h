@@ -4,5 +4,5 @@
 #include "clew-base.h"
 #include "clew-plan.h"
 
-/* Adds a line for each of @departure's suspects, each after a newline. */
+/* Adds a clause for each of @departure's suspects, to the sentence that says that it departs. */
 void clew_suspects_append (GString *out, const ClewDeparture *departure);

@@ -11,7 +11,7 @@
 
 #define MAX_MODULES 4096
 
-static ClewModule *listed;
+static ClewLoadedModule *listed;
 static size_t n_listed;
 
 static bool
@@ -45,10 +45,10 @@ add_module (const ClewElf *module)
     kind = CLEW_MODULE_RUNTIME;
   else if (is_executable || clew_elf_imports (module, is_mpi_call))
     kind = CLEW_MODULE_PROGRAM;
-  listed[n_listed++] = (ClewModule){ *module, kind };
+  listed[n_listed++] = (ClewLoadedModule){ *module, kind };
 }
 
-ClewModule *
+ClewLoadedModule *
 clew_own_code_list_modules (size_t *n_modules)
 {
   const void *python = dlsym (RTLD_DEFAULT, "Py_Initialize");
@@ -88,7 +88,7 @@ void
 clew_own_code_rebind (bool with_waits)
 {
   size_t n_modules;
-  ClewModule *modules = clew_own_code_list_modules (&n_modules);
+  ClewLoadedModule *modules = clew_own_code_list_modules (&n_modules);
 
   for (size_t i = 0; i < n_modules; i++)
     if (modules[i].kind != CLEW_MODULE_FOREIGN

@@ -15,11 +15,11 @@ typedef struct
 {
   ClewElf elf;
   ClewModuleKind kind;
-} ClewModule;
+} ClewLoadedModule;
 
 /* Returns: (transfer full) (nullable): the loaded modules, without MPI's, Clew's, and other
  * profiling layers. */
-ClewModule *clew_own_code_list_modules (size_t *n_modules);
+ClewLoadedModule *clew_own_code_list_modules (size_t *n_modules);
 
 /* Gives the program and its runtimes the stand-ins for clocks and random sources, and @with_waits
  * also those for timed waits. */

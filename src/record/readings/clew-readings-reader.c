@@ -61,7 +61,7 @@ read_varint (Cursor *cursor, uint64_t *value)
 
 /* Returns: false at the end of the file, or of its sound part. */
 static bool
-read_entry (Cursor *cursor, ClewSource source)
+read_entry (Cursor *cursor, ClewReadingSource source)
 {
   int entry = *cursor->next++;
   bool was_latest = cursor->is_latest;
@@ -102,7 +102,7 @@ read_entry (Cursor *cursor, ClewSource source)
 
 /* Returns: (nullable): @source's cursor, if that stands at a reading after so many calls. */
 static Cursor *
-seek (uint64_t n_calls, ClewSource source)
+seek (uint64_t n_calls, ClewReadingSource source)
 {
   Cursor *cursor = &cursors[source];
 
@@ -118,7 +118,7 @@ seek (uint64_t n_calls, ClewSource source)
 }
 
 bool
-clew_readings_take_clock (uint64_t n_calls, ClewSource source, int64_t *value)
+clew_readings_take_clock (uint64_t n_calls, ClewReadingSource source, int64_t *value)
 {
   Cursor *cursor = seek (n_calls, source);
 
@@ -142,7 +142,7 @@ clew_readings_take_random (uint64_t n_calls, void *bytes, size_t size)
 }
 
 bool
-clew_readings_were_cut (uint64_t n_calls, ClewSource source)
+clew_readings_were_cut (uint64_t n_calls, ClewReadingSource source)
 {
   return cursors[source].n_calls == n_calls && cursors[source].is_cut;
 }

@@ -40,8 +40,8 @@ static struct
   size_t allowances[2];
   bool is_cut[2];
   int64_t values[CLEW_N_SOURCES];
-  ClewSource latest; /* whose reading ends the file, or CLEW_N_SOURCES */
-  uint8_t *repeats;  /* its count, or NULL */
+  ClewReadingSource latest; /* whose reading ends the file, or CLEW_N_SOURCES */
+  uint8_t *repeats;         /* its count, or NULL */
 } writer;
 
 void
@@ -192,7 +192,7 @@ begin_reading (uint64_t n_calls, bool is_random, size_t size)
 }
 
 static void
-end_reading (ClewSource source, ClewReadingsEntry entry, const uint8_t *end)
+end_reading (ClewReadingSource source, ClewReadingsEntry entry, const uint8_t *end)
 {
   writer.allowances[source == CLEW_SOURCE_RANDOM] -= end - (writer.window + writer.used);
   commit (entry, end);
@@ -200,7 +200,7 @@ end_reading (ClewSource source, ClewReadingsEntry entry, const uint8_t *end)
 }
 
 void
-clew_readings_write_clock (uint64_t n_calls, ClewSource source, int64_t value)
+clew_readings_write_clock (uint64_t n_calls, ClewReadingSource source, int64_t value)
 {
   bool repeats =
       source == writer.latest && value == writer.values[source] && n_calls == writer.n_calls;

@@ -19,5 +19,5 @@ void clew_readings_writer_close (void);
 void clew_readings_writer_disown (void);
 
 /* @n_calls is how many MPI calls the thread has completed. */
-void clew_readings_write_clock (uint64_t n_calls, ClewSource source, int64_t value);
+void clew_readings_write_clock (uint64_t n_calls, ClewReadingSource source, int64_t value);
 void clew_readings_write_random (uint64_t n_calls, const void *bytes, size_t size);

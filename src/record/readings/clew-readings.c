@@ -57,7 +57,7 @@ static CLEW_THREAD_LOCAL int64_t latest_readings[2];
 static bool was_read[2];
 
 int64_t
-clew_source_unit (ClewSource source)
+clew_source_unit (ClewReadingSource source)
 {
   if (source == CLEW_SOURCE_TIME)
     return SECOND;
@@ -67,7 +67,7 @@ clew_source_unit (ClewSource source)
 }
 
 /* Returns: the source that stands for all that read the same clock as @source. */
-static ClewSource
+static ClewReadingSource
 find_base (int source)
 {
   if (source == CLEW_SOURCE_TIME || source == CLEW_SOURCE_GETTIMEOFDAY
@@ -86,13 +86,13 @@ read_true_clock (clockid_t clock)
 }
 
 static int64_t
-get_offset (ClewSource base)
+get_offset (ClewReadingSource base)
 {
   return __atomic_load_n (&offsets[base], __ATOMIC_RELAXED);
 }
 
 static int64_t
-get_own_offset (ClewSource base)
+get_own_offset (ClewReadingSource base)
 {
   return base <= CLOCK_MONOTONIC && has_own_offset[base] ? own_offsets[base] : get_offset (base);
 }
@@ -216,9 +216,9 @@ is_forced (void)
 
 /* @now is as exact as the clock has it. Returns: the reading, in the source's unit. */
 static int64_t
-force_clock (ClewReader reader, ClewSource source, int64_t now, uint64_t n_calls)
+force_clock (ClewReader reader, ClewReadingSource source, int64_t now, uint64_t n_calls)
 {
-  ClewSource base = find_base (source);
+  ClewReadingSource base = find_base (source);
   int64_t unit = clew_source_unit (source);
   int64_t running = now + get_offset (base);
   int64_t value = running / unit;
@@ -245,9 +245,9 @@ force_clock (ClewReader reader, ClewSource source, int64_t now, uint64_t n_calls
 }
 
 static int64_t
-shift_clock (ClewReader reader, ClewSource source, int64_t now)
+shift_clock (ClewReader reader, ClewReadingSource source, int64_t now)
 {
-  ClewSource base = find_base (source);
+  ClewReadingSource base = find_base (source);
   int64_t offset = base != CLOCK_THREAD_CPUTIME_ID ? get_offset (base) : 0;
 
   clew_suspects_note (CLEW_SUSPECT_THREAD, reader);
@@ -261,7 +261,7 @@ shift_clock (ClewReader reader, ClewSource source, int64_t now)
 }
 
 static void
-note_reading (ClewSource base, int64_t now)
+note_reading (ClewReadingSource base, int64_t now)
 {
   latest_readings[base] = now;
   if (!__atomic_load_n (&was_read[base], __ATOMIC_RELAXED))
@@ -269,7 +269,7 @@ note_reading (ClewSource base, int64_t now)
 }
 
 int64_t
-clew_readings_pass_clock (ClewReader reader, ClewSource source, int64_t now)
+clew_readings_pass_clock (ClewReader reader, ClewReadingSource source, int64_t now)
 {
   int64_t unit = clew_source_unit (source);
   int64_t value = now / unit;
@@ -339,7 +339,7 @@ guess_clock (int64_t deadline)
  * true time is left there. It must be closer still if the program has just read the clock itself.
  */
 static bool
-is_on_true_clock (ClewSource base, int64_t deadline)
+is_on_true_clock (ClewReadingSource base, int64_t deadline)
 {
   int64_t distance = llabs (get_own_offset (base));
   int64_t margin;
@@ -357,7 +357,7 @@ is_on_true_clock (ClewSource base, int64_t deadline)
 struct timespec
 clew_readings_translate (clockid_t clock, struct timespec deadline)
 {
-  ClewSource base;
+  ClewReadingSource base;
   int64_t time;
 
   /* What is illegal or means something else stays as it is. */

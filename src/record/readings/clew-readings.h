@@ -42,7 +42,7 @@ typedef struct
 } ClewReader;
 
 /* Returns: the nanoseconds that the program is to get in place of @now. */
-int64_t clew_readings_pass_clock (ClewReader reader, ClewSource source, int64_t now);
+int64_t clew_readings_pass_clock (ClewReader reader, ClewReadingSource source, int64_t now);
 
 /* The same for @bytes, which it changes in place. */
 void clew_readings_pass_random (ClewReader reader, void *bytes, size_t size);
@@ -52,7 +52,7 @@ void clew_readings_pass_random (ClewReader reader, void *bytes, size_t size);
 struct timespec clew_readings_translate (clockid_t clock, struct timespec deadline);
 
 /* Returns: the nanoseconds in the least step of @source. */
-int64_t clew_source_unit (ClewSource source);
+int64_t clew_source_unit (ClewReadingSource source);
 
 static inline int64_t
 clew_timespec_to_nanoseconds (struct timespec time)

@@ -33,14 +33,14 @@ static struct
 } original;
 
 static void
-pass_timespec (ClewReader reader, ClewSource source, struct timespec *now)
+pass_timespec (ClewReader reader, ClewReadingSource source, struct timespec *now)
 {
   *now = clew_timespec_from_nanoseconds (
       clew_readings_pass_clock (reader, source, clew_timespec_to_nanoseconds (*now)));
 }
 
 static void
-pass_timeval (ClewReader reader, ClewSource source, struct timeval *now)
+pass_timeval (ClewReader reader, ClewReadingSource source, struct timeval *now)
 {
   struct timespec exact = { now->tv_sec, now->tv_usec * 1000 };
 
@@ -50,7 +50,7 @@ pass_timeval (ClewReader reader, ClewSource source, struct timeval *now)
 
 /* For a @count of the units of the source @scale. */
 static int64_t
-pass_count (ClewReader reader, ClewSource source, ClewSource scale, int64_t count)
+pass_count (ClewReader reader, ClewReadingSource source, ClewReadingSource scale, int64_t count)
 {
   int64_t unit = clew_source_unit (scale);
 

@@ -148,8 +148,6 @@ add_own_code (List *list, const ClewElf *module, const void *caller)
   add (list, CLEW_SUSPECT_COUNTER, COUNTER_NAME, find_counter_reading (module, caller));
   for (size_t i = 0; i < sizeof devices / sizeof *devices; i++)
     add (list, CLEW_SUSPECT_DEVICE, devices[i], find_text (module, devices[i]));
-  if (clew_elf_imports (module, is_getpid) && clew_elf_imports (module, takes_seed))
-    add (list, CLEW_SUSPECT_PROCESS_ID, "getpid", module->segments);
 }
 
 static const char *found_source;
@@ -176,7 +174,7 @@ is_common (const ClewElf *library)
 }
 
 static void
-add_libraries (List *list, const ClewModule *modules, size_t n_modules, const ClewElf *library)
+add_library (List *list, const ClewLoadedModule *modules, size_t n_modules, const ClewElf *library)
 {
   for (size_t i = 0; i < n_modules; i++)
     if (modules[i].kind == CLEW_MODULE_PROGRAM && clew_elf_needs (&modules[i].elf, library->path))
@@ -192,7 +190,7 @@ clew_readings_list_suspects (const void *caller, ClewSuspect *suspects)
 {
   List list = { suspects, suspects + CLEW_MAX_SUSPECTS };
   size_t n_modules;
-  ClewModule *modules = clew_own_code_list_modules (&n_modules);
+  ClewLoadedModule *modules = clew_own_code_list_modules (&n_modules);
 
   for (ClewSuspectKind kind = CLEW_SUSPECT_LOOP; kind <= CLEW_SUSPECT_THREAD; kind++)
     {
@@ -205,6 +203,11 @@ clew_readings_list_suspects (const void *caller, ClewSuspect *suspects)
       add_own_code (&list, &modules[i].elf, caller);
   for (size_t i = 0; i < n_modules; i++)
     if (modules[i].kind == CLEW_MODULE_FOREIGN)
-      add_libraries (&list, modules, n_modules, &modules[i].elf);
+      add_library (&list, modules, n_modules, &modules[i].elf);
+  /* Large programs have both for many reasons, so this is only a last resort. */
+  for (size_t i = 0; i < n_modules && list.next == suspects; i++)
+    if (modules[i].kind == CLEW_MODULE_PROGRAM && clew_elf_imports (&modules[i].elf, is_getpid)
+        && clew_elf_imports (&modules[i].elf, takes_seed))
+      add (&list, CLEW_SUSPECT_PROCESS_ID, "getpid", modules[i].elf.segments);
   free (modules);
 }

@@ -174,23 +174,23 @@ visit_frame (struct _Unwind_Context *context, void *data)
   return frame.kind == CODE_PROGRAM || frame.kind == CODE_MPI ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-ClewOrigin
+ClewCallOrigin
 clew_callers_find_origin (const void *caller)
 {
   Frame frame = classify (caller);
   Walk walk = { caller, .wrapped = frame.call };
 
   if (frame.kind == CODE_MPI || frame.kind == CODE_SHIM)
-    return (ClewOrigin){ NULL };
+    return (ClewCallOrigin){ NULL };
   if (frame.kind == CODE_PROGRAM)
-    return (ClewOrigin){ caller, frame.call };
+    return (ClewCallOrigin){ caller, frame.call };
   _Unwind_Backtrace (visit_frame, &walk);
   if (walk.site.word == 0)
-    return (ClewOrigin){ caller, walk.wrapped };
+    return (ClewCallOrigin){ caller, walk.wrapped };
   if (walk.site.kind == CODE_OTHER)
     {
       walk.site.kind = CODE_PROGRAM;
       remember (walk.site);
     }
-  return (ClewOrigin){ (const void *) (uintptr_t) walk.site.address, walk.wrapped };
+  return (ClewCallOrigin){ (const void *) (uintptr_t) walk.site.address, walk.wrapped };
 }

@@ -14,7 +14,7 @@ typedef struct
 {
   const void *site; /* the program's, above any bindings and layers; NULL if MPI or Clew called */
   int wrapped;      /* the call that the program made there to a layer, as in clew-layers.h */
-} ClewOrigin;
+} ClewCallOrigin;
 
 /* Returns: the origin of the call that this thread is in, and that returns to @caller. */
-ClewOrigin clew_callers_find_origin (const void *caller);
+ClewCallOrigin clew_callers_find_origin (const void *caller);

@@ -186,7 +186,7 @@ clew_layers_find_enclosing (const void *return_address)
 static bool
 peek (const ClewElf *module, uintptr_t address, void *bytes, size_t size)
 {
-  if (!clew_elf_contains (module, (void *) address)
+  if (address == 0 || !clew_elf_contains (module, (void *) address)
       || !clew_elf_contains (module, (void *) (address + size - 1)))
     return false;
   memcpy (bytes, (void *) address, size);

@@ -295,12 +295,12 @@ is_layers_own (ClewMpiCall call, int wrapped)
 const void *
 clew_shim_find_site (ClewMpiCall call, const void *caller)
 {
-  ClewOrigin origin = clew_callers_find_origin (caller);
+  ClewCallOrigin origin = clew_callers_find_origin (caller);
 
   return is_layers_own (call, origin.wrapped) ? NULL : origin.site;
 }
 
-ClewRoute
+ClewCallRoute
 clew_shim_find_route (ClewEntries *entries, const void *caller, bool is_profiling)
 {
   const char *symbol = entries->symbol + !is_profiling;
@@ -308,15 +308,15 @@ clew_shim_find_route (ClewEntries *entries, const void *caller, bool is_profilin
                              ? recorder->bindings[entries->call][clew_call_is_large (symbol)]
                              : NULL;
   ClewFunction hidden = !is_profiling ? (ClewFunction) clew_layers_find_hidden (symbol) : NULL;
-  ClewOrigin origin = { caller };
+  ClewCallOrigin origin = { caller };
 
   if (binding == NULL && recorder != NULL && clew_shim_find_site (entries->call, caller) != NULL)
     recorder->note_gap (CLEW_GAP_UNKNOWN, entries->symbol + 1, NULL);
   /* The program had this entry's address before the layers were found. */
   if (hidden != NULL)
-    return (ClewRoute){ hidden };
+    return (ClewCallRoute){ hidden };
   if (binding == NULL)
-    return (ClewRoute){ find_below (entries, is_profiling) };
+    return (ClewCallRoute){ find_below (entries, is_profiling) };
 
   if (!clew_layers_exist ())
     __atomic_store_n (&entries->shortcut, binding, __ATOMIC_RELEASE);
@@ -326,11 +326,11 @@ clew_shim_find_route (ClewEntries *entries, const void *caller, bool is_profilin
   if (origin.site == NULL && !is_profiling)
     origin.site = caller;
   if (origin.site != NULL && !is_layers_own (entries->call, origin.wrapped))
-    return (ClewRoute){ binding, origin.site };
+    return (ClewCallRoute){ binding, origin.site };
   /* The layer may wait for other ranks, and to them this one has finished. */
   if (origin.wrapped == CLEW_MPI_FINALIZE)
     recorder->enter_finalize (origin.site);
-  return (ClewRoute){ find_below (entries, is_profiling) };
+  return (ClewCallRoute){ find_below (entries, is_profiling) };
 }
 
 void
@@ -353,7 +353,7 @@ read_wtime (const void *caller, bool is_profiling)
 
   if (clew_layers_exist ())
     {
-      ClewOrigin origin = clew_callers_find_origin (caller);
+      ClewCallOrigin origin = clew_callers_find_origin (caller);
 
       is_programs =
           origin.wrapped == CLEW_WTIME_CALL || (is_programs && origin.wrapped == CLEW_NO_MPI_CALL);

@@ -46,10 +46,10 @@ typedef struct
 {
   ClewFunction function;
   const void *caller;
-} ClewRoute;
+} ClewCallRoute;
 
 /* For a call that returns to @caller, and has come to the MPI_ or else the PMPI_ entry. */
-ClewRoute clew_shim_find_route (ClewEntries *entries, const void *caller, bool is_profiling);
+ClewCallRoute clew_shim_find_route (ClewEntries *entries, const void *caller, bool is_profiling);
 
 /* Returns: the definition of @symbol that this library hides, which it keeps in @cache. */
 ClewFunction clew_shim_find_next (ClewFunction *cache, const char *symbol);
@@ -86,10 +86,10 @@ clew_shim_take_caller (int call, const void *caller)
   CLEW_EXPORT int symbol parameters;                                                               \
   int symbol parameters                                                                            \
   {                                                                                                \
-    ClewRoute route = { NULL, __builtin_return_address (0) };                                      \
+    ClewCallRoute route = { NULL, __builtin_return_address (0) };                                  \
     if (!(is_profiling) || clew_shim_note.call == (number))                                        \
-      route = (ClewRoute){ __atomic_load_n (&(entries).shortcut, __ATOMIC_ACQUIRE),                \
-                           clew_shim_take_caller (number, route.caller) };                         \
+      route = (ClewCallRoute){ __atomic_load_n (&(entries).shortcut, __ATOMIC_ACQUIRE),            \
+                               clew_shim_take_caller (number, route.caller) };                     \
     if (__builtin_expect (route.function == NULL, false))                                          \
       route = clew_shim_find_route (&(entries), route.caller, is_profiling);                       \
     return ((int (*) (CLEW_UNPACK parameters, const void *)) route.function) (__VA_ARGS__,         \

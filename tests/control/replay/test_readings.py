@@ -64,6 +64,29 @@ def test_a_loop_on_a_clock_is_cut_short(reading, tmp_path):
         trace, job, status=125).stderr
 
 
+def test_only_evidence_names_a_cause(tmp_path):
+    source = """
+        #include <mpi.h>
+        #include <stdio.h>
+        #include <time.h>
+        int main (int argc, char **argv) {
+          unsigned tag = argc + time (0) % 100;
+          MPI_Init (0, 0);
+          READ;
+          MPI_Send (0, 0, MPI_INT, MPI_PROC_NULL, tag >> 12, MPI_COMM_WORLD);
+          MPI_Send (0, 0, MPI_INT, MPI_PROC_NULL, argc, MPI_COMM_WORLD);
+          return MPI_Finalize ();
+        }
+    """
+    reads = {"plain": "", "device": 'fread (&tag, 4, 1, fopen ("/dev/urandom", "r"))'}
+    for name, read in reads.items():
+        run("mpicc.openmpi", f"-DREAD={read}", "-xc", "-", "-o", tmp_path / name, input=source)
+    trace, _ = record_and_listen(tmp_path, mpirun(1, tmp_path / "plain"))
+    assert "because" not in replay(trace, mpirun(1, tmp_path / "plain", "more"), status=125).stderr
+    assert "device may read random numbers from /dev/urandom" in replay(
+        trace, mpirun(1, tmp_path / "device", "more"), status=125).stderr
+
+
 def test_python(tmp_path):
     job = mpirun(2, "/usr/bin/python3", "-c", """if True:
         import os, random, threading, time
