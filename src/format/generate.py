@@ -279,7 +279,10 @@ def abi_prototypes(table: Table) -> Iterator[str]:
     yield "#pragma once\n"
     for form in table.forms:
         declarations = form.declarations + ["..."] * (form.name in VARIADIC)
-        yield f"int PMPI_{form.name} ({', '.join(declarations) or 'void'});"
+        prototype = f"int PMPI_{form.name} ({', '.join(declarations) or 'void'});"
+        if "peek" in form.call.traits:
+            prototype = prototype.replace("MPI_Request *", "const MPI_Request *")
+        yield prototype
 
 
 WRITERS: dict[str, Callable[[Table], Iterator[str]]] = {
