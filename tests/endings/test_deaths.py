@@ -129,6 +129,7 @@ def test_a_crash_that_left_no_end_is_never_an_all_clear(tmp_path):
 
 
 @pytest.mark.parametrize("frame, named", [('function="PMPI_Type_commit"', "MPI_Type_commit"),
+                                          ('function="internal_Type_commit"', "MPI_Type_commit"),
                                           ('function="MPIR_Err_return_comm"', "MPI"), ("", "MPI")])
 def test_only_a_call_of_mpi_is_said_to_raise_an_error(tmp_path, frame, named):
     (tmp_path / "run.xml").write_text(f"""<trace version="1" ranks="1" job="ended" status="3">

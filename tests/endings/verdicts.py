@@ -5,7 +5,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from support import CLEW, PATIENCE, clew, find_line, wait_for
+from support import CLEW, CURRENT_MPIS, PATIENCE, clew, find_line, wait_for
 
 HERE = Path(__file__).parent
 STATUSES = {"clean": 0, "fault": 1, "unfinished": 0, "unknown": 3}
@@ -28,7 +28,9 @@ DEATHS = {
     "call_exit_now": ("early-exit", "_exit", "with status 4"),
     "send_badly": ("invalid-argument", "bad rank", "count=0, dest=99, tag=5"),
     "send_badly_into_handler": ("invalid-argument", "bad rank", "MPI_Send raised MPI_ERR_RANK"),
-    "commit_badly": ("invalid-argument", "unrecorded call", "MPI_Type_contiguous raised"),
+    # MPICH 5 leaves no frame of that call on the stack.
+    "commit_badly": ("invalid-argument", "unrecorded call",
+                     "raised MPI_ERR_COUNT" if CURRENT_MPIS else "MPI_Type_contiguous raised"),
     "receive_too_much": ("truncation", "short receive", "has room for 8 bytes"),
     "open_nothing": ("mpi-error", "no file", "MPI_ERR_NO_SUCH_FILE"),
 }

@@ -60,6 +60,13 @@ find_callee (const ClewChecker *checker, guint32 rank, const ClewThreadStanding 
   if (entry != NULL)
     return NULL;
   function = clew_trace_site (trace, callee)->function;
+  /* MPICH's calls jump at once to functions of these names. */
+  if (death->kind == CLEW_END_ERROR && function != NULL && g_str_has_prefix (function, "internal_"))
+    {
+      g_autofree char *name = g_strconcat ("MPI_", function + strlen ("internal_"), NULL);
+
+      return clew_intern (name);
+    }
   /* After a tail call, the stack has only MPI's inner functions, which the program never called. */
   if (death->kind == CLEW_END_ERROR && callee != 0 && !is_mpi_call (function))
     return "MPI";
