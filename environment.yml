@@ -19,6 +19,8 @@ dependencies:
   - libedit
   - gtk3
   - gtksourceview4
+  - librsvg
+  - adwaita-icon-theme
   # The pkg-config files of those above ask for these.
   - expat
   - liblzma-devel

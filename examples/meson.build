@@ -16,7 +16,7 @@ foreach name : ['farm', 'fft', 'gauss', 'merge', 'probe', 'ring', 'scatter']
   executable(
     name,
     name / name + '.c',
-    dependencies: [examples_mpi_dep, math_dep],
+    dependencies: [examples_mpi_dep, math_dep, cc.find_library('dl', required: false)],
     include_directories: '../include',
     override_options: ['optimization=0', 'debug=true'],
   )

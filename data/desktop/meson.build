@@ -8,6 +8,7 @@ foreach name, folder : {
     output: name,
     type: name.endswith('.xml') ? 'xml' : 'desktop',
     po_dir: '../../po',
+    data_dirs: '.',  # for its/, whose rules only some systems have
     install: true,
     install_dir: datadir / folder,
   )
