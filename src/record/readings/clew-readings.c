@@ -130,8 +130,9 @@ leave_to_parent (void)
 static void
 start_recording (void)
 {
-  ClewReadingsHeader header = { CLEW_READINGS_MAGIC, CLEW_READINGS_VERSION };
+  ClewReadingsHeader header = { .version = CLEW_READINGS_VERSION };
 
+  memcpy (header.magic, CLEW_READINGS_MAGIC, sizeof header.magic);
   tick = SECOND / sysconf (_SC_CLK_TCK);
   for (int clock = 0; clock < CLEW_N_POSIX_CLOCKS; clock++)
     header.clocks[clock] = read_true_clock (clock) + get_offset (find_base (clock));
