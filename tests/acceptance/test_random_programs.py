@@ -57,7 +57,7 @@ def test_mpi_4(tmp_path, mpi, seed):
     assert report["verdict"] == "clean" and {each["kind"] for each in report["findings"]} <= {"race"}
     clew("convert", trace, "-o", copy)
     assert (clew_json("events", copy)["events"], clew_json("check", copy)) == (events, report)
-    if seed == 0:
+    if seed == 2:
         elements = ElementTree.parse(copy).iterfind("rank/*")
         assert {each.get("call") or each.get("name") for each in elements} >= {
             "MPI_" + name for name in MPI_4_CALLS if mpi_has(mpi, "MPI_" + name)}

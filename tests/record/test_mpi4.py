@@ -92,13 +92,16 @@ def test_buffers(tmp_path, mpi):
 def test_fortran(tmp_path, mpi, binding):
     need_call(mpi, "MPI_Session_init")
     is_large = binding == "USE_MPI_F08" and mpi_has(mpi, "MPI_Send_c")
-    run(f"mpif90.{mpi}", "-g", f"-D{binding}", *["-DLARGE"] * is_large, "-fallow-argument-mismatch",
+    # In Open MPI 5's mpi_f08, the partitioned calls lack an argument.
+    has_parts = (mpi, binding) != ("openmpi", "USE_MPI_F08")
+    run(f"mpif90.{mpi}", "-g", f"-D{binding}", *["-DLARGE"] * is_large,
+        *["-DPARTITIONED"] * has_parts, "-fallow-argument-mismatch",
         "-ffree-line-length-none", PROGRAMS / "mpi4.F90", cwd=tmp_path)
     recording = record_clean(tmp_path, launch(mpi, 2, tmp_path / "a.out"))
     assert recording.done.stdout == "sum 3\n"
     assert recording.on(0, "name", "size") == [
         ("C_comm_create_from_group", 0), ("W_3", 8), ("R_3", 8), ("C_allreduce_init", 0),
-        ("C_iallreduce", 4), ("W_4", 8), *[("C_allreduce", 4)] * is_large]
+        ("C_iallreduce", 4), *[("W_4", 8)] * has_parts, *[("C_allreduce", 4)] * is_large]
     assert set(recording.on(0, "file")) == {str(PROGRAMS / "mpi4.F90")}
     assert set(recording.on(0, "line")) >= {
         line_of("mpi4.F90", f"! {mark}") for mark in ["exchange", "prepare", *["large"] * is_large]}

@@ -2,6 +2,7 @@
  * it puts the later ones out of step. Where the callers show that the ranks had parted before, the
  * report starts there. */
 
+#include "clew-builder.h"
 #include "clew-check-private.h"
 #include "clew-collective.h"
 #include "clew-parting.h"
@@ -600,6 +601,30 @@ report_parting_before_hang (ClewChecker *checker, const ClewCollectiveInstance *
          && report_parting (checker, instance, ranks) != NULL;
 }
 
+/* Returns: whether @comm stands for a persistent collective whose creation is already a finding. */
+static gboolean
+is_made_amiss (const ClewChecker *checker, guint32 comm)
+{
+  const ClewComm *own = clew_trace_comm (checker->trace, comm);
+
+  if (!clew_mpi_call_is (clew_find_call_info (own->name), CLEW_TRAIT_PERSISTENT))
+    return FALSE;
+  for (guint i = 0; i < checker->findings->len; i++)
+    {
+      const ClewFinding *finding = g_ptr_array_index (checker->findings, i);
+
+      for (guint at = 0;
+           finding->kind == CLEW_FINDING_COLLECTIVE_MISMATCH && at < finding->places->len; at++)
+        {
+          ClewPlace place = g_array_index (finding->places, ClewPlace, at);
+
+          if (clew_trace_call (checker->trace, place.rank, place.call).signature->site == own->site)
+            return TRUE;
+        }
+    }
+  return FALSE;
+}
+
 void
 clew_check_collectives (ClewChecker *checker)
 {
@@ -613,7 +638,8 @@ clew_check_collectives (ClewChecker *checker)
       ClewSizeMismatch mismatch = { CLEW_SIZES_AGREE };
       g_autoptr (GArray) missing = NULL;
 
-      if (instance->comm == reported_comm || instance->is_guess)
+      if (instance->comm == reported_comm || instance->is_guess
+          || (!instance->agreed && is_made_amiss (checker, instance->comm)))
         continue;
       if (instance->agreed)
         mismatch = clew_size_checker_check (sizes, instance);

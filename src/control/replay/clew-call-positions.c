@@ -180,11 +180,24 @@ is_unmet (const ClewCallPositions *positions, const ClewCallNeed *need)
          && !clew_call_positions_has_passed (positions, need->awaited.rank, need->awaited.call);
 }
 
-/* A rank stops before a call that would wait in vain. In an exact stop, no done event follows that.
- */
-static void
-lower_to_call_needs (ClewCallPositions *positions, const GArray *needs)
+static gboolean
+is_event_done (gpointer positions, guint32 event)
 {
+  return clew_call_positions_has_done (positions, event);
+}
+
+/* A rank passes the calls that the done events of others need. It stops before any other call that
+ * would wait in vain. */
+static void
+meet_call_needs (ClewCallPositions *positions, const GArray *needs)
+{
+  guint32 n_ranks = positions->plain->n_ranks;
+  g_autofree guint32 *n_passed =
+      clew_call_needs_follow (needs, n_ranks, (ClewCallNeedsCut){ is_event_done, NULL, positions });
+
+  for (guint32 rank = 0; rank < n_ranks; rank++)
+    if (n_passed[rank] > 0 && !clew_call_positions_has_passed (positions, rank, n_passed[rank] - 1))
+      positions->ranks[rank].position = (ClewCallPosition){ n_passed[rank] - 1, 1 };
   for (gboolean has_changed = TRUE; has_changed;)
     {
       has_changed = FALSE;
@@ -192,7 +205,8 @@ lower_to_call_needs (ClewCallPositions *positions, const GArray *needs)
         {
           const ClewCallNeed *need = &g_array_index (needs, ClewCallNeed, i);
 
-          if (!is_unmet (positions, need))
+          if (!is_unmet (positions, need)
+              || clew_call_positions_has_done (positions, need->waiting.event))
             continue;
           positions->ranks[need->waiting.rank].position = (ClewCallPosition){ need->waiting.call };
           has_changed = TRUE;
@@ -331,7 +345,7 @@ clew_call_positions_new (const ClewStopReport *stop, const ClewCallPositions *pr
   if (previous != NULL)
     keep_places (positions, previous);
   if (splitting != NULL)
-    lower_to_call_needs (positions, clew_splitting_get_call_needs (splitting));
+    meet_call_needs (positions, clew_splitting_get_call_needs (splitting));
   raise_to_starts (positions);
   if (splitting != NULL
       && !check_call_needs (positions, clew_splitting_get_call_needs (splitting), error))

@@ -5,7 +5,7 @@
  *   have started it if it is nonblocking.
  * - The same goes for the neighbours that a member could hear from, even if they send it nothing.
  * - Once a rank has freed a communicator, what it sent on that has been received.
- * - Once a rank is past a call of clew-call-needs.h, the other is past the call that it needs.
+ * - Once a rank is past a call of clew-call-needs.h, the other can pass the call that it needs.
  *
  * A broken rule is mended by moving the second rank on, with all that it depends on, or the first
  * one back, with all that depends on it. That may break other rules, so the search repeats. It only
@@ -200,18 +200,21 @@ check_collective (Search *search, const ClewCollective *collective)
     }
 }
 
-static void
-check_call_need (Search *search, const ClewCallNeed *need)
+static gboolean
+is_plain_event_done (gpointer data, guint32 event)
 {
-  guint32 ahead = need->waiting.event;
-  guint32 lacking = need->awaited.event;
+  const Search *search = data;
 
-  if (ahead == CLEW_NONE)
-    return;
+  return is_done (search, clew_trace_event_from_plain (search->trace, event));
+}
+
+static void
+mend_call_need (gpointer data, guint32 ahead, guint32 lacking)
+{
+  Search *search = data;
+
   ahead = clew_trace_event_from_plain (search->trace, ahead);
   lacking = clew_trace_event_from_plain (search->trace, lacking);
-  if (!is_done (search, ahead) || is_done (search, lacking))
-    return;
   note_obstacle (search, CLEW_OBSTACLE_CALL_NEED, ahead);
   add_seed (search, search->direction == CLEW_FUTURE ? lacking : ahead);
 }
@@ -262,8 +265,9 @@ find_cut (Search *search, const ClewCutRank *start)
         }
       for (guint32 rank = 0; rank < search->trace->n_ranks; rank++)
         check_sends (search, rank);
-      for (guint i = 0; i < needs->len; i++)
-        check_call_need (search, &g_array_index (needs, ClewCallNeed, i));
+      g_free (clew_call_needs_follow (
+          needs, search->trace->n_ranks,
+          (ClewCallNeedsCut){ is_plain_event_done, mend_call_need, search }));
       if (seeds->len > 0)
         move_cut (search);
     }
@@ -298,8 +302,9 @@ explain (const Search *search)
                                            "does not tell, and that could change its result"),
     [CLEW_OBSTACLE_FREEING] = N_ ("at the breakpoint, a communicator could be freed while %s is "
                                   "still under way"),
-    [CLEW_OBSTACLE_CALL_NEED] = N_ ("on its way to %s, a rank waits for a partitioned transfer or "
-                                    "the end of a session that lies beyond the breakpoint"),
+    [CLEW_OBSTACLE_CALL_NEED] =
+        N_ ("on its way to %s, a rank needs a partitioned transfer, or others to initialize or "
+            "finalize MPI, beyond the breakpoint"),
   };
   g_autoptr (GString) reason = g_string_new (_ (reasons[search->obstacle]));
 

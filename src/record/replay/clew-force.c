@@ -96,9 +96,12 @@ force_receive (ClewInvocation *call, const Orders *orders)
   if (!clew_invocation_is (call, CLEW_TRAIT_PERSISTENT))
     narrow (orders, a->comm, &a->source, &a->tag, true);
   result = invoke (call);
-  if (result == MPI_SUCCESS && clew_invocation_is (call, CLEW_TRAIT_PERSISTENT)
-      && (a->source == MPI_ANY_SOURCE || a->tag == MPI_ANY_TAG))
-    clew_substitutes_add_wildcard (a);
+  if (result != MPI_SUCCESS || !clew_invocation_is (call, CLEW_TRAIT_PERSISTENT)
+      || a->source == MPI_PROC_NULL)
+    return result;
+  /* A stop inside a wait peeks at requests, and MPICH 5 then forgets a persistent one's status. */
+  if (a->source == MPI_ANY_SOURCE || a->tag == MPI_ANY_TAG || clew_breakpoints_are_on)
+    clew_substitutes_add_receive (a);
   return result;
 }
 

@@ -14,7 +14,7 @@ typedef struct
 {
   MPI_Request own;
   MPI_Request substitute; /* MPI_REQUEST_NULL while there is none */
-  bool is_wildcard;
+  bool is_receive;
   bool is_send;
 
   /* Of either of those. */
@@ -81,7 +81,7 @@ add (Persistent model)
   *persistent = model;
   persistent->substitute = MPI_REQUEST_NULL;
   /* The program may free its type. MPI_Type_dup would run the program's callbacks. */
-  if (model.is_wildcard || model.is_send)
+  if (model.is_receive || model.is_send)
     {
       PMPI_Type_contiguous (1, model.type, &persistent->type);
       PMPI_Type_commit (&persistent->type);
@@ -124,9 +124,9 @@ clew_substitutes_post_finished (MPI_Request *request)
 }
 
 void
-clew_substitutes_add_wildcard (const ClewReceiveArguments *a)
+clew_substitutes_add_receive (const ClewReceiveArguments *a)
 {
-  add ((Persistent){ *a->request, .is_wildcard = true, .buffer = a->recvbuf, a->count, a->type,
+  add ((Persistent){ *a->request, .is_receive = true, .buffer = a->recvbuf, a->count, a->type,
                      a->source, a->tag, a->comm });
 }
 
@@ -181,7 +181,7 @@ clew_substitutes_start_request (MPI_Request *request, const ClewPlanMatch *match
       persistent = persistent != NULL ? persistent : add ((Persistent){ *request });
       return clew_substitutes_post_unmatchable (&persistent->substitute);
     }
-  if (match->fate == CLEW_FATE_OPEN || persistent == NULL || !persistent->is_wildcard)
+  if (match->fate == CLEW_FATE_OPEN || persistent == NULL || !persistent->is_receive)
     return start_own (request, persistent);
   narrow = *persistent;
   clew_match_narrow (match, &narrow.peer, &narrow.tag);
@@ -199,7 +199,7 @@ clew_substitutes_remove (MPI_Request request)
   take_out (persistent);
   if (persistent->substitute != MPI_REQUEST_NULL)
     PMPI_Request_free (&persistent->substitute);
-  if (persistent->is_wildcard || persistent->is_send)
+  if (persistent->is_receive || persistent->is_send)
     PMPI_Type_free (&persistent->type);
   free (persistent);
 }

@@ -18,8 +18,8 @@ int clew_substitutes_post_unmatchable (MPI_Request *request);
 /* Makes *@request one that is complete. Returns: MPI's result. */
 int clew_substitutes_post_finished (MPI_Request *request);
 
-/* Remember a persistent wildcard receive, or a persistent send, that has just been made. */
-void clew_substitutes_add_wildcard (const ClewReceiveArguments *a);
+/* Remember a persistent receive or send that has just been made. */
+void clew_substitutes_add_receive (const ClewReceiveArguments *a);
 void clew_substitutes_add_send (const ClewSendArguments *a);
 
 bool clew_substitutes_is_send (MPI_Request request);

@@ -86,6 +86,17 @@ plan_messages (void)
     }
 }
 
+/* MPICH 4.0 loses a message to the sender itself if its request is freed. */
+static bool
+can_free_early (const Message *m)
+{
+#ifdef MPICH
+  return m->to != me;
+#else
+  return true;
+#endif
+}
+
 static void
 send_message (Message *m)
 {
@@ -120,7 +131,7 @@ send_message (Message *m)
     {
       modes[m->mode].nonblocking (m->outgoing, m->length, MPI_INT, to, m->tag, m->comm->handle,
                                   &request);
-      if (choose (8) == 0)
+      if (choose (8) == 0 && can_free_early (m))
         MPI_Request_free (&request);
       else
         add_pending (request, NULL, false);

@@ -144,6 +144,11 @@ transfer_partitions (void)
   int order[N_TRANSFERS];
   int plain[HEADER];
 
+#ifdef OPEN_MPI
+  /* Its partitioned transfers need MPI_Init. */
+  if (!has_init)
+    return;
+#endif
   for (int i = 0; i < N_TRANSFERS; i++)
     {
       MPI_Psend_init (outgoing[i], N_PARTITIONS, length / N_PARTITIONS, MPI_INT, to, 0, world,
@@ -189,6 +194,11 @@ repeat_collectives (void)
   MPI_Request requests[N_COLLECTIVES];
   int order[N_COLLECTIVES];
 
+#if defined MPICH && !defined WITH_MPI_4_1
+  /* On more ranks it now and then hangs in these, also without Clew. */
+  if (n_ranks > 2)
+    return;
+#endif
   EITHER_FORM (MPI_Allreduce_init, own, sums[0], 1, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL,
                &requests[0]);
   EITHER_FORM (MPI_Allreduce_init, own, sums[1], 2, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL,
@@ -201,11 +211,15 @@ repeat_collectives (void)
       sums[1][1] = 0;
       shuffle (order, N_COLLECTIVES);
       for (int i = 0; i < N_COLLECTIVES; i++)
-        {
-          MPI_Start (&requests[order[i]]);
-          add_pending (requests[order[i]], NULL, false);
-        }
+        MPI_Start (&requests[order[i]]);
+#if defined MPICH && !defined WITH_MPI_4_1
+      /* Its other ways of waiting for these fail or hang. */
+      MPI_Waitall (N_COLLECTIVES, requests, any_statuses ());
+#else
+      for (int i = 0; i < N_COLLECTIVES; i++)
+        add_pending (requests[i], NULL, false);
       complete_new_requests ();
+#endif
       if (sums[1][1] != n_ranks)
         abort ();
     }

@@ -85,7 +85,7 @@ complete_some (int n, int *done)
 static int
 peek_at_some (int n, int *done)
 {
-  int form = choose (3);
+  int form = avoids_testall ? 1 + choose (2) : choose (3);
   int n_done = form == 0 ? n : 1;
 
   for (int i = 0; i < n; i++)

@@ -71,7 +71,7 @@ void make_comms (void);
 void free_comms (void);
 bool can_reach (const Comm *comm, int from, int to);
 
-/* MPICH 4.0's fails on partitioned requests and persistent collectives. */
+/* MPICH's fails on partitioned requests and persistent collectives, and its way to peek at all. */
 extern bool avoids_testall;
 
 /* Returns: room for the statuses of all pending requests or none, by chance. */

@@ -118,6 +118,8 @@ run_threads (void)
 {
   int values[N_PARTITIONS] = { 0 };
 
+  /* Open MPI's partitioned transfers need it. */
+  MPI_Init_thread (NULL, NULL, MPI_THREAD_MULTIPLE, &(int){ 0 });
   if (rank == 0)
     MPI_Psend_init (values, N_PARTITIONS, 1, MPI_INT, 1, 5, comm, MPI_INFO_NULL, &request);
   else
@@ -142,6 +144,7 @@ run_threads (void)
         printf ("got %d\n", values[N_PARTITIONS - 1]);
     }
   MPI_Request_free (&request);
+  MPI_Finalize ();
 }
 
 static void
