@@ -3,7 +3,7 @@
 import sys
 import time
 
-from mpi4py import MPI  # type: ignore
+from mpi4py import MPI
 
 DEPTH = 10
 

@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 from stops import Replay
-from support import (CLEW, PATIENCE, clew, clew_json, find_line, mpirun, needs_mpi, wait_for)
+from support import CLEW, PATIENCE, clew, clew_json, find_line, mpirun, needs_mpi, wait_for
 
+# Another interpreter needs mpi4py for Open MPI.
 PYTHON = os.environ.get("CLEW_PYTHON", "/usr/bin/python3")
 ENDING = Path(__file__).with_name("ending.py")
 MOST_FRAMES = 256
@@ -58,8 +59,8 @@ def test_stacks_are_pythons_own(tmp_path, options, launcher):
     stacks = list(recorded_stacks(folder / "run.trace"))
     assert [frames for frames, _ in stacks] == wanted and len(wanted) > 300
     assert all(modules and "mpi4py" in "".join(modules) for _, modules in stacks)
-    assert check(folder / "run.trace") | {"findings": [], "verdict": "clean"} == check(
-        folder / "run.trace")
+    report = check(folder / "run.trace")
+    assert (report["verdict"], report["findings"]) == ("clean", [])
 
 
 @contextmanager
@@ -141,6 +142,7 @@ def test_a_stall(tmp_path):
         wait_for(lambda: prompt("where") == [
             f"rank 0: inside MPI_Bcast, {at('wait')} (exchange)",
             f"rank 1: running outside MPI, {at('stall')} (go_wrong)"])
+        wait_for(lambda: clew_json("top", "job")["ranks"][0].get("function") == "exchange")
         answers = prompt("read 0 total", "read 1 local", "write 1 local = 0", "backtrace 1")
     assert answers[:2] == ["rank 0: 3", "rank 1: 42"] and "not stopped" in answers[2]
     frames = [line.split(None, 1)[1] for line in answers[4:]]
@@ -159,8 +161,7 @@ def test_expressions_in_a_stopped_frame(tmp_path):
         "read all [size * total for size in sizes]": ["rank 0: [0, 100]", "rank 1: [11, 110]"],
         "read 0 list(range(999))": [f"rank 0: {str(list(range(200)))[:-1]}, ...]"],
         "read all totl": ["ranks 0,1: error: NameError: name 'totl' is not defined"],
-        "read 0 total +": ["rank 0: error: SyntaxError: " + (
-            "unexpected EOF while parsing" if "3.9" in PYTHON else "invalid syntax")],
+        "read 0 total $ 2": ["rank 0: error: SyntaxError: invalid syntax"],
         "read 0 sys.exit(2)": ["rank 0: error: SystemExit: 2"],
         "locals 1": ["rank 1: sizes = [1, 10]", "rank 1: total = 11"],
         "call 1 max(sizes)": ["rank 1: 10"],
@@ -180,10 +181,18 @@ def test_expressions_in_a_stopped_frame(tmp_path):
     assert clew_json("check", trace)["verdict"] == "clean"
 
 
+def test_a_departure_is_at_the_scripts_line(tmp_path):
+    trace = record_to_the_end(tmp_path, "all")
+    done = clew("replay", trace, "--", *mpirun(2, PYTHON, ENDING, "well"), status=125)
+    (found,) = [line for line in done.stderr.splitlines() if "found:" in line]
+    assert found.endswith(at("wait"))
+
+
 def test_a_replay_stops_in_the_traceback(tmp_path):
     trace = record_to_the_end(tmp_path, "raise")
     (finding,) = check(trace)["findings"]
     assert f"rank 0 was ended in MPI_Bcast at {at('wait')}" in finding["text"]
+    assert "cpython" not in finding["text"]
     with Replay(2, trace, "--stop-at-end", "--", *mpirun(2, PYTHON, ENDING, "raise")) as job:
         assert job.ask("") == [f"stopped inside MPI_Bcast, {at('wait')} (exchange)",
                                f"about to die of an uncaught KeyError, {at('raise')} (go_wrong)"]

@@ -70,11 +70,11 @@ clew_client_status
 clew_agent_list_python_frames (ClewAgentClient *client, const ClewMessage *request,
                                ClewAnswer *answer)
 {
-  ClewPythonPlace place;
+  ClewPythonRoom room;
 
   answer->words[0] = clew_python_interpreter.start;
   answer->words[1] = clew_python_interpreter.end;
-  clew_python_visit_stack (find_state (request->words[0]), &place, add_place, &answer->data);
+  clew_python_visit_stack (find_state (request->words[0]), &room, add_place, &answer->data);
   return CLEW_CLIENT_OK;
 }
 
@@ -102,9 +102,9 @@ bool
 clew_agent_is_at_python_line (PyThreadState *thread, const char *file, uint64_t line)
 {
   LineSearch search = { file, line };
-  ClewPythonPlace place;
+  ClewPythonRoom room;
 
-  clew_python_visit_stack (thread, &place, look_for_line, &search);
+  clew_python_visit_stack (thread, &room, look_for_line, &search);
   return search.is_found;
 }
 

@@ -118,12 +118,12 @@ add_python_frame (const ClewPythonPlace *place, void *data)
 static void
 add_frames (ClewRecord *record, const ClewStack *stack)
 {
-  static ClewPythonPlace place;
+  static ClewPythonRoom room;
   bool has_python = false;
 
-  clew_python_visit_stack (clew_python_this_thread (), &place, note_python_frame, &has_python);
+  clew_python_visit_stack (clew_python_this_thread (), &room, note_python_frame, &has_python);
   add_native_frames (record, stack, has_python);
-  clew_python_visit_stack (clew_python_this_thread (), &place, add_python_frame, record);
+  clew_python_visit_stack (clew_python_this_thread (), &room, add_python_frame, record);
 }
 
 /* A thread that was interrupted while it had the buffers takes them again. */

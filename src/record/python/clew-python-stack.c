@@ -221,7 +221,7 @@ make_absolute (char *file, size_t size)
   if (file[0] == '/' || file[0] == '<' || folder_length == 0 || folder_length + 1 + length >= size)
     return;
   memmove (file + folder_length + 1, file, length + 1);
-  memcpy (file, first_folder, folder_length);
+  memcpy (file, first_folder, folder_length + 1);
   file[folder_length] = '/';
 }
 
@@ -248,7 +248,7 @@ clew_python_frame_locate (ClewPythonFrame frame, ClewPythonPlace *place)
 typedef struct
 {
   PyThreadState *thread;
-  ClewPythonPlace *place;
+  ClewPythonRoom *room;
   ClewPythonVisitor visit;
   void *data;
 } Visit;
@@ -258,25 +258,24 @@ run_visit (void *data)
 {
   const Visit *visit = data;
   const ClewPythonStack *stack = visit->thread == pretence.thread ? pretence.stack : NULL;
-  ClewPythonStack own;
 
   if (stack == NULL)
     {
-      clew_python_stack_read (visit->thread, &own);
-      stack = &own;
+      clew_python_stack_read (visit->thread, &visit->room->stack);
+      stack = &visit->room->stack;
     }
   for (size_t i = 0; i < stack->depth; i++)
-    if (clew_python_frame_locate (stack->frames[i], visit->place)
-        && !visit->visit (visit->place, visit->data))
+    if (clew_python_frame_locate (stack->frames[i], &visit->room->place)
+        && !visit->visit (&visit->room->place, visit->data))
       return;
 }
 
 void
-clew_python_visit_stack (PyThreadState *thread, ClewPythonPlace *place, ClewPythonVisitor visit,
+clew_python_visit_stack (PyThreadState *thread, ClewPythonRoom *room, ClewPythonVisitor visit,
                          void *data)
 {
   if (thread != NULL && clew_py.Py_IsInitialized ())
-    clew_unwind_guard (run_visit, &(Visit){ thread, place, visit, data });
+    clew_unwind_guard (run_visit, &(Visit){ thread, room, visit, data });
 }
 
 void

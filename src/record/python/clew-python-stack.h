@@ -74,14 +74,20 @@ void clew_python_stack_read (PyThreadState *thread, ClewPythonStack *stack);
 /* Fills @place. Returns: false for a frame that Python has put in for its own ends. */
 bool clew_python_frame_locate (ClewPythonFrame frame, ClewPythonPlace *place);
 
+/* What a visit needs, which is too much for the stack of a signal handler. */
+typedef struct
+{
+  ClewPythonStack stack;
+  ClewPythonPlace place;
+} ClewPythonRoom;
+
 /* Returns: whether to go on. */
 typedef bool (*ClewPythonVisitor) (const ClewPythonPlace *place, void *data);
 
-/* Shows @visit the frames of @thread (nullable), from the innermost on, with @place as the room for
- * each. The thread may have been interrupted anywhere, or be running: a fault only ends the visit.
- */
-void clew_python_visit_stack (PyThreadState *thread, ClewPythonPlace *place,
-                              ClewPythonVisitor visit, void *data);
+/* Shows @visit the frames of @thread (nullable), from the innermost on. The thread may have been
+ * interrupted anywhere, or be running: a fault only ends the visit. */
+void clew_python_visit_stack (PyThreadState *thread, ClewPythonRoom *room, ClewPythonVisitor visit,
+                              void *data);
 
 /* Makes @stack pass for that of the calling thread, until this is called with NULL. */
 void clew_python_stack_pretend (const ClewPythonStack *stack);

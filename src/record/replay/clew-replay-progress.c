@@ -189,7 +189,7 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPl
                       const ClewWord *found, const void *caller)
 {
   static pthread_mutex_t first_thread = PTHREAD_MUTEX_INITIALIZER;
-  static ClewPythonPlace place;
+  static ClewPythonRoom room;
   ClewDeparture *departure = &progress->departure;
   ClewWord length = found[0] < CLEW_MAX_FOUND ? found[0] : CLEW_MAX_FOUND - 1;
 
@@ -200,7 +200,7 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPl
   departure->found[0] = length;
   memcpy (departure->found + 1, found + 1, length * sizeof *found);
   departure->address = clew_sites_locate (caller, departure->module, departure->identity);
-  clew_python_visit_stack (clew_python_this_thread (), &place, add_python_frame, departure);
+  clew_python_visit_stack (clew_python_this_thread (), &room, add_python_frame, departure);
   if (kind != CLEW_DEPARTURE_SIZE)
     find_suspects (departure->suspects, caller);
   __atomic_store_n (&departure->kind, kind, __ATOMIC_RELEASE);

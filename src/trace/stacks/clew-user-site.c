@@ -55,6 +55,19 @@ choose (const ClewSite *frames, guint n_frames)
   return choose_installed (frames, n_frames);
 }
 
+/* Returns: (transfer full): "libhdf5.so", or "mpi4py" for a compiled part of that Python package.
+ */
+static char *
+name_module (const char *path)
+{
+  const char *package = g_strrstr (path, "-packages/");
+
+  if (package == NULL || strstr (package, ".cpython-") == NULL)
+    return g_path_get_basename (path);
+  package += strlen ("-packages/");
+  return g_strndup (package, strcspn (package, "/."));
+}
+
 /* A stripped library names only what it exports, and may have no name to give but its own. */
 static const char *
 find_entry (const ClewSite *frames, guint chosen)
@@ -69,7 +82,7 @@ find_entry (const ClewSite *frames, guint chosen)
         return frames[i].function;
       if (module == NULL && frames[i].module != NULL
           && g_strcmp0 (frames[i].module, frames[chosen].module) != 0)
-        module = g_path_get_basename (frames[i].module);
+        module = name_module (frames[i].module);
     }
   return clew_intern (module);
 }
