@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 extern "C" long read_in_library (void);
+extern "C" void sleep_in_library (timespec deadline);
 
 using namespace std::chrono;
 
@@ -101,6 +102,7 @@ wait_in_many_ways ()
     std::promise<int> never;
     never.get_future ().wait_for (20ms);
   });
+  measure ([] { sleep_in_library (in_a_moment (CLOCK_MONOTONIC)); });
   std::thread ([] {
     measure ([] {
       timespec deadline = in_a_moment (CLOCK_MONOTONIC);

@@ -48,6 +48,14 @@ add_module (const ClewElf *module)
   listed[n_listed++] = (ClewLoadedModule){ *module, kind };
 }
 
+static void
+mark_libraries (const ClewElf *program)
+{
+  for (size_t i = 0; i < n_listed; i++)
+    if (listed[i].kind == CLEW_MODULE_FOREIGN && clew_elf_needs (program, listed[i].elf.path))
+      listed[i].kind = CLEW_MODULE_LIBRARY;
+}
+
 ClewLoadedModule *
 clew_own_code_list_modules (size_t *n_modules)
 {
@@ -61,6 +69,9 @@ clew_own_code_list_modules (size_t *n_modules)
   for (size_t i = 0; i < n_listed; i++)
     if (clew_elf_contains (&listed[i].elf, python))
       listed[i].kind = CLEW_MODULE_RUNTIME;
+  for (size_t i = 0; i < n_listed; i++)
+    if (listed[i].kind == CLEW_MODULE_PROGRAM)
+      mark_libraries (&listed[i].elf);
   *n_modules = n_listed;
   return listed;
 }
@@ -83,6 +94,19 @@ rebind_wait (const char *symbol, void *address)
   return choose (clew_stand_ins_find_wait (symbol), address);
 }
 
+static bool
+is_source (const char *symbol)
+{
+  return clew_stand_ins_find_source (symbol) != NULL;
+}
+
+/* A library that reads no clock can only have its deadlines from the program. */
+static bool
+takes_programs_deadlines (const ClewLoadedModule *module)
+{
+  return module->kind == CLEW_MODULE_LIBRARY && !clew_elf_imports (&module->elf, is_source);
+}
+
 /* The stand-ins ask the loader for their originals, which a walk over its list would not allow. */
 void
 clew_own_code_rebind (bool with_waits)
@@ -91,8 +115,10 @@ clew_own_code_rebind (bool with_waits)
   ClewLoadedModule *modules = clew_own_code_list_modules (&n_modules);
 
   for (size_t i = 0; i < n_modules; i++)
-    if (modules[i].kind != CLEW_MODULE_FOREIGN
-        && (!with_waits || clew_elf_rebind_function_imports (&modules[i].elf, rebind_wait)))
+    if (with_waits && takes_programs_deadlines (&modules[i]))
+      clew_elf_rebind_function_imports (&modules[i].elf, rebind_wait);
+    else if (modules[i].kind >= CLEW_MODULE_PROGRAM
+             && (!with_waits || clew_elf_rebind_function_imports (&modules[i].elf, rebind_wait)))
       clew_elf_rebind_function_imports (&modules[i].elf, rebind_source);
   free (modules);
 }

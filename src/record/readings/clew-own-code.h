@@ -7,6 +7,7 @@
 typedef enum
 {
   CLEW_MODULE_FOREIGN,
+  CLEW_MODULE_LIBRARY, /* that one of the next kind is linked to */
   CLEW_MODULE_PROGRAM, /* the executable, or a library that calls MPI */
   CLEW_MODULE_RUNTIME, /* of Python, Fortran or OpenMP, which reads clocks for the program */
 } ClewModuleKind;

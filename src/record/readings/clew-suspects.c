@@ -173,18 +173,6 @@ is_common (const ClewElf *library)
   return false;
 }
 
-static void
-add_library (List *list, const ClewLoadedModule *modules, size_t n_modules, const ClewElf *library)
-{
-  for (size_t i = 0; i < n_modules; i++)
-    if (modules[i].kind == CLEW_MODULE_PROGRAM && clew_elf_needs (&modules[i].elf, library->path))
-      {
-        if (!is_common (library) && clew_elf_imports (library, is_source))
-          add (list, CLEW_SUSPECT_LIBRARY, found_source, library->segments);
-        return;
-      }
-}
-
 void
 clew_readings_list_suspects (const void *caller, ClewSuspect *suspects)
 {
@@ -202,8 +190,9 @@ clew_readings_list_suspects (const void *caller, ClewSuspect *suspects)
     if (modules[i].kind == CLEW_MODULE_PROGRAM)
       add_own_code (&list, &modules[i].elf, caller);
   for (size_t i = 0; i < n_modules; i++)
-    if (modules[i].kind == CLEW_MODULE_FOREIGN)
-      add_library (&list, modules, n_modules, &modules[i].elf);
+    if (modules[i].kind == CLEW_MODULE_LIBRARY && !is_common (&modules[i].elf)
+        && clew_elf_imports (&modules[i].elf, is_source))
+      add (&list, CLEW_SUSPECT_LIBRARY, found_source, modules[i].elf.segments);
   /* Large programs have both for many reasons, so this is only a last resort. */
   for (size_t i = 0; i < n_modules && list.next == suspects; i++)
     if (modules[i].kind == CLEW_MODULE_PROGRAM && clew_elf_imports (&modules[i].elf, is_getpid)

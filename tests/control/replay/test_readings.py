@@ -20,8 +20,14 @@ def reading(tmp_path_factory):
           return now.tv_sec * 1000000000 + now.tv_nsec;
         }
     """)
+    run("cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / "libsleeper.so", input="""
+        #include <time.h>
+        void sleep_in_library (struct timespec deadline) {
+          clock_nanosleep (CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, 0);
+        }
+    """)
     run("mpicxx.openmpi", "-g1", "-DOMPI_SKIP_MPICXX", "-pthread", READING, folder / "libtimer.so",
-        "-o", folder / "app")
+        folder / "libsleeper.so", "-o", folder / "app")
     return folder / "app"
 
 
@@ -33,7 +39,7 @@ def recorded(reading):
 
 def test_values_repeat_and_waits_take_their_time(recorded, tmp_path):
     job, trace, printed = recorded
-    assert printed.count("waited") == 6
+    assert printed.count("waited") == 7
     assert replay(trace, job, "-o", tmp_path / "again.trace").stdout == printed
     assert replay(tmp_path / "again.trace", job).stdout == printed
 
