@@ -29,7 +29,7 @@ def go_wrong(options):
         world.send(None, dest=9)  # MPI
     if way == "done":
         return
-    while way == "stall":
+    while way in ("stall", "sleep"):
         time.sleep(1000)  # stall
     return options["steps"] + local  # raise
 
@@ -44,7 +44,7 @@ def main():
     world.Barrier()
     if way == "well":
         print(exchange([world.rank, 10]), counter)
-    elif world.rank == 1 or way == "all":
+    elif world.rank == 1 or way in ("all", "sleep"):
         go_wrong({"size": 3})  # caller
     elif way == "quit":
         world.send(None, dest=1)

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import signal
+import struct
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -154,6 +156,18 @@ def test_a_stall(tmp_path):
     assert at("stall") in [f"{Path(site.get('file', '')).name}:{site.get('line')}"
                            for site in root.findall("site")]
     assert at("stall") in clew("info", trace).stdout
+
+
+def test_an_interrupt_is_no_fault(tmp_path):
+    with recording(tmp_path, "sleep") as (trace, process):
+        wait_for(lambda: prompt("where") == [
+            f"ranks 0,1: running outside MPI, {at('stall')} (go_wrong)"])
+        for file in trace.glob("rank-*.rec"):
+            os.kill(struct.unpack_from("<I", file.read_bytes(), 20)[0], signal.SIGINT)
+        process.wait(PATIENCE)
+    report = check(trace)
+    assert "KeyboardInterrupt" in (tmp_path / "output").read_text()
+    assert (report["verdict"], report["findings"]) == ("unfinished", [])
 
 
 def test_expressions_in_a_stopped_frame(tmp_path):

@@ -114,7 +114,9 @@ find_death (const ClewStandings *standings, guint32 rank, GHashTable *senders)
             return end;
           break;
         case CLEW_END_SIGNAL:
-          if (!(end->flags & CLEW_END_HANDLED))
+          /* A handler may end by raising the signal again, as Python's does for SIGINT. */
+          if (!(end->flags & CLEW_END_HANDLED)
+              && !(obeys (end, told) && end->number == told->number))
             return end;
           break;
         case CLEW_END_VANISHED:

@@ -298,6 +298,16 @@ judge_rank (const ClewStandings *standings, guint32 rank, const GArray *tracks, 
              : CLEW_STANDING_RUNNING;
 }
 
+/* Where that is no death, the script was interrupted, and did not finish though its rank did. */
+static gboolean
+has_exception (const ClewRank *own)
+{
+  CLEW_FOREACH_END (end, own)
+    if (end->kind == CLEW_END_EXCEPTION)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 judge_job (ClewStandings *standings)
 {
@@ -314,11 +324,13 @@ judge_job (ClewStandings *standings)
       ClewCall finalize = standing->finalize != CLEW_NONE
                               ? clew_trace_call (trace, rank, standing->finalize)
                               : (ClewCall){ .begin = CLEW_NO_TIME };
+      gboolean has_finished =
+          standing->state == CLEW_STANDING_FINISHED && !has_exception (&trace->ranks[rank]);
       gboolean has_returned =
-          standing->state == CLEW_STANDING_FINISHED
+          has_finished
           && (finalize.signature == NULL || !(finalize.signature->flags & CLEW_CALL_OPEN));
 
-      have_all_finished &= standing->state == CLEW_STANDING_FINISHED;
+      have_all_finished &= has_finished;
       has_any_returned |= has_returned;
       have_all_returned &= has_returned;
       standings->has_shut_down |= termination != NULL && finalize.begin > termination->time;
