@@ -17,6 +17,8 @@ test_owners (void)
     { "/home/a/lib/halo.c", "/home/a/lib/libmpi_helpers.so", CLEW_OWNER_USER },
     { "/home/a/conda/work/run.py", NULL, CLEW_OWNER_USER },
     { "./src/vec/rvector.c", USR "libpetsc_real.so.3.18", CLEW_OWNER_INSTALLED },
+    { "/home/a/petsc/rvector.c", "/home/a/petsc/debug/lib/libpetsc.so.3.20", CLEW_OWNER_INSTALLED },
+    { "/b/solve.c", "/apps/solver/2.1/lib/libsolver.so", CLEW_OWNER_INSTALLED },
     { "/usr/include/boost/mpi.hpp", "/home/a/app", CLEW_OWNER_INSTALLED },
     { "/b/h5.c", "/home/a/miniforge3/envs/x/lib/libhdf5.so", CLEW_OWNER_INSTALLED },
     { "/b/h5.c", "/sw/spack/opt/spack/linux/hdf5-1.14/lib/libhdf5.so", CLEW_OWNER_INSTALLED },

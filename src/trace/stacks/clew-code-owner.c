@@ -20,6 +20,10 @@ static const struct
     "|/bin/python[.\\d]*\\w?$|/include/c\\+\\+/|/libsanitizer/|^<frozen " },
   { CLEW_OWNER_INSTALLED, "/(?:site|dist)-packages/" },
   { CLEW_OWNER_RUNTIME, "/lib(?:64)?/python3\\.\\d+\\w?/" },
+  /* People build these themselves, in any folder and with debug information. */
+  { CLEW_OWNER_INSTALLED, "/lib(?:petsc|slepc|hdf5|p?netcdf|HYPRE|scalapack|blacs|[sdcz]mumps|"
+                          "superlu|parmetis|fftw3|boost_mpi|adios2|p4est)[\\w.-]*\\.so[.\\d]*$" },
+  { CLEW_OWNER_INSTALLED, "^/(?:opt|apps|appl|sw|software)/.+/lib(?:64)?/[^/]+\\.so[.\\d]*$" },
   /* Not all of /usr and /opt, where containers keep the user's own work. */
   { CLEW_OWNER_INSTALLED,
     "^/(?:usr/(?:local/)?)?(?:lib\\w*|include|s?bin|share)/|^/usr/(?:src/debug|local/src/conda)/"

@@ -48,6 +48,9 @@ def collectives(letters):
     ("XYBBBc", "YXBBc", None),
     ("ABBCBBc", "BBCBBc", 0),
     ("XAc", "Yc", None),
+    ("BBACc", "BBBBB", 2),
+    ("BXAc", "BYBB", 2),
+    ("BXAc", "BYc", None),
 ])
 def test_collectives_are_reported_where_the_callers_parted(tmp_path, odd, others, parting):
     (finding,) = findings(write(tmp_path, [collectives(c) for c in (odd, others, others)]))

@@ -124,6 +124,37 @@ count_pairs_without (Side ahead, Side behind, guint32 first)
   return next > first ? g_hash_table_size (pairs) : CLEW_NONE;
 }
 
+static gboolean
+have_shared (Side a, Side b, guint32 end, guint32 path)
+{
+  for (guint32 i = 0; i < end; i++)
+    if (a.steps[i].path == path && b.steps[i].path == path)
+      return TRUE;
+  return FALSE;
+}
+
+/* For ranks that do not meet again before the fault at @end. Returns: the first of the @candidates
+ * since their last meeting at which one of them makes a call that both used to make; or CLEW_NONE.
+ */
+static guint32
+find_last_departure (Side a, Side b, guint32 end, const GArray *candidates)
+{
+  guint32 start = end;
+
+  while (start > 0 && a.steps[start - 1].path != b.steps[start - 1].path)
+    start--;
+  for (guint i = candidates->len - MIN (candidates->len, MOST_CANDIDATES); i < candidates->len; i++)
+    {
+      guint32 at = CLEW_INDEX (candidates, i);
+
+      if (at >= start
+          && (have_shared (a, b, start, a.steps[at].path)
+              || have_shared (a, b, start, b.steps[at].path)))
+        return at;
+    }
+  return CLEW_NONE;
+}
+
 gboolean
 clew_find_parting (const ClewTrace *trace, const ClewCollectiveInstances *instances,
                    const ClewCollectiveInstance *instance, ClewCallPaths *paths,
@@ -155,5 +186,13 @@ clew_find_parting (const ClewTrace *trace, const ClewCollectiveInstances *instan
             *parting = (ClewParting){ number, ranks[ahead] };
           }
       }
-  return fewest < candidates->len;
+  if (fewest < candidates->len)
+    return TRUE;
+  /* Ranks that are at one call again when the fault shows have not parted for good. */
+  if (MIN (first->len, second->len) > instance->number
+      && sides[0].steps[instance->number].path == sides[1].steps[instance->number].path)
+    return FALSE;
+  *parting = (ClewParting){ find_last_departure (sides[0], sides[1], instance->number, candidates),
+                            ranks[0] };
+  return parting->number != CLEW_NONE;
 }

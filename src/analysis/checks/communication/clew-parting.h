@@ -9,8 +9,10 @@
  *
  * X and Y differ, but so do the branches of any `if (rank == 0)`. Taking X for extra would only
  * pair B with Y. Taking A for extra explains both A against B and the fault, and leaves fewer
- * distinct pairs of differing paths than there are now. So the ranks parted at A. Where no call
- * does that, the callers prove nothing. */
+ * distinct pairs of differing paths than there are now. So the ranks parted at A.
+ *
+ * The fault may also show before the ranks meet again, as with "B B A C" against "B B B B". They
+ * then parted where one left a call that both used to make. Else the callers prove nothing. */
 #pragma once
 
 #include "clew-call-paths.h"
@@ -19,7 +21,7 @@
 typedef struct
 {
   guint32 number; /* of the collective on its communicator */
-  guint32 rank;   /* that made the extra call */
+  guint32 rank;   /* that made the extra call, or else the first */
 } ClewParting;
 
 /* Looks for where @ranks parted before @instance, at which they disagree, or from which one of them
