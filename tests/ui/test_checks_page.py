@@ -105,6 +105,11 @@ def test_waits_and_queues_of_a_real_run(view, tmp_path):
     assert queues[0] == "Unexpected messages: at most 3, on rank 0"
     assert queues[1] == "Posted receives: at most 2, on rank 0"
 
+    assert "while rank 1 computed between" in window.rows("What ranks waited for")[0][0]
+    window.click(window.find("What ranks waited for", "table").get_accessible_at(0, 0))
+    window.wait(lambda: set(window.marks().values()) == {"Selected: 1"})
+
+    window.click(window.find("Call Paths", "page tab"))
     rows = window.rows("Time by call path", role="tree table")
     row = [cells[0] for cells in rows].index(f"MPI_Recv at profiled.c:{late}")
     number, unit = rows[row][1].split()

@@ -1,6 +1,7 @@
 #include "clew-call-tree.h"
 
 #include "clew-table.h"
+#include "clew-wording.h"
 
 /* A node is major if it has one part in so many of the time. */
 #define MAJOR_PARTS 50
@@ -9,13 +10,13 @@
 #define DEEPEST 256
 
 static ClewCallNode *
-new_node (const char *callee, guint32 site)
+new_node (const char *callee, guint32 site, gboolean is_outermost)
 {
   ClewCallNode *node = g_new (ClewCallNode, 1);
 
-  *node = (ClewCallNode){
-    callee, site, .children = g_ptr_array_new_with_free_func ((GDestroyNotify) clew_call_node_free)
-  };
+  *node = (ClewCallNode){ callee, site, is_outermost,
+                          .children = g_ptr_array_new_with_free_func (
+                              (GDestroyNotify) clew_call_node_free) };
   return node;
 }
 
@@ -63,7 +64,7 @@ add_line (Tree *tree, const ClewLineTimes *line, guint32 path, const char *calle
                           4 * sizeof (gintptr));
   if (index == tree->nodes->len)
     {
-      g_ptr_array_add (tree->nodes, new_node (callee, site));
+      g_ptr_array_add (tree->nodes, new_node (callee, site, parent == tree->root));
       g_ptr_array_add (parent->children, tree->nodes->pdata[index]);
     }
   add_times (tree->nodes->pdata[index], line);
@@ -90,7 +91,7 @@ clew_call_tree_new (const ClewWaits *waits)
 {
   g_autoptr (ClewTable) table = clew_table_new ();
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
-  Tree tree = { waits, new_node (NULL, 0), table, nodes };
+  Tree tree = { waits, new_node (NULL, 0, FALSE), table, nodes };
 
   for (guint i = 0; i < waits->lines->len; i++)
     {
@@ -103,6 +104,15 @@ clew_call_tree_new (const ClewWaits *waits)
   for (guint i = 0; i < nodes->len; i++)
     g_ptr_array_sort (((ClewCallNode *) nodes->pdata[i])->children, longest_first);
   return tree.root;
+}
+
+void
+clew_call_node_append_site (GString *out, const ClewTrace *trace, const ClewCallNode *node)
+{
+  const ClewSite *site = clew_trace_site (trace, node->site);
+
+  if (node->is_outermost || site->line != 0 || site->entry != NULL)
+    clew_site_append (out, site);
 }
 
 gboolean

@@ -280,7 +280,7 @@ add_children (ClewGrid *grid, const ClewWaits *waits, const ClewCallNode *root,
           continue;
         }
       add_tree_row (grid, node, level, node->children->len == 0 ? " " : is_folded ? "+" : "-");
-      clew_append_site (clew_grid_cell (grid), waits->trace, node->site);
+      clew_call_node_append_site (clew_grid_cell (grid), waits->trace, node);
       clew_grid_end_row (grid);
       if (!is_folded)
         add_children (grid, waits, root, node, level + 1);

@@ -7,7 +7,6 @@
 #include "clew-figure-view.h"
 #include "clew-pane.h"
 #include "clew-waits-text.h"
-#include "clew-wording.h"
 
 #define MAX_CAUSES 100
 
@@ -106,9 +105,12 @@ add_children (ClewWaitsPage *self, GtkTreeIter *parent_row, const ClewCallNode *
       ClewAmount idle = clew_amount (CLEW_UNIT_NANOSECONDS, (double) node->times.idle);
       ClewAmount overhead = clew_amount (CLEW_UNIT_NANOSECONDS, (double) node->times.overhead);
       g_autofree char *count = g_strdup_printf ("%" G_GUINT64_FORMAT, node->n_calls);
+      g_autoptr (GString) place = g_string_new (NULL);
       GtkTreeIter row;
 
-      clew_append_at_site (call, self->timing->waits->trace, node->site);
+      clew_call_node_append_site (place, self->timing->waits->trace, node);
+      if (place->len > 0)
+        g_string_append_printf (call, _ (" at %s"), place->str);
       gtk_tree_store_insert_with_values (self->rows, &row, parent_row, 0, COLUMN_CALL, call->str,
                                          COLUMN_IDLE, idle.text, COLUMN_OVERHEAD, overhead.text,
                                          COLUMN_COUNT, count, COLUMN_NODE, node, -1);
