@@ -6,26 +6,11 @@
 #include <locale.h>
 
 static const ClewCommand *const commands[] = {
-  &clew_record_command,
-  &clew_replay_command,
-  &clew_info_command,
-  &clew_events_command,
-  &clew_match_command,
-  &clew_render_command,
-  &clew_view_command,
-  &clew_infer_command,
-  &clew_diff_command,
-  &clew_loops_command,
-  &clew_check_command,
-  &clew_waits_command,
-  &clew_matrix_command,
-  &clew_convert_command,
-  &clew_ps_command,
-  &clew_stacks_command,
-  &clew_top_command,
-  &clew_attach_command,
-  &clew_relay_command,
-  NULL,
+  &clew_record_command, &clew_replay_command,  &clew_info_command,  &clew_events_command,
+  &clew_match_command,  &clew_render_command,  &clew_view_command,  &clew_infer_command,
+  &clew_diff_command,   &clew_loops_command,   &clew_check_command, &clew_waits_command,
+  &clew_matrix_command, &clew_convert_command, &clew_ps_command,    &clew_stacks_command,
+  &clew_top_command,    &clew_attach_command,  &clew_relay_command, NULL,
 };
 
 static void

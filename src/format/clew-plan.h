@@ -240,9 +240,8 @@ typedef struct
   uint64_t step;                  /* that was expected, or CLEW_NO_STEP */
   uint64_t repeats;               /* that it had left */
   ClewWord found[CLEW_MAX_FOUND]; /* a call key, whose last item may be cut short */
-  uint64_t address;               /* that the call returns to, within .module */
-  char module[PATH_MAX];
-  char identity[CLEW_IDENTITY_SIZE];
+  /* A line "ADDRESS IDENTITY MODULE", with tabs, for each that fits, the innermost first. */
+  char frames[4 * PATH_MAX];
   char python_frames[PATH_MAX]; /* a line "LINE FILE" for each that fits, the innermost first */
   ClewSuspect suspects[CLEW_MAX_SUSPECTS];
 } ClewDeparture;

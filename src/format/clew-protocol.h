@@ -65,13 +65,16 @@ typedef enum
                               frame's        file and function, expression, value -> whether it went well;
                               the        answer or        else the exception, or nothing if the thread has
                               no such        frame */
+  CLEW_KIND_CALLERS, /* thread, its caller -> ; items, the innermost first: address, offset; path,
+                        identity */
 
   /* To an agent, from a monitor. */
-  CLEW_KIND_FIGURES = 256, /* -> bytes, whether the window is full, niceness, whether it is inside
-                              its latest call, that call's age in nanoseconds, its offset, where its
-                              Python frames start; that many bytes of clew_figures, the call, its
-                              module's path and identity, and items as for PYTHON_FRAMES */
-  CLEW_KIND_LOWER,         /* niceness */
+  CLEW_KIND_FIGURES =
+      256,         /* -> bytes, whether the window is full, niceness, whether it is inside
+                      its latest call, that call's age in nanoseconds, its offset, where its
+                      Python frames start; that many bytes of clew_figures, the call, its
+                      module's path and identity, and items as for CALLERS and PYTHON_FRAMES */
+  CLEW_KIND_LOWER, /* niceness */
 
   /* To a relay. */
   CLEW_KIND_SCAN = 1024, /* ; job, or "" for all -> how many welcomes will follow */
@@ -80,7 +83,8 @@ typedef enum
   /* To a relay, from a monitor. */
   CLEW_KIND_HOST = 1280, /* -> nanoseconds, cores, load in thousandths, memory, available memory,
                             bytes received, bytes sent */
-  CLEW_KIND_LINE,        /* offset; a module's path and identity -> line; file, function */
+  CLEW_KIND_LINE, /* offset; a module's path and identity -> line, how many calls it was inlined
+                     through; file, function, and the line, file and function of each such call */
 
   /* To a relay, for `clew stacks`. The data are GVariants, whose types control/stacks gives. */
   CLEW_KIND_JOBS = 1536, /* ; which jobs -> the answer's size; its start */

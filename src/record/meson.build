@@ -49,6 +49,7 @@ shared_library(
 )
 
 recorder_sources = files(
+  'agent/clew-agent-callers.c',
   'agent/clew-agent-events.c',
   'agent/clew-agent-handlers.c',
   'agent/clew-agent-monitor.c',

@@ -1,5 +1,8 @@
 #include "clew-program.h"
 
+#include "clew-cython.h"
+#include "clew-user-site.h"
+
 struct _ClewBuilds
 {
   GHashTable *by_name; /* "identity path" to a nullable ClewDebugInfo */
@@ -92,54 +95,71 @@ clew_program_open (const ClewProgram *program, const clew_module_info *module)
   return info;
 }
 
-gboolean
-clew_source_is_own (const char *file)
-{
-  return file != NULL && !g_str_has_prefix (file, "/usr/include/")
-         && !g_str_has_prefix (file, "/usr/lib/") && !g_str_has_suffix (file, "/clew.h");
-}
-
-ClewSite
-clew_program_locate (const ClewProgram *program, guint64 address)
+void
+clew_program_look_up (const ClewProgram *program, guint64 address, GArray *sites)
 {
   const clew_module_info *module = clew_program_find_module (program, address);
-  ClewDebugInfo *info = module != NULL ? clew_program_open (program, module) : NULL;
-  g_autoptr (GArray) sites = g_array_new (FALSE, FALSE, sizeof (ClewSite));
+  ClewSite bare = { .module = module != NULL ? module->path : NULL };
+  ClewDebugInfo *info = NULL;
+  guint first = sites->len;
 
-  if (info == NULL)
-    return (ClewSite){ 0 };
-  clew_debug_info_look_up (info, address - 1 - module->bias, sites);
-  for (guint i = 0; i < sites->len; i++)
-    if (clew_source_is_own (g_array_index (sites, ClewSite, i).file))
-      return g_array_index (sites, ClewSite, i);
-  return g_array_index (sites, ClewSite, 0);
+  /* These are never shown, and their debug information can be large. */
+  if (module != NULL && clew_site_owner (&bare) < CLEW_OWNER_RUNTIME)
+    info = clew_program_open (program, module);
+  if (info != NULL)
+    clew_debug_info_look_up (info, address - 1 - module->bias, sites);
+  else
+    g_array_append_val (sites, bare);
+  for (guint i = first; i < sites->len; i++)
+    {
+      ClewSite *site = &g_array_index (sites, ClewSite, i);
+
+      site->module = bare.module;
+      site->function = clew_demangle_cython (site->function);
+    }
+}
+
+/* @origins (nullable) gets the index in @frames for each site. */
+static GArray *
+look_up_stack (const ClewProgram *program, const guint64 *frames, guint n_frames, GArray *origins)
+{
+  GArray *sites = g_array_new (FALSE, FALSE, sizeof (ClewSite));
+  gboolean has_users = FALSE;
+
+  for (guint i = 0, next = 0; i < n_frames && !has_users; i++)
+    for (clew_program_look_up (program, frames[i], sites); next < sites->len; next++)
+      {
+        has_users |= clew_site_is_users (&g_array_index (sites, ClewSite, next));
+        if (origins != NULL)
+          clew_indices_add (origins, i);
+      }
+  return sites;
+}
+
+GArray *
+clew_program_look_up_stack (const ClewProgram *program, const guint64 *frames, guint n_frames)
+{
+  return look_up_stack (program, frames, n_frames, NULL);
 }
 
 gboolean
 clew_program_is_foreign (const ClewProgram *program, const clew_module_info *module)
 {
-  static const char *const patterns[] = {
-    "/usr/lib*", "/lib*", "*/libclew-*", "*/libmpi*", "*/libopen-*", "*/libpmix*", "*/mca_*",
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
-    if (g_pattern_match_simple (patterns[i], module->path))
-      return module != clew_program_get_module (program, 0);
-  return FALSE;
+  return module != clew_program_get_module (program, 0)
+         && clew_site_owner (&(ClewSite){ .module = module->path }) != CLEW_OWNER_USER;
 }
 
 guint
 clew_program_choose_frame (const ClewProgram *program, const guint64 *frames, guint n_frames)
 {
-  for (guint i = 0; i < n_frames; i++)
-    {
-      const clew_module_info *module = clew_program_find_module (program, frames[i]);
+  g_autoptr (GArray) origins = clew_indices_new ();
+  g_autoptr (GArray) sites = look_up_stack (program, frames, n_frames, origins);
+  const char *entry;
+  guint chosen = clew_frames_choose ((const void *) sites->data, sites->len, &entry);
 
-      if (module != NULL && !clew_program_is_foreign (program, module)
-          && clew_source_is_own (clew_program_locate (program, frames[i]).file))
-        return i;
-    }
-  return n_frames;
+  return chosen < sites->len && g_array_index (sites, ClewSite, chosen).line != 0
+             ? CLEW_INDEX (origins, chosen)
+             : n_frames;
 }
 
 GArray *

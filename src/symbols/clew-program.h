@@ -28,17 +28,20 @@ const clew_module_info *clew_program_find_module (const ClewProgram *program, gu
 /* Returns: (transfer none) (nullable): NULL unless this host has that very build of @module. */
 ClewDebugInfo *clew_program_open (const ClewProgram *program, const clew_module_info *module);
 
-/* Returns: where the call that returns to @address is, however little is known of it. */
-ClewSite clew_program_locate (const ClewProgram *program, guint64 address);
+/* Appends to @sites (element-type ClewSite) where the call that returns to @address is, however
+ * little is known of it, and then each call that it was inlined through. */
+void clew_program_look_up (const ClewProgram *program, guint64 address, GArray *sites);
 
-/* Returns: whether @module came with the system or with Clew, and is not the user's own. */
+/* Returns: (transfer full) (element-type ClewSite): the same for a stack of return addresses, as
+ * far out as the user's line. */
+GArray *clew_program_look_up_stack (const ClewProgram *program, const guint64 *frames,
+                                    guint n_frames);
+
+/* Returns: whether @module is a library that is not the user's own. */
 gboolean clew_program_is_foreign (const ClewProgram *program, const clew_module_info *module);
 
-/* Returns: whether @file (nullable) is a source of the user's, and no header of another's. */
-gboolean clew_source_is_own (const char *file);
-
-/* Returns: the index of the user's own frame among the return addresses in @frames: the first with
- * a source line in a module that is not foreign; or else @n_frames. */
+/* Returns: the index among the return addresses in @frames of the one that the user is shown, if it
+ * has a source line; or else @n_frames. */
 guint clew_program_choose_frame (const ClewProgram *program, const guint64 *frames, guint n_frames);
 
 /* Returns: (transfer full) (element-type ClewAddressRange): the code of that line. */

@@ -32,5 +32,6 @@ endforeach
 python_tests += [
   'acceptance/test_applications',
   'acceptance/test_cluster',
+  'acceptance/test_libraries',
   'acceptance/test_random_programs',
 ]

@@ -45,6 +45,7 @@ write_rank (ClewJson *json, const ClewSample *sample, guint32 number)
       clew_json_string (json, "file", rank->site.file);
       clew_json_integer (json, "line", rank->site.line);
       clew_json_string (json, "function", rank->site.function);
+      clew_json_string (json, "entry", rank->site.entry);
       clew_json_integer (json, "nice", rank->nice);
       clew_json_real (json, "window", figures->window);
       clew_json_real (json, "computing", figures->computing);

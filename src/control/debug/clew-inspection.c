@@ -1,6 +1,7 @@
 #include "clew-inspection.h"
 
 #include "clew-cython.h"
+#include "clew-user-site.h"
 
 /* The most frames to show, since a runaway recursion has a great many. */
 #define MAX_LEVEL 255
@@ -12,6 +13,7 @@ clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32
                        GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) threads = clew_session_list_threads (session, rank, error);
+  g_autoptr (GArray) stack = NULL;
   const ClewSessionStop *stop;
   const guint64 *frames = &inspection->thread.caller;
   guint n_frames = 1;
@@ -41,6 +43,12 @@ clew_inspection_start (ClewInspection *inspection, ClewSession *session, guint32
             break;
           }
       inspection->thread.caller = frames[0];
+    }
+  else if (inspection->thread.caller != 0)
+    {
+      stack = clew_session_list_callers (session, rank, &inspection->thread);
+      frames = (const void *) stack->data;
+      n_frames = stack->len;
     }
   own = clew_program_choose_frame (inspection->memory.program, frames, n_frames);
   inspection->memory.frame = own < n_frames ? frames[own] : 0;
@@ -112,14 +120,16 @@ get_frame (const ClewInspection *inspection, guint level)
   return clew_mi_get_item (clew_mi_get (inspection->stack, "stack"), level);
 }
 
-static gboolean
-is_own (const ClewInspection *inspection, const ClewMi *frame)
+static ClewSite
+get_site (const ClewInspection *inspection, const ClewMi *frame)
 {
-  const ClewProgram *program = inspection->memory.program;
-  const clew_module_info *module = clew_program_find_module (program, get_number (frame, "addr"));
+  const clew_module_info *module =
+      clew_program_find_module (inspection->memory.program, get_number (frame, "addr"));
+  const char *path = clew_mi_get_text (frame, "fullname");
 
-  return module != NULL && !clew_program_is_foreign (program, module)
-         && clew_source_is_own (clew_mi_get_text (frame, "file"));
+  return (ClewSite){ clew_intern (path != NULL ? path : clew_mi_get_text (frame, "file")),
+                     clew_demangle_cython (clew_intern (clew_mi_get_text (frame, "func"))),
+                     module != NULL ? module->path : NULL, get_number (frame, "line") };
 }
 
 /* The agent gives an instruction that a signal interrupted as the address just after its start. */
@@ -132,16 +142,24 @@ is_at (const ClewMi *frame, guint64 address)
 static void
 choose_frame (ClewInspection *inspection)
 {
+  g_autoptr (GArray) sites = g_array_new (FALSE, FALSE, sizeof (ClewSite));
   const ClewMi *frame;
+  const char *entry;
   guint level = 0;
+  guint own;
 
   while ((frame = get_frame (inspection, level)) != NULL
          && !is_at (frame, inspection->thread.caller))
     level++;
   level = inspection->first_level = frame != NULL && inspection->thread.caller != 0 ? level : 0;
-  while ((frame = get_frame (inspection, level)) != NULL && !is_own (inspection, frame))
-    level++;
-  inspection->own_level = frame != NULL ? level : inspection->first_level;
+  for (; (frame = get_frame (inspection, level)) != NULL; level++)
+    {
+      ClewSite site = get_site (inspection, frame);
+
+      g_array_append_val (sites, site);
+    }
+  own = clew_frames_choose ((const void *) sites->data, sites->len, &entry);
+  inspection->own_level = inspection->first_level + (own < sites->len ? own : 0);
 }
 
 /* Reading libc's debug information would take gdb twice as long as all the rest. */
@@ -290,11 +308,7 @@ list_native_frames (ClewInspection *inspection, GArray *sites, GError **error)
        && !clew_python_frames_replace (inspection->python, get_number (frame, "addr"));
        level++)
     {
-      const clew_module_info *module =
-          clew_program_find_module (inspection->memory.program, get_number (frame, "addr"));
-      ClewSite site = { clew_intern (clew_mi_get_text (frame, "file")),
-                        clew_demangle_cython (clew_intern (clew_mi_get_text (frame, "func"))),
-                        module != NULL ? module->path : NULL, get_number (frame, "line") };
+      ClewSite site = get_site (inspection, frame);
 
       g_array_append_val (sites, site);
     }

@@ -1,5 +1,7 @@
 #include "clew-position-text.h"
 
+#include "clew-wording.h"
+
 static void
 append_site (GString *text, const ClewSite *site)
 {
@@ -9,6 +11,7 @@ append_site (GString *text, const ClewSite *site)
     g_string_append_printf (text, ", %s:%u", file, site->line);
   if (site->function != NULL)
     g_string_append_printf (text, " (%s)", site->function);
+  clew_site_append_entry (text, site);
 }
 
 static void

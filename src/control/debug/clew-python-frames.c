@@ -1,8 +1,8 @@
 #include "clew-python-frames.h"
 
 #include "clew-client-internal.h"
-#include "clew-code-owner.h"
 #include "clew-jobs.h"
+#include "clew-user-site.h"
 
 /* Milliseconds to wait for an answer. A call that holds the GIL may never give it up. */
 #define PATIENCE 10000
@@ -15,11 +15,13 @@ has_own_native_frame (const ClewPythonFrames *python, const ClewProgram *program
     {
       const clew_module_info *module = clew_program_find_module (program, native[i]);
       ClewSite site = { .module = module != NULL ? module->path : NULL };
+      g_autoptr (GArray) sites = NULL;
 
       /* The path alone rules most modules out, and spares reading their debug information. */
       if (module == NULL || clew_site_owner (&site) != CLEW_OWNER_USER)
         continue;
-      site = clew_program_locate (program, native[i]);
+      sites = clew_program_look_up_stack (program, &native[i], 1);
+      site = clew_frames_get_site (sites);
       if (clew_site_is_users (&site))
         return TRUE;
     }
@@ -44,8 +46,9 @@ clew_python_frames_decode (ClewMessage list)
   return frames;
 }
 
-const ClewSite *
-clew_python_frames_choose (const GArray *frames)
+/* Returns: the user's innermost of @frames; or, in an installed program, the innermost. */
+static const ClewSite *
+choose_frame (const GArray *frames)
 {
   for (guint i = 0; i < frames->len; i++)
     if (clew_site_is_users (&g_array_index (frames, ClewSite, i)))
@@ -66,7 +69,7 @@ clew_python_frames_new (clew_client *client, guint32 rank, guint32 thread,
       (ClewPythonFrames){ client, rank,          thread,       clew_python_frames_decode (list),
                           NULL,   list.words[1], list.words[2] };
   if (python->frames->len > 0 && !has_own_native_frame (python, program, native, n_native))
-    python->own = clew_python_frames_choose (python->frames);
+    python->own = choose_frame (python->frames);
   return python;
 }
 

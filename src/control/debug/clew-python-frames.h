@@ -18,10 +18,6 @@ typedef struct
 /* Returns: (transfer full) (element-type ClewSite): the frames that are the items of @list. */
 GArray *clew_python_frames_decode (ClewMessage list);
 
-/* Returns: (nullable): the user's innermost of @frames; or, in an installed program, the innermost.
- */
-const ClewSite *clew_python_frames_choose (const GArray *frames);
-
 /* @native are the return addresses of the thread's innermost frames in @program, as far as they are
  * known. A frame of the user's among those that Python has called comes before any of Python's.
  * Returns: (transfer full): the frames as they are now. A rank that does not answer has none. */

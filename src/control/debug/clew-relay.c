@@ -104,13 +104,22 @@ find_line (Relay *relay, const ClewMessage *request, ClewMessage *reply, GByteAr
   g_autoptr (ClewProgram) program = clew_program_new (relay->builds);
   clew_module_info module = { clew_message_text (request, 0, 0), clew_message_text (request, 0, 1),
                               .end = G_MAXUINT64 };
-  ClewSite site;
+  g_autoptr (GArray) sites = g_array_new (FALSE, FALSE, sizeof (ClewSite));
 
   clew_program_add_module (&module, program);
-  site = clew_program_locate (program, request->words[0]);
-  reply->words[1] = site.line;
-  add_text (data, site.file);
-  add_text (data, site.function);
+  clew_program_look_up (program, request->words[0], sites);
+  reply->words[1] = g_array_index (sites, ClewSite, 0).line;
+  reply->words[2] = sites->len - 1;
+  for (guint i = 0; i < sites->len; i++)
+    {
+      const ClewSite *site = &g_array_index (sites, ClewSite, i);
+      g_autofree char *line = g_strdup_printf ("%u", site->line);
+
+      if (i > 0)
+        add_text (data, line);
+      add_text (data, site->file);
+      add_text (data, site->function);
+    }
   return CLEW_CLIENT_OK;
 }
 

@@ -39,3 +39,8 @@ const ClewProgram *clew_session_get_program (ClewSession *session, guint32 rank,
 /* Returns: (transfer full) (element-type clew_thread_info) (nullable): by number, with interned
  * calls. */
 GArray *clew_session_list_threads (ClewSession *session, guint32 rank, GError **error);
+
+/* Returns: (transfer full) (element-type guint64): the return addresses of the call that @thread is
+ * inside: its .caller, and as many beyond that as the rank knows. */
+GArray *clew_session_list_callers (ClewSession *session, guint32 rank,
+                                   const clew_thread_info *thread);

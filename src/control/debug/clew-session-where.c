@@ -1,6 +1,8 @@
 /* Where a session's ranks are. */
+#include "clew-client-internal.h"
 #include "clew-python-frames.h"
 #include "clew-session-private.h"
+#include "clew-user-site.h"
 
 const ClewProgram *
 clew_session_get_program (ClewSession *session, guint32 rank, GError **error)
@@ -48,6 +50,23 @@ clew_session_list_threads (ClewSession *session, guint32 rank, GError **error)
   return g_steal_pointer (&threads);
 }
 
+GArray *
+clew_session_list_callers (ClewSession *session, guint32 rank, const clew_thread_info *thread)
+{
+  GArray *frames = g_array_new (FALSE, FALSE, sizeof (guint64));
+  ClewMessage list = { 0 };
+  ClewMessage item;
+
+  clew_client_ask (
+      session->client,
+      &(ClewMessage){ CLEW_KIND_CALLERS, rank, .words = { thread->thread, thread->caller } },
+      &list);
+  g_array_append_val (frames, thread->caller);
+  while (clew_message_take_item (&list, &item))
+    g_array_append_val (frames, item.words[0]);
+  return frames;
+}
+
 static ClewSite
 find_site (ClewSession *session, const ClewPosition *position, const guint64 *frames,
            guint n_frames)
@@ -57,14 +76,15 @@ find_site (ClewSession *session, const ClewPosition *position, const guint64 *fr
   g_autoptr (ClewPythonFrames) python =
       clew_python_frames_new (session->client, position->rank, position->thread, program, frames,
                               program != NULL ? n_frames : 0);
-  guint own;
+  g_autoptr (GArray) sites = NULL;
+  guint n_native = 0;
 
-  if (python->own != NULL)
-    return *python->own;
-  if (program == NULL)
-    return (ClewSite){ 0 };
-  own = clew_program_choose_frame (program, frames, n_frames);
-  return clew_program_locate (program, frames[own < n_frames ? own : 0]);
+  while (program != NULL && n_native < n_frames
+         && !clew_python_frames_replace (python, frames[n_native]))
+    n_native++;
+  sites = clew_program_look_up_stack (program, frames, n_native);
+  g_array_append_vals (sites, python->frames->data, python->frames->len);
+  return clew_frames_get_site (sites);
 }
 
 /* Returns: (transfer none) (nullable) */
@@ -121,8 +141,14 @@ add_position (GArray *positions, ClewSession *session, guint32 rank, const clew_
       return;
     }
   if (thread->call[0] != '\0')
-    position = (ClewPosition){ CLEW_POSITION_INSIDE, rank, thread->thread, thread->call };
-  position.site = find_site (session, &position, &thread->caller, position.name != NULL);
+    {
+      g_autoptr (GArray) frames = clew_session_list_callers (session, rank, thread);
+
+      position = (ClewPosition){ CLEW_POSITION_INSIDE, rank, thread->thread, thread->call };
+      position.site = find_site (session, &position, (const void *) frames->data, frames->len);
+    }
+  else
+    position.site = find_site (session, &position, NULL, 0);
   g_array_append_val (positions, position);
 }
 

@@ -1,9 +1,12 @@
 #include "clew-monitor-hosts.h"
 
 #include "clew-table.h"
+#include "clew-user-site.h"
 
 /* Milliseconds. A relay that meets a program for the first time reads its debug information. */
 #define TIME_LIMIT 5000
+
+#define MOST_INLINED 64
 
 typedef struct
 {
@@ -17,7 +20,7 @@ typedef struct
 
 typedef struct
 {
-  ClewSite site;
+  GArray *sites; /* ClewSite: its own, and those of the calls that it was inlined through */
   ClewQuestion question;
 } Line;
 
@@ -154,6 +157,8 @@ clew_monitor_hosts_free (ClewMonitorHosts *self)
   g_array_unref (self->hosts);
   g_free (self->host_of);
   clew_table_free (self->places);
+  for (guint i = 0; i < self->lines->len; i++)
+    g_array_unref (g_array_index (self->lines, Line, i).sites);
   g_array_unref (self->lines);
   g_free (self);
 }
@@ -164,10 +169,12 @@ find_line (ClewMonitorHosts *self, const ClewCodePlace *place, ClewLink *relay)
 {
   guint32 index = clew_table_add (self->places, place, sizeof *place);
   g_autoptr (GString) texts = NULL;
-  Line line = { { .module = clew_intern (place->path) } };
+  Line line;
 
   if (index < self->lines->len)
     return &g_array_index (self->lines, Line, index);
+  line = (Line){ g_array_new (FALSE, FALSE, sizeof (ClewSite)) };
+  g_array_append_vals (line.sites, &(ClewSite){ .module = clew_intern (place->path) }, 1);
   texts = g_string_new (place->path);
   g_string_append (g_string_append_c (texts, '\0'), place->identity);
   line.question.ticket = clew_client_post_on (
@@ -186,11 +193,46 @@ text_or_null (const ClewMessage *reply, guint index)
   return *text != '\0' ? clew_intern (text) : NULL;
 }
 
+static void
+decode_line (Line *line, const ClewMessage *reply)
+{
+  ClewSite site = g_array_index (line->sites, ClewSite, 0);
+
+  g_array_set_size (line->sites, 0);
+  for (guint i = 0; i <= MIN (reply->words[2], MOST_INLINED); i++)
+    {
+      site.line = i == 0 ? reply->words[1]
+                         : g_ascii_strtoull (clew_message_text (reply, 0, 3 * i - 1), NULL, 10);
+      site.file = text_or_null (reply, 3 * i);
+      site.function = text_or_null (reply, 3 * i + 1);
+      g_array_append_val (line->sites, site);
+    }
+}
+
+static ClewSite
+find_site (ClewMonitorHosts *self, const ClewCodeStack *stack, ClewLink *relay, gint64 deadline)
+{
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (ClewSite));
+  ClewMessage reply;
+
+  for (guint i = 0; i < stack->places->len; i++)
+    {
+      Line *line = find_line (self, &g_array_index (stack->places, ClewCodePlace, i), relay);
+
+      if (clew_question_hear (&line->question, self->client, deadline, &reply))
+        decode_line (line, &reply);
+      g_array_append_vals (frames, line->sites->data, line->sites->len);
+      if (clew_site_is_users (&g_array_index (frames, ClewSite, frames->len - 1)))
+        break;
+    }
+  g_array_append_vals (frames, stack->python->data, stack->python->len);
+  return clew_frames_get_site (frames);
+}
+
 void
-clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample, const ClewCodePlace *places)
+clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample, const ClewCodeStack *stacks)
 {
   gint64 deadline;
-  ClewMessage reply;
 
   place_new_ranks (self);
   ask_hosts (self);
@@ -200,14 +242,9 @@ clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample, const ClewC
   for (guint32 rank = 0; rank < sample->n_ranks; rank++)
     {
       guint32 host = sample->ranks[rank].host_index = self->host_of[rank];
-      Line *line;
 
-      if (host == CLEW_NONE || places[rank].path == NULL || *places[rank].path == '\0')
-        continue;
-      line = find_line (self, &places[rank], host_at (self, host)->relay);
-      if (clew_question_hear (&line->question, self->client, deadline, &reply))
-        line->site = (ClewSite){ text_or_null (&reply, 0), text_or_null (&reply, 1),
-                                 line->site.module, (guint32) reply.words[1] };
-      sample->ranks[rank].site = line->site;
+      if (host != CLEW_NONE && stacks[rank].places != NULL)
+        sample->ranks[rank].site =
+            find_site (self, &stacks[rank], host_at (self, host)->relay, deadline);
     }
 }

@@ -19,13 +19,21 @@ gboolean clew_question_is_free (ClewQuestion *question, clew_client *client);
 gboolean clew_question_hear (ClewQuestion *question, clew_client *client, gint64 deadline,
                              ClewMessage *reply);
 
-/* A return address in a module. The texts are interned, and NULL where nothing is known. */
+/* A return address in a module. The texts are interned. */
 typedef struct
 {
   const char *path;
   const char *identity;
   guint64 offset;
 } ClewCodePlace;
+
+/* The stack of a rank's latest call, innermost first. Both are NULL if the rank has not answered.
+ */
+typedef struct
+{
+  GArray *places; /* ClewCodePlace */
+  GArray *python; /* ClewSite: the frames beyond those */
+} ClewCodeStack;
 
 typedef struct _ClewMonitorHosts ClewMonitorHosts;
 
@@ -35,4 +43,4 @@ void clew_monitor_hosts_free (ClewMonitorHosts *self);
 
 /* Adds the hosts to @sample, and gives each rank the site of its one of @places. */
 void clew_monitor_hosts_fill (ClewMonitorHosts *self, ClewSample *sample,
-                              const ClewCodePlace *places);
+                              const ClewCodeStack *stacks);

@@ -1,6 +1,5 @@
 #include "clew-monitor.h"
 
-#include "clew-code-owner.h"
 #include "clew-jobs.h"
 #include "clew-monitor-hosts.h"
 #include "clew-python-frames.h"
@@ -70,26 +69,56 @@ decode_figures (const ClewMessage *reply)
   return figures;
 }
 
-/* A call from Python has the script's line, unless the user's own compiled code made it. */
 static void
-decode_python_site (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
+clear_stack (gpointer data)
 {
-  gsize start = reply->words[7];
-  g_autoptr (GArray) frames = NULL;
+  ClewCodeStack *stack = data;
 
-  if (start == 0 || start >= reply->size
-      || clew_site_owner (&(ClewSite){ .module = place->path }) == CLEW_OWNER_USER)
-    return;
-  frames = clew_python_frames_decode (
-      (ClewMessage){ .data = (const guint8 *) reply->data + start, .size = reply->size - start });
-  if (frames->len == 0)
-    return;
-  rank->site = *clew_python_frames_choose (frames);
-  *place = (ClewCodePlace){ 0 };
+  g_clear_pointer (&stack->places, g_array_unref);
+  g_clear_pointer (&stack->python, g_array_unref);
 }
 
 static void
-decode (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
+add_place (GArray *places, const char *path, const char *identity, guint64 offset)
+{
+  if (*path != '\0')
+    g_array_append_vals (
+        places, (&(ClewCodePlace){ g_intern_string (path), g_intern_string (identity), offset }),
+        1);
+}
+
+/* Returns: the items in the data of @reply from @start to @end, as far as those are there. */
+static ClewMessage
+slice_items (const ClewMessage *reply, guint64 start, guint64 end)
+{
+  if (start >= MIN (end, reply->size))
+    return (ClewMessage){ 0 };
+  return (ClewMessage){ .data = (const guint8 *) reply->data + start,
+                        .size = MIN (end, reply->size) - start };
+}
+
+static void
+decode_stack (const ClewMessage *reply, ClewCodeStack *stack)
+{
+  guint64 python_start = reply->words[7] != 0 ? reply->words[7] : reply->size;
+  guint64 start = reply->words[1];
+  ClewMessage callers, item;
+
+  clear_stack (stack);
+  stack->places = g_array_new (FALSE, FALSE, sizeof (ClewCodePlace));
+  add_place (stack->places, clew_message_text (reply, start, 1),
+             clew_message_text (reply, start, 2), reply->words[6]);
+  for (int text = 0; text < 3; text++)
+    start += strlen (clew_message_text (reply, start, 0)) + 1;
+  for (callers = slice_items (reply, start, python_start);
+       clew_message_take_item (&callers, &item);)
+    add_place (stack->places, clew_message_text (&item, 0, 0), clew_message_text (&item, 0, 1),
+               item.words[1]);
+  stack->python = clew_python_frames_decode (slice_items (reply, python_start, reply->size));
+}
+
+static void
+decode (const ClewMessage *reply, ClewRankSample *rank, ClewCodeStack *stack)
 {
   const clew_figures *figures = &rank->figures;
   const char *call = clew_message_text (reply, reply->words[1], 0);
@@ -103,16 +132,13 @@ decode (const ClewMessage *reply, ClewRankSample *rank, ClewCodePlace *place)
   rank->is_inside = reply->words[4] != 0;
   rank->age = (gint64) MIN (reply->words[5], G_MAXINT64);
   rank->call = *call != '\0' ? clew_intern (call) : NULL;
-  *place = (ClewCodePlace){ g_intern_string (clew_message_text (reply, reply->words[1], 1)),
-                            g_intern_string (clew_message_text (reply, reply->words[1], 2)),
-                            reply->words[6] };
-  decode_python_site (reply, rank, place);
+  decode_stack (reply, stack);
 }
 
 /* Returns: FALSE if the rank's window has yet to fill. */
 static gboolean
 hear (ClewMonitor *monitor, ClewSample *sample, guint32 number, gint64 deadline,
-      ClewCodePlace *place)
+      ClewCodeStack *stack)
 {
   const clew_rank_info *info = clew_client_get_rank (monitor->client, (int) number);
   ClewRankSample *rank = &sample->ranks[number];
@@ -125,7 +151,7 @@ hear (ClewMonitor *monitor, ClewSample *sample, guint32 number, gint64 deadline,
   rank->pid = info->pid;
   if (clew_question_hear (&monitor->questions[number], monitor->client, deadline, &reply))
     {
-      decode (&reply, rank, place);
+      decode (&reply, rank, stack);
       return reply.words[2] != 0;
     }
   if (!clew_client_is_alive (monitor->client, (int) number))
@@ -135,7 +161,7 @@ hear (ClewMonitor *monitor, ClewSample *sample, guint32 number, gint64 deadline,
 
 /* Returns: whether all windows are full. */
 static gboolean
-ask_ranks (ClewMonitor *monitor, ClewSample *sample, ClewCodePlace *places)
+ask_ranks (ClewMonitor *monitor, ClewSample *sample, ClewCodeStack *stacks)
 {
   gint64 deadline = clew_deadline_after (monitor->last == 0 ? FIRST_TIME_LIMIT : TIME_LIMIT);
   gboolean are_full = TRUE;
@@ -150,7 +176,7 @@ ask_ranks (ClewMonitor *monitor, ClewSample *sample, ClewCodePlace *places)
           clew_client_post (monitor->client, &(ClewMessage){ CLEW_KIND_FIGURES, rank });
   /* The client finds its newest ticket soonest. */
   for (guint32 rank = monitor->n_ranks; rank-- > 0;)
-    are_full &= hear (monitor, sample, rank, deadline, &places[rank]);
+    are_full &= hear (monitor, sample, rank, deadline, &stacks[rank]);
   return are_full;
 }
 
@@ -181,19 +207,21 @@ clew_monitor_sample (ClewMonitor *monitor, double interval, GCancellable *cancel
 {
   CLEW_CANCEL_SCOPE (monitor->client, cancellable);
   g_autoptr (ClewSample) sample = clew_sample_new (monitor->job, monitor->n_ranks);
-  g_autofree ClewCodePlace *places = g_new0 (ClewCodePlace, monitor->n_ranks);
+  g_autoptr (GArray) all = g_array_new (FALSE, TRUE, sizeof (ClewCodeStack));
+  ClewCodeStack *stacks = (void *) g_array_set_size (all, monitor->n_ranks)->data;
 
+  g_array_set_clear_func (all, clear_stack);
   if (!rest_until (monitor,
                    MAX (seconds_after (monitor->begun, interval),
                         seconds_after (monitor->last, fmin (interval, CLEW_MONITOR_WINDOW))),
                    error))
     return NULL;
   monitor->begun = g_get_monotonic_time ();
-  for (int n_retries = 0; !ask_ranks (monitor, sample, places) && n_retries < N_RETRIES;
+  for (int n_retries = 0; !ask_ranks (monitor, sample, stacks) && n_retries < N_RETRIES;
        n_retries++)
     if (!rest_until (monitor, seconds_after (monitor->last, RETRY_INTERVAL), error))
       return NULL;
-  clew_monitor_hosts_fill (monitor->hosts, sample, places);
+  clew_monitor_hosts_fill (monitor->hosts, sample, stacks);
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
                                                                    : g_steal_pointer (&sample);
 }

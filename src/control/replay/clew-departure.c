@@ -1,10 +1,11 @@
 #include "clew-departure.h"
 
-#include "clew-code-owner.h"
-#include "clew-debug-info.h"
 #include "clew-mpi-calls.h"
+#include "clew-program.h"
 #include "clew-recording-frames.h"
 #include "clew-suspects-text.h"
+#include "clew-user-site.h"
+#include "clew-wording.h"
 
 /* A list shows this many of its requests or members. */
 #define MOST_LISTED 6
@@ -161,44 +162,54 @@ append_place (GString *out, const ClewSite *site)
   else if (site->function != NULL || site->module != NULL)
     g_string_append_printf (out, _ (", in %s"),
                             site->function != NULL ? site->function : site->module);
+  clew_site_append_entry (out, site);
 }
 
-/* Returns: the user's innermost Python frame if there is one, and else @native. */
-static ClewSite
-find_python_site (const ClewDeparture *departure, ClewSite native)
+static void
+add_native_frames (GArray *frames, const ClewDeparture *departure)
+{
+  g_autoptr (ClewBuilds) builds = clew_builds_new ();
+  g_autofree char *text = g_strndup (departure->frames, sizeof departure->frames);
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+
+  for (char **line = lines; *line != NULL; line++)
+    {
+      g_auto (GStrv) parts = g_strsplit (*line, "\t", 3);
+      g_autoptr (ClewProgram) program = clew_program_new (builds);
+
+      if (g_strv_length (parts) < 3 || parts[2][0] == '\0')
+        continue;
+      clew_program_add_module (&(clew_module_info){ parts[2], parts[1], .end = G_MAXUINT64 },
+                               program);
+      clew_program_look_up (program, g_ascii_strtoull (parts[0], NULL, 10), frames);
+    }
+}
+
+static void
+add_python_frames (GArray *frames, const ClewDeparture *departure)
 {
   g_autofree char *text = g_strndup (departure->python_frames, sizeof departure->python_frames);
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
-  for (char **line = lines; *line != NULL; line++)
+  for (char **line = lines; *line != NULL && **line != '\0'; line++)
     {
       char *file;
       ClewSite site = { .line = g_ascii_strtoull (*line, &file, 10) };
 
       site.file = clew_intern (g_strchug (file));
-      if (clew_site_is_users (&site))
-        return site;
+      g_array_append_val (frames, site);
     }
-  return native;
 }
 
 static void
 append_found_place (GString *out, const ClewDeparture *departure)
 {
-  ClewDebugInfo *info = clew_debug_info_open (departure->module, departure->identity);
   g_autoptr (GArray) frames = g_array_new (FALSE, TRUE, sizeof (ClewSite));
-  ClewSite site = { 0 };
+  ClewSite site;
 
-  if (info != NULL)
-    {
-      /* The return address may belong to the next line. */
-      clew_debug_info_look_up (info, departure->address - 1, frames);
-      site = g_array_index (frames, ClewSite, 0);
-      clew_debug_info_free (info);
-    }
-  site.module = departure->module[0] != '\0' ? departure->module : NULL;
-  if (!clew_site_is_users (&site))
-    site = find_python_site (departure, site);
+  add_native_frames (frames, departure);
+  add_python_frames (frames, departure);
+  site = clew_frames_get_site (frames);
   append_place (out, &site);
 }
 

@@ -45,6 +45,7 @@ clew_agent_tell_figures (ClewAgentClient *client, const ClewMessage *request, Cl
   clew_buffer_add_text (&answer->data, thread.latest != NULL ? thread.latest->name : "");
   clew_buffer_add_text (&answer->data, path);
   clew_buffer_add_text (&answer->data, identity);
+  clew_agent_add_callers (&answer->data, thread.number, (uintptr_t) thread.caller);
   answer->words[6] = answer->data.length;
   clew_agent_add_python_site (&answer->data, thread.python_site);
   return CLEW_CLIENT_OK;

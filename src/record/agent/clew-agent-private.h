@@ -153,3 +153,9 @@ void clew_agent_interrupt (const ClewOccurrence *occurrence, const ClewBuffer *f
 
 /* Signals @occurrence on the calling thread, and runs its command loop. It takes the mutex. */
 void clew_agent_signal (const ClewOccurrence *occurrence);
+
+/* Adds an item for each caller of @thread's latest call, unless that no longer returns to @caller.
+ */
+void clew_agent_add_callers (ClewBuffer *list, uint32_t thread, uintptr_t caller);
+clew_client_status clew_agent_list_callers (ClewAgentClient *client, const ClewMessage *request,
+                                            ClewAnswer *answer);

@@ -142,6 +142,7 @@ static ClewAgentService *const services[] = {
   [CLEW_KIND_PAUSE] = clew_agent_pause,
   [CLEW_KIND_PYTHON_FRAMES] = clew_agent_list_python_frames,
   [CLEW_KIND_PYTHON] = clew_agent_evaluate_python,
+  [CLEW_KIND_CALLERS] = clew_agent_list_callers,
   [CLEW_KIND_FIGURES] = clew_agent_tell_figures,
   [CLEW_KIND_LOWER] = clew_agent_lower,
 };

@@ -180,8 +180,9 @@ lock_and_find_site (const ClewInvocation *call)
   script = thread->view.python != NULL ? clew_python_sites_find (thread->view.python) : NULL;
   __atomic_store_n (&thread->view.python_site, script, __ATOMIC_RELEASE);
   if (script != NULL)
-    return clew_sites_find_stack (clew_python_sites_cut (stack), script->number);
-  return clew_sites_find_stack (stack, 0);
+    stack = clew_python_sites_cut (stack);
+  thread->view.stack = stack;
+  return clew_sites_find_stack (stack, script != NULL ? script->number : 0);
 }
 
 static bool

@@ -12,6 +12,7 @@
 #include "clew-plan.h"
 #include "clew-polls.h"
 #include "clew-python-sites.h"
+#include "clew-sites.h"
 #include "clew-stream.h"
 
 #include <time.h>
@@ -28,6 +29,7 @@ typedef struct
   int id;                        /* the system's */
   const ClewMpiCallInfo *inside; /* the call that MPI is running for it, or NULL */
   const void *caller;            /* of its latest call */
+  ClewCallStack stack;           /* of that call; it is overwritten, so copy it while visiting */
   const ClewMpiCallInfo *latest; /* NULL before the first */
   uint64_t entered;              /* the ticks at which that began */
   clockid_t clock;               /* of its processor time */

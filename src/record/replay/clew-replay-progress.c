@@ -4,6 +4,7 @@
 #include "clew-readings.h"
 #include "clew-sites.h"
 #include "clew-substitutes.h"
+#include "clew-unwind.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -163,6 +164,19 @@ clew_progress_hold (bool has_mpi)
       clew_substitutes_drive_progress ();
 }
 
+static void
+add_native_frame (ClewDeparture *departure, const void *address)
+{
+  char *end = strchr (departure->frames, '\0');
+  int room = departure->frames + sizeof departure->frames - end;
+  char identity[CLEW_IDENTITY_SIZE] = "";
+  char path[PATH_MAX] = "";
+  unsigned long long offset = clew_sites_locate (address, path, identity);
+
+  if (snprintf (end, room, "%llu\t%s\t%s\n", offset, identity, path) >= room)
+    *end = '\0';
+}
+
 static bool
 add_python_frame (const ClewPythonPlace *place, void *data)
 {
@@ -190,6 +204,7 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPl
 {
   static pthread_mutex_t first_thread = PTHREAD_MUTEX_INITIALIZER;
   static ClewPythonRoom room;
+  static ClewStack stack;
   ClewDeparture *departure = &progress->departure;
   ClewWord length = found[0] < CLEW_MAX_FOUND ? found[0] : CLEW_MAX_FOUND - 1;
 
@@ -199,7 +214,9 @@ clew_progress_depart (ClewDepartureKind kind, const ClewPlan *plan, const ClewPl
   departure->repeats = step != NULL ? step->repeats : 0;
   departure->found[0] = length;
   memcpy (departure->found + 1, found + 1, length * sizeof *found);
-  departure->address = clew_sites_locate (caller, departure->module, departure->identity);
+  clew_unwind_from (caller, &stack);
+  for (size_t i = 0; i < stack.depth; i++)
+    add_native_frame (departure, stack.frames[i]);
   clew_python_visit_stack (clew_python_this_thread (), &room, add_python_frame, departure);
   if (kind != CLEW_DEPARTURE_SIZE)
     find_suspects (departure->suspects, caller);

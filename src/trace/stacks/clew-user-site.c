@@ -107,6 +107,19 @@ clew_frames_choose (const ClewSite *frames, guint n_frames, const char **entry)
   return chosen < n_candidates ? chosen : n_frames;
 }
 
+ClewSite
+clew_frames_get_site (const GArray *frames)
+{
+  const char *entry;
+  guint chosen = clew_frames_choose ((const void *) frames->data, frames->len, &entry);
+  ClewSite site = { NULL };
+
+  if (frames->len > 0)
+    site = g_array_index (frames, ClewSite, chosen < frames->len ? chosen : 0);
+  site.entry = entry;
+  return site;
+}
+
 guint32
 clew_trace_choose_frame (const ClewTrace *trace, guint32 stack, const char **entry, guint32 *callee)
 {

@@ -9,8 +9,12 @@
  * Returns: the frame's index; or @n_frames if they are all MPI's, a runtime's or a library's. */
 guint clew_frames_choose (const ClewSite *frames, guint n_frames, const char **entry);
 
-/* The same for the stack whose innermost frame is @stack. @callee (optional) gets the frame that
- * the chosen one called, or 0. Returns: the chosen frame, or 0. */
+/* Returns: the frame of @frames (element-type ClewSite) that a call is shown at, with its .entry.
+ * Where none is chosen, that is the innermost. */
+ClewSite clew_frames_get_site (const GArray *frames);
+
+/* Like clew_frames_choose, for the stack whose innermost frame is @stack. @callee (optional) gets
+ * the frame that the chosen one called, or 0. Returns: the chosen frame, or 0. */
 guint32 clew_trace_choose_frame (const ClewTrace *trace, guint32 stack, const char **entry,
                                  guint32 *callee);
 
