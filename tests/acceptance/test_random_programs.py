@@ -17,9 +17,9 @@ CALLS = """Send Bsend Ssend Rsend Isend Ibsend Issend Irsend Send_init Bsend_ini
     Sendrecv_replace Bcast Ibarrier Comm_split Comm_dup Intercomm_create Intercomm_merge""".split()
 
 MPI_4_CALLS = """Isendrecv Isendrecv_replace Psend_init Precv_init Pready Pready_range Pready_list
-    Parrived Allreduce_init Reduce_init Bcast_init Comm_idup_with_info Comm_create_from_group
-    Intercomm_create_from_groups Buffer_flush Buffer_iflush Request_get_status_all
-    Request_get_status_any Request_get_status_some""".split()
+    Parrived Comm_idup_with_info Comm_create_from_group Intercomm_create_from_groups Buffer_flush
+    Buffer_iflush Request_get_status_all Request_get_status_any
+    Request_get_status_some""".split()
 
 
 def record_program(folder, seed, ranks):
@@ -61,6 +61,8 @@ def test_mpi_4(tmp_path, mpi, seed):
         elements = ElementTree.parse(copy).iterfind("rank/*")
         assert {each.get("call") or each.get("name") for each in elements} >= {
             "MPI_" + name for name in MPI_4_CALLS if mpi_has(mpi, "MPI_" + name)}
+        is_mpich_4_0 = mpi == "mpich" and not mpi_has(mpi, "MPI_Buffer_flush")
+        assert is_mpich_4_0 or {"C_reduce_init", "C_ireduce"} <= {each["name"] for each in events}
 
     for path in truth.iterdir():
         path.unlink()

@@ -48,6 +48,17 @@ def test_every_form_of_a_collective_has_the_same_sizes(tmp_path, mpi):
 
 
 @each_mpi
+def test_persistent_collectives_may_start_in_any_order(tmp_path, mpi):
+    job = job_of(mpi, "crosswise")
+    recording = record_clean(tmp_path, job)
+    assert recording.done.stdout == "got 2 20\n"
+    assert recording.on(0, "name", "size", "comm")[3:5] == recording.on(1, "name", "size", "comm")[3:5] == [
+        ("C_iallreduce", 4, 2), ("C_iallreduce", 8, 3)]
+    (report,) = stop_at(recording, job, 0, "after all.one[3]")
+    assert "after collective iallreduce" in report
+
+
+@each_mpi
 def test_any_thread_may_mark_a_partition(tmp_path, mpi):
     job = job_of(mpi, "threads")
     recording = record_clean(tmp_path, job)

@@ -195,9 +195,8 @@ repeat_collectives (void)
   int order[N_COLLECTIVES];
 
 #if defined MPICH && !defined WITH_MPI_4_1
-  /* On more ranks it now and then hangs in these, also without Clew. */
-  if (n_ranks > 2)
-    return;
+  /* After the other steps, MPICH 4.0 now and then hangs in these, also without Clew. */
+  return;
 #endif
   EITHER_FORM (MPI_Allreduce_init, own, sums[0], 1, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL,
                &requests[0]);
@@ -211,15 +210,11 @@ repeat_collectives (void)
       sums[1][1] = 0;
       shuffle (order, N_COLLECTIVES);
       for (int i = 0; i < N_COLLECTIVES; i++)
-        MPI_Start (&requests[order[i]]);
-#if defined MPICH && !defined WITH_MPI_4_1
-      /* Its other ways of waiting for these fail or hang. */
-      MPI_Waitall (N_COLLECTIVES, requests, any_statuses ());
-#else
-      for (int i = 0; i < N_COLLECTIVES; i++)
-        add_pending (requests[i], NULL, false);
+        {
+          MPI_Start (&requests[order[i]]);
+          add_pending (requests[order[i]], NULL, false);
+        }
       complete_new_requests ();
-#endif
       if (sums[1][1] != n_ranks)
         abort ();
     }

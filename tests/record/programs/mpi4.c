@@ -103,6 +103,27 @@ run_collectives (void)
   MPI_Comm_free (&pair);
 }
 
+/* The ranks start two alike collectives in opposite orders. */
+static void
+run_crosswise (void)
+{
+  int own[] = { 1, 10, 10 };
+  int sums[3];
+  MPI_Request requests[2];
+
+  MPI_Allreduce_init (own, sums, 1, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL, &requests[0]);
+  MPI_Allreduce_init (own + 1, sums + 1, 2, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL, &requests[1]);
+  MPI_Start (&requests[rank]);
+  MPI_Start (&requests[!rank]);
+  for (int i = 0; i < 2; i++)
+    {
+      MPI_Wait (&requests[i], MPI_STATUS_IGNORE);
+      MPI_Request_free (&requests[i]);
+    }
+  if (rank == 0)
+    printf ("got %d %d\n", sums[0], sums[1]);
+}
+
 /* Whichever thread comes first takes the next partition. */
 static void *
 mark_partitions (void *next)
@@ -188,6 +209,8 @@ main (int argc, char **argv)
   open_session ();
   if (strcmp (argv[1], "collectives") == 0)
     run_collectives ();
+  else if (strcmp (argv[1], "crosswise") == 0)
+    run_crosswise ();
   else if (strcmp (argv[1], "threads") == 0)
     run_threads ();
   else if (strcmp (argv[1], "error") == 0 && rank == 1)
