@@ -54,7 +54,8 @@ def test_mpi_4(tmp_path, mpi, seed):
     clew("record", "-o", trace, "--", *job)
     events = random_program.check_pairing(trace, truth)
     report = clew_json("check", trace)
-    assert report["verdict"] == "clean" and {each["kind"] for each in report["findings"]} <= {"race"}
+    assert report["verdict"] == "clean"
+    assert {each["kind"] for each in report["findings"]} <= {"race"}
     clew("convert", trace, "-o", copy)
     assert (clew_json("events", copy)["events"], clew_json("check", copy)) == (events, report)
     if seed == 2:
@@ -75,8 +76,8 @@ def test_mpi_4(tmp_path, mpi, seed):
             is_exact = not any("that is exact" in line for line in replay.lines)
             assert is_exact == (replay.report() == stop["report"])
             for rank, done in enumerate(stop["done"] if is_exact else []):
-                assert n_sends[rank] - sum(each["kind"] in "WM" for each in events
-                                           if each["rank"] == rank and each["index"] < done) in (0, 1)
+                kinds = [each["kind"] for each in events if each["rank"] == rank]
+                assert n_sends[rank] - sum(kind in "WM" for kind in kinds[:done]) in (0, 1)
             replay.say("continue")
         replay.finish("")
     random_program.check_pairing(trace, truth)

@@ -20,7 +20,7 @@ def record_clean(folder, job):
 
 
 def stop_at(recording, job, rank, *places):
-    """Replays to each of `places`, where `all.one[i]` is an event of `rank`. Returns the reports."""
+    """Returns the reports of a replay to `places`, where `all.one[i]` is an event of `rank`."""
     model = f"ch one = any; pch round = one onsome {{{rank}}}; match all = round*;"
     done = clew("replay", recording.path, "-e", model + "".join(f"break {at};" for at in places),
                 "--", *job, input="continue\n" * len(places))
@@ -45,6 +45,8 @@ def test_every_form_of_a_collective_has_the_same_sizes(tmp_path, mpi):
             assert start.get("sizes") == blocking.get("sizes") == triples[i % 21][0].get("sizes")
             assert creation.get("comm") == blocking.get("comm") != start.get("comm")
     assert recording.on(1, "name", "size")[4:10:3] == [("M_bcast", 12), ("R_scatter", 8)]
+    assert [each.get("size") for each in recording.elements(0, "aside[@kind='null-peer']")] == [
+        "20000000000"] * mpi_has(mpi, "MPI_Send_c")
 
 
 @each_mpi
@@ -52,8 +54,9 @@ def test_persistent_collectives_may_start_in_any_order(tmp_path, mpi):
     job = job_of(mpi, "crosswise")
     recording = record_clean(tmp_path, job)
     assert recording.done.stdout == "got 2 20\n"
-    assert recording.on(0, "name", "size", "comm")[3:5] == recording.on(1, "name", "size", "comm")[3:5] == [
-        ("C_iallreduce", 4, 2), ("C_iallreduce", 8, 3)]
+    for rank in range(2):
+        assert recording.on(rank, "name", "size", "comm")[3:5] == [("C_iallreduce", 4, 2),
+                                                                   ("C_iallreduce", 8, 3)]
     (report,) = stop_at(recording, job, 0, "after all.one[3]")
     assert "after collective iallreduce" in report
 

@@ -99,6 +99,7 @@ run_collectives (void)
   RUN_COLLECTIVES (, int, int);
 #if MPI_VERSION >= 4
   RUN_COLLECTIVES (_c, MPI_Count, MPI_Aint);
+  MPI_Send_c (out, 5000000000, MPI_INT, MPI_PROC_NULL, 0, comm);
 #endif
   MPI_Comm_free (&pair);
 }
