@@ -99,9 +99,8 @@ class Host:
         its own, which it writes back late, and its locks reach no other host."""
         need_programs("bindfs")
         (self.tmp / "shared").mkdir()
-        options = "kernel_cache" if self.name == "far" else "attr_timeout=0"
         with subprocess.Popen([*self.enter, "bindfs", "-f", "--no-allow-other", "-o",
-                               f"entry_timeout=0,{options}", "/tmp/server", "/tmp/shared"],
+                               "entry_timeout=0,attr_timeout=0", "/tmp/server", "/tmp/shared"],
                               stderr=subprocess.PIPE, text=True) as client:
             mounts = Path(f"/proc/{self.pid}/mounts")
             wait_for(lambda: client.poll() is not None or "/tmp/shared" in mounts.read_text())

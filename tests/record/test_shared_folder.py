@@ -45,6 +45,17 @@ def test_record_and_replay(cluster, mpi, form):
         assert (again.returncode, again.stdout) == (0, done.stdout), again.stderr
 
 
+@pytest.mark.parametrize("mode", ["crash", "vanish"])
+def test_a_death_on_the_other_host_is_not_blamed_on_its_peer(cluster, mode):
+    trace = f"/tmp/shared/{mode}.trace"
+    job = cluster.mpirun(stuck(), mode, placing=["--host", "near:1,far:1", "-n", "2"])
+    cluster.near.run(CLEW, "record", "-o", trace, "--", *job)
+    (finding,) = ask(cluster.near, "check", trace)["findings"]
+    # A launcher may kill the peer at once, and nothing tells then which of the two went first.
+    suspects = [0, 1] if "cannot tell which" in finding["text"] else [1]
+    assert (finding["kind"], finding["ranks"]) == ("crash", suspects)
+
+
 @contextmanager
 def job_on_far_host(cluster, trace, log, *program):
     placing = ["--host", f"{cluster.far.address}:2", "-n", "2"]

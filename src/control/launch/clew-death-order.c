@@ -208,6 +208,8 @@ find_first (const ClewDeathOrder *deaths, const GArray *ranks, GSubprocess *laun
   guint n_silent = 0;
   guint n_unseen = 0; /* of those */
   guint n_told = 0;
+  guint n_dropped = 0; /* of those */
+  gboolean was_killed;
 
   for (const Rank *rank = all; rank < all + ranks->len; rank++)
     {
@@ -219,13 +221,17 @@ find_first (const ClewDeathOrder *deaths, const GArray *ranks, GSubprocess *laun
         return;
       n_silent += rank->summary == CLEW_END_SUMMARY_SILENT;
       n_unseen += rank->summary == CLEW_END_SUMMARY_SILENT && turn == 0;
+      n_dropped += rank->summary == CLEW_END_SUMMARY_DROPPED;
       n_told += rank->summary != CLEW_END_SUMMARY_SILENT;
       if (turn > 0 && (first == NULL || turn < find_turn (deaths, first)))
         first = rank;
     }
 
+  /* Open MPI 5 drops a rank whose socket to a dead peer closes, and may report only that. */
+  was_killed = reports_kill (launcher, ranks)
+               || (n_dropped > 0 && n_unseen > 0 && !all->header.is_under_hydra);
   /* The launcher may have killed all the ranks for a reason of its own. */
-  if (!deaths->is_ended && !reports_kill (launcher, ranks) && (n_silent > 1 || n_told == 0))
+  if (!deaths->is_ended && !was_killed && (n_silent > 1 || n_told == 0))
     return;
   if (deaths->is_ended || n_unseen == 0)
     {
@@ -233,7 +239,7 @@ find_first (const ClewDeathOrder *deaths, const GArray *ranks, GSubprocess *laun
         clew_recording_add_vanishing (first->folder, &first->header, 0, TRUE);
       return;
     }
-  if (!reports_kill (launcher, ranks) || (first != NULL && first->summary == CLEW_END_SUMMARY_DIED))
+  if (!was_killed || (first != NULL && first->summary == CLEW_END_SUMMARY_DIED))
     return;
   for (const Rank *rank = all; rank < all + ranks->len; rank++)
     if (rank->summary == CLEW_END_SUMMARY_SILENT

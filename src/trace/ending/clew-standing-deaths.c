@@ -214,6 +214,9 @@ clew_standings_find_deaths (ClewStandings *standings)
           first != NULL ? death->site != first->site : death->time > first_termination;
 
       standing->is_victim = is_later && may_be_induced (standing);
+      /* MPI failed only because the job's end reached a peer first: the rank waited to the last. */
+      if (standing->is_victim && first == NULL && death->kind == CLEW_END_ERROR)
+        standing->death = NULL;
       if (standing->is_victim)
         continue;
       clew_indices_add (standings->dead, CLEW_INDEX (dead, i));

@@ -63,6 +63,8 @@ clew_recording_summarize_end (const char *path, guint32 rank, ClewFileHeader *he
         continue;
       if (item.arguments[0] == CLEW_END_TERMINATED && summary != CLEW_END_SUMMARY_FINISHED)
         return CLEW_END_SUMMARY_TERMINATED;
+      if (item.arguments[0] == CLEW_END_ERROR && *clew_item_text (&item, &(gsize){ 6 }) == '\0')
+        return CLEW_END_SUMMARY_DROPPED;
       if (item.arguments[0] != CLEW_END_TERMINATED
           && (item.arguments[0] != CLEW_END_EXIT || summary != CLEW_END_SUMMARY_FINISHED))
         return CLEW_END_SUMMARY_DIED;

@@ -14,6 +14,7 @@ typedef enum
   CLEW_END_SUMMARY_RUNNING,
   CLEW_END_SUMMARY_FINISHED,
   CLEW_END_SUMMARY_DIED,       /* by its own doing */
+  CLEW_END_SUMMARY_DROPPED,    /* by MPI with no error named, as when it loses a peer */
   CLEW_END_SUMMARY_TERMINATED, /* it may be running yet, but has written its stacks */
   CLEW_END_SUMMARY_SILENT,     /* it is gone, and left no word */
 } ClewEndSummary;
