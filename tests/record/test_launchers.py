@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 from jobs import Recording, record_job, running, scenario, stuck
-from support import CLEW, PATIENCE, clew, each_mpi, launch, mpirun, run, wait_for
+from support import CLEW, PATIENCE, clew, clew_json, each_mpi, launch, mpirun, run, wait_for
 
 SINGLETONS = "every process is rank 0 of 1"
 
@@ -42,13 +42,23 @@ def test_a_later_task_of_a_slurm_step_is_a_rank(tmp_path):
     assert "replay starts the launcher itself" in refused.stderr
 
 
-@pytest.mark.parametrize("launcher, mpi, form", [("openmpi", "mpich", "around"),
-                                                 ("mpich", "openmpi", "under")])
-def test_another_mpis_launcher(tmp_path, launcher, mpi, form):
+def test_hydras_own_timeout_leaves_a_job_unfinished(tmp_path):
+    # A loaded machine may need more than one try to get through MPI_Init in time.
+    for seconds in 1, 4, 30:
+        job = ["env", f"MPIEXEC_TIMEOUT={seconds}", "mpirun.mpich", "-n", 1, stuck("mpich"),
+               "compute", tmp_path / "never"]
+        trace = record_job(tmp_path, job, "--force", status=255).path
+        if (trace / "rank-0.rec").exists():
+            break
+    assert clew_json("check", trace)["verdict"] == "unfinished"
+
+
+@pytest.mark.parametrize("form", ["around", "under"])
+def test_another_mpis_launcher(tmp_path, form):
     trace = tmp_path / "run.trace"
-    record, program = [CLEW, "record", "-o", trace, "--"], [stuck(mpi), "none"]
-    done = run(*(record + launch(launcher, 2, *program) if form == "around"
-                 else launch(launcher, 2, *record, *program)))
+    record, program = [CLEW, "record", "-o", trace, "--"], [stuck("openmpi"), "none"]
+    done = run(*(record + launch("mpich", 2, *program) if form == "around"
+                 else launch("mpich", 2, *record, *program)))
     assert done.stderr.count(SINGLETONS) == 1 and "another MPI" in done.stderr
     for job in trace, trace / "job-2":
         assert "each was rank 0 of 1" in clew("check", job).stderr

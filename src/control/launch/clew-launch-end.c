@@ -17,6 +17,10 @@
 /* Open MPI's launcher sometimes hangs as it ends its ranks. It may outlive them by this long. */
 #define LINGERING_TIME (5 * G_TIME_SPAN_SECOND)
 
+/* The variable that sets Hydra's own time limit, and the status with which it then exits. */
+#define HYDRA_TIMEOUT "MPIEXEC_TIMEOUT"
+#define HYDRA_FAILURE 255
+
 /* The seconds between two looks at what no descriptor tells of. */
 #define GLANCE 0.5
 
@@ -81,6 +85,32 @@ was_over (const ClewLaunch *launch, guint32 job)
   return FALSE;
 }
 
+/* Returns: the seconds after which the command, if it is Hydra itself, kills its ranks; or 0. */
+static double
+find_hydra_timeout (const ClewLaunch *launch)
+{
+  char **word = launch->command;
+  const char *seconds = g_getenv (HYDRA_TIMEOUT);
+
+  if (g_str_equal (*word, "env"))
+    for (word++; *word != NULL && strchr (*word, '=') != NULL; word++)
+      if (g_str_has_prefix (*word, HYDRA_TIMEOUT "="))
+        seconds = strchr (*word, '=') + 1;
+  return seconds != NULL && *word != NULL && clew_is_launcher (*word)
+             ? g_ascii_strtod (seconds, NULL)
+             : 0;
+}
+
+/* Hydra then sends SIGKILL, which the ranks cannot note. */
+static gboolean
+has_hydra_timed_out (const ClewLaunch *launch, const ClewManifest *manifest)
+{
+  double timeout = find_hydra_timeout (launch);
+
+  return manifest->has_status && manifest->status == HYDRA_FAILURE && timeout > 0
+         && manifest->seconds >= timeout;
+}
+
 /* Writes all that is known by now into the manifest of @job. */
 static void
 note_ending (const ClewLaunch *launch, guint32 job)
@@ -100,6 +130,8 @@ note_ending (const ClewLaunch *launch, guint32 job)
     manifest.status = get_status (launch);
   if (manifest.has_status && g_subprocess_get_if_signaled (launch->process))
     manifest.launcher_signal = g_subprocess_get_term_sig (launch->process);
+  if (manifest.ended_by == CLEW_ENDED_BY_ITSELF && has_hydra_timed_out (launch, &manifest))
+    manifest.ended_by = CLEW_ENDED_BY_TIMEOUT;
   /* A signal may be only the launcher's answer to what another rank has noted. */
   if (launch->rank >= 0 && !is_running (launch) && !is_at_limit (launch))
     {
