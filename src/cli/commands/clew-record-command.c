@@ -1,10 +1,10 @@
 #include "clew-commands.h"
 #include "clew-job.h"
+#include "clew-launch-role.h"
 #include "clew-launch.h"
 #include "clew-output-folder.h"
 #include "clew-record-report.h"
 #include "clew-recording-name.h"
-#include "clew-role.h"
 #include "clew-sockets.h"
 
 #include <math.h>
@@ -159,7 +159,7 @@ run (char **operands)
     /* Launchers talk to their ranks through inherited descriptors. */
     .flags = G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS,
   };
-  gboolean is_rank = clew_role_find (operands[0]) != CLEW_ROLE_STARTER;
+  gboolean is_rank = clew_launch_role_find (operands[0]) != CLEW_LAUNCH_ROLE_STARTER;
   g_autofree char *chosen = NULL;
   int status;
 

@@ -1,8 +1,8 @@
 #include "clew-commands.h"
 #include "clew-flip.h"
+#include "clew-launch-role.h"
 #include "clew-recording.h"
 #include "clew-replay-prompt.h"
-#include "clew-role.h"
 #include "clew-script-options.h"
 #include "clew-trace-io.h"
 
@@ -160,7 +160,7 @@ replay (ClewReplayOptions options, ClewScript *script, char **command)
   };
   if (options.launch.command[0] == NULL)
     return CLEW_EXIT_BAD_INPUT;
-  if (clew_role_find (options.launch.command[0]) == CLEW_ROLE_RANK)
+  if (clew_launch_role_find (options.launch.command[0]) == CLEW_LAUNCH_ROLE_RANK)
     return clew_cli_refuse (
         _ ("replay starts the launcher itself: clew replay TRACE -- mpirun ..."));
   if (script == NULL && input == NULL && is_input_waiting ())

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "clew-death-order.h"
+#include "clew-launch-role.h"
 #include "clew-launch.h"
 #include "clew-missing-ranks.h"
 #include "clew-output-folder.h"
-#include "clew-role.h"
 #include "clew-source-keeper.h"
 
 /* The flags by which a launcher's `clew record` processes agree. */

@@ -226,7 +226,8 @@ static ClewLaunch *
 launch_new (const ClewLaunchOptions *options)
 {
   ClewLaunch *launch = g_new0 (ClewLaunch, 1);
-  ClewRole role = options->plans != NULL ? CLEW_ROLE_STARTER : clew_role_find (options->command[0]);
+  ClewLaunchRole role = options->plans != NULL ? CLEW_LAUNCH_ROLE_STARTER
+                                               : clew_launch_role_find (options->command[0]);
 
   launch->command = g_strdupv ((char **) options->command);
   launch->directory =
@@ -235,8 +236,8 @@ launch_new (const ClewLaunchOptions *options)
                    : g_path_is_absolute (options->folder)
                        ? g_strdup (options->folder)
                        : g_build_filename (launch->directory, options->folder, NULL);
-  launch->rank = role != CLEW_ROLE_STARTER ? clew_job_rank () : -1;
-  launch->may_be_starter = role == CLEW_ROLE_UNSURE;
+  launch->rank = role != CLEW_LAUNCH_ROLE_STARTER ? clew_job_rank () : -1;
+  launch->may_be_starter = role == CLEW_LAUNCH_ROLE_UNSURE;
   launch->job = options->job != NULL ? g_strdup (options->job) : make_up_name (launch);
   launch->start = g_get_monotonic_time ();
   launch->real_start = g_get_real_time ();

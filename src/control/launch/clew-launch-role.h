@@ -5,14 +5,14 @@
 
 typedef enum
 {
-  CLEW_ROLE_STARTER,
-  CLEW_ROLE_RANK,
+  CLEW_LAUNCH_ROLE_STARTER,
+  CLEW_LAUNCH_ROLE_RANK,
   /* A script that is the first of several Slurm tasks has started this process. The command may be
    * that task's program, or may hide a launcher. Only its job will tell. */
-  CLEW_ROLE_UNSURE,
-} ClewRole;
+  CLEW_LAUNCH_ROLE_UNSURE,
+} ClewLaunchRole;
 
 /* @program is the first word of the command that this process is to run. */
-ClewRole clew_role_find (const char *program);
+ClewLaunchRole clew_launch_role_find (const char *program);
 
 gboolean clew_is_launcher (const char *program);

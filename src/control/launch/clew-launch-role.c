@@ -1,6 +1,6 @@
 /* A launcher's variables reach all that its processes start. Under mpirun that is only a rank's
  * own program. But a Slurm task is often a shell or a script, in which whole jobs are run. */
-#include "clew-role.h"
+#include "clew-launch-role.h"
 
 #include "clew-job.h"
 
@@ -34,19 +34,19 @@ was_typed_in_step (void)
   return g_getenv ("SLURM_PTY_PORT") != NULL && getpgrp () != getsid (0);
 }
 
-ClewRole
-clew_role_find (const char *program)
+ClewLaunchRole
+clew_launch_role_find (const char *program)
 {
   ClewPlacement place = clew_job_placement ();
 
   if (place.launcher == CLEW_LAUNCHER_NONE || clew_is_launcher (program))
-    return CLEW_ROLE_STARTER;
+    return CLEW_LAUNCH_ROLE_STARTER;
   if (place.launcher != CLEW_LAUNCHER_SLURM || place.rank > 0)
-    return CLEW_ROLE_RANK;
+    return CLEW_LAUNCH_ROLE_RANK;
   /* A task that is alone has nobody to share the recording with. */
   if (place.n_ranks == 1)
-    return CLEW_ROLE_STARTER;
+    return CLEW_LAUNCH_ROLE_STARTER;
   if (is_slurm_task ())
-    return CLEW_ROLE_RANK;
-  return was_typed_in_step () ? CLEW_ROLE_STARTER : CLEW_ROLE_UNSURE;
+    return CLEW_LAUNCH_ROLE_RANK;
+  return was_typed_in_step () ? CLEW_LAUNCH_ROLE_STARTER : CLEW_LAUNCH_ROLE_UNSURE;
 }
