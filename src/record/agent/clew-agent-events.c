@@ -63,7 +63,7 @@ static void
 describe_partitioned (ClewOccurrence *what, const void *arguments)
 {
   const ClewPartitionedArguments *a = arguments;
-  ClewWord length = clew_bytes ((MPI_Count) ((uint64_t) a->length * a->partitions), a->type);
+  ClewWord length = clew_partitioned_bytes (a->partitions, a->length, a->type);
 
   if (what->call->number == CLEW_MPI_PSEND_INIT)
     set_transfer (what, a->dest, a->tag, a->sendbuf, length);

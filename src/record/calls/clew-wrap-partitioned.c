@@ -13,7 +13,7 @@ clew_wrap_partitioned (ClewInvocation *call, ClewPartitionedArguments *a)
   const ClewGroup *group = clew_comms_get (a->comm);
   bool sends = call->number == CLEW_MPI_PSEND_INIT;
   int peer = sends ? a->dest : a->source;
-  ClewWord bytes = clew_bytes ((MPI_Count) ((uint64_t) a->length * a->partitions), a->type);
+  ClewWord bytes = clew_partitioned_bytes (a->partitions, a->length, a->type);
 
   CLEW_RECORD_ADD (record, sends ? CLEW_ITEM_SEND : CLEW_ITEM_RECEIVE, clew_group_number (group),
                    clew_peer_word (peer), clew_tag_word (a->tag), bytes);

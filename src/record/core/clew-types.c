@@ -50,3 +50,13 @@ clew_bytes (MPI_Count count, MPI_Datatype type)
   /* A wild count must not overflow. */
   return (ClewWord) ((uint64_t) count * (known->type == type ? known->size : size_of (type)));
 }
+
+ClewWord
+clew_partitioned_bytes (int n_partitions, MPI_Count count, MPI_Datatype type)
+{
+  ClewWord bytes;
+
+  if (n_partitions <= 0 || __builtin_mul_overflow (clew_bytes (count, type), n_partitions, &bytes))
+    return 0;
+  return bytes;
+}
