@@ -15,7 +15,7 @@ if 'openmpi' in mpis
     executable(
       'polling-O@0@-openmpi'.format(level),
       'polling.c',
-      dependencies: mpis['openmpi'],
+      dependencies: [mpis['openmpi'], dependency('threads')],
       override_options: ['optimization=' + level, 'b_sanitize=none'],
     )
   endforeach

@@ -1,7 +1,9 @@
 /* polling LOOP...: rank 0 finalizes at once, and each other rank polls for a message from it in the
  * loop that is named for it. */
 #include <mpi.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -10,6 +12,7 @@
 static MPI_Request request;
 static volatile long limit = 1L << 40;
 static volatile double sum;
+static volatile sig_atomic_t must_stop;
 static long count;
 
 static int
@@ -96,6 +99,71 @@ bounded_by_a_file (void)
     usleep (2000);
 }
 
+#ifdef __x86_64__
+static void
+bounded_by_cycles (void)
+{
+  for (unsigned long start = __builtin_ia32_rdtsc ();
+       (__builtin_ia32_rdtsc () - start) >> 44 == 0 && !test ();)
+    usleep (2000);
+}
+#else
+#define bounded_by_cycles bounded_by_the_time
+#endif
+
+static void
+nap_until_stopped (void)
+{
+  while (!must_stop && !test ())
+    usleep (2000);
+}
+
+static void
+stop (int number)
+{
+  must_stop = 1;
+}
+
+static void
+bounded_by_an_alarm (void)
+{
+  signal (SIGALRM, stop);
+  alarm (1000);
+  nap_until_stopped ();
+}
+
+static void *
+stop_later (void *unused)
+{
+  sleep (1000);
+  must_stop = 1;
+  return NULL;
+}
+
+static void
+bounded_by_a_thread (void)
+{
+  pthread_create (&(pthread_t){ 0 }, NULL, stop_later, NULL);
+  nap_until_stopped ();
+}
+
+static void *
+sleep_for_good (void *lock)
+{
+  pthread_mutex_lock (lock);
+  return NULL;
+}
+
+static void
+nap_beside_a_blocked_thread (void)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+  pthread_mutex_lock (&lock);
+  pthread_create (&(pthread_t){ 0 }, NULL, sleep_for_good, &lock);
+  nap_until_stopped ();
+}
+
 static void
 work_on_reals (void)
 {
@@ -127,11 +195,15 @@ static const struct
   LOOP (nap),
   LOOP (take_turns),
   LOOP (give_up_then_spin),
+  LOOP (nap_beside_a_blocked_thread),
   LOOP (bounded),
   LOOP (bounded_by_a_global),
   LOOP (bounded_by_a_real),
   LOOP (bounded_by_the_time),
   LOOP (bounded_by_a_file),
+  LOOP (bounded_by_cycles),
+  LOOP (bounded_by_an_alarm),
+  LOOP (bounded_by_a_thread),
   LOOP (work_on_reals),
   LOOP (work_on_integers),
 };
@@ -141,7 +213,7 @@ main (int argc, char **argv)
 {
   int rank;
 
-  MPI_Init (&argc, &argv);
+  MPI_Init_thread (&argc, &argv, MPI_THREAD_FUNNELED, &(int){ 0 });
   MPI_Comm_rank (MPI_COMM_WORLD, &rank);
   for (size_t i = 0; rank > 0 && i < sizeof loops / sizeof loops[0]; i++)
     if (strcmp (argv[rank], loops[i].name) == 0)

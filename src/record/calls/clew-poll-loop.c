@@ -9,7 +9,8 @@
  * within a few rounds, however far i is from n. A loop whose rounds all have one hash is endless.
  *
  * Floating-point comparisons set no such parity, so their registers are hashed too. What comes
- * from outside, by a clock or a system call, may end the loop whatever the hash is.
+ * from outside, by a clock, a system call, an alarm or another thread, may end the loop whatever
+ * the hash is.
  *
  * Only x86-64 lets a thread step itself. Elsewhere no loop is ever found to be endless. */
 #include "clew-poll-loop.h"
@@ -17,12 +18,14 @@
 #include "clew-clock.h"
 #include "clew-recorder.h"
 #include "clew-signals.h"
+#include "clew-threads.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* Parity shows any stride below 256 in about this many rounds. A loop in which no number changes at
@@ -133,6 +136,14 @@ counts_in_memory (const uint8_t *code)
   return code[0] < 0x80 || operation == 0 || operation == (code[0] < 0xfe ? 5 : 1);
 }
 
+/* Returns: whether the instruction at @code is rdtsc or rdtscp, outside the system's own clocks. */
+static bool
+reads_cycles (const ClewPollLoop *loop, const uint8_t *code)
+{
+  return code[0] == 0x0f && (code[1] == 0x31 || (code[1] == 0x01 && code[2] == 0xf9))
+         && (uintptr_t) code - loop->vdso >= VDSO_SIZE;
+}
+
 /* Returns: a hash of those of @now that differ from @before, or 0. */
 static uint64_t
 take_changes (uint64_t *before, const uint64_t *now, size_t count)
@@ -237,7 +248,7 @@ take_step (ClewPollLoop *loop, const mcontext_t *machine)
   if (++loop->n_gap_steps == LONGEST_GAP
       || (round->n_steps % JUDGING_INTERVAL == 0 && computes (round)))
     loop->kind = CLEW_POLL_LOOP_COMPUTES;
-  else if (loop->n_steps >= MOST_STEPS
+  else if (loop->n_steps >= MOST_STEPS || reads_cycles (loop, code)
            || (code[0] == 0x0f && code[1] == 0x05 && !note_system_call (loop, registers)))
     loop->kind = CLEW_POLL_LOOP_MAY_END;
 }
@@ -351,13 +362,25 @@ has_seen_enough (const ClewPollLoop *loop)
   return loop->n_rounds >= (counts ? N_ROUNDS : 2);
 }
 
+static bool
+awaits_alarm (void)
+{
+  struct itimerval timer;
+  struct sigaction action;
+
+  return getitimer (ITIMER_REAL, &timer) == 0 && timerisset (&timer.it_value)
+         && sigaction (SIGALRM, NULL, &action) == 0 && action.sa_handler != SIG_DFL
+         && action.sa_handler != SIG_IGN;
+}
+
 static ClewPollLoopKind
 end_round (ClewPollLoop *loop)
 {
   if (loop->n_rounds++ > 0 && loop->round.hash != loop->last.hash)
     return CLEW_POLL_LOOP_MAY_END;
   if (has_seen_enough (loop))
-    return CLEW_POLL_LOOP_ENDLESS;
+    return awaits_alarm () || clew_threads_has_unlisted_runner () ? CLEW_POLL_LOOP_MAY_END
+                                                                  : CLEW_POLL_LOOP_ENDLESS;
   loop->last = loop->round;
   loop->round = (Round){ 0 };
   return CLEW_POLL_LOOP_UNDECIDED;
