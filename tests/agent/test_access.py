@@ -150,6 +150,8 @@ def test_no_rank_outlives_its_job(start, mpi, ending):
     wait_for(lambda: not any(map(is_running, ranks)))
     job.finish(None)
     assert job.process.returncode not in (0, 124) and list_jobs() == []
+    if ending == "terminate":
+        assert clew_json("check", job.trace) == {"verdict": "unfinished", "findings": []}
 
 
 def test_a_forked_child_has_no_agent(start, sockets, tmp_path):

@@ -1,6 +1,7 @@
 /* The table of requests, and those that need no stopped thread. */
 #include "clew-agent-private.h"
 #include "clew-sites.h"
+#include "clew-snapshot.h"
 #include "clew-thread-id.h"
 
 #include <limits.h>
@@ -45,6 +46,10 @@ write_data (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *ans
 static clew_client_status
 terminate (ClewAgentClient *client, const ClewMessage *request, ClewAnswer *answer)
 {
+  /* With no word left, the rank would seem to have crashed. */
+  clew_snapshot_take (&(ClewDeath){ CLEW_END_TERMINATED, SIGKILL, .flags = CLEW_END_BY_LAUNCHER,
+                                    .name = "SIGKILL" },
+                      NULL);
   kill (getpid (), SIGKILL);
   answer->is_deferred = true;
   return CLEW_CLIENT_OK;
