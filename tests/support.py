@@ -31,7 +31,8 @@ PATIENCE = 120
 # Starts the reason of a skip that no package can prevent. In CI, any other skip is a failure.
 OPTIONAL = "optional: "
 
-each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+# AddressSanitizer is not in the ranks, so under it a second MPI would show little.
+each_mpi = pytest.mark.parametrize("mpi", ["openmpi"] if SANITIZED else ["openmpi", "mpich"])
 each_mpi4py = pytest.mark.parametrize("mpi", ["openmpi", "mpich"] if CURRENT_MPIS else ["openmpi"])
 needs_mpi = pytest.mark.skipif(not (BUILD / "examples" / "ring").exists(),
                                reason="built without Open MPI")
