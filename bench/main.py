@@ -15,7 +15,7 @@ from measure import Figure
 
 ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "call": recording.call,
-    "stacks": recording.stacks,
+    "callers": recording.stacks,
     "python": python_calls.call,
     "melt": recording.melt,
     "replay": recording.replay,
