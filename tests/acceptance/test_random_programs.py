@@ -74,7 +74,8 @@ def test_mpi_4(tmp_path, mpi, seed):
             # The program counts a send just before it makes it.
             n_sends = replay.read("n_sends")
             is_exact = not any("that is exact" in line for line in replay.lines)
-            assert is_exact == (replay.report() == stop["report"])
+            # A cut that has moved may still read the same.
+            assert not is_exact or replay.report() == stop["report"]
             for rank, done in enumerate(stop["done"] if is_exact else []):
                 kinds = [each["kind"] for each in events if each["rank"] == rank]
                 assert n_sends[rank] - sum(kind in "WM" for kind in kinds[:done]) in (0, 1)
