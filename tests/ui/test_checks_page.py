@@ -109,7 +109,7 @@ def test_waits_and_queues_of_a_real_run(view, tmp_path):
     window.click(window.find("What ranks waited for", "table").get_accessible_at(0, 0))
     window.wait(lambda: set(window.marks().values()) == {"Selected: 1"})
 
-    window.click(window.find("Call Paths", "page tab"))
+    window.click("By Call Path")
     rows = window.rows("Time by call path", role="tree table")
     row = [cells[0] for cells in rows].index(f"MPI_Recv at profiled.c:{late}")
     number, unit = rows[row][1].split()
