@@ -164,6 +164,14 @@ def test_a_summary_of_version_1_opens():
     assert call["duration"]["max"] == 3.4048e-05
 
 
+def test_a_summary_of_version_2_opens():
+    _, loop, _ = clew_json("loops", SUMMARY.with_name("ring-v2.loops"))["items"]
+    call = loop["items"][1]
+    assert (loop["repeat"], call["call"], call["count"], call["line"], call["entry"]) == (
+        500, "MPI_Isend", 2000, 57, "exchange_halos")
+    assert call["duration"]["max"] == 2.0203e-05
+
+
 def test_bad_summaries_are_refused(tmp_path):
     good, path = SUMMARY.read_bytes(), tmp_path / "bad.loops"
     for content, cause in [(good[:8] + b"\3" + good[9:], "version 3"), (good[:-1], "damaged"),
