@@ -1,6 +1,5 @@
 /* Only rank 0 asks for a norm, which is collective, unless there is an argument.
- * The few declarations spare the tests PETSc's
- * headers, and all the packages that those need. */
+ * The few declarations spare the tests PETSc's headers, and all the packages that those need. */
 #include <mpi.h>
 
 typedef struct _p_Vec *Vec;

@@ -142,7 +142,7 @@ def prompt(*lines):
 def test_a_stall(tmp_path):
     with recording(tmp_path, "stall") as (trace, process):
         wait_for(lambda: prompt("where") == [
-            f"rank 0: inside MPI_Bcast, {at('wait')} (exchange)",
+            f"rank 0: inside MPI_Bcast, {at('wait')} (exchange), in mpi4py",
             f"rank 1: running outside MPI, {at('stall')} (go_wrong)"])
         wait_for(lambda: clew_json("top", "job")["ranks"][0].get("function") == "exchange")
         answers = prompt("read 0 total", "read 1 local", "write 1 local = 0", "backtrace 1")
@@ -208,7 +208,7 @@ def test_a_replay_stops_in_the_traceback(tmp_path):
     assert f"rank 0 was ended in MPI_Bcast at {at('wait')}" in finding["text"]
     assert "cpython" not in finding["text"]
     with Replay(2, trace, "--stop-at-end", "--", *mpirun(2, PYTHON, ENDING, "raise")) as job:
-        assert job.ask("") == [f"stopped inside MPI_Bcast, {at('wait')} (exchange)",
+        assert job.ask("") == [f"stopped inside MPI_Bcast, {at('wait')} (exchange), in mpi4py",
                                f"about to die of an uncaught KeyError, {at('raise')} (go_wrong)"]
         output = job.finish("read 0 total\nread 1 options, local\nbacktrace 1\nterminate")
     assert "rank 0: 3\nrank 1: ({'size': 3}, 42)\n" in output
