@@ -43,7 +43,7 @@ def exchange(sizes):
 def main():
     world.Barrier()
     if way == "well":
-        print(exchange([world.rank, 10]), counter)
+        sys.stdout.write(f"{exchange([world.rank, 10])} {counter}\n")  # in one piece
     elif world.rank == 1 or way in ("all", "sleep"):
         go_wrong({"size": 3})  # caller
     elif way == "quit":
