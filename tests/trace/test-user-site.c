@@ -110,6 +110,25 @@ test_cython (void)
     g_assert_cmpstr (clew_demangle_cython (clew_intern (names[i][0])), ==, names[i][1]);
 }
 
+static ClewOwner
+owner_of_function (const char *function)
+{
+  return clew_site_owner (&(ClewSite){ "/home/a/app.cc", function, "/home/a/app", 1 });
+}
+
+static void
+test_templates (void)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_auto (GStrv) words = g_strsplit ("clew --library sum --library Halo::*", " ", -1);
+
+  g_option_context_add_main_entries (context, clew_library_options, NULL);
+  g_assert_true (g_option_context_parse_strv (context, &words, NULL));
+  g_assert_cmpint (owner_of_function ("a::sum<int>"), ==, CLEW_OWNER_LIBRARY);
+  g_assert_cmpint (owner_of_function ("Halo<std::vector<int> >::send<2>"), ==, CLEW_OWNER_LIBRARY);
+  g_assert_cmpint (owner_of_function ("summary<sum>"), ==, CLEW_OWNER_USER);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -118,5 +137,6 @@ main (int argc, char **argv)
   g_test_add_func ("/user-site/choice", test_choice);
   g_test_add_func ("/user-site/installed-program", test_installed_program);
   g_test_add_func ("/user-site/cython", test_cython);
+  g_test_add_func ("/user-site/templates", test_templates);
   return g_test_run ();
 }

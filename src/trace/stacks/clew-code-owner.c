@@ -142,13 +142,36 @@ matches_module (const Rule *rule, const char *module)
          || matches_path (rule->pattern, stem);
 }
 
+/* Returns: (transfer full): "Halo::send" for "Halo<std::vector<int> >::send<2>". */
+static char *
+drop_template_arguments (const char *function)
+{
+  GString *name = g_string_new (NULL);
+
+  for (guint depth = 0; *function != '\0'; function++)
+    if (*function == '<')
+      depth++;
+    else if (depth == 0)
+      g_string_append_c (name, *function);
+    else if (*function == '>')
+      depth--;
+  return g_string_free (name, FALSE);
+}
+
+static gboolean
+matches_function (const char *pattern, const char *function)
+{
+  g_autofree char *plain = drop_template_arguments (function);
+
+  return matches_end (pattern, function, "::") || matches_end (pattern, plain, "::")
+         || matches_end (pattern, function, ".");
+}
+
 static gboolean
 matches_site (const Rule *rule, const ClewSite *site)
 {
   return (site->file != NULL && matches_path (rule->pattern, site->file))
-         || (site->function != NULL
-             && (matches_end (rule->pattern, site->function, "::")
-                 || matches_end (rule->pattern, site->function, ".")))
+         || (site->function != NULL && matches_function (rule->pattern, site->function))
          || (site->module != NULL && matches_module (rule, site->module));
 }
 
