@@ -51,6 +51,8 @@ def collectives(letters):
     ("BBACc", "BBBBB", 2),
     ("BXAc", "BYBB", 2),
     ("BXAc", "BYc", None),
+    ("BBAc", "BBB", None),
+    ("BBAc", "BBBX", None),
 ])
 def test_collectives_are_reported_where_the_callers_parted(tmp_path, odd, others, parting):
     (finding,) = findings(write(tmp_path, [collectives(c) for c in (odd, others, others)]))

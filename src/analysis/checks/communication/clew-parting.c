@@ -15,6 +15,7 @@ typedef struct
 {
   const Step *steps;
   guint32 length;
+  gboolean has_finalized;
 } Side;
 
 static GArray *
@@ -133,8 +134,18 @@ have_shared (Side a, Side b, guint32 end, guint32 path)
   return FALSE;
 }
 
+/* Returns: whether @own, from @at to the fault at @end, keeps to calls that it shared with @other
+ * before @start. If it goes on to new ones too, the other's last iteration may just differ. */
+static gboolean
+stays_behind (Side own, Side other, guint32 start, guint32 at, guint32 end)
+{
+  return have_shared (own, other, start, own.steps[at].path)
+         && (end < own.length ? have_shared (own, other, start, own.steps[end].path)
+                              : !own.has_finalized);
+}
+
 /* For ranks that do not meet again before the fault at @end. Returns: the first of the @candidates
- * since their last meeting at which one of them makes a call that both used to make; or CLEW_NONE.
+ * since their last meeting at which one of them stays behind; or CLEW_NONE.
  */
 static guint32
 find_last_departure (Side a, Side b, guint32 end, const GArray *candidates)
@@ -148,8 +159,7 @@ find_last_departure (Side a, Side b, guint32 end, const GArray *candidates)
       guint32 at = CLEW_INDEX (candidates, i);
 
       if (at >= start
-          && (have_shared (a, b, start, a.steps[at].path)
-              || have_shared (a, b, start, b.steps[at].path)))
+          && (stays_behind (a, b, start, at, end) || stays_behind (b, a, start, at, end)))
         return at;
     }
   return CLEW_NONE;
@@ -162,7 +172,8 @@ clew_find_parting (const ClewTrace *trace, const ClewCollectiveInstances *instan
 {
   g_autoptr (GArray) first = list_steps (trace, instances, instance, paths, ranks[0]);
   g_autoptr (GArray) second = list_steps (trace, instances, instance, paths, ranks[1]);
-  Side sides[] = { { (void *) first->data, first->len }, { (void *) second->data, second->len } };
+  Side sides[] = { { (void *) first->data, first->len, trace->ranks[ranks[0]].finalized },
+                   { (void *) second->data, second->len, trace->ranks[ranks[1]].finalized } };
   g_autoptr (GArray) candidates = clew_indices_new ();
   g_autoptr (GHashTable) pairs = NULL;
   guint32 fewest;
