@@ -11,6 +11,7 @@
 #include "clew-clock.h"
 #include "clew-job.h"
 #include "clew-output.h"
+#include "clew-process.h"
 #include "clew-quiet-thread.h"
 
 #include <fcntl.h>
@@ -61,12 +62,22 @@ flush (ClewHeartbeat *beat)
   beat->is_moving = n_completed != before;
 }
 
+/* A process whose main ends by pthread_exit lasts as long as its last thread, Clew's included. */
+static bool
+is_program_alive (void)
+{
+  for (int place = 0; place < clew_process_n_places (); place++)
+    if (clew_process_thread (place) != 0)
+      return true;
+  return false;
+}
+
 static void *
 keep_beating (void *unused)
 {
   ClewHeartbeat beat = { .interval = period * beats_per_flush };
 
-  for (uint64_t turn = 0;; turn++)
+  for (uint64_t turn = 0; is_program_alive (); turn++)
     {
       if (turn % beats_per_flush == 0)
         flush (&beat);

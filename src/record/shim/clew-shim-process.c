@@ -129,8 +129,15 @@ start_thread (void *data)
 static void
 add_main_thread (void)
 {
+  Thread *thread = calloc (1, sizeof *thread);
+  pid_t *place = take_place ();
+
   pthread_key_create (&thread_key, end_thread);
-  fill_place (take_place (), getpid ());
+  /* It too may end before the process, by pthread_exit. */
+  if (thread != NULL)
+    thread->place = place;
+  pthread_setspecific (thread_key, thread);
+  fill_place (place, getpid ());
   add_signal_stack ();
 }
 
