@@ -57,9 +57,8 @@ clew_places_new (const ClewTrace *trace, const GArray *sites, int height)
   g_autoptr (GHashTable) ranks_by_line = g_hash_table_new (hash_line, share_line);
   GArray *places = clew_sites_new ();
 
-  for (guint i = 0; i < sites->len; i++)
+  CLEW_FOREACH (const ClewSiteRanks, from, sites)
     {
-      const ClewSiteRanks *from = &g_array_index (sites, ClewSiteRanks, i);
       ClewSiteRanks place = { from->site };
       const ClewSite *line = climb (trace, &place.site, height);
 

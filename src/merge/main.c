@@ -145,9 +145,8 @@ say (const char *text)
 static void
 print_warnings (const char *path, const ClewTrace *trace)
 {
-  for (guint i = 0; i < trace->notes->len; i++)
+  CLEW_FOREACH (const ClewNote, note, trace->notes)
     {
-      const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
       g_autofree char *line = g_strdup_printf (_ ("%s: warning: %s"), path, note->text);
 
       if (note->kind != CLEW_NOTE_REMARK)

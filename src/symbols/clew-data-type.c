@@ -211,6 +211,5 @@ clew_data_type_parse (const ClewDataType *type, const char *text, clew_value *va
   if (!is_too_large && clew_data_type_load (type, &value->integer).integer == value->integer
       && (type->is_signed && value->integer < 0) == (text[0] == '-' && value->integer != 0))
     return TRUE;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s does not fit that type"), text);
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("%s does not fit that type"), text);
 }

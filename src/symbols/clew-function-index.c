@@ -46,13 +46,9 @@ add_list (ClewFunctionIndex *index, gpointer key)
 static Function *
 search_list (const GArray *list, guint64 address)
 {
-  for (guint i = 0; i < list->len; i++)
-    {
-      Function *function = &g_array_index (list, Function, i);
-
-      if (address - function->start < function->size)
-        return function;
-    }
+  CLEW_FOREACH (Function, function, list)
+    if (address - function->start < function->size)
+      return function;
   return NULL;
 }
 

@@ -456,21 +456,16 @@ clew_log_get_n_events (const ClewLog *log)
 void
 clew_log_renumber (ClewLog *log, const ClewNumbering *numbering)
 {
-  for (guint i = 0; i < log->signatures->len; i++)
-    {
-      ClewSignature *signature = &g_array_index (log->signatures, ClewSignature, i);
-
-      signature->site = numbering->sites[signature->site];
-    }
+  CLEW_FOREACH (ClewSignature, signature, log->signatures)
+    signature->site = numbering->sites[signature->site];
   for (guint i = 0; log->rank->ends != NULL && i < log->rank->ends->len; i++)
     {
       ClewEnd *end = &g_array_index (log->rank->ends, ClewEnd, i);
 
       end->site = numbering->sites[end->site];
     }
-  for (guint i = 0; i < log->shapes->len; i++)
+  CLEW_FOREACH (ClewShape, shape, log->shapes)
     {
-      ClewShape *shape = &g_array_index (log->shapes, ClewShape, i);
       gboolean has_fields = shape->kind == CLEW_KIND_USER;
 
       shape->list = (has_fields ? numbering->field_sets : numbering->lists)[shape->list];
@@ -541,11 +536,8 @@ join_logs (ClewBuilder *builder, GError **error)
       trace->first_event[rank + 1] = n_events;
     }
   if (MAX (n_events, n_shapes) > CLEW_MAX_EVENTS)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("the trace has more than %u events"),
-                   CLEW_MAX_EVENTS);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_TRACE, _ ("the trace has more than %u events"),
+                           CLEW_MAX_EVENTS);
 
   trace->n_events = n_events;
   trace->n_shapes = n_shapes;
@@ -576,12 +568,8 @@ choose_sites (ClewBuilder *builder)
           end->user_site = add_user_site (builder, end->site);
         }
     }
-  for (guint i = 0; i < builder->trace->comms->len; i++)
-    {
-      ClewComm *comm = &g_array_index (builder->trace->comms, ClewComm, i);
-
-      comm->site = clew_builder_choose_site (builder, comm->site);
-    }
+  CLEW_FOREACH (ClewComm, comm, builder->trace->comms)
+    comm->site = clew_builder_choose_site (builder, comm->site);
 }
 
 #define N_FINISHING_STEPS 4

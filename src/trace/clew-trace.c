@@ -64,17 +64,7 @@ clear_trace (gpointer data)
     clew_trace_unref (trace->plain);
 }
 
-ClewTrace *
-clew_trace_ref (ClewTrace *trace)
-{
-  return g_atomic_rc_box_acquire (trace);
-}
-
-void
-clew_trace_unref (ClewTrace *trace)
-{
-  g_atomic_rc_box_release_full (trace, clear_trace);
-}
+CLEW_DEFINE_REFERENCES (ClewTrace, clew_trace, clear_trace)
 
 guint32
 clew_trace_add_list (ClewTrace *trace, ClewTable *table, const guint32 *ranks, guint32 n_ranks)

@@ -609,19 +609,15 @@ is_made_amiss (const ClewChecker *checker, guint32 comm)
 
   if (!clew_mpi_call_is (clew_find_call_info (own->name), CLEW_TRAIT_PERSISTENT))
     return FALSE;
-  for (guint i = 0; i < checker->findings->len; i++)
-    {
-      const ClewFinding *finding = g_ptr_array_index (checker->findings, i);
+  CLEW_FOREACH_POINTER (const ClewFinding, finding, checker->findings)
+    for (guint at = 0;
+         finding->kind == CLEW_FINDING_COLLECTIVE_MISMATCH && at < finding->places->len; at++)
+      {
+        ClewPlace place = g_array_index (finding->places, ClewPlace, at);
 
-      for (guint at = 0;
-           finding->kind == CLEW_FINDING_COLLECTIVE_MISMATCH && at < finding->places->len; at++)
-        {
-          ClewPlace place = g_array_index (finding->places, ClewPlace, at);
-
-          if (clew_trace_call (checker->trace, place.rank, place.call).signature->site == own->site)
-            return TRUE;
-        }
-    }
+        if (clew_trace_call (checker->trace, place.rank, place.call).signature->site == own->site)
+          return TRUE;
+      }
   return FALSE;
 }
 

@@ -303,13 +303,9 @@ clew_check_deaths (ClewChecker *checker)
   const GArray *dead = checker->standings->dead;
   ClewFinding *first = NULL;
 
-  for (guint i = 0; i < checker->findings->len; i++)
-    {
-      ClewFinding *mismatch = g_ptr_array_index (checker->findings, i);
-
-      if (clew_finding_follows_script (mismatch, checker->standings))
-        mismatch->count = 0;
-    }
+  CLEW_FOREACH_POINTER (ClewFinding, mismatch, checker->findings)
+    if (clew_finding_follows_script (mismatch, checker->standings))
+      mismatch->count = 0;
   for (guint i = 0; i < dead->len; i++)
     {
       ClewFinding *finding = report_death (checker, CLEW_INDEX (dead, i));

@@ -45,9 +45,8 @@ clew_check_races (ClewChecker *checker)
     {
       g_autoptr (GArray) races = clew_race_finder_find (finder, rank);
 
-      for (guint i = 0; i < races->len; i++)
+      CLEW_FOREACH (const ClewRace, race, races)
         {
-          const ClewRace *race = &g_array_index (races, ClewRace, i);
           ClewPlace place = { rank, race->call, race->receive };
           guint32 site = clew_place_site (checker->trace, place);
           ClewFinding *finding = clew_checker_count_at (checker, CLEW_FINDING_RACE, site, rank);

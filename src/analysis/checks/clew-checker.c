@@ -100,9 +100,8 @@ find_collective_comm (const ClewChecker *checker, ClewPlace place)
 ClewFinding *
 clew_checker_find_mismatch (const ClewChecker *checker, ClewPlace place)
 {
-  for (guint i = 0; i < checker->findings->len; i++)
+  CLEW_FOREACH_POINTER (ClewFinding, finding, checker->findings)
     {
-      ClewFinding *finding = g_ptr_array_index (checker->findings, i);
       guint32 comm;
 
       if (finding->kind != CLEW_FINDING_COLLECTIVE_MISMATCH

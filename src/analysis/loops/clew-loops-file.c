@@ -64,13 +64,9 @@ encode_call (const ClewLoopItem *item)
 {
   GVariantBuilder events = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" EVENT));
 
-  for (guint i = 0; i < item->events->len; i++)
-    {
-      const ClewCallEvent *event = &g_array_index (item->events, ClewCallEvent, i);
-
-      g_variant_builder_add (&events, EVENT, CLEW_KIND_LETTERS[event->kind], event->forms,
-                             event->peer, event->offset, event->tag, or_empty (event->word));
-    }
+  CLEW_FOREACH (const ClewCallEvent, event, item->events)
+    g_variant_builder_add (&events, EVENT, CLEW_KIND_LETTERS[event->kind], event->forms,
+                           event->peer, event->offset, event->tag, or_empty (event->word));
   return g_variant_new ("(ssssuuua" EVENT "t@r@r@r)", item->call, or_empty (item->site.file),
                         or_empty (item->site.function), or_empty (item->site.module),
                         item->site.line, item->thread, item->flags, &events, item->totals.count,
@@ -81,9 +77,8 @@ encode_call (const ClewLoopItem *item)
 static void
 encode_items (GVariantBuilder *builder, const GPtrArray *items)
 {
-  for (guint i = 0; i < items->len; i++)
+  CLEW_FOREACH_POINTER (const ClewLoopItem, item, items)
     {
-      const ClewLoopItem *item = items->pdata[i];
       gboolean is_loop = item->repeat > 0;
 
       g_variant_builder_add (builder, "(uu@a(uuu)m@" CALL ")", item->repeat,
@@ -100,10 +95,8 @@ encode_items (GVariantBuilder *builder, const GPtrArray *items)
 static GPtrArray *
 list_calls (GPtrArray *calls, const GPtrArray *items)
 {
-  for (guint i = 0; i < items->len; i++)
+  CLEW_FOREACH_POINTER (ClewLoopItem, item, items)
     {
-      ClewLoopItem *item = items->pdata[i];
-
       if (item->repeat > 0)
         list_calls (calls, item->items);
       else
@@ -129,12 +122,8 @@ encode_source_files (const GArray *source_files)
 {
   GVariantBuilder sources = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (SOURCES));
 
-  for (guint i = 0; i < source_files->len; i++)
-    {
-      const ClewSourceFile *source = &g_array_index (source_files, ClewSourceFile, i);
-
-      g_variant_builder_add (&sources, SOURCE, source->file, source->checksum, source->is_newer);
-    }
+  CLEW_FOREACH (const ClewSourceFile, source, source_files)
+    g_variant_builder_add (&sources, SOURCE, source->file, source->checksum, source->is_newer);
   return g_variant_builder_end (&sources);
 }
 

@@ -59,13 +59,9 @@ compare_source_files (gconstpointer a, gconstpointer b)
 void
 clew_loops_add_source_files (ClewLoops *loops, const GArray *source_files)
 {
-  for (guint i = 0; i < source_files->len; i++)
-    {
-      const ClewSourceFile *source = &g_array_index (source_files, ClewSourceFile, i);
-
-      if (clew_source_files_find (loops->source_files, source->file) == NULL)
-        g_array_append_vals (loops->source_files, source, 1);
-    }
+  CLEW_FOREACH (const ClewSourceFile, source, source_files)
+    if (clew_source_files_find (loops->source_files, source->file) == NULL)
+      g_array_append_vals (loops->source_files, source, 1);
   g_array_sort (loops->source_files, compare_source_files);
 }
 
@@ -74,12 +70,8 @@ clew_loop_items_count (const GPtrArray *items)
 {
   guint64 count = 0;
 
-  for (guint i = 0; i < items->len; i++)
-    {
-      const ClewLoopItem *item = items->pdata[i];
-
-      count += item->repeat > 0 ? clew_loop_items_count (item->items) : item->totals.count;
-    }
+  CLEW_FOREACH_POINTER (const ClewLoopItem, item, items)
+    count += item->repeat > 0 ? clew_loop_items_count (item->items) : item->totals.count;
   return count;
 }
 

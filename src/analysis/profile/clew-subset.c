@@ -20,12 +20,6 @@ clew_subset_new (ClewTrace *trace)
   return subset;
 }
 
-ClewSubset *
-clew_subset_ref (ClewSubset *subset)
-{
-  return g_atomic_rc_box_acquire (subset);
-}
-
 static void
 clear_subset (gpointer data)
 {
@@ -39,11 +33,7 @@ clear_subset (gpointer data)
   clew_trace_unref (subset->trace);
 }
 
-void
-clew_subset_unref (ClewSubset *subset)
-{
-  g_atomic_rc_box_release_full (subset, clear_subset);
-}
+CLEW_DEFINE_REFERENCES (ClewSubset, clew_subset, clear_subset)
 
 /* Adding */
 

@@ -138,12 +138,8 @@ add_ranks (ClewWaits *waits, const ClewIdleIndex *idle_index, GCancellable *canc
 
   /* By rank, which is their first field; the sort is stable. */
   clew_sort_by_index (segments);
-  for (guint i = 0; i < segments->len; i++)
-    {
-      const ClewPathSegment *segment = &g_array_index (segments, ClewPathSegment, i);
-
-      waits->critical[segment->rank] += segment->end - segment->begin;
-    }
+  CLEW_FOREACH (const ClewPathSegment, segment, segments)
+    waits->critical[segment->rank] += segment->end - segment->begin;
   clew_meter_begin (cancellable, _ ("Adding up the times"), waits->trace->n_ranks);
   for (guint32 rank = 0; rank < waits->trace->n_ranks && clew_meter_reach (cancellable, rank);
        rank++)

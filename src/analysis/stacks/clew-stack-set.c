@@ -150,10 +150,8 @@ clew_stack_set_finish (ClewStackSet *set)
   for (guint i = 0; i < set->missing->len; i++)
     clew_indices_sort_unique (g_array_index (set->missing, ClewUnseenRanks, i).ranks);
   g_array_sort (set->threads, compare_threads);
-  for (guint i = 0; i < set->threads->len; i++)
+  CLEW_FOREACH (const ClewSeenThread, thread, set->threads)
     {
-      const ClewSeenThread *thread = &g_array_index (set->threads, ClewSeenThread, i);
-
       if (group == NULL || thread->site != group->threads->site
           || thread->thread != group->threads->thread)
         {

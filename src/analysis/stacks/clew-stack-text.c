@@ -109,10 +109,8 @@ clew_stack_set_to_text (const ClewStackSet *set, guint max_rows)
   glong place_width = 0;
   GString *out = g_string_new (NULL);
 
-  for (guint i = 0; i < rows->len; i++)
+  CLEW_FOREACH (const ClewStackRow, row, rows)
     {
-      const ClewStackRow *row = &g_array_index (rows, ClewStackRow, i);
-
       label_width = MAX (label_width, INDENT * (glong) row->depth
                                           + MIN (g_utf8_strlen (row->label, -1), max_label));
       place_width = MAX (place_width, g_utf8_strlen (row->place, -1));

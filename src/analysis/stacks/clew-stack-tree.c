@@ -571,9 +571,8 @@ clew_stack_tree_list_rows (ClewStackTree *tree)
   GArray *rows = lay_out (tree);
 
   g_array_set_clear_func (rows, clear_row);
-  for (guint i = 0; i < rows->len; i++)
+  CLEW_FOREACH (ClewStackRow, row, rows)
     {
-      ClewStackRow *row = &g_array_index (rows, ClewStackRow, i);
       gboolean has_own_ranks =
           row->starts_branch
           || tree->nodes[row->node].n_threads != tree->nodes[row[-1].node].n_threads;

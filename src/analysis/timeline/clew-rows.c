@@ -110,12 +110,6 @@ clew_rows_new (const ClewTrace *trace, ClewRowOrder order, const ClewTree *tree,
   return rows;
 }
 
-ClewRows *
-clew_rows_ref (ClewRows *rows)
-{
-  return g_atomic_rc_box_acquire (rows);
-}
-
 static void
 clear_rows (gpointer data)
 {
@@ -127,11 +121,7 @@ clear_rows (gpointer data)
   g_ptr_array_unref (rows->names);
 }
 
-void
-clew_rows_unref (ClewRows *rows)
-{
-  g_atomic_rc_box_release_full (rows, clear_rows);
-}
+CLEW_DEFINE_REFERENCES (ClewRows, clew_rows, clear_rows)
 
 GArray *
 clew_rows_list (const ClewRows *rows, guint32 first, guint32 end)

@@ -2,7 +2,7 @@
 #include "clew-prompt.h"
 
 static char **hosts;
-static double patience;
+static double time_limit;
 
 static void
 greet (ClewSession *session, const char *job)
@@ -25,15 +25,15 @@ static int
 run (char **operands)
 {
   ClewAttachOptions attach = { .hosts = (const char *const *) hosts,
-                               .patience = patience,
+                               .time_limit = time_limit,
                                .takes_part = TRUE };
   g_autoptr (GError) error = NULL;
   g_autoptr (ClewSession) session = NULL;
   ClewPrompt prompt = { 0 };
 
-  if (!(patience >= 0))
+  if (!(time_limit >= 0))
     return clew_cli_refuse (_ ("--wait takes a number of seconds"));
-  attach.job = clew_jobs_complete_name (operands[0], attach.hosts, patience);
+  attach.job = clew_jobs_complete_name (operands[0], attach.hosts, time_limit);
   prompt.session = session = clew_session_attach (&attach, NULL, &error);
   if (session == NULL)
     return clew_cli_refuse ("%s", error->message);
@@ -47,7 +47,7 @@ run (char **operands)
 static const GOptionEntry options[] = {
   { "host", 0, 0, G_OPTION_ARG_STRING_ARRAY, &hosts, N_ ("Look for ranks on that host too"),
     N_ ("NAME") },
-  { "wait", 0, 0, G_OPTION_ARG_DOUBLE, &patience, N_ ("Wait this long for the job to start"),
+  { "wait", 0, 0, G_OPTION_ARG_DOUBLE, &time_limit, N_ ("Wait this long for the job to start"),
     N_ ("SECONDS") },
   G_OPTION_ENTRY_NULL,
 };

@@ -51,10 +51,8 @@ write_groups (ClewJson *json, const GArray *groups)
   static const char *const roles[] = { "cause", "victim", "finished" };
 
   clew_json_begin_array (json, "groups");
-  for (guint i = 0; i < groups->len; i++)
+  CLEW_FOREACH (const ClewHangGroup, group, groups)
     {
-      const ClewHangGroup *group = &g_array_index (groups, ClewHangGroup, i);
-
       clew_json_begin_object (json, NULL);
       clew_json_string (json, "role", roles[group->role]);
       clew_json_indices (json, "ranks", CLEW_INDICES (group->ranks), group->ranks->len);

@@ -250,10 +250,8 @@ fill_grid (ClewGrid *grid, gconstpointer data)
 {
   const Summary *summary = data;
 
-  for (guint i = 0; i < summary->groups->len; i++)
+  CLEW_FOREACH_POINTER (const Group, group, summary->groups)
     {
-      const Group *group = g_ptr_array_index (summary->groups, i);
-
       clew_grid_number (grid, group->count);
       summary->section->add_cells (grid, summary->trace, group);
       clew_grid_end_row (grid);
@@ -264,10 +262,8 @@ static void
 json_census (ClewJson *json, const Summary *summary)
 {
   clew_json_begin_array (json, summary->section->key);
-  for (guint i = 0; i < summary->groups->len; i++)
+  CLEW_FOREACH_POINTER (const Group, group, summary->groups)
     {
-      const Group *group = g_ptr_array_index (summary->groups, i);
-
       clew_json_begin_object (json, NULL);
       summary->section->add_members (json, summary->trace, group);
       clew_json_unsigned (json, "count", group->count);

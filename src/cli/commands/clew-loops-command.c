@@ -13,9 +13,8 @@ static char *output;
 static void
 add_rows (ClewGrid *grid, const GPtrArray *items, int depth)
 {
-  for (guint i = 0; i < items->len; i++)
+  CLEW_FOREACH_POINTER (const ClewLoopItem, item, items)
     {
-      const ClewLoopItem *item = items->pdata[i];
       GString *title = clew_grid_cell (grid);
 
       g_string_printf (title, "%*s", 2 * depth, "");
@@ -94,9 +93,8 @@ static void
 write_items (ClewJson *json, const GPtrArray *items)
 {
   clew_json_begin_array (json, "items");
-  for (guint i = 0; i < items->len; i++)
+  CLEW_FOREACH_POINTER (const ClewLoopItem, item, items)
     {
-      const ClewLoopItem *item = items->pdata[i];
       g_autoptr (GArray) ranks = clew_strides_expand (item->ranks);
 
       clew_json_begin_object (json, NULL);

@@ -14,10 +14,8 @@ print_json (const GArray *jobs)
 
   clew_json_begin_object (&json, NULL);
   clew_json_begin_array (&json, "jobs");
-  for (guint i = 0; i < jobs->len; i++)
+  CLEW_FOREACH (const ClewJob, job, jobs)
     {
-      const ClewJob *job = &g_array_index (jobs, ClewJob, i);
-
       clew_json_begin_object (&json, NULL);
       clew_json_string (&json, "job", job->name);
       clew_json_string (&json, "command", job->command);
@@ -37,9 +35,8 @@ fill_rows (ClewGrid *grid, gconstpointer data)
 {
   const GArray *jobs = data;
 
-  for (guint i = 0; i < jobs->len; i++)
+  CLEW_FOREACH (const ClewJob, job, jobs)
     {
-      const ClewJob *job = &g_array_index (jobs, ClewJob, i);
       g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (job->start);
       g_autofree char *time = start != NULL ? g_date_time_format (start, "%F %T") : NULL;
 

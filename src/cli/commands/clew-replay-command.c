@@ -179,9 +179,8 @@ summarize (ClewScript *script, const char *source)
   const GPtrArray *results = clew_script_get_results (script);
   gboolean has_break = FALSE;
 
-  for (guint i = 0; i < results->len; i++)
+  CLEW_FOREACH_POINTER (const ClewResult, result, results)
     {
-      const ClewResult *result = results->pdata[i];
       g_autofree char *report =
           clew_result_fails (result, FALSE) ? clew_result_report (result) : NULL;
 

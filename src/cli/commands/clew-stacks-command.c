@@ -88,10 +88,8 @@ print_json (const ClewStackSet *set)
     print_group (&json, set, clew_stack_set_group (set, i));
   clew_json_end_array (&json);
   clew_json_begin_array (&json, "missing");
-  for (guint i = 0; i < set->missing->len; i++)
+  CLEW_FOREACH (const ClewUnseenRanks, missing, set->missing)
     {
-      const ClewUnseenRanks *missing = &g_array_index (set->missing, ClewUnseenRanks, i);
-
       clew_json_begin_object (&json, NULL);
       clew_json_indices (&json, "ranks", CLEW_INDICES (missing->ranks), missing->ranks->len);
       clew_json_string (&json, "reason", missing->reason);

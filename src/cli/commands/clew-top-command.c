@@ -20,7 +20,7 @@ static gboolean as_json;
 static char **hosts;
 static double interval = CLEW_MONITOR_WINDOW;
 static int count = -1;
-static double patience;
+static double time_limit;
 static char *log_path;
 static gboolean is_quiet;
 static char *sort_key;
@@ -31,7 +31,7 @@ static const GOptionEntry options[] = {
   { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print one sample as a JSON object, and end") },
   { "host", 0, 0, G_OPTION_ARG_STRING_ARRAY, &hosts, N_ ("Look for the job on that host too"),
     N_ ("NAME") },
-  { "wait", 0, 0, G_OPTION_ARG_DOUBLE, &patience, N_ ("Wait so long for the job to start"),
+  { "wait", 0, 0, G_OPTION_ARG_DOUBLE, &time_limit, N_ ("Wait so long for the job to start"),
     N_ ("SECONDS") },
   { "interval", 0, 0, G_OPTION_ARG_DOUBLE, &interval, N_ ("The time between samples (default 0.4)"),
     N_ ("SECONDS") },
@@ -178,7 +178,7 @@ run (char **operands)
                             MOST_INTERVAL);
   if (niceness < 1 || niceness > CLEW_MAX_NICE)
     return clew_cli_refuse (_ ("%s must be from %g to %g"), "--nice", 1.0, (double) CLEW_MAX_NICE);
-  if (!(patience >= 0) || count == 0 || count < -1)
+  if (!(time_limit >= 0) || count == 0 || count < -1)
     return clew_cli_refuse (_ ("--wait and --count take positive numbers"));
   if (as_json && count > 1)
     return clew_cli_refuse (_ ("--json prints one sample; --csv keeps a series"));
@@ -186,8 +186,8 @@ run (char **operands)
     return clew_cli_refuse (_ ("--sort: there is no column \"%s\"; --help lists them"), sort_key);
   if (count < 0 && (as_json || host_to_lower != NULL))
     count = 1;
-  job = clew_jobs_complete_name (operands[0], (const char *const *) hosts, patience);
-  monitor = clew_monitor_new (job, (const char *const *) hosts, patience, NULL, &error);
+  job = clew_jobs_complete_name (operands[0], (const char *const *) hosts, time_limit);
+  monitor = clew_monitor_new (job, (const char *const *) hosts, time_limit, NULL, &error);
   if (monitor == NULL
       || (log_path != NULL && (log = clew_monitor_log_open (log_path, &error)) == NULL)
       || (host_to_lower != NULL

@@ -85,10 +85,8 @@ static void
 write_children (ClewJson *json, const char *key, const ClewWaits *waits, const ClewCallNode *parent)
 {
   clew_json_begin_array (json, key);
-  for (guint i = 0; i < parent->children->len; i++)
+  CLEW_FOREACH_POINTER (const ClewCallNode, node, parent->children)
     {
-      const ClewCallNode *node = parent->children->pdata[i];
-
       clew_json_begin_object (json, NULL);
       clew_json_string (json, "call", node->callee);
       write_site (json, waits, node->site);
@@ -117,10 +115,8 @@ static void
 write_causes (ClewJson *json, const ClewWaits *waits)
 {
   clew_json_begin_array (json, "causes");
-  for (guint i = 0; i < waits->causes->len; i++)
+  CLEW_FOREACH (const ClewWaitCause, cause, waits->causes)
     {
-      const ClewWaitCause *cause = &g_array_index (waits->causes, ClewWaitCause, i);
-
       clew_json_begin_object (json, NULL);
       clew_json_seconds (json, "idle", cause->idle);
       clew_json_indices (json, "ranks", CLEW_INDICES (cause->ranks), cause->ranks->len);
@@ -155,10 +151,8 @@ write_waits (const ClewWaits *waits)
   write_children (&json, "tree", waits, tree);
   write_causes (&json, waits);
   clew_json_begin_array (&json, "waited_for");
-  for (guint i = 0; i < waits->pairs->len; i++)
+  CLEW_FOREACH (const ClewWaitPair, pair, waits->pairs)
     {
-      const ClewWaitPair *pair = &g_array_index (waits->pairs, ClewWaitPair, i);
-
       clew_json_begin_object (&json, NULL);
       clew_json_integer (&json, "rank", pair->rank);
       clew_json_integer (&json, "for", pair->late_rank);
@@ -167,10 +161,8 @@ write_waits (const ClewWaits *waits)
     }
   clew_json_end_array (&json);
   clew_json_begin_array (&json, "critical_path");
-  for (guint i = 0; i < waits->path->len; i++)
+  CLEW_FOREACH (const ClewPathSegment, segment, waits->path)
     {
-      const ClewPathSegment *segment = &g_array_index (waits->path, ClewPathSegment, i);
-
       clew_json_begin_object (&json, NULL);
       clew_json_integer (&json, "rank", segment->rank);
       clew_json_seconds (&json, "begin", segment->begin);
@@ -213,9 +205,8 @@ fill_ranks (ClewGrid *grid, gconstpointer data)
       g_array_sort_with_data (shown, idlest_first, waits->ranks);
       g_array_remove_range (shown, MOST_RANKS / 2, shown->len - MOST_RANKS);
     }
-  for (guint i = 0; i < shown->len; i++)
+  CLEW_FOREACH_INDEX (rank, shown)
     {
-      guint32 rank = CLEW_INDEX (shown, i);
       const ClewTimes *times = &waits->ranks[rank];
 
       clew_grid_number (grid, rank);

@@ -68,9 +68,8 @@ clew_cli_warn_of_sources (const char *path, const GArray *source_files)
   g_autofree char *folder = clew_trace_locate (path);
   guint n_unfit = 0;
 
-  for (guint i = 0; i < source_files->len; i++)
+  CLEW_FOREACH (const ClewSourceFile, source, source_files)
     {
-      const ClewSourceFile *source = &g_array_index (source_files, ClewSourceFile, i);
       ClewSourceFit fit = clew_source_file_compare (source, source->file);
       g_autofree char *copy = NULL;
       g_autoptr (GString) text = NULL;
@@ -114,13 +113,9 @@ clew_cli_warn_of_notes (const char *path, const ClewTrace *trace)
   /* An answer for one job must not pass for that of the whole command. */
   if (other_jobs != NULL)
     clew_cli_warn (path, other_jobs);
-  for (guint i = 0; i < trace->notes->len; i++)
-    {
-      const ClewNote *note = &g_array_index (trace->notes, ClewNote, i);
-
-      if (note->kind != CLEW_NOTE_REMARK)
-        clew_cli_warn (path, note->text);
-    }
+  CLEW_FOREACH (const ClewNote, note, trace->notes)
+    if (note->kind != CLEW_NOTE_REMARK)
+      clew_cli_warn (path, note->text);
   clew_cli_warn_of_sources (path, trace->source_files);
 }
 

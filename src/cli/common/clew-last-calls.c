@@ -138,9 +138,8 @@ group_calls (const ClewTrace *trace, const GArray *calls, gboolean tell_awaited)
   g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   GPtrArray *rows = g_ptr_array_new_with_free_func (row_free);
 
-  for (guint i = 0; i < calls->len; i++)
+  CLEW_FOREACH (const LastCall, last, calls)
     {
-      const LastCall *last = &g_array_index (calls, LastCall, i);
       g_autofree char *awaited =
           tell_awaited ? describe_awaited (trace, last->awaited) : g_strdup ("");
       g_autofree char *key =
@@ -166,10 +165,8 @@ fill_grid (ClewGrid *grid, gconstpointer data)
 {
   const Listing *listing = data;
 
-  for (guint i = 0; i < listing->rows->len; i++)
+  CLEW_FOREACH_POINTER (const Row, row, listing->rows)
     {
-      const Row *row = g_ptr_array_index (listing->rows, i);
-
       clew_ranks_append_folded (clew_grid_cell (grid), CLEW_INDICES (row->ranks), row->ranks->len,
                                 CLEW_GRID_RANK_PARTS);
       clew_grid_text (grid, _ (wheres[row->example->thread->where].text));
@@ -211,10 +208,8 @@ clew_last_calls_to_json (ClewJson *json, const ClewStandings *standings, const G
   g_autoptr (GArray) calls = find_last_calls (standings, ranks);
 
   clew_json_begin_array (json, "last_calls");
-  for (guint i = 0; i < calls->len; i++)
+  CLEW_FOREACH (const LastCall, last, calls)
     {
-      const LastCall *last = &g_array_index (calls, LastCall, i);
-
       clew_json_begin_object (json, NULL);
       clew_json_unsigned (json, "rank", last->rank);
       clew_json_unsigned (json, "thread", last->signature->thread);

@@ -15,9 +15,8 @@ read_bytes (const ClewMemory *memory, guint64 address, void *bytes, gsize size, 
 
   if (status != CLEW_CLIENT_BAD_ADDRESS)
     return clew_status_check (status, error);
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("there is no memory at 0x%llx"),
-               (unsigned long long) address);
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("there is no memory at 0x%llx"),
+                         (unsigned long long) address);
 }
 
 /* Returns: (transfer full): the name at *@text, which it passes. */
@@ -45,12 +44,8 @@ go_to_element (const ClewMemory *memory, ClewDatum *datum, gint64 index, GError 
   guint64 target = 0;
 
   if (datum->type.kind == CLEW_DATA_ARRAY && (guint64) index >= datum->type.length)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("the array's subscripts go from 0 to %llu"),
-                   (unsigned long long) datum->type.length - 1);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("the array's subscripts go from 0 to %llu"),
+                           (unsigned long long) datum->type.length - 1);
   if (datum->type.kind == CLEW_DATA_ARRAY)
     datum->type = clew_data_type_get_element (&datum->type);
   else if (datum->type.kind == CLEW_DATA_POINTER

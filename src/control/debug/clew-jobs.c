@@ -156,9 +156,8 @@ clew_jobs_list_all (const char *host, GCancellable *cancellable, GError **error)
     scan = scan_host (host, cancellable, error);
   if (scan.jobs == NULL)
     return NULL;
-  for (guint i = 0; i < scan.jobs->len; i++)
+  CLEW_FOREACH_POINTER (const ClewFoundJob, found, scan.jobs)
     {
-      const ClewFoundJob *found = scan.jobs->pdata[i];
       ClewJob job = { found->name, found->command,
                       clew_intern (host != NULL ? host : g_get_host_name ()),
                       MAX (found->n_ranks, found->ranks->len), found->start };
@@ -173,9 +172,9 @@ clew_jobs_list_all (const char *host, GCancellable *cancellable, GError **error)
 }
 
 const char *
-clew_jobs_complete_name (const char *word, const char *const *hosts, double patience)
+clew_jobs_complete_name (const char *word, const char *const *hosts, double time_limit)
 {
-  g_autoptr (GArray) jobs = clew_job_name_is_valid (word) && patience == 0 && hosts == NULL
+  g_autoptr (GArray) jobs = clew_job_name_is_valid (word) && time_limit == 0 && hosts == NULL
                                 ? clew_jobs_list (NULL, NULL, NULL)
                                 : NULL;
   const char *found = word;
@@ -264,7 +263,7 @@ choose_patience (clew_client *client, const ClewAttachOptions *options)
 static clew_client_status
 await_ranks (clew_client *client, const ClewAttachOptions *options)
 {
-  double first = options->patience >= 0 ? options->patience * G_USEC_PER_SEC : G_MAXDOUBLE;
+  double first = options->time_limit >= 0 ? options->time_limit * G_USEC_PER_SEC : G_MAXDOUBLE;
   gint64 latest = g_get_monotonic_time ();
   guint n_missing = 0;
   clew_client_status status;

@@ -27,7 +27,7 @@ GArray *clew_jobs_list_all (const char *host, GCancellable *cancellable, GError 
 /* A job that is yet to start or is on other @hosts (nullable) needs its whole name, so that no
  * older job is taken for it.
  * Returns: (transfer none): the one job on this host whose name starts with @word, or @word. */
-const char *clew_jobs_complete_name (const char *word, const char *const *hosts, double patience);
+const char *clew_jobs_complete_name (const char *word, const char *const *hosts, double time_limit);
 
 typedef struct
 {
@@ -35,7 +35,7 @@ typedef struct
   const char *const *hosts;   /* nullable; where else to look */
   const char *const *command; /* nullable; the launcher's command line, which may name hosts */
   GSubprocess *launcher;      /* nullable; there is no more to wait for once it has ended */
-  double patience;            /* seconds to wait for the first rank; negative for no limit */
+  double time_limit;          /* seconds to wait for the first rank; negative for no limit */
   gboolean takes_part;        /* make do with the ranks that can be reached */
 } ClewAttachOptions;
 

@@ -110,9 +110,8 @@ clew_positions_describe (const GArray *positions)
 {
   GPtrArray *groups = clew_value_groups_new ();
 
-  for (guint i = 0; i < positions->len; i++)
+  CLEW_FOREACH (const ClewPosition, position, positions)
     {
-      const ClewPosition *position = &g_array_index (positions, ClewPosition, i);
       g_autofree char *text = clew_position_describe (position);
 
       clew_value_groups_add (groups, position->rank, NULL, text, FALSE);

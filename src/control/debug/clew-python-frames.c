@@ -5,7 +5,7 @@
 #include "clew-user-site.h"
 
 /* Milliseconds to wait for an answer. A call that holds the GIL may never give it up. */
-#define PATIENCE 10000
+#define TIME_LIMIT 10000
 
 static gboolean
 has_own_native_frame (const ClewPythonFrames *python, const ClewProgram *program,
@@ -120,7 +120,7 @@ clew_python_frames_ask (const ClewPythonFrames *python, ClewPythonOperation oper
   const char *const texts[] = { python->own->file, python->own->function, subject, value };
   g_autoptr (GString) data = g_string_new (NULL);
   ClewMessage request = { CLEW_KIND_PYTHON, python->rank,
-                          .words = { python->thread, operation, PATIENCE } };
+                          .words = { python->thread, operation, TIME_LIMIT } };
   ClewMessage reply = { 0 };
   clew_client_status status;
 
@@ -128,8 +128,8 @@ clew_python_frames_ask (const ClewPythonFrames *python, ClewPythonOperation oper
     g_string_append_len (data, texts[i], (gssize) strlen (texts[i]) + 1);
   request.data = data->str;
   request.size = data->len;
-  status = clew_client_await (python->client, clew_client_post (python->client, &request), PATIENCE,
-                              &reply);
+  status = clew_client_await (python->client, clew_client_post (python->client, &request),
+                              TIME_LIMIT, &reply);
   if (status == CLEW_CLIENT_OK && reply.words[1] != 0)
     return list_texts (&reply);
 

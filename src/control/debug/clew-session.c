@@ -247,9 +247,9 @@ have_all_stopped (const ClewSession *session, const GArray *ranks)
 static void
 await_followers (ClewSession *session, ClewPosition first)
 {
-  int patience = g_str_equal (first.name, "BREAKPOINT") ? GATHERING : SETTLING;
+  int time_limit = g_str_equal (first.name, "BREAKPOINT") ? GATHERING : SETTLING;
 
-  for (int waited = 0; waited < patience;)
+  for (int waited = 0; waited < time_limit;)
     {
       clew_client_status status;
 

@@ -31,8 +31,8 @@ typedef struct
   guint32 busy_rank; /* the one that last made progress */
   guint64 n_calls;
   gint64 quiet_since;
-  double patience;  /* the seconds of quiet after which to check */
-  gboolean is_done; /* it has ended, or its deadlock is known */
+  double check_after; /* the seconds of quiet after which to check */
+  gboolean is_done;   /* it has ended, or its deadlock is known */
 } Job;
 
 struct _ClewDeadlockWatch
@@ -102,7 +102,7 @@ find_new_jobs (ClewDeadlockWatch *watch)
         continue;
       job = g_new (Job, 1);
       *job = (Job){ number, g_steal_pointer (&path), g_array_new (FALSE, TRUE, sizeof (guint64)),
-                    .quiet_since = g_get_monotonic_time (), .patience = FIRST_QUIET };
+                    .quiet_since = g_get_monotonic_time (), .check_after = FIRST_QUIET };
       g_array_set_size (job->counts, status.header.n_ranks);
       g_ptr_array_add (watch->jobs, job);
     }
@@ -195,7 +195,7 @@ check_if_due (const ClewDeadlockWatch *watch, Job *job)
   g_autoptr (ClewChecks) checks = NULL;
   ClewJobSurvey survey;
 
-  if (quiet < MAX (job->patience, cost))
+  if (quiet < MAX (job->check_after, cost))
     return;
   survey = clew_job_survey (job->path, watch->run, NULL);
   if (clew_job_survey_is_large (&survey))
@@ -204,7 +204,7 @@ check_if_due (const ClewDeadlockWatch *watch, Job *job)
       return;
     }
   checks = prove_hangs (watch, job);
-  job->patience = 2 * quiet;
+  job->check_after = 2 * quiet;
   job->is_done |= checks != NULL;
   if (checks != NULL)
     watch->func (job->number, checks, watch->data);
@@ -222,9 +222,8 @@ keep_watch (gpointer data)
     {
       find_new_jobs (watch);
       looking = 0;
-      for (guint i = 0; i < watch->jobs->len; i++)
+      CLEW_FOREACH_POINTER (Job, job, watch->jobs)
         {
-          Job *job = watch->jobs->pdata[i];
           gint64 start = g_get_monotonic_time ();
           gboolean is_quiet = !job->is_done && look (watch, job);
 
@@ -232,7 +231,7 @@ keep_watch (gpointer data)
           if (is_quiet)
             check_if_due (watch, job);
           else
-            job->patience = MIN (job->patience, LONGEST_QUIET);
+            job->check_after = MIN (job->check_after, LONGEST_QUIET);
         }
     }
   return NULL;

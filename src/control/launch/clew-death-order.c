@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* How long ranks get to write their stacks, and to be gone once their launcher is. */
-#define PATIENCE (2 * G_TIME_SPAN_SECOND)
+#define TIME_LIMIT (2 * G_TIME_SPAN_SECOND)
 #define GLANCE (5 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
@@ -131,7 +131,7 @@ list_ranks (const ClewDeathOrder *deaths, guint job)
 static void
 wait_while_running (GArray *ranks)
 {
-  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  gint64 deadline = g_get_monotonic_time () + TIME_LIMIT;
 
   for (Rank *rank = (Rank *) ranks->data; rank < (Rank *) ranks->data + ranks->len; rank++)
     while (rank->summary == CLEW_END_SUMMARY_RUNNING && g_get_monotonic_time () < deadline)

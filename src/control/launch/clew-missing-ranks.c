@@ -8,7 +8,7 @@
 #include "clew-recording.h"
 
 /* That while. It grows with the job, whose ranks all queue at one folder. */
-#define PATIENCE (2 * G_TIME_SPAN_SECOND)
+#define TIME_LIMIT (2 * G_TIME_SPAN_SECOND)
 #define PATIENCE_PER_RANK (5 * G_TIME_SPAN_MILLISECOND)
 
 /* The least ratio of the time that passes to the time that goes into looks. */
@@ -106,9 +106,8 @@ find_new_ranks (const ClewMissingRanks *watch, Job *job)
 {
   g_autoptr (GArray) ranks = clew_recording_list_ranks (job->path);
 
-  for (guint i = 0; i < ranks->len; i++)
+  CLEW_FOREACH_INDEX (rank, ranks)
     {
-      guint32 rank = CLEW_INDEX (ranks, i);
       ClewRankStatus status;
 
       if ((job->n_ranks == 0 || (rank < job->n_ranks && !clew_bits_get (job->is_seen, rank)))
@@ -167,16 +166,15 @@ static void
 look (ClewMissingRanks *watch, gboolean is_over, gboolean has_failed)
 {
   find_new_jobs (watch);
-  for (guint i = 0; i < watch->jobs->len; i++)
+  CLEW_FOREACH_POINTER (Job, job, watch->jobs)
     {
-      Job *job = watch->jobs->pdata[i];
       gint64 before = g_get_monotonic_time ();
       gboolean is_due;
 
       if (job->n_ranks > 0 && job->n_seen == job->n_ranks)
         continue;
       find_new_ranks (watch, job);
-      is_due = before - job->latest > PATIENCE + PATIENCE_PER_RANK * job->n_ranks;
+      is_due = before - job->latest > TIME_LIMIT + PATIENCE_PER_RANK * job->n_ranks;
       if (job->n_seen == job->n_ranks && job->is_told)
         take_back (watch, job);
       else if (job->n_seen < job->n_ranks && !job->is_told && (is_due || is_over))

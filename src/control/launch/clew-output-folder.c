@@ -56,10 +56,10 @@ is_locked (int fd, off_t start, off_t length)
 static gboolean
 fail_as_busy (GError **error)
 {
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                       _ ("the recording is being written by a job that is still running; end that "
-                          "job, or choose another folder"));
-  return FALSE;
+  return clew_fail_with (
+      error, CLEW_ERROR_USAGE, "%s",
+      _ ("the recording is being written by a job that is still running; end that "
+         "job, or choose another folder"));
 }
 
 /* Goes on without a lock where the file system has none. */

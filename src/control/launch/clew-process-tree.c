@@ -47,11 +47,11 @@ clew_process_wait_or_poll (GSubprocess *process, double seconds, const int *fds,
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
   g_autoptr (GSource) timer = g_timeout_source_new (MIN (seconds * 1000, G_MAXUINT));
-  g_autoptr (GCancellable) patience = g_cancellable_new ();
+  g_autoptr (GCancellable) expiry = g_cancellable_new ();
   g_autoptr (GAsyncResult) result = NULL;
   gulong handler = 0;
 
-  g_source_set_callback (timer, cancel, patience, NULL);
+  g_source_set_callback (timer, cancel, expiry, NULL);
   if (seconds > 0)
     g_source_attach (timer, context);
   for (guint i = 0; i < n_fds; i++)
@@ -59,13 +59,13 @@ clew_process_wait_or_poll (GSubprocess *process, double seconds, const int *fds,
       {
         g_autoptr (GSource) input = g_unix_fd_source_new (fds[i], G_IO_IN);
 
-        g_source_set_callback (input, G_SOURCE_FUNC (cancel_on_input), patience, NULL);
+        g_source_set_callback (input, G_SOURCE_FUNC (cancel_on_input), expiry, NULL);
         g_source_attach (input, context);
       }
   g_main_context_push_thread_default (context);
-  g_subprocess_wait_async (process, patience, note_ended, &result);
+  g_subprocess_wait_async (process, expiry, note_ended, &result);
   if (cancellable != NULL)
-    handler = g_cancellable_connect (cancellable, G_CALLBACK (pass_on_cancel), patience, NULL);
+    handler = g_cancellable_connect (cancellable, G_CALLBACK (pass_on_cancel), expiry, NULL);
   while (result == NULL)
     g_main_context_iteration (context, TRUE);
   g_main_context_pop_thread_default (context);
@@ -74,7 +74,8 @@ clew_process_wait_or_poll (GSubprocess *process, double seconds, const int *fds,
   return g_subprocess_wait_finish (process, result, NULL);
 }
 
-/* Returns: (transfer full) (element-type ClewProcStat): @root and its descendants, parents first. */
+/* Returns: (transfer full) (element-type ClewProcStat): @root and its descendants, parents first.
+ */
 static GArray *
 list_tree (pid_t root)
 {
@@ -86,7 +87,8 @@ list_tree (pid_t root)
     g_array_append_val (tree, process);
   for (guint parent = 0; parent < tree->len; parent++)
     for (guint i = 0; i < all->len; i++)
-      if (g_array_index (all, ClewProcStat, i).parent == g_array_index (tree, ClewProcStat, parent).pid)
+      if (g_array_index (all, ClewProcStat, i).parent
+          == g_array_index (tree, ClewProcStat, parent).pid)
         g_array_append_val (tree, g_array_index (all, ClewProcStat, i));
   return tree;
 }
@@ -97,9 +99,8 @@ signal_tree (const GArray *tree, int signal_number)
 {
   guint n_running = 0;
 
-  for (guint i = 0; i < tree->len; i++)
+  CLEW_FOREACH (const ClewProcStat, known, tree)
     {
-      const ClewProcStat *known = &g_array_index (tree, ClewProcStat, i);
       ClewProcStat now;
 
       if (clew_proc_read_stat (known->pid, &now) && now.start == known->start)

@@ -28,10 +28,10 @@ struct _ClewMonitor
 };
 
 ClewMonitor *
-clew_monitor_new (const char *job, const char *const *hosts, double patience,
+clew_monitor_new (const char *job, const char *const *hosts, double time_limit,
                   GCancellable *cancellable, GError **error)
 {
-  ClewAttachOptions options = { job, hosts, .patience = patience, .takes_part = TRUE };
+  ClewAttachOptions options = { job, hosts, .time_limit = time_limit, .takes_part = TRUE };
   clew_client *client = clew_jobs_attach (&options, cancellable, error);
   ClewMonitor *monitor;
 

@@ -12,8 +12,8 @@
 typedef struct _ClewMonitor ClewMonitor;
 
 /* Makes do with the ranks that it can reach. @hosts (nullable) are where else to look, and
- * @patience is the seconds to wait for the job to start. Returns: (transfer full) (nullable) */
-ClewMonitor *clew_monitor_new (const char *job, const char *const *hosts, double patience,
+ * @time_limit is the seconds to wait for the job to start. Returns: (transfer full) (nullable) */
+ClewMonitor *clew_monitor_new (const char *job, const char *const *hosts, double time_limit,
                                GCancellable *cancellable, GError **error);
 void clew_monitor_free (ClewMonitor *monitor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClewMonitor, clew_monitor_free)

@@ -201,10 +201,8 @@ meet_call_needs (ClewCallPositions *positions, const GArray *needs)
   for (gboolean has_changed = TRUE; has_changed;)
     {
       has_changed = FALSE;
-      for (guint i = 0; i < needs->len; i++)
+      CLEW_FOREACH (const ClewCallNeed, need, needs)
         {
-          const ClewCallNeed *need = &g_array_index (needs, ClewCallNeed, i);
-
           if (!is_unmet (positions, need)
               || clew_call_positions_has_done (positions, need->waiting.event))
             continue;
@@ -217,17 +215,15 @@ meet_call_needs (ClewCallPositions *positions, const GArray *needs)
 static gboolean
 check_call_needs (const ClewCallPositions *positions, const GArray *needs, GError **error)
 {
-  for (guint i = 0; i < needs->len; i++)
+  CLEW_FOREACH (const ClewCallNeed, need, needs)
     {
-      const ClewCallNeed *need = &g_array_index (needs, ClewCallNeed, i);
-
       if (!is_unmet (positions, need))
         continue;
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                   _ ("no run can stop there: on its way, rank %u waits for a call that rank %u "
-                      "makes only after the breakpoint"),
-                   need->waiting.rank, need->awaited.rank);
-      return FALSE;
+      return clew_fail_with (
+          error, CLEW_ERROR_USAGE,
+          _ ("no run can stop there: on its way, rank %u waits for a call that rank %u "
+             "makes only after the breakpoint"),
+          need->waiting.rank, need->awaited.rank);
     }
   return TRUE;
 }

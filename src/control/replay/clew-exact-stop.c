@@ -227,9 +227,8 @@ move_cut (Search *search)
   gboolean moves_on = search->direction == CLEW_FUTURE;
 
   clew_order_close_over (trace->order, moves_on ? CLEW_PAST : CLEW_FUTURE, search->seeds);
-  for (guint i = 0; i < search->seeds->len; i++)
+  CLEW_FOREACH_INDEX (event, search->seeds)
     {
-      guint32 event = CLEW_INDEX (search->seeds, i);
       ClewCutRank *own;
 
       if (event >= trace->n_events || is_done (search, event) == moves_on)

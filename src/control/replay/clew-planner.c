@@ -9,18 +9,14 @@
 static void
 cut_steps (ClewDraftPlan *draft, guint32 n_forced)
 {
-  for (guint i = 0; i < draft->threads->len; i++)
-    {
-      ClewDraftThread *thread = g_ptr_array_index (draft->threads, i);
-
-      for (guint at = 0; at < thread->steps.length; at++)
-        if (thread->steps.items[at].outcome != CLEW_OUTCOME_POLL_RUN
-            && thread->steps.items[at].call >= n_forced)
-          {
-            thread->steps.items[at].outcome = CLEW_OUTCOME_OPEN;
-            thread->steps.length = at + 1;
-          }
-    }
+  CLEW_FOREACH_POINTER (ClewDraftThread, thread, draft->threads)
+    for (guint at = 0; at < thread->steps.length; at++)
+      if (thread->steps.items[at].outcome != CLEW_OUTCOME_POLL_RUN
+          && thread->steps.items[at].call >= n_forced)
+        {
+          thread->steps.items[at].outcome = CLEW_OUTCOME_OPEN;
+          thread->steps.length = at + 1;
+        }
 }
 
 /* Returns: the match that @turn means, or 0. */

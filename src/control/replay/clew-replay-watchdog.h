@@ -4,7 +4,7 @@
 #include "clew-plan.h"
 #include "clew-trace.h"
 
-/* The seconds from one look to the next. Patience is counted in looks, so that it does not run out
+/* The seconds from one look to the next. Time is counted in looks, so that it does not run out
  * while the replay is suspended. */
 #define CLEW_REPLAY_WATCHDOG_INTERVAL 0.05
 

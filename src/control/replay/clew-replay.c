@@ -19,7 +19,7 @@ struct _ClewReplay
   ClewSegmentWriter *writer; /* NULL if it cannot stop */
   gboolean is_recorded;
   gboolean is_partial; /* the recording lacks the end of some rank */
-  gint64 patience;     /* the microseconds that it may yet run */
+  gint64 time_left;    /* the microseconds that it may yet run */
   ClewReplayOutcome verdict;
   gboolean has_ended; /* by itself */
 };
@@ -57,19 +57,15 @@ gboolean
 clew_replay_is_possible (const ClewTrace *trace, const char *path, GError **error)
 {
   if (!g_str_equal (trace->format, "recording"))
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _ ("%s: an %s trace cannot be replayed, only what \"clew record\" writes"), path,
-                   trace->format);
-      return FALSE;
-    }
+    return clew_fail_with (
+        error, CLEW_ERROR_TRACE,
+        _ ("%s: an %s trace cannot be replayed, only what \"clew record\" writes"), path,
+        trace->format);
   for (guint32 rank = 0; rank < trace->n_ranks; rank++)
     if (clew_trace_n_calls (trace, rank) == 0)
-      {
-        g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                     _ ("%s: the recording cannot be replayed without rank %u"), path, rank);
-        return FALSE;
-      }
+      return clew_fail_with (error, CLEW_ERROR_TRACE,
+                             _ ("%s: the recording cannot be replayed without rank %u"), path,
+                             rank);
   return TRUE;
 }
 
@@ -194,11 +190,11 @@ check_command (const ClewReplayOptions *options, GError **error)
   if (manifest == NULL || manifest->command == NULL || !clew_recording_is_later_job (options->path)
       || !g_strv_equal ((const char *const *) manifest->command, options->launch.command))
     return TRUE;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-               _ ("%s is not the first job of that command; to replay it, give a command that "
-                  "starts this job alone"),
-               options->path);
-  return FALSE;
+  return clew_fail_with (
+      error, CLEW_ERROR_USAGE,
+      _ ("%s is not the first job of that command; to replay it, give a command that "
+         "starts this job alone"),
+      options->path);
 }
 
 ClewReplay *
@@ -233,9 +229,9 @@ clew_replay_start (const ClewReplayOptions *options, const ClewCallPositions *po
   launch.is_detached = options->has_prompt;
   launch.folder = replay->is_recorded ? launch.folder : replay->folder;
   replay->launch = clew_launch_start (&launch, error);
-  replay->patience = launch.timeout > 0 && launch.timeout < G_MAXINT32
-                         ? (gint64) (launch.timeout * G_USEC_PER_SEC)
-                         : G_MAXINT64;
+  replay->time_left = launch.timeout > 0 && launch.timeout < G_MAXINT32
+                          ? (gint64) (launch.timeout * G_USEC_PER_SEC)
+                          : G_MAXINT64;
   return replay->launch != NULL ? g_steal_pointer (&replay) : NULL;
 }
 
@@ -275,12 +271,12 @@ clew_replay_follow (ClewReplay *replay)
   replay->has_ended = clew_process_wait (clew_launch_get_process (replay->launch),
                                          CLEW_REPLAY_WATCHDOG_INTERVAL, NULL);
   /* A look may have to read the trace, which is not the job's time. */
-  replay->patience -= g_get_monotonic_time () - start;
+  replay->time_left -= g_get_monotonic_time () - start;
   if (!replay->has_ended)
     replay->verdict = clew_replay_watchdog_look (replay->watchdog);
   else if (clew_replay_watchdog_look_back (replay->watchdog))
     replay->verdict = CLEW_REPLAY_OUTCOME_DEPARTED;
-  if (replay->has_ended || replay->patience <= 0)
+  if (replay->has_ended || replay->time_left <= 0)
     return CLEW_REPLAY_OVER;
   return states[replay->verdict];
 }
@@ -301,7 +297,7 @@ replace_outcome (ClewJobOutcome *outcome, int status, char *message)
 ClewJobOutcome
 clew_replay_finish (ClewReplay *replay)
 {
-  gboolean is_late = !replay->has_ended && replay->patience <= 0;
+  gboolean is_late = !replay->has_ended && replay->time_left <= 0;
   ClewJobOutcome outcome;
 
   if (!replay->has_ended)

@@ -53,13 +53,9 @@ name_place (const ClewSuspect *suspect, const char *module)
   clew_debug_info_look_up (info, suspect->address - 1, frames);
   clew_debug_info_free (info);
   /* The instruction is often inlined from a header of the compiler's. */
-  for (guint i = 0; i < frames->len; i++)
-    {
-      const ClewSite *site = &g_array_index (frames, ClewSite, i);
-
-      if (clew_site_is_users (site) && !g_str_has_suffix (site->file, "intrin.h"))
-        return g_strdup_printf ("%s:%u", site->file, site->line);
-    }
+  CLEW_FOREACH (const ClewSite, site, frames)
+    if (clew_site_is_users (site) && !g_str_has_suffix (site->file, "intrin.h"))
+      return g_strdup_printf ("%s:%u", site->file, site->line);
   if (frames->len > 0 && g_array_index (frames, ClewSite, 0).function != NULL)
     /* Translators: a function, and its program or library. */
     return g_strdup_printf (_ ("%s in %s"), g_array_index (frames, ClewSite, 0).function, module);

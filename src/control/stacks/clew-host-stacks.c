@@ -318,9 +318,8 @@ sum_up (GHashTable *builds, const GArray *samples, gboolean is_main, ClewStackSt
 
   for (guint i = 0; i < samples->len; i++)
     has_whole |= g_array_index (samples, ClewThreadSample, i).is_whole;
-  for (guint i = 0; i < samples->len; i++)
+  CLEW_FOREACH (const ClewThreadSample, sample, samples)
     {
-      const ClewThreadSample *sample = &g_array_index (samples, ClewThreadSample, i);
       g_autoptr (GArray) frames = name_frames (builds, sample);
 
       if (sample->is_whole == has_whole && clew_frames_fold (frames, is_main))

@@ -143,13 +143,9 @@ add_address (GPtrArray *hosts, const char *digits)
 static gboolean
 is_listening (const GArray *sockets, guint port)
 {
-  for (guint i = 0; i < sockets->len; i++)
-    {
-      const Socket *each = &g_array_index (sockets, Socket, i);
-
-      if (each->port == port && each->state == TCP_LISTEN && each->user == getuid ())
-        return TRUE;
-    }
+  CLEW_FOREACH (const Socket, each, sockets)
+    if (each->port == port && each->state == TCP_LISTEN && each->user == getuid ())
+      return TRUE;
   return FALSE;
 }
 
@@ -164,14 +160,10 @@ clew_hosts_from_connections (const GArray *ports, GPtrArray *hosts)
       if (!is_listening (sockets, CLEW_INDEX (ports, i)))
         continue;
       is_here = TRUE;
-      for (guint j = 0; j < sockets->len; j++)
-        {
-          const Socket *each = &g_array_index (sockets, Socket, j);
-
-          if (each->port == CLEW_INDEX (ports, i) && each->state == TCP_ESTABLISHED
-              && !g_str_equal (each->own, each->peer))
-            add_address (hosts, each->peer);
-        }
+      CLEW_FOREACH (const Socket, each, sockets)
+        if (each->port == CLEW_INDEX (ports, i) && each->state == TCP_ESTABLISHED
+            && !g_str_equal (each->own, each->peer))
+          add_address (hosts, each->peer);
     }
   return is_here;
 }

@@ -60,15 +60,11 @@ clew_job_scan_serve (GBytes *request)
   g_variant_get (asked, "(um&sm&sau)", &query.pid, &query.name, &query.identity, &items);
   unpack_indices (items, ports);
   scan = clew_job_scan (&query);
-  for (guint i = 0; i < scan.jobs->len; i++)
-    {
-      const ClewFoundJob *job = scan.jobs->pdata[i];
-
-      g_variant_builder_add (&jobs, "(sssux@a(uu)@au@as@as)", job->name, job->identity,
-                             job->command, job->n_ranks, job->start,
-                             pack_array ("(uu)", job->ranks), pack_array ("u", job->ports),
-                             pack_texts (job->hosts), pack_texts (job->addresses));
-    }
+  CLEW_FOREACH_POINTER (const ClewFoundJob, job, scan.jobs)
+    g_variant_builder_add (&jobs, "(sssux@a(uu)@au@as@as)", job->name, job->identity, job->command,
+                           job->n_ranks, job->start, pack_array ("(uu)", job->ranks),
+                           pack_array ("u", job->ports), pack_texts (job->hosts),
+                           pack_texts (job->addresses));
   return g_variant_new (ANSWER_TYPE, &jobs, scan.refusal.kind, scan.refusal.number,
                         scan.refusal.name);
 }

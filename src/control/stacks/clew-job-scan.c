@@ -405,18 +405,14 @@ find_jobs (Host *host, Process *chosen)
 {
   uid_t user = chosen != NULL ? get_owner (chosen) : getuid ();
 
-  for (guint i = 0; i < host->processes->len; i++)
+  CLEW_FOREACH_POINTER (Process, process, host->processes)
     {
-      Process *process = host->processes->pdata[i];
-
       process->is_wanted = chosen != NULL && is_at_or_below (process, chosen);
       if (process->is_wanted || get_owner (process) == user)
         read_rank (process);
     }
-  for (guint i = 0; i < host->processes->len; i++)
+  CLEW_FOREACH_POINTER (Process, process, host->processes)
     {
-      Process *process = host->processes->pdata[i];
-
       if (process->launcher == NULL && process != chosen)
         continue;
       process->claim = weigh_claim (process);
@@ -468,14 +464,10 @@ choose_by_process (Host *host, Process *chosen, ClewJobScan *scan)
 {
   guint index;
 
-  for (guint i = 0; i < host->processes->len; i++)
-    {
-      const Process *process = host->processes->pdata[i];
-
-      if ((chosen->job != NULL ? process == chosen : process->is_wanted)
-          && g_ptr_array_find (host->jobs, process->job, &index))
-        move_job (host, index, scan);
-    }
+  CLEW_FOREACH_POINTER (const Process, process, host->processes)
+    if ((chosen->job != NULL ? process == chosen : process->is_wanted)
+        && g_ptr_array_find (host->jobs, process->job, &index))
+      move_job (host, index, scan);
   for (guint i = 0; i < host->processes->len && scan->jobs->len == 0; i++)
     {
       Process *process = host->processes->pdata[i];

@@ -257,17 +257,12 @@ sample_hosts (Search *search, ClewSampling sampling, ClewStackSet *set, GError *
 {
   gint64 deadline = clew_deadline_after (SAMPLING_TIME) + (gint64) (set->seconds * 1000);
 
-  for (guint i = 0; i < search->hosts->len; i++)
+  CLEW_FOREACH_POINTER (Host, host, search->hosts)
+    if (host->ranks->len > 0)
+      host->question = clew_relay_ask (search->client, host->name, CLEW_KIND_STACKS,
+                                       clew_host_stacks_request (host->ranks, sampling));
+  CLEW_FOREACH_POINTER (Host, host, search->hosts)
     {
-      Host *host = search->hosts->pdata[i];
-
-      if (host->ranks->len > 0)
-        host->question = clew_relay_ask (search->client, host->name, CLEW_KIND_STACKS,
-                                         clew_host_stacks_request (host->ranks, sampling));
-    }
-  for (guint i = 0; i < search->hosts->len; i++)
-    {
-      Host *host = search->hosts->pdata[i];
       g_autoptr (GError) failure = NULL;
       g_autoptr (GBytes) answer = NULL;
 

@@ -22,7 +22,7 @@
 
 /* A thread that is ready to run stops once it gets a processor, which a full host may delay. */
 #define PATIENCE_IF_ASLEEP (100 * G_TIME_SPAN_MILLISECOND)
-#define PATIENCE (5 * G_TIME_SPAN_SECOND)
+#define TIME_LIMIT (5 * G_TIME_SPAN_SECOND)
 
 /* The kernel's own error for "make the call again, unless a signal's handler has run". */
 #define ERESTARTNOHAND 514
@@ -150,7 +150,7 @@ is_worth_waiting (pid_t thread, GTimeSpan waited)
   ClewThreadPeek peek;
 
   return waited < PATIENCE_IF_ASLEEP
-         || (waited < PATIENCE && clew_thread_peek (thread, &peek) && peek.state != 'D');
+         || (waited < TIME_LIMIT && clew_thread_peek (thread, &peek) && peek.state != 'D');
 }
 
 /* Returns: 0, or an errno. */

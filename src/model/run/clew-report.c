@@ -149,9 +149,8 @@ append_sites (GString *out, const ClewStopReport *stop)
   g_autoptr (GArray) lines = clew_sites_merge_lines (stop->trace, stop->sites);
   guint n_known = 0;
 
-  for (guint i = 0; i < lines->len; i++)
+  CLEW_FOREACH (const ClewSiteRanks, site, lines)
     {
-      const ClewSiteRanks *site = &g_array_index (lines, ClewSiteRanks, i);
       g_autoptr (GString) place = g_string_new (NULL);
       g_autofree char *ranks = NULL;
 

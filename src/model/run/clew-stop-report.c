@@ -61,14 +61,10 @@ clew_sites_merge_lines (const ClewTrace *trace, const GArray *sites)
   g_autoptr (ClewTable) table = clew_table_new ();
   GArray *lines = clew_sites_new ();
 
-  for (guint i = 0; i < sites->len; i++)
-    {
-      const ClewSiteRanks *site = &g_array_index (sites, ClewSiteRanks, i);
-
-      for (guint at = 0; at < site->ranks->len; at++)
-        add_to_site (lines, table, clew_trace_line_of (trace, site->site),
-                     CLEW_INDEX (site->ranks, at));
-    }
+  CLEW_FOREACH (const ClewSiteRanks, site, sites)
+    for (guint at = 0; at < site->ranks->len; at++)
+      add_to_site (lines, table, clew_trace_line_of (trace, site->site),
+                   CLEW_INDEX (site->ranks, at));
   for (guint i = 0; i < lines->len; i++)
     clew_indices_sort_unique (g_array_index (lines, ClewSiteRanks, i).ranks);
   return lines;
@@ -119,9 +115,8 @@ fill_in (const char *sentence, const char *ranks)
 ClewStopReport *
 clew_stop_report_builder_finish (ClewStopReportBuilder *draft)
 {
-  for (guint i = 0; i < draft->stop->lines->len; i++)
+  CLEW_FOREACH (ClewStopReportLine, line, draft->stop->lines)
     {
-      ClewStopReportLine *line = &g_array_index (draft->stop->lines, ClewStopReportLine, i);
       g_autofree char *sentence = line->text;
       g_autofree char *folded = clew_ranks_to_text (line->ranks, MOST_PARTS);
       g_autoptr (GString) all = g_string_new (NULL);
@@ -184,12 +179,6 @@ clew_stop_report_new_at_calls (const ClewStopReport *stop, const guint32 *calls)
   return copy;
 }
 
-ClewStopReport *
-clew_stop_report_ref (ClewStopReport *stop)
-{
-  return g_atomic_rc_box_acquire (stop);
-}
-
 static void
 clear_stop (gpointer data)
 {
@@ -201,8 +190,4 @@ clear_stop (gpointer data)
   g_array_unref (stop->sites);
 }
 
-void
-clew_stop_report_unref (ClewStopReport *stop)
-{
-  g_atomic_rc_box_release_full (stop, clear_stop);
-}
+CLEW_DEFINE_REFERENCES (ClewStopReport, clew_stop_report, clear_stop)

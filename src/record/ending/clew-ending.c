@@ -24,7 +24,7 @@
 #define WITNESS_DESCRIPTOR 200
 
 /* How long a thread waits for another to write, in milliseconds. */
-#define PATIENCE 2000
+#define TIME_LIMIT 2000
 
 /* A handler that has run for this long is stuck, in nanoseconds. */
 #define LONGEST_HANDLER 1000000000
@@ -130,7 +130,7 @@ add_frames (ClewRecord *record, const ClewStack *stack)
 static bool
 take_buffers (void)
 {
-  for (int waited = 0; waited < PATIENCE; waited++)
+  for (int waited = 0; waited < TIME_LIMIT; waited++)
     {
       pid_t writer = 0;
 
@@ -219,7 +219,7 @@ clew_ending_die (const ClewDeath *death)
   if (__atomic_exchange_n (&ending.is_dying, true, __ATOMIC_ACQ_REL))
     {
       for (int waited = 0;
-           waited < PATIENCE && !__atomic_load_n (&ending.has_died, __ATOMIC_ACQUIRE); waited++)
+           waited < TIME_LIMIT && !__atomic_load_n (&ending.has_died, __ATOMIC_ACQUIRE); waited++)
         usleep (1000);
       return;
     }

@@ -185,9 +185,8 @@ place_threads (ClewStandings *standings, guint32 rank)
       find_track (&threads, end->thread)->has_exited = TRUE;
     else if (end->kind == CLEW_END_BOUNDED_POLLS && find_track (&threads, end->thread) != NULL)
       find_track (&threads, end->thread)->may_give_up = TRUE;
-  for (guint i = 0; i < tracks->len; i++)
+  CLEW_FOREACH (const Track, track, tracks)
     {
-      const Track *track = &g_array_index (tracks, Track, i);
       ClewThreadStanding thread = place_thread (trace, rank, track);
 
       thread.may_call = TRUE;

@@ -286,9 +286,8 @@ place_posts (Pairing *pairing, GArray *posts, guint32 *culprit, GError **error)
   const Post *before = NULL;
 
   g_array_sort (posts, compare_posts);
-  for (guint i = 0; i < posts->len; i++)
+  CLEW_FOREACH (const Post, post, posts)
     {
-      const Post *post = &g_array_index (posts, Post, i);
       Channel *channel = &pairing->channels[post->channel];
       guint32 place = post->placed ? post->order : channel->n_posts;
       const char *clash;
@@ -302,8 +301,7 @@ place_posts (Pairing *pairing, GArray *posts, guint32 *culprit, GError **error)
       if ((clash = find_clash (before, post)) != NULL)
         {
           *culprit = MAX (before->event, post->event);
-          g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_TRACE, clash);
-          return FALSE;
+          return clew_fail_with (error, CLEW_ERROR_TRACE, "%s", clash);
         }
       trace->events[post->event].partner = place;
       before = post;
@@ -497,10 +495,8 @@ mark_probed_receives (ClewTrace *trace, const GArray *posts)
   const Post *first_probe = NULL;
 
   g_array_append_vals (shapes, trace->shapes, trace->n_shapes);
-  for (guint i = 0; i < posts->len; i++)
+  CLEW_FOREACH (const Post, post, posts)
     {
-      const Post *post = &g_array_index (posts, Post, i);
-
       if (first_probe != NULL && first_probe->channel != post->channel)
         first_probe = NULL;
       if (!post->takes_place)

@@ -178,10 +178,8 @@ clew_otf2_rank_add (ClewOtf2Rank *rank, guint thread, const ClewOtf2Record *reco
 static void
 mark_open_calls (ClewOtf2Rank *rank)
 {
-  for (guint i = 0; i < rank->stacks->len; i++)
+  CLEW_FOREACH_POINTER (ClewOtf2Stack, stack, rank->stacks)
     {
-      ClewOtf2Stack *stack = g_ptr_array_index (rank->stacks, i);
-
       if (stack->open_call == CLEW_NONE)
         continue;
       stack->open_signature.flags |= CLEW_CALL_OPEN;

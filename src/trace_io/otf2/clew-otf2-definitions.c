@@ -281,9 +281,8 @@ list_members (const Comm *comm, guint32 n_ranks)
 static const Comm *
 find_world (const Definitions *definitions)
 {
-  for (guint i = 0; i < definitions->comms->len; i++)
+  CLEW_FOREACH (const Comm, comm, definitions->comms)
     {
-      const Comm *comm = &g_array_index (definitions->comms, Comm, i);
       const GArray *members = comm->groups[0]->members;
       guint32 n_in_place = 0;
 
@@ -364,19 +363,16 @@ clew_otf2_read_definitions (ClewOtf2Import *import, OTF2_Reader *reader, GError 
     {
       g_autofree char *stem = clew_otf2_stem (import->anchor);
 
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _ ("cannot read the definitions in %s.def: %s"), stem, clew_otf2_take_error ());
-      return FALSE;
+      return clew_fail_with (error, CLEW_ERROR_TRACE,
+                             _ ("cannot read the definitions in %s.def: %s"), stem,
+                             clew_otf2_take_error ());
     }
   if (ranks->len == 0 || ranks->len > CLEW_MAX_RANKS)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   ranks->len == 0
-                       ? _ ("the archive defines no MPI ranks: it is not of an MPI program")
-                       : _ ("the archive has more than %u ranks"),
-                   CLEW_MAX_RANKS);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_TRACE,
+                           ranks->len == 0
+                               ? _ ("the archive defines no MPI ranks: it is not of an MPI program")
+                               : _ ("the archive has more than %u ranks"),
+                           CLEW_MAX_RANKS);
   import->n_ranks = ranks->len;
   import->builder = clew_builder_new (import->n_ranks, "OTF2");
   add_ranks (&definitions);

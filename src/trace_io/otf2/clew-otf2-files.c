@@ -126,8 +126,7 @@ gboolean
 clew_otf2_write (const ClewTrace *trace, const char *path, GCancellable *cancellable,
                  GError **error)
 {
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE, explain_absence ());
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, "%s", explain_absence ());
 }
 
 #endif

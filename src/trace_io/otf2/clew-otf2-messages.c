@@ -95,9 +95,8 @@ close_freed (ClewOtf2Rank *rank)
   g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
   guint next = 0;
 
-  for (guint i = 0; i < rank->silent_frees->len; i++)
+  CLEW_FOREACH_INDEX (call, rank->silent_frees)
     {
-      guint32 call = CLEW_INDEX (rank->silent_frees, i);
       Request *request;
 
       while (next < rank->unended->len && g_array_index (rank->unended, Request, next).call < call)
@@ -125,10 +124,8 @@ clew_otf2_rank_end_requests (ClewOtf2Rank *rank)
     rank->flaws[CLEW_OTF2_UNSURE_FREES]++;
 
   /* Nothing tells which message a receive took unseen, so the rank has a gap at its post. */
-  for (guint i = 0; i < rank->unended->len; i++)
+  CLEW_FOREACH (const Request, request, rank->unended)
     {
-      const Request *request = &g_array_index (rank->unended, Request, i);
-
       if (request->is_send)
         continue;
       if (request->is_open && request->call >= last_pause)

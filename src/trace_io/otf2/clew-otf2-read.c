@@ -104,13 +104,11 @@ read_properties (ClewOtf2Import *import, OTF2_Reader *reader, GError **error)
   import->is_own = version != NULL;
   if (version != NULL
       && !g_ascii_string_to_unsigned (version, 10, 1, CLEW_OTF2_VERSION, NULL, NULL))
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE,
-                   _ ("Clew's additions to this archive are of version %.20s, and this Clew reads "
-                      "only version %s"),
-                   version, G_STRINGIFY (CLEW_OTF2_VERSION));
-      return FALSE;
-    }
+    return clew_fail_with (
+        error, CLEW_ERROR_TRACE,
+        _ ("Clew's additions to this archive are of version %.20s, and this Clew reads "
+           "only version %s"),
+        version, G_STRINGIFY (CLEW_OTF2_VERSION));
   import->is_untimed =
       import->ticks_per_second == 0 || get_property (reader, CLEW_OTF2_UNTIMED_PROPERTY) != NULL;
   clew_builder_set_command (import->builder, get_property (reader, CLEW_OTF2_COMMAND_PROPERTY));

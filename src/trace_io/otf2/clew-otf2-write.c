@@ -97,10 +97,8 @@ set_properties (const ClewOtf2Export *export, const ClewTags *all_tags)
   set_property (archive, command, CLEW_OTF2_COMMAND_PROPERTY);
   set_property (archive, export->steps != NULL ? "true" : NULL, CLEW_OTF2_UNTIMED_PROPERTY);
   g_hash_table_foreach (export->word_tags, name_word, archive);
-  for (guint i = 0; i < tags->len; i++)
+  CLEW_FOREACH (const ClewTag, tag, tags)
     {
-      const ClewTag *tag = &g_array_index (tags, ClewTag, i);
-
       set_property (archive, tag->name, CLEW_OTF2_TAG_PROPERTY "%d", tag->number);
       set_property (archive, tag->multicast ? "true" : NULL, CLEW_OTF2_MULTICAST_PROPERTY "%d",
                     tag->number);

@@ -161,10 +161,8 @@ store_frames (const ClewModule *module, const char *key, const GArray *frames)
 {
   g_autoptr (GPtrArray) list = g_ptr_array_new_with_free_func (g_free);
 
-  for (guint i = 0; i < frames->len; i++)
+  CLEW_FOREACH (const ClewSite, site, frames)
     {
-      const ClewSite *site = &g_array_index (frames, ClewSite, i);
-
       g_ptr_array_add (list, clew_recording_escape (site->function != NULL ? site->function : ""));
       g_ptr_array_add (list, clew_recording_escape (site->file != NULL ? site->file : ""));
       g_ptr_array_add (list, g_strdup_printf ("%u", site->line));
@@ -263,12 +261,8 @@ clew_lines_list_lost (const ClewLines *lines)
 {
   GPtrArray *paths = g_ptr_array_new ();
 
-  for (guint i = 0; i < lines->modules->len; i++)
-    {
-      const ClewModule *module = g_ptr_array_index (lines->modules, i);
-
-      if (module->is_lost)
-        g_ptr_array_add (paths, (gpointer) clew_intern (module->path));
-    }
+  CLEW_FOREACH_POINTER (const ClewModule, module, lines->modules)
+    if (module->is_lost)
+      g_ptr_array_add (paths, (gpointer) clew_intern (module->path));
   return paths;
 }

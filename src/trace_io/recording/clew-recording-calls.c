@@ -574,13 +574,9 @@ is_in_finalize_callback (const Reader *reader)
 {
   gboolean would_tell = reader->sink.source->file.header.version > 1;
 
-  for (guint i = 0; i < reader->stacks.all->len; i++)
-    {
-      const ClewThreadStack *thread = g_ptr_array_index (reader->stacks.all, i);
-
-      if (thread->depth > 0 && thread->stack[0].info->number == CLEW_MPI_FINALIZE)
-        return thread->depth > 1 || (would_tell && !reader->is_past_callbacks);
-    }
+  CLEW_FOREACH_POINTER (const ClewThreadStack, thread, reader->stacks.all)
+    if (thread->depth > 0 && thread->stack[0].info->number == CLEW_MPI_FINALIZE)
+      return thread->depth > 1 || (would_tell && !reader->is_past_callbacks);
   return FALSE;
 }
 

@@ -58,10 +58,8 @@ is_newer (const Use *use, const char *path, gint64 started)
 {
   GStatBuf status;
 
-  for (guint i = 0; i < use->modules->len; i++)
+  CLEW_FOREACH_POINTER (const char, module, use->modules)
     {
-      const char *module = g_ptr_array_index (use->modules, i);
-
       if (clew_source_is_newer (path, module))
         return TRUE;
       /* The recorded command may itself have built the program. */
@@ -100,9 +98,8 @@ clew_reading_merge_checksums (ClewReading *reading, ClewLines *lines)
   gboolean can_take = manifest != NULL && manifest->directory != NULL && manifest->started != 0
                       && is_own (reading->path);
 
-  for (guint i = 0; i < uses->len; i++)
+  CLEW_FOREACH (const Use, use, uses)
     {
-      const Use *use = &g_array_index (uses, Use, i);
       ClewSourceFile source;
 
       if (!clew_lines_get_source_file (lines, use->file, &source))

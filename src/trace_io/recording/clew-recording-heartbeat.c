@@ -8,7 +8,7 @@
 
 /* A rank counts as gone once it has missed so many flushes, and then this much time. */
 #define MISSED_FLUSHES 3
-#define PATIENCE (10 * G_TIME_SPAN_SECOND)
+#define TIME_LIMIT (10 * G_TIME_SPAN_SECOND)
 
 gint64
 clew_heartbeat_load (ClewHeartbeat *beat, const char *path, guint64 run, guint job, guint32 rank)
@@ -29,7 +29,7 @@ clew_heartbeat_load (ClewHeartbeat *beat, const char *path, guint64 run, guint j
 static gboolean
 is_recent (gint64 time, const ClewHeartbeat *beat)
 {
-  gint64 limit = MISSED_FLUSHES * G_TIME_SPAN_MILLISECOND * beat->interval + PATIENCE;
+  gint64 limit = MISSED_FLUSHES * G_TIME_SPAN_MILLISECOND * beat->interval + TIME_LIMIT;
   gint64 now = g_get_real_time ();
 
   return time > now - limit && time < now + limit;

@@ -156,9 +156,9 @@ choose_run (ClewReading *reading, GError **error)
     }
   file = clew_recording_rank_path (reading->path, reading->sources[0].rank);
   cause = reading->sources[0].file.error;
-  g_set_error (error, CLEW_ERROR, CLEW_ERROR_TRACE, _ ("%s: %s; no rank's file can be read"), file,
-               cause != 0 ? g_strerror (cause) : _ ("the header is damaged or cut short"));
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_TRACE, _ ("%s: %s; no rank's file can be read"), file,
+                         cause != 0 ? g_strerror (cause)
+                                    : _ ("the header is damaged or cut short"));
 }
 
 gboolean

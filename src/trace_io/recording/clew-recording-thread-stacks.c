@@ -88,12 +88,8 @@ leave_thread_waiting (ClewLogSink *sink, ClewThreadStack *thread)
     clew_log_add_end (
         sink->log, &(ClewEnd){ CLEW_END_BOUNDED_POLLS, .time = CLEW_NO_TIME,
                                .thread = clew_rank_source_thread (sink->source, thread->number) });
-  for (guint i = 0; i < thread->probes->len; i++)
-    {
-      ClewRecordedOperation *probe = &g_array_index (thread->probes, ClewRecordedOperation, i);
-
-      clew_operation_abandon (probe, sink, probe->call);
-    }
+  CLEW_FOREACH (ClewRecordedOperation, probe, thread->probes)
+    clew_operation_abandon (probe, sink, probe->call);
   for (ClewOpenCall *active = thread->stack; active < thread->stack + thread->depth; active++)
     {
       clew_operation_abandon (&active->send, sink, active->call);
@@ -111,13 +107,9 @@ leave_thread_waiting (ClewLogSink *sink, ClewThreadStack *thread)
 void
 clew_thread_stacks_leave_waiting (ClewThreadStacks *stacks, ClewLogSink *sink, GArray *operations)
 {
-  for (guint slot = 0; slot < operations->len; slot++)
-    {
-      ClewRecordedOperation *operation = &g_array_index (operations, ClewRecordedOperation, slot);
-
-      if (operation->is_pending)
-        clew_operation_abandon (operation, sink, find_waiter (stacks, operation));
-    }
+  CLEW_FOREACH (ClewRecordedOperation, operation, operations)
+    if (operation->is_pending)
+      clew_operation_abandon (operation, sink, find_waiter (stacks, operation));
   for (guint i = 0; i < stacks->all->len; i++)
     leave_thread_waiting (sink, g_ptr_array_index (stacks->all, i));
 }

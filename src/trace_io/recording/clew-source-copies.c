@@ -40,11 +40,8 @@ make_copy (const char *folder, const char *original, const ClewSourceFile *sourc
   g_autofree char *copy = g_build_filename (folder, name, NULL);
 
   if (contents == NULL || clew_source_checksum (contents) != source->checksum)
-    {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+    return clew_fail_with (error, CLEW_ERROR_USAGE, "%s",
                            _ ("it was changed or removed while the job ran"));
-      return FALSE;
-    }
   if (g_mkdir (folder, 0700) != 0 && errno != EEXIST)
     return clew_fail_with_errno (errno, error);
   return g_file_set_contents_full (
@@ -60,15 +57,11 @@ clew_source_copies_make (const char *path, const ClewTrace *outline, GError **er
   gboolean is_whole = TRUE;
 
   if (outline->source_files->len == 0)
-    {
-      g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
+    return clew_fail_with (error, CLEW_ERROR_USAGE, "%s",
                            _ ("--sources found no file to copy: the program was not compiled with "
                               "-g, or its sources have moved"));
-      return FALSE;
-    }
-  for (guint i = 0; i < outline->source_files->len; i++)
+  CLEW_FOREACH (const ClewSourceFile, source, outline->source_files)
     {
-      const ClewSourceFile *source = &g_array_index (outline->source_files, ClewSourceFile, i);
       g_autofree char *original = clew_manifest_locate (manifest, source->file);
       g_autofree char *copy = clew_source_copies_find (path, source);
       g_autoptr (GError) cause = NULL;

@@ -65,10 +65,8 @@ write_sites (Writer *writer)
 static void
 write_sources (ClewXmlOutput *out, const GArray *sources)
 {
-  for (guint i = 0; i < sources->len; i++)
+  CLEW_FOREACH (const ClewSourceFile, source, sources)
     {
-      const ClewSourceFile *source = &g_array_index (sources, ClewSourceFile, i);
-
       clew_xml_put_start (out, "source");
       clew_xml_put_text (out, "file", source->file);
       clew_xml_put_text (out, "sha256", source->checksum);
@@ -80,10 +78,8 @@ write_sources (ClewXmlOutput *out, const GArray *sources)
 static void
 write_notes (ClewXmlOutput *out, const GArray *notes)
 {
-  for (guint i = 0; i < notes->len; i++)
+  CLEW_FOREACH (const ClewNote, note, notes)
     {
-      const ClewNote *note = &g_array_index (notes, ClewNote, i);
-
       /* Reading finds these again. */
       if (note->kind == CLEW_NOTE_DISORDER)
         continue;
@@ -99,10 +95,8 @@ write_tags (Writer *writer, const ClewTags *tags)
 {
   g_autoptr (GArray) list = clew_tags_list (tags);
 
-  for (guint i = 0; i < list->len; i++)
+  CLEW_FOREACH (const ClewTag, tag, list)
     {
-      const ClewTag *tag = &g_array_index (list, ClewTag, i);
-
       g_hash_table_add (writer->tag_names, (gpointer) tag->name);
       clew_xml_put_start (&writer->out, "tag");
       clew_xml_put_integer (&writer->out, "id", tag->number, CLEW_NO_TAG);

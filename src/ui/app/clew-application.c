@@ -186,10 +186,9 @@ open_display (GError **error)
 {
   if (gtk_init_check (NULL, NULL))
     return TRUE;
-  g_set_error_literal (error, CLEW_ERROR, CLEW_ERROR_USAGE,
-                       _ ("cannot open a display; without one, use \"clew match\" and "
-                          "\"clew render\""));
-  return FALSE;
+  return clew_fail_with (error, CLEW_ERROR_USAGE, "%s",
+                         _ ("cannot open a display; without one, use \"clew match\" and "
+                            "\"clew render\""));
 }
 
 int

@@ -94,9 +94,8 @@ show_source (ClewStacksPage *self, const ClewStackRow *row)
   guint32 own = row->kind == CLEW_STACK_ROW_FRAME ? find_line (set, row->site) : 0;
   guint n_passed = 0;
 
-  for (guint i = 0; i < chosen->len; i++)
+  CLEW_FOREACH_INDEX (group, chosen)
     {
-      guint32 group = CLEW_INDEX (chosen, i);
       guint32 end = clew_stack_set_group (set, group)->threads->site;
 
       add_place (set, places, own != 0 ? own : find_line (set, end), group);

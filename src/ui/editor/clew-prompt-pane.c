@@ -135,14 +135,9 @@ append_outcome (ClewPromptPane *self, const ClewRun *run)
         report[strcspn (report, "\n")] = '\0';
       clew_text_append (self->transcript, CLEW_TEXT_PLAIN, report);
     }
-  for (guint i = 0; i < run->diagnostics->len; i++)
-    {
-      const ClewDiagnostic *diagnostic = run->diagnostics->pdata[i];
-
-      clew_text_append (self->transcript,
-                        diagnostic->is_error ? CLEW_TEXT_ERROR : CLEW_TEXT_WARNING,
-                        diagnostic->text);
-    }
+  CLEW_FOREACH_POINTER (const ClewDiagnostic, diagnostic, run->diagnostics)
+    clew_text_append (self->transcript, diagnostic->is_error ? CLEW_TEXT_ERROR : CLEW_TEXT_WARNING,
+                      diagnostic->text);
 }
 
 static void

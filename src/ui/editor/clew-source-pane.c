@@ -276,13 +276,9 @@ show_stop (ClewSourcePane *self, const ClewStopReport *stop)
 {
   g_autoptr (GString) report = g_string_new (NULL);
 
-  for (guint i = 0; i < stop->lines->len; i++)
-    {
-      const ClewStopReportLine *line = &g_array_index (stop->lines, ClewStopReportLine, i);
-
-      g_string_append_printf (report, "%s\n",
-                              strlen (line->text) <= MAX_REPORT_LINE ? line->text : line->folded);
-    }
+  CLEW_FOREACH (const ClewStopReportLine, line, stop->lines)
+    g_string_append_printf (report, "%s\n",
+                            strlen (line->text) <= MAX_REPORT_LINE ? line->text : line->folded);
   clew_text_append (self->report, CLEW_TEXT_PLAIN, report->str);
   report_lowered (self, stop);
   show_sites (self, stop->trace, stop->sites, _ ("No rank is at a call here."));

@@ -114,11 +114,7 @@ clew_source_text_load (ClewSourceText *self, const char *path, GError **error)
   if (g_stat (path, &status) == 0 && is_shown (self, path, &status))
     return TRUE;
   if (status.st_size > MAX_SOURCE_BYTES)
-    {
-      g_set_error (error, CLEW_ERROR, CLEW_ERROR_USAGE, _ ("%s: too large for a source file"),
-                   path);
-      return FALSE;
-    }
+    return clew_fail_with (error, CLEW_ERROR_USAGE, _ ("%s: too large for a source file"), path);
   g_clear_pointer (&self->path, g_free);
   /* After a fallback the text is whole, with its stray bytes in hexadecimal. */
   if (!read_file (GTK_SOURCE_BUFFER (self->buffer), path, &cause)

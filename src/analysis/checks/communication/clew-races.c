@@ -303,9 +303,8 @@ find_races (ClewRaceFinder *finder, guint32 rank, GArray *races)
   for (guint i = 0; i < sends->len; i++)
     deliver (&inbox, CLEW_INDEX (sends, i));
   tighten_matches (&inbox, posts);
-  for (guint i = 0; i < posts->len; i++)
+  CLEW_FOREACH (const Post, post, posts)
     {
-      const Post *post = &g_array_index (posts, Post, i);
       ClewRace race = { post->call, post->send };
 
       if ((post->shape->flags & CLEW_SHAPE_ANY_SOURCE) && !post->is_unfinished

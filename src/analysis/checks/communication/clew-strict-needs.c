@@ -104,10 +104,8 @@ add_instances (ClewStrictNeeds *strict, const ClewChecker *checker)
 {
   const ClewTrace *trace = checker->trace;
 
-  for (guint i = 0; i < checker->instances->participants->len; i++)
+  CLEW_FOREACH (const ClewParticipant, participant, checker->instances->participants)
     {
-      const ClewParticipant *participant =
-          &g_array_index (checker->instances->participants, ClewParticipant, i);
       const ClewCollectiveInstance *instance =
           clew_collective_instances_get (checker->instances, participant->instance);
 

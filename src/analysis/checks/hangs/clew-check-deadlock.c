@@ -73,9 +73,8 @@ find_causes (ClewHang *hang)
         own->role = CLEW_HANG_CAUSE;
     }
   cycles = clew_find_cycles (next, n_ranks);
-  for (guint i = 0; i < cycles->len; i++)
+  CLEW_FOREACH_POINTER (const GArray, cycle, cycles)
     {
-      const GArray *cycle = g_ptr_array_index (cycles, i);
       ClewNearMissKind likeliest = CLEW_NEAR_MISS_KIND_NONE;
 
       for (guint at = 0; at < cycle->len; at++)
@@ -242,9 +241,8 @@ put_odd_first (const ClewHang *hang, const GArray *stuck)
 
   for (guint i = 0; i < stuck->len; i++)
     n_at_line[clew_place_line (trace, clew_hang_place_of (hang, CLEW_INDEX (stuck, i)))]++;
-  for (guint i = 0; i < stuck->len; i++)
+  CLEW_FOREACH_INDEX (rank, stuck)
     {
-      guint32 rank = CLEW_INDEX (stuck, i);
       guint32 n_alike = n_at_line[clew_place_line (trace, clew_hang_place_of (hang, rank))];
 
       g_array_append_vals (
@@ -274,10 +272,8 @@ group_ranks (ClewHang *hang, const GArray *stuck)
     {
       g_autoptr (GArray) awaited = find_awaited (hang, &g_array_index (groups, ClewHangGroup, i));
 
-      for (guint at = 0; at < awaited->len; at++)
+      CLEW_FOREACH_INDEX (rank, awaited)
         {
-          guint32 rank = CLEW_INDEX (awaited, at);
-
           if (hang->ranks[rank].group == CLEW_NONE)
             join_group (hang, groups, table, rank, CLEW_HANG_FINISHED);
           clew_indices_add (g_array_index (groups, ClewHangGroup, i).awaited,

@@ -93,9 +93,8 @@ group_ranks (ClewFinding *finding, const ClewChecker *checker, const GArray *ran
   g_autoptr (ClewTable) table = clew_table_new ();
 
   g_array_set_clear_func (groups, clear_group);
-  for (guint i = 0; i < ranks->len; i++)
+  CLEW_FOREACH_INDEX (rank, ranks)
     {
-      guint32 rank = CLEW_INDEX (ranks, i);
       const ClewThreadStanding *thread = clew_standing_get_main (&checker->standings->ranks[rank]);
       Group own = { NULL, clew_checker_place_of (checker, rank, thread), .time = G_MAXINT64 };
       const ClewSite *line;

@@ -157,16 +157,12 @@ add_collectives (Builder *builder)
 {
   const GArray *participants = builder->checker->instances->participants;
 
-  for (guint i = 0; i < participants->len; i++)
-    {
-      const ClewParticipant *participant = &g_array_index (participants, ClewParticipant, i);
-
-      if (is_awaited (builder, participant->shape->rank, participant->last_call))
-        add_pending (builder, participant->last_call,
-                     (ClewPending){ participant->shape, participant->call, participant->event,
-                                    participant->instance,
-                                    node_of_instance (builder, participant->instance) });
-    }
+  CLEW_FOREACH (const ClewParticipant, participant, participants)
+    if (is_awaited (builder, participant->shape->rank, participant->last_call))
+      add_pending (builder, participant->last_call,
+                   (ClewPending){ participant->shape, participant->call, participant->event,
+                                  participant->instance,
+                                  node_of_instance (builder, participant->instance) });
 }
 
 /* Returns: (transfer none) (nullable): the CLEW_ASIDE_WAIT of the latest such call of @rank. */
