@@ -199,7 +199,7 @@ def test_a_departure_is_at_the_scripts_line(tmp_path):
     trace = record_to_the_end(tmp_path, "all")
     done = clew("replay", trace, "--", *mpirun(2, PYTHON, ENDING, "well"), status=125)
     (found,) = [line for line in done.stderr.splitlines() if "found:" in line]
-    assert found.endswith(at("wait"))
+    assert found.endswith(at("wait") + ", in mpi4py")
 
 
 def test_a_replay_stops_in_the_traceback(tmp_path):

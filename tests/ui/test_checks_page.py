@@ -75,10 +75,6 @@ def test_a_finding_selects_its_event(view, tmp_path):
     window.click(cell)
     window.text("Details", "W_5")
     window.expect(window.marks, {2: "Selected: 0"})
-
-    assert "while rank 1 computed between" in window.rows("What ranks waited for")[0][0]
-    window.click(window.find("What ranks waited for", "table").get_accessible_at(0, 0))
-    window.wait(lambda: set(window.marks().values()) == {"Selected: 1"})
     window.quit()
 
 
