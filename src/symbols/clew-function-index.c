@@ -1,5 +1,7 @@
 #include "clew-function-index.h"
 
+#include "clew-base.h"
+
 #include <gelf.h>
 
 typedef struct
