@@ -132,6 +132,17 @@ bounded_by_an_alarm (void)
   nap_until_stopped ();
 }
 
+static void
+bounded_by_a_timer (void)
+{
+  timer_t timer;
+
+  signal (SIGALRM, stop);
+  timer_create (CLOCK_MONOTONIC, NULL, &timer);
+  timer_settime (timer, 0, &(struct itimerspec){ .it_value.tv_sec = 1000 }, NULL);
+  nap_until_stopped ();
+}
+
 static void *
 stop_later (void *unused)
 {
@@ -203,6 +214,7 @@ static const struct
   LOOP (bounded_by_a_file),
   LOOP (bounded_by_cycles),
   LOOP (bounded_by_an_alarm),
+  LOOP (bounded_by_a_timer),
   LOOP (bounded_by_a_thread),
   LOOP (work_on_reals),
   LOOP (work_on_integers),

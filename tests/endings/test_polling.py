@@ -7,7 +7,8 @@ from verdicts import HERE, Job, check
 ENDLESS = ["spin", "count_polls", "nap", "take_turns", "give_up_then_spin",
            "nap_beside_a_blocked_thread"]
 BOUNDED = ["bounded", "bounded_by_the_time", "bounded_by_a_global", "bounded_by_a_real",
-           "bounded_by_a_file", "bounded_by_cycles", "bounded_by_an_alarm", "bounded_by_a_thread"]
+           "bounded_by_a_file", "bounded_by_cycles", "bounded_by_an_alarm", "bounded_by_a_timer",
+           "bounded_by_a_thread"]
 WORKING = ["work_on_reals", "work_on_integers"]
 
 

@@ -88,6 +88,19 @@ computes (const Round *round)
          && round->n_results * MOST_STEPS_PER_RESULT >= round->n_steps;
 }
 
+/* Returns: @text, with the start of the file at @path, or empty if that cannot be read. */
+static const char *
+read_start (const char *path, char *text, size_t size)
+{
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+  ssize_t length = fd >= 0 ? read (fd, text, size - 1) : 0;
+
+  if (fd >= 0)
+    close (fd);
+  text[length > 0 ? length : 0] = '\0';
+  return text;
+}
+
 #ifdef __x86_64__
 
 #define TRAP_FLAG 0x100
@@ -275,13 +288,10 @@ clew_poll_loop_take_trap (const siginfo_t *info, ucontext_t *context)
 static bool
 is_traced (void)
 {
-  char status[1024] = "";
-  int fd = open ("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
-  bool is_read = fd >= 0 && read (fd, status, sizeof status - 1) > 0;
+  char status[1024];
 
-  if (fd >= 0)
-    close (fd);
-  return !is_read || strstr (status, "TracerPid:\t0\n") == NULL;
+  return strstr (read_start ("/proc/thread-self/status", status, sizeof status), "TracerPid:\t0\n")
+         == NULL;
 }
 
 static bool
@@ -367,7 +377,11 @@ awaits_alarm (void)
 {
   struct itimerval timer;
   struct sigaction action;
+  char timers[8];
 
+  /* Those of timer_create. */
+  if (*read_start ("/proc/self/timers", timers, sizeof timers) != '\0')
+    return true;
   return getitimer (ITIMER_REAL, &timer) == 0 && timerisset (&timer.it_value)
          && sigaction (SIGALRM, NULL, &action) == 0 && action.sa_handler != SIG_DFL
          && action.sa_handler != SIG_IGN;
