@@ -43,8 +43,8 @@ char **clew_remote_command (const char *host, const char *const *words);
 
 bool clew_is_this_host (const char *host);
 
-/* Returns: (transfer none) (nullable): the relay on @host, which is NULL for this one. It is started
- * if need be. */
+/* Returns: (transfer none) (nullable): the relay on @host, which is NULL for this one. It is
+ * started if need be. */
 ClewLink *clew_client_open_relay (clew_client *client, const char *host);
 
 /* @rank must have greeted.

@@ -11,7 +11,7 @@
   PAGE ("waits", N_ ("Waits"), "<Alt>7", clew_waits_page_get_type)                                 \
   PAGE ("timeline", N_ ("Timeline"), "<Alt>8", clew_timeline_page_get_type)                        \
   PAGE ("messages", N_ ("Messages"), "<Alt>9", clew_messages_page_get_type)                        \
-  PAGE ("monitor", N_ ("Monitor"), "<Alt>0", clew_monitor_page_get_type) \
+  PAGE ("monitor", N_ ("Monitor"), "<Alt>0", clew_monitor_page_get_type)                           \
   PAGE ("stacks", N_ ("Stacks"), "<Alt>j", clew_stacks_page_get_type)
 
 #define DECLARATION(name, title, shortcut, get_type) GType get_type (void);

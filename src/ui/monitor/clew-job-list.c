@@ -32,7 +32,8 @@ static void
 list_jobs (GTask *task, gpointer source, gpointer host, GCancellable *cancellable)
 {
   GError *error = NULL;
-  GArray *jobs = (CLEW_JOB_LIST (source)->is_for_stacks ? clew_jobs_list_all : clew_jobs_list) (host, cancellable, &error);
+  GArray *jobs = (CLEW_JOB_LIST (source)->is_for_stacks ? clew_jobs_list_all : clew_jobs_list) (
+      host, cancellable, &error);
 
   if (jobs != NULL)
     g_task_return_pointer (task, jobs, (GDestroyNotify) g_array_unref);
@@ -229,8 +230,10 @@ clew_job_list_class_init (ClewJobListClass *class)
   widget_class->map = clew_job_list_map;
   widget_class->unmap = clew_job_list_unmap;
   widget_class->destroy = clew_job_list_destroy;
-  g_object_class_install_property (G_OBJECT_CLASS (class), 1,
-      g_param_spec_boolean ("for-stacks", NULL, NULL, FALSE, G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (
+      G_OBJECT_CLASS (class), 1,
+      g_param_spec_boolean ("for-stacks", NULL, NULL, FALSE,
+                            G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
   chosen_signal = g_signal_new ("chosen", CLEW_TYPE_JOB_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
 
