@@ -77,7 +77,24 @@ foreach name, dependencies : is_sanitized ? {} : thread_tests
   test(name, program, env: test_env, timeout: 300)
 endforeach
 
+# Real applications, many seeds, and each of many cases under each MPI.
+long_tests = [
+  'acceptance/test_applications',
+  'acceptance/test_libraries',
+  'acceptance/test_random_programs',
+  'control/monitor/test_monitor',
+  'control/replay/test_exact_stops',
+  'control/replay/test_stop_at_end',
+  'endings/test_deaths',
+  'endings/test_hangs',
+  'endings/test_random_ends',
+  'model/test_random',
+  'record/test_failures',
+  'record/test_shared_folder',
+]
+
 foreach name : python_tests
+  suite = name in long_tests ? 'long' : []
   arguments = ['-m', 'pytest', '-q', '-rs', files(name + '.py')]
-  test(name, test_python, args: arguments, env: test_env, timeout: 600)
+  test(name, test_python, args: arguments, env: test_env, suite: suite, timeout: 600)
 endforeach
