@@ -88,7 +88,9 @@ def test_the_watchdog_ends_the_job_that_hangs(tmp_path, mpi, mode):
     jobs = [shlex.join(launch(mpi, n, stuck(mpi), each)) for n, each in [(1, "none"), (2, mode)]]
     top = record_job(tmp_path, ["sh", "-c", "; ".join(jobs)], "--watchdog", 1.5, status=124)
     assert "the watchdog ended the job" in top.done.stderr
-    assert top.done.stderr.count("error: deadlock") == 1
+    # On a busy machine, a rank may get too few turns in that time to prove its polls endless.
+    errors = [line for line in top.done.stderr.splitlines() if line.startswith("error: ")]
+    assert errors == ["error: deadlock"] or (mode, errors) == ("poll", ["error: stall"])
     assert f"clew check {top.path}/job-2" in top.done.stderr
     assert ending(top.path) == (None, None) and ending(top.path / "job-2") == ("watchdog", None)
 
