@@ -151,8 +151,8 @@ clew_indices_add (GArray *indices, guint32 index)
     i##_low;                                                                                       \
   })
 
-/* Defines @prefix_ref and @prefix_unref for a @Type from g_atomic_rc_box_new. */
-#define CLEW_DEFINE_REFERENCES(Type, prefix, clear)                                                \
+/* Defines @prefix_ref and @prefix_unref for a @box of @Type from g_atomic_rc_box_new. */
+#define CLEW_DEFINE_REFERENCES(Type, box, prefix, clear)                                           \
   Type *prefix##_ref (Type *box) { return g_atomic_rc_box_acquire (box); }                         \
   void prefix##_unref (Type *box) { g_atomic_rc_box_release_full (box, clear); }
 

@@ -141,7 +141,7 @@ clear_table (gpointer data)
   g_ptr_array_unref (table->columns);
 }
 
-CLEW_DEFINE_REFERENCES (ClewNodeTable, clew_node_table, clear_table)
+CLEW_DEFINE_REFERENCES (ClewNodeTable, table, clew_node_table, clear_table)
 
 static ClewValue
 value_at (const ClewNodeTable *table, guint32 row, guint field)

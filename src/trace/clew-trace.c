@@ -64,7 +64,7 @@ clear_trace (gpointer data)
     clew_trace_unref (trace->plain);
 }
 
-CLEW_DEFINE_REFERENCES (ClewTrace, clew_trace, clear_trace)
+CLEW_DEFINE_REFERENCES (ClewTrace, trace, clew_trace, clear_trace)
 
 guint32
 clew_trace_add_list (ClewTrace *trace, ClewTable *table, const guint32 *ranks, guint32 n_ranks)

@@ -161,7 +161,7 @@ clear_scene (gpointer data)
   clew_result_unref (scene->verdict);
 }
 
-CLEW_DEFINE_REFERENCES (ClewScene, clew_scene, clear_scene)
+CLEW_DEFINE_REFERENCES (ClewScene, scene, clew_scene, clear_scene)
 
 guint32
 clew_scene_next_failure (const ClewScene *scene, guint32 node, gboolean backwards)

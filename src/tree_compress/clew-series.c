@@ -138,7 +138,7 @@ clear_series (gpointer data)
   g_free (series->spans);
 }
 
-CLEW_DEFINE_REFERENCES (ClewSeries, clew_series, clear_series)
+CLEW_DEFINE_REFERENCES (ClewSeries, series, clew_series, clear_series)
 
 guint32
 clew_series_count_before (const ClewSeries *series, guint32 node)

@@ -25,6 +25,6 @@ def test_nothing_calls_a_function_that_glibc_2_28_lacks():
                 *BUILD.glob("src/record/clew-preload"), *BUILD.glob("src/record/*.so")]
     imports = {(program.name, name) for program in programs for name in re.findall(
         r"(\w+)@GLIBC", output("nm", "-D", "--undefined-only", program))}
-    assert ("clew", "memcpy") in imports
+    assert ("clew", "access") in imports
     assert {(program, name) for program, name in imports if versions.get(name, OLDEST) > OLDEST
             and not NOT_IN_THE_SOURCE.fullmatch(name)} == set()

@@ -24,7 +24,7 @@ clear_sample (gpointer sample)
   g_array_unref (((ClewSample *) sample)->hosts);
 }
 
-CLEW_DEFINE_REFERENCES (ClewSample, clew_sample, clear_sample)
+CLEW_DEFINE_REFERENCES (ClewSample, sample, clew_sample, clear_sample)
 
 const char *
 clew_rank_state_name (ClewRankState state)

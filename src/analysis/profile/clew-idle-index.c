@@ -48,7 +48,7 @@ clear_idle_index (gpointer data)
   g_free (idle_index->lifetimes);
 }
 
-CLEW_DEFINE_REFERENCES (ClewIdleIndex, clew_idle_index, clear_idle_index)
+CLEW_DEFINE_REFERENCES (ClewIdleIndex, idle_index, clew_idle_index, clear_idle_index)
 
 ClewTimeCursor
 clew_idle_index_cursor (const ClewIdleIndex *idle_index, guint32 rank)

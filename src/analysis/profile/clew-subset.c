@@ -33,7 +33,7 @@ clear_subset (gpointer data)
   clew_trace_unref (subset->trace);
 }
 
-CLEW_DEFINE_REFERENCES (ClewSubset, clew_subset, clear_subset)
+CLEW_DEFINE_REFERENCES (ClewSubset, subset, clew_subset, clear_subset)
 
 /* Adding */
 

@@ -121,7 +121,7 @@ clear_rows (gpointer data)
   g_ptr_array_unref (rows->names);
 }
 
-CLEW_DEFINE_REFERENCES (ClewRows, clew_rows, clear_rows)
+CLEW_DEFINE_REFERENCES (ClewRows, rows, clew_rows, clear_rows)
 
 GArray *
 clew_rows_list (const ClewRows *rows, guint32 first, guint32 end)

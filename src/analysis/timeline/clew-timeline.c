@@ -53,7 +53,7 @@ clear_timeline (gpointer data)
   clew_trace_unref (timeline->trace);
 }
 
-CLEW_DEFINE_REFERENCES (ClewTimeline, clew_timeline, clear_timeline)
+CLEW_DEFINE_REFERENCES (ClewTimeline, timeline, clew_timeline, clear_timeline)
 
 /* Stretches */
 

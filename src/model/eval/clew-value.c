@@ -54,7 +54,7 @@ clear_column (gpointer data)
   g_array_unref (column->scalars);
 }
 
-CLEW_DEFINE_REFERENCES (ClewColumn, clew_column, clear_column)
+CLEW_DEFINE_REFERENCES (ClewColumn, column, clew_column, clear_column)
 
 void
 clew_column_add (ClewColumn *column, guint32 node, ClewValue value)

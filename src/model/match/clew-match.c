@@ -11,7 +11,7 @@ clear_match (gpointer data)
   g_clear_pointer (&match->attempts, g_array_unref);
 }
 
-CLEW_DEFINE_REFERENCES (ClewMatch, clew_match, clear_match)
+CLEW_DEFINE_REFERENCES (ClewMatch, match, clew_match, clear_match)
 
 static void
 count_leftovers (ClewMatch *match, ClewMatchState *state, const ClewPattern *filter)

@@ -31,7 +31,7 @@ clear_partition (gpointer data)
   g_array_unref (partition->member_ends);
 }
 
-CLEW_DEFINE_REFERENCES (ClewPartition, clew_partition, clear_partition)
+CLEW_DEFINE_REFERENCES (ClewPartition, partition, clew_partition, clear_partition)
 
 /* Returns: the same number for equal values, 1 and 1.0 included. */
 static guint32

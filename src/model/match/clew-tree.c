@@ -60,7 +60,7 @@ clear_tree (gpointer data)
   g_clear_pointer (&tree->ordinals, free_ordinals);
 }
 
-CLEW_DEFINE_REFERENCES (ClewTree, clew_tree, clear_tree)
+CLEW_DEFINE_REFERENCES (ClewTree, tree, clew_tree, clear_tree)
 
 void
 clew_tree_collect_events (const ClewTree *tree, guint32 node, GArray *events)

@@ -16,7 +16,7 @@ clear_result (gpointer data)
   g_clear_pointer (&result->stop, clew_stop_report_unref);
 }
 
-CLEW_DEFINE_REFERENCES (ClewResult, clew_result, clear_result)
+CLEW_DEFINE_REFERENCES (ClewResult, result, clew_result, clear_result)
 
 gboolean
 clew_result_fails (const ClewResult *result, gboolean strict)

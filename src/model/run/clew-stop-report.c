@@ -190,4 +190,4 @@ clear_stop (gpointer data)
   g_array_unref (stop->sites);
 }
 
-CLEW_DEFINE_REFERENCES (ClewStopReport, clew_stop_report, clear_stop)
+CLEW_DEFINE_REFERENCES (ClewStopReport, stop, clew_stop_report, clear_stop)
