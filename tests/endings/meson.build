@@ -10,6 +10,20 @@ foreach name, mpi : mpis
   )
 endforeach
 
+# Their test compiles these itself. This only tells the linter that they need MPI 4's header.
+if 'mpich' in mpis
+  static_library(
+    'mpi4-cases',
+    'cases/large-count.c',
+    'cases/persistent-collective.c',
+    'cases/persistent-root.c',
+    'cases/session.c',
+    'cases/unready-partition.c',
+    dependencies: mpis['mpich'],
+    build_by_default: false,
+  )
+endif
+
 if 'openmpi' in mpis
   foreach level : ['0', '2']
     executable(
